@@ -1,0 +1,87 @@
+//! The default precisions of an ES shader, chosen so that the fewest declarations need their own.
+
+use lunargoo_core::interface::Stage;
+use lunargoo_core::structure::Program;
+use lunargoo_core::types::{Precision, Type};
+
+use crate::names::Names;
+
+pub struct Defaults {
+    float: Option<Precision>,
+    int: Option<Precision>,
+    /// The `precision` statements that make them so.
+    pub statements: Vec<String>,
+    /// Whether any declaration differs from them.
+    pub has_exceptions: bool,
+}
+
+impl Defaults {
+    pub fn choose(program: &Program, names: &Names) -> Self {
+        let mut defaults = Self { float: None, int: None, statements: Vec::new(), has_exceptions: false };
+        let Some(ceiling) = program.header.ceiling else { return defaults };
+        let declared = declarations(program, names);
+        let is_fragment = program.header.stage == Stage::Fragment;
+        let mut choose = |name: &str, is_kind: fn(&Type) -> bool, given: Option<Precision>| {
+            let votes =
+                |precision: Precision| declared.iter().filter(|(ty, own)| is_kind(ty) && *own == precision).count();
+            // A statement is worth about three qualifiers.
+            let score =
+                |&precision: &Precision| (votes(precision) + if Some(precision) == given { 3 } else { 0 }, precision);
+            let chosen = Precision::ALL
+                .into_iter()
+                .filter(|&precision| precision <= ceiling || Some(precision) == given)
+                .max_by_key(score);
+            defaults
+                .statements
+                .extend(chosen.filter(|_| chosen != given).map(|chosen| format!("precision {chosen} {name};")));
+            chosen
+        };
+        defaults.float = choose("float", Type::is_float, (!is_fragment).then_some(Precision::High));
+        defaults.int =
+            choose("int", Type::is_integer, Some(if is_fragment { Precision::Medium } else { Precision::High }));
+        defaults.has_exceptions =
+            declared.iter().any(|(ty, precision)| defaults.qualifier(ty, Some(*precision)).is_some());
+        defaults
+    }
+
+    /// What a declaration must say to get `precision`.
+    pub fn qualifier(&self, ty: &Type, precision: Option<Precision>) -> Option<Precision> {
+        let default = match ty.innermost() {
+            Type::Opaque(name) if matches!(&**name, "sampler2D" | "samplerCube") => Some(Precision::Low),
+            Type::Opaque(name) => (&**name == "atomic_uint").then_some(Precision::High),
+            _ if ty.is_float() => self.float,
+            _ => self.int,
+        };
+        precision.filter(|_| ty.takes_precision() && precision != default)
+    }
+}
+
+fn declarations<'p>(program: &'p Program, names: &'p Names) -> Vec<(&'p Type, Precision)> {
+    let mut found: Vec<(&Type, Option<Precision>)> = Vec::new();
+    let globals = program
+        .globals
+        .iter()
+        .zip(&names.globals)
+        .filter(|(_, name)| name.is_some())
+        .map(|(global, _)| &global.variable);
+    let globals: Vec<_> = globals.filter(|variable| !variable.is_built_in() || variable.is_redeclared).collect();
+    found.extend(globals.iter().map(|variable| (&variable.ty, variable.qualifiers.precision)));
+    let structs = names
+        .declared_structs
+        .iter()
+        .map(|fields| &**fields)
+        .chain(globals.iter().filter_map(|variable| variable.block()));
+    found.extend(structs.flat_map(|fields| &fields.members).map(|member| (&member.ty, member.qualifiers.precision)));
+    for (function, names) in program.functions.iter().zip(&names.locals) {
+        found.push((&function.signature.result, function.signature.precision));
+        found.extend(
+            function
+                .locals
+                .iter()
+                .zip(names)
+                .filter(|(_, name)| name.is_some())
+                .map(|(local, _)| (&local.ty, local.precision)),
+        );
+    }
+    found.into_iter().filter_map(|(ty, precision)| Some((ty, precision?))).collect()
+}

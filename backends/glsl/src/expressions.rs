@@ -1,0 +1,130 @@
+//! Expressions, with only the parentheses that they need.
+
+use lunargoo_core::ops::{Glsl, Op};
+use lunargoo_core::structure::{Expr, Kind};
+use lunargoo_core::types::Type;
+
+use crate::Printer;
+
+/// From the loosest to the tightest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Binding {
+    Choice,
+    Or,
+    And,
+    BitOr,
+    BitXor,
+    BitAnd,
+    Equality,
+    Order,
+    Shift,
+    Additive,
+    Multiplicative,
+    Prefix,
+    Postfix,
+}
+
+impl Binding {
+    fn of(operator: &str) -> Self {
+        match operator {
+            "||" => Self::Or,
+            "&&" => Self::And,
+            "|" => Self::BitOr,
+            "^" => Self::BitXor,
+            "&" => Self::BitAnd,
+            "==" | "!=" => Self::Equality,
+            "<" | "<=" | ">" | ">=" => Self::Order,
+            "<<" | ">>" => Self::Shift,
+            "+" | "-" => Self::Additive,
+            _ => Self::Multiplicative,
+        }
+    }
+}
+
+pub struct Printed {
+    pub text: String,
+    binding: Binding,
+}
+
+impl Printed {
+    pub fn new(text: String, binding: Binding) -> Self {
+        Self { text, binding }
+    }
+
+    pub fn call(name: &str, arguments: &[String]) -> Self {
+        Self::new(format!("{name}({})", arguments.join(", ")), Binding::Postfix)
+    }
+
+    fn at_least(self, binding: Binding) -> String {
+        if self.binding >= binding { self.text } else { format!("({})", self.text) }
+    }
+
+    fn tighter_than(self, binding: Binding) -> String {
+        if self.binding > binding { self.text } else { format!("({})", self.text) }
+    }
+}
+
+impl Printer<'_> {
+    pub(crate) fn text_of(&self, expr: &Expr) -> String {
+        self.expression(expr).text
+    }
+
+    fn expression(&self, expr: &Expr) -> Printed {
+        let whole = || self.expression(&expr.operands[0]).at_least(Binding::Postfix);
+        let arguments = || expr.operands.iter().map(|operand| self.text_of(operand)).collect::<Vec<_>>();
+        let name = |name: &Option<String>| name.clone().expect("what is used has a name");
+        let text = match &expr.kind {
+            Kind::Constant(constant) => return self.constant(constant),
+            Kind::Global(global) => name(&self.names.globals[*global]),
+            Kind::Local(local) => name(&self.names.locals[self.function][*local]),
+            Kind::Member(index) => {
+                let Type::Struct(fields) = &expr.operands[0].ty else { unreachable!("only structs have members") };
+                let (whole, member) = (whole(), &fields.members[*index as usize].name);
+                if whole.is_empty() { member.clone() } else { format!("{whole}.{member}") }
+            }
+            Kind::Index => format!("{}[{}]", whole(), self.text_of(&expr.operands[1])),
+            Kind::Swizzle(lanes) => format!(
+                "{}.{}",
+                whole(),
+                lanes.iter().map(|&lane| ['x', 'y', 'z', 'w'][lane as usize]).collect::<String>()
+            ),
+            Kind::Construct => return Printed::call(&self.constructor(&expr.ty), &arguments()),
+            Kind::Call(function) => return Printed::call(&self.names.functions[*function], &arguments()),
+            Kind::Op(op, name) => {
+                return self.operation(*op, &expr.operands).unwrap_or_else(|| Printed::call(name, &arguments()));
+            }
+        };
+        Printed::new(text, Binding::Postfix)
+    }
+
+    pub(crate) fn constructor(&self, ty: &Type) -> String {
+        self.names.of_type(ty) + &ty.dimensions()
+    }
+
+    /// `None` for a function call.
+    fn operation(&self, op: Op, operands: &[Expr]) -> Option<Printed> {
+        let operand = |index: usize| self.expression(&operands[index]);
+        let (text, binding) = match op.info().glsl {
+            Glsl::Call => return None,
+            Glsl::Relation(_) if !operands[0].ty.is_scalar() => return None,
+            // `- -x` would read as a decrement.
+            Glsl::Prefix(symbol) | Glsl::Relation(symbol) if operands.len() == 1 => {
+                (format!("{symbol}{}", operand(0).tighter_than(Binding::Prefix)), Binding::Prefix)
+            }
+            Glsl::Prefix(symbol) | Glsl::Infix(symbol) | Glsl::Relation(symbol) => {
+                let binding = Binding::of(symbol);
+                (format!("{} {symbol} {}", operand(0).at_least(binding), operand(1).tighter_than(binding)), binding)
+            }
+            Glsl::Special => match op {
+                Op::Select => {
+                    let [condition, if_true] = [0, 1].map(|index| operand(index).tighter_than(Binding::Choice));
+                    (format!("{condition} ? {if_true} : {}", operand(2).text), Binding::Choice)
+                }
+                Op::ArrayLength => (format!("{}.length()", operand(0).text), Binding::Postfix),
+                Op::Discard | Op::Demote | Op::Terminate => (op.info().name.to_owned(), Binding::Postfix),
+                _ => unreachable!("`{}` is not in the structured form", op.info().name),
+            },
+        };
+        Some(Printed::new(text, binding))
+    }
+}

@@ -1,0 +1,160 @@
+//! A name for everything. The interface keeps its own; all else keeps its source name unless that is taken.
+
+use std::rc::Rc;
+
+use lunargoo_core::interface::Storage;
+use lunargoo_core::ops::Op;
+use lunargoo_core::structure::{Function, Kind, Local, Program, Stmt};
+use lunargoo_core::types::{Struct, Type};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub struct Names {
+    /// The structs that the output declares, each after those that it contains.
+    pub declared_structs: Vec<Rc<Struct>>,
+    structs: FxHashMap<String, String>,
+    /// `None` for one of the shader's own that nothing uses.
+    pub globals: Vec<Option<String>>,
+    pub functions: Vec<String>,
+    /// For each function. `None` for one that is not declared.
+    pub locals: Vec<Vec<Option<String>>>,
+}
+
+#[derive(Default)]
+struct Scope<'a> {
+    outer: Option<&'a Scope<'a>>,
+    /// With the last suffix given to each.
+    taken: FxHashMap<String, u32>,
+}
+
+impl Scope<'_> {
+    fn has(&self, name: &str) -> bool {
+        self.taken.contains_key(name) || self.outer.is_some_and(|outer| outer.has(name))
+    }
+
+    fn reserve(&mut self, name: &str) -> String {
+        self.taken.entry(name.to_owned()).or_default();
+        name.to_owned()
+    }
+
+    fn fresh(&mut self, wanted: &str) -> String {
+        let mut name = wanted.to_owned();
+        while self.has(&name) {
+            let suffix = self.taken.entry(wanted.to_owned()).or_default();
+            *suffix += 1;
+            // Two underscores in a row are reserved.
+            name = format!("{}_{suffix}", wanted.trim_end_matches('_'));
+        }
+        self.reserve(&name)
+    }
+}
+
+fn note_structs(ty: &Type, keys: &mut FxHashSet<String>) {
+    if let Type::Struct(fields) = ty.innermost()
+        && !keys.contains(&fields.key)
+    {
+        keys.insert(fields.key.clone());
+        fields.members.iter().for_each(|member| note_structs(&member.ty, keys));
+    }
+}
+
+impl Names {
+    pub fn choose(program: &Program) -> Self {
+        let mut scope = Scope::default();
+        let (mut used_globals, mut interface_structs, mut other_structs) =
+            (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
+        program.walk_expressions(&mut |expr| {
+            note_structs(&expr.ty, &mut other_structs);
+            match &expr.kind {
+                Kind::Global(global) => _ = used_globals.insert(*global),
+                Kind::Op(_, name)
+                    if expr.op().is_some_and(|op| op.info().glsl != lunargoo_core::ops::Glsl::Special) =>
+                {
+                    _ = scope.reserve(name)
+                }
+                _ => {}
+            }
+        });
+        for variable in
+            program.globals.iter().map(|global| &global.variable).filter(|variable| variable.storage.is_interface())
+        {
+            note_structs(&variable.ty, &mut interface_structs);
+            scope.reserve(&variable.name);
+            let members =
+                variable.block().filter(|_| variable.name.is_empty()).into_iter().flat_map(|block| &block.members);
+            members.for_each(|member| _ = scope.reserve(&member.name));
+        }
+        for signature in program.functions.iter().map(|function| &function.signature) {
+            signature
+                .parameters
+                .iter()
+                .map(|parameter| &parameter.ty)
+                .chain([&signature.result])
+                .for_each(|ty| note_structs(ty, &mut other_structs));
+        }
+        scope.reserve("main");
+        // The printer spells infinities with it.
+        scope.reserve(Op::UintBitsToFloat.info().name);
+
+        let (fixed, free): (Vec<_>, Vec<_>) = program
+            .structs
+            .iter()
+            .partition(|fields| interface_structs.contains(&fields.key) || fields.name().starts_with("gl_"));
+        let mut structs: FxHashMap<String, String> =
+            fixed.iter().map(|fields| (fields.key.clone(), scope.reserve(fields.name()))).collect();
+        structs.extend(
+            free.iter()
+                .filter(|fields| other_structs.contains(&fields.key))
+                .map(|fields| (fields.key.clone(), scope.fresh(fields.name()))),
+        );
+        let is_declared = |fields: &&Rc<Struct>| {
+            structs.contains_key(&fields.key) && !fields.is_block && !fields.name().starts_with("gl_")
+        };
+        let declared_structs = program.structs.iter().filter(is_declared).cloned().collect();
+
+        let globals = program.globals.iter().enumerate().map(|(index, global)| match global.variable.storage {
+            Storage::Const | Storage::Private => {
+                used_globals.contains(&index).then(|| scope.fresh(&global.variable.name))
+            }
+            _ => Some(global.variable.name.clone()),
+        });
+        let globals = globals.collect();
+        let last = program.functions.len() - 1;
+        let functions = program
+            .functions
+            .iter()
+            .enumerate()
+            .map(|(index, f)| if index == last { "main".into() } else { scope.fresh(&f.signature.name) });
+        let functions = functions.collect();
+        let locals = program.functions.iter().map(|function| name_locals(function, &scope)).collect();
+        Self { declared_structs, structs, globals, functions, locals }
+    }
+
+    /// With no array dimensions.
+    pub fn of_type(&self, ty: &Type) -> String {
+        match ty.innermost() {
+            Type::Struct(fields) => self.structs[&fields.key].clone(),
+            other => other.to_string(),
+        }
+    }
+}
+
+fn name_locals(function: &Function, outer: &Scope<'_>) -> Vec<Option<String>> {
+    let mut declared: Vec<usize> = (0..function.signature.parameters.len()).collect();
+    for statement in &function.body {
+        statement.walk(&mut |statement| {
+            declared.extend(if let Stmt::Declare(local, _) = statement { Some(*local) } else { None })
+        });
+    }
+    let mut scope = Scope { outer: Some(outer), ..Scope::default() };
+    let mut names = vec![None; function.locals.len()];
+    for local in declared {
+        names[local] = Some(scope.fresh(&wanted_name(&function.locals[local])));
+    }
+    names
+}
+
+fn wanted_name(local: &Local) -> String {
+    let digits =
+        (0..4).map(|place| char::from_digit(((local.hash >> 16) / 36_u64.pow(place) % 36) as u32, 36).unwrap_or('0'));
+    local.name.clone().unwrap_or_else(|| "H_".chars().chain(digits).collect())
+}

@@ -1,0 +1,117 @@
+//! Precision inference. It runs forwards, as GLSL's does: loads, parameters and `gla.at` give a
+//! precision, and an operation takes the highest of its operands.
+
+use rustc_hash::FxHashMap;
+
+use super::Cfg;
+use crate::ir::Shader;
+use crate::llvm::{Opcode, Value};
+use crate::ops::{Op, PrecisionRule};
+use crate::types::{Precision, Type};
+
+/// Values that have no precision of their own are left out.
+#[derive(Default)]
+pub struct Precisions(FxHashMap<Value, Precision>);
+
+/// The precision that a `gla.at` asks for.
+pub fn asked_by(at: Value) -> Option<Precision> {
+    Precision::ALL.get(at.operand(1).as_int()? as usize).copied()
+}
+
+/// The operands from which an instruction takes its precision.
+pub fn sources(shader: &Shader, instruction: Value) -> Vec<Value> {
+    let count = match (shader.op(instruction), instruction.opcode()) {
+        (Some(Op::At | Op::Store), _) => 0,
+        (Some(op), _) => match op.info().precision {
+            PrecisionRule::Operands(count) => count,
+            PrecisionRule::Fixed(_) => 0,
+        },
+        (None, Some(Opcode::LLVMCall)) if shader.called_function(instruction).is_some() => 0,
+        (None, Some(Opcode::LLVMExtractElement)) => 1,
+        (None, Some(Opcode::LLVMInsertElement)) => 2,
+        (None, _) if instruction.ty().is_void() => 0,
+        (None, _) => u32::MAX,
+    };
+    instruction.operands().take(count as usize).filter(|operand| !operand.ty().is_bool()).collect()
+}
+
+impl Precisions {
+    pub fn infer(shader: &Shader, function: Value, cfg: &Cfg) -> Self {
+        let mut found = Self::default();
+        if shader.header.ceiling.is_none() {
+            return found;
+        }
+        if let Some(signature) = shader.signature(function) {
+            let declared = signature.inputs().map(|parameter| parameter.qualifiers.precision);
+            found.0.extend(
+                function
+                    .arguments()
+                    .into_iter()
+                    .zip(declared)
+                    .filter_map(|(value, precision)| Some((value, precision?))),
+            );
+        }
+        let mut pending = cfg.instructions();
+        pending.reverse();
+        let mut first_visits = pending.len();
+        while let Some(instruction) = pending.pop() {
+            let is_first_visit = pending.len() < first_visits;
+            first_visits = first_visits.min(pending.len());
+            if let Some(precision) = found.derive(shader, instruction).filter(|&new| Some(new) > found.of(instruction))
+            {
+                found.0.insert(instruction, precision);
+                // On the first visit only phis can have been passed already.
+                pending.extend(instruction.users().filter(|user| !is_first_visit || user.is_phi()));
+            }
+        }
+        found
+    }
+
+    /// Also for a comparison, whose bool result passes no precision on.
+    pub fn of(&self, value: Value) -> Option<Precision> {
+        self.0.get(&value).copied()
+    }
+
+    /// Brings the entry of a new instruction, or one at a reused address, up to date.
+    pub fn refresh(&mut self, shader: &Shader, instruction: Value) {
+        match self.derive(shader, instruction) {
+            Some(precision) => self.0.insert(instruction, precision),
+            None => self.0.remove(&instruction),
+        };
+    }
+
+    pub fn set(&mut self, value: Value, precision: Precision) {
+        self.0.insert(value, precision);
+    }
+
+    fn derive(&self, shader: &Shader, instruction: Value) -> Option<Precision> {
+        shader.header.ceiling?;
+        if let Some(function) = shader.called_function(instruction) {
+            return shader.signature(function)?.precision;
+        }
+        if let Some(callee) = shader.callee(instruction) {
+            match callee.op.info().precision {
+                _ if callee.op == Op::At => return asked_by(instruction),
+                PrecisionRule::Fixed(precision) => return Some(precision),
+                PrecisionRule::Operands(_) if callee.takes_place() => return shader.access(instruction)?.precision(),
+                PrecisionRule::Operands(_) => {}
+            }
+        }
+        if instruction.is(Opcode::LLVMExtractValue) {
+            return self.of_part(shader, instruction.operand(0), &instruction.indices());
+        }
+        sources(shader, instruction).into_iter().filter_map(|operand| self.of(operand)).max()
+    }
+
+    fn of_part(&self, shader: &Shader, whole: Value, path: &[u32]) -> Option<Precision> {
+        let mut ty: Type = shader.glsl_type(whole.ty())?;
+        let mut precision = self.of(whole);
+        if let (Type::Tuple(_), Some(function)) = (&ty, shader.called_function(whole)) {
+            precision = shader.signature(function)?.outputs()[path[0] as usize].1;
+        }
+        for &index in path {
+            (precision, ty) = (ty.part_precision(index, precision), ty.part(index));
+        }
+        precision
+    }
+}

@@ -1,0 +1,239 @@
+//! What a shader declares: its stage and dialect, its variables and its functions.
+
+use std::fmt;
+
+use strum::{EnumString, IntoStaticStr};
+
+use crate::target::Version;
+use crate::types::{Precision, Type};
+
+/// The stages, in pipeline order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, EnumString, IntoStaticStr)]
+pub enum Stage {
+    #[strum(serialize = "vert")]
+    Vertex,
+    #[strum(serialize = "tesc")]
+    TessellationControl,
+    #[strum(serialize = "tese")]
+    TessellationEvaluation,
+    #[strum(serialize = "geom")]
+    Geometry,
+    #[strum(serialize = "frag")]
+    Fragment,
+    #[strum(serialize = "comp")]
+    Compute,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Storage {
+    In,
+    Out,
+    /// A fragment output that starts with what the framebuffer holds.
+    InOut,
+    Uniform,
+    Buffer,
+    Shared,
+    /// A table that the shader only reads.
+    Const,
+    /// A global that belongs to one invocation.
+    Private,
+    Local,
+}
+
+impl Storage {
+    /// Whether anything outside the invocation can see it.
+    pub fn is_interface(self) -> bool {
+        !matches!(self, Self::Const | Self::Private | Self::Local)
+    }
+}
+
+/// The qualifiers that are one word, in the order in which old versions of GLSL want them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Keyword {
+    Precise,
+    Invariant,
+    Smooth,
+    Flat,
+    NoPerspective,
+    #[strum(serialize = "__explicitInterpAMD")]
+    ExplicitInterpolation,
+    #[strum(serialize = "pervertexNV")]
+    PerVertexNv,
+    #[strum(serialize = "pervertexEXT")]
+    PerVertex,
+    Centroid,
+    Sample,
+    Patch,
+    Coherent,
+    DeviceCoherent,
+    QueueFamilyCoherent,
+    WorkgroupCoherent,
+    SubgroupCoherent,
+    NonPrivate,
+    Volatile,
+    Restrict,
+    ReadOnly,
+    WriteOnly,
+}
+
+/// One entry of `layout(...)`.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
+pub struct Layout {
+    pub name: String,
+    pub value: Option<i64>,
+}
+
+impl fmt::Display for Layout {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)?;
+        self.value.map_or(Ok(()), |value| write!(f, " = {value}"))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Qualifiers {
+    pub precision: Option<Precision>,
+    /// Sorted.
+    pub keywords: Vec<Keyword>,
+    pub layout: Vec<Layout>,
+}
+
+impl Qualifiers {
+    pub fn of_precision(precision: Option<Precision>) -> Self {
+        Self { precision, ..Self::default() }
+    }
+
+    pub fn has(&self, keyword: Keyword) -> bool {
+        self.keywords.contains(&keyword)
+    }
+
+    pub fn add(&mut self, keyword: Keyword) {
+        if let Err(place) = self.keywords.binary_search(&keyword) {
+            self.keywords.insert(place, keyword);
+        }
+    }
+
+    pub fn layout(&self, name: &str) -> Option<&Layout> {
+        self.layout.iter().find(|layout| layout.name == name)
+    }
+
+    /// Whether others may change the memory between any two reads.
+    pub fn is_volatile(&self) -> bool {
+        self.keywords.iter().any(|keyword| (Keyword::Coherent..=Keyword::Volatile).contains(keyword))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Variable {
+    /// Empty for a block with no instance name.
+    pub name: String,
+    pub ty: Type,
+    pub storage: Storage,
+    pub qualifiers: Qualifiers,
+    /// For a built-in: whether the shader declared it again.
+    pub is_redeclared: bool,
+}
+
+impl Variable {
+    pub fn new(name: &str, ty: Type, storage: Storage, qualifiers: Qualifiers) -> Self {
+        Self { name: name.to_owned(), ty, storage, qualifiers, is_redeclared: false }
+    }
+
+    pub fn is_built_in(&self) -> bool {
+        self.name.starts_with("gl_") || self.block().is_some_and(|block| block.name().starts_with("gl_"))
+    }
+
+    pub fn block(&self) -> Option<&crate::types::Struct> {
+        match self.ty.innermost() {
+            Type::Struct(fields) if fields.is_block => Some(fields),
+            _ => None,
+        }
+    }
+
+    /// Whether it is an array with one element for each vertex, whose length the stage decides.
+    pub fn is_per_vertex(&self, stage: Stage) -> bool {
+        let arrayed = match stage {
+            Stage::TessellationControl => matches!(self.storage, Storage::In | Storage::Out),
+            Stage::TessellationEvaluation | Stage::Geometry => self.storage == Storage::In,
+            _ => false,
+        };
+        let is_other_built_in = self.is_built_in() && self.block().is_none();
+        arrayed && matches!(self.ty, Type::Array(..)) && !self.qualifiers.has(Keyword::Patch) && !is_other_built_in
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Direction {
+    In,
+    Out,
+    InOut,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Parameter {
+    pub name: String,
+    pub ty: Type,
+    pub direction: Direction,
+    pub qualifiers: Qualifiers,
+}
+
+/// A function of the shader's own. In IR it takes the values that go in and returns those that come out.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Signature {
+    pub name: String,
+    pub result: Type,
+    pub precision: Option<Precision>,
+    pub parameters: Vec<Parameter>,
+}
+
+impl Signature {
+    pub fn inputs(&self) -> impl Iterator<Item = &Parameter> {
+        self.parameters.iter().filter(|parameter| parameter.direction != Direction::Out)
+    }
+
+    /// The result, unless it is void, and then the parameters that are copied out.
+    pub fn outputs(&self) -> Vec<(Type, Option<Precision>)> {
+        let result = (self.result != Type::Void).then(|| (self.result.clone(), self.precision));
+        let copied = self.parameters.iter().filter(|parameter| parameter.direction != Direction::In);
+        result.into_iter().chain(copied.map(|p| (p.ty.clone(), p.qualifiers.precision))).collect()
+    }
+
+    pub fn returned_type(&self) -> Type {
+        if self.parameters.iter().all(|parameter| parameter.direction == Direction::In) {
+            return self.result.clone();
+        }
+        Type::Tuple(self.outputs().into_iter().map(|(ty, _)| ty).collect())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
+pub struct Extension {
+    pub name: String,
+    /// `enable`, `require` or `warn`.
+    pub behaviour: String,
+}
+
+/// A declaration such as `layout(triangles) in;`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct StageLayout {
+    pub storage: Storage,
+    pub layout: Vec<Layout>,
+}
+
+/// What holds for the whole shader.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Header {
+    pub stage: Stage,
+    pub version: Version,
+    /// False if the source had no `#version` line.
+    pub states_version: bool,
+    pub extensions: Vec<Extension>,
+    pub layouts: Vec<StageLayout>,
+    /// `#pragma STDGL invariant(all)`.
+    pub invariant_all: bool,
+    /// The highest precision in the shader, or `None` where precision means nothing.
+    pub ceiling: Option<Precision>,
+}

@@ -1,0 +1,44 @@
+//! Top IR and Bottom IR: LLVM IR with `gla` metadata and `gla.*` calls. `docs/ir.md` shows examples.
+//!
+//! # Top IR
+//!
+//! A module holds everything about one shader; nothing travels beside it.
+//!
+//! - **Types.** Vectors are LLVM's. Matrices, structs and handles are named structs. Integers have
+//!   no sign: an operation that cares says so in its opcode or its name.
+//! - **Operations** that LLVM lacks, or for which it has other rules, are calls named
+//!   `gla.NAME.RESULT.PARAMETER...`. GLSL gives some value for a bad shift, division, conversion or
+//!   lane index, where LLVM may delete the whole function, so those are calls too.
+//! - **Memory has no address arithmetic.** `gla.load` and `gla.store` take a variable and a path of
+//!   indices. A store also takes a mask of lanes, in which 0 means the whole value. Scalars, vectors
+//!   and matrices that need none of this live in plain `alloca` slots, which start as zero.
+//! - **Functions** take the values that go in, and return a tuple if more than one comes out.
+//! - **Precision.** `gla.at(x, p)` is `x` held at precision `p`. All operands that give an operation
+//!   its precision already have that precision, so no rewrite among them can change it. A value with
+//!   no precision of its own, such as a choice between constants, runs at the shader's ceiling
+//!   unless a `gla.at` pins it.
+//! - **`gla.precise(x)`** marks a value that was stored in a `precise` variable.
+//! - **Loops** carry markers. `gla.loop` stands in the header, and `gla.merge` names it where
+//!   invocations meet again after the loop. `gla.body` keeps the test apart from the body.
+//! - **Names and lines.** A value named `colour$...` was held by the variable `colour`. Lines are
+//!   `!dbg` locations, which printing leaves out.
+//!
+//! # Bottom IR
+//!
+//! The same, in SSA form and with only what the target can say. `verify.rs` lists the rules.
+
+mod access;
+mod builder;
+mod callee;
+mod metadata;
+mod native;
+mod shader;
+mod values;
+pub mod verify;
+
+pub use access::{Access, AccessKind, Memory};
+pub use builder::{Builder, Typed};
+pub use callee::{Callee, Passing};
+pub use native::Native;
+pub use shader::{Behaviour, Shader};
+pub use values::{source_name, trace_lane};

@@ -1,0 +1,96 @@
+//! Metadata as plain trees.
+
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMMetadataRef};
+
+use super::{Value, ffi, text};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Metadata {
+    Text(String),
+    /// A constant, a global or a function.
+    Value(Value),
+    List(Vec<Metadata>),
+}
+
+/// A list as LLVM holds it. Equal lists are one node, which lives as long as the context.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Node(pub(super) Value);
+
+impl Metadata {
+    pub(super) fn intern(&self, context: LLVMContextRef) -> LLVMMetadataRef {
+        match self {
+            Self::Text(text) => ffi!(LLVMMDStringInContext2(context, text.as_ptr().cast(), text.len())),
+            Self::Value(value) => ffi!(LLVMValueAsMetadata(value.0)),
+            Self::List(items) => {
+                let mut raw: Vec<_> = items.iter().map(|item| item.intern(context)).collect();
+                ffi!(LLVMMDNodeInContext2(context, raw.as_mut_ptr(), raw.len()))
+            }
+        }
+    }
+
+    fn read(value: Value) -> Self {
+        if !ffi!(LLVMIsAMDString(value.0)).is_null() {
+            let mut length = 0;
+            let start = ffi!(LLVMGetMDString(value.0, &mut length));
+            Self::Text(ffi!(text(start, length as usize)))
+        } else if ffi!(LLVMIsAMDNode(value.0)).is_null() {
+            Self::Value(value)
+        } else {
+            Self::List(Node(value).items())
+        }
+    }
+}
+
+impl Node {
+    pub fn items(self) -> Vec<Metadata> {
+        let mut raw = vec![std::ptr::null_mut(); ffi!(LLVMGetMDNodeNumOperands(self.0.0)) as usize];
+        ffi!(LLVMGetMDNodeOperands(self.0.0, raw.as_mut_ptr()));
+        raw.into_iter().filter_map(Value::new).map(Metadata::read).collect()
+    }
+}
+
+impl Value {
+    fn metadata_kind(self, kind: &str) -> (LLVMContextRef, u32) {
+        assert!(self.is_instruction() || self.is_global() || self.is_function());
+        let context = ffi!(LLVMGetValueContext(self.0));
+        (context, ffi!(LLVMGetMDKindIDInContext(context, kind.as_ptr().cast(), kind.len() as u32)))
+    }
+
+    /// What is attached to an instruction, a global or a function.
+    pub fn metadata(self, kind: &str) -> Option<Node> {
+        let (context, kind) = self.metadata_kind(kind);
+        if self.is_instruction() {
+            return Value::new(ffi!(LLVMGetMetadata(self.0, kind))).map(Node);
+        }
+        let mut count = 0;
+        let entries = ffi!(LLVMGlobalCopyAllMetadata(self.0, &mut count));
+        let found = (0..count as u32).find(|&index| ffi!(LLVMValueMetadataEntriesGetKind(entries, index)) == kind);
+        let node =
+            found.map(|index| ffi!(LLVMMetadataAsValue(context, LLVMValueMetadataEntriesGetMetadata(entries, index))));
+        ffi!(LLVMDisposeValueMetadataEntries(entries));
+        node.map(|raw| Node(Value(raw)))
+    }
+
+    pub fn set_metadata(self, kind: &str, items: Vec<Metadata>) {
+        let (context, kind) = self.metadata_kind(kind);
+        let node = Metadata::List(items).intern(context);
+        if self.is_instruction() {
+            ffi!(LLVMSetMetadata(self.0, kind, LLVMMetadataAsValue(context, node)));
+        } else {
+            ffi!(LLVMGlobalSetMetadata(self.0, kind, node));
+        }
+    }
+
+    /// Puts `property` on the loop that this branch closes.
+    pub fn set_loop_property(self, property: &str) {
+        use inkwell::llvm_sys::debuginfo::{LLVMMetadataReplaceAllUsesWith, LLVMTemporaryMDNode};
+        let (context, kind) = self.metadata_kind("llvm.loop");
+        // A loop's node starts with a reference to itself.
+        let placeholder = ffi!(LLVMTemporaryMDNode(context, std::ptr::null_mut(), 0));
+        let mut items = [placeholder, Metadata::List(vec![Metadata::Text(property.to_owned())]).intern(context)];
+        let node = ffi!(LLVMMDNodeInContext2(context, items.as_mut_ptr(), items.len()));
+        ffi!(LLVMMetadataReplaceAllUsesWith(placeholder, node));
+        ffi!(LLVMSetMetadata(self.0, kind, LLVMMetadataAsValue(context, node)));
+    }
+}

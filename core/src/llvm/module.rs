@@ -1,0 +1,260 @@
+//! A module, and what it takes to fill and optimise one.
+
+use std::ffi::{CStr, CString};
+use std::iter;
+
+use inkwell::context::Context;
+use inkwell::debug_info::{
+    AsDIScope, DIFlags, DIFlagsConstants, DWARFEmissionKind, DWARFSourceLanguage, DebugInfoBuilder,
+    debug_metadata_version,
+};
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::debuginfo::LLVMSetSubprogram;
+use inkwell::llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
+use inkwell::llvm_sys::prelude::LLVMMetadataRef;
+use inkwell::llvm_sys::transforms::pass_builder::*;
+use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMLinkage};
+use inkwell::module::FlagBehavior;
+use inkwell::types::AsTypeRef;
+
+use super::{Builder, Metadata, Node, Ty, Value, ffi};
+
+/// Fixed, so that LLVM decides the same on every host. Only 32-bit integers are native.
+const DATA_LAYOUT: &CStr = c"e-n32";
+
+/// A module in a context of its own, so that threads share nothing.
+pub struct Module {
+    // Each field borrows from those after it, and so is dropped before them.
+    lines: Option<DebugInfoBuilder<'static>>,
+    inner: inkwell::module::Module<'static>,
+    context: Context,
+}
+
+/// The function that source lines belong to.
+#[derive(Clone, Copy)]
+pub struct Scope(pub(super) LLVMMetadataRef);
+
+/// An attribute of a function or of one call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Attribute {
+    Named(&'static str),
+    /// `memory(...)`, in LLVM's encoding: a read bit and a write bit for each kind of memory.
+    Memory(u64),
+}
+
+impl Attribute {
+    pub const NO_MEMORY: Self = Self::Memory(0);
+    pub const READS_ARGUMENT: Self = Self::Memory(0b01);
+    pub const WRITES_ARGUMENT: Self = Self::Memory(0b11);
+    pub const READS_HIDDEN: Self = Self::Memory(0b01_00);
+    pub const WRITES_HIDDEN: Self = Self::Memory(0b11_00);
+
+    fn parts(self) -> (u32, u64) {
+        let (name, value) = match self {
+            Self::Named(name) => (name, 0),
+            Self::Memory(bits) => ("memory", bits),
+        };
+        (inkwell::attributes::Attribute::get_named_enum_kind_id(name), value)
+    }
+}
+
+impl Value {
+    pub fn add_attribute(self, attribute: Attribute) {
+        let (kind, value) = attribute.parts();
+        let raw = ffi!(LLVMCreateEnumAttribute(LLVMGetValueContext(self.0), kind, value));
+        if self.is_function() {
+            ffi!(LLVMAddAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, raw));
+        } else {
+            assert!(self.called().is_some());
+            ffi!(LLVMAddCallSiteAttribute(self.0, LLVMAttributeFunctionIndex, raw));
+        }
+    }
+
+    pub fn remove_attribute(self, attribute: Attribute) {
+        assert!(self.is_function());
+        ffi!(LLVMRemoveEnumAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, attribute.parts().0));
+    }
+
+    /// Whether a function has the attribute.
+    pub fn has_attribute(self, attribute: Attribute) -> bool {
+        assert!(self.is_function());
+        let (kind, value) = attribute.parts();
+        let found = ffi!(LLVMGetEnumAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, kind));
+        !found.is_null() && ffi!(LLVMGetEnumAttributeValue(found)) == value
+    }
+
+    /// Lets LLVM drop a function that nothing calls.
+    pub fn make_internal(self) {
+        assert!(self.is_function() || self.is_global());
+        ffi!(LLVMSetLinkage(self.0, LLVMLinkage::LLVMInternalLinkage));
+    }
+}
+
+fn c_string(text: &str) -> CString {
+    CString::new(text).expect("names hold no NUL")
+}
+
+/// Lets a module be stored beside its context.
+fn detach(module: inkwell::module::Module<'_>) -> inkwell::module::Module<'static> {
+    // SAFETY: the module points to LLVM's context, not to inkwell's value, so moving that is harmless;
+    // and `Module` drops the context last.
+    unsafe { std::mem::transmute(module) }
+}
+
+impl Module {
+    pub fn empty() -> Self {
+        let context = Context::create();
+        let inner = context.create_module("shader");
+        ffi!(LLVMSetDataLayout(inner.as_mut_ptr(), DATA_LAYOUT.as_ptr()));
+        let version = context.i32_type().const_int(debug_metadata_version().into(), false);
+        inner.add_basic_value_flag("Debug Info Version", FlagBehavior::Warning, version);
+        let inner = detach(inner);
+        let (language, kind) = (DWARFSourceLanguage::C, DWARFEmissionKind::LineTablesOnly);
+        let (lines, _) = inner
+            .create_debug_info_builder(false, language, "0", "", "", true, "", 0, "", kind, 0, false, false, "", "");
+        Self { lines: Some(lines), inner, context }
+    }
+
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let context = Context::create();
+
+        let buffer = inkwell::memory_buffer::MemoryBuffer::create_from_memory_range_copy(text.as_bytes(), "shader");
+        let inner = detach(context.create_module_from_ir(buffer).map_err(|error| error.to_string())?);
+        Ok(Self { lines: None, inner, context })
+    }
+
+    /// The text of the module, without source lines.
+    pub fn print(&self) -> String {
+        let copy = self.inner.clone();
+        copy.strip_debug_info();
+        copy.print_to_string().to_string()
+    }
+
+    pub fn verify(&self) -> Result<(), String> {
+        self.inner.verify().map_err(|error| error.to_string())
+    }
+
+    /// Runs a pipeline in the syntax of `opt -passes`. With no target machine, no host can affect it.
+    pub fn run(&self, pipeline: &str) {
+        let pipeline = c_string(pipeline);
+        let options = ffi!(LLVMCreatePassBuilderOptions());
+        let error = ffi!(LLVMRunPasses(self.inner.as_mut_ptr(), pipeline.as_ptr(), std::ptr::null_mut(), options));
+        ffi!(LLVMDisposePassBuilderOptions(options));
+        if !error.is_null() {
+            let raw = ffi!(LLVMGetErrorMessage(error));
+            let message = ffi!(CStr::from_ptr(raw)).to_string_lossy().into_owned();
+            ffi!(LLVMDisposeErrorMessage(raw));
+            panic!("LLVM does not take the pipeline {pipeline:?}: {message}");
+        }
+    }
+
+    pub fn builder(&self) -> Builder<'_> {
+        Builder::new(&self.context)
+    }
+
+    pub fn void(&self) -> Ty {
+        Ty(self.context.void_type().as_type_ref())
+    }
+
+    pub fn pointer(&self) -> Ty {
+        Ty(self.context.ptr_type(inkwell::AddressSpace::default()).as_type_ref())
+    }
+
+    pub fn int(&self, bits: u32) -> Ty {
+        self.void().with_int_bits(bits)
+    }
+
+    pub fn float(&self, bits: u32) -> Ty {
+        let ty = match bits {
+            16 => self.context.f16_type(),
+            32 => self.context.f32_type(),
+            _ => self.context.f64_type(),
+        };
+        Ty(ty.as_type_ref())
+    }
+
+    /// The struct of that name, made if it is new. With no name it is a literal struct.
+    pub fn structure(&self, name: &str, members: &[Ty]) -> Ty {
+        let mut raw: Vec<_> = members.iter().map(|member| member.0).collect();
+        let (context, start, count) = (self.context.raw(), raw.as_mut_ptr(), raw.len() as u32);
+        if name.is_empty() {
+            return Ty(ffi!(LLVMStructTypeInContext(context, start, count, 0)));
+        }
+        if let Some(known) = self.context.get_struct_type(name) {
+            return Ty(known.as_type_ref());
+        }
+        let ty = self.context.opaque_struct_type(name).as_type_ref();
+        ffi!(LLVMStructSetBody(ty, start, count, 0));
+        Ty(ty)
+    }
+
+    pub fn functions(&self) -> Vec<Value> {
+        let first = Value::new(ffi!(LLVMGetFirstFunction(self.inner.as_mut_ptr())));
+        iter::successors(first, |function| Value::new(ffi!(LLVMGetNextFunction(function.0)))).collect()
+    }
+
+    pub fn globals(&self) -> Vec<Value> {
+        let first = Value::new(ffi!(LLVMGetFirstGlobal(self.inner.as_mut_ptr())));
+        iter::successors(first, |global| Value::new(ffi!(LLVMGetNextGlobal(global.0)))).collect()
+    }
+
+    pub fn function(&self, name: &str) -> Option<Value> {
+        Value::new(ffi!(LLVMGetNamedFunctionWithLength(self.inner.as_mut_ptr(), name.as_ptr().cast(), name.len())))
+    }
+
+    pub fn add_function(&self, name: &str, ty: Ty) -> Value {
+        let name = c_string(name);
+        Value(ffi!(LLVMAddFunction(self.inner.as_mut_ptr(), name.as_ptr(), ty.0)))
+    }
+
+    pub fn add_global(&self, name: &str, ty: Ty, initializer: Option<Value>) -> Value {
+        let name = c_string(name);
+        let global = ffi!(LLVMAddGlobal(self.inner.as_mut_ptr(), ty.0, name.as_ptr()));
+        if let Some(initializer) = initializer {
+            ffi!(LLVMSetInitializer(global, initializer.0));
+        }
+        Value(global)
+    }
+
+    pub fn named_metadata(&self, name: &str) -> Vec<Node> {
+        let (module, name) = (self.inner.as_mut_ptr(), c_string(name));
+        let mut raw = vec![std::ptr::null_mut(); ffi!(LLVMGetNamedMetadataNumOperands(module, name.as_ptr())) as usize];
+        ffi!(LLVMGetNamedMetadataOperands(module, name.as_ptr(), raw.as_mut_ptr()));
+        raw.into_iter().map(|node| Node(Value(node))).collect()
+    }
+
+    pub fn add_named_metadata(&self, name: &str, items: Vec<Metadata>) {
+        let (context, name) = (self.context.raw(), c_string(name));
+        let node = ffi!(LLVMMetadataAsValue(context, Metadata::List(items).intern(context)));
+        ffi!(LLVMAddNamedMetadataOperand(self.inner.as_mut_ptr(), name.as_ptr(), node));
+    }
+
+    /// Lets the instructions of `function` carry source lines. A file is named by its index.
+    pub fn add_scope(&self, function: Value, file: u32) -> Scope {
+        assert!(function.is_function());
+        let lines = self.lines.as_ref().expect("scopes are added before they are finished");
+        let file = lines.create_file(&file.to_string(), "");
+        let ty = lines.create_subroutine_type(file, None, &[], DIFlags::ZERO);
+        let scope = lines.create_function(
+            file.as_debug_info_scope(),
+            "",
+            None,
+            file,
+            0,
+            ty,
+            true,
+            true,
+            0,
+            DIFlags::ZERO,
+            true,
+        );
+        ffi!(LLVMSetSubprogram(function.0, scope.as_mut_ptr()));
+        Scope(scope.as_mut_ptr())
+    }
+
+    /// Must follow the last [`Self::add_scope`].
+    pub fn finish_scopes(&mut self) {
+        // Dropping inkwell's builder finalises it.
+        self.lines.take();
+    }
+}

@@ -1,0 +1,139 @@
+//! Spreads `precise` and `invariant` backwards from their variables, through calls, memory and
+//! control flow, and turns the float arithmetic that they reach into opaque `gla.exact.*` calls.
+//!
+//! Needs: SSA form, and no arithmetic rewritten yet.
+//! Guarantees: wherever `precise` crosses something that a driver would not follow, a `gla.precise`
+//! marks the value again.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Session;
+use crate::analysis::Cfg;
+use crate::interface::{Keyword, Storage};
+use crate::ir::{Access, AccessKind, Callee, Memory, Native, Shader};
+use crate::llvm::{Opcode, Value};
+use crate::ops::{Effects, Op};
+use crate::types::Type;
+
+pub(super) fn run(s: &Session<'_>) {
+    let shader = s.shader;
+    let instructions: Vec<Value> = shader.functions().into_iter().flat_map(Value::instructions).collect();
+    let roots = |keyword: Keyword| -> Vec<Value> {
+        let is_marker = |i: Value| keyword == Keyword::Precise && shader.is_call_of(i, Op::Precise);
+        instructions
+            .iter()
+            .copied()
+            .filter(|&i| is_marker(i) || shader.access(i).is_some_and(|a| stores_to(shader, &a, keyword)))
+            .collect()
+    };
+    let mut spread =
+        Spread { shader, graphs: FxHashMap::default(), reached: FxHashSet::default(), crossings: Vec::new() };
+    spread.from(roots(Keyword::Precise));
+    let crossings = std::mem::take(&mut spread.crossings);
+    spread.from(roots(Keyword::Invariant));
+
+    for (user, index) in crossings {
+        let value = user.operand(index);
+        let computes_floats = value.is_instruction()
+            && value.operands().any(|operand| operand.ty().is_float() || operand.ty().is_struct_or_array());
+        let ty = shader.glsl_type(value.ty()).filter(|ty| (ty.is_float() || ty.is_bool()) && computes_floats);
+        if let (Some(ty), false) = (ty, shader.is_call_of(value, Op::Precise)) {
+            s.b.move_before(user);
+            user.set_operand(index, s.b.precise(value, &ty));
+        }
+    }
+    s.rewrite(instructions.into_iter().filter(|i| spread.reached.contains(i)).collect(), |i| {
+        let (callee, operands) = arithmetic(shader, i)?;
+        Some(s.b.call_op(&Callee { is_exact: true, ..callee }, &operands))
+    });
+}
+
+fn stores_to(shader: &Shader, access: &Access, keyword: Keyword) -> bool {
+    let variable = &access.variable;
+    let by_pragma = keyword == Keyword::Invariant && shader.header.invariant_all && variable.storage == Storage::Out;
+    let member_has_it = |(ty, index): (&Type, &Value)| match (ty, index.as_int()) {
+        (Type::Struct(fields), Some(index)) => fields.members[index as usize].qualifiers.has(keyword),
+        _ => false,
+    };
+    let is_store = matches!(access.kind, AccessKind::Store { .. });
+    is_store
+        && (by_pragma
+            || variable.qualifiers.has(keyword)
+            || access.indexed_types().iter().zip(&access.path).any(member_has_it))
+}
+
+fn arithmetic(shader: &Shader, instruction: Value) -> Option<(Callee, Vec<Value>)> {
+    if let Some(callee) = shader.callee(instruction) {
+        let computes =
+            callee.op.info().effects == Effects::Pure && !matches!(callee.op, Op::At | Op::Precise | Op::Index);
+        return (computes && callee.inputs().any(Type::is_float))
+            .then(|| (Callee::clone(&callee), instruction.operands().collect()));
+    }
+    let Native { op, operands, .. } =
+        Native::of(instruction).filter(|native| instruction.ty().is_float() && native.op != Op::Select)?;
+    let ty = shader.glsl_type(instruction.ty())?;
+    Some((Callee::new(op, ty.clone(), vec![ty; operands.len()]), operands))
+}
+
+struct Spread<'s> {
+    shader: &'s Shader,
+    graphs: FxHashMap<Value, Cfg>,
+    reached: FxHashSet<Value>,
+    /// Operands that were reached other than along a plain use.
+    crossings: Vec<(Value, u32)>,
+}
+
+impl Spread<'_> {
+    fn from(&mut self, mut pending: Vec<Value>) {
+        let shader = self.shader;
+        while let Some(value) = pending.pop() {
+            if value.is_constant() || !self.reached.insert(value) {
+                continue;
+            }
+            let mut crossed: Vec<(Value, u32)> = Vec::new();
+            if value.is_global() || value.is(Opcode::LLVMAlloca) {
+                let stores = shader.accesses(value).into_iter().filter(|a| matches!(a.kind, AccessKind::Store { .. }));
+                crossed.extend(stores.map(|store| (store.call, 1)));
+                pending.extend(crossed.iter().map(|&(store, _)| store));
+            } else if !value.is_instruction() {
+                let place_in =
+                    |function: Value| Some((function, function.arguments().iter().position(|&a| a == value)? as u32));
+                let (function, index) =
+                    shader.functions().into_iter().find_map(place_in).expect("an argument has a function");
+                crossed.extend(function.users().map(|call| (call, index)));
+            } else if let Some(function) = shader.called_function(value) {
+                let returns = function.blocks().map(|block| block.terminator()).filter(|end| end.is(Opcode::LLVMRet));
+                crossed.extend(returns.filter(|end| end.operand_count() == 1).map(|end| (end, 0)));
+            } else {
+                let access = shader.access(value);
+                let follows_variable =
+                    access.as_ref().is_none_or(|a| a.kind == AccessKind::Load && a.memory != Memory::Constant);
+                pending.extend(value.operands().skip(usize::from(!follows_variable)));
+                if value.is_phi() || shader.is_call_of(value, Op::Store) {
+                    crossed.extend(self.deciding_branches(value).into_iter().map(|branch| (branch, 0)));
+                }
+            }
+            pending.extend(crossed.iter().map(|&(user, index)| user.operand(index)));
+            self.crossings.extend(crossed);
+        }
+    }
+
+    /// The branches that may decide which value a phi takes, or whether a store runs.
+    fn deciding_branches(&mut self, instruction: Value) -> Vec<Value> {
+        let function = instruction.block().function();
+        let cfg = self.graphs.entry(function).or_insert_with(|| Cfg::new(function));
+        let Some(node) = cfg.node(instruction.block()) else { return Vec::new() };
+        let mut returns = cfg.nodes().filter(|&end| cfg.blocks[end].terminator().is(Opcode::LLVMRet));
+        if !instruction.is_phi() && cfg.loop_of[node].is_none() && returns.all(|end| cfg.dominates(node, end)) {
+            return Vec::new();
+        }
+        let top = if instruction.is_phi() { cfg.dominator[node] } else { 0 };
+        let (mut region, mut pending) = (std::collections::BTreeSet::new(), cfg.predecessors[node].clone());
+        while let Some(from) = pending.pop() {
+            if region.insert(from) && from != top {
+                pending.extend(&cfg.predecessors[from]);
+            }
+        }
+        region.into_iter().map(|from| cfg.blocks[from].terminator()).filter(|end| end.operand_count() == 1).collect()
+    }
+}

@@ -1,0 +1,151 @@
+//! Our folder: what instcombine would do to `gla.*` calls if it could see into them.
+
+use super::{FloatMode, Session};
+use crate::analysis::{Cfg, precision};
+use crate::constant::{Constant, Literal};
+use crate::ir::{Access, AccessKind, Callee, Memory, Typed, verify};
+use crate::llvm::{Opcode, Value};
+use crate::ops::Op;
+use crate::types::Type;
+
+pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
+    let mut changed = bring_indices_into_range(s, function);
+    for instruction in Cfg::new(function).instructions() {
+        // LLVM keeps these, having been told that they write.
+        let behaviour = s.shader.behaviour(instruction);
+        if behaviour.reads && !behaviour.writes && !instruction.is_used() {
+            instruction.erase();
+            changed = true;
+        } else if let Some(access) = s.shader.access(instruction) {
+            changed |= widen_to_vector(s, &access);
+        } else {
+            changed |= s.rewrite(vec![instruction], |instruction| fold(s, instruction));
+        }
+    }
+    changed
+}
+
+/// An index out of range gives some value at run time, but as a constant it would not compile.
+pub(super) fn bring_indices_into_range(s: &Session<'_>, function: Value) -> bool {
+    let mut changed = false;
+    for call in function.instructions() {
+        let indexed: Vec<Type> = match (s.shader.access(call), s.shader.callee(call)) {
+            (Some(access), _) => access.indexed_types(),
+            (_, Some(callee)) if callee.op == Op::Index => vec![callee.parameters[0].1.clone()],
+            _ => continue,
+        };
+        let first = call.operand_count() - indexed.len() as u32;
+        let bad: Vec<u32> = (first..)
+            .zip(&indexed)
+            .filter(|&(i, ty)| verify::is_out_of_range(ty, call.operand(i)))
+            .map(|(i, _)| i)
+            .collect();
+        if !bad.is_empty() && s.shader.behaviour(call).writes {
+            call.replace_with_zero();
+        } else {
+            bad.iter().for_each(|&index| call.set_operand(index, s.b.index(0)));
+        }
+        changed |= !bad.is_empty();
+    }
+    changed
+}
+
+/// `v[1]` becomes a lane of `v`, as `v.y` is from the start.
+fn widen_to_vector(s: &Session<'_>, access: &Access) -> bool {
+    let b = &s.b;
+    let Some((lane, path)) = access.path.split_last().and_then(|(last, path)| Some((last.as_int()? as u32, path)))
+    else {
+        return false;
+    };
+    let Some(vector @ Type::Vector(..)) = access.indexed_types().pop() else { return false };
+    b.move_before(access.call);
+    match access.kind {
+        AccessKind::Load => access.call.replace_with(b.extract(b.load(access.root, path, &vector), lane)),
+        AccessKind::Store { value, .. } => {
+            let value = b.insert(s.shader.llvm_type(&vector).poison(), lane, value);
+            b.store(access.root, path, &Typed::new(value, vector), 1 << lane);
+            access.call.erase();
+        }
+        AccessKind::Other => return false,
+    }
+    true
+}
+
+fn fold(s: &Session<'_>, instruction: Value) -> Option<Value> {
+    let Some(callee) = s.shader.callee(instruction) else {
+        return load_only_the_part(s, instruction).or_else(|| move_at_outwards(s, instruction));
+    };
+    let operand = |index: u32| Typed::new(instruction.operand(index), callee.parameters[index as usize].1.clone());
+    match callee.op {
+        Op::At | Op::Precise => Some(instruction.operand(0)).filter(|value| value.is_constant()),
+        Op::Index if operand(1).value.is_constant() => Some(s.b.index_into(&operand(0), operand(1).value).value),
+        Op::Index => {
+            let whole = s.shader.access(operand(0).value);
+            let whole = whole.filter(|whole| whole.kind == AccessKind::Load && whole.memory == Memory::Constant)?;
+            Some(s.b.load_part(&whole, &[operand(1).value]))
+        }
+        _ => evaluate(s, instruction, &callee).or_else(|| integer_identity(s, instruction, &callee)),
+    }
+}
+
+fn evaluate(s: &Session<'_>, call: Value, callee: &Callee) -> Option<Value> {
+    let info = callee.op.info();
+    let has_one_answer = info.is_exact || callee.result.is_integer();
+    let fold = info.fold.filter(|_| has_one_answer || !(callee.is_exact || s.settings.float == FloatMode::Strict))?;
+    let operands: Vec<Constant> =
+        call.operands().zip(callee.inputs()).map(|(value, ty)| s.shader.constant(value, ty)).collect::<Option<_>>()?;
+    Some(s.shader.llvm_constant(&fold.apply(&callee.returned_type(), &operands)?))
+}
+
+/// For the integer arithmetic that is hidden from LLVM.
+fn integer_identity(s: &Session<'_>, call: Value, callee: &Callee) -> Option<Value> {
+    if !callee.result.is_integer() || callee.parameters.len() != 2 {
+        return None;
+    }
+    let constant = |call: Value, index: u32| {
+        s.shader.constant(call.operand(index), &callee.parameters[index as usize].1)?.uniform_value()
+    };
+    let commutes = matches!(callee.op, Op::Add | Op::Multiply | Op::BitAnd | Op::BitOr | Op::BitXor);
+    let (side, known) =
+        constant(call, 1).map(|known| (0, known)).or_else(|| Some((1, constant(call, 0).filter(|_| commutes)?)))?;
+    let other = call.operand(side);
+    match (callee.op, known.int()) {
+        (Op::Add | Op::Subtract | Op::BitOr | Op::BitXor | Op::ShiftLeft | Op::ShiftRight, 0)
+        | (Op::Multiply | Op::Divide, 1) => Some(s.b.splat(other, callee.result.lanes())),
+        (Op::Multiply | Op::BitAnd, 0) => Some(call.ty().zero()),
+        (Op::Add, outer) if side == 0 && other.called() == call.called() => {
+            let sum = Constant::splat(callee.parameters[1].1.clone(), Literal::Int(outer + constant(other, 1)?.int()));
+            Some(s.b.call_op(callee, &[other.operand(0), s.shader.llvm_constant(&sum)]))
+        }
+        _ => None,
+    }
+}
+
+fn load_only_the_part(s: &Session<'_>, extract: Value) -> Option<Value> {
+    let whole = s.shader.access(extract.is(Opcode::LLVMExtractValue).then(|| extract.operand(0))?)?;
+    if whole.kind != AccessKind::Load || whole.memory == Memory::Volatile {
+        return None;
+    }
+    if whole.memory != Memory::Constant {
+        s.b.move_before(whole.call);
+    }
+    Some(s.b.load_part(&whole, &extract.indices().into_iter().map(|index| s.b.index(index)).collect::<Vec<_>>()))
+}
+
+/// `at(vec2(a, b)).x` becomes `at(vec2(a, b).x)`, which LLVM makes `at(a)`.
+fn move_at_outwards(s: &Session<'_>, instruction: Value) -> Option<Value> {
+    let takes_part = match instruction.opcode()? {
+        Opcode::LLVMExtractElement | Opcode::LLVMExtractValue => true,
+        Opcode::LLVMShuffleVector => instruction.operand(1).is_undefined(),
+        _ => false,
+    };
+    let at = takes_part.then(|| instruction.operand(0))?;
+    let callee = s.shader.callee(at).filter(|callee| callee.op == Op::At)?;
+    let built = at.operand(0);
+    if !matches!(built.opcode()?, Opcode::LLVMInsertElement | Opcode::LLVMInsertValue | Opcode::LLVMShuffleVector) {
+        return None;
+    }
+    let part = s.b.copy(instruction);
+    part.set_operand(0, built);
+    Some(s.b.at(part, &Type::Vector(callee.result.scalar()?, part.ty().lanes()), precision::asked_by(at)))
+}

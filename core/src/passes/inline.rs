@@ -1,0 +1,64 @@
+//! Chooses the functions to inline, and has LLVM do it. A function survives where copies of it
+//! would only bloat the text.
+//!
+//! Guarantees: no function that is left keeps a handle in a variable, unless it is bindless.
+
+use rustc_hash::FxHashMap;
+
+use super::{Level, Optimisation, Session};
+use crate::analysis::cost;
+use crate::interface::Storage;
+use crate::llvm::{Attribute, Value};
+
+/// A body this small is no longer than a call.
+const TINY: u32 = 3;
+/// How much the copies of one function may add.
+const GROWTH: u32 = 60;
+
+pub(super) fn run(s: &Session<'_>) {
+    let shader = s.shader;
+    let growth = if s.settings.level == Level::Size { 0 } else { GROWTH };
+    let mut inlined_sizes: FxHashMap<Value, u32> = FxHashMap::default();
+    for function in shader.functions_in_call_order().into_iter().filter(|&function| function != shader.main) {
+        let instructions = function.instructions();
+        let size_of = |&i: &Value| {
+            i.called().and_then(|f| inlined_sizes.get(&f).copied()).unwrap_or_else(|| cost::size(shader, i))
+        };
+        let size = instructions.iter().map(size_of).fold(0, u32::saturating_add);
+        let further_copies = function.users().count().saturating_sub(1) as u32;
+        let pays = size <= TINY || size.saturating_mul(further_copies) <= growth;
+        let holds_handle =
+            instructions.iter().any(|&i| shader.variable(i).is_some_and(|local| local.ty.contains_opaque()));
+        if (pays && s.settings.wants(Optimisation::Inline)) || holds_handle {
+            function.add_attribute(Attribute::Named("alwaysinline"));
+            inlined_sizes.insert(function, size);
+        }
+    }
+    if inlined_sizes.is_empty() {
+        return;
+    }
+    shader.module.run("always-inline");
+    for instruction in shader.functions().into_iter().flat_map(Value::instructions) {
+        if instruction.called().is_some_and(|function| function.name().starts_with("llvm.lifetime")) {
+            instruction.erase();
+        }
+    }
+}
+
+/// Tells LLVM which of the surviving functions only compute, so that it can share and drop their calls.
+pub(super) fn describe_effects(s: &Session<'_>) {
+    let shader = s.shader;
+    for function in shader.functions_in_call_order().into_iter().filter(|&function| function != shader.main) {
+        let is_local =
+            |i: Value| i.called().is_none() || shader.access(i).is_some_and(|a| a.variable.storage == Storage::Local);
+        let behaviours: Vec<_> =
+            function.instructions().into_iter().filter(|&i| !is_local(i)).map(|i| shader.behaviour(i)).collect();
+        if behaviours.iter().all(|behaviour| !behaviour.reads && !behaviour.writes) {
+            function.add_attribute(Attribute::NO_MEMORY);
+            function.add_attribute(Attribute::Named("willreturn"));
+        }
+        if behaviours.iter().all(|behaviour| !behaviour.is_convergent) {
+            function.remove_attribute(Attribute::Named("convergent"));
+        }
+    }
+}

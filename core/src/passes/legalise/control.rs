@@ -1,0 +1,91 @@
+//! Control flow that the structurizer can take, and make pretty.
+
+use super::Session;
+use crate::analysis::{Cfg, trips};
+use crate::llvm::{Block, IntPredicate, Opcode, Value};
+use crate::target::feature;
+
+/// With fewer destinations than this, `if` says it as well, and old drivers know `if` better.
+const MIN_SWITCH_DESTINATIONS: usize = 3;
+
+/// `simplifycfg` can thread a branch into the middle of a loop.
+pub(super) fn make_reducible(s: &Session<'_>, function: Value) {
+    s.llvm(&["unreachableblockelim"]);
+    if !Cfg::new(function).is_reducible() {
+        s.llvm(&["lower-switch", "fix-irreducible"]);
+    }
+}
+
+pub(super) fn lower_switches(s: &Session<'_>, function: Value) {
+    for switch in function.instructions().into_iter().filter(|i| i.is(Opcode::LLVMSwitch)) {
+        let (origin, selector) = (switch.block(), switch.operand(0));
+        let default = origin.successors()[0];
+        let mut groups: Vec<(Block, Vec<Value>)> = Vec::new();
+        for (value, to) in switch.cases().into_iter().filter(|case| case.1 != default) {
+            match groups.iter_mut().find(|group| group.0 == to) {
+                Some(group) => group.1.push(value),
+                None => groups.push((to, vec![value])),
+            }
+        }
+        if s.target.has(feature::SWITCH)
+            && groups.len() >= MIN_SWITCH_DESTINATIONS
+            && selector.ty().int_bits() == Some(32)
+        {
+            continue;
+        }
+        let b = &s.b;
+        b.move_before(switch);
+        for (to, values) in groups {
+            let tests = values.into_iter().map(|value| b.int_compare(IntPredicate::LLVMIntEQ, selector, value));
+            let test = tests.reduce(|either, or| b.binary(Opcode::LLVMOr, either, or)).expect("a group has a case");
+            let (here, next) = (b.block(), Block::append_to(function, "case"));
+            b.branch(test, to, next);
+            move_edge(s, to, origin, here);
+            b.move_to_end(next);
+        }
+        let last = b.block();
+        b.jump(default);
+        move_edge(s, default, origin, last);
+        switch.erase();
+    }
+}
+
+/// The edges from `old` to `to` have become one edge from `new`.
+fn move_edge(s: &Session<'_>, to: Block, old: Block, new: Block) {
+    s.rewrite(to.phis(), |phi| {
+        let moved = s.b.phi(phi.ty());
+        phi.incoming().filter(|&(_, from)| from != old).for_each(|(value, from)| moved.add_incoming(value, from));
+        moved.add_incoming(phi.incoming_from(old)?, new);
+        Some(moved)
+    });
+}
+
+/// So that a counted loop comes back as a `for` loop, as ES 1.00 requires: its step is the last thing
+/// in it, and failing its test does nothing but leave.
+pub(super) fn shape_counted_loops(s: &Session<'_>, function: Value) {
+    let (b, cfg) = (&s.b, Cfg::new(function));
+    for of in &cfg.loops {
+        let Some(counter) = trips::counter(s.shader, &cfg, of) else { continue };
+        let (header, latch) = (cfg.blocks[of.header], cfg.blocks[of.latches[0]]);
+        b.move_before(latch.terminator());
+        let step = b.copy(counter.step);
+        for (index, _) in (0..).zip(counter.phi.incoming()).filter(|(_, (_, from))| *from == latch) {
+            counter.phi.set_operand(index, step);
+        }
+
+        // What the exit gives a phi is set before the loop instead, and carried round unchanged.
+        let after = cfg.successors[of.header].iter().find(|&&to| !of.contains(to)).expect("a counter's test leaves");
+        for phi in cfg.blocks[*after].phis().into_iter().filter(|_| cfg.loop_headed_by(*after).is_none()) {
+            let (index, (value, _)) =
+                (0..).zip(phi.incoming()).find(|(_, (_, from))| *from == header).expect("the header leads here");
+            if !cfg.is_defined_in(value, of) {
+                b.move_before(header.start());
+                let carried = b.phi(phi.ty());
+                cfg.predecessors[of.header].iter().for_each(|&from| {
+                    carried.add_incoming(if of.contains(from) { carried } else { value }, cfg.blocks[from])
+                });
+                phi.set_operand(index, carried);
+            }
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! The intrinsics that instcombine recognises in plain arithmetic, turned back into it.
+
+use super::Session;
+use crate::ir::{Builder, Typed};
+use crate::llvm::IntPredicate::{
+    LLVMIntNE as Ne, LLVMIntSGT as Sgt, LLVMIntSLT as Slt, LLVMIntUGT as Ugt, LLVMIntULT as Ult,
+};
+use crate::llvm::Opcode::{
+    LLVMAShr, LLVMAdd, LLVMAnd, LLVMLShr, LLVMMul, LLVMOr, LLVMShl, LLVMSub, LLVMUDiv, LLVMURem, LLVMXor,
+};
+use crate::llvm::{FloatPredicate, Opcode, Value};
+use crate::ops::Op;
+use crate::target::feature;
+
+pub(super) fn expand(s: &Session<'_>, call: Value) -> Option<Value> {
+    let function = call.called()?.name();
+    let name = function.strip_prefix("llvm.")?.rsplit_once('.')?.0;
+    let (b, x) = (&s.b, call.operands().collect::<Vec<_>>());
+    let bits = x.first()?.ty().int_bits().unwrap_or(0);
+    let int = |value: i128| x[0].ty().int(value);
+    let is_negative = |value: Value| b.int_compare(Slt, value, int(0));
+    let pair = |value: Value, overflowed: Value| b.insert(b.insert(call.ty().poison(), 0, value), 1, overflowed);
+    Some(match name {
+        "smin" | "umin" => row(s, Op::Min, name == "smin", &x)
+            .unwrap_or_else(|| b.select(b.int_compare(if name == "smin" { Slt } else { Ult }, x[0], x[1]), x[0], x[1])),
+        "smax" | "umax" => row(s, Op::Max, name == "smax", &x)
+            .unwrap_or_else(|| b.select(b.int_compare(if name == "smax" { Sgt } else { Ugt }, x[0], x[1]), x[0], x[1])),
+        "abs" => row(s, Op::Abs, true, &x[..1])
+            .unwrap_or_else(|| b.select(is_negative(x[0]), b.binary(LLVMSub, int(0), x[0]), x[0])),
+        "fabs" => row(s, Op::Abs, true, &x)?,
+        "minnum" | "minimum" => row(s, Op::Min, true, &x)?,
+        "maxnum" | "maximum" => row(s, Op::Max, true, &x)?,
+        "is.fpclass" => float_class(b, x[0], x[1].as_int()?)?,
+        "fshl" | "fshr" => funnel_shift(b, name == "fshl", &x, bits),
+        "ctpop" => population(b, x[0], bits),
+        "cttz" => population(b, b.binary(LLVMAnd, b.binary(LLVMSub, x[0], int(1)), b.not(x[0])), bits),
+        "ctlz" => {
+            let steps = std::iter::successors(Some(1), |step| Some(step * 2)).take_while(|&step| step < bits);
+            population(
+                b,
+                b.not(steps.fold(x[0], |all, step| b.binary(LLVMOr, all, b.binary(LLVMLShr, all, int(step.into()))))),
+                bits,
+            )
+        }
+        "bitreverse" => {
+            row(s, Op::BitfieldReverse, false, &x).filter(|_| bits == 32).unwrap_or_else(|| reverse(b, x[0], bits, 1))
+        }
+        "bswap" => reverse(b, x[0], bits, 8),
+        "scmp" | "ucmp" => {
+            let (less, greater) = if name == "scmp" { (Slt, Sgt) } else { (Ult, Ugt) };
+            let or_more = b.select(b.int_compare(greater, x[0], x[1]), call.ty().int(1), call.ty().zero());
+            b.select(b.int_compare(less, x[0], x[1]), call.ty().int(-1), or_more)
+        }
+        "umul.with.overflow" => {
+            let product = b.binary(LLVMMul, x[0], x[1]);
+            let is_factor = b.int_compare(Ne, x[0], int(0));
+            let quotient = b.binary(LLVMUDiv, product, b.select(is_factor, x[0], int(1)));
+            pair(product, b.binary(LLVMAnd, is_factor, b.int_compare(Ne, quotient, x[1])))
+        }
+        _ => {
+            let (operation, form) = name.split_once('.')?;
+            let result = b.binary(if operation.ends_with("add") { LLVMAdd } else { LLVMSub }, x[0], *x.get(1)?);
+            let differs = |a: Value, c: Value| b.binary(LLVMXor, a, c);
+            let far_side = || differs(b.binary(LLVMAShr, x[0], int((bits - 1).into())), int((1 << (bits - 1)) - 1));
+            let (overflowed, limit) = match operation {
+                "uadd" => (b.int_compare(Ult, result, x[0]), int(-1)),
+                "usub" => (b.int_compare(Ult, x[0], x[1]), int(0)),
+                "sadd" => (is_negative(b.binary(LLVMAnd, differs(result, x[0]), differs(result, x[1]))), far_side()),
+                "ssub" => (is_negative(b.binary(LLVMAnd, differs(result, x[0]), differs(x[0], x[1]))), far_side()),
+                _ => return None,
+            };
+            if form == "sat" { b.select(overflowed, limit, result) } else { pair(result, overflowed) }
+        }
+    })
+}
+
+/// A row of the table whose operands and result have one type, if the target has it for that type.
+fn row(s: &Session<'_>, op: Op, signed: bool, operands: &[Value]) -> Option<Value> {
+    let ty = s.shader.glsl_type(operands[0].ty())?.with_sign(signed);
+    let typed: Vec<Typed> = operands.iter().map(|&value| Typed::new(value, ty.clone())).collect();
+    let has_type =
+        ty.is_float() || (s.target.has(feature::FULL_INTEGERS) && s.target.has_integer_arithmetic(ty.scalar()?.bits()));
+    if has_type && s.target.has_op(op) {
+        Some(s.b.op(op, &ty, &typed))
+    } else {
+        op.info().expansion.map(|expand| expand(&s.b, &typed))
+    }
+}
+
+fn funnel_shift(b: &Builder<'_>, is_left: bool, x: &[Value], bits: u32) -> Value {
+    let int = |value: u32| x[0].ty().int(value.into());
+    let count = if bits.is_power_of_two() {
+        b.binary(LLVMAnd, x[2], int(bits - 1))
+    } else {
+        b.binary(LLVMURem, x[2], int(bits))
+    };
+    // The other half moves in two steps, since a shift by the full width is undefined.
+    let the_rest = |opcode: Opcode, value: Value| match count.as_int() {
+        Some(count @ 1..) => b.binary(opcode, value, int(bits - count as u32)),
+        _ => b.binary(opcode, b.binary(opcode, value, int(1)), b.binary(LLVMSub, int(bits - 1), count)),
+    };
+    match is_left {
+        true => b.binary(LLVMOr, b.binary(LLVMShl, x[0], count), the_rest(LLVMLShr, x[1])),
+        false => b.binary(LLVMOr, the_rest(LLVMShl, x[0]), b.binary(LLVMLShr, x[1], count)),
+    }
+}
+
+/// Adds neighbouring bits, then pairs, and so on. `bitCount` would make its users lowp.
+fn population(b: &Builder<'_>, value: Value, bits: u32) -> Value {
+    let steps = std::iter::successors(Some(1), |step| Some(step * 2)).take_while(|&step| step < bits);
+    steps.fold(value, |sums, step| {
+        let mask = value.ty().int((0..bits).filter(|bit| bit / step % 2 == 0).map(|bit| 1 << bit).sum());
+        let upper = b.binary(LLVMLShr, sums, value.ty().int(step.into()));
+        b.binary(LLVMAdd, b.binary(LLVMAnd, sums, mask), b.binary(LLVMAnd, upper, mask))
+    })
+}
+
+/// Reverses the order of the groups of `size` bits.
+fn reverse(b: &Builder<'_>, value: Value, bits: u32, size: u32) -> Value {
+    let int = |value_of: u32| value.ty().int(value_of.into());
+    let groups = (0..bits).step_by(size as usize).map(|start| {
+        let group = b.binary(LLVMAnd, b.binary(LLVMLShr, value, int(start)), int((1 << size) - 1));
+        b.binary(LLVMShl, group, int(bits - size - start))
+    });
+    groups.reduce(|all, group| b.binary(LLVMOr, all, group)).unwrap_or(value)
+}
+
+/// The mask has two bits for NaN, and then one for each class from minus infinity up to plus infinity.
+fn float_class(b: &Builder<'_>, value: Value, mask: u64) -> Option<Value> {
+    use FloatPredicate::{LLVMRealOEQ, LLVMRealOGE, LLVMRealOGT, LLVMRealOLE, LLVMRealOLT, LLVMRealUNO};
+    let smallest = match b.shader.glsl_type(value.ty())?.scalar()?.bits() {
+        16 => half::f16::MIN_POSITIVE.to_f64(),
+        32 => f32::MIN_POSITIVE.into(),
+        _ => f64::MIN_POSITIVE,
+    };
+    let test = |predicate: FloatPredicate, bound: f64| b.float_compare(predicate, value, value.ty().float(bound));
+    let between = |low: Value, high: Value| b.binary(LLVMAnd, low, high);
+    let class = |bit: u32| match bit {
+        0 | 1 => test(LLVMRealUNO, 0.0),
+        2 => test(LLVMRealOEQ, f64::NEG_INFINITY),
+        3 => between(test(LLVMRealOGT, f64::NEG_INFINITY), test(LLVMRealOLE, -smallest)),
+        4 => between(test(LLVMRealOGT, -smallest), test(LLVMRealOLT, 0.0)),
+        5 | 6 => test(LLVMRealOEQ, 0.0),
+        7 => between(test(LLVMRealOGT, 0.0), test(LLVMRealOLT, smallest)),
+        8 => between(test(LLVMRealOGE, smallest), test(LLVMRealOLT, f64::INFINITY)),
+        _ => test(LLVMRealOEQ, f64::INFINITY),
+    };
+    // Comparisons made this mask, and cannot have told the two zeros or the two kinds of NaN apart.
+    (0..10)
+        .filter(|bit| mask >> bit & 1 == 1 && ![1, 6].contains(bit))
+        .map(class)
+        .reduce(|any, class| b.binary(LLVMOr, any, class))
+}

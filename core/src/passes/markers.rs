@@ -1,0 +1,53 @@
+//! Drops loop markers that nothing depends on.
+//!
+//! `for (;;) { if (c) { A; break; } }` and `for (;;) { if (c) break; } A;` are one graph, though `A`
+//! runs with other invocations in each. `gla.merge` tells them apart, which matters only if a
+//! convergent operation comes after the loop's exits. A loop that does nothing loses all its markers,
+//! so that LLVM can delete it.
+
+use super::Session;
+use crate::analysis::{Cfg, Loop};
+use crate::ir::Shader;
+use crate::llvm::Value;
+use crate::ops::Op;
+
+pub(super) fn tidy(s: &Session<'_>, function: Value) -> bool {
+    let shader = s.shader;
+    let mut markers = function.instructions();
+    markers.retain(|&i| shader.is_marker(i));
+    if markers.is_empty() {
+        return false;
+    }
+    let cfg = Cfg::new(function);
+    let is_convergent = |node: &usize| cfg.blocks[*node].instructions().any(|i| shader.behaviour(i).is_convergent);
+    let convergent: Vec<usize> = cfg.nodes().filter(is_convergent).collect();
+    let mut needed = rustc_hash::FxHashSet::default();
+    for of in cfg.loops.iter().filter(|of| !does_nothing(shader, &cfg, of)) {
+        let own_nodes = of.nodes.iter().filter(|&&node| cfg.loop_of[node] == cfg.loop_of[of.header]);
+        let body =
+            own_nodes.flat_map(|&node| cfg.blocks[node].instructions()).find(|&i| shader.is_call_of(i, Op::Body));
+        let header = cfg.blocks[of.header].instructions().find(|&i| shader.is_call_of(i, Op::Loop));
+        needed.extend(body.into_iter().chain(header));
+        if convergent.iter().any(|&node| cfg.dominates(of.header, node) && !of.contains(node)) {
+            needed.extend(header.iter().flat_map(|header| header.users()));
+        }
+    }
+    markers.retain(|marker| !needed.contains(marker));
+    markers.iter().for_each(|marker| marker.erase());
+    !markers.is_empty()
+}
+
+fn does_nothing(shader: &Shader, cfg: &Cfg, of: &Loop) -> bool {
+    let matters = |i: Value| {
+        shader.behaviour(i).writes || (!shader.is_marker(i) && i.users().any(|user| !cfg.is_defined_in(user, of)))
+    };
+    cfg.exits(of).len() == 1 && !cfg.instructions_in(of).into_iter().any(matters)
+}
+
+/// For a loop that is about to be unrolled, and has no other in it.
+pub(super) fn remove(shader: &Shader, cfg: &Cfg, of: &Loop) {
+    for marker in cfg.instructions_in(of).into_iter().filter(|&i| shader.is_marker(i)).collect::<Vec<_>>() {
+        marker.users().collect::<Vec<_>>().into_iter().for_each(Value::erase);
+        marker.erase();
+    }
+}

@@ -1,0 +1,170 @@
+//! The middle end: one list of passes from Top IR to Bottom IR.
+//!
+//! LLVM's passes are chosen by name. Those left out on purpose would make code that a GPU runs
+//! worse or that GLSL cannot say: jump threading, unswitching, rotation, hoisting and sinking of
+//! common code, partial redundancy elimination, switch tables, loop idioms, closed forms of loops,
+//! and the vectorisers.
+
+mod algebra;
+mod annotate;
+mod exact;
+mod flatten;
+mod fold;
+mod forward;
+mod inline;
+mod integers;
+mod legalise;
+mod markers;
+mod narrow;
+mod outputs;
+mod pins;
+mod promote;
+mod reuse;
+mod settings;
+mod unroll;
+
+pub use settings::{FloatMode, Level, Optimisation, Settings};
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::{Builder, Shader, verify};
+use crate::llvm::Value;
+use crate::target::Target;
+
+/// The plain form exits the process when it does not reach a fixed point.
+const INSTCOMBINE: &str = "instcombine<no-verify-fixpoint>";
+/// Our own cost model flattens branches.
+const SIMPLIFY_CFG: &str = "simplifycfg<no-speculate-blocks>";
+const GVN: &str = "gvn<no-pre;no-load-pre;no-memdep>";
+const UNROLL: &str = "loop-unroll<O2;no-partial;no-runtime;no-peeling;no-upperbound>";
+/// Each level of a loop nest takes a round to unroll. Stopping early only leaves work undone.
+const MAX_ROUNDS: usize = 12;
+
+/// What every pass is given.
+struct Session<'s> {
+    shader: &'s Shader,
+    b: Builder<'s>,
+    target: &'s Target,
+    settings: &'s Settings,
+}
+
+/// Returns whether it changed the function.
+type FunctionPass = fn(&Session<'_>, Value) -> bool;
+
+/// Turns Top IR into verified Bottom IR, in place.
+pub fn run(shader: &Shader, target: &Target, settings: &Settings) -> Result<()> {
+    let s = Session { shader, b: Builder::new(shader), target, settings };
+    s.check("the front end")?;
+
+    // Nothing may rewrite arithmetic before `exact` and `integers` have hidden theirs.
+    inline::run(&s);
+    s.each("promote", promote::run)?;
+    s.llvm(&["unreachableblockelim", "mem2reg"]);
+    exact::run(&s);
+    s.check("exact")?;
+    s.each("integers", integers::hide)?;
+    s.each("markers", markers::tidy)?;
+    if settings.level != Level::None {
+        optimise(&s)?;
+    }
+
+    s.each("legalise", legalise::run)?;
+    s.each("annotate", annotate::run)?;
+    remove_unused_declarations(shader);
+    verify::top(shader)?;
+    verify::bottom(shader, target)
+}
+
+fn optimise(s: &Session<'_>) -> Result<()> {
+    use Optimisation as O;
+    let only_if = |optimisation: O, pass: &'static str| if s.settings.wants(optimisation) { pass } else { "" };
+    inline::describe_effects(s);
+    s.each("outputs", outputs::run)?;
+    s.llvm(&["mem2reg"]);
+    s.each("fold", fold::run)?;
+    s.each("pins", pins::run)?;
+    for _ in 0..MAX_ROUNDS {
+        s.llvm(
+            &["mem2reg", "sccp", SIMPLIFY_CFG, "early-cse", INSTCOMBINE, only_if(O::Gvn, GVN)]
+                .into_iter()
+                .chain([only_if(O::Adce, "adce"), "loop(loop-deletion)", SIMPLIFY_CFG])
+                .collect::<Vec<_>>(),
+        );
+        let mut changed = s.each("fold", fold::run)?;
+        changed |= s.each("pins", pins::run)?;
+        changed |= s.each("integers", integers::reveal)?;
+        changed |= s.each("algebra", algebra::run)?;
+        changed |= s.each("promote", promote::run)?;
+        changed |= s.each("outputs", outputs::run)?;
+        changed |= s.each("forward", forward::run)?;
+        changed |= s.each("markers", markers::tidy)?;
+        changed |= s.each_if(O::Gvn, "reuse", reuse::run)?;
+        changed |= s.each_if(O::Flatten, "flatten", flatten::run)?;
+        // Loops are measured once their bodies have stopped shrinking.
+        if !changed && s.each_if(O::Unroll, "unroll", unroll::choose)? {
+            s.llvm(&[UNROLL]);
+            s.each("fold", fold::run)?;
+            s.each("promote", promote::run)?;
+        } else if !changed {
+            break;
+        }
+    }
+    // Last, because instcombine would widen some of it again.
+    s.llvm(&["mem2reg"]);
+    if s.each_if(O::Narrow, "narrow", narrow::run)? {
+        s.llvm(&["early-cse", "adce"]);
+    }
+    Ok(())
+}
+
+impl Session<'_> {
+    fn llvm(&self, passes: &[&str]) {
+        let named: Vec<&str> = passes.iter().copied().filter(|pass| !pass.is_empty()).collect();
+        self.shader.module.run(&format!("function({})", named.join(",")));
+    }
+
+    fn each(&self, name: &str, pass: FunctionPass) -> Result<bool> {
+        let changed =
+            self.shader.functions().into_iter().fold(false, |changed, function| pass(self, function) | changed);
+        if changed {
+            self.check(name)?;
+        }
+        Ok(changed)
+    }
+
+    fn each_if(&self, optimisation: Optimisation, name: &str, pass: FunctionPass) -> Result<bool> {
+        if self.settings.wants(optimisation) { self.each(name, pass) } else { Ok(false) }
+    }
+
+    /// Debug builds verify between passes, and name the one at fault.
+    fn check(&self, pass: &str) -> Result<()> {
+        if !cfg!(debug_assertions) {
+            return Ok(());
+        }
+        verify::top(self.shader).map_err(|fault| Diagnostic { message: format!("after {pass}: {fault}"), ..fault })
+    }
+
+    /// Offers each instruction in turn to `rewrite`, with the builder just before it. An
+    /// instruction for which it returns a value is replaced by that.
+    fn rewrite(&self, instructions: Vec<Value>, mut rewrite: impl FnMut(Value) -> Option<Value>) -> bool {
+        let mut changed = false;
+        for instruction in instructions {
+            self.b.move_before(instruction);
+            if let Some(new) = rewrite(instruction).filter(|&new| new != instruction) {
+                instruction.replace_with(new);
+                changed = true;
+            }
+        }
+        changed
+    }
+}
+
+fn remove_unused_declarations(shader: &Shader) {
+    let functions = shader.module.functions().into_iter().filter(|&function| function != shader.main);
+    let private =
+        shader.globals().into_iter().filter(|(_, variable)| variable.storage == crate::interface::Storage::Private);
+    for value in functions.rev().chain(private.map(|(global, _)| global)) {
+        if !value.is_used() {
+            shader.delete(value);
+        }
+    }
+}

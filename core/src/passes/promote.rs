@@ -1,0 +1,199 @@
+//! Turns private variables into plain slots for `mem2reg`, once all their indices are constant.
+//! Structs and arrays get one slot for each vector or matrix in them.
+//!
+//! Also drops variables that are never read, and replaces those that only ever hold one constant
+//! or one uniform.
+
+use rustc_hash::FxHashMap;
+
+use super::Session;
+use crate::interface::Storage;
+use crate::ir::{Access, AccessKind, Builder, Memory, Typed, verify};
+use crate::llvm::{Opcode, Value};
+use crate::types::{Precision, Type};
+
+/// Copying a larger aggregate part by part would bloat the text.
+const MAX_COPIED_SCALARS: u64 = 256;
+
+pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
+    let shader = s.shader;
+    let mut roots: Vec<Value> = function.instructions().into_iter().filter(|i| i.is(Opcode::LLVMAlloca)).collect();
+    if function == shader.main {
+        roots.extend(
+            shader.globals().into_iter().filter(|(_, v)| v.storage == Storage::Private).map(|(global, _)| global),
+        );
+    }
+    let mut changed = false;
+    for root in roots.into_iter().filter(|&root| shader.variable(root).is_some()) {
+        let accesses = shader.accesses(root);
+        if accesses.iter().any(|access| access.kind == AccessKind::Other) {
+            continue;
+        }
+        if drop_unread(&accesses) || replace_unchanging(s, &accesses) || split(s, function, &accesses) {
+            changed |= !accesses.is_empty();
+            if root.is_instruction() {
+                root.erase();
+            }
+        }
+    }
+    changed
+}
+
+fn drop_unread(accesses: &[Access]) -> bool {
+    let is_unread = accesses.iter().all(|access| access.kind != AccessKind::Load);
+    accesses.iter().filter(|_| is_unread).for_each(|access| access.call.erase());
+    is_unread
+}
+
+/// A read that comes before the one store may give anything, so it may give that value too.
+fn replace_unchanging(s: &Session<'_>, accesses: &[Access]) -> bool {
+    let (loads, stores): (Vec<_>, Vec<_>) = accesses.iter().partition(|access| access.kind == AccessKind::Load);
+    let [store @ Access { kind: AccessKind::Store { value, mask: 0 }, path, variable, .. }] = stores[..] else {
+        return false;
+    };
+    let uniform = s.shader.access(s.shader.without_precision(*value));
+    let uniform =
+        uniform.filter(|a| a.kind == AccessKind::Load && a.memory == Memory::Constant && a.constant_path().is_some());
+    if !path.is_empty() || !(value.is_constant() || uniform.is_some()) {
+        return false;
+    }
+    // Each is read afresh, since one load may be an index of another.
+    for load in loads.into_iter().filter_map(|load| s.shader.access(load.call)) {
+        s.b.move_before(load.call);
+        let part = match &uniform {
+            Some(uniform) => s.b.load_part(uniform, &load.path),
+            None => {
+                load.path
+                    .iter()
+                    .fold(Typed::new(*value, variable.ty.clone()), |whole, &i| s.b.index_into(&whole, i))
+                    .value
+            }
+        };
+        load.call.replace_with(s.b.at(part, load.ty(), load.precision()));
+    }
+    store.call.erase();
+    true
+}
+
+fn split(s: &Session<'_>, function: Value, accesses: &[Access]) -> bool {
+    let can_split = |access: &Access| {
+        let is_in_range =
+            !access.indexed_types().iter().zip(&access.path).any(|(ty, &index)| verify::is_out_of_range(ty, index));
+        access.call.block().function() == function
+            && access.constant_path().is_some()
+            && is_in_range
+            && access.ty().size() <= MAX_COPIED_SCALARS
+    };
+    let can_split = accesses.iter().all(can_split);
+    if can_split {
+        let mut slots = Slots::new(&s.b, function);
+        accesses.iter().for_each(|access| slots.take_over(access));
+    }
+    can_split
+}
+
+/// The slots that stand for one variable.
+pub(super) struct Slots<'b> {
+    b: &'b Builder<'b>,
+    function: Value,
+    by_path: FxHashMap<Vec<u32>, Value>,
+}
+
+/// A part of a variable.
+struct Part<'a> {
+    name: &'a str,
+    path: Vec<u32>,
+    ty: Type,
+    precision: Option<Precision>,
+}
+
+impl Part<'_> {
+    fn part(&self, index: u32) -> Self {
+        let precision = self.ty.part_precision(index, self.precision);
+        Part { name: self.name, path: [&self.path[..], &[index]].concat(), ty: self.ty.part(index), precision }
+    }
+
+    fn slot_name(&self, whole: &Type) -> String {
+        let (mut name, mut ty) = (self.name.to_owned(), whole.clone());
+        for &index in &self.path {
+            if let Type::Struct(fields) = &ty {
+                name.clone_from(&fields.members[index as usize].name);
+            }
+            ty = ty.part(index);
+        }
+        if name.starts_with("gl_") { String::new() } else { name }
+    }
+}
+
+impl<'b> Slots<'b> {
+    pub fn new(b: &'b Builder<'b>, function: Value) -> Self {
+        Self { b, function, by_path: FxHashMap::default() }
+    }
+
+    /// Replaces a load or store, whose path must be constant.
+    pub fn take_over(&mut self, access: &Access) {
+        let variable = &access.variable;
+        let path = access.constant_path().expect("the caller checked");
+        let mut part = Part {
+            name: &variable.name,
+            path: Vec::new(),
+            ty: variable.ty.clone(),
+            precision: variable.qualifiers.precision,
+        };
+        let mut within = &path[..];
+        while let ([index, rest @ ..], true) = (within, part.ty.is_aggregate()) {
+            (part, within) = (part.part(*index), rest);
+        }
+        let b = self.b;
+        b.move_before(access.call);
+        // Read afresh, since the value may be a load that has just been taken over.
+        let stored = || access.call.operand(1);
+        match access.kind {
+            AccessKind::Store { mask, .. } if !part.ty.is_aggregate() => {
+                let value = stored();
+                let slot = self.slot(access, &part);
+                let is_whole = within.is_empty() && mask == 0;
+                let new = if is_whole {
+                    value
+                } else {
+                    b.update_path(b.load_slot(slot), within, &|old| b.blend(old, value, mask))
+                };
+                b.name(new, &part.slot_name(&variable.ty));
+                b.store_slot(slot, new);
+                access.call.erase();
+            }
+            AccessKind::Store { .. } => {
+                self.store(access, &part, stored());
+                access.call.erase();
+            }
+            _ => access.call.replace_with(b.extract_path(self.load(access, &part), within)),
+        }
+    }
+
+    pub fn slot_at(&self, path: &[u32]) -> Option<Value> {
+        self.by_path.get(path).copied()
+    }
+
+    fn slot(&mut self, access: &Access, part: &Part<'_>) -> Value {
+        let make = || self.b.add_slot(self.function, &part.slot_name(&access.variable.ty), &part.ty);
+        *self.by_path.entry(part.path.clone()).or_insert_with(make)
+    }
+
+    fn load(&mut self, access: &Access, part: &Part<'_>) -> Value {
+        let b = self.b;
+        if part.ty.is_aggregate() {
+            return b.assemble(&part.ty, (0..part.ty.part_count()).map(|index| self.load(access, &part.part(index))));
+        }
+        b.pin(b.load_slot(self.slot(access, part)), &part.ty, part.precision)
+    }
+
+    fn store(&mut self, access: &Access, part: &Part<'_>, value: Value) {
+        let b = self.b;
+        if part.ty.is_aggregate() {
+            return (0..part.ty.part_count())
+                .for_each(|index| self.store(access, &part.part(index), b.extract(value, index)));
+        }
+        // An array of one precision may be copied to an array of another.
+        b.store_slot(self.slot(access, part), b.at(value, &part.ty, part.precision));
+    }
+}

@@ -1,0 +1,26 @@
+//! Reuses a derivative or a texture read that an equal one dominates. LLVM will not, since it cannot
+//! know that these convergent calls give the same whichever invocations are still running.
+
+use rustc_hash::FxHashMap;
+
+use super::Session;
+use crate::analysis::Cfg;
+use crate::llvm::Value;
+use crate::ops::Effects;
+
+pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
+    let cfg = Cfg::new(function);
+    let mut earlier: FxHashMap<(Value, Vec<Value>), Vec<(usize, Value)>> = FxHashMap::default();
+    s.rewrite(cfg.instructions(), |call| {
+        s.shader.callee(call).filter(|callee| s.shader.effects(callee) == Effects::Derivative)?;
+        let node = cfg.node(call.block())?;
+        let equals = earlier.entry((call.called()?, call.operands().collect())).or_default();
+        // One in a loop that has ended was made when some neighbours had already left.
+        let found = equals
+            .iter()
+            .find(|&&(above, _)| cfg.dominates(above, node) && cfg.is_in_loops_of(node, above))
+            .map(|found| found.1);
+        equals.extend(found.is_none().then_some((node, call)));
+        found
+    })
+}

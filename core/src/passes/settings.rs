@@ -1,0 +1,61 @@
+//! What the user can ask of the middle end.
+
+use strum::{EnumIter, EnumString, IntoEnumIterator, IntoStaticStr};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Level {
+    /// Only what it takes to reach Bottom IR. All functions are kept.
+    None,
+    /// Cheap clean-ups.
+    Basic,
+    #[default]
+    Speed,
+    Size,
+}
+
+/// How far float arithmetic may be rewritten. Each mode allows all that the one before it does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FloatMode {
+    Strict,
+    #[default]
+    Relaxed,
+    Fast,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Optimisation {
+    Adce,
+    Flatten,
+    Gvn,
+    Inline,
+    Narrow,
+    Reassociate,
+    Unroll,
+}
+
+impl Optimisation {
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        Self::iter().map(Into::into)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub level: Level,
+    pub float: FloatMode,
+    /// Turned on or off against the level's own choice. The last word counts.
+    pub overrides: Vec<(Optimisation, bool)>,
+}
+
+impl Settings {
+    pub fn wants(&self, optimisation: Optimisation) -> bool {
+        let by_level = match self.level {
+            Level::None => return false,
+            Level::Basic => matches!(optimisation, Optimisation::Adce | Optimisation::Gvn),
+            Level::Size => optimisation != Optimisation::Unroll,
+            Level::Speed => true,
+        };
+        self.overrides.iter().rfind(|(named, _)| *named == optimisation).map_or(by_level, |&(_, wanted)| wanted)
+    }
+}

@@ -1,0 +1,68 @@
+//! Chooses the loops to unroll in full, and marks them for LLVM.
+//!
+//! LLVM cannot count trips through `gla.*` calls, so a chosen loop gets a plain counter of its own.
+
+use super::{Session, markers};
+use crate::analysis::trips::{self, Bound};
+use crate::analysis::{Cfg, Loop, cost};
+use crate::interface::Storage;
+use crate::ir::Shader;
+use crate::llvm::{IntPredicate, Opcode, Value};
+use crate::ops::Op;
+
+const MAX_TRIPS: u32 = 64;
+/// How large the copies of a body may be in all.
+const BUDGET: u32 = 48;
+/// The same where unrolling turns an array into plain values, which drivers keep in registers.
+const BUDGET_FOR_ARRAYS: u32 = 160;
+
+pub(super) fn choose(s: &Session<'_>, function: Value) -> bool {
+    let cfg = Cfg::new(function);
+    let mut chose = false;
+    for (index, of) in cfg.loops.iter().enumerate() {
+        let is_innermost = of.nodes.iter().all(|&node| cfg.loop_of[node] == Some(index));
+        let bound = is_innermost.then(|| trips::bound(s.shader, &cfg, of, MAX_TRIPS)).flatten();
+        let bound = bound.filter(|bound| pays(s.shader, &cfg, of, bound));
+        if let Some(bound) = &bound {
+            markers::remove(s.shader, &cfg, of);
+            count_plainly(s, &cfg, of, bound);
+            chose = true;
+        }
+        let property = if bound.is_some() { "llvm.loop.unroll.full" } else { "llvm.loop.unroll.disable" };
+        of.latches.iter().for_each(|&latch| cfg.blocks[latch].terminator().set_loop_property(property));
+    }
+    chose
+}
+
+fn pays(shader: &Shader, cfg: &Cfg, of: &Loop, bound: &Bound) -> bool {
+    let body = cfg.instructions_in(of);
+    // The copies would share what follows an exit, and their invocations would meet there too soon.
+    let has_merge = body.iter().any(|&i| shader.is_call_of(i, Op::Loop) && i.is_used());
+    if cfg.exits(of).len() > 1 && (has_merge || bound.trips > 2) {
+        return false;
+    }
+    let indexes_private_array = |&i: &Value| {
+        let access =
+            shader.access(i).filter(|access| matches!(access.variable.storage, Storage::Local | Storage::Private));
+        access.is_some_and(|access| access.constant_path().is_none()) || shader.is_call_of(i, Op::Index)
+    };
+    // The marker, the test, its branch and the step all go.
+    const OVERHEAD: u32 = 5;
+    let size = body.iter().map(|&i| cost::size(shader, i)).sum::<u32>().saturating_sub(OVERHEAD).max(1);
+    bound.trips <= 1
+        || size * bound.trips <= if body.iter().any(indexes_private_array) { BUDGET_FOR_ARRAYS } else { BUDGET }
+}
+
+fn count_plainly(s: &Session<'_>, cfg: &Cfg, of: &Loop, bound: &Bound) {
+    let (b, header, latch) = (&s.b, cfg.blocks[of.header], cfg.blocks[of.latches[0]]);
+    b.move_before(header.start());
+    let counter = b.phi(b.index(0).ty());
+    b.move_before(latch.terminator());
+    let next = b.binary(Opcode::LLVMAdd, counter, b.index(1));
+    for &from in &cfg.predecessors[of.header] {
+        counter.add_incoming(if of.contains(from) { next } else { b.index(0) }, cfg.blocks[from]);
+    }
+    b.move_before(bound.branch);
+    let predicate = if bound.leaves_on { IntPredicate::LLVMIntEQ } else { IntPredicate::LLVMIntNE };
+    bound.branch.set_operand(0, b.int_compare(predicate, counter, b.index(bound.trips)));
+}

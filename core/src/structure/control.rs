@@ -1,0 +1,299 @@
+//! Nests pieces into `if`, loops and `switch`.
+//!
+//! A jump is nothing at all if its target comes next, or else a `break`, a `continue`, or a copy of
+//! a short `return`. Any other jump sets a flag, leaves the loops and switches that it is in, and
+//! skips what stands between. Nothing convergent is copied, and no one-trip loop stands in for a jump.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::pieces::{Choice, Piece};
+use super::regions::{self, Regions};
+use super::{Case, Expr, Local, Loop, Stmt, ends_in_jump, pretty};
+use crate::analysis::Graph;
+use crate::ops::Op;
+use crate::target::{Target, feature};
+use crate::types::Type;
+
+/// A copied `return` may bring this many operators and operands with it.
+const MAX_COPIED: usize = 12;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Label {
+    Piece(usize),
+    /// The next trip of the loop with this header.
+    NextTrip(usize),
+    /// The end of the function.
+    End,
+}
+
+/// Where each way of leaving a statement leads.
+#[derive(Clone, Copy)]
+struct Frame {
+    next: Label,
+    on_break: Option<Label>,
+    on_continue: Option<Label>,
+    /// How many loops and switches are around it.
+    depth: usize,
+}
+
+/// Statements, and the flagged jumps that are still on their way when control leaves them.
+#[derive(Default)]
+struct Code {
+    statements: Vec<Stmt>,
+    falling: BTreeSet<Label>,
+    breaking: BTreeSet<Label>,
+}
+
+impl Code {
+    fn of(statements: Vec<Stmt>) -> Self {
+        Self { statements, ..Self::default() }
+    }
+
+    /// Takes over the other's jumps, and gives back its statements.
+    fn absorb(&mut self, other: Self) -> Vec<Stmt> {
+        self.falling.extend(other.falling);
+        self.breaking.extend(other.breaking);
+        other.statements
+    }
+
+    fn append(&mut self, other: Self) {
+        let statements = self.absorb(other);
+        self.statements.extend(statements);
+    }
+}
+
+pub(super) fn nest(pieces: Vec<Piece>, target: &Target, locals: &mut Vec<Local>) -> Vec<Stmt> {
+    let (graph, order) = Graph::new(&pieces.iter().map(|piece| piece.successors.clone()).collect::<Vec<_>>());
+    let mut renumbered = vec![0; pieces.len()];
+    order.iter().enumerate().for_each(|(new, &old)| renumbered[old] = new);
+    let mut unordered: Vec<Option<Piece>> = pieces.into_iter().map(Some).collect();
+    let mut pieces: Vec<Piece> = order.iter().filter_map(|&old| unordered[old].take()).collect();
+    pieces.iter_mut().for_each(|piece| piece.merges = piece.merges.map(|old| renumbered[old]));
+
+    let mut regions = regions::find(&graph, &pieces, target);
+    let mut steps = BTreeMap::new();
+    for of in &graph.loops {
+        // A join that only steps counters is what `continue` leads to in a `for` loop.
+        let &[latch] = &of.latches[..] else { continue };
+        let Piece { statements, choice, .. } = &pieces[latch];
+        let most = if target.has(feature::GENERAL_LOOPS) { 4 } else { 1 };
+        let only_steps = matches!(choice, Choice::None)
+            && statements.len() <= most
+            && statements.iter().all(|s| pretty::is_step(s, statements.len() > 1));
+        if only_steps && latch != of.header && !regions.is_inline[latch] {
+            regions.joins.iter_mut().chain(&mut regions.after_loop).for_each(|list| list.retain(|&node| node != latch));
+            steps.insert(latch, of.header);
+        }
+    }
+    let (flags, depths, reached) = Default::default();
+    let mut nester = Nester { graph: &graph, pieces, regions, steps, locals, flags, depths, reached };
+    nester.piece(0, Frame { next: Label::End, on_break: None, on_continue: None, depth: 0 }).statements
+}
+
+struct Nester<'a> {
+    graph: &'a Graph,
+    pieces: Vec<Piece>,
+    regions: Regions,
+    /// The latches that are printed as the step of a loop, with its header.
+    steps: BTreeMap<usize, usize>,
+    locals: &'a mut Vec<Local>,
+    flags: BTreeMap<Label, Expr>,
+    /// The depth of the frame in which each label stands.
+    depths: BTreeMap<Label, usize>,
+    reached: BTreeSet<Label>,
+}
+
+impl Nester<'_> {
+    /// A piece, and all that it dominates.
+    fn piece(&mut self, node: usize, frame: Frame) -> Code {
+        if self.graph.loop_headed_by(node).is_none() {
+            return self.piece_itself(node, frame);
+        }
+        let after = std::mem::take(&mut self.regions.after_loop[node]);
+        self.sequence(&after, frame, |this, frame| this.whole_loop(node, frame))
+    }
+
+    fn piece_itself(&mut self, node: usize, frame: Frame) -> Code {
+        let mut joins = std::mem::take(&mut self.regions.joins[node]);
+        let mut code = Code::of(std::mem::take(&mut self.pieces[node].statements));
+        let successors = &self.graph.successors[node];
+        let rest = match std::mem::take(&mut self.pieces[node].choice) {
+            Choice::None if successors.is_empty() => return code,
+            Choice::None => self.sequence(&joins, frame, |this, frame| this.edge(node, successors[0], frame)),
+            Choice::Branch(condition) => self.sequence(&joins, frame, |this, frame| {
+                let mut code = Code::default();
+                let [then, otherwise] = [0, 1].map(|side| code.absorb(this.edge(node, successors[side], frame)));
+                code.statements = pretty::conditional(condition, then, otherwise);
+                code
+            }),
+            Choice::Switch(selector, values) => {
+                let order = self.order_of_cases(node, &mut joins);
+                let case = |&to: &usize| {
+                    let index = successors.iter().position(|&successor| successor == to).expect("cases are successors");
+                    let is_default = index == 0;
+                    Case {
+                        values: if is_default { Vec::new() } else { values[index].clone() },
+                        is_default,
+                        body: Vec::new(),
+                    }
+                };
+                let cases = order.iter().map(|(to, _)| case(to)).zip(order.iter().copied()).collect();
+                self.sequence(&joins, frame, |this, frame| this.switch(node, selector, cases, frame))
+            }
+        };
+        code.append(rest);
+        code
+    }
+
+    /// `first`, and then pieces that are reached by jumping forwards.
+    fn sequence(&mut self, followers: &[usize], frame: Frame, first: impl FnOnce(&mut Self, Frame) -> Code) -> Code {
+        let labels: Vec<Label> = followers.iter().map(|&node| Label::Piece(node)).collect();
+        self.depths.extend(labels.iter().map(|&label| (label, frame.depth)));
+        let before = |index: usize| Frame { next: labels.get(index).copied().unwrap_or(frame.next), ..frame };
+        let mut code = first(self, before(0));
+        for (index, &node) in followers.iter().enumerate() {
+            code.falling.remove(&labels[index]);
+            if !self.reached.contains(&labels[index]) {
+                continue;
+            }
+            let skips = code
+                .falling
+                .iter()
+                .map(|label| self.flags[label].clone())
+                .reduce(|a, b| Expr::logical(Op::Or, vec![a, b]));
+            let statements = code.absorb(self.piece(node, before(index + 1)));
+            match skips {
+                Some(skips) => code.statements.extend(pretty::conditional(skips.negated(), statements, Vec::new())),
+                None => code.statements.extend(statements),
+            }
+        }
+        self.clear_flags(&labels, &mut code.statements);
+        code
+    }
+
+    fn clear_flags(&self, labels: &[Label], statements: &mut Vec<Stmt>) {
+        let cleared = labels
+            .iter()
+            .filter_map(|label| self.flags.get(label))
+            .map(|flag| Stmt::Assign(flag.clone(), Expr::truth(false)));
+        statements.splice(..0, cleared);
+    }
+
+    fn whole_loop(&mut self, header: usize, frame: Frame) -> Code {
+        let (again, depth) = (Label::NextTrip(header), frame.depth + 1);
+        self.depths.insert(again, depth);
+        let mut body = self
+            .piece_itself(header, Frame { next: again, on_break: Some(frame.next), on_continue: Some(again), depth });
+        self.clear_flags(&[again], &mut body.statements);
+        let latch = self.steps.iter().find(|step| *step.1 == header).map(|step| *step.0);
+        let step = latch.map(|latch| std::mem::take(&mut self.pieces[latch].statements)).unwrap_or_default();
+        self.resume(Stmt::Loop(Loop { step, body: body.statements, ..Loop::default() }), body.breaking, frame)
+    }
+
+    /// The successors of a switch, each with whether it is a join that the one before falls into.
+    /// Those are taken out of `joins`. The last join is where the switch ends.
+    fn order_of_cases(&self, node: usize, joins: &mut Vec<usize>) -> Vec<(usize, bool)> {
+        let successors = &self.graph.successors[node];
+        let mut chains: Vec<Vec<usize>> =
+            successors.iter().filter(|&to| !joins.contains(to)).map(|&to| vec![to]).collect();
+        let last = joins.last().copied();
+        joins.retain(|&join| {
+            let others = self.graph.predecessors[join].iter().filter(|&&from| from != node && from < join);
+            let falls_in = |chain: &&mut Vec<usize>| {
+                let case = chain[chain.len() - 1];
+                case > node
+                    && (chain.len() > 1 || self.regions.is_inline[case])
+                    && others.clone().all(|&from| self.graph.dominates(case, from))
+            };
+            let chain = chains.iter_mut().find(falls_in).filter(|_| Some(join) != last && successors.contains(&join));
+            chain.map(|chain| chain.push(join)).is_none()
+        });
+        chains.extend(successors.iter().filter(|&to| joins.contains(to)).map(|&to| vec![to]));
+        chains.sort_by_key(|chain| (chain.contains(&successors[0]), successors.iter().position(|&to| to == chain[0])));
+        chains.into_iter().flat_map(|chain| chain.into_iter().enumerate().map(|(index, to)| (to, index > 0))).collect()
+    }
+
+    fn switch(&mut self, node: usize, selector: Expr, mut cases: Vec<(Case, (usize, bool))>, frame: Frame) -> Code {
+        let inside = Frame { on_break: Some(frame.next), depth: frame.depth + 1, ..frame };
+        let mut breaking = BTreeSet::new();
+        for index in 0..cases.len() {
+            let falls_into = cases.get(index + 1).filter(|next| next.1.1).map(|next| Label::Piece(next.1.0));
+            self.depths.extend(falls_into.map(|label| (label, inside.depth)));
+            let inside = Frame { next: falls_into.unwrap_or(frame.next), ..inside };
+            let (case, (to, is_fallen_into)) = &mut cases[index];
+            let mut code = if *is_fallen_into { self.piece(*to, inside) } else { self.edge(node, *to, inside) };
+            self.clear_flags(falls_into.as_slice(), &mut code.statements);
+            if falls_into.is_none() && !ends_in_jump(&code.statements) {
+                code.statements.push(Stmt::Break);
+            }
+            breaking.extend(code.breaking);
+            case.body = code.statements;
+        }
+        let cases = cases.into_iter().map(|case| case.0).collect();
+        self.resume(Stmt::Switch(selector, cases), breaking, frame)
+    }
+
+    /// A loop or a switch, and then the next leg of each flagged jump that broke out of it.
+    fn resume(&mut self, construct: Stmt, broke_out: BTreeSet<Label>, frame: Frame) -> Code {
+        let mut code = Code::of(vec![construct]);
+        for label in broke_out {
+            let leg = code.absorb(self.plain_jump(label, frame).unwrap_or_else(|| self.flagged_leg(label, frame)));
+            if !leg.is_empty() {
+                code.statements.push(Stmt::If(self.flags[&label].clone(), leg, Vec::new()));
+            }
+        }
+        code
+    }
+
+    fn edge(&mut self, from: usize, to: usize, frame: Frame) -> Code {
+        let label = match self.steps.get(&to) {
+            Some(&header) => Label::NextTrip(header),
+            None if to <= from => Label::NextTrip(to),
+            None if self.regions.is_inline[to] => return self.piece(to, frame),
+            None => Label::Piece(to),
+        };
+        if let Some(code) = self.plain_jump(label, frame) {
+            self.reached.insert(label);
+            return code;
+        }
+        if label == Label::Piece(to) && self.is_short_return(to) {
+            return Code::of(self.pieces[to].statements.clone());
+        }
+        self.reached.insert(label);
+        let name = if label == Label::Piece(to) { "skip" } else { "again" };
+        let flag = self
+            .flags
+            .entry(label)
+            .or_insert_with(|| Local::new(Some(name.to_owned()), Type::BOOL, None).add_to(self.locals));
+        let mut code = Code::of(vec![Stmt::Assign(flag.clone(), Expr::truth(true))]);
+        code.append(self.flagged_leg(label, frame));
+        code
+    }
+
+    fn plain_jump(&self, label: Label, frame: Frame) -> Option<Code> {
+        Some(Code::of(match Some(label) {
+            _ if label == frame.next => Vec::new(),
+            label if label == frame.on_break => vec![Stmt::Break],
+            label if label == frame.on_continue => vec![Stmt::Continue],
+            _ => return None,
+        }))
+    }
+
+    fn flagged_leg(&self, label: Label, frame: Frame) -> Code {
+        if self.depths[&label] < frame.depth {
+            Code { breaking: BTreeSet::from([label]), ..Code::of(vec![Stmt::Break]) }
+        } else {
+            Code { falling: BTreeSet::from([label]), ..Code::default() }
+        }
+    }
+
+    fn is_short_return(&self, node: usize) -> bool {
+        let piece = &self.pieces[node];
+        let mut size = 0;
+        piece.statements.iter().for_each(|statement| statement.walk_expressions(&mut |_| size += 1));
+        self.graph.successors[node].is_empty()
+            && ends_in_jump(&piece.statements)
+            && !piece.is_convergent
+            && size <= MAX_COPIED
+    }
+}

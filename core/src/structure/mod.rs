@@ -1,0 +1,108 @@
+//! The structurizer: Bottom IR to a typed tree, so that back ends never see a basic block.
+//!
+//! Each function goes through these steps in order:
+//!
+//! | Step | Decides |
+//! | --- | --- |
+//! | `signs`, `dag` | the shape and type of every expression |
+//! | `placement` | which values are written in place, and which get a variable |
+//! | `precision` | which more need one, for a driver to compute at the right precision |
+//! | `coalesce` | which values share a variable |
+//! | `pieces` | the statements of each block, and the copies on each edge |
+//! | `regions`, `control` | the nesting of `if`, loops and `switch`, for any reducible graph |
+//! | `pretty`, `arrays` | `for` loops and other idioms; copies of arrays where a target has none |
+//! | `scopes` | where each variable is declared |
+
+mod arrays;
+mod coalesce;
+mod control;
+mod dag;
+mod extensions;
+mod lanes;
+mod pieces;
+mod placement;
+mod precision;
+mod pretty;
+mod regions;
+mod scopes;
+mod signs;
+mod tree;
+
+use rustc_hash::FxHashMap;
+pub use tree::*;
+
+use crate::analysis::Cfg;
+use crate::constant::Constant;
+use crate::interface::{Qualifiers, Storage, Variable};
+use crate::ir::Shader;
+use crate::llvm::Value;
+use crate::target::{Target, feature};
+use crate::types::Precision;
+
+pub fn structure(shader: &Shader, target: &Target) -> Program {
+    let order = shader.functions_in_call_order();
+    let mut symbols = Symbols { functions: order.iter().copied().zip(0..).collect(), ..Symbols::default() };
+    for (root, variable) in shader.globals() {
+        let initializer = root.initializer().and_then(|value| shader.constant(value, &variable.ty));
+        let global = Global { variable: Variable::clone(&variable), initializer };
+        if variable.storage == Storage::Const {
+            symbols.named_constants.push(global);
+        } else {
+            symbols.roots.insert(root, symbols.globals.len());
+            symbols.globals.push(global);
+        }
+    }
+    let functions =
+        order.into_iter().map(|function| structure_function(shader, target, function, &mut symbols)).collect();
+    let mut program =
+        Program { header: shader.header.clone(), structs: shader.structs(), globals: symbols.globals, functions };
+    extensions::drop_unused(&mut program);
+    program
+}
+
+fn structure_function(shader: &Shader, target: &Target, function: Value, symbols: &mut Symbols) -> Function {
+    let cfg = Cfg::new(function);
+    let dag = dag::build(shader, target, function, &cfg, symbols);
+    let mut places = placement::decide(&dag, &cfg, target);
+    precision::settle(&dag, &mut places);
+    let mut locals = dag.locals.clone();
+    let homes = coalesce::assign(&dag, &cfg, &places, &mut locals);
+    let pieces = pieces::write(&dag, &cfg, &places, &homes, &mut locals);
+    let mut body = control::nest(pieces, target, &mut locals);
+    pretty::polish(&mut body, &dag.signature);
+    if !target.has(feature::ARRAY_VALUES) {
+        arrays::copy_by_element(&mut body, &mut locals);
+    }
+    scopes::declare(&mut body, &locals, dag.signature.parameters.len());
+    Function { signature: dag.signature, locals, body }
+}
+
+/// What all functions refer to.
+#[derive(Default)]
+struct Symbols {
+    globals: Vec<Global>,
+    roots: FxHashMap<Value, usize>,
+    functions: FxHashMap<Value, usize>,
+    /// The source's constants, which lend their names to equal tables.
+    named_constants: Vec<Global>,
+}
+
+impl Symbols {
+    /// The global that holds a constant which is indexed at run time.
+    fn table(&mut self, constant: Constant, precision: Option<Precision>) -> usize {
+        let holds_it = |global: &Global| {
+            global.variable.storage == Storage::Const && global.initializer.as_ref() == Some(&constant)
+        };
+        let known = self
+            .globals
+            .iter()
+            .position(|global| holds_it(global) && global.variable.qualifiers.precision == precision);
+        let name =
+            self.named_constants.iter().find(|global| holds_it(global)).map_or("table", |global| &global.variable.name);
+        let variable = Variable::new(name, constant.ty.clone(), Storage::Const, Qualifiers::of_precision(precision));
+        known.unwrap_or_else(|| {
+            self.globals.push(Global { variable, initializer: Some(constant) });
+            self.globals.len() - 1
+        })
+    }
+}

@@ -1,0 +1,180 @@
+//! Writes each block as statements. An edge that carries copies for phis becomes a piece of its own.
+
+use super::dag::{self, Dag, Form, Id};
+use super::placement::Placement;
+use super::{Expr, Kind, Local, Stmt};
+use crate::analysis::Cfg;
+use crate::constant::Constant;
+use crate::ops::Op;
+use crate::types::Type;
+
+/// Straight-line code.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Piece {
+    pub statements: Vec<Stmt>,
+    pub choice: Choice,
+    /// Distinct pieces.
+    pub successors: Vec<usize>,
+    /// The header of the loop after which invocations meet here.
+    pub merges: Option<usize>,
+    pub is_counted_loop: bool,
+    /// It matters which invocations run it together, so it must not be copied.
+    pub is_convergent: bool,
+}
+
+/// How a piece picks its successor.
+#[derive(Clone, Debug, Default)]
+pub(super) enum Choice {
+    /// It has one, or none.
+    #[default]
+    None,
+    /// The first if true.
+    Branch(Expr),
+    /// The values that lead to each. The first is also the default.
+    Switch(Expr, Vec<Vec<Constant>>),
+}
+
+pub(super) fn write(
+    dag: &Dag,
+    cfg: &Cfg,
+    places: &[Placement],
+    homes: &[Option<usize>],
+    locals: &mut Vec<Local>,
+) -> Vec<Piece> {
+    let mut writer = Writer { dag, places, homes, locals };
+    let mut pieces = Vec::new();
+    let mut edges = Vec::new();
+    for (index, block) in dag.blocks.iter().enumerate() {
+        let mut statements: Vec<Stmt> = block.nodes.iter().filter_map(|&id| writer.statement(id)).collect();
+        let mut successors: Vec<usize> = Vec::new();
+        for &to in &cfg.successors[index] {
+            successors.extend(Some(to).filter(|to| !successors.contains(to)));
+        }
+        let choice = match &block.end {
+            dag::End::Return(result, outputs) => {
+                statements.extend(writer.leave(*result, outputs));
+                Choice::None
+            }
+            dag::End::Branch(condition) if successors.len() > 1 => Choice::Branch(writer.value(*condition)),
+            dag::End::Switch(selector, values) if successors.len() > 1 => {
+                let leading_to = |to: &usize| {
+                    values
+                        .iter()
+                        .zip(&cfg.successors[index][1..])
+                        .filter(|case| case.1 == to)
+                        .map(|case| case.0.clone())
+                        .collect()
+                };
+                Choice::Switch(writer.value(*selector), successors.iter().map(leading_to).collect())
+            }
+            _ => Choice::None,
+        };
+        for to in &mut successors {
+            let copies = writer.copies(block, *to);
+            if matches!(choice, Choice::None) {
+                statements.extend(copies);
+            } else if !copies.is_empty() {
+                edges.push(Piece { statements: copies, successors: vec![*to], ..Piece::default() });
+                *to = dag.blocks.len() + edges.len() - 1;
+            }
+        }
+        let is_convergent = block.nodes.iter().any(|&id| dag.nodes[id].behaviour.is_convergent);
+        pieces.push(Piece {
+            statements,
+            choice,
+            successors,
+            merges: block.merges,
+            is_counted_loop: block.is_counted_loop,
+            is_convergent,
+        });
+    }
+    pieces.extend(edges);
+    pieces
+}
+
+struct Writer<'a> {
+    dag: &'a Dag,
+    places: &'a [Placement],
+    homes: &'a [Option<usize>],
+    locals: &'a mut Vec<Local>,
+}
+
+impl Writer<'_> {
+    /// How a use of the node is written.
+    fn value(&self, id: Id) -> Expr {
+        self.homes[id]
+            .filter(|_| self.places[id] == Placement::Named)
+            .map_or_else(|| self.definition(id), |home| Expr::local(home, &self.locals[home]))
+    }
+
+    fn definition(&self, id: Id) -> Expr {
+        let node = &self.dag.nodes[id];
+        let (Form::Expr(kind) | Form::Place(kind)) = &node.form else { return self.value(node.operands[0]) };
+        let mut operands: Vec<Expr> = node.operands.iter().map(|&operand| self.value(operand)).collect();
+        match kind {
+            Kind::Op(Op::Not, _) => return operands.remove(0).negated(),
+            Kind::Op(Op::Select, _) if operands[0].op() == Some(Op::Not) => {
+                operands[0] = operands[0].operands.remove(0);
+                operands.swap(1, 2);
+            }
+            _ => {}
+        }
+        Expr { kind: kind.clone(), ty: node.ty.clone(), precision: node.precision, operands }
+    }
+
+    fn statement(&self, id: Id) -> Option<Stmt> {
+        let node = &self.dag.nodes[id];
+        match (self.places[id], &node.form) {
+            (Placement::Unused | Placement::InPlace, _) | (_, Form::Phi) => None,
+            (_, Form::Output) if node.operands.is_empty() => None,
+            (_, Form::Store) => Some(Stmt::Assign(self.value(node.operands[0]), self.value(node.operands[1]))),
+            (Placement::Statement, _) => Some(Stmt::Evaluate(self.definition(id))),
+            (Placement::Named, _) => Some((self.value(id), self.definition(id)))
+                .filter(|(to, from)| to.kind != from.kind)
+                .map(|(to, from)| Stmt::Assign(to, from)),
+        }
+    }
+
+    fn copies(&mut self, block: &dag::Block, to: usize) -> Vec<Stmt> {
+        let mut copies: Vec<&(usize, Id, Id)> = block.copies.iter().filter(|copy| copy.0 == to).collect();
+        // A counter goes last, next to its loop's header.
+        copies.sort_by_key(|copy| self.dag.nodes[copy.1].is_counter);
+        self.in_sequence(copies.into_iter().map(|&(_, phi, value)| (self.value(phi), self.value(value))).collect())
+    }
+
+    fn leave(&mut self, result: Option<Id>, outputs: &[(usize, Id)]) -> Vec<Stmt> {
+        let mut copies: Vec<(Expr, Expr)> =
+            outputs.iter().map(|&(index, id)| (Expr::local(index, &self.locals[index]), self.value(id))).collect();
+        copies.retain(|(to, from)| to.kind != from.kind);
+        let mut result = result.map(|id| self.value(id));
+        if let Some(value) = result.as_mut().filter(|value| copies.iter().any(|copy| value.mentions(&copy.0.kind))) {
+            let saved = self.temporary("result", &value.ty, self.dag.signature.precision);
+            copies.insert(0, (saved.clone(), std::mem::replace(value, saved)));
+        }
+        self.in_sequence(copies).into_iter().chain([Stmt::Return(result)]).collect()
+    }
+
+    fn temporary(&mut self, name: &str, ty: &Type, precision: Option<crate::types::Precision>) -> Expr {
+        Local::new(Some(name.to_owned()), ty.clone(), precision).add_to(self.locals)
+    }
+
+    /// Orders assignments that are meant to happen at once. One of a cycle goes through a new variable.
+    fn in_sequence(&mut self, mut copies: Vec<(Expr, Expr)>) -> Vec<Stmt> {
+        copies.retain(|(to, from)| to.kind != from.kind);
+        let (mut statements, mut postponed) = (Vec::new(), Vec::new());
+        while !copies.is_empty() {
+            let is_read_by_another = |index: usize| {
+                copies.iter().enumerate().any(|(other, copy)| other != index && copy.1.mentions(&copies[index].0.kind))
+            };
+            let ready = (0..copies.len()).find(|&index| !is_read_by_another(index));
+            let (mut to, from) = copies.remove(ready.unwrap_or(0));
+            if ready.is_none() {
+                let saved = self.temporary("next", &to.ty, to.precision);
+                postponed.push(Stmt::Assign(std::mem::replace(&mut to, saved.clone()), saved));
+            }
+            statements.push(Stmt::Assign(to, from));
+        }
+        statements.extend(postponed);
+        statements
+    }
+}

@@ -1,0 +1,174 @@
+//! Decides which values are written where they are used, and which get a variable.
+//!
+//! A value that is used once, in its own block, is written in place, unless that would move a read
+//! past a write, or a convergent call into a branch or past a `discard`. Values that cost nothing to
+//! repeat, such as a uniform or a swizzle of a variable, are written in place however often.
+
+use rustc_hash::FxHashMap;
+
+use super::Kind;
+use super::dag::{Dag, End, Form, Id, Node, Region};
+use crate::analysis::Cfg;
+use crate::ops::Op;
+use crate::target::{Target, feature};
+
+/// Deeper expressions are hard to read, and overflow the parsers of old drivers.
+const MAX_DEPTH: u32 = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Placement {
+    Unused,
+    InPlace,
+    /// It is assigned to a variable where it stands.
+    Named,
+    /// It runs where it stands, and its value is dropped.
+    Statement,
+}
+
+/// Where the uses of a node are evaluated. Only `count` and `is_index` mean much once there are two.
+#[derive(Clone, Copy, Default)]
+struct Uses {
+    count: u32,
+    block: usize,
+    position: usize,
+    /// It may be skipped there.
+    is_conditional: bool,
+    depth: u32,
+    is_index: bool,
+}
+
+impl Uses {
+    fn root(block: usize, position: usize) -> Self {
+        Self { count: 1, block, position, ..Self::default() }
+    }
+
+    fn add(&mut self, more: Self) {
+        *self = Self { count: self.count.saturating_add(more.count), is_index: self.is_index || more.is_index, ..more };
+    }
+}
+
+pub(super) fn decide(dag: &Dag, cfg: &Cfg, target: &Target) -> Vec<Placement> {
+    let mut uses = vec![Uses::default(); dag.nodes.len()];
+    for (index, block) in dag.blocks.iter().enumerate() {
+        let at_end = Uses::root(index, block.nodes.len());
+        block.end.operands().into_iter().for_each(|id| uses[id].add(at_end));
+        for &(to, _, value) in &block.copies {
+            let is_conditional = !matches!(block.end, End::Jump);
+            // Work on such an edge would spoil the form of its loop.
+            let shapes_loop = is_conditional && (to <= index || !cfg.is_in_loops_of(to, index));
+            uses[value].add(Uses { is_conditional, count: 1 + u32::from(shapes_loop), ..at_end });
+        }
+    }
+    let is_free = free_nodes(dag, &uses, target);
+    let is_from_counters = if target.has(feature::GENERAL_LOOPS) { Vec::new() } else { counter_expressions(dag) };
+
+    let mut places = vec![Placement::Unused; dag.nodes.len()];
+    for (index, block) in dag.blocks.iter().enumerate().rev() {
+        let mut next_write: FxHashMap<Region, usize> = FxHashMap::default();
+        let mut next_write_at_all = usize::MAX;
+        for (position, &id) in block.nodes.iter().enumerate().rev() {
+            let (node, used) = (&dag.nodes[id], uses[id]);
+            let write_to = |region: Region| next_write.get(&region).copied().unwrap_or(usize::MAX);
+            let must_run_by = match node.region {
+                Region::Everything if node.behaviour.reads => next_write_at_all,
+                region if node.behaviour.reads || node.behaviour.is_convergent => {
+                    write_to(region).min(write_to(Region::Everything))
+                }
+                _ => usize::MAX,
+            };
+            let can_move = used.count == 1
+                && used.block == index
+                && used.position <= must_run_by
+                && used.depth < MAX_DEPTH
+                && !(used.is_conditional && node.behaviour.is_convergent);
+            // Appendix A of ES 1.00 wants to see the loop's index in the brackets.
+            let is_constant_index = used.is_index && is_from_counters.get(id) == Some(&true);
+            places[id] = match node.form {
+                _ if node.behaviour.writes && used.count == 0 => Placement::Statement,
+                Form::Phi => Placement::Named,
+                _ if used.count == 0 => continue,
+                Form::Precise | Form::Output => Placement::Named,
+                _ if node.behaviour.writes || needs_variable(node, target) => Placement::Named,
+                _ if can_move || is_free[id] || is_constant_index => Placement::InPlace,
+                _ => Placement::Named,
+            };
+            let site = if places[id] == Placement::InPlace { used } else { Uses::root(index, position) };
+            for (place, &operand) in node.operands.iter().enumerate() {
+                let may_skip = matches!(node.form, Form::Expr(Kind::Op(Op::Select | Op::And | Op::Or, _))) && place > 0;
+                let is_index = site.is_index
+                    || (matches!(node.form, Form::Expr(Kind::Index) | Form::Place(Kind::Index)) && place == 1);
+                let depth = site.depth + u32::from(!is_free[id]);
+                uses[operand].add(Uses { is_conditional: site.is_conditional || may_skip, depth, is_index, ..site });
+            }
+            if node.behaviour.writes {
+                next_write.insert(node.region, position);
+                next_write_at_all = position;
+            }
+        }
+    }
+    places
+}
+
+/// Without array values, an array can only be built element by element.
+fn needs_variable(node: &Node, target: &Target) -> bool {
+    matches!(node.form, Form::Expr(Kind::Constant(_) | Kind::Construct))
+        && node.ty.contains_array()
+        && !target.has(feature::ARRAY_VALUES)
+}
+
+/// The nodes that may be repeated, in any block.
+fn free_nodes(dag: &Dag, root_uses: &[Uses], target: &Target) -> Vec<bool> {
+    let order: Vec<Id> = dag.blocks.iter().flat_map(|block| block.nodes.iter().copied()).collect();
+    let mut users: Vec<u32> = root_uses.iter().map(|uses| uses.count).collect();
+    for &id in order.iter().rev().filter(|&&id| dag.nodes[id].form != Form::Phi) {
+        if users[id] > 0 || dag.nodes[id].behaviour.writes {
+            dag.nodes[id].operands.iter().for_each(|&operand| users[operand] += 1);
+        }
+    }
+    let mut is_free = vec![false; dag.nodes.len()];
+    let mut has_constant_path = vec![false; dag.nodes.len()];
+    for id in order {
+        let node = &dag.nodes[id];
+        let is_constant = |&operand: &Id| matches!(dag.nodes[operand].form, Form::Expr(Kind::Constant(_)));
+        let indices_are_constant = node.operands.iter().skip(1).all(is_constant);
+        has_constant_path[id] =
+            indices_are_constant && node.operands.first().is_none_or(|&whole| has_constant_path[whole]);
+        // If nothing else uses the operand, one variable for the result is better than one for it.
+        let wraps_variable = || {
+            let whole = node.operands[0];
+            is_free[whole]
+                || users[whole] > 1
+                || matches!(dag.nodes[whole].form, Form::Phi | Form::Output | Form::Precise)
+                || dag.nodes[whole].behaviour.writes
+        };
+        is_free[id] = match &node.form {
+            Form::Place(_) | Form::Expr(Kind::Constant(_) | Kind::Local(_) | Kind::Global(_)) => true,
+            _ if node.ty.contains_opaque()
+                && !(target.has(feature::BINDLESS) && (node.behaviour.reads || node.behaviour.writes)) =>
+            {
+                node.form != Form::Phi
+            }
+            Form::Load => !node.behaviour.reads && (has_constant_path[node.operands[0]] || node.ty.is_aggregate()),
+            Form::Hold | Form::Expr(Kind::Swizzle(_) | Kind::Member(_) | Kind::Index) => {
+                indices_are_constant && wraps_variable()
+            }
+            _ => false,
+        };
+    }
+    is_free
+}
+
+/// The nodes that are computed from loop counters and constants alone, in a few steps.
+fn counter_expressions(dag: &Dag) -> Vec<bool> {
+    const MAX_SIZE: u32 = 32;
+    let mut sizes: Vec<Option<u32>> = vec![None; dag.nodes.len()];
+    for &id in dag.blocks.iter().flat_map(|block| &block.nodes) {
+        let node = &dag.nodes[id];
+        let computes = matches!(node.form, Form::Hold | Form::Expr(Kind::Constant(_) | Kind::Construct | Kind::Op(..)));
+        let size = node.operands.iter().try_fold(1, |size, &operand| Some(size + sizes[operand]?));
+        sizes[id] = size.filter(|&size| {
+            size <= MAX_SIZE && (node.is_counter || (computes && node.behaviour == Default::default()))
+        });
+    }
+    sizes.iter().map(Option::is_some).collect()
+}

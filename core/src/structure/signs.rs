@@ -1,0 +1,53 @@
+//! Chooses `int` or `uint` for the values where LLVM does not care, so that few conversions are
+//! printed. Any choice is right: the next step converts wherever two types differ.
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Native, Shader};
+use crate::llvm::{Opcode, Value};
+use crate::types::Type;
+
+/// Whether each value is signed. One that is left out is.
+pub(super) fn choose(shader: &Shader, function: Value, instructions: &[Value]) -> FxHashMap<Value, bool> {
+    let mut produced: Vec<(Value, bool)> = Vec::new();
+    let mut wanted: Vec<(Value, bool)> = Vec::new();
+    let sign_of = |(value, ty): (Value, &Type)| ty.is_integer().then(|| (value, ty.is_signed()));
+    let signature = shader.signature(function).expect("a function has a signature");
+    produced.extend(function.arguments().into_iter().zip(signature.inputs().map(|p| &p.ty)).filter_map(sign_of));
+    for &i in instructions {
+        if let Some(callee) = shader.callee(i) {
+            produced.extend(sign_of((i, &callee.result)));
+            wanted.extend(i.operands().zip(callee.inputs()).filter_map(sign_of));
+        } else if let Some(called) = shader.called_function(i).and_then(|called| shader.signature(called)) {
+            produced.extend(sign_of((i, &called.result)));
+            wanted.extend(i.operands().zip(called.inputs().map(|p| &p.ty)).filter_map(sign_of));
+        } else if let Some(signed) = Native::of(i).and_then(|native| native.signed) {
+            produced.push((i, signed));
+            wanted.extend(i.operands().map(|operand| (operand, signed)));
+        } else if i.is(Opcode::LLVMRet) {
+            wanted.extend(i.operands().zip([&signature.result]).filter_map(sign_of));
+        }
+    }
+
+    let mut signs: FxHashMap<Value, bool> = produced.iter().copied().collect();
+    let is_free = |value: Value| {
+        value.is_instruction()
+            && value.called().is_none()
+            && !value.ty().is_void()
+            && !value.ty().is_float()
+            && !value.ty().is_bool()
+    };
+    // What a value is made from counts for more than what it is used for.
+    for (seeds, backwards) in [(produced, false), (wanted, true)] {
+        for (seed, signed) in seeds {
+            let mut pending = if backwards { vec![seed] } else { seed.users().collect() };
+            while let Some(value) = pending.pop() {
+                if is_free(value) && !signs.contains_key(&value) {
+                    signs.insert(value, signed);
+                    pending.extend(value.users().chain(value.operands().filter(|_| backwards)));
+                }
+            }
+        }
+    }
+    signs
+}

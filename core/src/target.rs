@@ -1,0 +1,161 @@
+//! What a version of GLSL can say. The middle end asks here, so that printers need not.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::interface::Header;
+use crate::ops::Op;
+use crate::types::Scalar;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Profile {
+    Core,
+    Compatibility,
+    Es,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Version {
+    pub number: u16,
+    pub profile: Profile,
+}
+
+impl Version {
+    pub fn is_es(self) -> bool {
+        self.profile == Profile::Es
+    }
+
+    pub fn has(self, since: Since) -> bool {
+        let first = if self.is_es() { since.es } else { since.desktop };
+        first.is_some_and(|first| self.number >= first)
+    }
+}
+
+/// As it stands after `#version`.
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.profile {
+            Profile::Es if self.number > 100 => write!(f, "{} es", self.number),
+            Profile::Compatibility => write!(f, "{} compatibility", self.number),
+            _ => write!(f, "{}", self.number),
+        }
+    }
+}
+
+impl FromStr for Version {
+    type Err = std::num::ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (number, profile) = text.split_once(' ').unwrap_or((text, ""));
+        let number = number.parse()?;
+        let profile = match profile {
+            "compatibility" => Profile::Compatibility,
+            _ if profile == "es" || number == 100 => Profile::Es,
+            _ => Profile::Core,
+        };
+        Ok(Self { number, profile })
+    }
+}
+
+/// The first versions that have something, and the extensions that bring it to earlier ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Since {
+    pub desktop: Option<u16>,
+    pub es: Option<u16>,
+    pub extensions: &'static [&'static str],
+}
+
+impl Since {
+    pub const ALWAYS: Self = Self::both(110, 100);
+
+    pub const fn both(desktop: u16, es: u16) -> Self {
+        Self { desktop: Some(desktop), es: Some(es), extensions: &[] }
+    }
+
+    pub const fn desktop(desktop: u16) -> Self {
+        Self { desktop: Some(desktop), es: None, extensions: &[] }
+    }
+
+    pub const fn extension(extensions: &'static [&'static str]) -> Self {
+        Self { desktop: None, es: None, extensions }
+    }
+
+    pub const fn or(self, extensions: &'static [&'static str]) -> Self {
+        Self { extensions, ..self }
+    }
+}
+
+/// Parts of the language that are not operations.
+pub mod feature {
+    use super::Since;
+
+    /// `uint`, the bitwise operators, `%`, and `min`, `max` and `abs` of integers.
+    pub const FULL_INTEGERS: Since = Since::both(130, 300);
+    pub const SWITCH: Since = Since::both(130, 300);
+    /// Assigning, constructing and initialising whole arrays.
+    pub const ARRAY_VALUES: Since = Since::both(120, 300);
+    /// `in` and `out` in place of `attribute` and `varying`.
+    pub const IN_AND_OUT: Since = Since::both(130, 300);
+    pub const MIX_OF_FLOATS_BY_BOOLS: Since = Since::both(130, 300);
+    pub const MIX_OF_ANYTHING_BY_BOOLS: Since = Since::both(450, 310).or(&["GL_EXT_shader_integer_mix"]);
+    pub const MATRIX_FROM_MATRIX: Since = Since::both(120, 100);
+    /// Any loop may be written, not only those of Appendix A of ES 1.00.
+    pub const GENERAL_LOOPS: Since = Since::both(110, 300);
+    pub const INT8_ARITHMETIC: Since =
+        Since::extension(&["GL_EXT_shader_explicit_arithmetic_types", "GL_EXT_shader_explicit_arithmetic_types_int8"]);
+    pub const INT16_ARITHMETIC: Since = Since::extension(&[
+        "GL_EXT_shader_explicit_arithmetic_types",
+        "GL_EXT_shader_explicit_arithmetic_types_int16",
+        "GL_AMD_gpu_shader_int16",
+    ]);
+    pub const INT64_ARITHMETIC: Since = Since::extension(&[
+        "GL_EXT_shader_explicit_arithmetic_types",
+        "GL_EXT_shader_explicit_arithmetic_types_int64",
+        "GL_EXT_shader_subgroup_extended_types_int64",
+        "GL_ARB_gpu_shader_int64",
+        "GL_NV_gpu_shader5",
+    ]);
+    /// Samplers and images may be held in variables.
+    pub const BINDLESS: Since = Since::extension(&["GL_ARB_bindless_texture"]);
+}
+
+/// The language that the output must keep to.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub version: Version,
+    extensions: Vec<String>,
+    /// Names of the interface, which hide built-in functions of the same name.
+    hidden: Vec<String>,
+}
+
+impl Target {
+    pub fn new(header: &Header, interface_names: Vec<String>) -> Self {
+        let extensions = header.extensions.iter().map(|extension| extension.name.clone()).collect();
+        Self { version: header.version, extensions, hidden: interface_names }
+    }
+
+    pub fn has(&self, since: Since) -> bool {
+        self.version.has(since) || self.extensions.iter().any(|name| since.extensions.contains(&name.as_str()))
+    }
+
+    /// Whether a pass may introduce `op`.
+    pub fn has_op(&self, op: Op) -> bool {
+        self.has(op.info().since) && !self.hidden.iter().any(|name| name == op.info().name)
+    }
+
+    pub fn has_integer_arithmetic(&self, bits: u32) -> bool {
+        match bits {
+            1 | 32 => true,
+            8 => self.has(feature::INT8_ARITHMETIC),
+            16 => self.has(feature::INT16_ARITHMETIC),
+            64 => self.has(feature::INT64_ARITHMETIC),
+            _ => false,
+        }
+    }
+
+    /// Whether lanes of this type can each be chosen by a vector of bools.
+    pub fn has_lane_select(&self, scalar: Scalar) -> bool {
+        let since = if scalar.is_float() { feature::MIX_OF_FLOATS_BY_BOOLS } else { feature::MIX_OF_ANYTHING_BY_BOOLS };
+        self.has(since) && self.has_op(Op::Mix)
+    }
+}

@@ -1,0 +1,370 @@
+//! GLSL's types. Unlike LLVM's, they know signedness, matrices and the names of members.
+
+use std::fmt;
+use std::rc::Rc;
+
+use strum::{EnumIter, EnumString, IntoEnumIterator, IntoStaticStr};
+
+use crate::interface::Qualifiers;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, EnumString, IntoStaticStr, strum::Display)]
+pub enum Precision {
+    #[strum(serialize = "lowp")]
+    Low,
+    #[strum(serialize = "mediump")]
+    Medium,
+    #[strum(serialize = "highp")]
+    High,
+}
+
+impl Precision {
+    pub const ALL: [Self; 3] = [Self::Low, Self::Medium, Self::High];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumIter, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Scalar {
+    Bool,
+    #[strum(serialize = "int8_t")]
+    Int8,
+    #[strum(serialize = "uint8_t")]
+    Uint8,
+    #[strum(serialize = "int16_t")]
+    Int16,
+    #[strum(serialize = "uint16_t")]
+    Uint16,
+    Int,
+    Uint,
+    #[strum(serialize = "int64_t")]
+    Int64,
+    #[strum(serialize = "uint64_t")]
+    Uint64,
+    #[strum(serialize = "float16_t")]
+    Half,
+    Float,
+    Double,
+}
+
+impl Scalar {
+    pub fn bits(self) -> u32 {
+        match self {
+            Self::Bool => 1,
+            Self::Int8 | Self::Uint8 => 8,
+            Self::Int16 | Self::Uint16 | Self::Half => 16,
+            Self::Int | Self::Uint | Self::Float => 32,
+            Self::Int64 | Self::Uint64 | Self::Double => 64,
+        }
+    }
+
+    pub fn integer(bits: u32, signed: bool) -> Option<Self> {
+        Self::iter().find(|s| s.is_integer() && s.bits() == bits && s.is_signed() == signed)
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::Half | Self::Float | Self::Double)
+    }
+
+    pub fn is_integer(self) -> bool {
+        self != Self::Bool && !self.is_float()
+    }
+
+    pub fn is_signed(self) -> bool {
+        matches!(self, Self::Int8 | Self::Int16 | Self::Int | Self::Int64)
+    }
+
+    /// The integer of the same width and the given signedness. Other scalars stay as they are.
+    pub fn with_sign(self, signed: bool) -> Self {
+        if self.is_integer() { Self::integer(self.bits(), signed).unwrap_or(self) } else { self }
+    }
+
+    fn vector_prefix(self) -> &'static str {
+        match self {
+            Self::Bool => "b",
+            Self::Int8 => "i8",
+            Self::Uint8 => "u8",
+            Self::Int16 => "i16",
+            Self::Uint16 => "u16",
+            Self::Int => "i",
+            Self::Uint => "u",
+            Self::Int64 => "i64",
+            Self::Uint64 => "u64",
+            Self::Half => "f16",
+            Self::Float => "",
+            Self::Double => "d",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    Void,
+    /// A scalar is a vector of one lane.
+    Vector(Scalar, u32),
+    Matrix {
+        scalar: Scalar,
+        columns: u32,
+        rows: u32,
+    },
+    /// The length is 0 where it is known only at run time.
+    Array(Rc<Type>, u32),
+    Struct(Rc<Struct>),
+    /// A sampler, image or atomic counter, by its GLSL name.
+    Opaque(Rc<str>),
+    /// What a call with `out` parameters gives: its result, if any, and then those.
+    Tuple(Rc<[Type]>),
+}
+
+/// A struct, or the type of an interface block.
+#[derive(Debug)]
+pub struct Struct {
+    /// Unique in the shader, unlike the name: `$Light`, `$Light$1`.
+    pub key: String,
+    pub is_block: bool,
+    pub members: Vec<Member>,
+}
+
+impl Struct {
+    pub fn name(&self) -> &str {
+        self.key.split('$').nth(1).unwrap_or_default()
+    }
+}
+
+impl PartialEq for Struct {
+    fn eq(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
+}
+
+impl Eq for Struct {}
+
+impl std::hash::Hash for Struct {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.key.hash(state);
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Member {
+    pub name: String,
+    pub ty: Type,
+    pub qualifiers: Qualifiers,
+}
+
+impl Type {
+    pub const BOOL: Self = Self::Vector(Scalar::Bool, 1);
+    pub const INT: Self = Self::Vector(Scalar::Int, 1);
+    pub const UINT: Self = Self::Vector(Scalar::Uint, 1);
+    pub const FLOAT: Self = Self::Vector(Scalar::Float, 1);
+
+    /// What a vector, a matrix or an array of them is made of.
+    pub fn scalar(&self) -> Option<Scalar> {
+        match self {
+            Self::Vector(scalar, _) | Self::Matrix { scalar, .. } => Some(*scalar),
+            Self::Array(element, _) => element.scalar(),
+            _ => None,
+        }
+    }
+
+    pub fn with_scalar(&self, scalar: Scalar) -> Self {
+        match self {
+            Self::Vector(_, lanes) => Self::Vector(scalar, *lanes),
+            &Self::Matrix { columns, rows, .. } => Self::Matrix { scalar, columns, rows },
+            Self::Array(element, length) => Self::Array(Rc::new(element.with_scalar(scalar)), *length),
+            other => other.clone(),
+        }
+    }
+
+    pub fn with_sign(&self, signed: bool) -> Self {
+        match self.scalar() {
+            Some(scalar) if scalar != scalar.with_sign(signed) => self.with_scalar(scalar.with_sign(signed)),
+            _ => self.clone(),
+        }
+    }
+
+    /// The same kind of vector with another number of lanes.
+    pub fn with_lanes(&self, lanes: u32) -> Self {
+        match self {
+            Self::Vector(scalar, _) => Self::Vector(*scalar, lanes),
+            other => other.clone(),
+        }
+    }
+
+    /// The lanes of a vector. Any other type counts as one.
+    pub fn lanes(&self) -> u32 {
+        if let Self::Vector(_, lanes) = self { *lanes } else { 1 }
+    }
+
+    pub fn is_scalar(&self) -> bool {
+        matches!(self, Self::Vector(_, 1))
+    }
+
+    pub fn is_float(&self) -> bool {
+        self.scalar().is_some_and(Scalar::is_float)
+    }
+
+    pub fn is_integer(&self) -> bool {
+        self.scalar().is_some_and(Scalar::is_integer)
+    }
+
+    pub fn is_signed(&self) -> bool {
+        self.scalar().is_some_and(Scalar::is_signed)
+    }
+
+    pub fn is_bool(&self) -> bool {
+        self.scalar() == Some(Scalar::Bool)
+    }
+
+    pub fn is_matrix(&self) -> bool {
+        matches!(self, Self::Matrix { .. })
+    }
+
+    pub fn is_aggregate(&self) -> bool {
+        matches!(self, Self::Array(..) | Self::Struct(_) | Self::Tuple(_))
+    }
+
+    /// The type with its array dimensions taken off.
+    pub fn innermost(&self) -> &Self {
+        if let Self::Array(element, _) = self { element.innermost() } else { self }
+    }
+
+    /// Whether a precision qualifier applies to it.
+    pub fn takes_precision(&self) -> bool {
+        matches!(self.innermost(), Self::Opaque(_))
+            || matches!(self.scalar(), Some(Scalar::Int | Scalar::Uint | Scalar::Float))
+    }
+
+    /// Whether it, or a part of it at any depth, passes `test`.
+    pub fn contains(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self)
+            || match self {
+                Self::Array(element, _) => element.contains(test),
+                Self::Struct(fields) => fields.members.iter().any(|member| member.ty.contains(test)),
+                Self::Tuple(parts) => parts.iter().any(|part| part.contains(test)),
+                _ => false,
+            }
+    }
+
+    pub fn contains_opaque(&self) -> bool {
+        self.contains(&|ty| matches!(ty, Self::Opaque(_)))
+    }
+
+    pub fn contains_array(&self) -> bool {
+        self.contains(&|ty| matches!(ty, Self::Array(..)))
+    }
+
+    /// The number of lanes, columns, elements or members.
+    pub fn part_count(&self) -> u32 {
+        match self {
+            Self::Void | Self::Opaque(_) | Self::Vector(_, 1) => 0,
+            Self::Vector(_, count) | Self::Matrix { columns: count, .. } | Self::Array(_, count) => *count,
+            Self::Struct(fields) => fields.members.len() as u32,
+            Self::Tuple(parts) => parts.len() as u32,
+        }
+    }
+
+    /// The type of a lane, column, element or member.
+    pub fn part(&self, index: u32) -> Self {
+        match self {
+            Self::Vector(scalar, _) => Self::Vector(*scalar, 1),
+            Self::Matrix { scalar, rows, .. } => Self::Vector(*scalar, *rows),
+            Self::Array(element, _) => Self::clone(element),
+            Self::Struct(fields) => fields.members[index as usize].ty.clone(),
+            Self::Tuple(parts) => parts[index as usize].clone(),
+            Self::Void | Self::Opaque(_) => unreachable!("{self} has no parts"),
+        }
+    }
+
+    /// The precision of a part, where the whole has precision `whole`.
+    pub fn part_precision(&self, index: u32, whole: Option<Precision>) -> Option<Precision> {
+        match self {
+            Self::Struct(fields) => fields.members[index as usize].qualifiers.precision,
+            _ => whole,
+        }
+    }
+
+    /// The number of scalars in it.
+    pub fn size(&self) -> u64 {
+        match self {
+            Self::Void => 0,
+            Self::Opaque(_) => 1,
+            Self::Vector(_, lanes) => u64::from(*lanes),
+            Self::Matrix { columns, rows, .. } => u64::from(columns * rows),
+            Self::Array(element, length) => element.size().saturating_mul(u64::from(*length)),
+            Self::Struct(_) | Self::Tuple(_) => {
+                (0..self.part_count()).fold(0, |sum, index| sum.saturating_add(self.part(index).size()))
+            }
+        }
+    }
+
+    /// Reads what [`fmt::Display`] wrote, tuples aside.
+    pub fn parse(text: &str, find_struct: &dyn Fn(&str) -> Option<Rc<Struct>>) -> Option<Self> {
+        if let Some((name, rest)) = text.split_once('[') {
+            let (length, inner) = rest.split_once(']')?;
+            let element = Self::parse(&format!("{name}{inner}"), find_struct)?;
+            return Some(Self::Array(Rc::new(element), if length.is_empty() { 0 } else { length.parse().ok()? }));
+        }
+        if text.starts_with('$') {
+            return find_struct(text).map(Self::Struct);
+        }
+        let with_prefix = |prefix: &str| Scalar::iter().find(|scalar| scalar.vector_prefix() == prefix);
+        if let Some((prefix, lanes)) = text.split_once("vec") {
+            return Some(Self::Vector(with_prefix(prefix)?, lanes.parse().ok()?));
+        }
+        if let Some((prefix, shape)) = text.split_once("mat") {
+            let (columns, rows) = shape.split_once('x').unwrap_or((shape, shape));
+            let scalar = with_prefix(prefix)?;
+            return Some(Self::Matrix { scalar, columns: columns.parse().ok()?, rows: rows.parse().ok()? });
+        }
+        Some(match text.parse() {
+            Ok(scalar) => Self::Vector(scalar, 1),
+            Err(_) if text == "void" => Self::Void,
+            Err(_) => Self::Opaque(text.into()),
+        })
+    }
+
+    /// The array dimensions as GLSL writes them, such as `[3][2]`.
+    pub fn dimensions(&self) -> String {
+        match self {
+            Self::Array(element, 0) => format!("[]{}", element.dimensions()),
+            Self::Array(element, length) => format!("[{length}]{}", element.dimensions()),
+            _ => String::new(),
+        }
+    }
+}
+
+/// The GLSL name, except that a struct shows its key.
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Void => f.write_str("void"),
+            Self::Vector(scalar, 1) => f.write_str(scalar.into()),
+            Self::Vector(scalar, lanes) => write!(f, "{}vec{lanes}", scalar.vector_prefix()),
+            Self::Matrix { scalar, columns, rows } if columns == rows => {
+                write!(f, "{}mat{rows}", scalar.vector_prefix())
+            }
+            Self::Matrix { scalar, columns, rows } => write!(f, "{}mat{columns}x{rows}", scalar.vector_prefix()),
+            Self::Array(..) => write!(f, "{}{}", self.innermost(), self.dimensions()),
+            Self::Struct(fields) => f.write_str(&fields.key),
+            Self::Opaque(name) => f.write_str(name),
+            Self::Tuple(parts) => write!(f, "({})", parts.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_read_back() {
+        for name in ["void", "uint", "u16vec3", "dmat2x4", "mat3", "bvec2[3][]", "isampler2DArray[2]"] {
+            assert_eq!(Type::parse(name, &|_| None).unwrap().to_string(), name);
+        }
+    }
+
+    #[test]
+    fn the_first_dimension_is_the_outermost() {
+        let ty = Type::parse("float[3][2]", &|_| None).unwrap();
+        assert_eq!((ty.part_count(), ty.part(0).part_count(), ty.size()), (3, 2, 6));
+    }
+}

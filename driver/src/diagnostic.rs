@@ -1,0 +1,150 @@
+//! Errors and warnings, with the text that they are about.
+
+use std::fmt;
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use lunargoo_core::diagnostic as inner;
+
+use crate::Source;
+
+/// How serious a [`Diagnostic`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Severity {
+    /// The shader was translated all the same.
+    Warning,
+    /// The shader is invalid, or uses something that cannot be translated.
+    Error,
+    /// A fault of lunargoo's own. Please report it.
+    Fault,
+}
+
+/// One message about a place in a shader. It displays with the line that it points at.
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    severity: Severity,
+    message: String,
+    file: String,
+    line: Option<u32>,
+    /// The line's text, and the bytes of it that are at fault.
+    excerpt: Option<(String, Range<usize>)>,
+}
+
+impl Diagnostic {
+    pub(crate) fn new(from: inner::Diagnostic, units: &[&Source]) -> Self {
+        let source = units.get(from.span.file as usize).unwrap_or(&units[0]);
+        // After `#line`, numbers are the author's own, and say nothing of where the text is.
+        let is_renumbered = source
+            .text
+            .lines()
+            .any(|line| line.trim_start().strip_prefix('#').is_some_and(|rest| rest.trim_start().starts_with("line")));
+        // An error at the end of the input is reported just past it.
+        let last = source.text.lines().count().max(1) as u32;
+        let line =
+            Some(from.span.line).filter(|&line| line > 0).map(|line| if is_renumbered { line } else { line.min(last) });
+        let text = line.filter(|_| !is_renumbered).and_then(|line| source.text.lines().nth(line as usize - 1));
+        let severity = match from.severity {
+            inner::Severity::Warning => Severity::Warning,
+            inner::Severity::Error => Severity::Error,
+            inner::Severity::Fault => Severity::Fault,
+        };
+        let excerpt = text.map(|text| (text.to_owned(), culprit(text, from.span.column as usize, &from.token)));
+        Self { severity, message: from.message, file: source.name.clone(), line, excerpt }
+    }
+
+    /// How serious it is.
+    pub fn severity(&self) -> Severity {
+        self.severity
+    }
+
+    /// What is wrong, with no place.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The name of the [`Source`].
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// Counted from 1.
+    pub fn line(&self) -> Option<u32> {
+        self.line
+    }
+
+    /// Counted in characters, from 1.
+    pub fn column(&self) -> Option<u32> {
+        self.excerpt.as_ref().map(|(text, range)| text[..range.start].chars().count() as u32 + 1)
+    }
+
+    /// As it displays, in colour for a terminal if `is_coloured`.
+    pub fn render(&self, is_coloured: bool) -> String {
+        let (level, message) = match self.severity {
+            Severity::Warning => (Level::WARNING, self.message.clone()),
+            Severity::Error => (Level::ERROR, self.message.clone()),
+            Severity::Fault => (
+                Level::ERROR,
+                format!("a fault in lunargoo itself; please report it, with this shader: {}", self.message),
+            ),
+        };
+        let group = Group::with_title(level.primary_title(message));
+        let group = match (&self.excerpt, self.line) {
+            (Some((text, range)), Some(line)) => group.element(
+                Snippet::source(text)
+                    .path(&self.file)
+                    .line_start(line as usize)
+                    .annotation(AnnotationKind::Primary.span(range.clone())),
+            ),
+            (_, Some(line)) => group.element(Origin::path(&self.file).line(line as usize)),
+            _ => group.element(Origin::path(&self.file)),
+        };
+        if is_coloured { Renderer::styled() } else { Renderer::plain() }.render(&[group])
+    }
+}
+
+/// The mention of `token` nearest to `column`, or else the word there, or else the whole line.
+fn culprit(line: &str, column: usize, token: &str) -> Range<usize> {
+    let nearest =
+        line.match_indices(token).map(|(start, _)| start).min_by_key(|start| start.abs_diff(column.saturating_sub(1)));
+    if let Some(start) = nearest.filter(|_| !token.is_empty()) {
+        return start..start + token.len();
+    }
+    let is_word_part = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    match column
+        .checked_sub(1)
+        .and_then(|at| Some((at, line.get(at..)?.chars().next().filter(|c| !c.is_whitespace())?)))
+    {
+        Some((at, first)) if is_word_part(first) => {
+            line[..at].trim_end_matches(is_word_part).len()
+                ..line.len() - line[at..].trim_start_matches(is_word_part).len()
+        }
+        Some((at, first)) => at..at + first.len_utf8(),
+        None => line.trim_end().len() - line.trim().len()..line.trim_end().len(),
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(false))
+    }
+}
+
+/// Why a shader was not translated.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{}", diagnostics.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n"))]
+pub struct Error {
+    pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+impl Error {
+    /// At least one error, after any warnings that came before it.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// Whether lunargoo is at fault rather than the shader.
+    pub fn is_fault(&self) -> bool {
+        self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Fault)
+    }
+}

@@ -1,0 +1,129 @@
+//! What can be asked of the compiler.
+
+use std::fmt::Write;
+
+use lunargoo_core::passes::{self, Optimisation, Settings};
+
+/// How hard to optimise.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Level {
+    /// `-O0`: not at all. Every function is kept.
+    None,
+    /// `-O1`: cheap clean-ups only.
+    Basic,
+    /// `-O2`: for the fastest shader.
+    #[default]
+    Speed,
+    /// `-Os`: for the shortest text.
+    Size,
+}
+
+/// How far float arithmetic may be rewritten. `precise` and `invariant` stop all of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FloatMode {
+    /// The same bits as written, once constant expressions are folded.
+    Strict,
+    /// Identities are dropped, and highp products regrouped. A written sum keeps its order.
+    #[default]
+    Relaxed,
+    /// All of the algebra of real numbers.
+    Fast,
+}
+
+/// A form of the shader that the compiler can give.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Emit {
+    /// The optimised shader.
+    Glsl,
+    /// Top IR, as LLVM's text. It is for reading, and may change in any release.
+    Top,
+    /// Bottom IR, likewise.
+    Bottom,
+    /// glslang's tree as JSON, likewise.
+    Ast,
+    /// Counts of operations before and after, as versioned JSON.
+    Stats,
+}
+
+/// A name that [`Options::set_optimisation`] does not know.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("there is no optimisation `{name}`; there are: {}", Options::optimisations().collect::<Vec<_>>().join(", "))]
+pub struct UnknownOptimisation {
+    name: String,
+}
+
+/// Start from [`Options::default`], and set what differs.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// How hard to optimise.
+    pub level: Level,
+    /// How far float arithmetic may be rewritten.
+    pub float: FloatMode,
+    /// The forms to make. By default, [`Emit::Glsl`] alone.
+    pub emit: Vec<Emit>,
+    directives: String,
+    overrides: Vec<(Optimisation, bool)>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            level: Level::default(),
+            float: FloatMode::default(),
+            emit: vec![Emit::Glsl],
+            directives: String::new(),
+            overrides: Vec::new(),
+        }
+    }
+}
+
+impl Options {
+    /// As `#define name value` before each unit.
+    pub fn define(&mut self, name: &str, value: &str) -> &mut Self {
+        self.directive(&format!("#define {name} {value}"))
+    }
+
+    /// As `#undef name` before each unit.
+    pub fn undefine(&mut self, name: &str) -> &mut Self {
+        self.directive(&format!("#undef {name}"))
+    }
+
+    fn directive(&mut self, line: &str) -> &mut Self {
+        _ = writeln!(self.directives, "{} ", line.replace(['\n', '\r'], " "));
+        self
+    }
+
+    /// Turns one optimisation on or off, whatever the level says. [`Level::None`] runs none.
+    pub fn set_optimisation(&mut self, name: &str, is_wanted: bool) -> Result<&mut Self, UnknownOptimisation> {
+        self.overrides.push((name.parse().map_err(|_| UnknownOptimisation { name: name.to_owned() })?, is_wanted));
+        Ok(self)
+    }
+
+    /// The names that [`Self::set_optimisation`] takes.
+    pub fn optimisations() -> impl Iterator<Item = &'static str> {
+        Optimisation::names()
+    }
+
+    pub(crate) fn preamble(&self) -> &str {
+        &self.directives
+    }
+
+    pub(crate) fn settings(&self) -> Settings {
+        let level = match self.level {
+            Level::None => passes::Level::None,
+            Level::Basic => passes::Level::Basic,
+            Level::Speed => passes::Level::Speed,
+            Level::Size => passes::Level::Size,
+        };
+        let float = match self.float {
+            FloatMode::Strict => passes::FloatMode::Strict,
+            FloatMode::Relaxed => passes::FloatMode::Relaxed,
+            FloatMode::Fast => passes::FloatMode::Fast,
+        };
+        Settings { level, float, overrides: self.overrides.clone() }
+    }
+}

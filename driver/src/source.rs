@@ -1,0 +1,125 @@
+//! A shader's text, however it was saved, and its stage.
+
+use std::path::Path;
+
+use lunargoo_core::interface;
+
+/// A stage of the pipeline. They are ordered as the pipeline runs them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Stage {
+    Vertex,
+    TessellationControl,
+    TessellationEvaluation,
+    Geometry,
+    Fragment,
+    Compute,
+}
+
+impl Stage {
+    /// The stage for a suffix such as `frag` or `vs`, in either case.
+    pub fn from_suffix(suffix: &str) -> Option<Self> {
+        Some(match suffix.to_ascii_lowercase().as_str() {
+            "vert" | "vs" | "vsh" => Self::Vertex,
+            "tesc" => Self::TessellationControl,
+            "tese" => Self::TessellationEvaluation,
+            "geom" => Self::Geometry,
+            "frag" | "fs" | "fsh" => Self::Fragment,
+            "comp" => Self::Compute,
+            _ => return None,
+        })
+    }
+
+    /// The stage for a name such as `water.frag` or `water.frag.glsl`.
+    pub fn from_path(path: impl AsRef<Path>) -> Option<Self> {
+        let suffix = path.as_ref().extension()?.to_str()?;
+        if suffix.eq_ignore_ascii_case("glsl") {
+            Self::from_path(path.as_ref().file_stem()?)
+        } else {
+            Self::from_suffix(suffix)
+        }
+    }
+
+    /// Its usual suffix, such as `frag`.
+    pub fn suffix(self) -> &'static str {
+        self.inner().into()
+    }
+
+    pub(crate) fn inner(self) -> interface::Stage {
+        match self {
+            Self::Vertex => interface::Stage::Vertex,
+            Self::TessellationControl => interface::Stage::TessellationControl,
+            Self::TessellationEvaluation => interface::Stage::TessellationEvaluation,
+            Self::Geometry => interface::Stage::Geometry,
+            Self::Fragment => interface::Stage::Fragment,
+            Self::Compute => interface::Stage::Compute,
+        }
+    }
+}
+
+/// One compilation unit.
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub(crate) name: String,
+    pub(crate) stage: Stage,
+    pub(crate) text: String,
+}
+
+impl Source {
+    /// `name` is only for messages. `text` may be UTF-8, UTF-16 or Latin-1, with any kind of line end.
+    pub fn new(name: impl Into<String>, stage: Stage, text: impl AsRef<[u8]>) -> Self {
+        Self { name: name.into(), stage, text: decode(text.as_ref()) }
+    }
+
+    /// The stage that it belongs to.
+    pub fn stage(&self) -> Stage {
+        self.stage
+    }
+
+    /// The text as it was decoded, with `\n` for every line end.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+}
+
+fn decode(bytes: &[u8]) -> String {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect::<Vec<_>>())
+    };
+    let text = match bytes {
+        // With no byte order mark, UTF-16 shows in the zero half of its first characters.
+        [0xFF, 0xFE, ..] | [1..=0x7F, 0, 1..=0x7F, 0, ..] => utf16(bytes, u16::from_le_bytes),
+        [0xFE, 0xFF, ..] | [0, 1..=0x7F, 0, 1..=0x7F, ..] => utf16(bytes, u16::from_be_bytes),
+        _ => match std::str::from_utf8(bytes) {
+            Ok(text) => text.to_owned(),
+            Err(_) => {
+                bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes).iter().copied().map(char::from).collect()
+            }
+        },
+    };
+    let text = text.trim_start_matches('\u{FEFF}').trim_end_matches(['\0', '\u{1A}']);
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_is_the_same_however_it_was_saved() {
+        let clean = "// caf\u{E9}\nvoid main() {}\n";
+        let utf16: Vec<u8> =
+            "\u{FEFF}// caf\u{E9}\r\nvoid main() {}\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for saved in [&utf16[..], b"// caf\xE9\rvoid main() {}\r", b"\xEF\xBB\xBF// caf\xC3\xA9\nvoid main() {}\n\0"] {
+            assert_eq!(decode(saved), clean);
+        }
+    }
+
+    #[test]
+    fn the_stage_comes_from_the_suffix() {
+        assert_eq!(Stage::from_path("a.b/water.FRAG.glsl"), Some(Stage::Fragment));
+        assert_eq!(Stage::from_path("sky.vsh"), Some(Stage::Vertex));
+        assert_eq!(Stage::from_path("common.glsl"), None);
+    }
+}

@@ -1,0 +1,62 @@
+//! `--emit stats`: counts of operations by kind and precision. `docs/precision.md` gives the format.
+
+use std::collections::BTreeMap;
+
+use lunargoo_core::ir::Shader;
+use lunargoo_core::llvm::Value;
+use lunargoo_core::ops::{Effects, Op};
+use serde::Serialize;
+
+const FORMAT_VERSION: u32 = 1;
+
+/// By the name of the operation, and then by precision.
+type Counts = BTreeMap<&'static str, BTreeMap<&'static str, u64>>;
+
+#[derive(Serialize)]
+struct Report {
+    version: u32,
+    stage: &'static str,
+    before: Side,
+    after: Side,
+}
+
+#[derive(Clone, Default, Serialize)]
+struct Side {
+    total: BTreeMap<&'static str, u64>,
+    operations: Counts,
+}
+
+/// Both shaders are Bottom IR.
+pub fn report(before: &Shader, after: &Shader) -> String {
+    let report = Report {
+        version: FORMAT_VERSION,
+        stage: after.header.stage.into(),
+        before: count(before),
+        after: count(after),
+    };
+    serde_json::to_string_pretty(&report).expect("the report is plain data") + "\n"
+}
+
+/// A function counts once for each call of it, so that inlining changes nothing.
+fn count(shader: &Shader) -> Side {
+    let mut calls: std::collections::HashMap<Value, u64> = [(shader.main, 1)].into();
+    let mut side = Side::default();
+    for function in shader.functions_in_call_order().into_iter().rev() {
+        let times = calls[&function];
+        let add = |count: &mut u64| *count = count.saturating_add(times);
+        for instruction in function.instructions() {
+            if let Some(called) = shader.called_function(instruction) {
+                add(calls.entry(called).or_default());
+            }
+            let is_counted = |op: &Op| {
+                !matches!(op, Op::At | Op::Precise) && !matches!(op.info().effects, Effects::Marker | Effects::Access)
+            };
+            if let Some(op) = shader.op(instruction).filter(is_counted) {
+                let precision = shader.precision(instruction).map_or("none", Into::into);
+                add(side.total.entry(precision).or_default());
+                add(side.operations.entry(op.info().name).or_default().entry(precision).or_default());
+            }
+        }
+    }
+    side
+}

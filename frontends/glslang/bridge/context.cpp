@@ -1,0 +1,138 @@
+#include "context.h"
+
+#include <cstdlib>
+
+using namespace glslang;
+
+namespace bridge {
+
+void writeSpan(Wire& wire, const TSourceLoc& loc)
+{
+    // Each file is named by its index.
+    wire.number(std::strtoul(loc.getFilenameStr(), nullptr, 10) & 0xFFFF);
+    wire.number(std::max(loc.line, 0));
+    wire.number(std::max(loc.column, 0));
+}
+
+void Notes::message(bool isError, const TSourceLoc& loc, std::string_view token, std::string_view text)
+{
+    Wire& wire = messages.add();
+    wire.flag(isError);
+    writeSpan(wire, loc);
+    wire.text(token);
+    wire.text(text);
+}
+
+void Notes::noteUnsizedBuiltIns(const TIntermediate& tree)
+{
+    for (TIntermNode* object : tree.findLinkerObjects()->getSequence()) {
+        const TIntermSymbol& symbol = *object->getAsSymbolNode();
+        const TType& type = symbol.getType();
+        if (symbol.getName().compare(0, 3, "gl_") == 0 && type.isUnsizedArray())
+            unsized.insert(type.getArraySizes());
+        if (!type.isStruct() || type.getTypeName().compare(0, 3, "gl_") != 0)
+            continue;
+        for (const TTypeLoc& member : *type.getStruct()) {
+            if (member.type->isUnsizedArray())
+                unsized.insert(member.type->getArraySizes());
+        }
+    }
+}
+
+std::string redeclarationKey(const TString& name, const TType& type)
+{
+    return IsAnonymous(name) ? std::string(type.getTypeName().c_str()) + type.getStorageQualifierString() : name.c_str();
+}
+
+Context::Context(TSymbolTable& table, TIntermediate& tree, const Dialect& dialect, TInfoSink& log, EShMessages rules,
+                 Notes& notes)
+    : TParseContext(table, tree, false, dialect.version, dialect.profile, SpvVersion(), dialect.stage, log, false, rules),
+      notes(notes)
+{
+    setExtensionCallback([this](int, const char* name, const char* behaviour) { noteExtension(name, behaviour); });
+    // glslang obeys this pragma only when it makes SPIR-V.
+    setPragmaCallback([&notes](int, const TVector<TString>& tokens) {
+        notes.invariantAll |= tokens.size() == 5 && tokens[0] == "STDGL" && tokens[1] == "invariant" && tokens[3] == "all";
+    });
+}
+
+void Context::initializeExtensionBehavior()
+{
+    TParseContext::initializeExtensionBehavior();
+    for (const char* name : framebufferFetchExtensions)
+        extensionBehavior[name] = EBhDisable;
+}
+
+void Context::noteExtension(const char* name, const char* behaviour)
+{
+    Wire& wire = notes.extensions.add();
+    wire.text(name);
+    wire.text(behaviour);
+}
+
+void Context::noteRequalified(const Words& words)
+{
+    std::set<std::string_view> builtIns;
+    for (std::string_view word : words.all()) {
+        if (word.substr(0, 3) == "gl_")
+            builtIns.insert(word);
+    }
+    for (std::string_view name : builtIns) {
+        const TSymbol* symbol = symbolTable.find(TString(name.data(), name.size()));
+        if (symbol == nullptr || symbol->getAsFunction())
+            continue;
+        const TQualifier& qualifier = symbol->getType().getQualifier();
+        if (!qualifier.invariant && !qualifier.noContraction)
+            continue;
+        const TAnonMember* member = symbol->getAsAnonMember();
+        notes.requalified.push_back(intermediate.addSymbol(member ? member->getAnonContainer() : *symbol->getAsVariable()));
+    }
+}
+
+// Called for a redeclared variable, and also for the first use of an array with no size.
+void Context::makeEditable(TSymbol*& symbol)
+{
+    copyingBuiltIn = true;
+    TParseContext::makeEditable(symbol);
+    copyingBuiltIn = false;
+    if (symbol && symbolTable.atGlobalLevel() && symbol->getAsVariable() && symbol->getType().getBasicType() != EbtBlock)
+        notes.redeclared.insert(symbol->getName().c_str());
+}
+
+void Context::trackLinkage(TSymbol& symbol)
+{
+    TParseContext::trackLinkage(symbol);
+    const TType& type = symbol.getType();
+    if (!copyingBuiltIn && type.getBasicType() == EbtBlock && type.getTypeName().compare(0, 3, "gl_") == 0)
+        notes.redeclared.insert(redeclarationKey(symbol.getName(), type));
+}
+
+void Context::requireExtensions(const TSourceLoc& loc, int count, const char* const names[], const char* feature)
+{
+    if (checkExtensionsRequested(loc, count, names, feature))
+        return;
+    // The Android Extension Pack once implied the OES spelling of the bounding box too.
+    if (count == 1 && std::string_view(names[0]) == E_GL_OES_primitive_bounding_box &&
+        extensionTurnedOn(E_GL_EXT_primitive_bounding_box)) {
+        warn(loc, "needs an extension that the shader does not enable, so the output enables it:", feature, "%s", names[0]);
+        updateExtensionBehavior(names[0], EBhEnable);
+        noteExtension(names[0], "enable");
+        return;
+    }
+    std::string choices;
+    for (int i = 0; i < count; ++i)
+        choices += std::string(i ? " or " : "") + names[i];
+    error(loc, "required extension not requested:", feature, "%s", choices.c_str());
+}
+
+void Context::outputMessage(const TSourceLoc& loc, const char* reason, const char* token, const char* format,
+                            TPrefixType severity, va_list arguments)
+{
+    char detail[MaxTokenLength + 200];
+    std::vsnprintf(detail, sizeof detail, format, arguments);
+    const bool isError = severity == EPrefixError;
+    notes.message(isError, loc, token, std::string(reason) + " " + detail);
+    numErrors += isError;
+}
+
+} // namespace bridge

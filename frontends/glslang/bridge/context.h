@@ -1,0 +1,55 @@
+// glslang's parser, with hooks that record what its tree forgets.
+#pragma once
+
+#include <set>
+
+#include "built_ins.h"
+#include "glslang/MachineIndependent/ParseHelper.h"
+#include "wire.h"
+
+namespace bridge {
+
+// What the units of one shader said, besides their trees.
+struct Notes {
+    List messages;
+    List extensions;
+    bool invariantAll = false;
+    std::set<std::string> redeclared;
+    std::vector<const glslang::TFunction*> builtInFunctions;
+    // Built-ins under `invariant` or `precise`, which need not be used anywhere.
+    std::vector<glslang::TIntermSymbol*> requalified;
+    // Arrays of built-ins that the shader left for the driver to size.
+    std::set<const glslang::TArraySizes*> unsized;
+
+    void noteUnsizedBuiltIns(const glslang::TIntermediate&);
+    void message(bool isError, const glslang::TSourceLoc&, std::string_view token, std::string_view text);
+};
+
+void writeSpan(Wire&, const glslang::TSourceLoc&);
+
+// Names a built-in in `Notes::redeclared`. Nameless blocks differ by their storage alone.
+std::string redeclarationKey(const glslang::TString& name, const glslang::TType&);
+
+class Context : public glslang::TParseContext {
+public:
+    Context(glslang::TSymbolTable&, glslang::TIntermediate&, const Dialect&, TInfoSink&, EShMessages, Notes&);
+
+    void noteRequalified(const Words&);
+
+    void initializeExtensionBehavior() override;
+    void makeEditable(glslang::TSymbol*&) override;
+    void requireExtensions(const glslang::TSourceLoc&, int count, const char* const names[], const char* feature) override;
+
+protected:
+    void trackLinkage(glslang::TSymbol&) override;
+    void outputMessage(const glslang::TSourceLoc&, const char* reason, const char* token, const char* format,
+                       glslang::TPrefixType, va_list) override;
+
+private:
+    void noteExtension(const char* name, const char* behaviour);
+
+    Notes& notes;
+    bool copyingBuiltIn = false;
+};
+
+} // namespace bridge

@@ -1,0 +1,193 @@
+// The bridge's one entry point: parses and links the units of a stage, and returns ast::Parsed.
+
+#include <algorithm>
+#include <memory>
+
+#include "context.h"
+#include "glslang/MachineIndependent/ScanContext.h"
+#include "glslang/MachineIndependent/preprocessor/PpContext.h"
+#include "qualifiers.h"
+#include "tree.h"
+
+using namespace glslang;
+
+namespace bridge {
+
+// These mirror the structs of src/bridge.rs.
+struct Text {
+    const char* start;
+    size_t length;
+
+    operator std::string_view() const { return {start, length}; }
+};
+
+struct Request {
+    const Text* units;
+    size_t unitCount;
+    Text preamble;
+    const TBuiltInResource* limits;
+    int stage;
+    int defaultVersion;
+};
+
+namespace {
+
+const char* versionFault(int version, EProfile written, EShLanguage stage)
+{
+    static const int desktop[] = {110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460};
+    const bool needsEs = version == 300 || version == 310 || version == 320;
+    const bool isEs = needsEs || version == 100;
+    if (!isEs && std::count(std::begin(desktop), std::end(desktop), version) == 0)
+        return "there is no such version of GLSL";
+    if (needsEs != (written == EEsProfile))
+        return "versions 300, 310 and 320 take the profile `es`, and no other version does";
+    if (version < 150 && written != ENoProfile)
+        return "versions before 150 take no profile";
+    if (stage == EShLangCompute && version < (isEs ? 310 : 420))
+        return "compute shaders need version 310 es or 420";
+    if (stage != EShLangVertex && stage != EShLangFragment && version < (isEs ? 310 : 150))
+        return "geometry and tessellation shaders need version 310 es or 150";
+    return nullptr;
+}
+
+class Stage {
+public:
+    explicit Stage(const Request& request) : request(request), stage(EShLanguage(request.stage)) {}
+
+    void run(Wire& wire)
+    {
+        bool ok = true;
+        for (size_t unit = 0; unit < request.unitCount; ++unit)
+            ok &= parseUnit(unit);
+        Wire program;
+        ok = ok && link(program);
+        notes.messages.writeTo(wire);
+        wire.text(log.info.c_str());
+        if (wire.flag(ok))
+            wire.append(program);
+    }
+
+private:
+    bool fail(size_t unit, const char* token, const char* text)
+    {
+        TSourceLoc loc;
+        loc.init();
+        loc.name = NewPoolTString(std::to_string(unit).c_str());
+        loc.line = versionLine(request.units[unit]);
+        notes.message(true, loc, token, text);
+        return false;
+    }
+
+    static int versionLine(std::string_view text)
+    {
+        const size_t at = text.find("#version");
+        return at == text.npos ? 1 : 1 + std::count(text.begin(), text.begin() + at, '\n');
+    }
+
+    bool parseUnit(size_t unit)
+    {
+        Text source = request.units[unit];
+        int version = 0;
+        EProfile profile = ENoProfile;
+        bool afterTokens = false;
+        const bool notFirst = TInputScanner(1, &source.start, &source.length).scanVersion(version, profile, afterTokens);
+        const bool isWritten = version != 0;
+        hasVersion |= isWritten;
+        version = isWritten ? version : request.defaultVersion;
+        if (const char* fault = versionFault(version, profile, stage))
+            return fail(unit, "#version", fault);
+        if (profile == ENoProfile)
+            profile = version == 100 ? EEsProfile : version >= 150 ? ECoreProfile : ENoProfile;
+        if (unit > 0 && (profile == EEsProfile) != units[0]->isEsProfile())
+            return fail(unit, "#version", "the units of one shader cannot mix ES and desktop GLSL");
+        const Dialect dialect{version, profile, stage};
+
+        TIntermediate& tree = *units.emplace_back(std::make_unique<TIntermediate>(stage, version, profile));
+        tree.setSource(EShSourceGlsl);
+        tree.setEntryPointName("main");
+        TSymbolTable& table = *tables.emplace_back(std::make_unique<TSymbolTable>());
+        const Words words{source, request.preamble};
+        if (!declareBuiltIns(dialect, *request.limits, words, table, notes.builtInFunctions))
+            return fail(unit, "#version", "glslang could not declare the built-ins of this version");
+
+        const std::string name = std::to_string(unit);
+        Context context(table, tree, dialect, log, EShMsgDefault, notes);
+        TShader::ForbidIncluder includer;
+        TPpContext preprocessor(context, name, includer);
+        TScanContext scanner(context);
+        context.setScanContext(&scanner);
+        context.setPpContext(&preprocessor);
+        context.setLimits(*request.limits);
+        context.initializeExtensionBehavior();
+        if (notFirst && !afterTokens && profile == EEsProfile && version >= 300) {
+            TSourceLoc loc;
+            loc.init();
+            loc.name = NewPoolTString(name.c_str());
+            loc.line = versionLine(source);
+            context.warn(loc, "must be the first line of an ES shader, as it is in the output", "#version", "");
+        }
+
+        std::string macros;
+        context.getPreamble(macros);
+        macros += "#define GL_EXT_shader_framebuffer_fetch 1\n";
+        // The grammar wants at least one declaration.
+        const std::string_view postscript = "\n int;";
+        const char* texts[] = {macros.data(), request.preamble.start, source.start, postscript.data()};
+        size_t lengths[] = {macros.size(), request.preamble.length, source.length, postscript.size()};
+        const char* names[] = {name.c_str(), name.c_str(), name.c_str(), name.c_str()};
+        TInputScanner input(4, texts, lengths, names, 2, 1);
+        table.push();
+        if (!context.parseShaderStrings(preprocessor, input, !isWritten || afterTokens))
+            return false;
+        context.noteRequalified(words);
+        return true;
+    }
+
+    bool link(Wire& program)
+    {
+        TIntermediate* linked = units[0].get();
+        TIntermediate merged(stage, linked->getVersion(), linked->getProfile());
+        if (units.size() > 1) {
+            merged.setLimits(*request.limits);
+            for (const auto& unit : units)
+                merged.merge(log, *unit);
+            linked = &merged;
+        }
+        program.number(linked->getVersion());
+        program.text(ProfileName(linked->getProfile()));
+        program.flag(hasVersion);
+        program.flag(notes.invariantAll);
+        notes.extensions.writeTo(program);
+        writeStageLayouts(program, *linked);
+        notes.noteUnsizedBuiltIns(*linked);
+        linked->finalCheck(log, false);
+        if (linked->getNumErrors() > 0)
+            return false;
+        writeTree(program, *linked, notes);
+        return true;
+    }
+
+    const Request& request;
+    const EShLanguage stage;
+    TInfoSink log;
+    Notes notes;
+    bool hasVersion = false;
+    std::vector<std::unique_ptr<TSymbolTable>> tables;
+    std::vector<std::unique_ptr<TIntermediate>> units;
+};
+
+} // namespace
+} // namespace bridge
+
+extern "C" void lunargoo_parse(const bridge::Request* request, void* receiver,
+                               void (*receive)(void* receiver, const char* bytes, size_t length))
+{
+    // Everything that glslang allocates comes from this pool, and goes with it.
+    TPoolAllocator pool(64 * 1024);
+    TPoolAllocator& previous = GetThreadPoolAllocator();
+    SetThreadPoolAllocator(&pool);
+    bridge::Wire wire;
+    bridge::Stage(*request).run(wire);
+    SetThreadPoolAllocator(&previous);
+    receive(receiver, wire.bytes.data(), wire.bytes.size());
+}

@@ -1,0 +1,191 @@
+#include "qualifiers.h"
+
+using namespace glslang;
+
+namespace bridge {
+namespace {
+
+class Layouts {
+public:
+    void word(bool present, const char* name)
+    {
+        if (!present)
+            return;
+        Wire& wire = list.add();
+        wire.text(name);
+        wire.flag(false);
+    }
+
+    void value(bool present, const char* name, int64_t value)
+    {
+        if (!present)
+            return;
+        Wire& wire = list.add();
+        wire.text(name);
+        wire.flag(true);
+        wire.signedNumber(value);
+    }
+
+    List list;
+};
+
+void addStageLayout(List& all, const char* storage, const Layouts& layouts)
+{
+    if (layouts.list.size() == 0)
+        return;
+    Wire& wire = all.add();
+    wire.text(storage);
+    layouts.list.writeTo(wire);
+}
+
+void addFragmentLayouts(List& all, Layouts& in, Layouts& out, const TIntermediate& tree)
+{
+    in.word(tree.getEarlyFragmentTests(), "early_fragment_tests");
+    in.word(tree.getPostDepthCoverage(), "post_depth_coverage");
+    in.word(tree.getEarlyAndLateFragmentTestsAMD(), "early_and_late_fragment_tests_amd");
+    in.word(tree.getReqFullQuadsMode(), "full_quads");
+    in.word(tree.getQuadDerivMode(), "quad_derivatives");
+    in.word(tree.getNonCoherentColorAttachmentReadEXT(), "non_coherent_color_attachment_readEXT");
+    in.word(tree.getNonCoherentDepthAttachmentReadEXT(), "non_coherent_depth_attachment_readEXT");
+    in.word(tree.getNonCoherentStencilAttachmentReadEXT(), "non_coherent_stencil_attachment_readEXT");
+    in.word(tree.getInterlockOrdering() != EioNone, TQualifier::getInterlockOrderingString(tree.getInterlockOrdering()));
+    for (int equation = 0; equation < EBlendCount; ++equation)
+        out.word(tree.getBlendEquations() >> equation & 1, TQualifier::getBlendEquationString(TBlendEquationShift(equation)));
+
+    // These were written on a redeclared built-in, and go back to it.
+    Layouts coord, depth, stencil, mask;
+    coord.word(tree.getOriginUpperLeft(), "origin_upper_left");
+    coord.word(tree.getPixelCenterInteger(), "pixel_center_integer");
+    depth.word(tree.getDepth() != EldNone, TQualifier::getLayoutDepthString(tree.getDepth()));
+    stencil.word(tree.getStencil() != ElsNone, TQualifier::getLayoutStencilString(tree.getStencil()));
+    mask.word(tree.getLayoutOverrideCoverage(), "override_coverage");
+    addStageLayout(all, "gl_FragCoord", coord);
+    addStageLayout(all, "gl_FragDepth", depth);
+    addStageLayout(all, "gl_FragStencilRefARB", stencil);
+    addStageLayout(all, "gl_SampleMask", mask);
+}
+
+void addComputeLayouts(Layouts& in, const TIntermediate& tree)
+{
+    in.value(true, "local_size_x", tree.getLocalSize(0));
+    in.value(tree.getLocalSize(1) != 1, "local_size_y", tree.getLocalSize(1));
+    in.value(tree.getLocalSize(2) != 1, "local_size_z", tree.getLocalSize(2));
+    const bool khr = tree.getRequestedExtensions().count(E_GL_KHR_compute_shader_derivatives) != 0;
+    const ComputeDerivativeMode groups = tree.getLayoutDerivativeModeNone();
+    in.word(groups == LayoutDerivativeGroupQuads, khr ? "derivative_group_quadsKHR" : "derivative_group_quadsNV");
+    in.word(groups == LayoutDerivativeGroupLinear, khr ? "derivative_group_linearKHR" : "derivative_group_linearNV");
+}
+
+} // namespace
+
+void writeQualifiers(Wire& wire, const TQualifier& q, bool precise)
+{
+    const std::pair<bool, const char*> keywords[] = {
+        {q.invariant, "invariant"},
+        {q.noContraction || precise, "precise"},
+        {q.smooth, "smooth"},
+        {q.flat, "flat"},
+        {q.nopersp, "noperspective"},
+        {q.centroid, "centroid"},
+        {q.sample, "sample"},
+        {q.patch, "patch"},
+        {q.explicitInterp, "__explicitInterpAMD"},
+        {q.pervertexNV, "pervertexNV"},
+        {q.pervertexEXT, "pervertexEXT"},
+        {q.perPrimitiveNV, "perprimitiveNV"},
+        {q.perViewNV, "perviewNV"},
+        {q.perTaskNV, "taskNV"},
+        {q.coherent, "coherent"},
+        {q.devicecoherent, "devicecoherent"},
+        {q.queuefamilycoherent, "queuefamilycoherent"},
+        {q.workgroupcoherent, "workgroupcoherent"},
+        {q.subgroupcoherent, "subgroupcoherent"},
+        {q.shadercallcoherent, "shadercallcoherent"},
+        {q.nonprivate, "nonprivate"},
+        {q.nontemporal, "nontemporal"},
+        {q.volatil, "volatile"},
+        {q.restrict, "restrict"},
+        {q.readonly, "readonly"},
+        {q.writeonly, "writeonly"},
+        {q.nonUniform, "nonuniformEXT"},
+        {q.nullInit, "= {}"},
+        {q.specConstant, "constant_id"},
+        {q.hasSpirvDecorate(), "spirv_decorate"},
+        {q.layoutBufferReference, "buffer_reference"},
+        {q.layoutDescriptorHeap, "descriptor_heap"},
+    };
+    List words;
+    for (const auto& [present, word] : keywords) {
+        if (present)
+            words.add().text(word);
+    }
+
+    Layouts layouts;
+    layouts.word(q.hasPacking(), TQualifier::getLayoutPackingString(q.layoutPacking));
+    layouts.word(q.hasMatrix(), TQualifier::getLayoutMatrixString(q.layoutMatrix));
+    layouts.word(q.hasFormat(), TQualifier::getLayoutFormatString(q.layoutFormat));
+    layouts.value(q.hasLocation(), "location", q.layoutLocation);
+    layouts.value(q.hasComponent(), "component", q.layoutComponent);
+    layouts.value(q.hasIndex(), "index", q.layoutIndex);
+    layouts.value(q.hasSet(), "set", q.layoutSet);
+    layouts.value(q.hasBinding(), "binding", q.layoutBinding);
+    layouts.value(q.hasOffset(), q.explicitOffset ? "offset" : "implied_offset", q.layoutOffset);
+    layouts.value(q.hasAlign(), "align", q.layoutAlign);
+    layouts.value(q.hasStream(), "stream", q.layoutStream);
+    layouts.value(q.hasXfbBuffer(), "xfb_buffer", q.layoutXfbBuffer);
+    layouts.value(q.hasXfbOffset(), "xfb_offset", q.layoutXfbOffset);
+    layouts.value(q.hasXfbStride(), "xfb_stride", q.layoutXfbStride);
+    layouts.value(q.hasAttachment(), "input_attachment_index", q.layoutAttachment);
+    layouts.value(q.layoutSecondaryViewportRelativeOffset != -2048, "secondary_view_offset",
+                  q.layoutSecondaryViewportRelativeOffset);
+    layouts.word(q.layoutPushConstant, "push_constant");
+    layouts.word(q.layoutPassthrough, "passthrough");
+    layouts.word(q.layoutViewportRelative, "viewport_relative");
+    layouts.word(q.layoutBindlessSampler, "bindless_sampler");
+    layouts.word(q.layoutBindlessImage, "bindless_image");
+
+    const char* storage = GetStorageQualifierString(q.storage);
+    if (q.storage == EvqIn)
+        storage = "in parameter";
+    else if (q.storage == EvqOut)
+        storage = "out parameter";
+    else if (q.isPipeInput())
+        storage = "in";
+    else if (q.isPipeOutput())
+        storage = "out";
+    wire.text(storage);
+    words.writeTo(wire);
+    layouts.list.writeTo(wire);
+}
+
+void writeStageLayouts(Wire& wire, const TIntermediate& tree)
+{
+    const int unset = TQualifier::layoutNotSet;
+    const EShLanguage stage = tree.getStage();
+    List all;
+    Layouts in, out;
+    in.word(tree.getInputPrimitive() != ElgNone, TQualifier::getGeometryString(tree.getInputPrimitive()));
+    in.word(tree.getVertexSpacing() != EvsNone, TQualifier::getVertexSpacingString(tree.getVertexSpacing()));
+    in.word(tree.getVertexOrder() != EvoNone, TQualifier::getVertexOrderString(tree.getVertexOrder()));
+    in.word(tree.getPointMode(), "point_mode");
+    in.value(tree.getInvocations() != unset, "invocations", tree.getInvocations());
+    out.word(tree.getOutputPrimitive() != ElgNone, TQualifier::getGeometryString(tree.getOutputPrimitive()));
+    out.value(tree.getVertices() != unset, stage == EShLangGeometry ? "max_vertices" : "vertices", tree.getVertices());
+    if (stage == EShLangFragment)
+        addFragmentLayouts(all, in, out, tree);
+    if (stage == EShLangCompute)
+        addComputeLayouts(in, tree);
+    addStageLayout(all, "in", in);
+    addStageLayout(all, "out", out);
+
+    for (int buffer = 0; buffer < int(TQualifier::layoutXfbBufferEnd); ++buffer) {
+        const bool hasStride = tree.getXfbStride(buffer) != TQualifier::layoutXfbStrideEnd;
+        Layouts feedback;
+        feedback.value(hasStride, "xfb_buffer", buffer);
+        feedback.value(hasStride, "xfb_stride", tree.getXfbStride(buffer));
+        addStageLayout(all, "out", feedback);
+    }
+    all.writeTo(wire);
+}
+
+} // namespace bridge

@@ -1,0 +1,445 @@
+#include "tree.h"
+
+#include <map>
+#include <optional>
+#include <unordered_map>
+
+#include "qualifiers.h"
+
+using namespace glslang;
+
+namespace bridge {
+namespace {
+
+// These enums mirror those of src/ast.rs.
+enum class Base { Void, Scalar, Opaque, Struct, Unsupported };
+enum class Literal { Float, Integer };
+enum class Jump { Break, Continue, Return, Discard, Demote, Terminate };
+enum class Kind {
+    Symbol, Constant, Operator, Assign, Step, Index, Member, Swizzle, Construct, Comma, Length, BuiltIn, Call,
+    Selection, Loop, Switch, Case, Jump, Sequence, Function, Unsupported,
+};
+
+const char* scalarName(TBasicType type)
+{
+    switch (type) {
+    case EbtBool: return "bool";
+    case EbtInt8: return "int8_t";
+    case EbtUint8: return "uint8_t";
+    case EbtInt16: return "int16_t";
+    case EbtUint16: return "uint16_t";
+    case EbtInt: return "int";
+    case EbtUint: return "uint";
+    case EbtInt64: return "int64_t";
+    case EbtUint64: return "uint64_t";
+    case EbtFloat16: return "float16_t";
+    case EbtFloat: return "float";
+    case EbtDouble: return "double";
+    default: return nullptr;
+    }
+}
+
+// The symbol of an operator, or of the operator in a compound assignment.
+const char* operatorSymbol(TOperator op)
+{
+    switch (op) {
+    case EOpAdd: case EOpAddAssign: return "+";
+    case EOpSub: case EOpSubAssign: case EOpNegative: return "-";
+    case EOpMul: case EOpVectorTimesScalar: case EOpVectorTimesMatrix: case EOpMatrixTimesVector:
+    case EOpMatrixTimesScalar: case EOpMatrixTimesMatrix: case EOpMulAssign: case EOpVectorTimesMatrixAssign:
+    case EOpVectorTimesScalarAssign: case EOpMatrixTimesScalarAssign: case EOpMatrixTimesMatrixAssign: return "*";
+    case EOpDiv: case EOpDivAssign: return "/";
+    case EOpMod: case EOpModAssign: return "%";
+    case EOpLeftShift: case EOpLeftShiftAssign: return "<<";
+    case EOpRightShift: case EOpRightShiftAssign: return ">>";
+    case EOpAnd: case EOpAndAssign: return "&";
+    case EOpInclusiveOr: case EOpInclusiveOrAssign: return "|";
+    case EOpExclusiveOr: case EOpExclusiveOrAssign: return "^";
+    case EOpEqual: return "==";
+    case EOpNotEqual: return "!=";
+    case EOpLessThan: return "<";
+    case EOpGreaterThan: return ">";
+    case EOpLessThanEqual: return "<=";
+    case EOpGreaterThanEqual: return ">=";
+    case EOpLogicalAnd: return "&&";
+    case EOpLogicalOr: return "||";
+    case EOpLogicalXor: return "^^";
+    case EOpLogicalNot: return "!";
+    case EOpBitwiseNot: return "~";
+    default: return nullptr;
+    }
+}
+
+std::optional<Jump> jumpOf(TOperator op)
+{
+    switch (op) {
+    case EOpBreak: return Jump::Break;
+    case EOpContinue: return Jump::Continue;
+    case EOpReturn: return Jump::Return;
+    case EOpKill: return Jump::Discard;
+    case EOpDemote: return Jump::Demote;
+    case EOpTerminateInvocation: return Jump::Terminate;
+    default: return std::nullopt;
+    }
+}
+
+std::string_view view(const TString& text) { return {text.data(), text.size()}; }
+
+void writeLiterals(Wire& wire, const TConstUnionArray& values)
+{
+    wire.number(values.size());
+    for (int i = 0; i < values.size(); ++i) {
+        const TConstUnion& value = values[i];
+        int64_t integer;
+        switch (value.getType()) {
+        case EbtBool: integer = value.getBConst(); break;
+        case EbtInt8: integer = value.getI8Const(); break;
+        case EbtUint8: integer = value.getU8Const(); break;
+        case EbtInt16: integer = value.getI16Const(); break;
+        case EbtUint16: integer = value.getU16Const(); break;
+        case EbtInt: integer = value.getIConst(); break;
+        case EbtUint: integer = value.getUConst(); break;
+        case EbtInt64: integer = value.getI64Const(); break;
+        case EbtUint64: integer = int64_t(value.getU64Const()); break;
+        default:
+            wire.variant(Literal::Float);
+            wire.real(value.getDConst());
+            continue;
+        }
+        wire.variant(Literal::Integer);
+        wire.signedNumber(integer);
+    }
+}
+
+class TreeWriter {
+public:
+    TreeWriter(Wire& wire, const Notes& notes) : wire(wire), notes(notes)
+    {
+        for (const TFunction* function : notes.builtInFunctions)
+            builtIns.emplace(function->getBuiltInOp(), function);
+    }
+
+    void write(TIntermAggregate& root)
+    {
+        // Declarations come first: they hold the final qualifiers and array sizes, in source order.
+        std::vector<TIntermNode*> code;
+        for (TIntermNode* child : root.getSequence()) {
+            TIntermAggregate* group = child ? child->getAsAggregate() : nullptr;
+            if (group == nullptr || group->getOp() != EOpLinkerObjects) {
+                code.push_back(child);
+                continue;
+            }
+            for (TIntermNode* object : group->getSequence())
+                symbolIndex(*object->getAsSymbolNode());
+        }
+        for (TIntermSymbol* symbol : notes.requalified)
+            symbols.push_back({symbol, false});
+        nodes(code);
+
+        List records;
+        for (const auto& [symbol, precise] : symbols)
+            writeSymbol(records.add(), *symbol, precise);
+        records.writeTo(wire);
+        types.writeTo(wire);
+        structs.writeTo(wire);
+    }
+
+private:
+    size_t symbolIndex(TIntermSymbol& symbol)
+    {
+        auto [entry, isNew] = symbolIndices.emplace(std::pair(symbol.getId(), view(symbol.getName())), symbols.size());
+        if (isNew)
+            symbols.push_back({&symbol, false});
+        symbols[entry->second].second |= symbol.getQualifier().noContraction;
+        return entry->second;
+    }
+
+    void writeSymbol(Wire& out, const TIntermSymbol& symbol, bool precise)
+    {
+        out.text(IsAnonymous(symbol.getName()) ? "" : view(symbol.getName()));
+        out.number(typeIndex(symbol.getType()));
+        writeQualifiers(out, symbol.getQualifier(), precise);
+        writeLiterals(out, symbol.getConstArray());
+        out.flag(notes.redeclared.count(redeclarationKey(symbol.getName(), symbol.getType())) != 0);
+        writeSpan(out, symbol.getLoc());
+    }
+
+    size_t structIndex(const TType& type)
+    {
+        if (auto known = structIndices.find(type.getStruct()); known != structIndices.end())
+            return known->second;
+        Wire record;
+        record.text(view(type.getTypeName()));
+        record.flag(type.getBasicType() == EbtBlock);
+        record.number(type.getStruct()->size());
+        for (const TTypeLoc& member : *type.getStruct()) {
+            record.text(view(member.type->getFieldName()));
+            record.number(typeIndex(*member.type));
+            writeQualifiers(record, member.type->getQualifier());
+        }
+        structs.add().append(record);
+        return structIndices[type.getStruct()] = structs.size() - 1;
+    }
+
+    size_t typeIndex(const TType& type)
+    {
+        Wire record;
+        const TBasicType basic = type.getBasicType();
+        const bool isCooperative = type.isCoopMat() || type.isCoopVecOrLongVector() || type.isTensorARM();
+        if (basic == EbtVoid) {
+            record.variant(Base::Void);
+        } else if (scalarName(basic) && !isCooperative) {
+            record.variant(Base::Scalar);
+            record.text(scalarName(basic));
+        } else if (type.isStruct()) {
+            record.variant(Base::Struct);
+            record.number(structIndex(type));
+        } else {
+            record.variant(basic == EbtSampler || basic == EbtAtomicUint ? Base::Opaque : Base::Unsupported);
+            record.text(isCooperative ? "cooperative type" : view(type.getBasicTypeString()));
+        }
+        record.number(type.isMatrix() ? type.getMatrixRows() : type.getVectorSize());
+        record.number(type.getMatrixCols());
+        const int dimensions = type.isArray() ? type.getArraySizes()->getNumDims() : 0;
+        record.number(dimensions);
+        for (int dimension = 0; dimension < dimensions; ++dimension)
+            record.number(notes.unsized.count(type.getArraySizes()) ? 0 : type.getArraySizes()->getDimSize(dimension));
+        record.variant(type.getQualifier().precision);
+
+        auto [entry, isNew] = typeIndices.emplace(record.bytes, types.size());
+        if (isNew)
+            types.add().append(record);
+        return entry->second;
+    }
+
+    template <typename Nodes> void nodes(const Nodes& list)
+    {
+        wire.number(list.size() - std::count(list.begin(), list.end(), nullptr));
+        for (TIntermNode* child : list) {
+            if (child)
+                node(*child);
+        }
+    }
+
+    void optional(TIntermNode* child)
+    {
+        if (wire.flag(child != nullptr))
+            node(*child);
+    }
+
+    void node(TIntermNode& n)
+    {
+        writeSpan(wire, n.getLoc());
+        wire.number(n.getAsTyped() ? typeIndex(n.getAsTyped()->getType()) : typeIndex(TType(EbtVoid)));
+        if (TIntermSymbol* symbol = n.getAsSymbolNode()) {
+            wire.variant(Kind::Symbol);
+            wire.number(symbolIndex(*symbol));
+        } else if (TIntermConstantUnion* constant = n.getAsConstantUnion()) {
+            wire.variant(Kind::Constant);
+            writeLiterals(wire, constant->getConstArray());
+        } else if (n.getAsBinaryNode()) {
+            binary(*n.getAsBinaryNode());
+        } else if (n.getAsUnaryNode()) {
+            unary(*n.getAsUnaryNode());
+        } else if (n.getAsAggregate()) {
+            aggregate(*n.getAsAggregate());
+        } else if (TIntermSelection* selection = n.getAsSelectionNode()) {
+            wire.variant(Kind::Selection);
+            node(*selection->getCondition());
+            optional(selection->getTrueBlock());
+            optional(selection->getFalseBlock());
+        } else if (TIntermLoop* loop = n.getAsLoopNode()) {
+            wire.variant(Kind::Loop);
+            optional(loop->getTest());
+            optional(loop->getBody());
+            optional(loop->getTerminal());
+            wire.flag(loop->testFirst());
+        } else if (TIntermSwitch* choice = n.getAsSwitchNode()) {
+            wire.variant(Kind::Switch);
+            node(*choice->getCondition());
+            nodes(choice->getBody()->getSequence());
+        } else if (n.getAsBranchNode()) {
+            branch(*n.getAsBranchNode());
+        } else {
+            wire.variant(Kind::Unsupported);
+        }
+    }
+
+    void branch(TIntermBranch& n)
+    {
+        if (n.getFlowOp() == EOpCase || n.getFlowOp() == EOpDefault) {
+            wire.variant(Kind::Case);
+        } else if (std::optional<Jump> jump = jumpOf(n.getFlowOp())) {
+            wire.variant(Kind::Jump);
+            wire.variant(*jump);
+        } else {
+            return wire.variant(Kind::Unsupported);
+        }
+        optional(n.getExpression());
+    }
+
+    void binary(TIntermBinary& n)
+    {
+        const char* symbol = operatorSymbol(n.getOp());
+        const std::vector<TIntermNode*> operands = {n.getLeft(), n.getRight()};
+        switch (n.getOp()) {
+        case EOpIndexDirect:
+        case EOpIndexIndirect:
+            wire.variant(Kind::Index);
+            node(*n.getLeft());
+            return node(*n.getRight());
+        case EOpIndexDirectStruct:
+            wire.variant(Kind::Member);
+            node(*n.getLeft());
+            return constantIndex(n.getRight());
+        case EOpVectorSwizzle:
+            wire.variant(Kind::Swizzle);
+            node(*n.getLeft());
+            wire.number(n.getRight()->getAsAggregate()->getSequence().size());
+            for (TIntermNode* lane : n.getRight()->getAsAggregate()->getSequence())
+                constantIndex(lane);
+            return;
+        case EOpComma:
+            wire.variant(Kind::Comma);
+            return nodes(operands);
+        default:
+            break;
+        }
+        if (n.modifiesState()) {
+            wire.variant(Kind::Assign);
+            if (wire.flag(symbol != nullptr))
+                wire.text(symbol);
+            node(*n.getLeft());
+            node(*n.getRight());
+        } else if (symbol) {
+            wire.variant(Kind::Operator);
+            wire.text(symbol);
+            nodes(operands);
+        } else {
+            builtIn(n, operands);
+        }
+    }
+
+    void constantIndex(TIntermNode* n) { wire.number(n->getAsConstantUnion()->getConstArray()[0].getIConst()); }
+
+    void unary(TIntermUnary& n)
+    {
+        const TOperator op = n.getOp();
+        const std::vector<TIntermNode*> operands = {n.getOperand()};
+        if (op == EOpPreIncrement || op == EOpPostIncrement || op == EOpPreDecrement || op == EOpPostDecrement) {
+            wire.variant(Kind::Step);
+            node(*n.getOperand());
+            wire.flag(op == EOpPreIncrement || op == EOpPostIncrement);
+            wire.flag(op == EOpPostIncrement || op == EOpPostDecrement);
+        } else if (op == EOpArrayLength) {
+            wire.variant(Kind::Length);
+            node(*n.getOperand());
+        } else if (const char* symbol = operatorSymbol(op)) {
+            wire.variant(Kind::Operator);
+            wire.text(symbol);
+            nodes(operands);
+        } else if (op == EOpConvNumeric || n.isConstructor()) {
+            wire.variant(Kind::Construct);
+            nodes(operands);
+        } else {
+            builtIn(n, operands);
+        }
+    }
+
+    void aggregate(TIntermAggregate& n)
+    {
+        const TIntermSequence& children = n.getSequence();
+        switch (n.getOp()) {
+        case EOpNull:
+        case EOpSequence:
+        case EOpScope:
+            wire.variant(Kind::Sequence);
+            return nodes(children);
+        case EOpComma:
+            wire.variant(Kind::Comma);
+            return nodes(children);
+        case EOpFunction:
+            wire.variant(Kind::Function);
+            wire.text(view(n.getName()));
+            wire.flag(n.getQualifier().noContraction);
+            wire.number(children[0]->getAsAggregate()->getSequence().size());
+            for (TIntermNode* parameter : children[0]->getAsAggregate()->getSequence()) {
+                // Nameless parameters all share one id.
+                TIntermSymbol& symbol = *parameter->getAsSymbolNode();
+                if (symbol.getName().empty())
+                    symbols.push_back({&symbol, false});
+                wire.number(symbol.getName().empty() ? symbols.size() - 1 : symbolIndex(symbol));
+            }
+            return optional(children.size() > 1 ? children[1] : nullptr);
+        case EOpFunctionCall:
+            if (!n.isUserDefined())
+                return builtIn(n, {children.begin(), children.end()});
+            wire.variant(Kind::Call);
+            wire.text(view(n.getName()));
+            return nodes(children);
+        default:
+            if (!n.isConstructor())
+                return builtIn(n, {children.begin(), children.end()});
+            wire.variant(Kind::Construct);
+            nodes(children);
+        }
+    }
+
+    // The tree holds an operator code in place of a function's name, so find the overload again.
+    const TFunction* findBuiltIn(TIntermOperator& n, const std::vector<TIntermNode*>& arguments) const
+    {
+        const bool hasName = n.getOp() == EOpFunctionCall;
+        const TFunction* nearest = nullptr;
+        for (auto [entry, end] = builtIns.equal_range(hasName ? EOpNull : n.getOp()); entry != end; ++entry) {
+            const TFunction& function = *entry->second;
+            if (hasName && function.getMangledName() != n.getAsAggregate()->getName())
+                continue;
+            if (size_t(function.getParamCount()) != arguments.size())
+                continue;
+            bool matches = function.getType() == n.getType();
+            for (size_t i = 0; matches && i < arguments.size(); ++i)
+                matches = *function[i].type == arguments[i]->getAsTyped()->getType();
+            if (matches)
+                return &function;
+            nearest = &function;
+        }
+        return nearest;
+    }
+
+    void builtIn(TIntermOperator& n, const std::vector<TIntermNode*>& arguments)
+    {
+        const TFunction* function = findBuiltIn(n, arguments);
+        if (function == nullptr) {
+            // Bindless handles are made by constructors that glslang turns into packing operators.
+            const bool isHandleCast = n.getOp() == EOpPackUint2x32 || n.getOp() == EOpUnpackUint2x32;
+            wire.variant(isHandleCast ? Kind::Construct : Kind::Unsupported);
+            if (isHandleCast)
+                nodes(arguments);
+            return;
+        }
+        wire.variant(Kind::BuiltIn);
+        wire.text(view(function->getName()));
+        nodes(arguments);
+        wire.number(arguments.size());
+        for (size_t i = 0; i < arguments.size(); ++i)
+            wire.flag((*function)[i].type->getQualifier().isParamOutput());
+    }
+
+    Wire& wire;
+    const Notes& notes;
+    std::multimap<TOperator, const TFunction*> builtIns;
+    std::vector<std::pair<const TIntermSymbol*, bool>> symbols;
+    std::map<std::pair<long long, std::string_view>, size_t> symbolIndices;
+    List types, structs;
+    std::unordered_map<std::string, size_t> typeIndices;
+    std::unordered_map<const TTypeList*, size_t> structIndices;
+};
+
+} // namespace
+
+void writeTree(Wire& wire, TIntermediate& tree, const Notes& notes)
+{
+    TreeWriter(wire, notes).write(*tree.getTreeRoot()->getAsAggregate());
+}
+
+} // namespace bridge

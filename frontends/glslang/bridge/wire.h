@@ -1,0 +1,74 @@
+// Writes postcard's wire format, which src/ast.rs reads. Fields go in the order of the Rust types.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+
+namespace bridge {
+
+class Wire {
+public:
+    void number(uint64_t value)
+    {
+        for (; value >= 0x80; value >>= 7)
+            bytes.push_back(char(value | 0x80));
+        bytes.push_back(char(value));
+    }
+
+    void signedNumber(int64_t value) { number((uint64_t(value) << 1) ^ uint64_t(value >> 63)); }
+
+    void real(double value)
+    {
+        uint64_t bits;
+        std::memcpy(&bits, &value, sizeof bits);
+        for (int byte = 0; byte < 8; ++byte)
+            bytes.push_back(char(bits >> (8 * byte)));
+    }
+
+    // A bool, or the tag of an Option. Returns it, so that the caller can write what follows.
+    bool flag(bool value)
+    {
+        bytes.push_back(char(value));
+        return value;
+    }
+
+    template <typename Enum> void variant(Enum tag) { number(uint64_t(tag)); }
+
+    // glslang quotes single bytes of bad input, which need not be UTF-8.
+    void text(std::string_view value)
+    {
+        number(value.size());
+        for (char byte : value)
+            bytes.push_back(byte & 0x80 ? '?' : byte);
+    }
+
+    void append(const Wire& other) { bytes += other.bytes; }
+
+    std::string bytes;
+};
+
+// A Vec whose length is known only once all of it is written.
+class List {
+public:
+    Wire& add()
+    {
+        ++count;
+        return items;
+    }
+
+    size_t size() const { return count; }
+
+    void writeTo(Wire& wire) const
+    {
+        wire.number(count);
+        wire.append(items);
+    }
+
+private:
+    size_t count = 0;
+    Wire items;
+};
+
+} // namespace bridge

@@ -1,0 +1,243 @@
+//! glslang's checked and linked tree, as plain types.
+//!
+//! `bridge/` writes these in postcard's format, which has no names: the order of fields and of
+//! variants here is the protocol. Implicit conversions are spelled out, and constant expressions
+//! are already folded.
+
+use lunargoo_core::diagnostic::Span;
+use lunargoo_core::interface::{Extension, Layout};
+use lunargoo_core::types::Precision;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Deserialize)]
+pub struct Reply {
+    pub messages: Vec<Message>,
+    /// What glslang says with no place of its own, such as errors of linking.
+    pub log: String,
+    pub program: Option<Program>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Message {
+    pub is_error: bool,
+    pub span: Span,
+    pub token: String,
+    pub text: String,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Program {
+    pub version: u16,
+    pub profile: String,
+    pub states_version: bool,
+    pub invariant_all: bool,
+    /// Every `#extension` line, in order.
+    pub extensions: Vec<Extension>,
+    pub layouts: Vec<StageLayout>,
+    /// Functions, and the initialisers of globals.
+    pub root: Vec<Node>,
+    /// The globals come first, in the order of their declarations.
+    pub symbols: Vec<Symbol>,
+    pub types: Vec<Type>,
+    pub structs: Vec<Struct>,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub struct StageLayout {
+    /// `in`, `out`, or the built-in variable that it was written on.
+    pub on: String,
+    pub layout: Vec<Layout>,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Symbol {
+    pub name: String,
+    pub ty: usize,
+    pub qualifiers: Qualifiers,
+    /// Of a constant, or of a uniform's initialiser.
+    pub value: Vec<Literal>,
+    pub is_redeclared: bool,
+    pub span: Span,
+}
+
+/// With what glslang fills in: members inherit from their blocks, and blocks from the defaults.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Qualifiers {
+    pub storage: String,
+    pub keywords: Vec<String>,
+    pub layout: Vec<Layout>,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Type {
+    pub base: Base,
+    pub rows: u32,
+    /// 0 for anything but a matrix.
+    pub columns: u32,
+    /// Outermost first, with 0 for no size.
+    pub dimensions: Vec<u32>,
+    /// From 0 for none to 3 for highp.
+    precision: u8,
+}
+
+impl Type {
+    pub fn precision(&self) -> Option<Precision> {
+        Precision::ALL.get(usize::from(self.precision).checked_sub(1)?).copied()
+    }
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub enum Base {
+    Void,
+    Scalar(String),
+    Opaque(String),
+    Struct(usize),
+    Unsupported(String),
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Struct {
+    pub name: String,
+    pub is_block: bool,
+    pub members: Vec<Member>,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Member {
+    pub name: String,
+    /// Void if a redeclaration of its block left it out.
+    pub ty: usize,
+    pub qualifiers: Qualifiers,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+pub enum Literal {
+    Float(f64),
+    Integer(i64),
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Node {
+    pub span: Span,
+    pub ty: usize,
+    pub kind: Kind,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub enum Kind {
+    Symbol(usize),
+    Constant(Vec<Literal>),
+    /// By its symbol, with one operand or two.
+    Operator(String, Vec<Node>),
+    Assign {
+        operator: Option<String>,
+        target: Box<Node>,
+        value: Box<Node>,
+    },
+    Step {
+        target: Box<Node>,
+        is_increment: bool,
+        is_postfix: bool,
+    },
+    Index(Box<Node>, Box<Node>),
+    Member(Box<Node>, u32),
+    Swizzle(Box<Node>, Vec<u32>),
+    Construct(Vec<Node>),
+    Comma(Vec<Node>),
+    Length(Box<Node>),
+    BuiltIn {
+        name: String,
+        arguments: Vec<Node>,
+        is_output: Vec<bool>,
+    },
+    /// By its mangled name.
+    Call(String, Vec<Node>),
+    /// `if`, or `?:`.
+    Selection {
+        condition: Box<Node>,
+        then: Option<Box<Node>>,
+        otherwise: Option<Box<Node>>,
+    },
+    Loop {
+        test: Option<Box<Node>>,
+        body: Option<Box<Node>>,
+        step: Option<Box<Node>>,
+        tests_first: bool,
+    },
+    Switch(Box<Node>, Vec<Node>),
+    /// With no value it is `default`.
+    Case(Option<Box<Node>>),
+    Jump(Jump, Option<Box<Node>>),
+    Sequence(Vec<Node>),
+    Function(Function),
+    Unsupported,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+pub enum Jump {
+    Break,
+    Continue,
+    Return,
+    Discard,
+    Demote,
+    Terminate,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Function {
+    /// Mangled: `name(f1;vf3;`.
+    pub name: String,
+    pub is_precise: bool,
+    pub parameters: Vec<usize>,
+    pub body: Option<Box<Node>>,
+}
+
+impl Node {
+    pub fn children(&self) -> Vec<&Self> {
+        fn present<const N: usize>(nodes: [&Option<Box<Node>>; N]) -> impl Iterator<Item = &Node> {
+            nodes.into_iter().filter_map(Option::as_deref)
+        }
+        match &self.kind {
+            Kind::Symbol(_) | Kind::Constant(_) | Kind::Unsupported => Vec::new(),
+            Kind::Operator(_, all)
+            | Kind::Construct(all)
+            | Kind::Comma(all)
+            | Kind::Call(_, all)
+            | Kind::Sequence(all) => all.iter().collect(),
+            Kind::BuiltIn { arguments, .. } => arguments.iter().collect(),
+            Kind::Assign { target: first, value: second, .. } | Kind::Index(first, second) => vec![first, second],
+            Kind::Step { target: only, .. } | Kind::Member(only, _) | Kind::Swizzle(only, _) | Kind::Length(only) => {
+                vec![only]
+            }
+            Kind::Selection { condition, then, otherwise } => {
+                std::iter::once(&**condition).chain(present([then, otherwise])).collect()
+            }
+            Kind::Loop { test, body, step, .. } => present([test, body, step]).collect(),
+            Kind::Switch(selector, body) => std::iter::once(&**selector).chain(body).collect(),
+            Kind::Case(only) | Kind::Jump(_, only) | Kind::Function(Function { body: only, .. }) => {
+                present([only]).collect()
+            }
+        }
+    }
+
+    /// Calls `visit` on it and on everything in it.
+    pub fn walk<'n>(&'n self, visit: &mut impl FnMut(&'n Self)) {
+        let mut pending = vec![self];
+        while let Some(node) = pending.pop() {
+            visit(node);
+            pending.extend(node.children().into_iter().rev());
+        }
+    }
+
+    /// The variable that it is a part of, and whether any index on the way is found at run time.
+    pub fn root_symbol(&self) -> Option<(usize, bool)> {
+        match &self.kind {
+            Kind::Symbol(symbol) => Some((*symbol, false)),
+            Kind::Member(whole, _) | Kind::Swizzle(whole, _) => whole.root_symbol(),
+            Kind::Index(whole, index) => {
+                whole.root_symbol().map(|(symbol, varies)| (symbol, varies || !matches!(index.kind, Kind::Constant(_))))
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Calls of built-in functions and of the shader's own.
+
+use lunargoo_core::diagnostic::{Diagnostic, Result};
+use lunargoo_core::interface::Direction;
+use lunargoo_core::ir::{Callee, Passing};
+use lunargoo_core::llvm::Value;
+use lunargoo_core::ops::{Effects, Op};
+use lunargoo_core::types::{Precision, Type};
+
+use super::function::{Lowering, Operand};
+use super::places::{Base, Place};
+use crate::ast::Node;
+
+impl Lowering<'_> {
+    pub fn call(&mut self, node: &Node, name: &str, arguments: &[Node]) -> Result<Operand> {
+        let (function, signature) = &self.unit.functions[name];
+        let (mut values, mut targets) = (Vec::new(), Vec::new());
+        for (argument, parameter) in arguments.iter().zip(&signature.parameters) {
+            let place = self.place(argument)?;
+            if parameter.direction != Direction::Out {
+                // Once inlined, the argument is all that says what precision the parameter had.
+                let precision = parameter.qualifiers.precision;
+                values.push(self.at(self.read(&place), precision).value);
+            }
+            targets.extend((parameter.direction != Direction::In).then_some(place));
+        }
+        self.locate(node.span);
+        let returned = self.b.call(*function, &values);
+        Ok(self.copy_out(returned, signature.outputs(), &targets))
+    }
+
+    /// Writes what a call gave to its `out` arguments, and returns its result.
+    fn copy_out(&self, returned: Value, outputs: Vec<(Type, Option<Precision>)>, targets: &[Place]) -> Operand {
+        let has_result = outputs.len() > targets.len();
+        let part = |(index, (ty, precision))| Operand {
+            value: if targets.is_empty() { returned } else { self.b.extract(returned, index) },
+            ty,
+            precision,
+        };
+        let mut parts = (0..).zip(outputs).map(part);
+        let result = if has_result { parts.next() } else { None };
+        targets.iter().zip(parts).for_each(|(target, part)| _ = self.write(target, part));
+        result.unwrap_or_else(|| self.nothing())
+    }
+
+    pub fn built_in(&mut self, node: &Node, name: &str, arguments: &[Node], is_output: &[bool]) -> Result<Operand> {
+        let (op, result) = (Op::named(name), self.type_of(node)?);
+        if name.starts_with("interpolateAt") || (name.starts_with("atomic") && !name.starts_with("atomicCounter")) {
+            return self.on_place(node, op, name, arguments);
+        }
+        let (mut inputs, mut targets, mut parameters) = (Vec::new(), Vec::new(), Vec::new());
+        for (argument, &is_output) in arguments.iter().zip(is_output) {
+            let place = self.place(argument)?;
+            parameters.push((if is_output { Passing::Out } else { Passing::Value }, place.value_type()));
+            if is_output { targets.push(place) } else { inputs.push(self.read(&place)) }
+        }
+        self.locate(node.span);
+        if op == Op::Mix && inputs[2].ty.is_bool() {
+            inputs.reverse();
+            return Ok(self.compute(Op::Select, inputs, result, self.precision_of(node)));
+        }
+        if op.info().effects == Effects::Pure && targets.is_empty() && !inputs.is_empty() && name == op.info().name {
+            return Ok(self.compute(op, inputs, result, self.precision_of(node)));
+        }
+
+        if op == Op::Modf {
+            // The variable for the whole part counts towards the precision too.
+            inputs[0] = self.at(inputs[0].clone(), inputs[0].precision.max(targets[0].precision));
+        }
+        let precision = self.level(op, &mut inputs, self.precision_of(node));
+        let callee = Callee { op, name: name.into(), is_exact: false, result, parameters };
+        let returned = self.b.call_op(&callee, &inputs.iter().map(|input| input.value).collect::<Vec<_>>());
+        let outputs =
+            callee.parameters.iter().filter(|parameter| parameter.0 == Passing::Out).map(|parameter| &parameter.1);
+        let outputs = Some(&callee.result).filter(|ty| **ty != Type::Void).into_iter().chain(outputs);
+        let mut result = self.copy_out(
+            returned,
+            outputs.map(|ty| (ty.clone(), precision.filter(|_| ty.takes_precision()))).collect(),
+            &targets,
+        );
+        // A sampler may be passed for a parameter of another precision, and a function with no row tells us nothing.
+        result.value = self.b.at(result.value, &result.ty, result.precision);
+        Ok(result)
+    }
+
+    /// An atomic or an interpolation, which takes a variable rather than its value.
+    fn on_place(&mut self, node: &Node, op: Op, name: &str, arguments: &[Node]) -> Result<Operand> {
+        let (mut place, rest) = (self.place(&arguments[0])?, self.expressions(&arguments[1..])?);
+        self.locate(node.span);
+        let mut lanes = place.lanes.take();
+        if let Some(lane) = lanes.take_if(|_| name.starts_with("atomic")).filter(|_| !place.ty.is_scalar()) {
+            place = place.step(self.b.index(lane[0]));
+        }
+        let Base::Memory(root) = place.base else {
+            return Err(Diagnostic::error(node.span, format!("`{name}` needs a variable of the shader's interface"))
+                .at_token(name));
+        };
+        let result = if self.type_of(node)? == Type::Void { Type::Void } else { place.ty.clone() };
+        let parameters = [(Passing::Place, place.ty.clone())]
+            .into_iter()
+            .chain(rest.iter().map(|operand| (Passing::Value, operand.ty.clone())));
+        let callee = Callee { op, name: name.into(), is_exact: false, result, parameters: parameters.collect() };
+        let operands: Vec<Value> =
+            [root].into_iter().chain(rest.iter().map(|operand| operand.value)).chain(place.path).collect();
+        let value = self.b.call_op(&callee, &operands);
+        let precision =
+            if op.info().effects == Effects::Write { self.level(op, &mut [], None) } else { place.precision };
+        let ty = lanes.as_ref().map_or(callee.result.clone(), |lanes| callee.result.with_lanes(lanes.len() as u32));
+        Ok(Operand {
+            value: lanes.map_or(value, |lanes| self.b.swizzle(value, &lanes)),
+            precision: precision.filter(|_| ty.takes_precision()),
+            ty,
+        })
+    }
+
+    /// Of an array that has no size until run time. glslang folds all others.
+    pub fn length(&mut self, array: &Node) -> Result<Operand> {
+        let place = self.place(array)?;
+        let (Base::Memory(root), Type::Array(_, 0)) = (place.base, &place.ty) else {
+            return Ok(Operand { value: self.b.index(place.ty.part_count()), ty: Type::INT, precision: None });
+        };
+        let callee = Callee {
+            parameters: vec![(Passing::Place, place.ty.clone())],
+            ..Callee::new(Op::ArrayLength, Type::INT, [])
+        };
+        let value = self.b.call_op(&callee, &[&[root], &place.path[..]].concat());
+        Ok(Operand { value, ty: Type::INT, precision: self.level(Op::ArrayLength, &mut [], None) })
+    }
+}

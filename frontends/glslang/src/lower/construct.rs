@@ -1,0 +1,112 @@
+//! Constructors and conversions.
+
+use lunargoo_core::diagnostic::Result;
+use lunargoo_core::llvm::Value;
+use lunargoo_core::ops::Op;
+use lunargoo_core::types::{Scalar, Type};
+
+use super::function::{Lowering, Operand};
+use crate::ast::Node;
+
+impl Lowering<'_> {
+    pub fn construct(&mut self, node: &Node, arguments: &[Node]) -> Result<Operand> {
+        let (ty, arguments) = (self.type_of(node)?, self.expressions(arguments)?);
+        self.locate(node.span);
+        let precision = arguments.iter().filter_map(|argument| argument.precision).max().or(self.precision_of(node));
+        let value = match (&ty, &arguments[..]) {
+            (_, [only]) if only.ty == ty => only.value,
+            // Between a bindless handle and its bits.
+            (_, [only]) if [&ty, &only.ty].iter().any(|ty| matches!(ty, Type::Opaque(_))) && !ty.is_aggregate() => {
+                self.b.opaque_op(Op::Convert, &ty, &[only.typed()])
+            }
+            (Type::Vector(scalar, _) | Type::Matrix { scalar, .. }, _) => {
+                let scalar = *scalar;
+                let pieces: Vec<Operand> = arguments.iter().flat_map(|argument| self.columns(argument)).collect();
+                let pieces = pieces.into_iter().map(|piece| self.convert(self.at(piece, precision), scalar));
+                let pieces: Vec<Value> = pieces
+                    .map(|piece| if piece.precision.is_none() { self.at(piece, precision).value } else { piece.value })
+                    .collect();
+                self.numeric(&ty, &arguments[0].ty, &pieces)
+            }
+            _ => self.b.assemble(
+                &ty,
+                (0..).zip(arguments).map(|(index, part)| self.at(part, ty.part_precision(index, precision)).value),
+            ),
+        };
+        Ok(Operand { value, precision: precision.filter(|_| ty.takes_precision()), ty })
+    }
+
+    fn columns(&self, argument: &Operand) -> Vec<Operand> {
+        if !argument.ty.is_matrix() {
+            return vec![argument.clone()];
+        }
+        let column = |index: u32| Operand {
+            value: self.b.extract(argument.value, index),
+            ty: argument.ty.part(index),
+            precision: argument.precision,
+        };
+        (0..argument.ty.part_count()).map(column).collect()
+    }
+
+    pub fn convert(&self, operand: Operand, to: Scalar) -> Operand {
+        let ty = operand.ty.with_scalar(to);
+        if ty == operand.ty {
+            return operand;
+        }
+        if ty.is_matrix() {
+            let columns = self.columns(&operand).into_iter().map(|column| self.convert(column, to).value);
+            return Operand { value: self.b.assemble(&ty, columns), ty, ..operand };
+        }
+        let constant = self
+            .unit
+            .shader
+            .constant(operand.value, &operand.ty)
+            .and_then(|constant| Op::Convert.info().fold?.apply(&ty, &[constant]));
+        let value = constant.map_or_else(
+            || self.b.op(Op::Convert, &ty, &[operand.typed()]),
+            |constant| self.unit.shader.llvm_constant(&constant),
+        );
+        Operand { value, precision: operand.precision.filter(|_| ty.takes_precision()), ty }
+    }
+
+    /// A vector or matrix from scalars and vectors of its own scalar type. `first` is the type of the
+    /// first argument, of which there may be several columns among `pieces`.
+    fn numeric(&self, ty: &Type, first: &Type, pieces: &[Value]) -> Value {
+        let b = &self.b;
+        let mut lanes = pieces.iter().flat_map(|&piece| (0..piece.ty().lanes()).map(move |lane| (piece, lane)));
+        let is_one_scalar = pieces.len() == 1 && first.is_scalar();
+        let &Type::Matrix { rows, .. } = ty else {
+            return if is_one_scalar {
+                b.splat(pieces[0], ty.lanes())
+            } else {
+                self.vector(lanes.take(ty.lanes() as usize).collect())
+            };
+        };
+        let scalar = pieces[0].ty().lane();
+        let is_one_matrix = first.is_matrix()
+            && pieces.len() == first.part_count() as usize
+            && lanes.clone().count() as u64 == first.size();
+        let mut entry = |column: u32, row: u32| match pieces.get(column as usize) {
+            Some(&source) if is_one_matrix && row < source.ty().lanes() => (source, row),
+            _ if is_one_scalar && row == column => (pieces[0], 0),
+            _ if is_one_scalar || is_one_matrix => (scalar.float(if row == column { 1.0 } else { 0.0 }), 0),
+            _ => lanes.next().expect("glslang counted them"),
+        };
+        let columns: Vec<Value> =
+            (0..ty.part_count()).map(|column| self.vector((0..rows).map(|row| entry(column, row)).collect())).collect();
+        b.assemble(ty, columns)
+    }
+
+    /// Each lane is a lane of some value.
+    fn vector(&self, lanes: Vec<(Value, u32)>) -> Value {
+        let mut whole = lanes[0].0.ty().with_lanes(lanes.len() as u32).poison();
+        let mut start = 0;
+        for run in lanes.chunk_by(|a, b| a.0 == b.0 && a.0.ty().is_vector()) {
+            let part = self.b.swizzle(run[0].0, &run.iter().map(|lane| lane.1).collect::<Vec<_>>());
+            let places: Vec<u32> = (start..).take(run.len()).collect();
+            whole = if run.len() == lanes.len() { part } else { self.b.write_lanes(whole, &places, part) };
+            start += run.len() as u32;
+        }
+        whole
+    }
+}

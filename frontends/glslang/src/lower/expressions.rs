@@ -1,0 +1,225 @@
+//! Operators and assignments. Operands are evaluated from left to right.
+
+use lunargoo_core::constant::{Constant, Literal};
+use lunargoo_core::diagnostic::{Diagnostic, Result};
+use lunargoo_core::interface::Qualifiers;
+use lunargoo_core::ir::Typed;
+use lunargoo_core::llvm::Value;
+use lunargoo_core::ops::{Effects, Op, PrecisionRule};
+use lunargoo_core::types::{Precision, Type};
+
+use super::function::{Lowering, Operand};
+use super::types;
+use crate::ast::{Kind, Node};
+
+/// A side of `?:`, `&&` or `||` with no more nodes than this is computed whether or not it is chosen.
+const MAX_EAGER_NODES: usize = 16;
+
+impl Lowering<'_> {
+    pub fn expression(&mut self, node: &Node) -> Result<Operand> {
+        self.locate(node.span);
+        let shader = self.unit.shader;
+        match &node.kind {
+            Kind::Constant(values) => {
+                let constant = types::constant(self.type_of(node)?, values);
+                Ok(Operand {
+                    value: shader.llvm_constant(&constant),
+                    ty: constant.ty,
+                    precision: self.precision_of(node),
+                })
+            }
+            Kind::Symbol(_) | Kind::Index(..) | Kind::Member(..) | Kind::Swizzle(..) => {
+                self.place(node).map(|place| self.read(&place))
+            }
+            Kind::Operator(symbol, operands) if symbol == "&&" || symbol == "||" => {
+                self.short_circuit(symbol == "&&", &operands[0], &operands[1])
+            }
+            Kind::Operator(symbol, operands) => {
+                let operands = self.expressions(operands)?;
+                self.locate(node.span);
+                Ok(self.operator(symbol, operands, self.type_of(node)?, self.precision_of(node)))
+            }
+            Kind::Assign { operator, target, value } => {
+                let (place, mut value) = (self.place(target)?, self.expression(value)?);
+                self.locate(node.span);
+                if let Some(symbol) = operator {
+                    value = self.operator(symbol, vec![self.read(&place), value], place.value_type(), place.precision);
+                }
+                Ok(self.write(&place, value))
+            }
+            Kind::Step { target, is_increment, is_postfix } => {
+                let place = self.place(target)?;
+                let old = self.read(&place);
+                let one =
+                    Constant::splat(Type::Vector(old.ty.scalar().expect("only numbers step"), 1), Literal::Int(1));
+                let one = Operand { value: shader.llvm_constant(&one), ty: one.ty, precision: None };
+                let new = self.operator(
+                    if *is_increment { "+" } else { "-" },
+                    vec![old.clone(), one],
+                    old.ty.clone(),
+                    old.precision,
+                );
+                let new = self.write(&place, new);
+                Ok(if *is_postfix { old } else { new })
+            }
+            Kind::Comma(parts) => Ok(self.expressions(parts)?.pop().expect("a comma has operands")),
+            Kind::Construct(arguments) => self.construct(node, arguments),
+            Kind::Length(array) => self.length(array),
+            Kind::BuiltIn { name, arguments, is_output } => self.built_in(node, name, arguments, is_output),
+            Kind::Call(name, arguments) => self.call(node, name, arguments),
+            Kind::Selection { condition, then: Some(then), otherwise: Some(otherwise) }
+                if self.type_of(node)? != Type::Void =>
+            {
+                self.choice(node, condition, [then, otherwise])
+            }
+            Kind::Unsupported | Kind::Function(_) | Kind::Case(_) => {
+                Err(Diagnostic::error(node.span, "this construct is not supported"))
+            }
+            _ => self.statement(node).map(|()| self.nothing()),
+        }
+    }
+
+    pub fn expressions(&mut self, nodes: &[Node]) -> Result<Vec<Operand>> {
+        nodes.iter().map(|node| self.expression(node)).collect()
+    }
+
+    /// The value of an expression of type `void`.
+    pub fn nothing(&self) -> Operand {
+        Operand { value: self.b.index(0), ty: Type::Void, precision: None }
+    }
+
+    pub fn type_of(&self, node: &Node) -> Result<Type> {
+        self.unit.types.get(node.ty, node.span)
+    }
+
+    pub fn precision_of(&self, node: &Node) -> Option<Precision> {
+        self.unit.types.precision(node.ty)
+    }
+
+    pub fn at(&self, operand: Operand, precision: Option<Precision>) -> Operand {
+        let value = match operand.precision {
+            _ if precision.is_none() || operand.precision == precision => return operand,
+            Some(_) => self.b.at(operand.value, &operand.ty, precision),
+            None => self.b.pin(operand.value, &operand.ty, precision),
+        };
+        Operand { value, precision: precision.filter(|_| operand.ty.takes_precision()), ..operand }
+    }
+
+    /// Brings the operands that give `op` its precision to the highest of theirs, and returns that.
+    /// If they have none, the expression around them gives `otherwise`.
+    pub fn level(&self, op: Op, operands: &mut [Operand], otherwise: Option<Precision>) -> Option<Precision> {
+        let count = match op.info().precision {
+            PrecisionRule::Fixed(precision) => return self.unit.shader.header.ceiling.and(Some(precision)),
+            PrecisionRule::Operands(count) => operands.len().min(count as usize),
+        };
+        let precision = operands[..count].iter().filter_map(|operand| operand.precision).max().or(otherwise);
+        operands[..count].iter_mut().for_each(|operand| *operand = self.at(operand.clone(), precision));
+        precision
+    }
+
+    /// An operation that gives a value and nothing else.
+    pub fn compute(&self, op: Op, mut operands: Vec<Operand>, ty: Type, otherwise: Option<Precision>) -> Operand {
+        let precision = self.level(op, &mut operands, otherwise);
+        let typed: Vec<Typed> = operands.iter().map(Operand::typed).collect();
+        // Below highp an integer need not have 32 bits, which LLVM's rewrites rely on.
+        let is_narrow_integer = typed[0].ty.is_integer()
+            && precision.is_some_and(|p| p < Precision::High)
+            && !matches!(op, Op::Select | Op::Convert);
+        let value = if is_narrow_integer { self.b.opaque_op(op, &ty, &typed) } else { self.b.op(op, &ty, &typed) };
+        let has_own_precision = op != Op::Select
+            && operands.iter().any(|operand| operand.precision.is_some() && !operand.value.is_constant());
+        let value = if has_own_precision { value } else { self.b.pin(value, &ty, precision) };
+        Operand { value, precision: precision.filter(|_| ty.takes_precision()), ty }
+    }
+
+    fn operator(&self, symbol: &str, mut operands: Vec<Operand>, ty: Type, otherwise: Option<Precision>) -> Operand {
+        let is_scalar = operands.iter().all(|operand| operand.ty.is_scalar());
+        let is_linear_algebra = operands.iter().any(|operand| operand.ty.is_matrix())
+            && operands.iter().all(|operand| !operand.ty.is_scalar());
+        let op = match symbol {
+            "-" if operands.len() == 1 => Op::Negate,
+            "*" if is_linear_algebra => Op::MatrixProduct,
+            "==" if !is_scalar => Op::Same,
+            "!=" if !is_scalar => Op::Different,
+            "^^" => Op::NotEqual,
+            _ => Op::spelled(symbol).expect("the bridge gives only GLSL's operators"),
+        };
+        // glslang leaves `i += 1u` and `f *= 2` to its back ends where one side is a scalar.
+        if let (Some(scalar), false) =
+            (ty.scalar().filter(|_| !ty.is_bool()), matches!(op, Op::ShiftLeft | Op::ShiftRight))
+        {
+            operands = operands.into_iter().map(|operand| self.convert(operand, scalar)).collect();
+        }
+        self.compute(op, operands, ty, otherwise)
+    }
+
+    /// Whether it can be computed when it is not wanted, at little cost and with no effect.
+    fn can_be_eager(&self, node: &Node) -> bool {
+        let (mut size, mut is_harmless) = (0, true);
+        node.walk(&mut |node| {
+            size += 1;
+            is_harmless &= match &node.kind {
+                Kind::Symbol(symbol) => {
+                    !matches!(self.unit.program.symbols[*symbol].qualifiers.storage.as_str(), "buffer" | "shared")
+                }
+                Kind::Constant(_)
+                | Kind::Operator(..)
+                | Kind::Member(..)
+                | Kind::Swizzle(..)
+                | Kind::Construct(_)
+                | Kind::Selection { .. } => true,
+                Kind::Index(_, index) => matches!(index.kind, Kind::Constant(_)),
+                Kind::BuiltIn { name, is_output, .. } => {
+                    let info = Op::named(name).info();
+                    info.effects == Effects::Pure && info.cost <= 2 && !is_output.contains(&true)
+                }
+                _ => false,
+            };
+        });
+        is_harmless && size <= MAX_EAGER_NODES
+    }
+
+    fn short_circuit(&mut self, is_and: bool, left: &Node, right: &Node) -> Result<Operand> {
+        let left = self.expression(left)?;
+        if self.can_be_eager(right) {
+            let right = self.expression(right)?;
+            let (if_true, if_false) =
+                if is_and { (right.value, left.value.ty().int(0)) } else { (left.value.ty().int(1), right.value) };
+            return Ok(Operand { value: self.b.select(left.value, if_true, if_false), ..left });
+        }
+        let (before, second, join) = (self.b.block(), self.new_block("second"), self.new_block("join"));
+        if is_and {
+            self.b.branch(left.value, second, join)
+        } else {
+            self.b.branch(left.value, join, second)
+        }
+        self.enter(second);
+        let (right, after): (Value, _) = (self.expression(right)?.value, self.b.block());
+        self.jump(join);
+        self.enter(join);
+        let phi = self.b.phi(right.ty());
+        phi.add_incoming(right.ty().int((!is_and).into()), before);
+        phi.add_incoming(right, after);
+        Ok(Operand { value: phi, ..left })
+    }
+
+    fn choice(&mut self, node: &Node, condition: &Node, sides: [&Node; 2]) -> Result<Operand> {
+        let (ty, condition) = (self.type_of(node)?, self.expression(condition)?);
+        if matches!(ty, Type::Vector(..)) && sides.iter().all(|side| self.can_be_eager(side)) {
+            let operands = vec![condition, self.expression(sides[0])?, self.expression(sides[1])?];
+            return Ok(self.compute(Op::Select, operands, ty, self.precision_of(node)));
+        }
+        let precision = sides.iter().chain([&node]).filter_map(|side| self.precision_of(side)).max();
+        let chosen = self.new_variable("", &ty, &Qualifiers::of_precision(precision), false);
+        let (blocks, join) = ([self.new_block("then"), self.new_block("else")], self.new_block("join"));
+        self.b.branch(condition.value, blocks[0], blocks[1]);
+        for (block, side) in blocks.into_iter().zip(sides) {
+            self.enter(block);
+            let value = self.expression(side)?;
+            self.write(&chosen, value);
+            self.jump(join);
+        }
+        self.enter(join);
+        Ok(self.read(&chosen))
+    }
+}

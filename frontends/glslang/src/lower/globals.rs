@@ -1,0 +1,153 @@
+//! The interface, and the other global variables.
+
+use std::cell::RefCell;
+
+use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
+use lunargoo_core::interface::{Keyword, Layout, Storage, Variable};
+use lunargoo_core::ir::Shader;
+use lunargoo_core::llvm::Value;
+use lunargoo_core::types::Type;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::qualifiers;
+use super::types::{self, Types};
+use crate::ast::{Base, Program, Symbol};
+use crate::source;
+
+pub struct Globals<'a> {
+    shader: &'a Shader,
+    program: &'a Program,
+    types: &'a Types<'a>,
+    notes: FxHashSet<&'a str>,
+    /// By name and storage, since glslang may hold several symbols for one built-in. A block with no
+    /// instance name goes by its own.
+    roots: RefCell<FxHashMap<(String, Storage), Value>>,
+}
+
+fn storage_of(symbol: &Symbol) -> Option<Storage> {
+    match symbol.qualifiers.storage.as_str() {
+        "global" => Some(Storage::Private),
+        "inout" => None,
+        word => word.parse().ok(),
+    }
+}
+
+impl<'a> Globals<'a> {
+    /// Declares all but the built-ins that the shader leaves as they are, which wait for their first use.
+    pub fn declare(shader: &'a Shader, program: &'a Program, types: &'a Types<'a>) -> Result<Self> {
+        let notes = program
+            .symbols
+            .iter()
+            .map(|symbol| symbol.name.as_str())
+            .filter(|name| name.starts_with(source::NOTE_PREFIX))
+            .collect();
+        let globals = Self { shader, program, types, notes, roots: RefCell::default() };
+        for symbol in &program.symbols {
+            let span = if symbol.span.line == 0 { Span { line: 1, ..symbol.span } } else { symbol.span };
+            let Some(storage) = storage_of(symbol) else {
+                if !matches!(
+                    symbol.qualifiers.storage.as_str(),
+                    "temp" | "const (read only)" | "in parameter" | "out parameter" | "inout"
+                ) {
+                    let message =
+                        format!("`{}`: the storage `{}` is not supported", symbol.name, symbol.qualifiers.storage);
+                    return Err(Diagnostic::error(span, message).at_token(&symbol.name));
+                }
+                continue;
+            };
+            let is_marked = |qualifiers: &crate::ast::Qualifiers| {
+                qualifiers.keywords.iter().any(|word| word == "invariant" || word == "precise")
+            };
+            if let Some(block) = globals.built_in_block(symbol) {
+                for (index, _) in (0..).zip(&block.members).filter(|(_, member)| is_marked(&member.qualifiers)) {
+                    globals.member_root(symbol, index, span)?;
+                }
+            }
+            let is_wanted = match storage {
+                Storage::Const => !program.types[symbol.ty].dimensions.is_empty() && !symbol.name.starts_with("gl_"),
+                _ if symbol.name.starts_with("gl_") || globals.built_in_block(symbol).is_some() => {
+                    symbol.is_redeclared || is_marked(&symbol.qualifiers)
+                }
+                _ => true,
+            };
+            if is_wanted {
+                globals.root(symbol, span)?;
+            }
+        }
+        Ok(globals)
+    }
+
+    pub fn is_global(symbol: &Symbol) -> bool {
+        storage_of(symbol).is_some_and(|storage| storage != Storage::Const)
+    }
+
+    /// `gl_PerVertex` with no instance name. Its members are variables of their own, as they are in
+    /// the versions that have no blocks.
+    pub fn built_in_block(&self, symbol: &Symbol) -> Option<&'a crate::ast::Struct> {
+        let Base::Struct(fields) = self.program.types[symbol.ty].base else { return None };
+        Some(&self.program.structs[fields]).filter(|block| symbol.name.is_empty() && block.name.starts_with("gl_"))
+    }
+
+    pub fn member_root(&self, block: &Symbol, index: u32, span: Span) -> Result<Value> {
+        let member = &self.built_in_block(block).expect("the caller checked").members[index as usize];
+        let storage = storage_of(block).expect("a block is global");
+        self.find_or_add(&member.name, storage, || {
+            let mut qualifiers = qualifiers::convert(&member.qualifiers, self.types.precision(member.ty), span)?;
+            qualifiers.layout.clear();
+            Ok(self
+                .shader
+                .add_global(&Variable::new(&member.name, self.types.get(member.ty, span)?, storage, qualifiers), None))
+        })
+    }
+
+    pub fn root(&self, symbol: &Symbol, span: Span) -> Result<Value> {
+        let storage = storage_of(symbol).expect("the caller checked");
+        let key = match self.program.types[symbol.ty].base {
+            Base::Struct(fields) if self.program.structs[fields].is_block => {
+                format!("{{{}}}{}", self.program.structs[fields].name, symbol.name)
+            }
+            _ => symbol.name.clone(),
+        };
+        self.find_or_add(&key, storage, || {
+            let variable = self.variable(symbol, storage, span)?;
+            let initializer = (!symbol.value.is_empty()).then(|| types::constant(variable.ty.clone(), &symbol.value));
+            Ok(self.shader.add_global(&variable, initializer.as_ref()))
+        })
+    }
+
+    fn find_or_add(&self, name: &str, storage: Storage, add: impl FnOnce() -> Result<Value>) -> Result<Value> {
+        let key = (name.to_owned(), storage);
+        if let Some(&known) = self.roots.borrow().get(&key) {
+            return Ok(known);
+        }
+        let root = add()?;
+        self.roots.borrow_mut().insert(key, root);
+        Ok(root)
+    }
+
+    fn variable(&self, symbol: &Symbol, storage: Storage, span: Span) -> Result<Variable> {
+        let was_declared = |word: &str| self.notes.contains(source::note(word, &symbol.name).as_str());
+        let mut qualifiers = qualifiers::convert(&symbol.qualifiers, self.types.precision(symbol.ty), span)?;
+        let ty = self.types.get_declared(symbol.ty, &qualifiers, span)?;
+        let captures = matches!(ty.innermost(), Type::Struct(block) if block.members.iter().any(|m| m.qualifiers.layout("xfb_offset").is_some()));
+        qualifiers::drop_defaults(&mut qualifiers, captures);
+        // glslang calls everything smooth that is nothing else.
+        qualifiers.keywords.retain(|&keyword| keyword != Keyword::Smooth || was_declared("smooth"));
+        let written_on_it = self.program.layouts.iter().filter(|found| found.on == symbol.name);
+        qualifiers.layout.extend(written_on_it.flat_map(|found| found.layout.clone()));
+        qualifiers
+            .layout
+            .extend(was_declared("noncoherent").then(|| Layout { name: "noncoherent".into(), value: None }));
+        // A later symbol for the same built-in may be the one that was marked.
+        for twin in
+            self.program.symbols.iter().filter(|twin| symbol.name.starts_with("gl_") && twin.name == symbol.name)
+        {
+            let marks = twin.qualifiers.keywords.iter().filter_map(|word| word.parse().ok());
+            marks
+                .filter(|mark| matches!(mark, Keyword::Invariant | Keyword::Precise))
+                .for_each(|mark| qualifiers.add(mark));
+        }
+        let storage = if storage == Storage::Out && was_declared("inout") { Storage::InOut } else { storage };
+        Ok(Variable { is_redeclared: symbol.is_redeclared, ..Variable::new(&symbol.name, ty, storage, qualifiers) })
+    }
+}

@@ -1,0 +1,56 @@
+//! What holds for the whole shader.
+
+use lunargoo_core::interface::{Extension, Header, Layout, Stage, StageLayout, Storage};
+use lunargoo_core::target::{Profile, Version};
+use lunargoo_core::types::Precision;
+
+use crate::ast::{Literal, Program};
+use crate::source;
+
+pub fn header(program: &Program, stage: Stage) -> Header {
+    let profile = match program.profile.as_str() {
+        "es" => Profile::Es,
+        "compatibility" => Profile::Compatibility,
+        _ => Profile::Core,
+    };
+    let highest = program.types.iter().filter_map(|ty| ty.precision()).max();
+    Header {
+        stage,
+        version: Version { number: program.version, profile },
+        states_version: program.states_version,
+        extensions: extensions(program),
+        layouts: layouts(program),
+        invariant_all: program.invariant_all,
+        ceiling: (profile == Profile::Es).then(|| highest.unwrap_or(Precision::Medium)),
+    }
+}
+
+/// All lines stand at the top of the output, so an extension that was ever on stays on.
+fn extensions(program: &Program) -> Vec<Extension> {
+    let mut kept: Vec<Extension> = Vec::new();
+    for extension in program.extensions.iter().filter(|extension| extension.behaviour != "disable") {
+        match kept.iter_mut().find(|known| known.name == extension.name) {
+            Some(known) if known.behaviour != "require" => known.clone_from(extension),
+            Some(_) => {}
+            None => kept.push(extension.clone()),
+        }
+    }
+    kept
+}
+
+fn layouts(program: &Program) -> Vec<StageLayout> {
+    let declared = program
+        .layouts
+        .iter()
+        .filter_map(|found| Some(StageLayout { storage: found.on.parse().ok()?, layout: found.layout.clone() }));
+    let views = program.symbols.iter().find(|symbol| symbol.name == source::VIEW_COUNT).and_then(|symbol| match symbol
+        .value[..]
+    {
+        [Literal::Integer(count)] => Some(StageLayout {
+            storage: Storage::In,
+            layout: vec![Layout { name: "num_views".into(), value: Some(count) }],
+        }),
+        _ => None,
+    });
+    declared.chain(views).collect()
+}

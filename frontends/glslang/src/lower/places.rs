@@ -1,0 +1,197 @@
+//! Variables and their parts: finding them, reading them and writing them.
+
+use lunargoo_core::constant::{Constant, Literal};
+use lunargoo_core::diagnostic::{Result, Span};
+use lunargoo_core::interface::Keyword;
+use lunargoo_core::ir::Typed;
+use lunargoo_core::llvm::Value;
+use lunargoo_core::types::{Precision, Scalar, Type};
+
+use super::function::{Lowering, Operand};
+use super::globals::Globals;
+use super::types;
+use crate::ast::{Kind, Node};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Base {
+    /// Reached by `gla.load` and `gla.store`.
+    Memory(Value),
+    /// A plain `alloca`. It is written at constant indices only.
+    Slot(Value),
+    /// No variable at all, or a parameter that is never written.
+    Value(Value),
+}
+
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub base: Base,
+    pub base_type: Type,
+    pub path: Vec<Value>,
+    /// What the path leads to.
+    pub ty: Type,
+    pub precision: Option<Precision>,
+    /// A swizzle of that.
+    pub lanes: Option<Vec<u32>>,
+    /// For the values that it is given.
+    pub name: String,
+    pub is_precise: bool,
+}
+
+impl Place {
+    pub fn whole(base: Base, ty: Type, precision: Option<Precision>) -> Self {
+        Self {
+            base,
+            base_type: ty.clone(),
+            path: Vec::new(),
+            ty,
+            precision,
+            lanes: None,
+            name: String::new(),
+            is_precise: false,
+        }
+    }
+
+    pub fn step(mut self, index: Value) -> Self {
+        let part = index.as_int().filter(|_| matches!(self.ty, Type::Struct(_))).unwrap_or(0) as u32;
+        (self.precision, self.ty) = (self.ty.part_precision(part, self.precision), self.ty.part(part));
+        self.path.push(index);
+        self
+    }
+
+    fn swizzled(mut self, lanes: &[u32]) -> Self {
+        self.lanes =
+            Some(lanes.iter().map(|&lane| self.lanes.as_ref().map_or(lane, |outer| outer[lane as usize])).collect());
+        self
+    }
+
+    pub fn value_type(&self) -> Type {
+        self.lanes.as_ref().map_or(self.ty.clone(), |lanes| self.ty.with_lanes(lanes.len() as u32))
+    }
+}
+
+impl Lowering<'_> {
+    /// Evaluates the indices, from left to right. Any expression can stand as a place to read.
+    pub fn place(&mut self, node: &Node) -> Result<Place> {
+        let (unit, span) = (self.unit, node.span);
+        match &node.kind {
+            Kind::Symbol(index) => self.symbol(*index, span),
+            Kind::Member(whole, member) => match whole.kind {
+                Kind::Symbol(block) if unit.globals.built_in_block(&unit.program.symbols[block]).is_some() => {
+                    Ok(self.global(unit.globals.member_root(&unit.program.symbols[block], *member, span)?))
+                }
+                _ => Ok(self.place(whole)?.step(self.b.index(unit.types.member_index(whole.ty, *member)))),
+            },
+            Kind::Swizzle(whole, lanes) => Ok(self.place(whole)?.swizzled(lanes)),
+            Kind::Index(whole, index) => {
+                let (mut place, index) = (self.place(whole)?, self.expression(index)?);
+                let mut index = self.convert(index, Scalar::Int).value;
+                if let (Type::Vector(_, count), Some(lane)) = (place.value_type(), index.as_int())
+                    && lane < count.into()
+                {
+                    return Ok(place.swizzled(&[lane as u32]));
+                }
+                if let Some(lanes) = place.lanes.take() {
+                    let order = Constant::new(
+                        Type::INT.with_lanes(lanes.len() as u32),
+                        lanes.iter().map(|&lane| Literal::Int(lane.into())),
+                    );
+                    index = self.b.index_into(&Typed::new(unit.shader.llvm_constant(&order), order.ty), index).value;
+                }
+                Ok(place.step(index))
+            }
+            _ => self
+                .expression(node)
+                .map(|operand| Place::whole(Base::Value(operand.value), operand.ty, operand.precision)),
+        }
+    }
+
+    fn symbol(&mut self, index: usize, span: Span) -> Result<Place> {
+        let (unit, symbol) = (self.unit, &self.unit.program.symbols[index]);
+        if Globals::is_global(symbol) {
+            return Ok(self.global(unit.globals.root(symbol, span)?));
+        }
+        if symbol.value.is_empty() {
+            return self.local(index, span);
+        }
+        let constant = types::constant(unit.types.get(symbol.ty, span)?, &symbol.value);
+        Ok(Place::whole(
+            Base::Value(unit.shader.llvm_constant(&constant)),
+            constant.ty,
+            unit.types.precision(symbol.ty),
+        ))
+    }
+
+    fn global(&self, root: Value) -> Place {
+        let variable = self.unit.shader.variable(root).expect("a global is a variable");
+        let place = Place::whole(Base::Memory(root), variable.ty.clone(), variable.qualifiers.precision);
+        // The interface keeps its qualifiers, but other variables may not outlive the middle end.
+        let is_own = !variable.storage.is_interface();
+        Place {
+            name: if is_own { variable.name.clone() } else { String::new() },
+            is_precise: is_own && variable.qualifiers.has(Keyword::Precise),
+            ..place
+        }
+    }
+
+    pub fn read(&self, place: &Place) -> Operand {
+        let b = &self.b;
+        let part_of = |whole: Value| {
+            let part = place
+                .path
+                .iter()
+                .fold(Typed::new(whole, place.base_type.clone()), |whole, &index| b.index_into(&whole, index))
+                .value;
+            // An array may have been passed for one of another precision.
+            if place.base_type.is_aggregate() { b.at(part, &place.ty, place.precision) } else { part }
+        };
+        let value = match place.base {
+            Base::Memory(root) => b.load(root, &place.path, &place.ty),
+            Base::Slot(slot) => part_of(b.pin(b.load_slot(slot), &place.base_type, place.precision)),
+            Base::Value(value) if value.is_constant() => b.pin(part_of(value), &place.ty, place.precision),
+            Base::Value(value) => part_of(value),
+        };
+        let value = place.lanes.as_ref().map_or(value, |lanes| b.swizzle(value, lanes));
+        Operand { value, ty: place.value_type(), precision: place.precision }
+    }
+
+    /// Returns the value as the place now holds it.
+    pub fn write(&self, place: &Place, operand: Operand) -> Operand {
+        let b = &self.b;
+        let mut held = self.at(operand, place.precision);
+        if place.is_precise && !held.value.is_constant() && !held.ty.contains_opaque() {
+            held.value = b.precise(held.value, &held.ty);
+        }
+        let into = |old: Value| place.lanes.as_ref().map_or(held.value, |lanes| b.write_lanes(old, lanes, held.value));
+        match place.base {
+            Base::Memory(root) => {
+                if place.path.is_empty() && place.lanes.is_none() {
+                    b.name(held.value, &place.name);
+                }
+                let mask = place.lanes.iter().flatten().map(|lane| 1 << lane).sum();
+                b.store(
+                    root,
+                    &place.path,
+                    &Typed::new(into(self.unit.shader.llvm_type(&place.ty).poison()), place.ty.clone()),
+                    mask,
+                );
+            }
+            Base::Slot(slot) => {
+                let path: Vec<u32> = place
+                    .path
+                    .iter()
+                    .map(|index| index.as_int().expect("an indexed variable is in memory") as u32)
+                    .collect();
+                let is_whole = path.is_empty() && place.lanes.is_none();
+                let new = if is_whole {
+                    held.value
+                } else {
+                    b.update_path(b.pin(b.load_slot(slot), &place.base_type, place.precision), &path, &into)
+                };
+                b.name(new, &place.name);
+                b.store_slot(slot, new);
+            }
+            Base::Value(_) => unreachable!("glslang lets only variables be written"),
+        }
+        held
+    }
+}

@@ -1,0 +1,137 @@
+//! glslang's types as ours.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use lunargoo_core::constant::{Constant, Literal};
+use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
+use lunargoo_core::interface::Qualifiers;
+use lunargoo_core::ir::Shader;
+use lunargoo_core::types::{Member, Precision, Struct, Type};
+
+use super::qualifiers;
+use crate::ast::{self, Base, Program};
+
+/// A variable of more scalars than this would exhaust any GPU, and a constant of it our memory.
+const MAX_SCALARS: u64 = 1 << 24;
+
+pub struct Types<'a> {
+    shader: &'a Shader,
+    program: &'a Program,
+    types: RefCell<Vec<Option<Type>>>,
+    structs: RefCell<Vec<Option<Rc<Struct>>>>,
+}
+
+impl<'a> Types<'a> {
+    pub fn new(shader: &'a Shader, program: &'a Program) -> Self {
+        Self {
+            shader,
+            program,
+            types: RefCell::new(vec![None; program.types.len()]),
+            structs: RefCell::new(vec![None; program.structs.len()]),
+        }
+    }
+
+    pub fn precision(&self, index: usize) -> Option<Precision> {
+        let ty = &self.program.types[index];
+        let takes_precision = match &ty.base {
+            Base::Scalar(name) => matches!(name.as_str(), "int" | "uint" | "float"),
+            base => matches!(base, Base::Opaque(_)),
+        };
+        ty.precision().filter(|_| takes_precision && self.shader.header.ceiling.is_some())
+    }
+
+    pub fn get(&self, index: usize, span: Span) -> Result<Type> {
+        self.get_declared(index, &Qualifiers::default(), span)
+    }
+
+    /// For a block, `declared` is what its members inherit.
+    pub fn get_declared(&self, index: usize, declared: &Qualifiers, span: Span) -> Result<Type> {
+        if let Some(known) = &self.types.borrow()[index] {
+            return Ok(known.clone());
+        }
+        let ast::Type { base, rows, columns, dimensions, .. } = &self.program.types[index];
+        let element = match base {
+            Base::Void => Type::Void,
+            Base::Scalar(name) => {
+                let scalar = name.parse().expect("the bridge names scalars as GLSL does");
+                if *columns > 0 {
+                    Type::Matrix { scalar, columns: *columns, rows: *rows }
+                } else {
+                    Type::Vector(scalar, *rows)
+                }
+            }
+            Base::Opaque(name) => Type::Opaque(name.as_str().into()),
+            Base::Struct(fields) => Type::Struct(self.structure(*fields, declared, span)?),
+            Base::Unsupported(name) => {
+                return Err(Diagnostic::error(span, format!("the type `{name}` is not supported")));
+            }
+        };
+        let ty = dimensions.iter().rfold(element, |element, &length| Type::Array(Rc::new(element), length));
+        if ty.size() > MAX_SCALARS {
+            return Err(Diagnostic::error(
+                span,
+                format!("an array of {} scalars is past the limit of {MAX_SCALARS}", ty.size()),
+            ));
+        }
+        self.types.borrow_mut()[index] = Some(ty.clone());
+        Ok(ty)
+    }
+
+    /// The place of a member among those that a redeclaration has left.
+    pub fn member_index(&self, of: usize, member: u32) -> u32 {
+        let Base::Struct(fields) = self.program.types[of].base else { return member };
+        self.program.structs[fields].members[..member as usize]
+            .iter()
+            .filter(|earlier| !self.is_hidden(earlier))
+            .count() as u32
+    }
+
+    fn is_hidden(&self, member: &ast::Member) -> bool {
+        matches!(self.program.types[member.ty].base, Base::Void)
+    }
+
+    fn structure(&self, index: usize, declared: &Qualifiers, span: Span) -> Result<Rc<Struct>> {
+        if let Some(known) = &self.structs.borrow()[index] {
+            return Ok(Rc::clone(known));
+        }
+        let ast::Struct { name, is_block, members } = &self.program.structs[index];
+        let member = |member: &ast::Member| {
+            let precision = self.precision(member.ty);
+            // glslang writes a block's layout into copies of the structs in it.
+            let mut qualifiers = if *is_block {
+                qualifiers::convert(&member.qualifiers, precision, span)?
+            } else {
+                Qualifiers::of_precision(precision)
+            };
+            qualifiers::drop_inherited(&mut qualifiers, declared);
+            Ok(Member { name: member.name.clone(), ty: self.get(member.ty, span)?, qualifiers })
+        };
+        let members: Vec<Member> =
+            members.iter().filter(|member| !self.is_hidden(member)).map(member).collect::<Result<_>>()?;
+        // Made from its members, so that another stage gives it the same name.
+        let name =
+            if name.is_empty() { format!("Struct_{}", members[0].name.trim_start_matches('_')) } else { name.clone() };
+        let namesakes: Vec<Rc<Struct>> =
+            self.shader.structs().into_iter().filter(|known| known.name() == name).collect();
+        let fields = namesakes
+            .iter()
+            .find(|known| known.is_block == *is_block && known.members == members)
+            .cloned()
+            .unwrap_or_else(|| {
+                let key =
+                    if namesakes.is_empty() { format!("${name}") } else { format!("${name}${}", namesakes.len()) };
+                self.shader.add_struct(Struct { key, is_block: *is_block, members })
+            });
+        self.structs.borrow_mut()[index] = Some(Rc::clone(&fields));
+        Ok(fields)
+    }
+}
+
+pub fn constant(ty: Type, values: &[ast::Literal]) -> Constant {
+    let literal = |value: &ast::Literal| match *value {
+        ast::Literal::Float(value) => Literal::Float(value),
+        ast::Literal::Integer(value) => Literal::Int(value.into()),
+    };
+    Constant::new(ty, values.iter().map(literal))
+}

@@ -1,0 +1,68 @@
+//! The command line. `docs/cli.md` describes it.
+
+mod arguments;
+mod batch;
+mod files;
+mod regress;
+mod translate;
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use arguments::{Arguments, Command};
+use clap::Parser;
+use lunargoo::Diagnostic;
+
+/// Why a command did not succeed. Where there are several, the greatest counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Done = 0,
+    Refused = 1,
+    Usage = 2,
+    Fault = 101,
+}
+
+impl Status {
+    fn of(error: &lunargoo::Error) -> Self {
+        if error.is_fault() { Self::Fault } else { Self::Refused }
+    }
+}
+
+/// Wrong usage, or a file that could not be read or written.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct UsageError(String);
+
+pub fn run() -> ExitCode {
+    // The compiler reports its own panics as faults, with the shader that caused them.
+    if std::env::var_os("RUST_BACKTRACE").is_none() {
+        std::panic::set_hook(Box::new(|_| {}));
+    }
+    let arguments = Arguments::parse();
+    let result = std::panic::catch_unwind(|| match &arguments.command {
+        Some(Command::Batch(batch)) => batch::run(batch),
+        Some(Command::Test(test)) => regress::run(test),
+        None => translate::run(&arguments.translate),
+    });
+    let status = match result {
+        Ok(Ok(status)) => status,
+        Ok(Err(error)) => {
+            say(&format!("error: {error}"));
+            Status::Usage
+        }
+        Err(_) => {
+            say("error: a fault in lunargoo itself; please report it, with what RUST_BACKTRACE=1 shows");
+            Status::Fault
+        }
+    };
+    ExitCode::from(status as u8)
+}
+
+/// Writes a line to standard error, which may be closed.
+fn say(message: &str) {
+    _ = writeln!(io::stderr(), "{message}");
+}
+
+fn render(diagnostic: &Diagnostic) -> String {
+    diagnostic.render(io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none())
+}

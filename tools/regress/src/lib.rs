@@ -1,0 +1,128 @@
+//! The regression runner: compares what becomes of each test shader with its golden file.
+//!
+//! This crate is internal to lunargoo, and has no stable API.
+
+mod golden;
+mod report;
+
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use lunargoo_driver::{Options, Source, Stage};
+use rayon::prelude::*;
+use walkdir::WalkDir;
+
+pub use report::Report;
+use report::Verdict;
+
+const GOLDEN_SUFFIX: &str = ".out";
+/// Starts the line on which a test names its own options.
+const OPTIONS_COMMENT: &str = "// options:";
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot {verb} {}: {cause}", path.display())]
+    File { verb: &'static str, path: PathBuf, cause: io::Error },
+    #[error("found no test to run in {}", .0.display())]
+    NoTests(PathBuf),
+}
+
+fn failed_to<'p>(verb: &'static str, path: &'p Path) -> impl FnOnce(io::Error) -> Error + 'p {
+    move |cause| Error::File { verb, path: path.to_owned(), cause }
+}
+
+pub struct Suite<'a> {
+    pub tests: &'a Path,
+    pub results: &'a Path,
+    /// Only names that contain it are looked at.
+    pub filter: &'a str,
+    /// Reads a line of command-line options.
+    pub configure: &'a (dyn Fn(&str) -> Result<Options, String> + Sync),
+}
+
+impl Suite<'_> {
+    /// With `bless`, makes the golden files agree with what the compiler does now.
+    pub fn run(&self, bless: bool) -> Result<Report, Error> {
+        let mut tests = self.names_in(self.tests)?;
+        tests.retain(|name| Stage::from_path(name).is_some());
+        let goldens = if self.results.exists() { self.names_in(self.results)? } else { BTreeSet::new() };
+        let orphans: Vec<&str> = goldens
+            .iter()
+            .filter_map(|name| name.strip_suffix(GOLDEN_SUFFIX))
+            .filter(|name| !self.tests.join(name).is_file())
+            .collect();
+        if tests.is_empty() && (orphans.is_empty() || bless) {
+            return Err(Error::NoTests(self.tests.to_owned()));
+        }
+        let mut verdicts: Vec<(String, Verdict)> =
+            tests.par_iter().map(|name| Ok((name.clone(), self.run_one(name, bless)?))).collect::<Result<_, _>>()?;
+        for name in orphans {
+            let path = self.golden_path(name);
+            if bless {
+                fs::remove_file(&path).map_err(failed_to("delete", &path))?;
+            }
+            verdicts.push((name.to_owned(), if bless { Verdict::Removed } else { Verdict::Orphaned }));
+        }
+        Ok(Report { verdicts })
+    }
+
+    /// Relative to `folder`, with `/` between their parts on every system.
+    fn names_in(&self, folder: &Path) -> Result<BTreeSet<String>, Error> {
+        let mut names = BTreeSet::new();
+        for entry in WalkDir::new(folder) {
+            let entry = entry.map_err(|error| {
+                failed_to("read", folder)(error.into_io_error().unwrap_or(io::ErrorKind::Other.into()))
+            })?;
+            let parts =
+                entry.path().strip_prefix(folder).unwrap_or(entry.path()).iter().map(|part| part.to_string_lossy());
+            names.extend(
+                Some(parts.collect::<Vec<_>>().join("/"))
+                    .filter(|name| entry.path().is_file() && name.contains(self.filter)),
+            );
+        }
+        Ok(names)
+    }
+
+    fn golden_path(&self, name: &str) -> PathBuf {
+        self.results.join(format!("{name}{GOLDEN_SUFFIX}"))
+    }
+
+    fn run_one(&self, name: &str, bless: bool) -> Result<Verdict, Error> {
+        let (path, golden_path) = (self.tests.join(name), self.golden_path(name));
+        let source = Source::new(
+            name,
+            Stage::from_path(name).expect("only shaders are tests"),
+            fs::read(&path).map_err(failed_to("read", &path))?,
+        );
+        let written =
+            source.text().lines().find_map(|line| line.trim_start().strip_prefix(OPTIONS_COMMENT)).unwrap_or("").trim();
+        let actual = match (self.configure)(written).and_then(|options| golden::make(&source, name, written, options)) {
+            Ok(actual) => actual,
+            Err(reason) => return Ok(Verdict::Broken(reason)),
+        };
+        let expected = match fs::read(&golden_path) {
+            // A checkout on Windows may have changed the line ends.
+            Ok(bytes) => Some(String::from_utf8_lossy(&bytes).replace("\r\n", "\n")),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
+            Err(cause) => return Err(failed_to("read", &golden_path)(cause)),
+        };
+        Ok(match expected {
+            Some(expected) if expected == actual => Verdict::Passed,
+            _ if bless => {
+                replace(&golden_path, &actual).map(|()| Verdict::Blessed).map_err(failed_to("write", &golden_path))?
+            }
+            Some(expected) => Verdict::Differs { expected, actual },
+            None => Verdict::Missing,
+        })
+    }
+}
+
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    let mut file = tempfile::Builder::new().make_in(folder, |name| fs::File::create_new(name))?;
+    file.write_all(text.as_bytes())?;
+    file.persist(path).map(drop).map_err(|error| error.error)
+}

@@ -4,7 +4,7 @@
 use std::env;
 use std::process::Command;
 
-const COMPONENTS: [&str; 5] = ["core", "passes", "analysis", "irreader", "target"];
+const COMPONENTS: [&str; 5] = ["core", "passes", "analysis", "irreader", "executionengine"];
 
 fn main() {
     println!("cargo:rerun-if-env-changed=LLVM_SYS_221_PREFIX");

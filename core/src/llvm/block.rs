@@ -53,8 +53,8 @@ impl Block {
         (0..ffi!(LLVMGetNumSuccessors(end))).map(|index| Self(ffi!(LLVMGetSuccessor(end, index)))).collect()
     }
 
-    /// Whether anything branches here.
-    pub fn is_reached(self) -> bool {
-        Value(ffi!(LLVMBasicBlockAsValue(self.0))).is_used()
+    /// How many edges lead here.
+    pub fn entries(self) -> usize {
+        Value(ffi!(LLVMBasicBlockAsValue(self.0))).users().count()
     }
 }

@@ -83,12 +83,8 @@ fn optimise(s: &Session<'_>) -> Result<()> {
     s.each("fold", fold::run)?;
     s.each("pins", pins::run)?;
     for _ in 0..MAX_ROUNDS {
-        s.llvm(
-            &["mem2reg", "sccp", SIMPLIFY_CFG, "early-cse", INSTCOMBINE, only_if(O::Gvn, GVN)]
-                .into_iter()
-                .chain([only_if(O::Adce, "adce"), "loop(loop-deletion)", SIMPLIFY_CFG])
-                .collect::<Vec<_>>(),
-        );
+        let (gvn, adce) = (only_if(O::Gvn, GVN), only_if(O::Adce, "adce"));
+        s.llvm(&["mem2reg", "sccp", SIMPLIFY_CFG, "loop(loop-deletion)", "early-cse", INSTCOMBINE, gvn, adce, SIMPLIFY_CFG]);
         let mut changed = s.each("fold", fold::run)?;
         changed |= s.each("pins", pins::run)?;
         changed |= s.each("integers", integers::reveal)?;

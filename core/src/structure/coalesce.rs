@@ -109,7 +109,11 @@ fn hashes(dag: &Dag) -> Vec<u64> {
         };
         (0..dag.nodes.len()).map(with_operands).collect()
     };
-    deepen(deepen(deepen(dag.nodes.iter().map(own).collect())))
+    let mut hashes = deepen(deepen(deepen(dag.nodes.iter().map(own).collect())));
+    for &(_, phi, value) in dag.blocks.iter().flat_map(|block| &block.copies) {
+        hashes[phi] = hash_of(&|hasher| [phi, value].iter().for_each(|&id| hasher.write(&hashes[id].to_le_bytes())));
+    }
+    hashes
 }
 
 struct Lives<'a> {

@@ -12,8 +12,8 @@ use crate::analysis::Cfg;
 use crate::ops::Op;
 use crate::target::{Target, feature};
 
-/// Deeper expressions are hard to read, and overflow the parsers of old drivers.
-const MAX_DEPTH: u32 = 16;
+/// A statement with more operators and operands is hard to read, and may overflow an old driver's parser.
+const MAX_SIZE: u32 = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Placement {
@@ -33,7 +33,6 @@ struct Uses {
     position: usize,
     /// It may be skipped there.
     is_conditional: bool,
-    depth: u32,
     is_index: bool,
 }
 
@@ -79,7 +78,7 @@ pub(super) fn decide(dag: &Dag, cfg: &Cfg, target: &Target) -> Vec<Placement> {
             let can_move = used.count == 1
                 && used.block == index
                 && used.position <= must_run_by
-                && used.depth < MAX_DEPTH
+                
                 && !(used.is_conditional && node.behaviour.is_convergent);
             // Appendix A of ES 1.00 wants to see the loop's index in the brackets.
             let is_constant_index = used.is_index && is_from_counters.get(id) == Some(&true);
@@ -97,8 +96,8 @@ pub(super) fn decide(dag: &Dag, cfg: &Cfg, target: &Target) -> Vec<Placement> {
                 let may_skip = matches!(node.form, Form::Expr(Kind::Op(Op::Select | Op::And | Op::Or, _))) && place > 0;
                 let is_index = site.is_index
                     || (matches!(node.form, Form::Expr(Kind::Index) | Form::Place(Kind::Index)) && place == 1);
-                let depth = site.depth + u32::from(!is_free[id]);
-                uses[operand].add(Uses { is_conditional: site.is_conditional || may_skip, depth, is_index, ..site });
+                
+                uses[operand].add(Uses { is_conditional: site.is_conditional || may_skip, is_index, ..site });
             }
             if node.behaviour.writes {
                 next_write.insert(node.region, position);
@@ -106,7 +105,24 @@ pub(super) fn decide(dag: &Dag, cfg: &Cfg, target: &Target) -> Vec<Placement> {
             }
         }
     }
+    split_large(dag, &is_free, &mut places);
     places
+}
+
+/// Names the largest operands of a statement that has grown too large.
+fn split_large(dag: &Dag, is_free: &[bool], places: &mut [Placement]) {
+    let mut sizes = vec![1_u32; dag.nodes.len()];
+    for &id in dag.blocks.iter().flat_map(|block| &block.nodes) {
+        let node = &dag.nodes[id];
+        let own = u32::from(!matches!(node.form, Form::Load | Form::Hold));
+        let size = |sizes: &[u32]| node.operands.iter().fold(own, |sum, &operand| sum.saturating_add(sizes[operand]));
+        while places[id] != Placement::Unused && size(&sizes) > MAX_SIZE {
+            let candidates = node.operands.iter().copied().filter(|&operand| !is_free[operand] && sizes[operand] > MAX_SIZE / 5);
+            let Some(largest) = candidates.max_by_key(|&operand| sizes[operand]) else { break };
+            (places[largest], sizes[largest]) = (Placement::Named, 1);
+        }
+        sizes[id] = if places[id] == Placement::InPlace { size(&sizes) } else { 1 };
+    }
 }
 
 /// Without array values, an array can only be built element by element.
@@ -160,14 +176,14 @@ fn free_nodes(dag: &Dag, root_uses: &[Uses], target: &Target) -> Vec<bool> {
 
 /// The nodes that are computed from loop counters and constants alone, in a few steps.
 fn counter_expressions(dag: &Dag) -> Vec<bool> {
-    const MAX_SIZE: u32 = 32;
+    
     let mut sizes: Vec<Option<u32>> = vec![None; dag.nodes.len()];
     for &id in dag.blocks.iter().flat_map(|block| &block.nodes) {
         let node = &dag.nodes[id];
         let computes = matches!(node.form, Form::Hold | Form::Expr(Kind::Constant(_) | Kind::Construct | Kind::Op(..)));
         let size = node.operands.iter().try_fold(1, |size, &operand| Some(size + sizes[operand]?));
         sizes[id] = size.filter(|&size| {
-            size <= MAX_SIZE && (node.is_counter || (computes && node.behaviour == Default::default()))
+            size <= MAX_SIZE / 2 && (node.is_counter || (computes && node.behaviour == Default::default()))
         });
     }
     sizes.iter().map(Option::is_some).collect()

@@ -13,13 +13,17 @@ pub(super) fn conditional(condition: Expr, then: Vec<Stmt>, otherwise: Vec<Stmt>
         (false, false) => then.is_empty() || (!otherwise.is_empty() && condition.op() == Some(Op::Not)),
         (_, otherwise_jumps) => otherwise_jumps,
     };
-    let (condition, then, mut otherwise) =
+    let (condition, mut then, mut otherwise) =
         if should_swap { (condition.negated(), otherwise, then) } else { (condition, then, otherwise) };
     if then.is_empty() {
         Vec::new()
     } else if ends_in_jump(&then) {
         otherwise.insert(0, Stmt::If(condition, then, Vec::new()));
         otherwise
+    } else if let ([Stmt::If(second, inner, none)], []) = (&mut then[..], &otherwise[..])
+        && none.is_empty()
+    {
+        vec![Stmt::If(Expr::logical(Op::And, vec![condition, second.clone()]), std::mem::take(inner), Vec::new())]
     } else {
         vec![Stmt::If(condition, then, otherwise)]
     }

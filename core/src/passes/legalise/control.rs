@@ -27,9 +27,9 @@ pub(super) fn lower_switches(s: &Session<'_>, function: Value) {
                 None => groups.push((to, vec![value])),
             }
         }
-        if s.target.has(feature::SWITCH)
-            && groups.len() >= MIN_SWITCH_DESTINATIONS
-            && selector.ty().int_bits() == Some(32)
+        let falls_through = groups.len() > 1 && groups.iter().any(|group| group.0.entries() > group.1.len());
+        let is_clearer = groups.len() >= MIN_SWITCH_DESTINATIONS || falls_through;
+        if s.target.has(feature::SWITCH) && is_clearer && selector.ty().int_bits() == Some(32)
         {
             continue;
         }

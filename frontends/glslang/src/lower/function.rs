@@ -179,7 +179,7 @@ impl Lowering<'_> {
     pub fn enter(&mut self, block: Block) {
         block.move_after(self.b.block());
         self.b.move_to_end(block);
-        self.is_reachable = block.is_reached();
+        self.is_reachable = block.entries() > 0;
         if !self.is_reachable {
             self.b.unreachable();
         }
@@ -237,7 +237,7 @@ impl Lowering<'_> {
         if signature.result != Type::Void {
             let mut qualifiers = Qualifiers::of_precision(signature.precision);
             qualifiers.keywords.extend(source.is_precise.then_some(Keyword::Precise));
-            self.result = Some(self.new_variable("", &signature.result, &qualifiers, false));
+            self.result = Some(self.new_variable("result", &signature.result, &qualifiers, false));
         }
     }
 

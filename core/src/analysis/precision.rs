@@ -62,6 +62,9 @@ impl Precisions {
                 found.0.insert(instruction, precision);
                 // On the first visit only phis can have been passed already.
                 pending.extend(instruction.users().filter(|user| !is_first_visit || user.is_phi()));
+            } else if !is_first_visit && instruction.is(Opcode::LLVMInsertValue) {
+                // One part may have risen, though the highest has not.
+                pending.extend(instruction.users().filter(|user| !user.is_phi()));
             }
         }
         found
@@ -105,6 +108,13 @@ impl Precisions {
 
     fn of_part(&self, shader: &Shader, whole: Value, path: &[u32]) -> Option<Precision> {
         let mut ty: Type = shader.glsl_type(whole.ty())?;
+        // What an inlined function gave back has a precision for each part.
+        if matches!(ty, Type::Tuple(_)) && whole.is(Opcode::LLVMInsertValue) {
+            return match whole.indices()[0] == path[0] {
+                true => self.of_part(shader, whole.operand(1), &path[1..]),
+                false => self.of_part(shader, whole.operand(0), path),
+            };
+        }
         let mut precision = self.of(whole);
         if let (Type::Tuple(_), Some(function)) = (&ty, shader.called_function(whole)) {
             precision = shader.signature(function)?.outputs()[path[0] as usize].1;

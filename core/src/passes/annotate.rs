@@ -3,17 +3,22 @@
 //! A value that inference leaves without one takes the highest that its users need. Arithmetic of
 //! that kind ran at the ceiling in the source, or a `gla.at` would have pinned its operands.
 
+use rustc_hash::FxHashMap;
+
 use super::Session;
 use crate::analysis::Cfg;
 use crate::analysis::precision::{self, Precisions};
 use crate::llvm::Value;
 use crate::ops::Op;
+use crate::types::Precision;
 
 pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
     let shader = s.shader;
     let Some(ceiling) = shader.header.ceiling else { return false };
     let cfg = Cfg::new(function);
     let mut precisions = Precisions::infer(shader, function, &cfg);
+    // A move may be held as low as where it ends, but the arithmetic before it may not follow.
+    let mut computed_at: FxHashMap<Value, Precision> = FxHashMap::default();
     for instruction in cfg.instructions().into_iter().rev().filter(|&i| !shader.is_marker(i)) {
         let takes_precision = |value: Value| shader.glsl_type(value.ty()).is_some_and(|ty| ty.takes_precision());
         if precisions.of(instruction).is_none() {
@@ -24,14 +29,22 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
             }
             let only_moves = matches!(shader.op(instruction), None | Some(Op::Select | Op::Index))
                 || (shader.op(instruction) == Some(Op::Convert) && instruction.operand(0).ty().is_bool());
-            let needed_by = |user: Value| match shader.op(user) {
-                _ if is_comparison => None,
-                Some(Op::At) if only_moves => precisions.of(user),
-                Some(Op::Store) if only_moves && user.operand(1) == instruction => shader.access(user)?.precision(),
-                _ => precisions.of(user).filter(|_| precision::sources(shader, user).contains(&instruction)),
+            let as_source_of = |user: Value| {
+                let is_source = !is_comparison && precision::sources(shader, user).contains(&instruction);
+                computed_at.get(&user).copied().or(precisions.of(user)).filter(|_| is_source)
             };
-            let needed = instruction.users().map(|user| needed_by(user).unwrap_or(ceiling)).max();
-            precisions.set(instruction, needed.unwrap_or(ceiling));
+            let as_moved_to = |user: Value| match shader.op(user) {
+                Some(Op::At) => precisions.of(user),
+                Some(Op::Store) if user.operand(1) == instruction => shader.access(user)?.precision(),
+                _ => as_source_of(user).and(precisions.of(user)),
+            };
+            let highest = |needed_by: &dyn Fn(Value) -> Option<Precision>| {
+                instruction.users().map(|user| needed_by(user).unwrap_or(ceiling)).max().unwrap_or(ceiling)
+            };
+            let computed = highest(&as_source_of);
+            let held = if only_moves && !is_comparison { highest(&as_moved_to) } else { computed };
+            computed_at.insert(instruction, computed);
+            precisions.set(instruction, held);
         }
         if let Some(precision) = precisions.of(instruction).filter(|_| !instruction.ty().is_void()) {
             shader.set_precision(instruction, precision);

@@ -27,10 +27,13 @@ struct Shown {
 }
 
 pub(super) fn settle(dag: &Dag, places: &mut [Placement]) {
-    let mut settler = Settler { dag, places, in_place: vec![Shown::default(); dag.nodes.len()] };
-    for &id in dag.blocks.iter().flat_map(|block| &block.nodes) {
-        if settler.places[id] != Placement::Unused && dag.nodes[id].precision.is_some() {
-            settler.in_place[id] = settler.settle(&dag.nodes[id]);
+    let mut settler = Settler { dag, places, in_place: vec![Shown::default(); dag.nodes.len()], has_named: true };
+    // A value that is named for one use then shows another precision at its earlier uses too.
+    while std::mem::take(&mut settler.has_named) {
+        for &id in dag.blocks.iter().flat_map(|block| &block.nodes) {
+            if settler.places[id] != Placement::Unused && dag.nodes[id].precision.is_some() {
+                settler.in_place[id] = settler.settle(&dag.nodes[id]);
+            }
         }
     }
 }
@@ -39,6 +42,7 @@ struct Settler<'a> {
     dag: &'a Dag,
     places: &'a mut [Placement],
     in_place: Vec<Shown>,
+    has_named: bool,
 }
 
 impl Settler<'_> {
@@ -126,7 +130,7 @@ impl Settler<'_> {
     }
 
     fn name(&mut self, id: Id) {
-        self.places[id] = Placement::Named;
+        self.has_named |= std::mem::replace(&mut self.places[id], Placement::Named) != Placement::Named;
     }
 }
 

@@ -29,23 +29,40 @@ pub(super) fn run(s: &Session<'_>) {
     let mut spread =
         Spread { shader, graphs: FxHashMap::default(), reached: FxHashSet::default(), crossings: Vec::new() };
     spread.from(roots(Keyword::Precise));
-    let crossings = std::mem::take(&mut spread.crossings);
+    let mut crossings = std::mem::take(&mut spread.crossings);
+    let computed = computed_from_floats(shader, &spread.reached);
     spread.from(roots(Keyword::Invariant));
 
-    for (user, index) in crossings {
+    while let Some((user, index)) = crossings.pop() {
         let value = user.operand(index);
-        let computes_floats = value.is_instruction()
-            && value.operands().any(|operand| operand.ty().is_float() || operand.ty().is_struct_or_array());
-        let ty = shader.glsl_type(value.ty()).filter(|ty| (ty.is_float() || ty.is_bool()) && computes_floats);
-        if let (Some(ty), false) = (ty, shader.is_call_of(value, Op::Precise)) {
-            s.b.move_before(user);
-            user.set_operand(index, s.b.precise(value, &ty));
+        match shader.glsl_type(value.ty()).filter(|_| computed.contains(&value)) {
+            // No variable can hold all that a function gives back.
+            Some(Type::Tuple(_)) => crossings
+                .extend(value.is(Opcode::LLVMInsertValue).then_some([(value, 0), (value, 1)]).into_iter().flatten()),
+            Some(ty) => {
+                s.b.move_before(user);
+                user.set_operand(index, s.b.precise(value, &ty));
+            }
+            None => {}
         }
     }
     s.rewrite(instructions.into_iter().filter(|i| spread.reached.contains(i)).collect(), |i| {
         let (callee, operands) = arithmetic(shader, i)?;
         Some(s.b.call_op(&Callee { is_exact: true, ..callee }, &operands))
     });
+}
+
+/// The values from which a driver, following plain uses, would reach float arithmetic that is not marked yet.
+fn computed_from_floats(shader: &Shader, reached: &FxHashSet<Value>) -> FxHashSet<Value> {
+    let computes = |&value: &Value| value.is_instruction() && arithmetic(shader, value).is_some();
+    let passes_it_on = |&user: &Value| !shader.is_call_of(user, Op::Precise) && shader.called_function(user).is_none();
+    let (mut found, mut pending) = (FxHashSet::default(), reached.iter().copied().filter(computes).collect::<Vec<_>>());
+    while let Some(value) = pending.pop() {
+        if found.insert(value) {
+            pending.extend(value.users().filter(passes_it_on));
+        }
+    }
+    found
 }
 
 fn stores_to(shader: &Shader, access: &Access, keyword: Keyword) -> bool {
@@ -73,6 +90,17 @@ fn arithmetic(shader: &Shader, instruction: Value) -> Option<(Callee, Vec<Value>
         Native::of(instruction).filter(|native| instruction.ty().is_float() && native.op != Op::Select)?;
     let ty = shader.glsl_type(instruction.ty())?;
     Some((Callee::new(op, ty.clone(), vec![ty; operands.len()]), operands))
+}
+
+fn with_calls_that_run_it(instruction: Value) -> Vec<Value> {
+    let (mut found, mut functions, mut next) = (vec![instruction], FxHashSet::default(), 0);
+    while let Some(function) = found.get(next).map(|found| found.block().function()) {
+        if functions.insert(function) {
+            found.extend(function.users());
+        }
+        next += 1;
+    }
+    found
 }
 
 struct Spread<'s> {
@@ -109,16 +137,19 @@ impl Spread<'_> {
                 let follows_variable =
                     access.as_ref().is_none_or(|a| a.kind == AccessKind::Load && a.memory != Memory::Constant);
                 pending.extend(value.operands().skip(usize::from(!follows_variable)));
-                if value.is_phi() || shader.is_call_of(value, Op::Store) {
-                    crossed.extend(self.deciding_branches(value).into_iter().map(|branch| (branch, 0)));
-                }
+                let decided = match shader.op(value) {
+                    Some(Op::Store) => with_calls_that_run_it(value),
+                    _ => value.is_phi().then_some(value).into_iter().collect(),
+                };
+                let branches = decided.into_iter().flat_map(|instruction| self.deciding_branches(instruction));
+                crossed.extend(branches.map(|branch| (branch, 0)));
             }
             pending.extend(crossed.iter().map(|&(user, index)| user.operand(index)));
             self.crossings.extend(crossed);
         }
     }
 
-    /// The branches that may decide which value a phi takes, or whether a store runs.
+    /// The branches that may decide which value a phi takes, or whether a store or a call runs.
     fn deciding_branches(&mut self, instruction: Value) -> Vec<Value> {
         let function = instruction.block().function();
         let cfg = self.graphs.entry(function).or_insert_with(|| Cfg::new(function));

@@ -1,0 +1,80 @@
+//! The types that random shaders use.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Int,
+    Uint,
+    Bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    /// A scalar is a vector of one lane.
+    Vector(Kind, usize),
+    Array(&'static Type, usize),
+    Struct(&'static str, &'static [(&'static str, Type)]),
+}
+
+pub const INT: Type = Type::Vector(Kind::Int, 1);
+pub const UINT: Type = Type::Vector(Kind::Uint, 1);
+pub const BOOL: Type = Type::Vector(Kind::Bool, 1);
+
+/// ES 1.00 can say this one.
+pub const PLAIN: Type = Type::Struct("Plain", &[("a", INT), ("b", Type::Vector(Kind::Int, 2)), ("c", BOOL)]);
+pub const NESTED: Type =
+    Type::Struct("Nested", &[("plain", PLAIN), ("v", Type::Vector(Kind::Uint, 3)), ("list", Type::Array(&INT, 3))]);
+
+pub const AGGREGATES: [Type; 7] = [
+    PLAIN,
+    NESTED,
+    Type::Array(&INT, 3),
+    Type::Array(&UINT, 4),
+    Type::Array(&Type::Vector(Kind::Int, 2), 2),
+    Type::Array(&PLAIN, 2),
+    Type::Array(&Type::Array(&INT, 3), 2),
+];
+
+impl Type {
+    /// The path from `whole` to each of its scalars.
+    pub fn scalars(self, whole: &str) -> Vec<(String, Kind)> {
+        match self {
+            Self::Vector(kind, 1) => vec![(whole.to_owned(), kind)],
+            Self::Vector(kind, lanes) => {
+                "xyzw".chars().take(lanes).map(|lane| (format!("{whole}.{lane}"), kind)).collect()
+            }
+            Self::Array(element, length) => {
+                (0..length).flat_map(|i| element.scalars(&format!("{whole}[{i}]"))).collect()
+            }
+            Self::Struct(_, members) => {
+                members.iter().flat_map(|(name, ty)| ty.scalars(&format!("{whole}.{name}"))).collect()
+            }
+        }
+    }
+
+    /// Empty unless it is a struct.
+    pub fn definition(self) -> String {
+        let Self::Struct(name, members) = self else { return String::new() };
+        let members: Vec<String> = members.iter().map(|(name, ty)| format!("{ty} {name};")).collect();
+        format!("struct {name} {{ {} }};", members.join(" "))
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Vector(kind, lanes) => {
+                let scalar = match kind {
+                    Kind::Int => "int",
+                    Kind::Uint => "uint",
+                    Kind::Bool => "bool",
+                };
+                if lanes == 1 { f.write_str(scalar) } else { write!(f, "{}vec{lanes}", &scalar[..1]) }
+            }
+            Self::Array(Self::Array(element, inner), length) => write!(f, "{element}[{length}][{inner}]"),
+            Self::Array(element, length) => write!(f, "{element}[{length}]"),
+            Self::Struct(name, _) => f.write_str(name),
+        }
+    }
+}

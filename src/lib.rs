@@ -15,6 +15,6 @@
 //! ```
 
 pub use lunargoo_driver::{
-    Compiler, Diagnostic, Emit, Error, FloatMode, Level, Options, Output, Severity, Source, Stage, Translation,
-    UnknownOptimisation,
+    Compiler, Diagnostic, Emit, Error, FloatMode, Level, OptionError, Options, Output, Severity, Source, Stage, Target,
+    Translation,
 };

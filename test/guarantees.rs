@@ -48,3 +48,16 @@ fn qualifiers_survive() {
         lines.iter().for_each(|words| assert_line(&glsl, words));
     }
 }
+
+#[test]
+fn a_ballot_on_the_way_out_of_a_loop_stays_in_the_loop() {
+    let glsl = optimised("convergence-loop-exit.comp");
+    let (before_break, _) = glsl.rsplit_once("break;").or(glsl.rsplit_once("return;")).expect("the loop stays");
+    assert_has(before_break, &["subgroupBallot("]);
+}
+
+#[test]
+fn only_written_member_offsets_are_printed() {
+    assert_line(&optimised("interface-block-layout.vert"), "offset 128 shift");
+    assert_lacks(&optimised("buffer-unsized-length.comp"), &["offset"]);
+}

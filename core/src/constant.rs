@@ -113,6 +113,22 @@ impl Constant {
     }
 }
 
+/// For messages.
+impl std::fmt::Display for Constant {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match (&self.ty, self.scalars.first()) {
+            (Type::Vector(Scalar::Double, 1), Some(Literal::Float(value))) => write!(f, "{value:?}"),
+            (Type::Vector(_, 1), Some(Literal::Float(value))) => write!(f, "{:?}", *value as f32),
+            (Type::Vector(_, 1), Some(Literal::Int(value))) => write!(f, "{value}"),
+            (Type::Vector(_, 1), Some(Literal::Bool(value))) => write!(f, "{value}"),
+            (ty, _) => {
+                let parts: Vec<String> = (0..ty.part_count()).map(|index| self.part(index).to_string()).collect();
+                write!(f, "{}({})", ty.to_string().trim_start_matches('$'), parts.join(", "))
+            }
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

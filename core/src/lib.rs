@@ -14,6 +14,7 @@ pub mod ir;
 pub mod llvm;
 pub mod ops;
 pub mod passes;
+pub mod retarget;
 pub mod structure;
 pub mod target;
 pub mod types;

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::panic::{self, AssertUnwindSafe};
 
+use lunargoo_backend_glsl as backend;
 use lunargoo_core::diagnostic::{self as inner, Span};
-use lunargoo_core::{passes, structure};
+use lunargoo_core::target::Target;
+use lunargoo_core::{passes, retarget, structure};
 use lunargoo_frontend_glslang::{self as frontend, Input, Parsed, ast};
 
 use crate::{Diagnostic, Emit, Error, Options, Source, Stage, stats};
@@ -69,8 +71,9 @@ impl Compiler {
 
     fn compile_stages(&self, stages: &BTreeMap<Stage, Vec<&Source>>) -> Result<Translation, Error> {
         let (mut outputs, mut diagnostics, mut has_failed) = (Vec::new(), Vec::new(), false);
-        for ((&stage, units), parsed) in stages.iter().zip(self.parse(stages)) {
-            let result = parsed.program.map(|program| self.translate(&program, stage)).transpose();
+        for ((&stage, units), mut parsed) in stages.iter().zip(self.parse(stages)) {
+            let result =
+                parsed.program.map(|program| self.translate(&program, stage, &mut parsed.diagnostics)).transpose();
             let (output, error) = result.map_or_else(|error| (None, Some(error)), |output| (output, None));
             diagnostics.extend(
                 parsed.diagnostics.into_iter().chain(error).map(|diagnostic| Diagnostic::new(diagnostic, units)),
@@ -85,12 +88,10 @@ impl Compiler {
         let parse_as = |default_version: u16| -> Vec<Parsed> {
             let parse = |(stage, units): (&Stage, &Vec<&Source>)| {
                 let units: Vec<&str> = units.iter().map(|unit| unit.text()).collect();
-                frontend::parse(&Input {
-                    stage: stage.inner(),
-                    units: &units,
-                    preamble: self.options.preamble(),
-                    default_version,
-                })
+                frontend::parse_within(
+                    &Input { stage: stage.inner(), units: &units, preamble: self.options.preamble(), default_version },
+                    &self.options.limits,
+                )
             };
             stages.iter().map(parse).collect()
         };
@@ -107,24 +108,39 @@ impl Compiler {
         if progress(&as_desktop).is_none_or(|reached| reached > es_progress) { as_desktop } else { as_es }
     }
 
-    fn translate(&self, program: &ast::Program, stage: Stage) -> inner::Result<Output> {
+    fn translate(
+        &self,
+        program: &ast::Program,
+        stage: Stage,
+        warnings: &mut Vec<inner::Diagnostic>,
+    ) -> inner::Result<Output> {
+        let options = &self.options;
         let mut forms = Vec::new();
-        let mut make = |form: Emit, text: &dyn Fn() -> String| {
-            forms.extend(self.options.emit.contains(&form).then(|| (form, text())))
-        };
+        let mut make =
+            |form: Emit, text: &dyn Fn() -> String| forms.extend(options.emit.contains(&form).then(|| (form, text())));
         make(Emit::Ast, &|| serde_json::to_string_pretty(program).expect("the tree is plain data") + "\n");
-        let shader = frontend::lower(program, stage.inner())?;
+        let lower = || frontend::lower_for(program, stage.inner(), options.target.map(|target| target.0.version));
+        let shader = lower()?;
         make(Emit::Top, &|| shader.module.print());
-        let target = shader.target();
-        passes::run(&shader, &target, &self.options.settings())?;
+        let target = options.target.map_or_else(|| shader.target(), |named| Target::named(&shader.header, named.0));
+        passes::run(&shader, &target, &options.settings())?;
         make(Emit::Bottom, &|| shader.module.print());
-        make(Emit::Glsl, &|| lunargoo_backend_glsl::print(&structure::structure(&shader, &target), &target));
-        if self.options.emit.contains(&Emit::Stats) {
-            let unoptimised = frontend::lower(program, stage.inner())?;
+
+        let mut structured = structure::structure(&shader, &target);
+        if options.drop_unused {
+            structured.drop_unused_interface();
+        }
+        if target.is_named() {
+            warnings.extend(retarget::rewrite_interface(&mut structured, &shader, &target)?);
+        }
+        let print = if options.obfuscate { backend::print_obfuscated } else { backend::print };
+        make(Emit::Glsl, &|| print(&structured, &target));
+        if options.emit.contains(&Emit::Stats) {
+            let unoptimised = lower()?;
             passes::run(
                 &unoptimised,
-                &target,
-                &passes::Settings { level: passes::Level::None, ..self.options.settings() },
+                &unoptimised.target(),
+                &passes::Settings { level: passes::Level::None, ..options.settings() },
             )?;
             forms.push((Emit::Stats, stats::report(&unoptimised, &shader)));
         }

@@ -32,7 +32,10 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    pub(crate) fn new(from: inner::Diagnostic, units: &[&Source]) -> Self {
+    pub(crate) fn new(mut from: inner::Diagnostic, units: &[&Source]) -> Self {
+        if from.span.line == 0 && !from.token.is_empty() {
+            from.span = first_mention(&from.token, units).unwrap_or(inner::Span { line: 1, ..from.span });
+        }
         let source = units.get(from.span.file as usize).unwrap_or(&units[0]);
         // After `#line`, numbers are the author's own, and say nothing of where the text is.
         let is_renumbered = source
@@ -101,6 +104,16 @@ impl Diagnostic {
         };
         if is_coloured { Renderer::styled() } else { Renderer::plain() }.render(&[group])
     }
+}
+
+/// Declarations carry no lines through the compiler, but a name is first mentioned where it is declared.
+fn first_mention(name: &str, units: &[&Source]) -> Option<inner::Span> {
+    (0..).zip(units).find_map(|(file, unit)| {
+        let code = lunargoo_frontend_glslang::without_comments(&unit.text);
+        let has_it = |text: &str| text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(|word| word == name);
+        let (line, text) = (1..).zip(code.lines()).find(|(_, text)| has_it(text))?;
+        Some(inner::Span { file, line, column: text.rfind(name)? as u32 + 1 })
+    })
 }
 
 /// The mention of `token` nearest to `column`, or else the word there, or else the whole line.

@@ -10,5 +10,5 @@ mod stats;
 
 pub use compiler::{Compiler, Output, Translation};
 pub use diagnostic::{Diagnostic, Error, Severity};
-pub use options::{Emit, FloatMode, Level, Options, UnknownOptimisation};
+pub use options::{Emit, FloatMode, Level, OptionError, Options, Target};
 pub use source::{Source, Stage};

@@ -1,8 +1,11 @@
 //! What can be asked of the compiler.
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
+use std::str::FromStr;
 
 use lunargoo_core::passes::{self, Optimisation, Settings};
+use lunargoo_core::target::NamedTarget;
+use lunargoo_frontend_glslang::Limits;
 
 /// How hard to optimise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,11 +51,32 @@ pub enum Emit {
     Stats,
 }
 
-/// A name that [`Options::set_optimisation`] does not know.
+/// A value that an option cannot take.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("there is no optimisation `{name}`; there are: {}", Options::optimisations().collect::<Vec<_>>().join(", "))]
-pub struct UnknownOptimisation {
-    name: String,
+#[error("{0}")]
+pub struct OptionError(String);
+
+/// A language to write, parsed from its name: `100`, `300es`, `310es`, `310es-aep`, `320es`, or `110` to
+/// `460`. From 150 up a bare number means core; there are also `430core` and `430compatibility`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Target(pub(crate) NamedTarget);
+
+impl FromStr for Target {
+    type Err = OptionError;
+
+    fn from_str(name: &str) -> Result<Self, OptionError> {
+        let known =
+            "100, 300es, 310es, 310es-aep, 320es, and 110 to 460, from 150 up also with `core` or `compatibility`";
+        NamedTarget::parse(name)
+            .map(Self)
+            .ok_or_else(|| OptionError(format!("there is no target `{name}`; there are {known}")))
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
 }
 
 /// Start from [`Options::default`], and set what differs.
@@ -65,6 +89,13 @@ pub struct Options {
     pub float: FloatMode,
     /// The forms to make. By default, [`Emit::Glsl`] alone.
     pub emit: Vec<Emit>,
+    /// The language to write. By default, the shader's own.
+    pub target: Option<Target>,
+    /// Leave out the declarations of the interface that the optimised code does not use.
+    pub drop_unused: bool,
+    /// Give short names to all that the application cannot see.
+    pub obfuscate: bool,
+    pub(crate) limits: Limits,
     directives: String,
     overrides: Vec<(Optimisation, bool)>,
 }
@@ -75,6 +106,10 @@ impl Default for Options {
             level: Level::default(),
             float: FloatMode::default(),
             emit: vec![Emit::Glsl],
+            target: None,
+            drop_unused: false,
+            obfuscate: false,
+            limits: Limits::default(),
             directives: String::new(),
             overrides: Vec::new(),
         }
@@ -84,7 +119,7 @@ impl Default for Options {
 impl Options {
     /// As `#define name value` before each unit.
     pub fn define(&mut self, name: &str, value: &str) -> &mut Self {
-        self.directive(&format!("#define {name} {value}"))
+        self.undefine(name.split('(').next().unwrap_or(name)).directive(&format!("#define {name} {value}"))
     }
 
     /// As `#undef name` before each unit.
@@ -98,8 +133,20 @@ impl Options {
     }
 
     /// Turns one optimisation on or off, whatever the level says. [`Level::None`] runs none.
-    pub fn set_optimisation(&mut self, name: &str, is_wanted: bool) -> Result<&mut Self, UnknownOptimisation> {
-        self.overrides.push((name.parse().map_err(|_| UnknownOptimisation { name: name.to_owned() })?, is_wanted));
+    pub fn set_optimisation(&mut self, name: &str, is_wanted: bool) -> Result<&mut Self, OptionError> {
+        let unknown = |_| {
+            OptionError(format!(
+                "there is no optimisation `{name}`; there are: {}",
+                Self::optimisations().collect::<Vec<_>>().join(", ")
+            ))
+        };
+        self.overrides.push((name.parse().map_err(unknown)?, is_wanted));
+        Ok(self)
+    }
+
+    /// Sets the device's limits, the `gl_Max*` constants, from text in the format of glslang's `.conf` files.
+    pub fn set_limits(&mut self, text: &str) -> Result<&mut Self, OptionError> {
+        self.limits = Limits::parse(text).map_err(|(line, reason)| OptionError(format!("line {line}: {reason}")))?;
         Ok(self)
     }
 

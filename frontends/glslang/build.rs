@@ -16,6 +16,8 @@ fn main() {
     build.flag_if_supported("-fno-exceptions");
     build.include(native.join("glslang")).include(native.join("build_info"));
     build.files(SOURCES.map(|name| format!("bridge/{name}.cpp")));
+    // glslang-sys leaves out the default limits and the reader of `.conf` files.
+    build.file(native.join("glslang/glslang/ResourceLimits/ResourceLimits.cpp"));
     build.warnings(false).compile("lunargoo_bridge");
 }
 

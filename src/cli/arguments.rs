@@ -1,11 +1,12 @@
 //! The arguments, and the compiler options that they stand for.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
-use lunargoo::{Emit, FloatMode, Level, Options, Stage};
+use lunargoo::{Emit, FloatMode, Level, Options, Stage, Target};
 
-use super::UsageError;
+use super::{UsageError, files};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -95,6 +96,18 @@ pub struct Compile {
     /// Undefine a macro, after all -D
     #[arg(short = 'U', value_name = "NAME", value_parser = macro_name)]
     undefine: Vec<String>,
+    /// The language to write: 100, 300es, 310es, 310es-aep, 320es, or 110 to 460; also as -300es [default: the input's]
+    #[arg(long, value_name = "T", overrides_with = "target")]
+    target: Option<Target>,
+    /// The device's limits (gl_Max*), in glslang's .conf format
+    #[arg(long, value_name = "FILE")]
+    limits: Option<PathBuf>,
+    /// Drop the declarations of the interface that are not used
+    #[arg(short = 'f')]
+    drop_unused: bool,
+    /// Rename all that the application cannot see
+    #[arg(long)]
+    obfuscate: bool,
     /// What to write
     #[arg(long, value_name = "WHAT", default_value = "glsl")]
     emit: Form,
@@ -137,6 +150,20 @@ enum Float {
     Fast,
 }
 
+/// LunarGOO spelled `--target 300es` as `-300es`.
+pub fn with_targets_spelled_out(words: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
+    let mut are_options = true;
+    let spell = |word: OsString| {
+        are_options &= word != "--";
+        let version = word
+            .to_str()
+            .and_then(|word| word.strip_prefix('-'))
+            .filter(|rest| are_options && rest.starts_with(|c: char| c.is_ascii_digit()));
+        version.map(|version| format!("--target={version}").into()).unwrap_or(word)
+    };
+    words.into_iter().map(spell).collect()
+}
+
 fn optimisations() -> clap::builder::PossibleValuesParser {
     clap::builder::PossibleValuesParser::new(Options::optimisations())
 }
@@ -161,6 +188,11 @@ impl Compile {
     /// `emit` lists the forms in the order in which they are written.
     pub fn options(&self) -> Result<Options, UsageError> {
         let mut options = Options::default();
+        (options.target, options.drop_unused, options.obfuscate) = (self.target, self.drop_unused, self.obfuscate);
+        if let Some(path) = &self.limits {
+            let text = std::fs::read_to_string(path).map_err(|cause| files::failure("read", path, &cause))?;
+            options.set_limits(&text).map_err(|error| UsageError(format!("{}: {error}", path.display())))?;
+        }
         options.level = match self.level.as_str() {
             "0" => Level::None,
             "1" => Level::Basic,

@@ -38,7 +38,7 @@ pub fn run() -> ExitCode {
     if std::env::var_os("RUST_BACKTRACE").is_none() {
         std::panic::set_hook(Box::new(|_| {}));
     }
-    let arguments = Arguments::parse();
+    let arguments = Arguments::parse_from(arguments::with_targets_spelled_out(std::env::args_os()));
     let result = std::panic::catch_unwind(|| match &arguments.command {
         Some(Command::Batch(batch)) => batch::run(batch),
         Some(Command::Test(test)) => regress::run(test),

@@ -4,7 +4,7 @@ use clap::Parser;
 use lunargoo::Options;
 use lunargoo_regress::Suite;
 
-use super::arguments::{Compile, Test};
+use super::arguments::{Compile, Test, with_targets_spelled_out};
 use super::{Status, UsageError, files};
 
 pub fn run(arguments: &Test) -> Result<Status, UsageError> {
@@ -29,7 +29,8 @@ struct OwnOptions {
 /// Reads the options that a test names for itself.
 fn configure(line: &str) -> Result<Options, String> {
     let words = shlex::split(line).ok_or("a quotation is not closed")?;
-    let OwnOptions { compile } = OwnOptions::try_parse_from(words)
-        .map_err(|error| error.to_string().lines().next().unwrap_or_default().to_owned())?;
+    let OwnOptions { compile } =
+        OwnOptions::try_parse_from(with_targets_spelled_out(words.into_iter().map(Into::into)))
+            .map_err(|error| error.to_string().lines().next().unwrap_or_default().to_owned())?;
     compile.options().map_err(|error| error.to_string())
 }

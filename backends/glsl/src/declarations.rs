@@ -82,7 +82,11 @@ impl Printer<'_> {
         match variable.block() {
             Some(block) => {
                 let instance = if name.is_empty() { String::new() } else { format!(" {name}{}", ty.dimensions()) };
-                self.body(&format!("{}{}", self.qualifiers(&qualifiers, storage, &ty), block.name()), block, &instance);
+                self.body(
+                    &format!("{}{}", self.qualifiers(&qualifiers, storage, &ty), self.names.of_type(&ty)),
+                    block,
+                    &instance,
+                );
             }
             None => {
                 let value =
@@ -106,8 +110,11 @@ impl Printer<'_> {
     fn body(&mut self, start: &str, fields: &Struct, end: &str) {
         self.line(&format!("{start} {{"));
         self.depth += 1;
-        for member in &fields.members {
-            self.line(&format!("{};", self.declaration(&member.qualifiers, "", &member.ty, &member.name)));
+        for (index, member) in fields.members.iter().enumerate() {
+            self.line(&format!(
+                "{};",
+                self.declaration(&member.qualifiers, "", &member.ty, self.names.of_member(fields, index))
+            ));
         }
         self.depth -= 1;
         self.line(&format!("}}{end};"));

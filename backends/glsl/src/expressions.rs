@@ -79,8 +79,8 @@ impl Printer<'_> {
             Kind::Local(local) => name(&self.names.locals[self.function][*local]),
             Kind::Member(index) => {
                 let Type::Struct(fields) = &expr.operands[0].ty else { unreachable!("only structs have members") };
-                let (whole, member) = (whole(), &fields.members[*index as usize].name);
-                if whole.is_empty() { member.clone() } else { format!("{whole}.{member}") }
+                let (whole, member) = (whole(), self.names.of_member(fields, *index as usize));
+                if whole.is_empty() { member.to_owned() } else { format!("{whole}.{member}") }
             }
             Kind::Index => format!("{}[{}]", whole(), self.text_of(&expr.operands[1])),
             Kind::Swizzle(lanes) => format!(

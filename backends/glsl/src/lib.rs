@@ -16,7 +16,15 @@ use defaults::Defaults;
 use names::Names;
 
 pub fn print(program: &Program, target: &Target) -> String {
-    let names = Names::choose(program);
+    print_named(program, target, Names::choose(program, target, false))
+}
+
+/// With short names for all that the application cannot see.
+pub fn print_obfuscated(program: &Program, target: &Target) -> String {
+    print_named(program, target, Names::choose(program, target, true))
+}
+
+fn print_named(program: &Program, target: &Target, names: Names) -> String {
     let mut printer = Printer {
         program,
         target,

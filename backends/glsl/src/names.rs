@@ -5,6 +5,7 @@ use std::rc::Rc;
 use lunargoo_core::interface::Storage;
 use lunargoo_core::ops::Op;
 use lunargoo_core::structure::{Function, Kind, Local, Program, Stmt};
+use lunargoo_core::target::Target;
 use lunargoo_core::types::{Struct, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,6 +13,7 @@ pub struct Names {
     /// The structs that the output declares, each after those that it contains.
     pub declared_structs: Vec<Rc<Struct>>,
     structs: FxHashMap<String, String>,
+    members: FxHashMap<String, Vec<String>>,
     /// `None` for one of the shader's own that nothing uses.
     pub globals: Vec<Option<String>>,
     pub functions: Vec<String>,
@@ -22,13 +24,18 @@ pub struct Names {
 #[derive(Default)]
 struct Scope<'a> {
     outer: Option<&'a Scope<'a>>,
+    target: Option<&'a Target>,
+    /// Counts the short names given so far, where source names are to be hidden.
+    short_names: Option<usize>,
     /// With the last suffix given to each.
     taken: FxHashMap<String, u32>,
 }
 
 impl Scope<'_> {
     fn has(&self, name: &str) -> bool {
-        self.taken.contains_key(name) || self.outer.is_some_and(|outer| outer.has(name))
+        self.taken.contains_key(name)
+            || self.target.is_some_and(|target| target.reserves(name, true))
+            || self.outer.is_some_and(|outer| outer.has(name))
     }
 
     fn reserve(&mut self, name: &str) -> String {
@@ -37,6 +44,13 @@ impl Scope<'_> {
     }
 
     fn fresh(&mut self, wanted: &str) -> String {
+        while let Some(count) = &mut self.short_names {
+            let name = short_name(*count);
+            *count += 1;
+            if !self.has(&name) {
+                return self.reserve(&name);
+            }
+        }
         let mut name = wanted.to_owned();
         while self.has(&name) {
             let suffix = self.taken.entry(wanted.to_owned()).or_default();
@@ -46,6 +60,12 @@ impl Scope<'_> {
         }
         self.reserve(&name)
     }
+}
+
+/// `a` to `Z`, and then a letter with a number, which no keyword is.
+fn short_name(index: usize) -> String {
+    let letter = ('a'..='z').chain('A'..='Z').nth(index % 52).unwrap_or('a');
+    if index < 52 { letter.into() } else { format!("{letter}{}", index / 52 - 1) }
 }
 
 fn note_structs(ty: &Type, keys: &mut FxHashSet<String>) {
@@ -58,8 +78,9 @@ fn note_structs(ty: &Type, keys: &mut FxHashSet<String>) {
 }
 
 impl Names {
-    pub fn choose(program: &Program) -> Self {
-        let mut scope = Scope::default();
+    pub fn choose(program: &Program, target: &Target, obfuscate: bool) -> Self {
+        let mut scope = Scope { target: Some(target), short_names: obfuscate.then_some(0), ..Scope::default() };
+        let renamed = |name: &str| program.renames.get(name).map_or(name, String::as_str).to_owned();
         let (mut used_globals, mut interface_structs, mut other_structs) =
             (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
         program.walk_expressions(&mut |expr| {
@@ -78,10 +99,10 @@ impl Names {
             program.globals.iter().map(|global| &global.variable).filter(|variable| variable.storage.is_interface())
         {
             note_structs(&variable.ty, &mut interface_structs);
-            scope.reserve(&variable.name);
+            scope.reserve(&renamed(&variable.name));
             let members =
                 variable.block().filter(|_| variable.name.is_empty()).into_iter().flat_map(|block| &block.members);
-            members.for_each(|member| _ = scope.reserve(&member.name));
+            members.for_each(|member| _ = scope.reserve(&renamed(&member.name)));
         }
         for signature in program.functions.iter().map(|function| &function.signature) {
             signature
@@ -100,14 +121,14 @@ impl Names {
             .iter()
             .partition(|fields| interface_structs.contains(&fields.key) || fields.name().starts_with("gl_"));
         let mut structs: FxHashMap<String, String> =
-            fixed.iter().map(|fields| (fields.key.clone(), scope.reserve(fields.name()))).collect();
+            fixed.iter().map(|fields| (fields.key.clone(), scope.reserve(&renamed(fields.name())))).collect();
         structs.extend(
             free.iter()
                 .filter(|fields| other_structs.contains(&fields.key))
                 .map(|fields| (fields.key.clone(), scope.fresh(fields.name()))),
         );
         let is_declared = |fields: &&Rc<Struct>| {
-            structs.contains_key(&fields.key) && !fields.is_block && !fields.name().starts_with("gl_")
+            structs.contains_key(&fields.key) && !fields.is_block && !structs[&fields.key].starts_with("gl_")
         };
         let declared_structs = program.structs.iter().filter(is_declared).cloned().collect();
 
@@ -115,7 +136,7 @@ impl Names {
             Storage::Const | Storage::Private => {
                 used_globals.contains(&index).then(|| scope.fresh(&global.variable.name))
             }
-            _ => Some(global.variable.name.clone()),
+            _ => Some(renamed(&global.variable.name)),
         });
         let globals = globals.collect();
         let last = program.functions.len() - 1;
@@ -126,7 +147,27 @@ impl Names {
             .map(|(index, f)| if index == last { "main".into() } else { scope.fresh(&f.signature.name) });
         let functions = functions.collect();
         let locals = program.functions.iter().map(|function| name_locals(function, &scope)).collect();
-        Self { declared_structs, structs, globals, functions, locals }
+        let members = |fields: &Rc<Struct>| {
+            let is_hidden = obfuscate && !fixed.contains(&fields);
+            let names = fields
+                .members
+                .iter()
+                .enumerate()
+                .map(|(index, m)| if is_hidden { short_name(index) } else { renamed(&m.name) });
+            (fields.key.clone(), names.collect())
+        };
+        Self {
+            declared_structs,
+            structs,
+            members: program.structs.iter().map(members).collect(),
+            globals,
+            functions,
+            locals,
+        }
+    }
+
+    pub fn of_member(&self, fields: &Struct, index: usize) -> &str {
+        &self.members[&fields.key][index]
     }
 
     /// With no array dimensions.
@@ -145,7 +186,7 @@ fn name_locals(function: &Function, outer: &Scope<'_>) -> Vec<Option<String>> {
             declared.extend(if let Stmt::Declare(local, _) = statement { Some(*local) } else { None })
         });
     }
-    let mut scope = Scope { outer: Some(outer), ..Scope::default() };
+    let mut scope = Scope { outer: Some(outer), short_names: outer.short_names, ..Scope::default() };
     let mut names = vec![None; function.locals.len()];
     for local in declared {
         names[local] = Some(scope.fresh(&wanted_name(&function.locals[local])));

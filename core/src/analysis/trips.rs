@@ -86,6 +86,8 @@ pub struct Counter {
     pub phi: Value,
     /// Adds a value that the loop does not change.
     pub step: Value,
+    /// Compares it with the bound.
+    pub test: Value,
 }
 
 pub fn counter(shader: &Shader, cfg: &Cfg, of: &Loop) -> Option<Counter> {
@@ -111,8 +113,8 @@ pub fn counter(shader: &Shader, cfg: &Cfg, of: &Loop) -> Option<Counter> {
         let adds =
             |index: u32| shader.without_precision(step.operand(index)) == phi && is_fixed(step.operand(1 - index));
         match shader.op(step)? {
-            Op::Add if adds(0) || adds(1) => Some(Counter { phi, step }),
-            Op::Subtract if adds(0) => Some(Counter { phi, step }),
+            Op::Add if adds(0) || adds(1) => Some(Counter { phi, step, test }),
+            Op::Subtract if adds(0) => Some(Counter { phi, step, test }),
             _ => None,
         }
     })

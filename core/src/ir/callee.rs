@@ -38,7 +38,7 @@ impl Callee {
         let (result, parameters) = match op {
             Op::Load => (ty.clone(), vec![(Passing::Place, ty)]),
             Op::Store => {
-                (Type::Void, vec![(Passing::Place, ty.clone()), (Passing::Value, ty), (Passing::Value, Type::UINT)])
+                (Type::Void, vec![(Passing::Place, ty.clone()), (Passing::Value, ty), (Passing::Value, Type::INT)])
             }
             Op::At => (ty.clone(), vec![(Passing::Value, ty), (Passing::Value, Type::INT)]),
             Op::Precise => (ty.clone(), vec![(Passing::Value, ty)]),

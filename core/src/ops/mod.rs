@@ -3,7 +3,7 @@
 //! The builder, the verifier, the folder, precision inference, the cost model, the legaliser and
 //! the printers all read the same row, so adding a built-in is adding a row to `table.rs`.
 
-mod expand;
+pub mod expand;
 pub mod fold;
 mod prototype;
 mod table;
@@ -16,7 +16,6 @@ pub use fold::Fold;
 pub use prototype::{Overload, Prototype};
 pub use table::Op;
 
-use crate::ir::{Builder, Typed};
 use crate::llvm::Value;
 use crate::target::Since;
 use crate::types::Precision;
@@ -76,7 +75,7 @@ pub enum Glsl {
 }
 
 /// Builds an operation from simpler ones, for a target that lacks it.
-pub type Expansion = fn(&Builder<'_>, &[Typed]) -> Value;
+pub type Expansion = fn(&expand::Request<'_>) -> Option<Value>;
 
 #[derive(Clone, Copy)]
 pub struct OpInfo {
@@ -171,6 +170,11 @@ impl Op {
             LazyLock::new(|| Op::ALL.iter().map(|&op| (op.info().name, op)).collect());
         let row = |name: &str| BY_NAME.get(name).copied();
         row(name).or_else(|| row(&modern_name(name)?)).unwrap_or(Self::Unknown)
+    }
+
+    /// Whether GLSL has a function of its name.
+    pub fn is_function(self) -> bool {
+        matches!(self.info().glsl, Glsl::Call | Glsl::Relation(_))
     }
 
     /// The first row that GLSL writes with this operator.

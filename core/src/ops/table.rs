@@ -79,7 +79,7 @@ macro_rules! operations {
 operations! {
     // The IR's own operations. `ir/mod.rs` explains them.
     Load "load" "any(any)" .effects(Access).special().cost(0);
-    Store "store" "void(any, any, uint)" .effects(Access).special().cost(0);
+    Store "store" "void(any, any, int)" .effects(Access).special().cost(0);
     ArrayLength "arrayLength" "int(any)" .special().gives(High).since(both(430, 310));
     Index "index" "any(any, int)" .special().precision_of_first(1);
     At "at" "any(any, int)" .per_lane().special().cost(0);
@@ -97,16 +97,19 @@ operations! {
     Subtract "subtract" "genN(genN, genN)" .per_lane().glsl(Infix("-")).exactly(Lane(fold::subtract));
     Multiply "multiply" "genN(genN, genN)" .per_lane().glsl(Infix("*")).exactly(Lane(fold::multiply));
     Divide "divide" "genN(genN, genN)" .per_lane().glsl(Infix("/")).about(Lane(fold::divide)).cost(4);
-    Remainder "remainder" "genI(genI, genI)" .per_lane().glsl(Infix("%")).exactly(Lane(fold::remainder)).cost(8).since(V130);
+    Remainder "remainder" "genI(genI, genI)" .per_lane().glsl(Infix("%")).exactly(Lane(fold::remainder)).cost(8).since(V130)
+        .or_else(expand::remainder);
     Negate "negate" "genN(genN)" .per_lane().glsl(Prefix("-")).exactly(Lane(fold::negate)).cost(0);
     ShiftLeft "shiftLeft" "genI(genI, genI)" .per_lane().glsl(Infix("<<")).precision_of_first(1).since(V130)
-        .exactly(Lane(|x, s| fold::shift(x, s, |value, count| value << count)));
+        .exactly(Lane(|x, s| fold::shift(x, s, |value, count| value << count))).or_else(expand::shift_left);
     ShiftRight "shiftRight" "genI(genI, genI)" .per_lane().glsl(Infix(">>")).precision_of_first(1).since(V130)
-        .exactly(Lane(|x, s| fold::shift(x, s, |value, count| value >> count)));
-    BitAnd "bitAnd" "genI(genI, genI)" .per_lane().glsl(Infix("&")).since(V130).exactly(Lane(|x, _| Some(Int(x[0].int() & x[1].int()))));
+        .exactly(Lane(|x, s| fold::shift(x, s, |value, count| value >> count))).or_else(expand::shift_right);
+    BitAnd "bitAnd" "genI(genI, genI)" .per_lane().glsl(Infix("&")).since(V130).exactly(Lane(|x, _| Some(Int(x[0].int() & x[1].int()))))
+        .or_else(expand::bit_and);
     BitOr "bitOr" "genI(genI, genI)" .per_lane().glsl(Infix("|")).since(V130).exactly(Lane(|x, _| Some(Int(x[0].int() | x[1].int()))));
     BitXor "bitXor" "genI(genI, genI)" .per_lane().glsl(Infix("^")).since(V130).exactly(Lane(|x, _| Some(Int(x[0].int() ^ x[1].int()))));
-    BitNot "bitNot" "genI(genI)" .per_lane().glsl(Prefix("~")).since(V130).exactly(Lane(|x, _| Some(Int(!x[0].int()))));
+    BitNot "bitNot" "genI(genI)" .per_lane().glsl(Prefix("~")).since(V130).exactly(Lane(|x, _| Some(Int(!x[0].int()))))
+        .or_else(expand::bit_not);
     And "and" "bool(bool, bool)" .glsl(Infix("&&")).exactly(Lane(|x, _| Some(Bool(x[0].is_true() && x[1].is_true()))));
     Or "or" "bool(bool, bool)" .glsl(Infix("||")).exactly(Lane(|x, _| Some(Bool(x[0].is_true() || x[1].is_true()))));
     Not "not" "genB(genB)" .per_lane().glsl(Relation("!")).exactly(Lane(|x, _| Some(Bool(!x[0].is_true()))));
@@ -122,8 +125,10 @@ operations! {
         .exactly(Lane(|x, _| Some(Bool(fold::order(x)?.is_eq()))));
     NotEqual "notEqual" "genB(genT, genT)" .per_lane().glsl(Relation("!="))
         .exactly(Lane(|x, _| Some(Bool(fold::order(x)?.is_ne()))));
-    Same "same" "bool(any, any)" .glsl(Infix("==")).exactly(Whole(|x, _| fold::truth(fold::same(x))));
-    Different "different" "bool(any, any)" .glsl(Infix("!=")).exactly(Whole(|x, _| fold::truth(!fold::same(x))));
+    Same "same" "bool(any, any)" .glsl(Infix("==")).exactly(Whole(|x, _| fold::truth(fold::same(x))))
+        .or_else(expand::same);
+    Different "different" "bool(any, any)" .glsl(Infix("!=")).exactly(Whole(|x, _| fold::truth(!fold::same(x))))
+        .or_else(expand::different);
     Select "select" "any(genB, any, any)" .per_lane().special().exactly(Lane(|x, _| Some(if x[0].is_true() { x[1] } else { x[2] })));
     Convert "convert" "any(any)" .per_lane().special().exactly(Whole(fold::convert));
     MatrixProduct "matrixProduct" "any(any, any)" .glsl(Infix("*")).about(Whole(fold::matrix_product)).cost(4);
@@ -137,12 +142,18 @@ operations! {
     Asin "asin" "genF(genF)" .per_lane().about(Real(|x| libm::asin(x[0]))).cost(16);
     Acos "acos" "genF(genF)" .per_lane().about(Real(|x| libm::acos(x[0]))).cost(16);
     Atan "atan" "genF(genF, ...)" .per_lane().about(Real(fold::atan)).cost(16);
-    Sinh "sinh" "genF(genF)" .per_lane().about(Real(|x| libm::sinh(x[0]))).cost(12).since(V130);
-    Cosh "cosh" "genF(genF)" .per_lane().about(Real(|x| libm::cosh(x[0]))).cost(12).since(V130);
-    Tanh "tanh" "genF(genF)" .per_lane().about(Real(|x| libm::tanh(x[0]))).cost(12).since(V130);
-    Asinh "asinh" "genF(genF)" .per_lane().about(Real(|x| libm::asinh(x[0]))).cost(16).since(V130);
-    Acosh "acosh" "genF(genF)" .per_lane().about(Real(|x| libm::acosh(x[0]))).cost(16).since(V130);
-    Atanh "atanh" "genF(genF)" .per_lane().about(Real(|x| libm::atanh(x[0]))).cost(16).since(V130);
+    Sinh "sinh" "genF(genF)" .per_lane().about(Real(|x| libm::sinh(x[0]))).cost(12).since(V130)
+        .or_else(expand::sinh);
+    Cosh "cosh" "genF(genF)" .per_lane().about(Real(|x| libm::cosh(x[0]))).cost(12).since(V130)
+        .or_else(expand::cosh);
+    Tanh "tanh" "genF(genF)" .per_lane().about(Real(|x| libm::tanh(x[0]))).cost(12).since(V130)
+        .or_else(expand::tanh);
+    Asinh "asinh" "genF(genF)" .per_lane().about(Real(|x| libm::asinh(x[0]))).cost(16).since(V130)
+        .or_else(expand::asinh);
+    Acosh "acosh" "genF(genF)" .per_lane().about(Real(|x| libm::acosh(x[0]))).cost(16).since(V130)
+        .or_else(expand::acosh);
+    Atanh "atanh" "genF(genF)" .per_lane().about(Real(|x| libm::atanh(x[0]))).cost(16).since(V130)
+        .or_else(expand::atanh);
     Pow "pow" "genF(genF, genF)" .per_lane().about(Real(fold::pow)).cost(9);
     Exp "exp" "genF(genF)" .per_lane().about(Real(|x| libm::exp(x[0]))).cost(5);
     Log "log" "genF(genF)" .per_lane().about(Real(|x| fold::of_positive(x, libm::log))).cost(5);
@@ -153,19 +164,23 @@ operations! {
 
     // Common functions.
     Abs "abs" "genS(genS)" .per_lane().exactly(Lane(fold::abs)).or_else(expand::abs);
-    Sign "sign" "genS(genS)" .per_lane().exactly(Lane(fold::sign)).cost(2);
+    Sign "sign" "genS(genS)" .per_lane().exactly(Lane(fold::sign)).cost(2).or_else(expand::sign);
     Floor "floor" "genF(genF)" .per_lane().exactly(Real(|x| libm::floor(x[0])));
     Ceil "ceil" "genF(genF)" .per_lane().exactly(Real(|x| libm::ceil(x[0])));
-    Trunc "trunc" "genF(genF)" .per_lane().exactly(Real(|x| libm::trunc(x[0]))).since(V130);
-    Round "round" "genF(genF)" .per_lane().exactly(Real(fold::round)).since(V130);
-    RoundEven "roundEven" "genF(genF)" .per_lane().exactly(Real(|x| libm::rint(x[0]))).since(V130);
+    Trunc "trunc" "genF(genF)" .per_lane().exactly(Real(|x| libm::trunc(x[0]))).since(V130)
+        .or_else(expand::trunc);
+    Round "round" "genF(genF)" .per_lane().exactly(Real(fold::round)).since(V130).or_else(expand::round_even);
+    RoundEven "roundEven" "genF(genF)" .per_lane().exactly(Real(|x| libm::rint(x[0]))).since(V130)
+        .or_else(expand::round_even);
     Fract "fract" "genF(genF)" .per_lane().about(Real(|x| x[0] - libm::floor(x[0])));
     Mod "mod" "genF(genF, genF)" .per_lane().about(Lane(fold::modulo)).cost(6);
     Modf "modf" "genF(genF, out genF)" .since(V130).cost(2)
-        .exactly(Pair(|x, _| Some(libm::modf(x[0].float())).map(|(part, whole)| (Float(part), Float(whole)))));
+        .exactly(Pair(|x, _| Some(libm::modf(x[0].float())).map(|(part, whole)| (Float(part), Float(whole)))))
+        .or_else(expand::modf);
     Min "min" "genN(genN, genN)" .per_lane().exactly(Lane(fold::min)).or_else(expand::min);
     Max "max" "genN(genN, genN)" .per_lane().exactly(Lane(fold::max)).or_else(expand::max);
-    Clamp "clamp" "genN(genN, genN, genN)" .per_lane().exactly(Lane(fold::clamp)).cost(2);
+    Clamp "clamp" "genN(genN, genN, genN)" .per_lane().exactly(Lane(fold::clamp)).cost(2)
+        .or_else(expand::clamp);
     Min3 "min3" "genN(genN, genN, genN)" .per_lane().exactly(Lane(fold::min)).since(TRINARY);
     Max3 "max3" "genN(genN, genN, genN)" .per_lane().exactly(Lane(fold::max)).since(TRINARY);
     Mid3 "mid3" "genN(genN, genN, genN)" .per_lane().exactly(Lane(fold::median)).since(TRINARY);
@@ -173,8 +188,10 @@ operations! {
     Step "step" "genF(genF, genF)" .per_lane().exactly(Real(|x| if x[1] < x[0] { 0.0 } else { 1.0 }));
     SmoothStep "smoothstep" "genF(genF, genF, genF)" .per_lane().about(Real(fold::smoothstep)).cost(11);
     IsNan "isnan" "genB(genF)" .per_lane().exactly(Lane(|x, _| Some(Bool(x[0].float().is_nan())))).since(V130).or_else(expand::is_nan);
-    IsInf "isinf" "genB(genF)" .per_lane().exactly(Lane(|x, _| Some(Bool(x[0].float().is_infinite())))).since(V130);
-    Fma "fma" "genF(genF, genF, genF)" .per_lane().about(Real(|x| libm::fma(x[0], x[1], x[2]))).since(FMA);
+    IsInf "isinf" "genB(genF)" .per_lane().exactly(Lane(|x, _| Some(Bool(x[0].float().is_infinite())))).since(V130)
+        .or_else(expand::is_infinite);
+    Fma "fma" "genF(genF, genF, genF)" .per_lane().about(Real(|x| libm::fma(x[0], x[1], x[2]))).since(FMA)
+        .or_else(expand::fma);
     Frexp "frexp" "genF(genF, out ivecN)" .exactly(Pair(fold::frexp)).gives(High).cost(2).since(V400);
     Ldexp "ldexp" "genF(genF, ivecN)" .per_lane().exactly(Lane(fold::ldexp)).gives(High).since(V400);
 
@@ -220,24 +237,34 @@ operations! {
 
     // Packing.
     PackUnorm2x16 "packUnorm2x16" "uint(vec2)" .gives(High).cost(4).since(PACK_UNORM)
-        .about(Whole(|x, _| fold::pack_normalised(x, Scalar::Uint16)));
+        .about(Whole(|x, _| fold::pack_normalised(x, Scalar::Uint16)))
+        .or_else(|r| expand::pack_normalised(r, false));
     UnpackUnorm2x16 "unpackUnorm2x16" "vec2(uint)" .gives(High).cost(2).since(PACK_UNORM)
-        .about(Whole(|x, _| fold::unpack_normalised(x, Scalar::Uint16)));
+        .about(Whole(|x, _| fold::unpack_normalised(x, Scalar::Uint16)))
+        .or_else(|r| expand::unpack_normalised(r, false));
     PackSnorm2x16 "packSnorm2x16" "uint(vec2)" .gives(High).cost(4).since(PACK_2X16)
-        .about(Whole(|x, _| fold::pack_normalised(x, Scalar::Int16)));
+        .about(Whole(|x, _| fold::pack_normalised(x, Scalar::Int16)))
+        .or_else(|r| expand::pack_normalised(r, true));
     UnpackSnorm2x16 "unpackSnorm2x16" "vec2(uint)" .gives(High).cost(2).since(PACK_2X16)
-        .about(Whole(|x, _| fold::unpack_normalised(x, Scalar::Int16)));
+        .about(Whole(|x, _| fold::unpack_normalised(x, Scalar::Int16)))
+        .or_else(|r| expand::unpack_normalised(r, true));
     PackUnorm4x8 "packUnorm4x8" "uint(vec4)" .gives(High).cost(4).since(PACK_4X8)
-        .about(Whole(|x, _| fold::pack_normalised(x, Scalar::Uint8)));
+        .about(Whole(|x, _| fold::pack_normalised(x, Scalar::Uint8)))
+        .or_else(|r| expand::pack_normalised(r, false));
     UnpackUnorm4x8 "unpackUnorm4x8" "vec4(uint)" .gives(Medium).cost(2).since(PACK_4X8)
-        .about(Whole(|x, _| fold::unpack_normalised(x, Scalar::Uint8)));
+        .about(Whole(|x, _| fold::unpack_normalised(x, Scalar::Uint8)))
+        .or_else(|r| expand::unpack_normalised(r, false));
     PackSnorm4x8 "packSnorm4x8" "uint(vec4)" .gives(High).cost(4).since(PACK_4X8)
-        .about(Whole(|x, _| fold::pack_normalised(x, Scalar::Int8)));
+        .about(Whole(|x, _| fold::pack_normalised(x, Scalar::Int8)))
+        .or_else(|r| expand::pack_normalised(r, true));
     UnpackSnorm4x8 "unpackSnorm4x8" "vec4(uint)" .gives(Medium).cost(2).since(PACK_4X8)
-        .about(Whole(|x, _| fold::unpack_normalised(x, Scalar::Int8)));
-    PackHalf2x16 "packHalf2x16" "uint(vec2)" .gives(High).cost(2).since(PACK_2X16).exactly(Whole(fold::pack_half));
+        .about(Whole(|x, _| fold::unpack_normalised(x, Scalar::Int8)))
+        .or_else(|r| expand::unpack_normalised(r, true));
+    PackHalf2x16 "packHalf2x16" "uint(vec2)" .gives(High).cost(2).since(PACK_2X16).exactly(Whole(fold::pack_half))
+        .or_else(expand::pack_half);
     UnpackHalf2x16 "unpackHalf2x16" "vec2(uint)" .gives(Medium).since(PACK_2X16)
-        .exactly(Whole(|x, _| fold::reinterpret(x, &Type::Vector(Scalar::Half, 2))));
+        .exactly(Whole(|x, _| fold::reinterpret(x, &Type::Vector(Scalar::Half, 2))))
+        .or_else(expand::unpack_half);
 
     // Geometry and matrices.
     Length "length" "scalar(genF)" .about(Whole(|x, _| fold::reals([libm::sqrt(fold::dot(&x[0], &x[0]))]))).cost(2);
@@ -248,12 +275,16 @@ operations! {
     FaceForward "faceforward" "genF(genF, genF, genF)" .about(Whole(fold::face_forward)).cost(2);
     Reflect "reflect" "genF(genF, genF)" .about(Whole(fold::reflect)).cost(2);
     Refract "refract" "genF(genF, genF, scalar)" .about(Whole(fold::refract)).cost(6);
-    FixedTransform "ftransform" "vec4()" .cost(4).since(desktop(110));
+    FixedTransform "ftransform" "vec4()" .cost(4).since(desktop(110)).or_else(expand::fixed_transform);
     MatrixCompMult "matrixCompMult" "mat(mat, mat)" .exactly(Lane(fold::multiply));
-    OuterProduct "outerProduct" "mat(genF, genF)" .exactly(Whole(fold::outer_product)).since(both(120, 300));
-    Transpose "transpose" "mat(mat)" .exactly(Whole(fold::transpose)).cost(0).since(both(120, 300));
-    Determinant "determinant" "scalar(mat)" .about(Whole(fold::determinant)).cost(2).since(both(150, 300));
-    Inverse "inverse" "mat(mat)" .about(Whole(fold::inverse)).cost(6).since(both(140, 300));
+    OuterProduct "outerProduct" "mat(genF, genF)" .exactly(Whole(fold::outer_product)).since(both(120, 300))
+        .or_else(expand::outer_product);
+    Transpose "transpose" "mat(mat)" .exactly(Whole(fold::transpose)).cost(0).since(both(120, 300))
+        .or_else(expand::transpose);
+    Determinant "determinant" "scalar(mat)" .about(Whole(fold::determinant)).cost(2).since(both(150, 300))
+        .or_else(expand::determinant);
+    Inverse "inverse" "mat(mat)" .about(Whole(fold::inverse)).cost(6).since(both(140, 300))
+        .or_else(expand::inverse);
     Any "any" "bool(genB)" .exactly(Whole(|x, _| fold::truth(x[0].scalars.iter().any(|lane| lane.is_true()))));
     All "all" "bool(genB)" .exactly(Whole(|x, _| fold::truth(x[0].scalars.iter().all(|lane| lane.is_true()))));
     Noise1 "noise1" "any(genF)" .cost(16).since(desktop(110));
@@ -263,22 +294,30 @@ operations! {
 
     // Integer functions.
     AddCarry "uaddCarry" "uvecN(uvecN, uvecN, out uvecN)" .gives(High).cost(2).since(V400)
-        .exactly(Pair(|x, _| Some(x[0].int() + x[1].int()).map(|sum| (Int(sum), Int(sum >> 32)))));
+        .exactly(Pair(|x, _| Some(x[0].int() + x[1].int()).map(|sum| (Int(sum), Int(sum >> 32)))))
+        .or_else(expand::add_carry);
     SubtractBorrow "usubBorrow" "uvecN(uvecN, uvecN, out uvecN)" .gives(High).cost(2).since(V400)
-        .exactly(Pair(|x, _| Some((Int(x[0].int() - x[1].int()), Bool(x[0].int() < x[1].int())))));
+        .exactly(Pair(|x, _| Some((Int(x[0].int() - x[1].int()), Bool(x[0].int() < x[1].int())))))
+        .or_else(expand::subtract_borrow);
     UnsignedMultiplyExtended "umulExtended" "void(uvecN, uvecN, out uvecN, out uvecN)" .gives(High).cost(2).since(V400)
-        .exactly(Pair(fold::multiply_extended));
+        .exactly(Pair(fold::multiply_extended)).or_else(expand::multiply_extended);
     SignedMultiplyExtended "imulExtended" "void(ivecN, ivecN, out ivecN, out ivecN)" .gives(High).cost(2).since(V400)
-        .exactly(Pair(fold::multiply_extended));
-    BitfieldExtract "bitfieldExtract" "genI(genI, int, int)" .per_lane().precision_of_first(1).since(V400).exactly(Lane(fold::bitfield_extract));
-    BitfieldInsert "bitfieldInsert" "genI(genI, genI, int, int)" .per_lane().precision_of_first(2).since(V400).exactly(Lane(fold::bitfield_insert));
+        .exactly(Pair(fold::multiply_extended)).or_else(expand::multiply_extended);
+    BitfieldExtract "bitfieldExtract" "genI(genI, int, int)" .per_lane().precision_of_first(1).since(V400).exactly(Lane(fold::bitfield_extract))
+        .or_else(expand::bitfield_extract);
+    BitfieldInsert "bitfieldInsert" "genI(genI, genI, int, int)" .per_lane().precision_of_first(2).since(V400).exactly(Lane(fold::bitfield_insert))
+        .or_else(expand::bitfield_insert);
     BitfieldReverse "bitfieldReverse" "genI(genI)" .per_lane().gives(High).since(V400)
-        .exactly(Lane(|x, s| fold::count_bits(x, s, |bits, _| bits.reverse_bits() as i128)));
+        .exactly(Lane(|x, s| fold::count_bits(x, s, |bits, _| bits.reverse_bits() as i128)))
+        .or_else(expand::bitfield_reverse);
     BitCount "bitCount" "genI(genI)" .per_lane().gives(Low).since(V400)
-        .exactly(Lane(|x, s| fold::count_bits(x, s, |bits, _| bits.count_ones().into())));
+        .exactly(Lane(|x, s| fold::count_bits(x, s, |bits, _| bits.count_ones().into())))
+        .or_else(expand::bit_count);
     FindLSB "findLSB" "genI(genI)" .per_lane().gives(Low).since(V400)
-        .exactly(Lane(|x, s| fold::count_bits(x, s, |bits, width| if bits == 0 { -1 } else { (bits.trailing_zeros() + width - 128).into() })));
-    FindMSB "findMSB" "genI(genI)" .per_lane().gives(Low).since(V400).exactly(Lane(fold::find_msb));
+        .exactly(Lane(|x, s| fold::count_bits(x, s, |bits, width| if bits == 0 { -1 } else { (bits.trailing_zeros() + width - 128).into() })))
+        .or_else(expand::find_lsb);
+    FindMSB "findMSB" "genI(genI)" .per_lane().gives(Low).since(V400).exactly(Lane(fold::find_msb))
+        .or_else(expand::find_msb);
     CountLeadingZeros "countLeadingZeros" "uvecN(uvecN)" .per_lane().since(INTEL)
         .exactly(Lane(|x, s| fold::count_bits(x, s, |bits, width| bits.leading_zeros().min(width).into())));
     CountTrailingZeros "countTrailingZeros" "uvecN(uvecN)" .per_lane().since(INTEL)

@@ -17,6 +17,8 @@ enum Assumes {
     /// No operand is NaN or infinite, the sign of zero does not matter, and a result may be rounded
     /// in another way. No value is larger on the way than one of the source's.
     Identity,
+    /// Also that a quotient is a product with a reciprocal, which the range of lowp cannot hold.
+    Reciprocals,
     /// Also that products may be regrouped, since nothing overflows. Only highp is taken not to.
     NoOverflow,
     /// The algebra of real numbers.
@@ -30,29 +32,30 @@ const RULES: &[(Assumes, Rule)] = &[
     (Assumes::Identity, neutral_operand),
     (Assumes::Identity, small_power),
     (Assumes::Identity, mix_at_an_end),
-    (Assumes::Identity, constant_divisor),
-    (Assumes::Identity, reciprocal_root),
+    (Assumes::Reciprocals, constant_divisor),
+    (Assumes::Reciprocals, reciprocal_root),
     (Assumes::NoOverflow, constant_factors),
     (Assumes::NoOverflow, scalar_factors),
     (Assumes::NoOverflow, matrix_chain),
     (Assumes::RealNumbers, constant_terms),
+    (Assumes::RealNumbers, cancelled_term),
     (Assumes::RealNumbers, common_factor),
 ];
 
 pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
     let cfg = Cfg::new(function);
     let precisions = Precisions::infer(s.shader, function, &cfg);
-    let is_highp =
-        |i: Value| s.shader.header.ceiling.is_none_or(|ceiling| precisions.of(i).unwrap_or(ceiling) == Precision::High);
-    let work: Vec<(Value, bool)> = cfg.instructions().into_iter().map(|i| (i, is_highp(i))).collect();
+    let precision_of = |i: Value| precisions.of(i).or(s.shader.header.ceiling).unwrap_or(Precision::High);
+    let work: Vec<(Value, Precision)> = cfg.instructions().into_iter().map(|i| (i, precision_of(i))).collect();
     let regroups = s.settings.wants(Optimisation::Reassociate);
     let mut changed = false;
-    for (instruction, is_highp) in work {
-        let r = Rewriter { s, is_highp };
+    for (instruction, precision) in work {
+        let (r, is_highp) = (Rewriter { s, precision }, precision == Precision::High);
         let Some(term) = r.term(instruction).filter(|_| instruction.is_used()) else { continue };
         let is_allowed = |assumes: Assumes| match assumes {
             Assumes::Nothing => true,
             Assumes::Identity => s.settings.float >= FloatMode::Relaxed,
+            Assumes::Reciprocals => s.settings.float >= FloatMode::Relaxed && precision > Precision::Low,
             Assumes::NoOverflow if is_highp && term.ty.scalar() != Some(Scalar::Half) => {
                 regroups && s.settings.float >= FloatMode::Relaxed
             }
@@ -74,7 +77,7 @@ struct Term {
 
 struct Rewriter<'s> {
     s: &'s Session<'s>,
-    is_highp: bool,
+    precision: Precision,
 }
 
 impl Rewriter<'_> {
@@ -136,8 +139,12 @@ impl Rewriter<'_> {
 
     /// A constant made from another, unless it would be too large or too small for its precision.
     fn derive(&self, ty: &Type, lanes: impl Iterator<Item = f64>) -> Option<Typed> {
-        let is_wide = self.is_highp && ty.scalar() != Some(Scalar::Half);
-        let range = if is_wide { 1e-18..=1e18 } else { 1.0 / 16384.0..=16384.0 };
+        let is_wide = self.precision == Precision::High && ty.scalar() != Some(Scalar::Half);
+        let range = match self.precision {
+            _ if is_wide => 1e-18..=1e18,
+            Precision::Low => 1.0 / 256.0..=2.0,
+            _ => 1.0 / 16384.0..=16384.0,
+        };
         let lanes: Vec<Literal> = lanes
             .map(|lane| (lane == 0.0 || range.contains(&lane.abs())).then_some(Literal::Float(lane)))
             .collect::<Option<_>>()?;
@@ -271,6 +278,26 @@ fn matrix_chain(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
         true => r.build(Op::MatrixProduct, &term.ty, &[a, &r.build(Op::MatrixProduct, &between, &[b, right])]).value,
         false => r.build(Op::MatrixProduct, &term.ty, &[&r.build(Op::MatrixProduct, &between, &[left, a]), b]).value,
     })
+}
+
+/// `x - x`, `(x + y) - x` and `(y - x) + x`.
+fn cancelled_term(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+    let ([left, right], Type::Vector(..)) = (&term.operands[..], &term.ty) else { return None };
+    let inner = |op: Op, value: &Typed| {
+        r.term(value.value).filter(|inner| inner.op == op && inner.operands.iter().all(|o| o.ty == term.ty))
+    };
+    match term.op {
+        Op::Subtract if left.value == right.value => Some(r.splat(&term.ty, 0.0).value),
+        Op::Subtract => {
+            either_way(&inner(Op::Add, left)?).into_iter().find(|(x, _)| x.value == right.value).map(|(_, y)| y.value)
+        }
+        Op::Add => either_way(term).into_iter().find_map(|(difference, x)| {
+            inner(Op::Subtract, difference)
+                .filter(|inner| inner.operands[1].value == x.value)
+                .map(|inner| inner.operands[0].value)
+        }),
+        _ => None,
+    }
 }
 
 /// `a * x + b * x` is `(a + b) * x`.

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Session;
 use crate::analysis::Cfg;
 use crate::analysis::precision::{self, Precisions};
-use crate::llvm::Value;
+use crate::llvm::{Opcode, Value};
 use crate::ops::Op;
 use crate::types::Precision;
 
@@ -30,7 +30,9 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
             let only_moves = matches!(shader.op(instruction), None | Some(Op::Select | Op::Index))
                 || (shader.op(instruction) == Some(Op::Convert) && instruction.operand(0).ty().is_bool());
             let as_source_of = |user: Value| {
-                let is_source = !is_comparison && precision::sources(shader, user).contains(&instruction);
+                // Each part of a struct or a tuple has a precision of its own.
+                let is_part = user.is(Opcode::LLVMInsertValue) && !takes_precision(user);
+                let is_source = !is_comparison && !is_part && precision::sources(shader, user).contains(&instruction);
                 computed_at.get(&user).copied().or(precisions.of(user)).filter(|_| is_source)
             };
             let as_moved_to = |user: Value| match shader.op(user) {

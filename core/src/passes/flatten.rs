@@ -68,7 +68,7 @@ fn flatten(s: &Session<'_>, branch: Value, sides: [Block; 2], join: Block) -> bo
 }
 
 /// A branch may be all that keeps an index in range.
-fn can_always_run(shader: &Shader, instruction: Value) -> bool {
+pub(super) fn can_always_run(shader: &Shader, instruction: Value) -> bool {
     match (shader.access(instruction), shader.callee(instruction)) {
         (Some(access), _) => {
             access.callee.op == Op::Load && access.memory == Memory::Constant && access.constant_path().is_some()

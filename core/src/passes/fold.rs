@@ -114,7 +114,10 @@ fn integer_identity(s: &Session<'_>, call: Value, callee: &Callee) -> Option<Val
         | (Op::Multiply | Op::Divide, 1) => Some(s.b.splat(other, callee.result.lanes())),
         (Op::Multiply | Op::BitAnd, 0) => Some(call.ty().zero()),
         (Op::Add, outer) if side == 0 && other.called() == call.called() => {
-            let sum = Constant::splat(callee.parameters[1].1.clone(), Literal::Int(outer + constant(other, 1)?.int()));
+            // Any precision holds this much, and so do the constants that were written.
+            let inner = constant(other, 1)?.int();
+            let sum = Some(outer + inner).filter(|sum| sum.abs() <= inner.abs().max(outer.abs()).max(255))?;
+            let sum = Constant::splat(callee.parameters[1].1.clone(), Literal::Int(sum));
             Some(s.b.call_op(callee, &[other.operand(0), s.shader.llvm_constant(&sum)]))
         }
         _ => None,

@@ -9,6 +9,7 @@ use super::{Level, Optimisation, Session};
 use crate::analysis::cost;
 use crate::interface::Storage;
 use crate::llvm::{Attribute, Value};
+use crate::target::feature;
 
 /// A body this small is no longer than a call.
 const TINY: u32 = 3;
@@ -29,7 +30,9 @@ pub(super) fn run(s: &Session<'_>) {
         let pays = size <= TINY || size.saturating_mul(further_copies) <= growth;
         let holds_handle =
             instructions.iter().any(|&i| shader.variable(i).is_some_and(|local| local.ty.contains_opaque()));
-        if (pays && s.settings.wants(Optimisation::Inline)) || holds_handle {
+        let returns_array = shader.signature(function).is_some_and(|signature| signature.result.contains_array());
+        let must_go = holds_handle || (returns_array && !s.target.has(feature::ARRAY_VALUES));
+        if (pays && s.settings.wants(Optimisation::Inline)) || must_go {
             function.add_attribute(Attribute::Named("alwaysinline"));
             inlined_sizes.insert(function, size);
         }

@@ -22,19 +22,35 @@ pub(super) fn tidy(s: &Session<'_>, function: Value) -> bool {
     let is_convergent = |node: &usize| cfg.blocks[*node].instructions().any(|i| shader.behaviour(i).is_convergent);
     let convergent: Vec<usize> = cfg.nodes().filter(is_convergent).collect();
     let mut needed = rustc_hash::FxHashSet::default();
-    for of in cfg.loops.iter().filter(|of| !does_nothing(shader, &cfg, of)) {
+    for of in &cfg.loops {
         let own_nodes = of.nodes.iter().filter(|&&node| cfg.loop_of[node] == cfg.loop_of[of.header]);
         let body =
             own_nodes.flat_map(|&node| cfg.blocks[node].instructions()).find(|&i| shader.is_call_of(i, Op::Body));
         let header = cfg.blocks[of.header].instructions().find(|&i| shader.is_call_of(i, Op::Loop));
+        let merge = header.and_then(|header| header.users().next());
+        let mut later = convergent.iter().copied().filter(|&node| cfg.dominates(of.header, node) && !of.contains(node));
+        let is_before_merge = |node: usize| {
+            merge.is_none_or(|merge| match cfg.node(merge.block()) {
+                Some(merged) if merged == node => is_after_convergent(shader, merge),
+                merged => merged.is_none_or(|merged| !cfg.dominates(merged, node)),
+            })
+        };
+        if does_nothing(shader, &cfg, of) && !later.clone().any(is_before_merge) {
+            continue;
+        }
         needed.extend(body.into_iter().chain(header));
-        if convergent.iter().any(|&node| cfg.dominates(of.header, node) && !of.contains(node)) {
+        if later.next().is_some() {
             needed.extend(header.iter().flat_map(|header| header.users()));
         }
     }
     markers.retain(|marker| !needed.contains(marker));
     markers.iter().for_each(|marker| marker.erase());
     !markers.is_empty()
+}
+
+/// Whether `simplifycfg` has joined a convergent way out of a loop to the block after the loop.
+pub(super) fn is_after_convergent(shader: &Shader, merge: Value) -> bool {
+    merge.block().instructions().take_while(|&i| i != merge).any(|i| shader.behaviour(i).is_convergent)
 }
 
 fn does_nothing(shader: &Shader, cfg: &Cfg, of: &Loop) -> bool {

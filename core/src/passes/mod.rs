@@ -11,6 +11,7 @@ mod exact;
 mod flatten;
 mod fold;
 mod forward;
+mod hoist;
 mod inline;
 mod integers;
 mod legalise;
@@ -61,12 +62,18 @@ pub fn run(shader: &Shader, target: &Target, settings: &Settings) -> Result<()> 
     s.llvm(&["unreachableblockelim", "mem2reg"]);
     exact::run(&s);
     s.check("exact")?;
+    s.each("switches", legalise::lower_missing_switches)?;
     s.each("integers", integers::hide)?;
     s.each("markers", markers::tidy)?;
     if settings.level != Level::None {
         optimise(&s)?;
     }
 
+    if target.is_named() {
+        s.llvm(&["adce"]);
+        crate::retarget::rewrite_code(&s.b, target)?;
+        s.check("retarget")?;
+    }
     s.each("legalise", legalise::run)?;
     s.each("annotate", annotate::run)?;
     remove_unused_declarations(shader);
@@ -78,19 +85,29 @@ fn optimise(s: &Session<'_>) -> Result<()> {
     use Optimisation as O;
     let only_if = |optimisation: O, pass: &'static str| if s.settings.wants(optimisation) { pass } else { "" };
     inline::describe_effects(s);
-    s.each("outputs", outputs::run)?;
+    s.each_if(O::Coalesce, "outputs", outputs::run)?;
     s.llvm(&["mem2reg"]);
     s.each("fold", fold::run)?;
     s.each("pins", pins::run)?;
     for _ in 0..MAX_ROUNDS {
         let (gvn, adce) = (only_if(O::Gvn, GVN), only_if(O::Adce, "adce"));
-        s.llvm(&["mem2reg", "sccp", SIMPLIFY_CFG, "loop(loop-deletion)", "early-cse", INSTCOMBINE, gvn, adce, SIMPLIFY_CFG]);
+        s.llvm(&[
+            "mem2reg",
+            "sccp",
+            SIMPLIFY_CFG,
+            "loop(loop-deletion)",
+            "early-cse",
+            INSTCOMBINE,
+            gvn,
+            adce,
+            SIMPLIFY_CFG,
+        ]);
         let mut changed = s.each("fold", fold::run)?;
         changed |= s.each("pins", pins::run)?;
         changed |= s.each("integers", integers::reveal)?;
         changed |= s.each("algebra", algebra::run)?;
         changed |= s.each("promote", promote::run)?;
-        changed |= s.each("outputs", outputs::run)?;
+        changed |= s.each_if(O::Coalesce, "outputs", outputs::run)?;
         changed |= s.each("forward", forward::run)?;
         changed |= s.each("markers", markers::tidy)?;
         changed |= s.each_if(O::Gvn, "reuse", reuse::run)?;
@@ -104,9 +121,9 @@ fn optimise(s: &Session<'_>) -> Result<()> {
             break;
         }
     }
-    // Last, because instcombine would widen some of it again.
+    // Last, because instcombine would undo some of it.
     s.llvm(&["mem2reg"]);
-    if s.each_if(O::Narrow, "narrow", narrow::run)? {
+    if s.each_if(O::Narrow, "narrow", narrow::run)? | s.each_if(O::Hoist, "hoist", hoist::run)? {
         s.llvm(&["early-cse", "adce"]);
     }
     Ok(())

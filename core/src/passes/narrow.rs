@@ -111,7 +111,9 @@ fn leaves_unchanged(instruction: Value, lane: u32) -> bool {
         Some(Opcode::LLVMFAdd) => instruction.ty().lane().float(-0.0),
         _ => return false,
     };
-    instruction.operand(1).element(lane) == Some(identity)
+    // Splitting a value that is computed for this alone would only cost it a variable.
+    let whole = instruction.operand(0);
+    instruction.operand(1).element(lane) == Some(identity) && (whole.is_phi() || !whole.has_one_use())
 }
 
 /// The same operation on some lanes. Leaves the builder after it.

@@ -42,7 +42,7 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
             .for_each(|access| by_path.entry(access.constant_path().unwrap_or_default()).or_default().push(access));
         for (path, accesses) in by_path.into_iter().filter(|(_, accesses)| accesses.len() > 1) {
             let written = accesses.iter().fold(0, |lanes, access| lanes | access.written_lanes());
-            if written == 0 || always_written(&cfg, exit, &accesses) != written {
+            if written == 0 || !is_revisited(&cfg, &accesses) || always_written(&cfg, exit, &accesses) != written {
                 continue;
             }
             let mut slots = Slots::new(&s.b, function);
@@ -54,6 +54,19 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
         }
     }
     changed
+}
+
+/// Whether any path meets the output twice. If not, its stores are best left where they are.
+fn is_revisited(cfg: &Cfg, accesses: &[Access]) -> bool {
+    let mut visits = vec![0; cfg.blocks.len()];
+    for node in accesses.iter().filter_map(|access| cfg.node(access.call.block())) {
+        visits[node] += 1 + usize::from(cfg.loop_of[node].is_some());
+    }
+    for node in cfg.nodes() {
+        visits[node] +=
+            cfg.predecessors[node].iter().filter(|&&from| from < node).map(|&from| visits[from]).max().unwrap_or(0);
+    }
+    visits.iter().any(|&count| count > 1)
 }
 
 /// The lanes that are written on every path to `exit`.

@@ -26,8 +26,10 @@ pub enum FloatMode {
 #[strum(serialize_all = "kebab-case")]
 pub enum Optimisation {
     Adce,
+    Coalesce,
     Flatten,
     Gvn,
+    Hoist,
     Inline,
     Narrow,
     Reassociate,
@@ -52,7 +54,7 @@ impl Settings {
     pub fn wants(&self, optimisation: Optimisation) -> bool {
         let by_level = match self.level {
             Level::None => return false,
-            Level::Basic => matches!(optimisation, Optimisation::Adce | Optimisation::Gvn),
+            Level::Basic => matches!(optimisation, Optimisation::Adce | Optimisation::Coalesce | Optimisation::Gvn),
             Level::Size => optimisation != Optimisation::Unroll,
             Level::Speed => true,
         };

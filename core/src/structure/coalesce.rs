@@ -22,6 +22,8 @@ pub(super) fn assign(dag: &Dag, cfg: &Cfg, places: &[Placement], locals: &mut Ve
     for (from, block) in dag.blocks.iter().enumerate() {
         copies.extend(block.copies.iter().map(|&(to, phi, value)| (to > from, phi, through_holds(dag, places, value))));
     }
+    let made_early = (0..dag.nodes.len()).filter(|&id| dag.nodes[id].form == Form::Copy);
+    copies.extend(made_early.map(|copy| (true, copy, through_holds(dag, places, dag.nodes[copy].operands[0]))));
     // Back edges first, since a copy there runs on every trip.
     copies.sort_by_key(|copy| copy.0);
     for (is_forward, phi, value) in copies {

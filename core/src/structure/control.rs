@@ -34,6 +34,8 @@ struct Frame {
     on_continue: Option<Label>,
     /// How many loops and switches are around it.
     depth: usize,
+    /// Whether the innermost of those is a switch.
+    is_in_switch: bool,
 }
 
 /// Statements, and the flagged jumps that are still on their way when control leaves them.
@@ -87,7 +89,9 @@ pub(super) fn nest(pieces: Vec<Piece>, target: &Target, locals: &mut Vec<Local>)
     }
     let (flags, depths, reached) = Default::default();
     let mut nester = Nester { graph: &graph, pieces, regions, steps, locals, flags, depths, reached };
-    nester.piece(0, Frame { next: Label::End, on_break: None, on_continue: None, depth: 0 }).statements
+    nester
+        .piece(0, Frame { next: Label::End, on_break: None, on_continue: None, depth: 0, is_in_switch: false })
+        .statements
 }
 
 struct Nester<'a> {
@@ -182,8 +186,10 @@ impl Nester<'_> {
     fn whole_loop(&mut self, header: usize, frame: Frame) -> Code {
         let (again, depth) = (Label::NextTrip(header), frame.depth + 1);
         self.depths.insert(again, depth);
-        let mut body = self
-            .piece_itself(header, Frame { next: again, on_break: Some(frame.next), on_continue: Some(again), depth });
+        let mut body = self.piece_itself(
+            header,
+            Frame { next: again, on_break: Some(frame.next), on_continue: Some(again), depth, is_in_switch: false },
+        );
         self.clear_flags(&[again], &mut body.statements);
         let latch = self.steps.iter().find(|step| *step.1 == header).map(|step| *step.0);
         let step = latch.map(|latch| std::mem::take(&mut self.pieces[latch].statements)).unwrap_or_default();
@@ -214,7 +220,10 @@ impl Nester<'_> {
     }
 
     fn switch(&mut self, node: usize, selector: Expr, mut cases: Vec<(Case, (usize, bool))>, frame: Frame) -> Code {
-        let inside = Frame { on_break: Some(frame.next), depth: frame.depth + 1, ..frame };
+        // Mesa miscompiles a `continue` that leaves two switches.
+        let on_continue = frame.on_continue.filter(|_| !frame.is_in_switch);
+        let inside =
+            Frame { on_break: Some(frame.next), on_continue, depth: frame.depth + 1, is_in_switch: true, ..frame };
         let mut breaking = BTreeSet::new();
         for index in 0..cases.len() {
             let falls_into = cases.get(index + 1).filter(|next| next.1.1).map(|next| Label::Piece(next.1.0));
@@ -291,7 +300,12 @@ impl Nester<'_> {
         let piece = &self.pieces[node];
         let mut size = 0;
         piece.statements.iter().for_each(|statement| statement.walk_expressions(&mut |_| size += 1));
-        self.graph.successors[node].is_empty()
+        // An output is stored in no more places than the source stored it.
+        let stores = piece.statements.iter().any(
+            |statement| matches!(statement, Stmt::Assign(to, _) if matches!(to.root().kind, super::Kind::Global(_))),
+        );
+        !stores
+            && self.graph.successors[node].is_empty()
             && ends_in_jump(&piece.statements)
             && !piece.is_convergent
             && size <= MAX_COPIED

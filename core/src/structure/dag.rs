@@ -30,6 +30,8 @@ pub(super) enum Form {
     /// Its operand, in a `precise` variable.
     Precise,
     Phi,
+    /// Its operand, in a variable that it may share with a phi.
+    Copy,
     /// A variable that a call writes. It starts as its operand, if it has one.
     Output,
 }
@@ -150,6 +152,10 @@ pub(super) fn build(shader: &Shader, target: &Target, function: Value, cfg: &Cfg
             let id = b.ids[&phi];
             let value = b
                 .get(phi.incoming_from(cfg.blocks[from]).expect("a phi covers its edges"), &b.dag.nodes[id].ty.clone());
+            // Made before a switch rather than on its edge, a copy does not keep a case from being fallen into.
+            let Node { ty, precision, .. } = b.dag.nodes[id].clone();
+            let is_case = matches!(b.dag.blocks[from].end, End::Switch(..)) && to > from && !ty.is_aggregate();
+            let value = if is_case { b.add(Form::Copy, ty, precision, vec![value]) } else { value };
             b.dag.blocks[from].copies.push((to, id, value));
         }
     }

@@ -38,7 +38,7 @@ const ONLY_FUNCTIONS: [&str; 13] = [
 const ONLY_A_VARIABLE: [(&str, &str); 2] =
     [("GL_EXT_frag_depth", "gl_FragDepthEXT"), ("GL_ARM_shader_framebuffer_fetch", "gl_LastFragColorARM")];
 
-pub(super) fn drop_unused(program: &mut Program) {
+pub(crate) fn drop_unused(program: &mut Program) {
     let mut needed: FxHashSet<&str> = FxHashSet::default();
     let mut has_unknown_function = false;
     program.walk_expressions(&mut |expr| match &expr.kind {

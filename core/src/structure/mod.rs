@@ -28,6 +28,7 @@ mod scopes;
 mod signs;
 mod tree;
 
+pub(crate) use extensions::drop_unused as drop_unused_extensions;
 use rustc_hash::FxHashMap;
 pub use tree::*;
 
@@ -54,8 +55,13 @@ pub fn structure(shader: &Shader, target: &Target) -> Program {
     }
     let functions =
         order.into_iter().map(|function| structure_function(shader, target, function, &mut symbols)).collect();
-    let mut program =
-        Program { header: shader.header.clone(), structs: shader.structs(), globals: symbols.globals, functions };
+    let mut program = Program {
+        header: shader.header.clone(),
+        structs: shader.structs(),
+        globals: symbols.globals,
+        functions,
+        renames: Default::default(),
+    };
     extensions::drop_unused(&mut program);
     program
 }

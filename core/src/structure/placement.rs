@@ -78,7 +78,6 @@ pub(super) fn decide(dag: &Dag, cfg: &Cfg, target: &Target) -> Vec<Placement> {
             let can_move = used.count == 1
                 && used.block == index
                 && used.position <= must_run_by
-                
                 && !(used.is_conditional && node.behaviour.is_convergent);
             // Appendix A of ES 1.00 wants to see the loop's index in the brackets.
             let is_constant_index = used.is_index && is_from_counters.get(id) == Some(&true);
@@ -86,7 +85,7 @@ pub(super) fn decide(dag: &Dag, cfg: &Cfg, target: &Target) -> Vec<Placement> {
                 _ if node.behaviour.writes && used.count == 0 => Placement::Statement,
                 Form::Phi => Placement::Named,
                 _ if used.count == 0 => continue,
-                Form::Precise | Form::Output => Placement::Named,
+                Form::Precise | Form::Output | Form::Copy => Placement::Named,
                 _ if node.behaviour.writes || needs_variable(node, target) => Placement::Named,
                 _ if can_move || is_free[id] || is_constant_index => Placement::InPlace,
                 _ => Placement::Named,
@@ -96,7 +95,7 @@ pub(super) fn decide(dag: &Dag, cfg: &Cfg, target: &Target) -> Vec<Placement> {
                 let may_skip = matches!(node.form, Form::Expr(Kind::Op(Op::Select | Op::And | Op::Or, _))) && place > 0;
                 let is_index = site.is_index
                     || (matches!(node.form, Form::Expr(Kind::Index) | Form::Place(Kind::Index)) && place == 1);
-                
+
                 uses[operand].add(Uses { is_conditional: site.is_conditional || may_skip, is_index, ..site });
             }
             if node.behaviour.writes {
@@ -117,7 +116,8 @@ fn split_large(dag: &Dag, is_free: &[bool], places: &mut [Placement]) {
         let own = u32::from(!matches!(node.form, Form::Load | Form::Hold));
         let size = |sizes: &[u32]| node.operands.iter().fold(own, |sum, &operand| sum.saturating_add(sizes[operand]));
         while places[id] != Placement::Unused && size(&sizes) > MAX_SIZE {
-            let candidates = node.operands.iter().copied().filter(|&operand| !is_free[operand] && sizes[operand] > MAX_SIZE / 5);
+            let candidates =
+                node.operands.iter().copied().filter(|&operand| !is_free[operand] && sizes[operand] > MAX_SIZE / 5);
             let Some(largest) = candidates.max_by_key(|&operand| sizes[operand]) else { break };
             (places[largest], sizes[largest]) = (Placement::Named, 1);
         }
@@ -176,7 +176,6 @@ fn free_nodes(dag: &Dag, root_uses: &[Uses], target: &Target) -> Vec<bool> {
 
 /// The nodes that are computed from loop counters and constants alone, in a few steps.
 fn counter_expressions(dag: &Dag) -> Vec<bool> {
-    
     let mut sizes: Vec<Option<u32>> = vec![None; dag.nodes.len()];
     for &id in dag.blocks.iter().flat_map(|block| &block.nodes) {
         let node = &dag.nodes[id];

@@ -1,5 +1,7 @@
 //! Idioms that people write: `for` loops, early exits, and assignments to some lanes.
 
+use rustc_hash::FxHashMap;
+
 use super::{Expr, Kind, Loop, Stmt, ends_in_jump};
 use crate::constant::Constant;
 use crate::interface::Signature;
@@ -42,6 +44,18 @@ pub(super) fn is_step(statement: &Stmt, by_constant: bool) -> bool {
 }
 
 pub(super) fn polish(body: &mut Vec<Stmt>, signature: &Signature) {
+    let mut reads: FxHashMap<usize, isize> = FxHashMap::default();
+    for statement in body.iter() {
+        statement.walk_expressions(&mut |expr| {
+            if let Kind::Local(local) = expr.kind {
+                *reads.entry(local).or_default() += 1;
+            }
+        });
+        statement.walk(&mut |statement| {
+            set_flag(statement).into_iter().for_each(|flag| *reads.entry(flag).or_default() -= 1)
+        });
+    }
+    drop_unread_flags(body, &|flag| flag >= signature.parameters.len() && reads[&flag] == 0);
     polish_list(body);
     if signature.result == Type::Void {
         drop_last(body, &Stmt::Return(None));
@@ -52,6 +66,30 @@ pub(super) fn polish(body: &mut Vec<Stmt>, signature: &Signature) {
             .for_each(|statement| statement.walk(&mut |statement| returns |= matches!(statement, Stmt::Return(_))));
         if !returns && !signature.result.contains_opaque() {
             body.push(Stmt::Return(Some(Expr::constant(Constant::zero(signature.result.clone())))));
+        }
+    }
+}
+
+fn set_flag(statement: &Stmt) -> Option<usize> {
+    match statement {
+        Stmt::Assign(Expr { kind: Kind::Local(flag), ty: Type::BOOL, .. }, Expr { kind: Kind::Constant(_), .. }) => {
+            Some(*flag)
+        }
+        _ => None,
+    }
+}
+
+/// A flag goes unread where nothing turned out to stand between its jump and the target.
+fn drop_unread_flags(list: &mut Vec<Stmt>, is_unread: &dyn Fn(usize) -> bool) {
+    for mut statement in
+        std::mem::take(list).into_iter().filter(|statement| !set_flag(statement).is_some_and(is_unread))
+    {
+        statement.lists_mut().into_iter().for_each(|inner| drop_unread_flags(inner, is_unread));
+        match statement {
+            Stmt::If(condition, then, otherwise) if then.is_empty() => {
+                list.extend(conditional(condition, then, otherwise))
+            }
+            _ => list.push(statement),
         }
     }
 }
@@ -88,6 +126,7 @@ fn polish_list(list: &mut Vec<Stmt>) {
     }
 }
 
+/// Then the cases that do nothing can go too.
 fn drop_empty_default(cases: &mut Vec<super::Case>) {
     if let [.., before, last] = &cases[..]
         && last.is_default
@@ -95,6 +134,10 @@ fn drop_empty_default(cases: &mut Vec<super::Case>) {
         && ends_in_jump(&before.body)
     {
         cases.pop();
+        let mut is_fallen_into = false;
+        cases.retain(|case| {
+            std::mem::replace(&mut is_fallen_into, !ends_in_jump(&case.body)) || case.body != [Stmt::Break]
+        });
     }
 }
 

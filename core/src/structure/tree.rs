@@ -4,10 +4,11 @@
 //! Operands have exactly the types that their operation takes, except that a constructor converts.
 //! `break` and `continue` refer to the innermost construct, as in GLSL.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::constant::{Constant, Literal};
-use crate::interface::{Header, Signature, Variable};
+use crate::interface::{Header, Signature, Storage, Variable};
 use crate::ops::Op;
 use crate::types::{Precision, Struct, Type};
 
@@ -18,9 +19,57 @@ pub struct Program {
     pub globals: Vec<Global>,
     /// Each comes after those that it calls, so `main` is last.
     pub functions: Vec<Function>,
+    /// Names of the interface, of structs and of members that are to be printed otherwise.
+    pub renames: BTreeMap<String, String>,
 }
 
 impl Program {
+    pub fn global(&self, index: usize) -> Expr {
+        let variable = &self.globals[index].variable;
+        Expr {
+            kind: Kind::Global(index),
+            ty: variable.ty.clone(),
+            precision: variable.qualifiers.precision,
+            operands: Vec::new(),
+        }
+    }
+
+    pub fn add_global(&mut self, variable: Variable) -> Expr {
+        self.globals.push(Global { variable, initializer: None });
+        self.global(self.globals.len() - 1)
+    }
+
+    /// An unused variable of the shader's own is not printed. Redeclared built-ins stay.
+    pub fn drop_unused_interface(&mut self) {
+        let used = self.used_globals();
+        for (global, _) in
+            self.globals.iter_mut().zip(used).filter(|(global, is_used)| !is_used && !global.variable.is_built_in())
+        {
+            global.variable.storage = Storage::Private;
+        }
+    }
+
+    /// Whether any code names each.
+    pub fn used_globals(&self) -> Vec<bool> {
+        let mut used = vec![false; self.globals.len()];
+        self.walk_expressions(&mut |expr| {
+            if let Kind::Global(index) = expr.kind {
+                used[index] = true;
+            }
+        });
+        used
+    }
+
+    /// Calls `rewrite` on every expression of every function, operands first.
+    pub fn rewrite_expressions(&mut self, rewrite: &mut impl FnMut(&mut Expr)) {
+        fn visit(expr: &mut Expr, rewrite: &mut impl FnMut(&mut Expr)) {
+            expr.operands.iter_mut().for_each(|operand| visit(operand, rewrite));
+            rewrite(expr);
+        }
+        for statement in self.functions.iter_mut().flat_map(|function| &mut function.body) {
+            statement.rewrite_roots(&mut |root| visit(root, rewrite));
+        }
+    }
     /// Calls `visit` on every expression of every function.
     pub fn walk_expressions<'p>(&'p self, visit: &mut impl FnMut(&'p Expr)) {
         self.functions
@@ -107,6 +156,31 @@ impl Expr {
 
     pub fn truth(value: bool) -> Self {
         Self::constant(Constant::splat(Type::BOOL, Literal::Bool(value)))
+    }
+
+    pub fn index(value: u32) -> Self {
+        Self::constant(Constant::splat(Type::INT, Literal::Int(value.into())))
+    }
+
+    pub fn as_index(&self) -> Option<u32> {
+        if let Kind::Constant(constant) = &self.kind { Some(constant.scalars[0].int() as u32) } else { None }
+    }
+
+    pub fn element(&self, index: Self) -> Self {
+        Self { kind: Kind::Index, ty: self.ty.part(0), precision: self.precision, operands: vec![self.clone(), index] }
+    }
+
+    /// An element of an array, or a member of a struct.
+    pub fn part(&self, index: u32) -> Self {
+        match (&self.kind, &self.ty) {
+            (Kind::Constant(constant), _) => Self::constant(constant.part(index)),
+            (Kind::Construct, _) => self.operands[index as usize].clone(),
+            (_, Type::Struct(_)) => {
+                let precision = self.ty.part_precision(index, None);
+                Self { kind: Kind::Member(index), ty: self.ty.part(index), precision, operands: vec![self.clone()] }
+            }
+            _ => self.element(Self::index(index)),
+        }
     }
 
     pub fn local(index: usize, local: &Local) -> Self {
@@ -200,6 +274,19 @@ impl Stmt {
             }
             Self::Break | Self::Continue => Vec::new(),
         }
+    }
+
+    /// Calls `rewrite` on each whole expression in it, at any depth.
+    pub fn rewrite_roots(&mut self, rewrite: &mut impl FnMut(&mut Expr)) {
+        match self {
+            Self::Assign(target, value) => [target, value].into_iter().for_each(&mut *rewrite),
+            Self::Evaluate(value) | Self::If(value, ..) | Self::Switch(value, _) => rewrite(value),
+            Self::Declare(_, value) | Self::Return(value) | Self::Loop(Loop { test: value, .. }) => {
+                value.iter_mut().for_each(&mut *rewrite)
+            }
+            Self::Break | Self::Continue => {}
+        }
+        self.lists_mut().into_iter().flatten().for_each(|statement| statement.rewrite_roots(rewrite));
     }
 
     pub fn lists(&self) -> Vec<&Vec<Self>> {

@@ -81,10 +81,10 @@ struct FetchedVariable {
 };
 
 constexpr FetchedVariable fetchedVariables[] = {
-    {"gl_LastFragData", "in mediump vec4 gl_LastFragData[gl_MaxDrawBuffers];", 0, 2},
-    {"gl_LastFragColorARM", "in mediump vec4 gl_LastFragColorARM;", 2, 1},
-    {"gl_LastFragDepthARM", "in highp float gl_LastFragDepthARM;", 3, 1},
-    {"gl_LastFragStencilARM", "in lowp int gl_LastFragStencilARM;", 3, 1},
+    {"gl_LastFragData", "mediump vec4 gl_LastFragData[gl_MaxDrawBuffers];", 0, 2},
+    {"gl_LastFragColorARM", "mediump vec4 gl_LastFragColorARM;", 2, 1},
+    {"gl_LastFragDepthARM", "highp float gl_LastFragDepthARM;", 3, 1},
+    {"gl_LastFragStencilARM", "lowp int gl_LastFragStencilARM;", 3, 1},
 };
 
 } // namespace
@@ -136,7 +136,7 @@ bool declareBuiltIns(const Dialect& dialect, const TBuiltInResource& limits, con
     std::string declarations = withoutUnusedFunctions(limited.getCommonString(), words, names);
     for (const FetchedVariable& variable : fetchedVariables) {
         if (stage == EShLangFragment && words.all().count(variable.name))
-            declarations += variable.declaration;
+            declarations += std::string(version < 130 ? "varying " : "in ") + variable.declaration;
     }
     if (!parseLevel(declarations, dialect, stage, table))
         return false;

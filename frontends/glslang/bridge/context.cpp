@@ -61,6 +61,24 @@ void Context::initializeExtensionBehavior()
     TParseContext::initializeExtensionBehavior();
     for (const char* name : framebufferFetchExtensions)
         extensionBehavior[name] = EBhDisable;
+    extensionBehavior["GL_EXT_draw_buffers"] = EBhDisable;
+}
+
+// The driver may have an extension that glslang lacks. If the shader uses its syntax, that is the error.
+void Context::updateExtensionBehavior(const char* name, TExtensionBehavior behaviour)
+{
+    const bool isUnknown = std::string_view(name) != "all" && extensionBehavior.count(name) == 0;
+    if (!isUnknown)
+        TParseContext::updateExtensionBehavior(name, behaviour);
+    else if (behaviour != EBhDisable)
+        warn(getCurrentLoc(), "is not known, and is passed on as it stands", name, "");
+}
+
+// The user may say what the device defines, though a shader may not. Their lines come before string 0.
+void Context::reservedPpErrorCheck(const TSourceLoc& loc, const char* name, const char* directive)
+{
+    if (loc.string >= 0)
+        TParseContext::reservedPpErrorCheck(loc, name, directive);
 }
 
 void Context::noteExtension(const char* name, const char* behaviour)
@@ -110,6 +128,11 @@ void Context::trackLinkage(TSymbol& symbol)
 void Context::requireExtensions(const TSourceLoc& loc, int count, const char* const names[], const char* feature)
 {
     if (checkExtensionsRequested(loc, count, names, feature))
+        return;
+    // A vertex shader has had texture2DLod and its kin from the start.
+    const std::string_view function = feature;
+    const bool namesLevel = function.size() > 3 && function.substr(function.size() - 3) == "Lod";
+    if (language == EShLangVertex && namesLevel && std::string_view(names[0]) == E_GL_ARB_shader_texture_lod)
         return;
     // The Android Extension Pack once implied the OES spelling of the bounding box too.
     if (count == 1 && std::string_view(names[0]) == E_GL_OES_primitive_bounding_box &&

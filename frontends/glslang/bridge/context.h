@@ -37,6 +37,9 @@ public:
     void noteRequalified(const Words&);
 
     void initializeExtensionBehavior() override;
+    using TParseContext::updateExtensionBehavior;
+    void updateExtensionBehavior(const char* name, glslang::TExtensionBehavior) override;
+    void reservedPpErrorCheck(const glslang::TSourceLoc&, const char* name, const char* directive) override;
     void makeEditable(glslang::TSymbol*&) override;
     void requireExtensions(const glslang::TSourceLoc&, int count, const char* const names[], const char* feature) override;
 

@@ -6,6 +6,7 @@
 #include "context.h"
 #include "glslang/MachineIndependent/ScanContext.h"
 #include "glslang/MachineIndependent/preprocessor/PpContext.h"
+#include "glslang/Public/ResourceLimits.h"
 #include "qualifiers.h"
 #include "tree.h"
 
@@ -25,7 +26,7 @@ struct Request {
     const Text* units;
     size_t unitCount;
     Text preamble;
-    const TBuiltInResource* limits;
+    Text limits;
     int stage;
     int defaultVersion;
 };
@@ -52,7 +53,10 @@ const char* versionFault(int version, EProfile written, EShLanguage stage)
 
 class Stage {
 public:
-    explicit Stage(const Request& request) : request(request), stage(EShLanguage(request.stage)) {}
+    explicit Stage(const Request& request) : request(request), stage(EShLanguage(request.stage))
+    {
+        DecodeResourceLimits(&limits, std::string(std::string_view(request.limits)).data());
+    }
 
     void run(Wire& wire)
     {
@@ -107,7 +111,7 @@ private:
         tree.setEntryPointName("main");
         TSymbolTable& table = *tables.emplace_back(std::make_unique<TSymbolTable>());
         const Words words{source, request.preamble};
-        if (!declareBuiltIns(dialect, *request.limits, words, table, notes.builtInFunctions))
+        if (!declareBuiltIns(dialect, limits, words, table, notes.builtInFunctions))
             return fail(unit, "#version", "glslang could not declare the built-ins of this version");
 
         const std::string name = std::to_string(unit);
@@ -117,7 +121,7 @@ private:
         TScanContext scanner(context);
         context.setScanContext(&scanner);
         context.setPpContext(&preprocessor);
-        context.setLimits(*request.limits);
+        context.setLimits(limits);
         context.initializeExtensionBehavior();
         if (notFirst && !afterTokens && profile == EEsProfile && version >= 300) {
             TSourceLoc loc;
@@ -130,6 +134,9 @@ private:
         std::string macros;
         context.getPreamble(macros);
         macros += "#define GL_EXT_shader_framebuffer_fetch 1\n";
+        if (version == 100)
+            macros += "#define GL_EXT_draw_buffers 1\n";
+        predefined = macros;
         // The grammar wants at least one declaration.
         const std::string_view postscript = "\n int;";
         const char* texts[] = {macros.data(), request.preamble.start, source.start, postscript.data()};
@@ -148,7 +155,7 @@ private:
         TIntermediate* linked = units[0].get();
         TIntermediate merged(stage, linked->getVersion(), linked->getProfile());
         if (units.size() > 1) {
-            merged.setLimits(*request.limits);
+            merged.setLimits(limits);
             for (const auto& unit : units)
                 merged.merge(log, *unit);
             linked = &merged;
@@ -157,6 +164,7 @@ private:
         program.text(ProfileName(linked->getProfile()));
         program.flag(hasVersion);
         program.flag(notes.invariantAll);
+        program.text(predefined);
         notes.extensions.writeTo(program);
         writeStageLayouts(program, *linked);
         notes.noteUnsizedBuiltIns(*linked);
@@ -169,9 +177,11 @@ private:
 
     const Request& request;
     const EShLanguage stage;
+    TBuiltInResource limits = *GetDefaultResources();
     TInfoSink log;
     Notes notes;
     bool hasVersion = false;
+    std::string predefined;
     std::vector<std::unique_ptr<TSymbolTable>> tables;
     std::vector<std::unique_ptr<TIntermediate>> units;
 };
@@ -190,4 +200,10 @@ extern "C" void lunargoo_parse(const bridge::Request* request, void* receiver,
     bridge::Stage(*request).run(wire);
     SetThreadPoolAllocator(&previous);
     receive(receiver, wire.bytes.data(), wire.bytes.size());
+}
+
+extern "C" void lunargoo_default_limits(void* receiver, void (*receive)(void* receiver, const char* bytes, size_t length))
+{
+    const std::string text = GetDefaultTBuiltInResourceString();
+    receive(receiver, text.data(), text.size());
 }

@@ -38,7 +38,7 @@ void addStageLayout(List& all, const char* storage, const Layouts& layouts)
     layouts.list.writeTo(wire);
 }
 
-void addFragmentLayouts(List& all, Layouts& in, Layouts& out, const TIntermediate& tree)
+void addFragmentLayouts(List& all, Layouts& in, const TIntermediate& tree)
 {
     in.word(tree.getEarlyFragmentTests(), "early_fragment_tests");
     in.word(tree.getPostDepthCoverage(), "post_depth_coverage");
@@ -49,8 +49,12 @@ void addFragmentLayouts(List& all, Layouts& in, Layouts& out, const TIntermediat
     in.word(tree.getNonCoherentDepthAttachmentReadEXT(), "non_coherent_depth_attachment_readEXT");
     in.word(tree.getNonCoherentStencilAttachmentReadEXT(), "non_coherent_stencil_attachment_readEXT");
     in.word(tree.getInterlockOrdering() != EioNone, TQualifier::getInterlockOrderingString(tree.getInterlockOrdering()));
-    for (int equation = 0; equation < EBlendCount; ++equation)
+    // One to a declaration, or Mesa takes them for duplicates.
+    for (int equation = 0; equation < EBlendCount; ++equation) {
+        Layouts out;
         out.word(tree.getBlendEquations() >> equation & 1, TQualifier::getBlendEquationString(TBlendEquationShift(equation)));
+        addStageLayout(all, "out", out);
+    }
 
     // These were written on a redeclared built-in, and go back to it.
     Layouts coord, depth, stencil, mask;
@@ -129,7 +133,7 @@ void writeQualifiers(Wire& wire, const TQualifier& q, bool precise)
     layouts.value(q.hasIndex(), "index", q.layoutIndex);
     layouts.value(q.hasSet(), "set", q.layoutSet);
     layouts.value(q.hasBinding(), "binding", q.layoutBinding);
-    layouts.value(q.hasOffset(), q.explicitOffset ? "offset" : "implied_offset", q.layoutOffset);
+    layouts.value(q.hasOffset(), "offset", q.layoutOffset);
     layouts.value(q.hasAlign(), "align", q.layoutAlign);
     layouts.value(q.hasStream(), "stream", q.layoutStream);
     layouts.value(q.hasXfbBuffer(), "xfb_buffer", q.layoutXfbBuffer);
@@ -172,7 +176,7 @@ void writeStageLayouts(Wire& wire, const TIntermediate& tree)
     out.word(tree.getOutputPrimitive() != ElgNone, TQualifier::getGeometryString(tree.getOutputPrimitive()));
     out.value(tree.getVertices() != unset, stage == EShLangGeometry ? "max_vertices" : "vertices", tree.getVertices());
     if (stage == EShLangFragment)
-        addFragmentLayouts(all, in, out, tree);
+        addFragmentLayouts(all, in, tree);
     if (stage == EShLangCompute)
         addComputeLayouts(in, tree);
     addStageLayout(all, "in", in);

@@ -111,6 +111,24 @@ void writeLiterals(Wire& wire, const TConstUnionArray& values)
     }
 }
 
+// glslang gives every member of a std140 or std430 block an offset, and forgets which were written.
+// `end` is where the member before it ends, and is moved past this one.
+TQualifier withoutImpliedOffset(const TType& member, const TQualifier& block, int& end)
+{
+    TQualifier qualifier = member.getQualifier();
+    if (!qualifier.hasOffset())
+        return qualifier;
+    const bool isRowMajor = (qualifier.hasMatrix() ? qualifier : block).layoutMatrix == ElmRowMajor;
+    int size, stride;
+    const int alignment = TIntermediate::getMemberAlignment(member, size, stride, block.layoutPacking, isRowMajor);
+    RoundToPow2(end, std::max(alignment, qualifier.hasAlign() ? qualifier.layoutAlign : 1));
+    const bool isImplied = qualifier.layoutOffset == end;
+    end = qualifier.layoutOffset + size;
+    if (isImplied)
+        qualifier.layoutOffset = TQualifier::layoutNotSet;
+    return qualifier;
+}
+
 class TreeWriter {
 public:
     TreeWriter(Wire& wire, const Notes& notes) : wire(wire), notes(notes)
@@ -150,6 +168,8 @@ private:
         auto [entry, isNew] = symbolIndices.emplace(std::pair(symbol.getId(), view(symbol.getName())), symbols.size());
         if (isNew)
             symbols.push_back({&symbol, false});
+        // An array with no size gets the one that its highest index implies.
+        symbol.getWritableType().adoptImplicitArraySizes(false);
         symbols[entry->second].second |= symbol.getQualifier().noContraction;
         return entry->second;
     }
@@ -172,10 +192,11 @@ private:
         record.text(view(type.getTypeName()));
         record.flag(type.getBasicType() == EbtBlock);
         record.number(type.getStruct()->size());
+        int end = 0;
         for (const TTypeLoc& member : *type.getStruct()) {
             record.text(view(member.type->getFieldName()));
             record.number(typeIndex(*member.type));
-            writeQualifiers(record, member.type->getQualifier());
+            writeQualifiers(record, withoutImpliedOffset(*member.type, type.getQualifier(), end));
         }
         structs.add().append(record);
         return structIndices[type.getStruct()] = structs.size() - 1;

@@ -31,6 +31,9 @@ pub struct Program {
     pub profile: String,
     pub states_version: bool,
     pub invariant_all: bool,
+    /// The `#define` lines that glslang put before the source.
+    #[serde(skip_serializing)]
+    pub predefined: String,
     /// Every `#extension` line, in order.
     pub extensions: Vec<Extension>,
     pub layouts: Vec<StageLayout>,

@@ -2,7 +2,6 @@
 
 use std::ffi::{c_int, c_void};
 
-use glslang::limits::{DEFAULT_LIMITS, ResourceLimits};
 use lunargoo_core::interface::Stage;
 
 use crate::{Input, ast};
@@ -24,13 +23,13 @@ struct Request {
     units: *const Text,
     unit_count: usize,
     preamble: Text,
-    /// Has the layout of glslang's `TBuiltInResource`.
-    limits: *const ResourceLimits,
+    limits: Text,
     stage: c_int,
     default_version: c_int,
 }
 
 unsafe extern "C" {
+    fn lunargoo_default_limits(receiver: *mut c_void, receive: unsafe extern "C" fn(*mut c_void, *const u8, usize));
     fn lunargoo_parse(
         request: *const Request,
         receiver: *mut c_void,
@@ -45,7 +44,7 @@ unsafe extern "C" fn receive(receiver: *mut c_void, bytes: *const u8, length: us
     unsafe { (*receiver.cast::<Vec<u8>>()).extend_from_slice(std::slice::from_raw_parts(bytes, length)) }
 }
 
-pub fn parse(input: &Input<'_>) -> ast::Reply {
+pub fn parse(input: &Input<'_>, limits: &str) -> ast::Reply {
     assert!(!input.units.is_empty(), "a shader has at least one unit");
     glslang::Compiler::acquire().expect("glslang starts");
     let units: Vec<Text> = input.units.iter().map(|unit| Text::of(unit)).collect();
@@ -57,12 +56,12 @@ pub fn parse(input: &Input<'_>) -> ast::Reply {
         Stage::Fragment => 4,
         Stage::Compute => 5,
     };
-    let limits = DEFAULT_LIMITS;
+
     let request = Request {
         units: units.as_ptr(),
         unit_count: units.len(),
         preamble: Text::of(input.preamble),
-        limits: &raw const limits,
+        limits: Text::of(limits),
         stage,
         default_version: input.default_version.into(),
     };
@@ -70,4 +69,12 @@ pub fn parse(input: &Input<'_>) -> ast::Reply {
     // SAFETY: all that the request points to outlives the call, which keeps none of it.
     unsafe { lunargoo_parse(&raw const request, (&raw mut bytes).cast(), receive) };
     postcard::from_bytes(&bytes).expect("the bridge writes what ast.rs reads")
+}
+
+/// In the format of glslang's `.conf` files.
+pub fn default_limits() -> String {
+    let mut bytes: Vec<u8> = Vec::new();
+    // SAFETY: `receive` is given what it expects, and the call keeps nothing.
+    unsafe { lunargoo_default_limits((&raw mut bytes).cast(), receive) };
+    String::from_utf8_lossy(&bytes).into_owned()
 }

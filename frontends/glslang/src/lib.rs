@@ -3,9 +3,11 @@
 //!
 //! This crate is internal to lunargoo, and has no stable API.
 
+mod assumptions;
 pub mod ast;
 #[allow(unsafe_code)]
 mod bridge;
+mod limits;
 mod lower;
 mod messages;
 mod source;
@@ -13,7 +15,9 @@ mod source;
 use lunargoo_core::diagnostic::Diagnostic;
 use lunargoo_core::interface::Stage;
 
-pub use lower::lower;
+pub use limits::Limits;
+pub use lower::{lower, lower_for};
+pub use source::without_comments;
 
 /// The compilation units of one shader.
 pub struct Input<'a> {
@@ -31,10 +35,16 @@ pub struct Parsed {
     pub diagnostics: Vec<Diagnostic>,
 }
 
+/// With glslang's default limits.
 pub fn parse(input: &Input<'_>) -> Parsed {
+    parse_within(input, &Limits::default())
+}
+
+pub fn parse_within(input: &Input<'_>, limits: &Limits) -> Parsed {
     let prepared: Vec<_> = input.units.iter().map(|unit| source::prepare(unit, input.stage)).collect();
     let units: Vec<&str> = prepared.iter().map(AsRef::as_ref).collect();
-    let reply = bridge::parse(&Input { units: &units, ..*input });
-    let diagnostics = messages::collect(&reply, input.units);
+    let reply = bridge::parse(&Input { units: &units, ..*input }, limits.text());
+    let mut diagnostics = messages::collect(&reply, input.units);
+    diagnostics.extend(reply.program.iter().flat_map(|program| assumptions::find(input, limits, program)));
     Parsed { program: reply.program, diagnostics }
 }

@@ -77,7 +77,22 @@ struct Token {
     depth: usize,
 }
 
-fn is_word_part(c: char) -> bool {
+/// With its lines where they were.
+pub fn without_comments(text: &str) -> String {
+    let (mut code, mut rest) = (String::new(), text);
+    while let Some(start) = rest.match_indices('/').map(|(at, _)| at).find(|&at| rest[at + 1..].starts_with(['/', '*']))
+    {
+        let comment = &rest[start..];
+        let length =
+            if comment.starts_with("//") { comment.find('\n') } else { comment[2..].find("*/").map(|at| at + 4) };
+        let length = length.unwrap_or(comment.len());
+        code.extend([&rest[..start], " "].into_iter().chain(comment[..length].matches('\n')));
+        rest = &comment[length..];
+    }
+    code + rest
+}
+
+pub fn is_word_part(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_'
 }
 

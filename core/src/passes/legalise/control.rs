@@ -3,6 +3,8 @@
 use super::Session;
 use crate::analysis::{Cfg, trips};
 use crate::llvm::{Block, IntPredicate, Opcode, Value};
+use crate::ops::Op;
+use crate::passes::markers;
 use crate::target::feature;
 
 /// With fewer destinations than this, `if` says it as well, and old drivers know `if` better.
@@ -16,8 +18,29 @@ pub(super) fn make_reducible(s: &Session<'_>, function: Value) {
     }
 }
 
+/// A loop ends where its `gla.merge` starts a block, so what must run inside it needs a block of its own.
+pub(super) fn split_at_merges(s: &Session<'_>, function: Value) {
+    let mut merges = function.instructions();
+    merges.retain(|&i| s.shader.is_call_of(i, Op::Merge));
+    for merge in merges.into_iter().filter(|&merge| markers::is_after_convergent(s.shader, merge)) {
+        let (before, after) = (merge.block(), Block::append_to(function, "merge"));
+        s.b.move_to_end(after);
+        before.instructions().skip_while(|&i| i != merge).collect::<Vec<_>>().into_iter().for_each(|i| s.b.take(i));
+        s.b.move_to_end(before);
+        s.b.jump(after);
+        let successors = after.successors();
+        for (index, &to) in successors.iter().enumerate() {
+            if !successors[..index].contains(&to) {
+                move_edge(s, to, before, after, successors.iter().filter(|&&other| other == to).count());
+            }
+        }
+    }
+}
+
 pub(super) fn lower_switches(s: &Session<'_>, function: Value) {
-    for switch in function.instructions().into_iter().filter(|i| i.is(Opcode::LLVMSwitch)) {
+    let switches: Vec<Value> =
+        function.blocks().map(Block::terminator).filter(|end| end.is(Opcode::LLVMSwitch)).collect();
+    for switch in switches {
         let (origin, selector) = (switch.block(), switch.operand(0));
         let default = origin.successors()[0];
         let mut groups: Vec<(Block, Vec<Value>)> = Vec::new();
@@ -27,10 +50,11 @@ pub(super) fn lower_switches(s: &Session<'_>, function: Value) {
                 None => groups.push((to, vec![value])),
             }
         }
-        let falls_through = groups.len() > 1 && groups.iter().any(|group| group.0.entries() > group.1.len());
+        let is_case =
+            |block: Block| groups.iter().any(|group| group.0 == block) && !default.successors().contains(&block);
+        let falls_through = groups.iter().any(|group| group.0.successors().into_iter().any(is_case));
         let is_clearer = groups.len() >= MIN_SWITCH_DESTINATIONS || falls_through;
-        if s.target.has(feature::SWITCH) && is_clearer && selector.ty().int_bits() == Some(32)
-        {
+        if s.target.has(feature::SWITCH) && is_clearer && selector.ty().int_bits() == Some(32) {
             continue;
         }
         let b = &s.b;
@@ -40,22 +64,23 @@ pub(super) fn lower_switches(s: &Session<'_>, function: Value) {
             let test = tests.reduce(|either, or| b.binary(Opcode::LLVMOr, either, or)).expect("a group has a case");
             let (here, next) = (b.block(), Block::append_to(function, "case"));
             b.branch(test, to, next);
-            move_edge(s, to, origin, here);
+            move_edge(s, to, origin, here, 1);
             b.move_to_end(next);
         }
         let last = b.block();
         b.jump(default);
-        move_edge(s, default, origin, last);
+        move_edge(s, default, origin, last, 1);
         switch.erase();
     }
 }
 
-/// The edges from `old` to `to` have become one edge from `new`.
-fn move_edge(s: &Session<'_>, to: Block, old: Block, new: Block) {
+/// The edges from `old` to `to` have become `count` edges from `new`.
+fn move_edge(s: &Session<'_>, to: Block, old: Block, new: Block, count: usize) {
     s.rewrite(to.phis(), |phi| {
         let moved = s.b.phi(phi.ty());
         phi.incoming().filter(|&(_, from)| from != old).for_each(|(value, from)| moved.add_incoming(value, from));
-        moved.add_incoming(phi.incoming_from(old)?, new);
+        let value = phi.incoming_from(old).expect("a phi covers its edges");
+        (0..count).for_each(|_| moved.add_incoming(value, new));
         Some(moved)
     });
 }

@@ -10,11 +10,15 @@ use crate::llvm::Opcode::{
 };
 use crate::llvm::{FloatPredicate, Opcode, Value};
 use crate::ops::Op;
+use crate::ops::expand::Request;
 use crate::target::feature;
 
 pub(super) fn expand(s: &Session<'_>, call: Value) -> Option<Value> {
     let function = call.called()?.name();
-    let name = function.strip_prefix("llvm.")?.rsplit_once('.')?.0;
+    // Without the types that end it, such as `.i32.v2i32`.
+    let words =
+        function.strip_prefix("llvm.")?.split('.').take_while(|word| !word.ends_with(|c: char| c.is_ascii_digit()));
+    let name = &*words.collect::<Vec<_>>().join(".");
     let (b, x) = (&s.b, call.operands().collect::<Vec<_>>());
     let bits = x.first()?.ty().int_bits().unwrap_or(0);
     let int = |value: i128| x[0].ty().int(value);
@@ -83,7 +87,7 @@ fn row(s: &Session<'_>, op: Op, signed: bool, operands: &[Value]) -> Option<Valu
     if has_type && s.target.has_op(op) {
         Some(s.b.op(op, &ty, &typed))
     } else {
-        op.info().expansion.map(|expand| expand(&s.b, &typed))
+        op.info().expansion.and_then(|expand| expand(&Request { b: &s.b, result: &ty, operands: &typed }))
     }
 }
 

@@ -21,9 +21,19 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
     widths::widen(s, function);
     control::lower_switches(s, function);
     while s.rewrite(function.instructions(), |instruction| operators::rewrite(s, instruction)) {}
+    control::split_at_merges(s, function);
     control::shape_counted_loops(s, function);
     remove_dead_code(s, function);
     true
+}
+
+/// Early, since LLVM would make masks and range checks of a `switch`, which such a target lacks too.
+pub(super) fn lower_missing_switches(s: &Session<'_>, function: Value) -> bool {
+    let is_missing = !s.target.has(crate::target::feature::SWITCH);
+    if is_missing {
+        control::lower_switches(s, function);
+    }
+    is_missing
 }
 
 fn remove_dead_code(s: &Session<'_>, function: Value) {

@@ -12,7 +12,7 @@ impl Lowering<'_> {
     pub fn construct(&mut self, node: &Node, arguments: &[Node]) -> Result<Operand> {
         let (ty, arguments) = (self.type_of(node)?, self.expressions(arguments)?);
         self.locate(node.span);
-        let precision = arguments.iter().filter_map(|argument| argument.precision).max().or(self.precision_of(node));
+        let precision = self.highest(&arguments, self.precision_of(node));
         let value = match (&ty, &arguments[..]) {
             (_, [only]) if only.ty == ty => only.value,
             // Between a bindless handle and its bits.

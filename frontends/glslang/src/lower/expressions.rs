@@ -9,6 +9,7 @@ use lunargoo_core::ops::{Effects, Op, PrecisionRule};
 use lunargoo_core::types::{Precision, Type};
 
 use super::function::{Lowering, Operand};
+use super::places::Base;
 use super::types;
 use crate::ast::{Kind, Node};
 
@@ -29,7 +30,17 @@ impl Lowering<'_> {
                 })
             }
             Kind::Symbol(_) | Kind::Index(..) | Kind::Member(..) | Kind::Swizzle(..) => {
-                self.place(node).map(|place| self.read(&place))
+                {
+                    // The target may have a built-in variable at a lower precision than the source had.
+                    self.place(node).map(|place| {
+                        self.at(
+                            self.read(&place),
+                            place
+                                .precision
+                                .max(self.precision_of(node).filter(|_| matches!(place.base, Base::Memory(_)))),
+                        )
+                    })
+                }
             }
             Kind::Operator(symbol, operands) if symbol == "&&" || symbol == "||" => {
                 self.short_circuit(symbol == "&&", &operands[0], &operands[1])
@@ -112,9 +123,19 @@ impl Lowering<'_> {
             PrecisionRule::Fixed(precision) => return self.unit.shader.header.ceiling.and(Some(precision)),
             PrecisionRule::Operands(count) => operands.len().min(count as usize),
         };
-        let precision = operands[..count].iter().filter_map(|operand| operand.precision).max().or(otherwise);
+        let precision = self.highest(&operands[..count], otherwise);
         operands[..count].iter_mut().for_each(|operand| *operand = self.at(operand.clone(), precision));
         precision
+    }
+
+    pub fn highest(&self, operands: &[Operand], otherwise: Option<Precision>) -> Option<Precision> {
+        let header = &self.unit.shader.header;
+        // On the desktop all is highp, even where an ES target's built-in is not.
+        if header.version.is_es() {
+            operands.iter().filter_map(|operand| operand.precision).max().or(otherwise)
+        } else {
+            header.ceiling
+        }
     }
 
     /// An operation that gives a value and nothing else.
@@ -125,7 +146,9 @@ impl Lowering<'_> {
         let is_narrow_integer = typed[0].ty.is_integer()
             && precision.is_some_and(|p| p < Precision::High)
             && !matches!(op, Op::Select | Op::Convert);
-        let value = if is_narrow_integer { self.b.opaque_op(op, &ty, &typed) } else { self.b.op(op, &ty, &typed) };
+        // Nor does the range of lowp hold the reciprocals that it makes of divisors.
+        let is_hidden = is_narrow_integer || (op == Op::Divide && precision == Some(Precision::Low));
+        let value = if is_hidden { self.b.opaque_op(op, &ty, &typed) } else { self.b.op(op, &ty, &typed) };
         let has_own_precision = op != Op::Select
             && operands.iter().any(|operand| operand.precision.is_some() && !operand.value.is_constant());
         let value = if has_own_precision { value } else { self.b.pin(value, &ty, precision) };

@@ -2,10 +2,12 @@
 
 use std::cell::RefCell;
 
+use lunargoo_core::constant::Constant;
 use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
 use lunargoo_core::interface::{Keyword, Layout, Storage, Variable};
 use lunargoo_core::ir::Shader;
 use lunargoo_core::llvm::Value;
+use lunargoo_core::target::language;
 use lunargoo_core::types::Type;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -59,7 +61,10 @@ impl<'a> Globals<'a> {
                 qualifiers.keywords.iter().any(|word| word == "invariant" || word == "precise")
             };
             if let Some(block) = globals.built_in_block(symbol) {
-                for (index, _) in (0..).zip(&block.members).filter(|(_, member)| is_marked(&member.qualifiers)) {
+                for (index, _) in (0..)
+                    .zip(&block.members)
+                    .filter(|(_, member)| is_marked(&member.qualifiers) || globals.is_redeclared_alone(symbol, member))
+                {
                     globals.member_root(symbol, index, span)?;
                 }
             }
@@ -88,16 +93,33 @@ impl<'a> Globals<'a> {
         Some(&self.program.structs[fields]).filter(|block| symbol.name.is_empty() && block.name.starts_with("gl_"))
     }
 
+    /// glslang applies `out float gl_ClipDistance[4];` to the member, and only the change shows it.
+    fn is_redeclared_alone(&self, block: &Symbol, member: &crate::ast::Member) -> bool {
+        let is_sized = self.program.types[member.ty].dimensions.first().is_some_and(|&length| length > 0);
+        let has_interpolation = member.qualifiers.keywords.iter().any(|word| word == "flat" || word == "noperspective");
+        !block.is_redeclared
+            && (has_interpolation
+                || (is_sized && matches!(member.name.as_str(), "gl_ClipDistance" | "gl_CullDistance" | "gl_TexCoord")))
+    }
+
     pub fn member_root(&self, block: &Symbol, index: u32, span: Span) -> Result<Value> {
         let member = &self.built_in_block(block).expect("the caller checked").members[index as usize];
         let storage = storage_of(block).expect("a block is global");
         self.find_or_add(&member.name, storage, || {
             let mut qualifiers = qualifiers::convert(&member.qualifiers, self.types.precision(member.ty), span)?;
             qualifiers.layout.clear();
-            Ok(self
-                .shader
-                .add_global(&Variable::new(&member.name, self.types.get(member.ty, span)?, storage, qualifiers), None))
+            qualifiers.keywords.retain(|&keyword| keyword != Keyword::Smooth);
+            let variable = Variable::new(&member.name, self.types.get(member.ty, span)?, storage, qualifiers);
+            Ok(self.add(Variable { is_redeclared: self.is_redeclared_alone(block, member), ..variable }, None))
         })
+    }
+
+    fn add(&self, mut variable: Variable, initializer: Option<&Constant>) -> Value {
+        if let Some(target) = self.types.target.filter(|target| target.is_es() && variable.is_built_in()) {
+            let highest = language::built_in_precision(&variable.name, target);
+            variable.qualifiers.precision = variable.qualifiers.precision.map(|own| own.min(highest));
+        }
+        self.shader.add_global(&variable, initializer)
     }
 
     pub fn root(&self, symbol: &Symbol, span: Span) -> Result<Value> {
@@ -111,7 +133,7 @@ impl<'a> Globals<'a> {
         self.find_or_add(&key, storage, || {
             let variable = self.variable(symbol, storage, span)?;
             let initializer = (!symbol.value.is_empty()).then(|| types::constant(variable.ty.clone(), &symbol.value));
-            Ok(self.shader.add_global(&variable, initializer.as_ref()))
+            Ok(self.add(variable, initializer.as_ref()))
         })
     }
 

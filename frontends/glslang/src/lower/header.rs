@@ -7,13 +7,17 @@ use lunargoo_core::types::Precision;
 use crate::ast::{Literal, Program};
 use crate::source;
 
-pub fn header(program: &Program, stage: Stage) -> Header {
+pub fn header(program: &Program, stage: Stage, target: Option<Version>) -> Header {
     let profile = match program.profile.as_str() {
         "es" => Profile::Es,
         "compatibility" => Profile::Compatibility,
         _ => Profile::Core,
     };
-    let highest = program.types.iter().filter_map(|ty| ty.precision()).max();
+    let highest = if profile == Profile::Es {
+        program.types.iter().filter_map(|ty| ty.precision()).max()
+    } else {
+        Some(Precision::High)
+    };
     Header {
         stage,
         version: Version { number: program.version, profile },
@@ -21,7 +25,7 @@ pub fn header(program: &Program, stage: Stage) -> Header {
         extensions: extensions(program),
         layouts: layouts(program),
         invariant_all: program.invariant_all,
-        ceiling: (profile == Profile::Es).then(|| highest.unwrap_or(Precision::Medium)),
+        ceiling: target.map_or(profile == Profile::Es, Version::is_es).then(|| highest.unwrap_or(Precision::Medium)),
     }
 }
 

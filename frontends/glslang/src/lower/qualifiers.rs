@@ -27,18 +27,12 @@ fn is_default(entry: &Layout) -> bool {
 pub fn drop_defaults(qualifiers: &mut Qualifiers, captures: bool) {
     let is_captured = captures || qualifiers.layout("xfb_offset").or(qualifiers.layout("xfb_stride")).is_some();
     qualifiers.layout.retain(|entry| !is_default(entry) && (entry.name != "xfb_buffer" || is_captured));
-    // A counter's offset follows from the declarations before it, and one that only sets it is gone.
-    qualifiers
-        .layout
-        .iter_mut()
-        .filter(|entry| entry.name == "implied_offset")
-        .for_each(|entry| entry.name = "offset".into());
 }
 
 pub fn drop_inherited(member: &mut Qualifiers, block: &Qualifiers) {
     member.keywords.retain(|keyword| !block.has(*keyword));
     let is_own = |entry: &Layout| match entry.name.as_str() {
-        "implied_offset" | "xfb_buffer" | "xfb_stride" | "stream" => false,
+        "xfb_buffer" | "xfb_stride" | "stream" => false,
         "location" | "component" | "offset" | "xfb_offset" => true,
         "column_major" => block.layout("row_major").is_some(),
         _ => !block.layout.contains(entry),

@@ -7,6 +7,7 @@ use lunargoo_core::constant::{Constant, Literal};
 use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
 use lunargoo_core::interface::Qualifiers;
 use lunargoo_core::ir::Shader;
+use lunargoo_core::target::Version;
 use lunargoo_core::types::{Member, Precision, Struct, Type};
 
 use super::qualifiers;
@@ -18,15 +19,17 @@ const MAX_SCALARS: u64 = 1 << 24;
 pub struct Types<'a> {
     shader: &'a Shader,
     program: &'a Program,
+    pub target: Option<Version>,
     types: RefCell<Vec<Option<Type>>>,
     structs: RefCell<Vec<Option<Rc<Struct>>>>,
 }
 
 impl<'a> Types<'a> {
-    pub fn new(shader: &'a Shader, program: &'a Program) -> Self {
+    pub fn new(shader: &'a Shader, program: &'a Program, target: Option<Version>) -> Self {
         Self {
             shader,
             program,
+            target,
             types: RefCell::new(vec![None; program.types.len()]),
             structs: RefCell::new(vec![None; program.structs.len()]),
         }
@@ -38,7 +41,8 @@ impl<'a> Types<'a> {
             Base::Scalar(name) => matches!(name.as_str(), "int" | "uint" | "float"),
             base => matches!(base, Base::Opaque(_)),
         };
-        ty.precision().filter(|_| takes_precision && self.shader.header.ceiling.is_some())
+        let declared = if self.shader.header.version.is_es() { ty.precision() } else { Some(Precision::High) };
+        declared.filter(|_| takes_precision && self.shader.header.ceiling.is_some())
     }
 
     pub fn get(&self, index: usize, span: Span) -> Result<Type> {

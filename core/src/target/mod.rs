@@ -1,9 +1,15 @@
 //! What a version of GLSL can say. The middle end asks here, so that printers need not.
 
+pub mod language;
+mod offers;
+mod reserved;
+
 use std::fmt;
 use std::str::FromStr;
 
-use crate::interface::Header;
+pub use offers::{ANDROID_PACK, IN_ANDROID_PACK, NamedTarget};
+
+use crate::interface::{Extension, Header};
 use crate::ops::Op;
 use crate::types::Scalar;
 
@@ -115,6 +121,28 @@ pub mod feature {
         "GL_ARB_gpu_shader_int64",
         "GL_NV_gpu_shader5",
     ]);
+    pub const SMALL_TYPES: Since = Since::extension(&[
+        "GL_EXT_shader_explicit_arithmetic_types",
+        "GL_EXT_shader_explicit_arithmetic_types_float16",
+        "GL_EXT_shader_explicit_arithmetic_types_int16",
+        "GL_EXT_shader_explicit_arithmetic_types_int8",
+        "GL_EXT_shader_16bit_storage",
+        "GL_EXT_shader_8bit_storage",
+        "GL_AMD_gpu_shader_half_float",
+        "GL_AMD_gpu_shader_int16",
+    ]);
+    pub const ARRAYS_OF_ARRAYS: Since = Since::both(430, 310).or(&["GL_ARB_arrays_of_arrays"]);
+    pub const UNIFORM_INITIALISERS: Since = Since::desktop(120);
+    pub const UNIFORM_BLOCKS: Since = Since::both(140, 300).or(&["GL_ARB_uniform_buffer_object"]);
+    pub const BUFFER_BLOCKS: Since = Since::both(430, 310).or(&["GL_ARB_shader_storage_buffer_object"]);
+    pub const IO_BLOCKS: Since = Since::both(150, 320).or(&["GL_EXT_shader_io_blocks", "GL_OES_shader_io_blocks"]);
+    pub const DRAW_BUFFERS: Since = Since::both(110, 300).or(&["GL_EXT_draw_buffers"]);
+    pub const GEOMETRY_INVOCATIONS: Since =
+        Since::both(400, 320).or(&["GL_EXT_geometry_shader", "GL_OES_geometry_shader", "GL_ARB_gpu_shader5"]);
+    pub const PRECISE: Since =
+        Since::both(400, 320).or(&["GL_EXT_gpu_shader5", "GL_OES_gpu_shader5", "GL_ARB_gpu_shader5"]);
+    /// Arrays of samplers and of uniform blocks may be indexed at run time.
+    pub const DYNAMIC_HANDLES: Since = PRECISE;
     /// Samplers and images may be held in variables.
     pub const BINDLESS: Since = Since::extension(&["GL_ARB_bindless_texture"]);
 }
@@ -123,24 +151,91 @@ pub mod feature {
 #[derive(Clone, Debug)]
 pub struct Target {
     pub version: Version,
-    extensions: Vec<String>,
+    /// `None` where the output is in the shader's own language.
+    named: Option<NamedTarget>,
+    /// Those of the source that stay on.
+    carried: Vec<Extension>,
+    /// Those that may be turned on where the output needs them.
+    offered: Vec<&'static str>,
     /// Names of the interface, which hide built-in functions of the same name.
     hidden: Vec<String>,
 }
 
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.named.unwrap_or(NamedTarget { version: self.version, has_android_pack: false }).fmt(f)
+    }
+}
+
 impl Target {
+    /// The shader's own language.
     pub fn new(header: &Header, interface_names: Vec<String>) -> Self {
-        let extensions = header.extensions.iter().map(|extension| extension.name.clone()).collect();
-        Self { version: header.version, extensions, hidden: interface_names }
+        let has_pack = header.extensions.iter().any(|extension| extension.name == ANDROID_PACK);
+        let offered = if has_pack { IN_ANDROID_PACK.to_vec() } else { Vec::new() };
+        Self {
+            version: header.version,
+            named: None,
+            carried: header.extensions.clone(),
+            offered,
+            hidden: interface_names,
+        }
+    }
+
+    /// Another language. Names that would hide its functions are changed instead.
+    pub fn named(header: &Header, named: NamedTarget) -> Self {
+        let mut carried: Vec<Extension> = Vec::new();
+        for extension in &header.extensions {
+            let name = named
+                .carries(&extension.name, header.version)
+                .filter(|name| carried.iter().all(|known| known.name != *name));
+            carried.extend(name.map(|name| Extension { name, ..extension.clone() }));
+        }
+        Self {
+            version: named.version,
+            named: Some(named),
+            carried,
+            offered: named.offered_extensions(),
+            hidden: Vec::new(),
+        }
+    }
+
+    pub fn is_named(&self) -> bool {
+        self.named.is_some()
+    }
+
+    pub fn has_android_pack(&self) -> bool {
+        self.named.is_some_and(|named| named.has_android_pack)
+    }
+
+    pub fn has_fixed_function(&self) -> bool {
+        self.version.profile == Profile::Compatibility || (!self.version.is_es() && self.version.number < 140)
+    }
+
+    pub fn carried_extensions(&self) -> &[Extension] {
+        &self.carried
+    }
+
+    /// The extension through which it has something, if any.
+    pub fn extension_for(&self, since: Since) -> Option<&'static str> {
+        let carried =
+            since.extensions.iter().find(|name| self.carried.iter().any(|extension| extension.name == **name));
+        carried.or_else(|| since.extensions.iter().find(|name| self.offered.contains(name))).copied()
     }
 
     pub fn has(&self, since: Since) -> bool {
-        self.version.has(since) || self.extensions.iter().any(|name| since.extensions.contains(&name.as_str()))
+        self.version.has(since) || self.extension_for(since).is_some()
     }
 
     /// Whether a pass may introduce `op`.
     pub fn has_op(&self, op: Op) -> bool {
         self.has(op.info().since) && !self.hidden.iter().any(|name| name == op.info().name)
+    }
+
+    /// Whether a name that the source was free to use cannot be used here.
+    pub fn reserves(&self, name: &str, is_global: bool) -> bool {
+        self.is_named()
+            && (reserved::is_keyword(name, self.version)
+                || (is_global && reserved::is_built_in_function(name, self.version)))
     }
 
     pub fn has_integer_arithmetic(&self, bits: u32) -> bool {

@@ -1,0 +1,133 @@
+//! Expands the operations that the target lacks, and checks that it has all that is left.
+
+use super::needs::{Needs, Site};
+use super::textures;
+use crate::analysis::Cfg;
+use crate::analysis::precision::Precisions;
+use crate::diagnostic::{Result, Span};
+use crate::ir::{Builder, Callee, Native, Shader, Typed};
+use crate::llvm::Value;
+use crate::ops::{Op, PrecisionRule, expand};
+use crate::target::{Since, Target, feature, language};
+use crate::types::{Precision, Type};
+
+/// Where the target has it for these operands.
+fn since(callee: &Callee) -> Since {
+    let has_integers = callee.inputs().any(Type::is_integer);
+    match callee.op {
+        Op::Abs | Op::Sign | Op::Min | Op::Max | Op::Clamp if has_integers => feature::FULL_INTEGERS,
+        Op::Same | Op::Different if callee.inputs().any(Type::contains_array) => feature::ARRAY_VALUES,
+        op => op.info().since,
+    }
+}
+
+pub(crate) fn rewrite(b: &Builder<'_>, target: &Target) -> Result<()> {
+    let shader = b.shader;
+    for function in shader.functions() {
+        // An expansion may use operations that need expanding in their turn.
+        while expand_once(b, target, function) {}
+        textures::choose_sampler_by_select(b, target, function);
+        textures::respell(b, target, function);
+    }
+    check(shader, &mut Needs::new(target))
+}
+
+fn expand_once(b: &Builder<'_>, target: &Target, function: Value) -> bool {
+    let (shader, cfg) = (b.shader, Cfg::new(function));
+    let precisions = Precisions::infer(shader, function, &cfg);
+    let work: Vec<(Value, Option<Precision>)> =
+        cfg.instructions().into_iter().map(|call| (call, precisions.of(call))).collect();
+    let mut changed = false;
+    for (call, precision) in work.into_iter().filter(|(call, _)| call.is_used()) {
+        let is_lacking = |callee: &Callee| {
+            !target.has(since(callee)) || (callee.op == Op::FixedTransform && !target.has_fixed_function())
+        };
+        let Some(callee) = shader.callee(call).filter(|callee| is_lacking(callee)) else { continue };
+        b.move_before(call);
+        // A function whose declaration fixes its precision works at highp inside.
+        let is_fixed = matches!(callee.op.info().precision, PrecisionRule::Fixed(_));
+        let inside = shader.header.ceiling.and(is_fixed.then_some(Precision::High));
+        let operands: Vec<Typed> = call
+            .operands()
+            .zip(callee.inputs())
+            .map(|(value, ty)| Typed::new(b.at(value, ty, inside), ty.clone()))
+            .collect();
+        let expansion =
+            callee.op.info().expansion.and_then(|expand| {
+                expand(&expand::Request { b, result: &callee.returned_type(), operands: &operands })
+            });
+        if let Some(value) = expansion {
+            call.replace_with(b.at(value, &callee.returned_type(), precision.filter(|_| is_fixed)));
+            changed = true;
+        }
+    }
+    changed
+}
+
+pub(super) fn check(shader: &Shader, needs: &mut Needs<'_>) -> Result<()> {
+    let stage = shader.header.stage;
+    needs.require(
+        language::stage(stage),
+        &format!("a `{}` shader", <&str>::from(stage)),
+        Site::Code(Span { line: 1, ..Span::default() }),
+    )?;
+    for function in shader.functions_in_call_order() {
+        for instruction in function.instructions() {
+            let site = Site::Code(instruction.span());
+            let is_dead = !instruction.is_used() && !shader.behaviour(instruction).writes;
+            match (shader.callee(instruction), Native::of(instruction)) {
+                _ if is_dead || instruction.ty().is_pointer() => {}
+                (Some(callee), _) => check_call(shader, instruction, &callee, needs)?,
+                (_, Some(native)) => needs.require(native.op.info().since, &describe(native.op, ""), site)?,
+                _ => {}
+            }
+            if let Some(ty) = shader.glsl_type(instruction.ty()).filter(|ty| !is_dead && !ty.is_integer()) {
+                needs.require_type(&ty, site)?;
+            }
+        }
+        let signature = shader.signature(function).expect("a function has a signature");
+        let mut types = signature.parameters.iter().map(|parameter| &parameter.ty).chain([&signature.result]);
+        types.try_for_each(|ty| needs.require_type(ty, Site::Declaration(&signature.name)))?;
+    }
+    Ok(())
+}
+
+fn describe(op: Op, spelling: &str) -> String {
+    match op.info().glsl {
+        crate::ops::Glsl::Infix(symbol) | crate::ops::Glsl::Prefix(symbol) => format!("the operator `{symbol}`"),
+        _ => format!("`{spelling}`"),
+    }
+}
+
+fn check_call(shader: &Shader, call: Value, callee: &Callee, needs: &mut Needs<'_>) -> Result<()> {
+    let site = Site::Code(call.span());
+    callee
+        .parameters
+        .iter()
+        .map(|(_, ty)| ty)
+        .chain([&callee.result])
+        .try_for_each(|ty| needs.require_type(ty, site))?;
+    let what = describe(callee.op, &callee.name);
+    match callee.op {
+        Op::Unknown => needs.require_unknown(&callee.name, shader.header.version, site)?,
+        _ => needs.require(textures::since(callee, shader.header.stage).unwrap_or(since(callee)), &what, site)?,
+    }
+    let is_shadow = callee.inputs().next().is_some_and(|ty| ty.to_string().ends_with("Shadow"));
+    if callee.op == Op::TextureGatherOffset && !call.operand(2 + u32::from(is_shadow)).is_constant() {
+        needs.require(feature::DYNAMIC_HANDLES, "an offset that is not constant", site)?;
+    }
+    let Some(access) = shader.access(call) else { return Ok(()) };
+    let variable = &access.variable;
+    let is_indexed_at_run_time =
+        matches!(variable.ty, Type::Array(..)) && access.path.first().is_some_and(|index| !index.is_constant());
+    let is_handle = variable.ty.contains_opaque()
+        || (variable.block().is_some() && variable.storage == crate::interface::Storage::Uniform);
+    if is_indexed_at_run_time && is_handle && !textures::allows_loop_index(needs.target) {
+        needs.require(
+            feature::DYNAMIC_HANDLES,
+            &format!("an index into `{}` that is not constant", variable.name),
+            site,
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,60 @@
+//! Renames what has a name that the target reserves.
+
+use rustc_hash::FxHashSet;
+
+use super::legacy;
+use super::needs::Needs;
+use crate::structure::{Kind, Program};
+use crate::types::Type;
+
+/// Only names that a printer may not change are decided here: those of the interface and of members.
+pub(super) fn avoid_reserved(program: &mut Program, needs: &mut Needs<'_>) {
+    let mut called: FxHashSet<String> = FxHashSet::default();
+    program.walk_expressions(&mut |expr| {
+        if let Kind::Op(op, name) = &expr.kind
+            && op.is_function()
+        {
+            called.insert(name.to_string());
+        }
+    });
+    // With whether it is in the global scope, and whether the application can see it.
+    let mut names: Vec<(String, bool, bool)> = Vec::new();
+    for variable in
+        program.globals.iter().map(|global| &global.variable).filter(|variable| variable.storage.is_interface())
+    {
+        names.push((variable.name.clone(), true, true));
+        let nameless_block = variable.block().filter(|_| variable.name.is_empty());
+        names.extend(
+            nameless_block.iter().flat_map(|block| &block.members).map(|member| (member.name.clone(), true, true)),
+        );
+    }
+    for fields in &program.structs {
+        let is_it = |ty: &Type| matches!(ty, Type::Struct(other) if other == fields);
+        let holders: Vec<_> = program
+            .globals
+            .iter()
+            .map(|global| &global.variable)
+            .filter(|v| v.storage.is_interface() && v.ty.contains(&is_it))
+            .collect();
+        if fields.name().starts_with("gl_") && holders.iter().any(|variable| variable.name.starts_with(legacy::PREFIX))
+        {
+            program.renames.insert(fields.name().to_owned(), fields.name().replacen("gl_", legacy::PREFIX, 1));
+        }
+        names.extend((!holders.is_empty()).then(|| (fields.name().to_owned(), true, fields.is_block)));
+        names.extend(fields.members.iter().map(|member| (member.name.clone(), false, !holders.is_empty())));
+    }
+    let taken: FxHashSet<&str> = names.iter().map(|name| name.0.as_str()).collect();
+    for (name, is_global, is_visible) in &names {
+        let is_reserved = needs.target.reserves(name, *is_global) || (*is_global && called.contains(name));
+        if is_reserved && !program.renames.contains_key(name) {
+            let new = (0..)
+                .map(|n| if n == 0 { format!("{name}_") } else { format!("{name}_{n}") })
+                .find(|new| !taken.contains(new.as_str()));
+            let new = new.expect("some suffix is free");
+            if *is_visible {
+                needs.warn(name, format!("the target reserves the name `{name}`, so it becomes `{new}`"));
+            }
+            program.renames.insert(name.clone(), new);
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! What the output asks of the target.
+
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::interface::Extension;
+use crate::target::{ANDROID_PACK, IN_ANDROID_PACK, Since, Target, Version, language};
+use crate::types::Type;
+
+pub(super) struct Needs<'t> {
+    pub target: &'t Target,
+    used: Vec<&'static str>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Where a feature is used. A declaration has no line in the IR, and is found again by its name.
+#[derive(Clone, Copy)]
+pub(super) enum Site<'a> {
+    Code(Span),
+    Declaration(&'a str),
+}
+
+impl Site<'_> {
+    pub fn error(self, message: String) -> Diagnostic {
+        match self {
+            Self::Code(span) => Diagnostic::error(span, message),
+            Self::Declaration(name) => Diagnostic::error(Span::default(), message).at_token(name),
+        }
+    }
+}
+
+impl<'t> Needs<'t> {
+    pub fn new(target: &'t Target) -> Self {
+        Self { target, used: Vec::new(), warnings: Vec::new() }
+    }
+
+    /// Whether the target has it, in which case any extension that brings it is turned on.
+    pub fn take(&mut self, since: Since) -> bool {
+        let extension = self.target.extension_for(since).filter(|_| !self.target.version.has(since));
+        self.used.extend(extension.filter(|name| !self.used.contains(name)));
+        self.target.has(since)
+    }
+
+    pub fn require(&mut self, since: Since, what: &str, site: Site<'_>) -> Result<()> {
+        if self.take(since) {
+            Ok(())
+        } else {
+            Err(site.error(format!("{what} needs {}, but the target is {}", lowest_targets(since), self.target)))
+        }
+    }
+
+    /// With all that is in it.
+    pub fn require_type(&mut self, ty: &Type, site: Site<'_>) -> Result<()> {
+        match ty {
+            Type::Array(element, _) => self.require_type(element, site),
+            Type::Struct(fields) if fields.name().starts_with("gl_") => Ok(()),
+            Type::Struct(_) | Type::Tuple(_) => {
+                (0..ty.part_count()).try_for_each(|index| self.require_type(&ty.part(index), site))
+            }
+            _ => self.require(language::of_type(ty), &format!("the type `{ty}`"), site),
+        }
+    }
+
+    pub fn refuse(&self, what: &str, site: Site<'_>) -> Diagnostic {
+        site.error(format!("{what} cannot be translated for the target {}", self.target))
+    }
+
+    /// Something with no entry in our tables is safe only in a later version of the same API.
+    pub fn require_unknown(&self, name: &str, source: Version, site: Site<'_>) -> Result<()> {
+        let version = self.target.version;
+        if version.is_es() == source.is_es() && version.number >= source.number {
+            Ok(())
+        } else {
+            Err(self.refuse(&format!("`{name}`"), site))
+        }
+    }
+
+    pub fn warn(&mut self, name: &str, message: String) {
+        self.warnings.push(Diagnostic::warning(Span::default(), message).at_token(name));
+    }
+
+    pub fn extensions(&self) -> Vec<Extension> {
+        let mut all = self.target.carried_extensions().to_vec();
+        for &name in &self.used {
+            let name =
+                if self.target.has_android_pack() && IN_ANDROID_PACK.contains(&name) { ANDROID_PACK } else { name };
+            if all.iter().all(|known| known.name != name) {
+                // glslang does not know the first, and wants the second even where core has the function.
+                let behaviour = if matches!(name, "GL_EXT_draw_buffers" | "GL_ARB_shader_texture_lod") {
+                    "enable"
+                } else {
+                    "require"
+                };
+                all.push(Extension { name: name.to_owned(), behaviour: behaviour.into() });
+            }
+        }
+        all.sort_by_key(|extension| extension.name != ANDROID_PACK);
+        all
+    }
+}
+
+fn lowest_targets(since: Since) -> String {
+    let in_pack = since.extensions.iter().any(|name| IN_ANDROID_PACK.contains(name));
+    let es = match since.es {
+        Some(320) | None if in_pack => Some("310es-aep".to_owned()),
+        Some(100) => Some("100".to_owned()),
+        es => es.map(|number| format!("{number}es")),
+    };
+    let targets: Vec<String> = es.into_iter().chain(since.desktop.map(|number| number.to_string())).collect();
+    match (&targets[..], since.extensions.first()) {
+        ([], Some(extension)) => format!("a target with {extension}"),
+        ([], None) => "the shader's own version".to_owned(),
+        _ => format!("the target {}", targets.join(" or ")),
+    }
+}

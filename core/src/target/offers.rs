@@ -1,0 +1,134 @@
+//! Targets as data: their names, and the extensions that output for each may ask for.
+
+use super::{Profile, Version};
+
+/// A target that the user named.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NamedTarget {
+    pub version: Version,
+    pub has_android_pack: bool,
+}
+
+pub const ANDROID_PACK: &str = "GL_ANDROID_extension_pack_es31a";
+
+/// What [`ANDROID_PACK`] turns on.
+pub const IN_ANDROID_PACK: [&str; 12] = [
+    "GL_KHR_blend_equation_advanced",
+    "GL_OES_sample_variables",
+    "GL_OES_shader_image_atomic",
+    "GL_OES_shader_multisample_interpolation",
+    "GL_OES_texture_storage_multisample_2d_array",
+    "GL_EXT_geometry_shader",
+    "GL_EXT_gpu_shader5",
+    "GL_EXT_primitive_bounding_box",
+    "GL_EXT_shader_io_blocks",
+    "GL_EXT_tessellation_shader",
+    "GL_EXT_texture_buffer",
+    "GL_EXT_texture_cube_map_array",
+];
+
+/// What ES 3.00 has in core.
+const FOR_ES_100: [&str; 6] = [
+    "GL_OES_standard_derivatives",
+    "GL_OES_texture_3D",
+    "GL_EXT_draw_buffers",
+    "GL_EXT_frag_depth",
+    "GL_EXT_shader_texture_lod",
+    "GL_EXT_shadow_samplers",
+];
+
+const POINT_SIZES: [&str; 2] = ["GL_EXT_geometry_point_size", "GL_EXT_tessellation_point_size"];
+
+const DESKTOP_VERSIONS: [u16; 13] = [110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460];
+
+impl NamedTarget {
+    /// `100`, `300es`, `310es-aep`, `330`, `430core`, `430compatibility` and so on.
+    pub fn parse(name: &str) -> Option<Self> {
+        let (digits, suffix) = name.split_at(name.find(|c: char| !c.is_ascii_digit()).unwrap_or(name.len()));
+        let number: u16 = digits.parse().ok()?;
+        let profile = match (number, suffix) {
+            (100, "" | "es") | (300 | 310 | 320, "es") | (310, "es-aep") => Profile::Es,
+            (_, "") | (150.., "core") if DESKTOP_VERSIONS.contains(&number) => Profile::Core,
+            (150.., "compatibility") if DESKTOP_VERSIONS.contains(&number) => Profile::Compatibility,
+            _ => return None,
+        };
+        Some(Self { version: Version { number, profile }, has_android_pack: suffix == "es-aep" })
+    }
+
+    /// The extensions that we may turn on unasked.
+    pub(super) fn offered_extensions(self) -> Vec<&'static str> {
+        match (self.version.is_es(), self.version.number) {
+            (true, 100) => FOR_ES_100.to_vec(),
+            (true, 310) if self.has_android_pack => [&IN_ANDROID_PACK[..], &POINT_SIZES].concat(),
+            (true, 320) => POINT_SIZES.to_vec(),
+            (true, _) => Vec::new(),
+            (false, ..130) => vec!["GL_ARB_shader_texture_lod", "GL_ARB_texture_rectangle"],
+            (false, _) => vec!["GL_KHR_blend_equation_advanced"],
+        }
+    }
+
+    /// The name under which an extension of the source still applies, if it does. What an extension
+    /// that is dropped here brought is either in core, or is found missing where it is used.
+    pub(super) fn carries(self, extension: &str, source: Version) -> Option<String> {
+        let (version, vendor) = (self.version, extension.split('_').nth(1).unwrap_or_default());
+        let ending = extension.splitn(3, '_').nth(2).unwrap_or_default();
+        let has_ending = |names: &[&str]| names.iter().any(|name| name.splitn(3, '_').nth(2) == Some(ending));
+        if ending.starts_with("EGL_image_external") {
+            let name =
+                if version.number == 100 { "GL_OES_EGL_image_external" } else { "GL_OES_EGL_image_external_essl3" };
+            return version.is_es().then(|| name.to_owned());
+        }
+        let is_replaced = source.is_es()
+            && (extension == ANDROID_PACK
+                || has_ending(&FOR_ES_100)
+                || has_ending(&IN_ANDROID_PACK)
+                || has_ending(&POINT_SIZES));
+        let stays_on_310 = version == source && !self.has_android_pack && extension != ANDROID_PACK;
+        let fits_api = match vendor {
+            "ARB" | "AMD" | "INTEL" => !version.is_es(),
+            "OES" | "ARM" | "ANDROID" | "QCOM" => version.is_es(),
+            _ => {
+                version.is_es() == source.is_es()
+                    || !matches!(ending, "gpu_shader4" | "gpu_shader5" | "texture_array" | "draw_instanced")
+            }
+        };
+        // Most extensions need at least the version that the shader was written for.
+        let is_new_enough = version.number
+            >= if version.is_es() == source.is_es() {
+                source.number
+            } else if version.is_es() {
+                300
+            } else {
+                330
+            };
+        let needs_compute_era =
+            ending.starts_with("shader_subgroup") || ending.starts_with("shader_explicit_arithmetic");
+        let fits_version = if needs_compute_era {
+            version.number >= if version.is_es() { 310 } else { 450 }
+        } else {
+            is_new_enough || ending.contains("framebuffer_fetch")
+        };
+        (fits_api && fits_version && (!is_replaced || stays_on_310)).then(|| extension.to_owned())
+    }
+}
+
+impl std::fmt::Display for NamedTarget {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}{}", self.version.to_string().replace(' ', ""), if self.has_android_pack { "-aep" } else { "" })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_read_back_and_others_are_turned_down() {
+        for name in ["100", "310es-aep", "320es", "120", "430compatibility"] {
+            assert_eq!(NamedTarget::parse(name).unwrap().to_string(), name);
+        }
+        for name in ["300", "330es", "120core", "320es-aep", "", "vulkan"] {
+            assert_eq!(NamedTarget::parse(name), None, "{name}");
+        }
+    }
+}

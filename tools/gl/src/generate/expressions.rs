@@ -103,6 +103,32 @@ const WIDE_FORMS: &[&str] = &[
     "((A << 24) | ((A & T(0xFF00)) << 8) | ((A >> 8) & T(0xFF00)) | ((A >> 24) & T(255)))",
 ];
 
+/// Whole numbers give whole numbers, none more than a few times as large.
+const FLOAT_FORMS: &[&str] = &[
+    "(A + B)",
+    "(A - B)",
+    "(-A)",
+    "(A * 2.0)",
+    "(K - A)",
+    "(A * K)",
+    "(A * 1.0 + 0.0)",
+    "(A * sign(B))",
+    "(A * T(Q))",
+    "(Q ? A : B)",
+    "(Q ? -A : A)",
+    "abs(A)",
+    "min(A, B)",
+    "max(A, K)",
+    "clamp(A, -3.0, 5.0)",
+    "step(A, B)",
+    "floor(A * 0.5)",
+    "ceil(A / 4.0)",
+    "mod(A, 4.0)",
+    "(fract(A * 0.25) * 4.0)",
+    "mix(A, B, step(K, C))",
+    "T(dot(A, sign(B)))",
+];
+
 const SIGNED_FORMS: &[&str] = &["abs(A)", "sign(A)", "((A ^ (A >> 31)) - (A >> 31))", "(A >> 31)", "(A / T(-4))"];
 
 const SCALAR_FORMS: &[&str] = &[
@@ -151,6 +177,7 @@ impl Generator {
         let bits = if !self.is_old() && self.one_in(4) { self.pick(&EDGES) } else { self.rng.i32(-3..10) as u32 };
         match (kind, bits as i32) {
             (Kind::Bool, _) => self.rng.bool().to_string(),
+            (Kind::Float, _) => format!("({}.0)", self.rng.i8(-3..6)),
             (Kind::Uint, _) => format!("{bits}u"),
             (Kind::Int, i32::MIN) => "(-2147483647 - 1)".to_owned(),
             (Kind::Int, value @ ..0) => format!("({value})"),
@@ -163,21 +190,21 @@ impl Generator {
             Type::Vector(kind, lanes) => {
                 (0..if self.one_in(4) { 1 } else { lanes }).map(|_| part(self, Type::Vector(kind, 1))).collect()
             }
+            Type::Matrix(size) => (0..size).map(|_| part(self, Type::Vector(Kind::Float, size))).collect(),
             Type::Array(element, length) => (0..length).map(|_| part(self, *element)).collect(),
             Type::Struct(_, members) => members.iter().map(|member| part(self, member.1)).collect(),
         };
         format!("{ty}({})", parts.join(", "))
     }
 
-    /// A value to keep in a variable, which in ES 1.00 must not grow from one trip to the next.
+    /// A value to keep in a variable, where floats, and the integers of ES 1.00, must not keep growing.
     pub(super) fn stored(&mut self, ty: Type, depth: u32) -> String {
         match ty {
             Type::Vector(Kind::Int, lanes) if self.is_old() => {
                 let floats = if lanes == 1 { "float".to_owned() } else { format!("vec{lanes}") };
                 format!("{ty}(clamp({floats}({}), -99.0, 99.0))", self.expression(ty, depth))
             }
-            Type::Struct(..) if self.is_old() && self.one_in(2) => self.construct(ty, |this, ty| this.stored(ty, 1)),
-            Type::Struct(..) if self.is_old() => self.leaf(ty, 0),
+            Type::Vector(Kind::Float, _) => format!("clamp({}, -99.0, 99.0)", self.expression(ty, depth)),
             _ => self.expression(ty, depth),
         }
     }
@@ -195,11 +222,32 @@ impl Generator {
             Type::Vector(_, 2..) if self.one_in(5) => self.construct(ty, |this, ty| this.expression(ty, depth)),
             Type::Vector(Kind::Bool, 1) => self.test(depth),
             Type::Vector(Kind::Bool, lanes) => self.lane_test(lanes, depth),
+            Type::Vector(Kind::Float, lanes) => self.float(lanes, depth),
             Type::Vector(kind, lanes) => self.integer(kind, lanes, depth),
+            Type::Matrix(_) if self.one_in(2) => {
+                let forms = ["(-A)", "(Q ? A : B)", "(A * T(-1.0))", "transpose(A)"];
+                let form = self.pick(&forms[..if self.is_old() { 3 } else { 4 }]);
+                self.fill(form, ty, depth)
+            }
             Type::Struct(..) if self.one_in(3) => self.fill("(Q ? A : B)", ty, depth),
             _ if self.one_in(2) => self.leaf(ty, 1),
-            _ => self.construct(ty, |this, ty| this.expression(ty, depth.min(1))),
+            _ => self.construct(ty, |this, ty| this.stored(ty, depth.min(1))),
         }
+    }
+
+    fn float(&mut self, lanes: usize, depth: u32) -> String {
+        let ty = Type::Vector(Kind::Float, lanes);
+        let forms = match self.rng.u8(..8) {
+            0 | 1 => return format!("{ty}{}", self.fill("(A - A / 16 * 16)", Type::Vector(Kind::Int, lanes), depth)),
+            2 | 3 if lanes == 1 => SCALAR_FORMS,
+            2 if lanes < 4 => {
+                let (matrix, signs) = (self.expression(Type::Matrix(lanes), depth), self.fill("sign(A)", ty, depth));
+                return if self.one_in(2) { format!("({matrix} * {signs})") } else { format!("({signs} * {matrix})") };
+            }
+            _ => FLOAT_FORMS,
+        };
+        let form = self.pick(forms);
+        self.fill(form, ty, depth)
     }
 
     fn integer(&mut self, kind: Kind, lanes: usize, depth: u32) -> String {
@@ -213,7 +261,12 @@ impl Generator {
         }
         let forms = match self.rng.u8(..16) {
             0 => {
-                let other = if self.one_in(2) { Kind::Bool } else { self.integer_kind() };
+                // A negative float has no `uint`.
+                let other = match self.rng.u8(..3) {
+                    0 => Kind::Bool,
+                    1 if kind == Kind::Int => Kind::Float,
+                    _ => self.integer_kind(),
+                };
                 return format!("{ty}({})", self.expression(Type::Vector(other, lanes), depth));
             }
             1 if lanes < 4 => {
@@ -236,16 +289,16 @@ impl Generator {
     }
 
     fn test(&mut self, depth: u32) -> String {
-        let integer = Type::Vector(self.integer_kind(), 1);
+        let number = Type::Vector(self.number_kind(), 1);
         let (form, ty) = match self.rng.u8(..12) {
             0 | 1 => (self.pick(&["(A && B)", "(A || B)", "(A ^^ B)", "(!A)", "(A ? B : C)", "(A == B)"]), BOOL),
             2 => (self.pick(&["any(A)", "all(A)"]), Type::Vector(Kind::Bool, self.rng.usize(2..=4))),
             3 => (self.pick(&["(A == B)", "(A != B)"]), self.any_type()),
-            4 | 5 => (self.pick(TESTS), integer),
-            6 | 7 if !self.is_old() => (self.pick(WIDE_TESTS), integer),
+            4 | 5 => (self.pick(TESTS), number),
+            6 | 7 if !self.is_old() => (self.pick(WIDE_TESTS), Type::Vector(self.integer_kind(), 1)),
             _ => {
                 let form = format!("(A {} {})", self.relation(), self.pick(&["B", "K"]));
-                return self.fill(&form, integer, depth);
+                return self.fill(&form, number, depth);
             }
         };
         self.fill(form, ty, if matches!(ty, Type::Vector(Kind::Bool, _)) { depth.max(1) } else { depth })
@@ -256,7 +309,7 @@ impl Generator {
             let form = self.pick(&["not(A)", "equal(A, B)", "notEqual(A, B)", "(Q ? A : B)"]);
             return self.fill(form, Type::Vector(Kind::Bool, lanes), depth);
         }
-        let (form, kind) = (format!("{}(A, {})", self.pick(&RELATIONS).1, self.pick(&["B", "K"])), self.integer_kind());
+        let (form, kind) = (format!("{}(A, {})", self.pick(&RELATIONS).1, self.pick(&["B", "K"])), self.number_kind());
         self.fill(&form, Type::Vector(kind, lanes), depth)
     }
 

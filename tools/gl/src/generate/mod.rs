@@ -5,9 +5,9 @@
 //! - An expression has side effects only where `&&`, `||`, `?:` or `,` puts them in order.
 //! - Each step along the way is hashed into the variable `trace`, so a wrong turn shows in the result.
 //!
-//! Invocations that run together never take different paths: a work group has one, and each square of
-//! 4 by 4 fragments has the same inputs. Where they do, llvmpipe 22 gives one that has left a loop the
-//! values of later trips.
+//! Invocations that run together never take different paths: all of a work group, or of a square
+//! of 4 by 4 fragments, have the same inputs. Where paths differ, llvmpipe 22 gives an invocation that
+//! has left a loop the values of later trips.
 
 mod expressions;
 mod places;
@@ -19,10 +19,13 @@ use fastrand::Rng;
 use crate::{Api, Buffer, Draw, Job, Stage, Work};
 use types::{BOOL, INT, Kind, NESTED, PLAIN, Type};
 
-const INVOCATIONS: usize = 64;
-/// For each invocation of a compute shader.
+const GROUPS: usize = 64;
+/// It fills the widest vectors, since the idle lanes of a smaller group would take a path of their own.
+const GROUP_SIZE: usize = 16;
+/// For each work group.
 const INPUTS: usize = 4;
-const OUTPUTS: usize = 4;
+/// For each invocation.
+const OUTPUTS: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -52,9 +55,9 @@ pub fn job(dialect: Dialect, seed: u64) -> Job {
         1 | 2 => rng.u32(..),
         _ => rng.i32(-4..12) as u32,
     };
-    let inputs = (0..INVOCATIONS * INPUTS).map(|_| input()).collect();
-    let mut job = Job::new(api, vec![(Stage::Compute, text)], Work::Dispatch(INVOCATIONS as u32));
-    job.buffers = vec![Buffer::storage(0, vec![0; INVOCATIONS * OUTPUTS]), Buffer::storage(1, inputs)];
+    let inputs = (0..GROUPS * INPUTS).map(|_| input()).collect();
+    let mut job = Job::new(api, vec![(Stage::Compute, text)], Work::Dispatch(GROUPS as u32));
+    job.buffers = vec![Buffer::storage(0, vec![0; GROUPS * GROUP_SIZE * OUTPUTS]), Buffer::storage(1, inputs)];
     job
 }
 
@@ -151,12 +154,17 @@ impl Generator {
         if self.is_old() || !self.one_in(3) { Kind::Int } else { Kind::Uint }
     }
 
+    fn number_kind(&mut self) -> Kind {
+        if self.one_in(4) { Kind::Float } else { self.integer_kind() }
+    }
+
     fn any_type(&mut self) -> Type {
-        match self.rng.u8(..12) {
-            0..=4 => Type::Vector(self.integer_kind(), 1),
-            5..=7 => Type::Vector(self.integer_kind(), self.rng.usize(2..=4)),
+        match self.rng.u8(..13) {
+            0..=4 => Type::Vector(self.number_kind(), 1),
+            5..=7 => Type::Vector(self.number_kind(), self.rng.usize(2..=4)),
             8 => BOOL,
             9 => Type::Vector(Kind::Bool, self.rng.usize(1..=4)),
+            10 => Type::Matrix(self.rng.usize(2..=3)),
             _ if self.is_old() => PLAIN,
             _ => self.pick(&types::AGGREGATES),
         }
@@ -198,16 +206,18 @@ impl Generator {
             return;
         }
         self.line(NESTED.definition());
-        self.line("layout(local_size_x = 1) in;");
+        self.line(format!("layout(local_size_x = {GROUP_SIZE}) in;"));
         self.line(format!("layout(std430, binding = 0) buffer Results {{ int results[][{OUTPUTS}]; }};"));
         self.line("layout(std430, binding = 1) readonly buffer Inputs { ivec4 inputs[]; };");
-        self.line("#define ME gl_WorkGroupID.x");
+        self.line("#define ME gl_WorkGroupID.x\n#define OWN results[gl_GlobalInvocationID.x]");
         self.line("int mixed(int hash, int value) { return hash * 31 + value; }");
-        self.line("void finish() { results[ME][0] = trace; }");
-        self.bring_into_scope("inputs[ME]", Type::Vector(Kind::Int, INPUTS), false);
-        self.bring_into_scope("uvec4(inputs[ME])", Type::Vector(Kind::Uint, INPUTS), false);
-        for output in 1..OUTPUTS - 1 {
-            self.bring_into_scope(&format!("results[ME][{output}]"), INT, true);
+        self.line("void finish() { OWN[0] = trace; }");
+        // Buffers are reached seldom, since llvmpipe is slow to compile each access.
+        self.line("ivec4 source;");
+        self.bring_into_scope("source", Type::Vector(Kind::Int, INPUTS), false);
+        self.bring_into_scope("uvec4(source)", Type::Vector(Kind::Uint, INPUTS), false);
+        if self.one_in(3) {
+            self.bring_into_scope("OWN[1]", INT, true);
         }
     }
 
@@ -221,12 +231,19 @@ impl Generator {
 
     /// Else most conditions would be constant, and most of the shader dead.
     fn vary_globals(&mut self) {
+        if !self.is_old() {
+            self.line("source = inputs[ME];");
+        }
         let input = self.variables[0].name.clone();
         for global in self.variables.clone().iter().filter(|variable| variable.name.starts_with('g')) {
             for (scalar, kind) in global.ty.scalars(&global.name) {
                 let lane = self.pick(&["x", "y", "z", "w"]);
-                let test = if kind == Kind::Bool { " > 3" } else { "" };
-                self.line(format!("{scalar} = {}({input}.{lane}{test});", Type::Vector(kind, 1)));
+                let rest = match kind {
+                    Kind::Bool => " > 3",
+                    Kind::Float if !self.is_old() => " & 15",
+                    _ => "",
+                };
+                self.line(format!("{scalar} = {}({input}.{lane}{rest});", Type::Vector(kind, 1)));
             }
         }
     }

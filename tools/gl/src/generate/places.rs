@@ -1,7 +1,7 @@
 //! Picks a part of a variable to read or write.
 
 use super::Generator;
-use super::types::{INT, Type, UINT};
+use super::types::{INT, Kind, Type, UINT};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
@@ -42,6 +42,10 @@ impl Generator {
             (Type::Array(element, length), _) => {
                 let index = self.index(length, access);
                 self.part(format!("{path}[{index}]"), *element, wanted, access)
+            }
+            (Type::Matrix(size), _) => {
+                let index = self.index(size, access);
+                self.part(format!("{path}[{index}]"), Type::Vector(Kind::Float, size), wanted, access)
             }
             (Type::Struct(_, members), _) => {
                 let (name, member) = self.pick(members);

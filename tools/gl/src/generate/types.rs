@@ -7,12 +7,16 @@ pub enum Kind {
     Int,
     Uint,
     Bool,
+    /// Only ever a small whole number, so that arithmetic is exact however it is regrouped.
+    Float,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
     /// A scalar is a vector of one lane.
     Vector(Kind, usize),
+    /// A square one.
+    Matrix(usize),
     Array(&'static Type, usize),
     Struct(&'static str, &'static [(&'static str, Type)]),
 }
@@ -26,7 +30,8 @@ pub const PLAIN: Type = Type::Struct("Plain", &[("a", INT), ("b", Type::Vector(K
 pub const NESTED: Type =
     Type::Struct("Nested", &[("plain", PLAIN), ("v", Type::Vector(Kind::Uint, 3)), ("list", Type::Array(&INT, 3))]);
 
-pub const AGGREGATES: [Type; 7] = [
+pub const AGGREGATES: [Type; 8] = [
+    Type::Array(&Type::Vector(Kind::Float, 3), 2),
     PLAIN,
     NESTED,
     Type::Array(&INT, 3),
@@ -47,6 +52,9 @@ impl Type {
             Self::Array(element, length) => {
                 (0..length).flat_map(|i| element.scalars(&format!("{whole}[{i}]"))).collect()
             }
+            Self::Matrix(size) => {
+                (0..size).flat_map(|i| Self::Vector(Kind::Float, size).scalars(&format!("{whole}[{i}]"))).collect()
+            }
             Self::Struct(_, members) => {
                 members.iter().flat_map(|(name, ty)| ty.scalars(&format!("{whole}.{name}"))).collect()
             }
@@ -65,13 +73,15 @@ impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::Vector(kind, lanes) => {
-                let scalar = match kind {
-                    Kind::Int => "int",
-                    Kind::Uint => "uint",
-                    Kind::Bool => "bool",
+                let (scalar, prefix) = match kind {
+                    Kind::Int => ("int", "i"),
+                    Kind::Uint => ("uint", "u"),
+                    Kind::Bool => ("bool", "b"),
+                    Kind::Float => ("float", ""),
                 };
-                if lanes == 1 { f.write_str(scalar) } else { write!(f, "{}vec{lanes}", &scalar[..1]) }
+                if lanes == 1 { f.write_str(scalar) } else { write!(f, "{prefix}vec{lanes}") }
             }
+            Self::Matrix(size) => write!(f, "mat{size}"),
             Self::Array(Self::Array(element, inner), length) => write!(f, "{element}[{length}][{inner}]"),
             Self::Array(element, length) => write!(f, "{element}[{length}]"),
             Self::Struct(name, _) => f.write_str(name),

@@ -52,7 +52,7 @@ fn lanes(op: Op, index: usize, scalar: Scalar, version: u16) -> String {
         _ => "$ * 6.0 - 3.0",
     };
     let form = if op == Convert && scalar != Scalar::Bool { "floor($ * 3.0) * 20.5" } else { form };
-    form.replace('$', &format!("${index}"))
+    form.replace('$', &format!("p{index}"))
 }
 
 fn column(op: Op, overload: &Overload, version: u16) -> Column {

@@ -17,9 +17,10 @@ use tera::Context;
 use crate::harness::{LLVMPIPE, check_all, keep, render, seeds};
 use crate::signatures::{NATIVE, signatures, spell, types};
 
-/// One for each work group.
 const SAMPLES: usize = 64;
-const CALLS_IN_A_SHADER: usize = 40;
+const CALLS_IN_A_SHADER: usize = 48;
+/// A sample has a slot for each scalar of two `mat4`. Its results overwrite its operands.
+const SLOTS: usize = 32;
 
 struct Call {
     op: Op,
@@ -56,28 +57,25 @@ impl Call {
         (0..2000).find_map(attempt).ok_or_else(|| format!("{:?} never folds as {:?}", self.op, self.overload))
     }
 
-    /// Reads the slots from `next` on, and then writes those after them.
-    fn statement(&self, next: &mut usize) -> String {
-        let mut slot = || {
-            *next += 1;
-            format!("SLOT({})", *next - 1)
-        };
+    /// Reads the template's `x0`, `x1` and so on, and writes `y0`, `y1` and so on.
+    fn statement(&self) -> String {
+        let (mut inputs, mut outputs) = ((0..).map(|slot| format!("x{slot}")), (0..).map(|slot| format!("y{slot}")));
         let mut arguments = Vec::new();
         for ty in self.overload.inputs.iter().map(widened) {
-            let scalars: Vec<String> =
-                (0..ty.size()).map(|_| format!("load_{}({})", scalar_name(&ty), slot())).collect();
+            let load = |slot| format!("load_{}({slot})", scalar_name(&ty));
+            let scalars: Vec<String> = inputs.by_ref().take(ty.size() as usize).map(load).collect();
             arguments.push(format!("{ty}({})", scalars.join(", ")));
         }
         let (mut declarations, mut stores) = (String::new(), String::new());
         for (index, ty) in self.results().iter().map(widened).enumerate() {
             declarations += &format!("{ty} r{index}; ");
-            for at in 0..ty.size() {
+            for (at, slot) in (0..ty.size()).zip(&mut outputs) {
                 let path = match ty {
                     Type::Matrix { rows, .. } => format!("[{}][{}]", at / u64::from(rows), at % u64::from(rows)),
                     _ if ty.is_scalar() => String::new(),
                     _ => format!("[{at}]"),
                 };
-                stores += &format!(" {} = store_{}(r{index}{path});", slot(), scalar_name(&ty));
+                stores += &format!(" {slot} = store_{}(r{index}{path});", scalar_name(&ty));
             }
         }
         let returned = usize::from(self.overload.result != Type::Void);
@@ -86,9 +84,8 @@ impl Call {
         format!("{{ {declarations}{}{};{stores} }}", ["", "r0 = "][returned], spell(self.op, &wide, &arguments))
     }
 
-    /// Takes its slots from `slots`.
-    fn judge(&self, sample: &Sample, slots: &mut impl Iterator<Item = u64>) -> Option<String> {
-        sample.operands.iter().flat_map(|operand| &operand.scalars).for_each(|_| _ = slots.next());
+    fn judge(&self, sample: &Sample, words: &[u32]) -> Option<String> {
+        let slots = words.chunks(2).map(|pair| u64::from(pair[0]) | u64::from(pair[1]) << 32);
         let scalars: Vec<Scalar> = self.results().iter().flat_map(|ty| (0..ty.size()).map(|_| scalar(ty))).collect();
         let computed: Vec<Literal> = scalars.iter().zip(slots).map(|(&scalar, slot)| decode(slot, scalar)).collect();
         let agrees = |at: usize| {
@@ -136,32 +133,32 @@ fn decode(slot: u64, scalar: Scalar) -> Literal {
 }
 
 fn run(calls: &[Call], seed: u64) -> Result<(), String> {
-    let mut stride = 0;
     let mut context = Context::new();
-    context.insert("statements", &calls.iter().map(|call| call.statement(&mut stride)).collect::<Vec<_>>());
-    context.insert("stride", &stride);
-
+    context.insert("statements", &calls.iter().map(Call::statement).collect::<Vec<_>>());
+    context.insert("samples", &SAMPLES);
+    context.insert("slots", &SLOTS);
     let text = render(include_str!("../templates/folding.comp"), &context);
 
     let mut rng = Rng::with_seed(seed);
-    let every_call = || (0..SAMPLES).flat_map(|_| calls);
-    let samples: Vec<Sample> = every_call().map(|call| call.sample(&mut rng)).collect::<Result<_, _>>()?;
-    let slots = samples.iter().flat_map(|sample| {
-        let operands = sample.operands.iter().flat_map(|x| x.scalars.iter().map(|&lane| encode(lane, scalar(&x.ty))));
-        operands.chain(sample.folded.scalars.iter().map(|_| 0))
-    });
-    let mut job = Job::new(Api::Desktop, vec![(Stage::Compute, text)], Work::Dispatch(SAMPLES as u32));
-    job.buffers.push(Buffer::storage(0, slots.flat_map(|slot| [slot as u32, (slot >> 32) as u32]).collect()));
+    let each = calls.iter().flat_map(|call| [call; SAMPLES]);
+    let samples: Vec<Sample> = each.map(|call| call.sample(&mut rng)).collect::<Result<_, _>>()?;
+    let mut words = vec![0; samples.len() * SLOTS * 2];
+    for (sample, words) in samples.iter().zip(words.chunks_mut(SLOTS * 2)) {
+        let slots = sample.operands.iter().flat_map(|x| x.scalars.iter().map(|&lane| encode(lane, scalar(&x.ty))));
+        slots
+            .zip(words.chunks_mut(2))
+            .for_each(|(slot, pair)| pair.copy_from_slice(&[slot as u32, (slot >> 32) as u32]));
+    }
+    let mut job = Job::new(Api::Desktop, vec![(Stage::Compute, text)], Work::Dispatch(calls.len() as u32));
+    job.buffers.push(Buffer::storage(0, words));
 
     let blame = |error| format!("{}: {error}", keep(&format!("folding {:?}", calls[0].op), &job));
     let outcome = LLVMPIPE.run(&job).map_err(blame)?;
-    let mut slots = outcome.buffers[0].chunks(2).map(|pair| u64::from(pair[0]) | u64::from(pair[1]) << 32);
-    let mut faults: Vec<(Op, String)> = Vec::new();
-    for (call, sample) in every_call().zip(&samples) {
-        let fault = call.judge(sample, &mut slots).filter(|_| faults.iter().all(|known| known.0 != call.op));
-        faults.extend(fault.map(|fault| (call.op, format!("seed {seed}: {fault}\n"))));
-    }
-    if faults.is_empty() { Ok(()) } else { Err(faults.into_iter().map(|fault| fault.1).collect()) }
+    let judged: Vec<_> = samples.iter().zip(outcome.buffers[0].chunks(SLOTS * 2)).collect();
+    let first_fault =
+        |(call, own): (&Call, &[(&Sample, &[u32])])| own.iter().find_map(|(sample, words)| call.judge(sample, words));
+    let faults: Vec<String> = calls.iter().zip(judged.chunks(SAMPLES)).filter_map(first_fault).collect();
+    if faults.is_empty() { Ok(()) } else { Err(format!("with seed {seed}:\n{}", faults.join("\n"))) }
 }
 
 fn all_calls() -> Vec<Call> {
@@ -182,11 +179,12 @@ fn all_calls() -> Vec<Call> {
 
 #[test]
 fn folded_values_are_what_llvmpipe_computes() {
-    // Threads cannot share types, so each lists the calls for itself.
-    let batches: Vec<usize> = (0..all_calls().len().div_ceil(CALLS_IN_A_SHADER)).collect();
-    check_all(&batches, |&batch| {
-        let calls: Vec<Call> =
-            all_calls().into_iter().skip(batch * CALLS_IN_A_SHADER).take(CALLS_IN_A_SHADER).collect();
-        seeds(1).into_iter().try_for_each(|seed| run(&calls, seed))
+    // Threads cannot share types, so each lists the calls for itself, and takes every other batch.
+    check_all(&[0, 1], |&half| {
+        let calls = all_calls();
+        let batches = calls.chunks(CALLS_IN_A_SHADER).skip(half).step_by(2);
+        let faults: Vec<String> =
+            batches.filter_map(|batch| seeds(1).into_iter().find_map(|seed| run(batch, seed).err())).collect();
+        if faults.is_empty() { Ok(()) } else { Err(faults.join("\n")) }
     });
 }

@@ -1,11 +1,11 @@
 #version 450
 #extension GL_ARB_gpu_shader_int64 : require
 #extension GL_AMD_shader_trinary_minmax : require
-layout(local_size_x = 1) in;
+layout(local_size_x = {{ samples }}) in;
 
 // Each scalar, of whatever type, has a slot of 64 bits.
 layout(std430, binding = 0) buffer Slots { uvec2 slots[]; };
-#define SLOT(index) slots[gl_WorkGroupID.x * {{ stride }}u + index]
+#define SLOT(index) slots[gl_GlobalInvocationID.x * {{ slots }}u + index]
 
 #define load_bool(slot) (slot.x != 0u)
 #define load_int(slot) int(slot.x)
@@ -23,8 +23,15 @@ layout(std430, binding = 0) buffer Slots { uvec2 slots[]; };
 #define store_int64_t(value) uvec2(unpackInt2x32(value))
 #define store_uint64_t(value) unpackUint2x32(value)
 
+// A work group makes one call. They share the loads and stores, which llvmpipe is slow to compile.
 void main() {
+{%- for i in range(end=slots) %}
+    uvec2 x{{ i }} = SLOT({{ i }}), y{{ i }} = uvec2(0);
+{%- endfor %}
 {%- for statement in statements %}
-    {{ statement }}
+    if (gl_WorkGroupID.x == {{ loop.index0 }}u) {{ statement }}
+{%- endfor %}
+{%- for i in range(end=16) %}
+    SLOT({{ i }}) = y{{ i }};
 {%- endfor %}
 }

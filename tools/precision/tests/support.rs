@@ -1,0 +1,50 @@
+//! What the tests share.
+
+use std::path::{Path, PathBuf};
+
+use lunargoo_core::diagnostic::Severity;
+use lunargoo_core::interface::Stage;
+use lunargoo_core::passes::{FloatMode, Level, Settings};
+use lunargoo_precision::{Compiled, Tree, files};
+
+pub const LEVELS: [Level; 2] = [Level::None, Level::Speed];
+
+/// Uniforms named for their precision, in an ES 3.20 vertex shader.
+const PRELUDE: &str = "#version 320 es
+uniform lowp float l; uniform mediump float m, n; uniform highp float h, g; uniform bool b;
+uniform mediump int mi; uniform highp int hi; uniform highp vec4 v; uniform highp mat4 A, B;
+";
+
+pub fn vertex(rest: &str) -> Tree {
+    Tree::parse(&format!("{PRELUDE}{rest}"), Stage::Vertex).unwrap_or_else(|why| panic!("{why}\n{rest}"))
+}
+
+pub fn compile(source: &Tree, level: Level, float: FloatMode) -> Compiled {
+    Compiled::new(source, &Settings { level, float, ..Settings::default() }).unwrap()
+}
+
+/// What is printed for `main` when it is given `body`, on one line. The output `o` is highp.
+pub fn translate_body(body: &str, float: FloatMode) -> String {
+    let text =
+        compile(&vertex(&format!("out float o; out vec4 p; void main() {{ {body} }}")), Level::Speed, float).text();
+    let body = text.split_once("void main() {").unwrap().1.trim_end().trim_end_matches('}');
+    body.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Calls `check` on each ES shader of this crate and of the project's regression tests.
+pub fn for_each_shader_file(level: Level, mut check: impl FnMut(&Path, &Tree, &Compiled)) {
+    for folder in ["tests/shaders", "../../test"] {
+        let mut checked = 0;
+        for (path, source) in files::es_shaders(&PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap() {
+            match Compiled::new(&source, &Settings { level, ..Settings::default() }) {
+                Ok(compiled) => {
+                    check(&path, &source, &compiled);
+                    checked += 1;
+                }
+                // Some regression tests are of refusals.
+                Err(error) => assert_eq!(error.severity, Severity::Error, "{}: {error}", path.display()),
+            }
+        }
+        assert!(checked > 0, "{folder} has no ES shaders");
+    }
+}

@@ -3,7 +3,7 @@
 use lunargoo_driver::Level;
 use lunargoo_gl::generate::{self, Dialect};
 
-use crate::harness::{Case, check_all, seeds, varies};
+use crate::harness::{Case, check_all, keep, seeds, translate, varies};
 
 fn check(dialect: Dialect) {
     let varied = check_all(&seeds(12), |&seed| {
@@ -29,6 +29,17 @@ fn es_310() {
 #[test]
 fn desktop_430() {
     check(Dialect::Desktop430);
+}
+
+/// Rewrites that the legaliser lacks show without a driver, which takes most of the time.
+#[test]
+fn further_shaders_compile() {
+    check_all(&seeds(24), |&seed| {
+        let dialect = [Dialect::Es100, Dialect::Es310, Dialect::Desktop430][(seed % 3) as usize];
+        let job = generate::job(dialect, !seed);
+        let blame = |error| format!("{}: {error}", keep(&format!("further {seed}"), &job));
+        [Level::Speed, Level::Size].into_iter().try_for_each(|level| translate(&job, level).map(drop).map_err(blame))
+    });
 }
 
 #[test]

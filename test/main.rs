@@ -9,3 +9,5 @@ mod guarantees;
 mod runner;
 mod suite;
 mod support;
+mod targets;
+mod webgl;

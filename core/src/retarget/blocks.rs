@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::names;
 use super::needs::{Needs, Site};
 use crate::diagnostic::Result;
 use crate::interface::{Qualifiers, Storage, Variable};
@@ -36,12 +37,14 @@ pub(super) fn flatten(program: &mut Program, needs: &mut Needs<'_>) -> Result<()
         if variable.qualifiers.layout.iter().any(|entry| entry.name.starts_with("xfb")) {
             return Err(needs.refuse("transform feedback from a block", Site::Declaration(block.name())));
         }
+        program.globals[index].variable.storage = Storage::Private;
         let plain = block.members.iter().map(|member| {
             let keeps_name = variable.storage == Storage::Uniform && variable.name.is_empty();
             let name = if keeps_name {
                 member.name.clone()
             } else {
-                format!("{}_{}", block.name().trim_end_matches('_'), member.name.trim_start_matches('_'))
+                let joined = format!("{}_{}", block.name().trim_end_matches('_'), member.name.trim_start_matches('_'));
+                names::unused(program, &joined, needs)
             };
             let mut qualifiers = Qualifiers { layout: Vec::new(), ..member.qualifiers.clone() };
             variable.qualifiers.keywords.iter().for_each(|&keyword| qualifiers.add(keyword));
@@ -53,7 +56,6 @@ pub(super) fn flatten(program: &mut Program, needs: &mut Needs<'_>) -> Result<()
             ))
         });
         members.insert(index, plain.collect());
-        program.globals[index].variable.storage = Storage::Private;
     }
     program.rewrite_expressions(&mut |expr| {
         if let (Kind::Member(member), Some(Kind::Global(block))) =

@@ -1,7 +1,7 @@
 //! Expands the operations that the target lacks, and checks that it has all that is left.
 
 use super::needs::{Needs, Site};
-use super::textures;
+use super::{appendix_a, textures};
 use crate::analysis::Cfg;
 use crate::analysis::precision::Precisions;
 use crate::diagnostic::{Result, Span};
@@ -23,16 +23,26 @@ fn since(callee: &Callee) -> Since {
 
 pub(crate) fn rewrite(b: &Builder<'_>, target: &Target) -> Result<()> {
     let shader = b.shader;
+    let mut expanded = Vec::new();
     for function in shader.functions() {
         // An expansion may use operations that need expanding in their turn.
-        while expand_once(b, target, function) {}
+        while expand_once(b, target, function, &mut expanded) {}
+        if !target.has(feature::GENERAL_LOOPS) {
+            appendix_a::choose_parts_by_select(b, function);
+        }
         textures::choose_sampler_by_select(b, target, function);
         textures::respell(b, target, function);
     }
-    check(shader, &mut Needs::new(target))
+    check(shader, &mut Needs::new(target)).map_err(|mut error| {
+        if let Some((_, name)) = expanded.iter().find(|(span, _)| *span == error.span) {
+            error.message = format!("{name} cannot be expanded: {}", error.message);
+        }
+        error
+    })
 }
 
-fn expand_once(b: &Builder<'_>, target: &Target, function: Value) -> bool {
+/// Adds the place and the name of each operation that it expands to `expanded`.
+fn expand_once(b: &Builder<'_>, target: &Target, function: Value, expanded: &mut Vec<(Span, String)>) -> bool {
     let (shader, cfg) = (b.shader, Cfg::new(function));
     let precisions = Precisions::infer(shader, function, &cfg);
     let work: Vec<(Value, Option<Precision>)> =
@@ -57,6 +67,7 @@ fn expand_once(b: &Builder<'_>, target: &Target, function: Value) -> bool {
                 expand(&expand::Request { b, result: &callee.returned_type(), operands: &operands })
             });
         if let Some(value) = expansion {
+            expanded.push((call.span(), describe(callee.op, &callee.name)));
             call.replace_with(b.at(value, &callee.returned_type(), precision.filter(|_| is_fixed)));
             changed = true;
         }

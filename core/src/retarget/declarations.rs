@@ -34,7 +34,7 @@ pub(super) fn adapt(program: &mut Program, needs: &mut Needs<'_>) -> Result<()> 
         let adapted = match global.variable.storage {
             _ if global.variable.is_built_in() => adapt_built_in(&mut global.variable, is_used, stage, source, needs),
             Storage::Private | Storage::Const if !is_used => Ok(()),
-            _ => adapt_variable(&mut global, stage, needs)
+            _ => adapt_variable(&mut global, stage, source, needs)
                 .and_then(|()| state_image_access(program, index, &mut global.variable, needs)),
         };
         match adapted {
@@ -134,7 +134,12 @@ fn adapt_built_in(
     Ok(())
 }
 
-fn adapt_variable(Global { variable, initializer }: &mut Global, stage: Stage, needs: &mut Needs<'_>) -> Result<()> {
+fn adapt_variable(
+    Global { variable, initializer }: &mut Global,
+    stage: Stage,
+    source: Version,
+    needs: &mut Needs<'_>,
+) -> Result<()> {
     let (target, storage) = (needs.target, variable.storage);
     let name = variable.block().map_or(variable.name.clone(), |block| block.name().to_owned());
     let site = Site::Declaration(&name);
@@ -144,6 +149,10 @@ fn adapt_variable(Global { variable, initializer }: &mut Global, stage: Stage, n
     let has_integers = variable.ty.contains(&Type::is_integer);
     let is_array_of_arrays_of_blocks = variable.block().is_some()
         && variable.ty.dimensions().matches('[').count() > 1 + usize::from(variable.is_per_vertex(stage));
+    let is_interpolated = matches!((stage, storage), (Stage::Vertex, Storage::Out) | (Stage::Fragment, Storage::In));
+    let nests_aggregates = variable.block().is_none()
+        && variable.ty.is_aggregate()
+        && (0..variable.ty.part_count()).any(|index| variable.ty.part(index).is_aggregate());
     let rules = [
         (storage == Storage::Buffer, feature::BUFFER_BLOCKS, "a buffer block"),
         (
@@ -163,6 +172,11 @@ fn adapt_variable(Global { variable, initializer }: &mut Global, stage: Stage, n
             Since::both(150, 300),
             "a struct as an input or output",
         ),
+        (
+            is_interpolated && nests_aggregates,
+            Since::desktop(150),
+            "an array or struct within another, as an input or output,",
+        ),
     ];
     rules.into_iter().filter(|rule| rule.0).try_for_each(|(_, since, what)| needs.require(since, what, site))?;
 
@@ -173,6 +187,14 @@ fn adapt_variable(Global { variable, initializer }: &mut Global, stage: Stage, n
             &name,
             format!("the target has no initialisers of uniforms, so the application must set `{name}` to {value}"),
         );
+    }
+    let is_bound_by_shader = storage == Storage::Buffer || is_image(&variable.ty);
+    if is_bound_by_shader
+        && target.version.is_es()
+        && !source.is_es()
+        && variable.qualifiers.layout("binding").is_none()
+    {
+        needs.warn(&name, format!("`{name}` has no `binding`, and in ES the application cannot change it from 0"));
     }
     // Before 1.50 and in ES, integers must be `flat` on both sides.
     if has_integers
@@ -265,10 +287,13 @@ fn place_colour_outputs(program: &mut Program, needs: &mut Needs<'_>) {
     }
 }
 
+fn is_image(ty: &Type) -> bool {
+    matches!(ty.innermost(), Type::Opaque(name) if name.contains("image"))
+}
+
 /// In ES an image has a format, and is read or written but not both, unless it has one 32-bit lane.
 fn state_image_access(program: &Program, global: usize, variable: &mut Variable, needs: &Needs<'_>) -> Result<()> {
-    let is_image = matches!(variable.ty.innermost(), Type::Opaque(name) if name.contains("image"));
-    if !is_image || !needs.target.version.is_es() || program.header.version.is_es() {
+    if !is_image(&variable.ty) || !needs.target.version.is_es() || program.header.version.is_es() {
         return Ok(());
     }
     let (qualifiers, site) = (&mut variable.qualifiers, Site::Declaration(&variable.name));

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::names;
 use super::needs::{Needs, Site};
 use crate::diagnostic::Result;
 use crate::interface::{Keyword, Layout, Qualifiers, Stage, Storage, Variable};
@@ -41,11 +42,9 @@ pub(super) fn rewrite(program: &mut Program, needs: &mut Needs<'_>) -> Result<()
                 return Err(needs.refuse("`gl_LastFragData`", Site::Declaration(&name)));
             }
             "gl_FragColor" | "gl_FragData" if target.has(feature::IN_AND_OUT) && !target.has_fixed_function() => {
-                make_ordinary(
-                    variable,
-                    &name,
-                    reach.unwrap_or(if target.version.is_es() { ES_DRAW_BUFFERS } else { FIXED_FUNCTION_UNITS }),
-                );
+                let length =
+                    reach.unwrap_or(if target.version.is_es() { ES_DRAW_BUFFERS } else { FIXED_FUNCTION_UNITS });
+                let variable = make_ordinary(program, index, &name, length, needs);
                 let is_placed = target.has(language::layout("location", Storage::Out, &Type::Void, stage));
                 variable
                     .qualifiers
@@ -68,7 +67,8 @@ pub(super) fn rewrite(program: &mut Program, needs: &mut Needs<'_>) -> Result<()
                 } else {
                     name.clone()
                 };
-                make_ordinary(variable, &linked, reach.unwrap_or(0).max(FIXED_FUNCTION_UNITS));
+                let variable =
+                    make_ordinary(program, index, &linked, reach.unwrap_or(0).max(FIXED_FUNCTION_UNITS), needs);
                 needs.warn(
                     &name,
                     format!("the target has no `{name}`, so the output declares `{}` in its place", variable.name),
@@ -97,13 +97,22 @@ fn index_through_copy(program: &mut Program, global: usize) {
     program.write_through((0..own.ty.part_count()).map(|index| (output.part(index), own.part(index))).collect());
 }
 
-fn make_ordinary(variable: &mut Variable, name: &str, array_length: u32) {
-    variable.name = name.replacen("gl_", PREFIX, 1);
+fn make_ordinary<'p>(
+    program: &'p mut Program,
+    global: usize,
+    name: &str,
+    array_length: u32,
+    needs: &mut Needs<'_>,
+) -> &'p mut Variable {
+    let name = names::unused(program, &name.replacen("gl_", PREFIX, 1), needs);
+    let variable = &mut program.globals[global].variable;
+    variable.name = name;
     variable.is_redeclared = false;
     variable.qualifiers.keywords.retain(|&keyword| keyword != Keyword::Smooth);
     if let Type::Array(_, length) = &mut variable.ty {
         *length = array_length;
     }
+    variable
 }
 
 /// One more than the highest index into a global, if they are all constant.

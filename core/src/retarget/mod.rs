@@ -27,6 +27,7 @@ pub fn rewrite_interface(program: &mut Program, shader: &Shader, target: &Target
     let mut needs = Needs::new(target);
     code::check(shader, &mut needs)?;
     if target.version.number == 100 {
+        appendix_a::move_extra_tests_into_bodies(program);
         needs.warnings.extend(appendix_a::check(shader));
     }
     legacy::rewrite(program, &mut needs)?;

@@ -7,6 +7,30 @@ use super::needs::Needs;
 use crate::structure::{Kind, Program};
 use crate::types::Type;
 
+/// `wanted`, for a variable that we add to the interface, unless the shader already has that name.
+pub(super) fn unused(program: &Program, wanted: &str, needs: &mut Needs<'_>) -> String {
+    let is_taken = |name: &str| {
+        let mut interface = program.globals.iter().map(|global| &global.variable).filter(|v| v.storage.is_interface());
+        interface.any(|variable| match variable.block() {
+            Some(block) if variable.name.is_empty() => block.members.iter().any(|member| member.name == name),
+            _ => variable.name == name,
+        })
+    };
+    if !is_taken(wanted) {
+        return wanted.to_owned();
+    }
+    let new = with_suffix(wanted, is_taken);
+    needs.warn(wanted, format!("the name `{wanted}` is taken, so the variable that would get it becomes `{new}`"));
+    new
+}
+
+fn with_suffix(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    // Two underscores in a row are reserved.
+    let stem = name.trim_end_matches('_');
+    let mut names = (0..).map(|n| if n == 0 { format!("{stem}_") } else { format!("{stem}_{n}") });
+    names.find(|new| !is_taken(new)).expect("some suffix is free")
+}
+
 /// Only names that a printer may not change are decided here: those of the interface and of members.
 pub(super) fn avoid_reserved(program: &mut Program, needs: &mut Needs<'_>) {
     let mut called: FxHashSet<String> = FxHashSet::default();
@@ -47,10 +71,7 @@ pub(super) fn avoid_reserved(program: &mut Program, needs: &mut Needs<'_>) {
     for (name, is_global, is_visible) in &names {
         let is_reserved = needs.target.reserves(name, *is_global) || (*is_global && called.contains(name));
         if is_reserved && !program.renames.contains_key(name) {
-            let new = (0..)
-                .map(|n| if n == 0 { format!("{name}_") } else { format!("{name}_{n}") })
-                .find(|new| !taken.contains(new.as_str()));
-            let new = new.expect("some suffix is free");
+            let new = with_suffix(name, |new| taken.contains(new));
             if *is_visible {
                 needs.warn(name, format!("the target reserves the name `{name}`, so it becomes `{new}`"));
             }

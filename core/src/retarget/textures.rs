@@ -1,7 +1,9 @@
 //! Texture functions by their old names and their new ones.
 
+use super::appendix_a;
+use crate::analysis::Cfg;
 use crate::interface::Stage;
-use crate::ir::{Builder, Callee, Typed};
+use crate::ir::{Builder, Callee};
 use crate::llvm::Value;
 use crate::ops::Op;
 use crate::target::{Since, Target, feature};
@@ -89,9 +91,12 @@ pub(super) fn allows_loop_index(target: &Target) -> bool {
 
 /// `texture(s[i], p)` becomes a look-up in each element, and a choice between their results.
 pub(super) fn choose_sampler_by_select(b: &Builder<'_>, target: &Target, function: Value) {
-    if target.has(feature::DYNAMIC_HANDLES) || allows_loop_index(target) {
+    if target.has(feature::DYNAMIC_HANDLES) || (allows_loop_index(target) && !target.version.is_es()) {
         return;
     }
+    let indices = allows_loop_index(target).then(|| appendix_a::Indices::new(b.shader, &Cfg::new(function)));
+    let is_allowed =
+        |index: Value| index.is_constant() || indices.as_ref().is_some_and(|indices| indices.allows(index));
     for call in function.instructions() {
         let Some(callee) = b
             .shader
@@ -100,10 +105,8 @@ pub(super) fn choose_sampler_by_select(b: &Builder<'_>, target: &Target, functio
         else {
             continue;
         };
-        let Some(handle) = b
-            .shader
-            .access(call.operand(0))
-            .filter(|handle| matches!(handle.path[..], [index] if !index.is_constant()))
+        let Some(handle) =
+            b.shader.access(call.operand(0)).filter(|handle| matches!(handle.path[..], [index] if !is_allowed(index)))
         else {
             continue;
         };
@@ -113,10 +116,6 @@ pub(super) fn choose_sampler_by_select(b: &Builder<'_>, target: &Target, functio
                 [b.load(handle.root, &[b.index(element)], handle.ty())].into_iter().chain(call.operands().skip(1));
             b.call_op(&callee, &operands.collect::<Vec<_>>())
         };
-        let index = Typed::new(handle.path[0], Type::INT);
-        let choose = |earlier: Value, element: u32| {
-            b.select(b.compare(Op::Equal, &index, &index.with(b.index(element))), look_up(element), earlier)
-        };
-        call.replace_with((1..handle.variable.ty.part_count()).fold(look_up(0), choose));
+        call.replace_with(appendix_a::choose(b, handle.path[0], handle.variable.ty.part_count(), look_up));
     }
 }

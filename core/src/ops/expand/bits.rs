@@ -9,8 +9,18 @@ use crate::ops::Op::{
 use crate::types::Scalar;
 
 impl Request<'_> {
-    fn number(&self, index: usize) -> Option<i128> {
-        Some(self.b.shader.constant(self.operands[index].value, &self.operands[index].ty)?.uniform_value()?.int())
+    /// Expands an operator on the operand `variable`, if the other is constant: lane by lane if its lanes differ.
+    fn with_constant_lanes(&self, variable: usize, expand: impl Fn(&Typed, i128) -> Option<Typed>) -> Option<Value> {
+        let (x, other) = (&self.operands[variable], &self.operands[1 - variable]);
+        let constant = self.b.shader.constant(other.value, &other.ty)?;
+        let x = Typed::new(self.b.splat(x.value, self.result.lanes()), self.result.clone());
+        if let Some(number) = constant.uniform_value() {
+            return Some(expand(&x, number.int())?.value);
+        }
+        let lanes = (0..)
+            .zip(constant.scalars.iter())
+            .map(|(lane, number)| Some(expand(&self.part(&x, lane), number.int())?.value));
+        Some(self.b.assemble(self.result, lanes.collect::<Option<Vec<_>>>()?))
     }
 
     fn by(&self, op: Op, value: &Typed, constant: i128) -> Typed {
@@ -34,20 +44,47 @@ impl Request<'_> {
 }
 
 pub fn shift_left(r: &Request<'_>) -> Option<Value> {
-    Some(r.by(Multiply, &r.operands[0], 1 << r.number(1).filter(|count| (0..31).contains(count))?).value)
+    r.with_constant_lanes(0, |x, count| (0..31).contains(&count).then(|| r.by(Multiply, x, 1 << count)))
 }
 
 pub fn shift_right(r: &Request<'_>) -> Option<Value> {
-    Some(r.floor_divide(&r.operands[0], 1 << r.number(1).filter(|count| (0..31).contains(count))?).value)
+    r.with_constant_lanes(0, |x, count| (0..31).contains(&count).then(|| r.floor_divide(x, 1 << count)))
 }
 
-/// Only with a mask of one run of bits.
-pub fn bit_and(r: &Request<'_>) -> Option<Value> {
-    let (x, mask) = r.number(1).map(|mask| (&r.operands[0], mask)).or_else(|| Some((&r.operands[1], r.number(0)?)))?;
-    let (lowest, end) = (mask & -mask, mask + (mask & -mask));
+/// `x & mask`, as a sum over the runs of ones in the mask. The last run of a negative mask has no end.
+fn masked(r: &Request<'_>, x: &Typed, mut mask: i128) -> Option<Typed> {
     let rounded_down = |step: i128| if step == 1 { x.clone() } else { r.by(Multiply, &r.floor_divide(x, step), step) };
-    (mask > 0 && end.count_ones() == 1 && end < 1 << 31 && x.ty == *r.result)
-        .then(|| r.op(Subtract, &[&rounded_down(lowest), &rounded_down(end)]).value)
+    let mut runs = Vec::new();
+    while mask != 0 {
+        let lowest = mask & -mask;
+        let end = (mask + lowest) & -(mask + lowest);
+        if lowest.max(end) >= 1 << 31 {
+            return None;
+        }
+        let start = rounded_down(lowest);
+        runs.push(if end == 0 { start } else { r.op(Subtract, &[&start, &rounded_down(end)]) });
+        mask &= mask + lowest;
+    }
+    Some(runs.into_iter().reduce(|sum, run| r.op(Add, &[&sum, &run])).unwrap_or_else(|| r.int(x, 0)))
+}
+
+fn with_mask(r: &Request<'_>, expand: impl Fn(&Typed, i128) -> Option<Typed>) -> Option<Value> {
+    r.with_constant_lanes(0, &expand).or_else(|| r.with_constant_lanes(1, &expand))
+}
+
+pub fn bit_and(r: &Request<'_>) -> Option<Value> {
+    with_mask(r, |x, mask| masked(r, x, mask))
+}
+
+pub fn bit_or(r: &Request<'_>) -> Option<Value> {
+    with_mask(r, |x, mask| Some(r.by(Add, &r.op(Subtract, &[x, &masked(r, x, mask)?]), mask)))
+}
+
+pub fn bit_xor(r: &Request<'_>) -> Option<Value> {
+    with_mask(r, |x, mask| {
+        let shared = masked(r, x, mask)?;
+        Some(r.op(Add, &[&r.op(Subtract, &[x, &shared]), &r.op(Subtract, &[&r.int(x, mask), &shared])]))
+    })
 }
 
 pub fn bit_not(r: &Request<'_>) -> Option<Value> {
@@ -202,4 +239,31 @@ pub fn unpack_half(r: &Request<'_>) -> Option<Value> {
     let tiny = r.op(Multiply, &[&r.convert(&size, Scalar::Float), &r.float(&normal, SMALLEST_HALF)]);
     let magnitude = r.choose((&size, Less, &r.int(&size, 0x400)), &tiny, &normal);
     Some(r.choose((&halves, Less, &r.int(&size, 0x8000)), &magnitude, &r.op(Negate, &[&magnitude])).value)
+}
+
+/// In two steps, since 2 to the power of 128 is no float.
+pub fn ldexp(r: &Request<'_>) -> Option<Value> {
+    let (x, given) = (&r.operands[0], &r.operands[1]);
+    if x.ty.scalar()? != Scalar::Float {
+        return None;
+    }
+    let exponent = r.by(Op::Max, given, -252);
+    let half = r.by(ShiftRight, &exponent, 1);
+    let power =
+        |exponent: &Typed| r.op_to(Op::IntBitsToFloat, &x.ty, &[&r.by(ShiftLeft, &r.by(Add, exponent, 127), 23)]);
+    Some(r.op(Multiply, &[&r.op(Multiply, &[x, &power(&half)]), &power(&r.op(Subtract, &[&exponent, &half]))]).value)
+}
+
+/// A subnormal number counts as zero, as it may anywhere in GLSL.
+pub fn frexp(r: &Request<'_>) -> Option<Value> {
+    let x = &r.operands[0];
+    if x.ty.scalar()? != Scalar::Float {
+        return None;
+    }
+    let bits = r.op_to(Op::FloatBitsToInt, &x.ty.with_scalar(Scalar::Int), &[x]);
+    let (biased, zero) = (r.by(BitAnd, &r.by(ShiftRight, &bits, 23), 0xFF), r.int(&bits, 0));
+    let unless_zero = |value: &Typed| r.choose((&biased, Equal, &zero), &zero, value);
+    let significand = unless_zero(&r.by(BitOr, &r.by(BitAnd, &bits, !(0xFF << 23)), 126 << 23));
+    let parts = [r.op_to(Op::IntBitsToFloat, &x.ty, &[&significand]), unless_zero(&r.by(Subtract, &biased, 126))];
+    Some(r.b.assemble(r.result, parts.map(|part| part.value)))
 }

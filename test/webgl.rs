@@ -1,0 +1,159 @@
+//! Real WebGL, in headless Chromium, compiles and links what `--target 100` and `--target 300es` give.
+
+use std::process::Command;
+
+use serde_json::json;
+
+use crate::support::{Folder, Run, assert_has, assert_lacks, lunargoo};
+
+const SKINNING: &str = "\
+#version 430
+uniform mat4 bones[20];
+uniform Camera { mat4 view; };
+in vec4 position, weights, joints;
+out Surface { vec3 normal; vec2 uv; } surface;
+void main() {
+    mat4 skin = mat4(0.0);
+    for (int i = 0; i < 4; i++) skin += bones[int(joints[i])] * weights[i];
+    surface.normal = transpose(inverse(mat3(skin))) * position.xyz;
+    surface.uv = round(position.xy);
+    gl_Position = view * skin * position;
+}
+";
+
+const LIGHTS: &str = "\
+#version 430
+uniform vec4 lights[120];
+uniform int count;
+in Surface { vec3 normal; vec2 uv; } surface;
+layout(location = 0) out vec4 colour;
+layout(location = 1) out vec2 slope;
+vec4 gather(vec3 normal) {
+    vec4 sum = vec4(0.0);
+    for (int i = 0; i < 60; i++) {
+        if (i >= count) return sum;
+        int first = 2 * i;
+        if (lights[first].w < 0.0) continue;
+        sum += lights[first + 1] * pow(max(dot(lights[first].xyz, normal), 0.0), lights[first].w);
+    }
+    return sum * 0.5;
+}
+void main() {
+    colour = gather(normalize(surface.normal));
+    slope = fwidth(surface.uv);
+}
+";
+
+const QUAD: &str = "\
+#version 330
+in vec4 position;
+out vec2 uv;
+out vec4 value;
+out vec3 direction;
+void main() { uv = position.xy; value = position * 2.0; direction = position.zyx; gl_Position = position; }
+";
+
+const BLUR: &str = "\
+precision mediump float;
+uniform sampler2D texture, layers[3];
+varying vec2 uv;
+void main() {
+    vec4 sample = vec4(0.0);
+    for (float x = -1.0; x <= 1.0; x += 0.03125)
+        for (int y = 40; y > -40; y -= 2) sample += texture2D(texture, uv + vec2(x, y));
+    for (int i = 0; i < 3; i++) sample *= texture2D(layers[i], uv);
+    gl_FragColor = sample;
+}
+";
+
+const UNBOUNDED: &str = "\
+#version 330
+uniform int count;
+out vec4 colour;
+void main() {
+    vec4 sum = gl_FragCoord;
+    for (int i = 0; i < count; i++) sum = sin(sum);
+    colour = sum;
+}
+";
+
+/// Leaves the results in the page, as JSON.
+const SCRIPT: &str = "
+const gl = document.createElement('canvas').getContext(context);
+for (const name of gl.getSupportedExtensions()) gl.getExtension(name);
+document.body.textContent = JSON.stringify(programs.map(sources => {
+    const program = gl.createProgram();
+    const logs = [gl.VERTEX_SHADER, gl.FRAGMENT_SHADER].map((stage, index) => {
+        const shader = gl.createShader(stage);
+        gl.shaderSource(shader, sources[index]);
+        gl.compileShader(shader);
+        gl.attachShader(program, shader);
+        return gl.getShaderInfoLog(shader);
+    });
+    gl.linkProgram(program);
+    return gl.getProgramParameter(program, gl.LINK_STATUS) ? 'linked' : logs.join('') + gl.getProgramInfoLog(program);
+}));
+";
+
+/// For each pair of a vertex and a fragment shader: `linked`, or else the browser's complaints.
+fn link(context: &str, programs: &[[String; 2]]) -> Vec<String> {
+    let data = format!("const context = {}, programs = {};", json!(context), json!(programs));
+    let page = "<body><script src=link.js></script>";
+    let folder = Folder::with(&[("link.html", page), ("link.js", &(data + SCRIPT))]);
+    let mut browser = Command::new("chromium");
+    browser.args(["--headless", "--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--no-first-run"]);
+    browser.args(["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]);
+    // As root it will not start with its sandbox.
+    let mut user = Command::new("id");
+    user.arg("-u");
+    browser.args((Run::of(user, "").output().trim() == "0").then_some("--no-sandbox"));
+    browser.arg(format!("--user-data-dir={}", folder.path("profile").display()));
+    browser.arg("--dump-dom").arg(folder.path("link.html"));
+    let streams = Run::of(browser, "").exits(0);
+    let body = streams.out.split_once("<body>").and_then(|(_, rest)| rest.split_once("</body>"));
+    let results: Option<Vec<String>> = body.and_then(|(text, _)| serde_json::from_str(text).ok());
+    let results = results.unwrap_or_else(|| panic!("no {context}:\n{}{}", streams.out, streams.err));
+    assert_eq!(results.len(), programs.len());
+    results
+}
+
+fn translate(options: &str, stage: &str, source: &str) -> String {
+    let streams = Folder::with(&[]).pipe(&format!("{options} --stage {stage} -"), source).exits(0);
+    assert_lacks(&streams.err, &["WebGL 1 will refuse"]);
+    streams.out
+}
+
+fn assert_all_link(context: &str, target: &str) {
+    let mut programs = Vec::new();
+    for level in ["-O0", "-O2"] {
+        let options = format!("{level} --target {target}");
+        let quad = translate(&options, "vert", QUAD);
+        programs.push([translate(&options, "vert", SKINNING), translate(&options, "frag", LIGHTS)]);
+        programs.push([quad.clone(), translate(&options, "frag", BLUR)]);
+        for name in ["appendix-a", "arrays", "indices", "integers", "new-spellings", "rounding", "switch"] {
+            programs.push([quad.clone(), lunargoo(&format!("{options} test/target-{name}.frag")).output()]);
+        }
+    }
+    for ([vertex, fragment], result) in programs.iter().zip(link(context, &programs)) {
+        assert_eq!(result, "linked", "\n{vertex}\n{fragment}");
+    }
+}
+
+#[test]
+fn webgl_1_links_the_output_for_100() {
+    assert_all_link("webgl", "100");
+}
+
+#[test]
+fn webgl_2_links_the_output_for_300es() {
+    assert_all_link("webgl2", "300es");
+}
+
+/// So the browser does enforce Appendix A, and the warning is true.
+#[test]
+fn webgl_1_refuses_the_loop_that_we_warn_of() {
+    let streams = Folder::with(&[("loop.frag", UNBOUNDED)]).run("--target 100 loop.frag").exits(0);
+    assert_has(&streams.err, &["WebGL 1 will refuse this loop", "loop.frag:6:"]);
+    let results = link("webgl", &[[translate("--target 100", "vert", QUAD), streams.out]]);
+    assert_has(&results[0], &["Loop index cannot be compared with non-constant expression"]);
+}

@@ -150,6 +150,18 @@ fn a_refusal_names_the_feature_the_line_and_the_lowest_target() {
 }
 
 #[test]
+fn es_gets_no_output_that_it_forbids() {
+    let source = "#version 120\nuniform int n;\nvoid main() { gl_FragData[n] = gl_FragCoord; }";
+    for target in ["100", "300es"] {
+        let streams = translate(&format!("--target {target}"), "a.frag", source);
+        assert_has(&streams.out, &["_FragData[3] = "]);
+        assert_has(&streams.err, &["taken to have 4 elements"]);
+    }
+    let source = "#version 420\nlayout(early_fragment_tests) in;\nvoid main() { gl_FragDepth = 0.5; }";
+    assert_lacks(&translate("--target 310es", "a.frag", source).out, &["gl_FragDepth"]);
+}
+
+#[test]
 fn dead_code_needs_nothing() {
     let streams = golden("dead-code.frag");
     assert_has(&streams.out, &["gl_FragColor = "]);

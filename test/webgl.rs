@@ -25,6 +25,7 @@ const LIGHTS: &str = "\
 #version 430
 uniform vec4 lights[120];
 uniform int count;
+uniform float webgl_gain, fog__depth;
 in Surface { vec3 normal; vec2 uv; } surface;
 layout(location = 0) out vec4 colour;
 layout(location = 1) out vec2 slope;
@@ -40,7 +41,8 @@ vec4 gather(vec3 normal) {
 }
 void main() {
     colour = gather(normalize(surface.normal));
-    slope = fwidth(surface.uv);
+    vec2 _webgl_step = fwidth(surface.uv) * webgl_gain;
+    slope = _webgl_step * _webgl_step + fog__depth;
 }
 ";
 

@@ -1,17 +1,14 @@
-//! WebGL 1 takes only the loops and indices of Appendix A of the ES 1.00 specification. Others are
-//! made to fit where that is cheap, and warned of where it is not.
+//! WebGL 1 takes only the loops and indices of Appendix A of the ES 1.00 specification. This finds
+//! the others; `choices` and `loops` make them fit where that is cheap.
 
+use super::loops;
 use crate::analysis::{Cfg, Loop};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::interface::{Stage, Storage};
-use crate::ir::{Access, AccessKind, Builder, Shader, Typed};
+use crate::ir::{Access, Shader};
 use crate::llvm::{Opcode, Value};
 use crate::ops::{Effects, Op};
-use crate::structure::{Expr, Kind, Program, Stmt};
-use crate::types::Type;
-
-/// A choice between more parts than this costs more than a driver that needs none should pay.
-const MAX_CHOICES: u32 = 16;
+use crate::structure::Program;
 
 /// What an index may be made of, in one function.
 pub(super) struct Indices<'s> {
@@ -38,138 +35,36 @@ impl<'s> Indices<'s> {
     }
 
     /// The places in the path whose indices WebGL 1 refuses.
-    fn refused_in(&self, access: &Access) -> Vec<usize> {
+    pub fn refused_in(&self, access: &Access) -> Vec<usize> {
         let is_free = access.variable.storage == Storage::Uniform
             && self.shader.header.stage == Stage::Vertex
             && !access.ty().contains_opaque();
         (0..access.path.len()).filter(|&place| !is_free && !self.allows(access.path[place])).collect()
     }
 
-    fn is_refused_index_of_value(&self, instruction: Value) -> bool {
+    pub fn is_refused_index_of_value(&self, instruction: Value) -> bool {
         self.shader.is_call_of(instruction, Op::Index) && !self.allows(instruction.operand(1))
     }
 }
 
-/// Turns a refused index into something small into a choice between all its parts.
-pub(super) fn choose_parts_by_select(b: &Builder<'_>, function: Value) {
-    let (shader, cfg) = (b.shader, Cfg::new(function));
-    let indices = Indices::new(shader, &cfg);
-    for instruction in cfg.instructions() {
-        b.move_before(instruction);
-        if let Some(access) = shader.access(instruction) {
-            let (refused, types) = (indices.refused_in(&access), access.indexed_types());
-            let places: Vec<(usize, u32)> = refused.iter().map(|&place| (place, types[place].part_count())).collect();
-            let choices = places.iter().fold(1, |product: u32, place| product.saturating_mul(place.1));
-            if places.is_empty() || !is_worth_choosing(choices, access.ty()) {
-                continue;
-            }
-            match access.kind {
-                AccessKind::Load => instruction.replace_with(load_any(b, &access, access.path.clone(), &places)),
-                AccessKind::Store { value, mask } if !access.variable.is_built_in() => {
-                    store_any(b, &access, &places, value, mask);
-                    instruction.erase();
-                }
-                _ => {}
-            }
-        } else if indices.is_refused_index_of_value(instruction)
-            && let Some(whole) = shader.callee(instruction).and_then(|callee| callee.inputs().next().cloned())
-            && is_worth_choosing(whole.part_count(), &whole.part(0))
-        {
-            let part = |index: u32| b.extract(instruction.operand(0), index);
-            instruction.replace_with(choose(b, instruction.operand(1), whole.part_count(), part));
-        }
-    }
-}
-
-/// WebGL has no `?:` of structs or arrays.
-fn is_worth_choosing(choices: u32, part: &Type) -> bool {
-    (1..=MAX_CHOICES).contains(&choices) && matches!(part, Type::Vector(..) | Type::Matrix { .. })
-}
-
-fn is_index(b: &Builder<'_>, index: Value, part: u32) -> Value {
-    let index = Typed::new(index, Type::INT);
-    b.compare(Op::Equal, &index, &index.with(b.index(part)))
-}
-
-/// The one of `count` parts that `index` names.
-pub(super) fn choose(b: &Builder<'_>, index: Value, count: u32, part: impl Fn(u32) -> Value) -> Value {
-    (1..count).fold(part(0), |earlier, next| b.select(is_index(b, index, next), part(next), earlier))
-}
-
-/// `places` has each place in the path to try all indices at, and how many there are.
-fn load_any(b: &Builder<'_>, access: &Access, path: Vec<Value>, places: &[(usize, u32)]) -> Value {
-    let Some((&(place, count), rest)) = places.split_first() else { return b.load(access.root, &path, access.ty()) };
-    choose(b, path[place], count, |part| {
-        let mut path = path.clone();
-        path[place] = b.index(part);
-        load_any(b, access, path, rest)
-    })
-}
-
-fn store_any(b: &Builder<'_>, access: &Access, places: &[(usize, u32)], value: Value, mask: u32) {
-    for mut choice in 0..places.iter().map(|place| place.1).product() {
-        let (mut path, mut stored) = (access.path.clone(), value);
-        let mut tests = Vec::new();
-        for &(place, count) in places {
-            tests.push(is_index(b, path[place], choice % count));
-            path[place] = b.index(choice % count);
-            choice /= count;
-        }
-        let old = b.load(access.root, &path, access.ty());
-        tests.into_iter().for_each(|test| stored = b.select(test, stored, old));
-        b.store(access.root, &path, &Typed::new(stored, access.ty().clone()), mask);
-    }
-}
-
-/// `for (...; i < 8 && more; ...)` leaves by a `break` when there is no `more`.
-pub(super) fn move_extra_tests_into_bodies(program: &mut Program) {
-    program.functions.iter_mut().for_each(|function| move_extra_tests(&mut function.body));
-}
-
-fn move_extra_tests(list: &mut [Stmt]) {
-    for statement in list {
-        statement.lists_mut().into_iter().for_each(|inner| move_extra_tests(inner));
-        let Stmt::Loop(of) = statement else { continue };
-        let ([Stmt::Declare(counter, _)], Some(test)) = (&of.start[..], &of.test) else { continue };
-        let mut tests = Vec::new();
-        add_conjuncts(test, &mut tests);
-        let is_bound = |test: &Expr| {
-            test.op().and_then(Op::mirrored).is_some()
-                && test.operands.iter().any(|side| side.kind == Kind::Local(*counter))
-                && test.operands.iter().any(|side| matches!(side.kind, Kind::Constant(_)))
-        };
-        let Some(bound) = tests.iter().position(is_bound).filter(|_| tests.len() > 1) else { continue };
-        let mut bound = tests.remove(bound);
-        if let Some(mirrored) =
-            bound.op().and_then(Op::mirrored).filter(|_| bound.operands[0].kind != Kind::Local(*counter))
-        {
-            bound.kind = Kind::op(mirrored);
-            bound.operands.reverse();
-        }
-        of.test = Some(bound);
-        of.body.splice(..0, tests.into_iter().map(|test| Stmt::If(test.negated(), vec![Stmt::Break], Vec::new())));
-    }
-}
-
-fn add_conjuncts(test: &Expr, all: &mut Vec<Expr>) {
-    if test.op() == Some(Op::And) {
-        test.operands.iter().for_each(|operand| add_conjuncts(operand, all));
-    } else {
-        all.push(test.clone());
-    }
-}
-
-pub(super) fn check(shader: &Shader) -> Vec<Diagnostic> {
+/// `program` is the structured form of `shader`. It has the last word on loops, but only the IR has lines.
+pub(super) fn check(program: &Program, shader: &Shader) -> Vec<Diagnostic> {
+    const WHY: &str = "which is not a `for` loop with a constant start, bound and step";
     let mut warnings = Vec::new();
-    for function in shader.functions_in_call_order() {
+    for (function, structured) in shader.functions_in_call_order().into_iter().zip(&program.functions) {
         let cfg = Cfg::new(function);
         let indices = Indices::new(shader, &cfg);
-        for of in cfg.loops.iter().filter(|of| constant_counter(shader, &cfg, of).is_none()) {
+        let refused: Vec<&Loop> = cfg.loops.iter().filter(|of| constant_counter(shader, &cfg, of).is_none()).collect();
+        let misfits = loops::count_misfits(structured);
+        for of in refused.iter().filter(|_| misfits > 0) {
             let span =
                 cfg.blocks[of.header].instructions().map(Value::span).find(|span| span.line > 0).unwrap_or_default();
-            let message =
-                "WebGL 1 will refuse this loop, which is not a `for` loop with a constant start, bound and step";
-            warnings.push(Diagnostic::warning(span, message));
+            warnings.push(Diagnostic::warning(span, format!("WebGL 1 will refuse this loop, {WHY}")));
+        }
+        if misfits > refused.len() {
+            let name = &structured.signature.name;
+            let message = format!("WebGL 1 will refuse a loop in `{name}`, {WHY}");
+            warnings.push(Diagnostic::warning(Span::default(), message).at_token(name));
         }
         for instruction in cfg.instructions() {
             let name = match shader.access(instruction) {

@@ -1,7 +1,7 @@
 //! Expands the operations that the target lacks, and checks that it has all that is left.
 
 use super::needs::{Needs, Site};
-use super::{appendix_a, textures};
+use super::{choices, textures};
 use crate::analysis::Cfg;
 use crate::analysis::precision::Precisions;
 use crate::diagnostic::{Result, Span};
@@ -27,9 +27,7 @@ pub(crate) fn rewrite(b: &Builder<'_>, target: &Target) -> Result<()> {
     for function in shader.functions() {
         // An expansion may use operations that need expanding in their turn.
         while expand_once(b, target, function, &mut expanded) {}
-        if !target.has(feature::GENERAL_LOOPS) {
-            appendix_a::choose_parts_by_select(b, function);
-        }
+        choices::replace_indices(b, target, function);
         textures::choose_sampler_by_select(b, target, function);
         textures::respell(b, target, function);
     }

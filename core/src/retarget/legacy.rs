@@ -19,12 +19,19 @@ const FIXED_FUNCTION_UNITS: u32 = 8;
 pub(super) fn rewrite(program: &mut Program, needs: &mut Needs<'_>) -> Result<()> {
     let (target, stage) = (needs.target, program.header.stage);
     let used = program.used_globals();
+    let mut layouts = program.header.layouts.iter().flat_map(|declared| &declared.layout);
+    let tests_early = layouts.any(|entry| entry.name == "early_fragment_tests");
     for index in 0..program.globals.len() {
         let reach = constant_reach(program, index);
         let variable = &mut program.globals[index].variable;
         let name = variable.name.clone();
         match name.as_str() {
             _ if !used[index] || !name.starts_with("gl_") => {}
+            // After early tests it has no effect, and ES forbids writing it.
+            "gl_FragDepth" if tests_early && target.version.is_es() => {
+                let qualifiers = Qualifiers::of_precision(variable.qualifiers.precision);
+                *variable = Variable::new("depth", variable.ty.clone(), Storage::Private, qualifiers);
+            }
             "gl_FragDepth" | "gl_FragDepthEXT" => {
                 variable.name = if target.version.number == 100 { "gl_FragDepthEXT" } else { "gl_FragDepth" }.into()
             }
@@ -51,11 +58,15 @@ pub(super) fn rewrite(program: &mut Program, needs: &mut Needs<'_>) -> Result<()
                     .layout
                     .extend(is_placed.then(|| Layout { name: "location".into(), value: Some(0) }));
                 if target.version.is_es() && reach.is_none() {
-                    index_through_copy(program, index);
+                    index_through_copy(program, index, needs);
                 }
             }
             "gl_FragData" if reach != Some(1) => {
-                needs.require(feature::DRAW_BUFFERS, "more than one colour output", Site::Declaration(&name))?
+                needs.require(feature::DRAW_BUFFERS, "more than one colour output", Site::Declaration(&name))?;
+                if target.version.is_es() && reach.is_none() {
+                    variable.ty = Type::Array(Rc::new(variable.ty.part(0)), ES_DRAW_BUFFERS);
+                    index_through_copy(program, index, needs);
+                }
             }
             "gl_ClipVertex" if !target.has_fixed_function() => {
                 return Err(needs.refuse("`gl_ClipVertex`", Site::Declaration(&name)));
@@ -84,7 +95,10 @@ pub(super) fn rewrite(program: &mut Program, needs: &mut Needs<'_>) -> Result<()
 }
 
 /// ES indexes an array of outputs only by constants, so the shader works on an array of its own.
-fn index_through_copy(program: &mut Program, global: usize) {
+fn index_through_copy(program: &mut Program, global: usize, needs: &mut Needs<'_>) {
+    let message =
+        format!("`gl_FragData` has an index that is not constant, so it is taken to have {ES_DRAW_BUFFERS} elements");
+    needs.warn("gl_FragData", message);
     let output = program.add_global(program.globals[global].variable.clone());
     let variable = &mut program.globals[global].variable;
     *variable = Variable::new(

@@ -6,9 +6,11 @@
 
 mod appendix_a;
 mod blocks;
+mod choices;
 mod code;
 mod declarations;
 mod legacy;
+mod loops;
 mod names;
 mod needs;
 mod nested_arrays;
@@ -27,8 +29,8 @@ pub fn rewrite_interface(program: &mut Program, shader: &Shader, target: &Target
     let mut needs = Needs::new(target);
     code::check(shader, &mut needs)?;
     if target.version.number == 100 {
-        appendix_a::move_extra_tests_into_bodies(program);
-        needs.warnings.extend(appendix_a::check(shader));
+        loops::fit(program);
+        needs.warnings.extend(appendix_a::check(program, shader));
     }
     legacy::rewrite(program, &mut needs)?;
     blocks::flatten(program, &mut needs)?;

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::legacy;
 use super::needs::Needs;
 use crate::structure::{Kind, Program};
+use crate::target::Target;
 use crate::types::Type;
 
 /// `wanted`, for a variable that we add to the interface, unless the shader already has that name.
@@ -33,6 +34,7 @@ fn with_suffix(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
 
 /// Only names that a printer may not change are decided here: those of the interface and of members.
 pub(super) fn avoid_reserved(program: &mut Program, needs: &mut Needs<'_>) {
+    respell_private_names(program, needs.target);
     let mut called: FxHashSet<String> = FxHashSet::default();
     program.walk_expressions(&mut |expr| {
         if let Kind::Op(op, name) = &expr.kind
@@ -64,18 +66,45 @@ pub(super) fn avoid_reserved(program: &mut Program, needs: &mut Needs<'_>) {
         {
             program.renames.insert(fields.name().to_owned(), fields.name().replacen("gl_", legacy::PREFIX, 1));
         }
-        names.extend((!holders.is_empty()).then(|| (fields.name().to_owned(), true, fields.is_block)));
+        let is_named_here = !holders.is_empty() || in_allowed_form(fields.name(), needs.target).is_some();
+        names.extend(is_named_here.then(|| (fields.name().to_owned(), true, fields.is_block)));
         names.extend(fields.members.iter().map(|member| (member.name.clone(), false, !holders.is_empty())));
     }
     let taken: FxHashSet<&str> = names.iter().map(|name| name.0.as_str()).collect();
     for (name, is_global, is_visible) in &names {
         let is_reserved = needs.target.reserves(name, *is_global) || (*is_global && called.contains(name));
-        if is_reserved && !program.renames.contains_key(name) {
-            let new = with_suffix(name, |new| taken.contains(new));
+        let respelled = in_allowed_form(name, needs.target);
+        if (is_reserved || respelled.is_some()) && !program.renames.contains_key(name) {
+            let is_taken = |new: &str| taken.contains(new) || program.renames.values().any(|given| given == new);
+            let stem = respelled.as_ref().unwrap_or(name);
+            let new = if is_taken(stem) { with_suffix(stem, is_taken) } else { stem.clone() };
             if *is_visible {
                 needs.warn(name, format!("the target reserves the name `{name}`, so it becomes `{new}`"));
             }
             program.renames.insert(name.clone(), new);
         }
     }
+}
+
+/// The printer avoids reserved words by a suffix, which cannot mend the form of a name.
+fn respell_private_names(program: &mut Program, target: &Target) {
+    let globals = program.globals.iter_mut().map(|global| &mut global.variable).filter(|v| !v.storage.is_interface());
+    let in_functions = program.functions.iter_mut().flat_map(|function| {
+        function.locals.iter_mut().filter_map(|local| local.name.as_mut()).chain([&mut function.signature.name])
+    });
+    for name in globals.map(|variable| &mut variable.name).chain(in_functions) {
+        if let Some(new) = in_allowed_form(name, target) {
+            *name = new;
+        }
+    }
+}
+
+/// WebGL keeps two prefixes for itself, and refuses two underscores in a row. `None` if `name` will do.
+fn in_allowed_form(name: &str, target: &Target) -> Option<String> {
+    let has_prefix = name.starts_with("webgl_") || name.starts_with("_webgl_");
+    let is_for_webgl = target.version.is_es() && target.version.number <= 300;
+    (is_for_webgl && (has_prefix || name.contains("__"))).then(|| {
+        let words: Vec<&str> = name.split('_').filter(|word| !word.is_empty()).collect();
+        format!("{}{}", legacy::PREFIX, words.join("_"))
+    })
 }

@@ -1,6 +1,6 @@
 //! Texture functions by their old names and their new ones.
 
-use super::appendix_a;
+use super::{appendix_a, choices};
 use crate::analysis::Cfg;
 use crate::interface::Stage;
 use crate::ir::{Builder, Callee};
@@ -25,8 +25,11 @@ fn sampler(callee: &Callee) -> Option<(&str, bool)> {
     Some((shape.trim_end_matches("Shadow"), shape.ends_with("Shadow")))
 }
 
-/// Where old versions differ from the look-up's row.
+/// Where this form of a look-up differs from its row.
 pub(super) fn since(callee: &Callee, stage: Stage) -> Option<Since> {
+    if callee.op == Op::TextureOffset && sampler(callee) == Some(("2DArray", true)) {
+        return Some(Since::desktop(430));
+    }
     let (form, (shape, is_shadow)) = (old_form(callee.op)?, sampler(callee)?);
     let has_bias = !form.ends_with("Lod") && !form.ends_with("Grad") && callee.parameters.len() > 2;
     let names_level = form.ends_with("Grad") || (form.ends_with("Lod") && stage != Stage::Vertex);
@@ -116,6 +119,6 @@ pub(super) fn choose_sampler_by_select(b: &Builder<'_>, target: &Target, functio
                 [b.load(handle.root, &[b.index(element)], handle.ty())].into_iter().chain(call.operands().skip(1));
             b.call_op(&callee, &operands.collect::<Vec<_>>())
         };
-        call.replace_with(appendix_a::choose(b, handle.path[0], handle.variable.ty.part_count(), look_up));
+        call.replace_with(choices::choose(b, handle.path[0], handle.variable.ty.part_count(), look_up));
     }
 }

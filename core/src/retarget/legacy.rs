@@ -18,15 +18,14 @@ const FIXED_FUNCTION_UNITS: u32 = 8;
 
 pub(super) fn rewrite(program: &mut Program, needs: &mut Needs<'_>) -> Result<()> {
     let (target, stage) = (needs.target, program.header.stage);
-    let used = program.used_globals();
     let mut layouts = program.header.layouts.iter().flat_map(|declared| &declared.layout);
     let tests_early = layouts.any(|entry| entry.name == "early_fragment_tests");
-    for index in 0..program.globals.len() {
+    for (index, is_used) in program.used_globals().into_iter().enumerate() {
         let reach = constant_reach(program, index);
         let variable = &mut program.globals[index].variable;
         let name = variable.name.clone();
         match name.as_str() {
-            _ if !used[index] || !name.starts_with("gl_") => {}
+            _ if !is_used || !name.starts_with("gl_") => {}
             // After early tests it has no effect, and ES forbids writing it.
             "gl_FragDepth" if tests_early && target.version.is_es() => {
                 let qualifiers = Qualifiers::of_precision(variable.qualifiers.precision);

@@ -11,6 +11,8 @@ void main() {
     fields = ivec4(bitfieldExtract(int(a), offset, count), bitfieldExtract(b, offset, count),
                    bitfieldInsert(a, b, offset, count), bitfieldReverse(a));
     counts = ivec4(bitCount(a), findLSB(b), findMSB(int(a) >> count), 0);
+    float significand = frexp(floor(value.z * 8.0 - 3.0) * float(a), counts.w);
+    counts.w += floatBitsToInt(ldexp(significand, count - 8));
     carries.x = uaddCarry(a, b, carries.y);
     carries.z = usubBorrow(a, b, carries.w);
     uvec2 wide;

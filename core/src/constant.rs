@@ -50,7 +50,7 @@ impl Literal {
             (Scalar::Double, _) => Self::Float(self.float()),
             (Scalar::Float, Self::Int(value)) => Self::Float(f64::from(value as f32)),
             (Scalar::Float, _) => Self::Float(f64::from(self.float() as f32)),
-            (Scalar::Half, _) => Self::Float(half::f16::from_f64(self.float()).to_f64()),
+            (Scalar::Half, _) => Self::Float(half::f16::from_f64_const(self.float()).to_f64()),
             _ => {
                 let spare = 128 - scalar.bits();
                 let shifted = self.int() << spare;

@@ -8,6 +8,8 @@ use lunargoo_core::diagnostic as inner;
 
 use crate::Source;
 
+const MAX_EXCERPT_BYTES: usize = 1 << 16;
+
 /// How serious a [`Diagnostic`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -52,6 +54,9 @@ impl Diagnostic {
             inner::Severity::Error => Severity::Error,
             inner::Severity::Fault => Severity::Fault,
         };
+        // A line that is no text, or is a whole shader, would only flood the terminal.
+        let text = text
+            .filter(|text| text.len() <= MAX_EXCERPT_BYTES && !text.contains(|c: char| c.is_control() && c != '\t'));
         let excerpt = text.map(|text| (text.to_owned(), culprit(text, from.span.column as usize, &from.token)));
         Self { severity, message: from.message, file: source.name.clone(), line, excerpt }
     }

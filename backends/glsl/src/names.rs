@@ -120,12 +120,17 @@ impl Names {
             .structs
             .iter()
             .partition(|fields| interface_structs.contains(&fields.key) || fields.name().starts_with("gl_"));
-        let mut structs: FxHashMap<String, String> =
-            fixed.iter().map(|fields| (fields.key.clone(), scope.reserve(&renamed(fields.name())))).collect();
+        let mut structs: FxHashMap<String, String> = FxHashMap::default();
+        for fields in &fixed {
+            // Two units may each have a struct of one name. Blocks of one name differ in their storage.
+            let name = renamed(fields.name());
+            let is_second = !fields.is_block && structs.values().any(|earlier| *earlier == name);
+            structs.insert(fields.key.clone(), if is_second { scope.fresh(&name) } else { scope.reserve(&name) });
+        }
         structs.extend(
             free.iter()
                 .filter(|fields| other_structs.contains(&fields.key))
-                .map(|fields| (fields.key.clone(), scope.fresh(fields.name()))),
+                .map(|fields| (fields.key.clone(), scope.fresh(&renamed(fields.name())))),
         );
         let is_declared = |fields: &&Rc<Struct>| {
             structs.contains_key(&fields.key) && !fields.is_block && !structs[&fields.key].starts_with("gl_")

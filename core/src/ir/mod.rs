@@ -1,4 +1,4 @@
-//! Top IR and Bottom IR: LLVM IR with `gla` metadata and `gla.*` calls. `docs/ir.md` shows examples.
+//! Top IR and Bottom IR: LLVM IR with `gla` metadata and `gla.*` calls. `docs/design.md` shows an example.
 //!
 //! # Top IR
 //!

@@ -70,7 +70,7 @@ impl Shader {
     }
 
     pub fn target(&self) -> Target {
-        let mut names = Vec::new();
+        let mut names: Vec<String> = self.structs().iter().map(|fields| fields.name().to_owned()).collect();
         for (_, variable) in self.globals().into_iter().filter(|(_, variable)| variable.storage.is_interface()) {
             names.push(variable.name.clone());
             let nameless_block = variable.block().filter(|_| variable.name.is_empty());
@@ -161,7 +161,8 @@ impl Shader {
     fn describe_function(&self, function: Value, signature: &Signature) {
         function.set_metadata(metadata::FUNCTION, metadata::write_signature(signature));
         // `mustprogress` lets LLVM delete a loop that does nothing, once its markers are gone.
-        for name in ["nounwind", "convergent", "mustprogress"] {
+        // `nobuiltin` stops it from taking the shader's own `cos` or `ffs` for the C library's.
+        for name in ["nounwind", "convergent", "mustprogress", "nobuiltin"] {
             function.add_attribute(Attribute::Named(name));
         }
     }
@@ -261,8 +262,15 @@ impl Shader {
         match callee.op.info().effects {
             // Other stages have no neighbours, and read level 0.
             Effects::Derivative if !matches!(self.header.stage, Stage::Fragment | Stage::Compute) => Effects::Fetch,
+            Effects::Fetch if self.may_gather_with_bias(callee.op) => Effects::Derivative,
             effects => effects,
         }
+    }
+
+    fn may_gather_with_bias(&self, op: Op) -> bool {
+        matches!(op, Op::TextureGather | Op::TextureGatherOffset | Op::TextureGatherOffsets)
+            && self.header.stage == Stage::Fragment
+            && self.header.extensions.iter().any(|extension| extension.name == "GL_AMD_texture_gather_bias_lod")
     }
 
     pub fn behaviour(&self, instruction: Value) -> Behaviour {

@@ -166,7 +166,7 @@ pub fn convert(x: &[Constant], result: &Type) -> Option<Vec<Literal>> {
 
 fn to_bits(value: Literal, scalar: Scalar) -> u128 {
     match scalar {
-        Scalar::Half => half::f16::from_f64(value.float()).to_bits().into(),
+        Scalar::Half => half::f16::from_f64_const(value.float()).to_bits().into(),
         Scalar::Float => (value.float() as f32).to_bits().into(),
         Scalar::Double => value.float().to_bits().into(),
         _ => value.to(scalar.with_sign(false)).int() as u128,

@@ -5,6 +5,8 @@
 
 pub mod expand;
 pub mod fold;
+#[cfg(test)]
+mod manual;
 mod prototype;
 mod table;
 

@@ -51,6 +51,8 @@ fn fill_in(word: &str, scalar: Scalar, lanes: u32) -> Option<Type> {
 fn admits(word: &str, ty: &Type) -> bool {
     match ty.scalar().and_then(|scalar| generic_admits(word, scalar)) {
         Some(answer) => answer && (word != "mat" || ty.is_matrix()),
+        // GL_AMD_gpu_shader_int16 gives `frexp` and `ldexp` narrow exponents.
+        None if word == "ivecN" && ty.is_integer() && ty.scalar().is_some_and(|scalar| scalar.bits() == 16) => true,
         None => {
             fill_in(word, Scalar::Float, ty.lanes()).is_none_or(|wanted| wanted.with_sign(true) == ty.with_sign(true))
         }

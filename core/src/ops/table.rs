@@ -106,8 +106,8 @@ operations! {
         .exactly(Lane(|x, s| fold::shift(x, s, |value, count| value >> count))).or_else(expand::shift_right);
     BitAnd "bitAnd" "genI(genI, genI)" .per_lane().glsl(Infix("&")).since(V130).exactly(Lane(|x, _| Some(Int(x[0].int() & x[1].int()))))
         .or_else(expand::bit_and);
-    BitOr "bitOr" "genI(genI, genI)" .per_lane().glsl(Infix("|")).since(V130).exactly(Lane(|x, _| Some(Int(x[0].int() | x[1].int()))));
-    BitXor "bitXor" "genI(genI, genI)" .per_lane().glsl(Infix("^")).since(V130).exactly(Lane(|x, _| Some(Int(x[0].int() ^ x[1].int()))));
+    BitOr "bitOr" "genI(genI, genI)" .per_lane().glsl(Infix("|")).since(V130).exactly(Lane(|x, _| Some(Int(x[0].int() | x[1].int())))).or_else(expand::bit_or);
+    BitXor "bitXor" "genI(genI, genI)" .per_lane().glsl(Infix("^")).since(V130).exactly(Lane(|x, _| Some(Int(x[0].int() ^ x[1].int())))).or_else(expand::bit_xor);
     BitNot "bitNot" "genI(genI)" .per_lane().glsl(Prefix("~")).since(V130).exactly(Lane(|x, _| Some(Int(!x[0].int()))))
         .or_else(expand::bit_not);
     And "and" "bool(bool, bool)" .glsl(Infix("&&")).exactly(Lane(|x, _| Some(Bool(x[0].is_true() && x[1].is_true()))));
@@ -192,8 +192,8 @@ operations! {
         .or_else(expand::is_infinite);
     Fma "fma" "genF(genF, genF, genF)" .per_lane().about(Real(|x| libm::fma(x[0], x[1], x[2]))).since(FMA)
         .or_else(expand::fma);
-    Frexp "frexp" "genF(genF, out ivecN)" .exactly(Pair(fold::frexp)).gives(High).cost(2).since(V400);
-    Ldexp "ldexp" "genF(genF, ivecN)" .per_lane().exactly(Lane(fold::ldexp)).gives(High).since(V400);
+    Frexp "frexp" "genF(genF, out ivecN)" .exactly(Pair(fold::frexp)).gives(High).cost(2).since(V400).or_else(expand::frexp);
+    Ldexp "ldexp" "genF(genF, ivecN)" .per_lane().exactly(Lane(fold::ldexp)).gives(High).since(V400).or_else(expand::ldexp);
 
     // The same bits as another type.
     FloatBitsToInt "floatBitsToInt" "ivecN(vecN)" .per_lane().exactly(Whole(fold::reinterpret)).gives(High).cost(0).since(BIT_CASTS);

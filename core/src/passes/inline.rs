@@ -30,7 +30,12 @@ pub(super) fn run(s: &Session<'_>) {
         let pays = size <= TINY || size.saturating_mul(further_copies) <= growth;
         let holds_handle =
             instructions.iter().any(|&i| shader.variable(i).is_some_and(|local| local.ty.contains_opaque()));
-        let returns_array = shader.signature(function).is_some_and(|signature| signature.result.contains_array());
+        let returns_array = shader.signature(function).is_some_and(|signature| {
+            // Desktop GLSL 1.10 cannot hand one back through a parameter either.
+            let handed_back =
+                if s.target.version.number == 110 { signature.returned_type() } else { signature.result.clone() };
+            handed_back.contains_array()
+        });
         let must_go = holds_handle || (returns_array && !s.target.has(feature::ARRAY_VALUES));
         if (pays && s.settings.wants(Optimisation::Inline)) || must_go {
             function.add_attribute(Attribute::Named("alwaysinline"));

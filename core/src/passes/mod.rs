@@ -75,6 +75,7 @@ pub fn run(shader: &Shader, target: &Target, settings: &Settings) -> Result<()> 
         s.check("retarget")?;
     }
     s.each("legalise", legalise::run)?;
+    legalise::check_names(&s)?;
     s.each("annotate", annotate::run)?;
     remove_unused_declarations(shader);
     verify::top(shader)?;

@@ -26,8 +26,13 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
 }
 
 fn is_per_lane(shader: &Shader, instruction: Value) -> bool {
-    instruction.ty().is_vector()
-        && (instruction.is_phi() || shader.op(instruction).is_some_and(|op| op.info().per_lane))
+    // A shader may be able to store a narrow type and convert it, but not to swizzle it.
+    let is_narrow = |value: Value| {
+        shader.glsl_type(value.ty()).and_then(|ty| ty.scalar()).is_some_and(|scalar| matches!(scalar.bits(), 8 | 16))
+    };
+    let converts_narrow_type = || is_narrow(instruction) || instruction.operands().any(is_narrow);
+    let splits = |op: Op| op.info().per_lane && !(op == Op::Convert && converts_narrow_type());
+    instruction.ty().is_vector() && (instruction.is_phi() || shader.op(instruction).is_some_and(splits))
 }
 
 /// A bit for each lane of each vector that anything needs.

@@ -499,6 +499,17 @@ impl DagBuilder<'_> {
         self.get(value, &self.type_of(value))
     }
 
+    fn invocation_id(&mut self) -> Id {
+        let global = self.symbols.globals.iter().position(|global| global.variable.name == "gl_InvocationID");
+        let precision = self.shader.header.ceiling;
+        self.add(
+            Form::Place(Kind::Global(global.expect("the source indexed with it"))),
+            Type::INT,
+            precision,
+            Vec::new(),
+        )
+    }
+
     fn place(&mut self, access: &Access) -> Id {
         let variable = &access.variable;
         let kind = match self.symbols.roots.get(&access.root) {
@@ -514,8 +525,23 @@ impl DagBuilder<'_> {
                 self.dag.locals.len() - 1
             })),
         };
-        let root = self.add(Form::Place(kind), variable.ty.clone(), variable.qualifiers.precision, Vec::new());
-        access.path.iter().fold(root, |whole, &index| match index.as_int() {
+        let mut root = self.add(Form::Place(kind), variable.ty.clone(), variable.qualifiers.precision, Vec::new());
+        let mut path = &access.path[..];
+        // An invocation writes only its own vertex, and must say so, even where LLVM knows its number.
+        if self.shader.behaviour(access.call).writes
+            && variable.is_per_vertex(self.shader.header.stage)
+            && !path.is_empty()
+        {
+            let index = self.invocation_id();
+            root = self.add(
+                Form::Place(Kind::Index),
+                variable.ty.part(0),
+                variable.qualifiers.precision,
+                vec![root, index],
+            );
+            path = &path[1..];
+        }
+        path.iter().fold(root, |whole, &index| match index.as_int() {
             Some(index) => self.part(whole, index as u32),
             None => {
                 let (Node { ty, precision, .. }, index) = (self.dag.nodes[whole].clone(), self.index(index));

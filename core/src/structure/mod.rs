@@ -11,6 +11,7 @@
 //! | `pieces` | the statements of each block, and the copies on each edge |
 //! | `regions`, `control` | the nesting of `if`, loops and `switch`, for any reducible graph |
 //! | `pretty`, `arrays` | `for` loops and other idioms; copies of arrays where a target has none |
+//! | `storage_types` | wider variables for types that a target has only in blocks |
 //! | `scopes` | where each variable is declared |
 
 mod arrays;
@@ -26,6 +27,7 @@ mod pretty;
 mod regions;
 mod scopes;
 mod signs;
+mod storage_types;
 mod tree;
 
 pub(crate) use extensions::drop_unused as drop_unused_extensions;
@@ -63,7 +65,22 @@ pub fn structure(shader: &Shader, target: &Target) -> Program {
         renames: Default::default(),
     };
     extensions::drop_unused(&mut program);
+    keep_sample_shading(&mut program);
     program
+}
+
+/// Merely naming one of these makes a fragment shader run once for each sample.
+fn keep_sample_shading(program: &mut Program) {
+    let is_cause =
+        |index: &usize| matches!(program.globals[*index].variable.name.as_str(), "gl_SampleID" | "gl_SamplePosition");
+    let causes: Vec<usize> = (0..program.globals.len()).filter(is_cause).collect();
+    let mention = causes
+        .first()
+        .filter(|_| causes.iter().all(|&cause| !program.used_globals()[cause]))
+        .map(|&cause| program.global(cause));
+    if let (Some(mention), Some(main)) = (mention, program.functions.last_mut()) {
+        main.body.insert(0, Stmt::Evaluate(mention));
+    }
 }
 
 fn structure_function(shader: &Shader, target: &Target, function: Value, symbols: &mut Symbols) -> Function {
@@ -79,6 +96,7 @@ fn structure_function(shader: &Shader, target: &Target, function: Value, symbols
     if !target.has(feature::ARRAY_VALUES) {
         arrays::copy_by_element(&mut body, &mut locals);
     }
+    storage_types::widen_variables(&mut body, &mut locals, target);
     scopes::declare(&mut body, &locals, dag.signature.parameters.len());
     Function { signature: dag.signature, locals, body }
 }

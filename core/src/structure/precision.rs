@@ -138,7 +138,7 @@ impl Settler<'_> {
 fn lowest_holding(value: Literal) -> Precision {
     match value {
         Literal::Float(x) if x.abs() <= 2.0 && (x * 256.0).fract() == 0.0 => Precision::Low,
-        Literal::Float(x) if x.abs() <= 16384.0 && half::f16::from_f64(x).to_f64() == x => Precision::Medium,
+        Literal::Float(x) if x.abs() <= 16384.0 && half::f16::from_f64_const(x).to_f64() == x => Precision::Medium,
         Literal::Int(-255..=255) | Literal::Bool(_) => Precision::Low,
         Literal::Int(-1023..=1023) => Precision::Medium,
         _ => Precision::High,

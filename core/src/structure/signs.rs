@@ -21,7 +21,9 @@ pub(super) fn choose(shader: &Shader, function: Value, instructions: &[Value]) -
         if let Some(callee) = shader.callee(i) {
             produced.extend(sign_of((i, &callee.result)));
             wanted.extend(i.operands().zip(callee.inputs()).filter_map(sign_of));
-            let is_narrow = callee.op == Op::At && shader.precision(i) < Some(Precision::High);
+            let is_narrow = callee.op == Op::At
+                && i.operand(0).is_instruction()
+                && shader.precision(i.operand(0)).is_some_and(|held| held < Precision::High);
             pinned.extend(i.operands().zip(callee.inputs()).take(usize::from(is_narrow)).filter_map(sign_of));
         } else if let Some(called) = shader.called_function(i).and_then(|called| shader.signature(called)) {
             produced.extend(sign_of((i, &called.result)));

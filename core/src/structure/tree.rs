@@ -276,16 +276,20 @@ impl Stmt {
         }
     }
 
+    pub fn expressions_mut(&mut self) -> Vec<&mut Expr> {
+        match self {
+            Self::Assign(target, value) => vec![target, value],
+            Self::Evaluate(value) | Self::If(value, ..) | Self::Switch(value, _) => vec![value],
+            Self::Declare(_, value) | Self::Return(value) | Self::Loop(Loop { test: value, .. }) => {
+                value.iter_mut().collect()
+            }
+            Self::Break | Self::Continue => Vec::new(),
+        }
+    }
+
     /// Calls `rewrite` on each whole expression in it, at any depth.
     pub fn rewrite_roots(&mut self, rewrite: &mut impl FnMut(&mut Expr)) {
-        match self {
-            Self::Assign(target, value) => [target, value].into_iter().for_each(&mut *rewrite),
-            Self::Evaluate(value) | Self::If(value, ..) | Self::Switch(value, _) => rewrite(value),
-            Self::Declare(_, value) | Self::Return(value) | Self::Loop(Loop { test: value, .. }) => {
-                value.iter_mut().for_each(&mut *rewrite)
-            }
-            Self::Break | Self::Continue => {}
-        }
+        self.expressions_mut().into_iter().for_each(&mut *rewrite);
         self.lists_mut().into_iter().flatten().for_each(|statement| statement.rewrite_roots(rewrite));
     }
 

@@ -114,6 +114,13 @@ pub mod feature {
         "GL_EXT_shader_explicit_arithmetic_types_int16",
         "GL_AMD_gpu_shader_int16",
     ]);
+    pub const FLOAT16_ARITHMETIC: Since = Since::extension(&[
+        "GL_EXT_shader_explicit_arithmetic_types",
+        "GL_EXT_shader_explicit_arithmetic_types_float16",
+        "GL_EXT_shader_subgroup_extended_types_float16",
+        "GL_AMD_gpu_shader_half_float",
+        "GL_NV_gpu_shader5",
+    ]);
     pub const INT64_ARITHMETIC: Since = Since::extension(&[
         "GL_EXT_shader_explicit_arithmetic_types",
         "GL_EXT_shader_explicit_arithmetic_types_int64",
@@ -228,7 +235,12 @@ impl Target {
 
     /// Whether a pass may introduce `op`.
     pub fn has_op(&self, op: Op) -> bool {
-        self.has(op.info().since) && !self.hidden.iter().any(|name| name == op.info().name)
+        self.has(op.info().since) && !self.hides(op.info().name)
+    }
+
+    /// Whether a variable of the interface has taken the name of a built-in function.
+    pub fn hides(&self, function: &str) -> bool {
+        self.hidden.iter().any(|name| name == function)
     }
 
     /// Whether a name that the source was free to use cannot be used here.

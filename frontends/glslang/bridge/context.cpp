@@ -107,6 +107,31 @@ void Context::noteRequalified(const Words& words)
     }
 }
 
+// glslang gives `vec3(x)` no precision, and then gives the literals beside it their consumer's.
+static void inheritPrecision(TIntermTyped* node)
+{
+    if (node == nullptr || node->getQualifier().precision != EpqNone)
+        return;
+    if (TIntermUnary* unary = node->getAsUnaryNode()) {
+        inheritPrecision(unary->getOperand());
+        unary->updatePrecision();
+    }
+    TIntermAggregate* call = node->getAsAggregate();
+    if (call == nullptr || call->isUserDefined() || call->isTexture() || call->isImage())
+        return;
+    for (TIntermNode* argument : call->getSequence())
+        inheritPrecision(argument->getAsTyped());
+    call->updatePrecision();
+}
+
+// Called on each operand, before the operation is built.
+void Context::rValueErrorCheck(const TSourceLoc& loc, const char* operation, TIntermTyped* node)
+{
+    if (obeyPrecisionQualifiers())
+        inheritPrecision(node);
+    TParseContext::rValueErrorCheck(loc, operation, node);
+}
+
 // Called for a redeclared variable, and also for the first use of an array with no size.
 void Context::makeEditable(TSymbol*& symbol)
 {
@@ -121,8 +146,18 @@ void Context::trackLinkage(TSymbol& symbol)
 {
     TParseContext::trackLinkage(symbol);
     const TType& type = symbol.getType();
-    if (!copyingBuiltIn && type.getBasicType() == EbtBlock && type.getTypeName().compare(0, 3, "gl_") == 0)
-        notes.redeclared.insert(redeclarationKey(symbol.getName(), type));
+    if (copyingBuiltIn || type.getBasicType() != EbtBlock || type.getTypeName().compare(0, 3, "gl_") != 0)
+        return;
+    notes.redeclared.insert(redeclarationKey(symbol.getName(), type));
+    // glslang checks these on a redeclared block, and then forgets them.
+    if (currentBlockQualifier.hasXfbStride()) {
+        symbol.getWritableType().getQualifier().layoutXfbStride = currentBlockQualifier.layoutXfbStride;
+        symbol.getWritableType().getQualifier().layoutXfbBuffer = currentBlockQualifier.layoutXfbBuffer;
+    }
+    if (language == EShLangGeometry && type.getQualifier().isPipeOutput()) {
+        const TQualifier& written = currentBlockQualifier.hasStream() ? currentBlockQualifier : globalOutputDefaults;
+        symbol.getWritableType().getQualifier().layoutStream = written.layoutStream;
+    }
 }
 
 void Context::requireExtensions(const TSourceLoc& loc, int count, const char* const names[], const char* feature)
@@ -146,6 +181,19 @@ void Context::requireExtensions(const TSourceLoc& loc, int count, const char* co
     for (int i = 0; i < count; ++i)
         choices += std::string(i ? " or " : "") + names[i];
     error(loc, "required extension not requested:", feature, "%s", choices.c_str());
+}
+
+void Context::error(const TSourceLoc& loc, const char* reason, const char* token, const char* format, ...)
+{
+    // ES 1.00 lets a loop's index choose among the outputs, but glslang holds it to the rule of ES 3.00.
+    if (version == 100 && std::string_view(token) == "variable indexing fragment shader output array")
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    outputMessage(loc, reason, token, format, EPrefixError, arguments);
+    va_end(arguments);
+    // As glslang does, since later errors mostly follow from the first.
+    getScanner()->setEndOfInput();
 }
 
 void Context::outputMessage(const TSourceLoc& loc, const char* reason, const char* token, const char* format,

@@ -40,6 +40,8 @@ public:
     using TParseContext::updateExtensionBehavior;
     void updateExtensionBehavior(const char* name, glslang::TExtensionBehavior) override;
     void reservedPpErrorCheck(const glslang::TSourceLoc&, const char* name, const char* directive) override;
+    void error(const glslang::TSourceLoc&, const char* reason, const char* token, const char* format, ...) override;
+    void rValueErrorCheck(const glslang::TSourceLoc&, const char* operation, glslang::TIntermTyped*) override;
     void makeEditable(glslang::TSymbol*&) override;
     void requireExtensions(const glslang::TSourceLoc&, int count, const char* const names[], const char* feature) override;
 

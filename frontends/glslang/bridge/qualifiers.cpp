@@ -145,8 +145,6 @@ void writeQualifiers(Wire& wire, const TQualifier& q, bool precise)
     layouts.word(q.layoutPushConstant, "push_constant");
     layouts.word(q.layoutPassthrough, "passthrough");
     layouts.word(q.layoutViewportRelative, "viewport_relative");
-    layouts.word(q.layoutBindlessSampler, "bindless_sampler");
-    layouts.word(q.layoutBindlessImage, "bindless_image");
 
     const char* storage = GetStorageQualifierString(q.storage);
     if (q.storage == EvqIn)

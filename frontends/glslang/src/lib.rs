@@ -7,6 +7,7 @@ mod assumptions;
 pub mod ast;
 #[allow(unsafe_code)]
 mod bridge;
+mod guard;
 mod limits;
 mod lower;
 mod messages;
@@ -41,6 +42,9 @@ pub fn parse(input: &Input<'_>) -> Parsed {
 }
 
 pub fn parse_within(input: &Input<'_>, limits: &Limits) -> Parsed {
+    if let Err(refusal) = (0..).zip(input.units).try_for_each(|(file, unit)| guard::check(file, unit, input.preamble)) {
+        return Parsed { program: None, diagnostics: vec![refusal] };
+    }
     let prepared: Vec<_> = input.units.iter().map(|unit| source::prepare(unit, input.stage)).collect();
     let units: Vec<&str> = prepared.iter().map(AsRef::as_ref).collect();
     let reply = bridge::parse(&Input { units: &units, ..*input }, limits.text());

@@ -35,6 +35,8 @@ fn located(message: &Message, units: &[&str]) -> Diagnostic {
         _ if token == "subroutine" || (text.contains("SUBROUTINE")) => {
             "subroutines are not supported, since glslang does not parse them".to_owned()
         }
+        _ if text == "memory exhausted" => "blocks or parentheses are nested deeper than glslang can parse".to_owned(),
+        _ if token == "#include" => "`#include` is not supported".to_owned(),
         _ if token.is_empty() => text.to_owned(),
         _ => format!("`{token}`: {text}"),
     };

@@ -4,8 +4,8 @@
 //! decides whether it counts. Lines, and columns up to the end of the declaration, stay as they are.
 //!
 //! ```text
-//! inout vec4 colour;          out   vec4 colour; const int lunargoo_inout_colour = 0;
-//! layout(num_views = N) in;   layout(num_views = N) in; const int lunargoo_num_views = N;
+//! inout vec4 colour;          out   vec4 colour; const int lunargoo_inout_colour_0 = 0;
+//! layout(num_views = N) in;   layout(num_views = N) in; const int lunargoo_views0 = N;
 //! ```
 
 use std::borrow::Cow;
@@ -14,17 +14,27 @@ use std::ops::Range;
 
 use lunargoo_core::interface::Stage;
 
-pub const NOTE_PREFIX: &str = "lunargoo_";
-pub const VIEW_COUNT: &str = "lunargoo_num_views";
+const NOTE_PREFIX: &str = "lunargoo_";
+pub const VIEW_COUNT: &str = "lunargoo_views";
+const HANDLE_LAYOUTS: [&str; 4] = ["bindless_sampler", "bindless_image", "bound_sampler", "bound_image"];
 
-/// The name of the constant which says that `variable` was declared with `word`.
-pub fn note(word: &str, variable: &str) -> String {
-    format!("{NOTE_PREFIX}{word}_{}", variable.replace('_', "U"))
+/// A name as it stands in a note, where underscores part the fields.
+pub fn in_note(name: &str) -> String {
+    name.replace('_', "U")
+}
+
+/// The word and the variable of a note, from its name: the prefix, those two, and a serial number.
+pub fn read_note(name: &str) -> Option<(&str, &str)> {
+    name.strip_prefix(NOTE_PREFIX)?.rsplit_once('_')?.0.split_once('_')
 }
 
 pub fn prepare(text: &str, stage: Stage) -> Cow<'_, str> {
     let fetches = stage == Stage::Fragment && text.contains("_shader_framebuffer_fetch");
-    if !fetches && !text.contains("num_views") && !text.contains("smooth ") {
+    if !fetches
+        && !text.contains("num_views")
+        && !text.contains("GL_ARB_bindless_texture")
+        && !text.match_indices("smooth").any(|(at, word)| !text[at + word.len()..].starts_with(is_word_part))
+    {
         return Cow::Borrowed(text);
     }
     let mut edits: Vec<(Range<usize>, String)> = Vec::new();
@@ -35,9 +45,16 @@ pub fn prepare(text: &str, stage: Stage) -> Cow<'_, str> {
         };
         let mut notes = String::new();
         let (inout, noncoherent) = (find("inout", 0).filter(|_| fetches), find("noncoherent", 1).filter(|_| fetches));
-        for (name, found) in [("smooth", find("smooth", 0)), ("inout", inout), ("noncoherent", noncoherent)] {
+        let words = [("smooth", find("smooth", 0)), ("inout", inout), ("noncoherent", noncoherent)];
+        for (name, found) in words.into_iter().chain(HANDLE_LAYOUTS.map(|layout| (layout, find(layout, 1)))) {
             for variable in declared_names(text, &declaration).filter(|_| found.is_some()) {
-                _ = write!(notes, " const int {} = 0;", note(name, variable));
+                _ = write!(
+                    notes,
+                    " const int {NOTE_PREFIX}{}_{}_{} = 0;",
+                    in_note(name),
+                    in_note(variable),
+                    edits.len()
+                );
             }
         }
         edits.extend(inout.map(|index| (declaration[index].range.clone(), "out  ".to_owned())));
@@ -57,7 +74,12 @@ pub fn prepare(text: &str, stage: Stage) -> Cow<'_, str> {
                 .iter()
                 .skip(1)
                 .take_while(|token| token.depth > 1 || !matches!(word(token), "," | ")"));
-            _ = write!(notes, " const int {VIEW_COUNT} = {};", value.map(word).collect::<Vec<_>>().join(""));
+            _ = write!(
+                notes,
+                " const int {VIEW_COUNT}{} = {};",
+                edits.len(),
+                value.map(word).collect::<Vec<_>>().join("")
+            );
         }
         let end = declaration.last().map_or(0, |semicolon| semicolon.range.end);
         edits.push((end..end, notes));
@@ -146,9 +168,9 @@ mod tests {
                     layout(noncoherent) inout vec4 a[2], b; /* inout */ void f(inout int x);";
         let prepared = prepare(text, Stage::Fragment);
         assert!(
-            prepared.contains("\n                    out   vec4 a[2], b; const int lunargoo_inout_a = 0;"),
+            prepared.contains("\n                    out   vec4 a[2], b; const int lunargoo_inout_a_0 = 0;"),
             "{prepared}"
         );
-        assert!(prepared.ends_with("lunargoo_noncoherent_b = 0; /* inout */ void f(inout int x);"), "{prepared}");
+        assert!(prepared.ends_with("lunargoo_noncoherent_b_0 = 0; /* inout */ void f(inout int x);"), "{prepared}");
     }
 }

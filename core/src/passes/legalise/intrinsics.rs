@@ -3,7 +3,7 @@
 use super::Session;
 use crate::ir::{Builder, Typed};
 use crate::llvm::IntPredicate::{
-    LLVMIntNE as Ne, LLVMIntSGT as Sgt, LLVMIntSLT as Slt, LLVMIntUGT as Ugt, LLVMIntULT as Ult,
+    LLVMIntEQ as Eq, LLVMIntNE as Ne, LLVMIntSGT as Sgt, LLVMIntSLT as Slt, LLVMIntUGT as Ugt, LLVMIntULT as Ult,
 };
 use crate::llvm::Opcode::{
     LLVMAShr, LLVMAdd, LLVMAnd, LLVMLShr, LLVMMul, LLVMOr, LLVMShl, LLVMSub, LLVMUDiv, LLVMURem, LLVMXor,
@@ -76,6 +76,35 @@ pub(super) fn expand(s: &Session<'_>, call: Value) -> Option<Value> {
             if form == "sat" { b.select(overflowed, limit, result) } else { pair(result, overflowed) }
         }
     })
+}
+
+/// instcombine makes `ctpop(x) < 2` and its kin of the tests for a power of two.
+pub(super) fn test_for_one_bit(s: &Session<'_>, test: Value) -> Option<Value> {
+    let count = test.is(Opcode::LLVMICmp).then(|| test.operand(0))?;
+    let x = count.called()?.name().starts_with("llvm.ctpop").then(|| count.operand(0))?;
+    let (b, zero) = (&s.b, x.ty().zero());
+    let less_one = b.binary(LLVMSub, x, x.ty().int(1));
+    let compare_rest = |predicate| b.int_compare(predicate, b.binary(LLVMAnd, x, less_one), zero);
+    let is_one_bit = || b.int_compare(Ugt, b.binary(LLVMXor, x, less_one), less_one);
+    Some(match (test.int_predicate(), test.operand(1).as_int()?) {
+        (Ult, 2) => compare_rest(Eq),
+        (Ugt, 1) => compare_rest(Ne),
+        (Eq, 1) => is_one_bit(),
+        (Ne, 1) => b.not(is_one_bit()),
+        _ => return None,
+    })
+}
+
+/// instcombine reads the low bits of a lane through a vector of narrower lanes, which GLSL lacks.
+pub(super) fn read_part_of_lane(s: &Session<'_>, extract: Value) -> Option<Value> {
+    let cast = extract.is(Opcode::LLVMExtractElement).then(|| extract.operand(0))?;
+    let whole = cast.is(Opcode::LLVMBitCast).then(|| cast.operand(0))?;
+    let (wide, narrow) = (whole.ty().int_bits()?, extract.ty().int_bits()?);
+    let first_bit = extract.operand(1).as_int().filter(|_| narrow < wide && wide % narrow == 0)? as u32 * narrow;
+    let lane = if whole.ty().is_vector() { s.b.extract(whole, first_bit / wide) } else { whole };
+    let shift = first_bit % wide;
+    let moved = if shift == 0 { lane } else { s.b.binary(LLVMLShr, lane, lane.ty().int(shift.into())) };
+    Some(s.b.cast(Opcode::LLVMTrunc, moved, extract.ty()))
 }
 
 /// A row of the table whose operands and result have one type, if the target has it for that type.

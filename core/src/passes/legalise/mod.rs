@@ -9,14 +9,18 @@ mod operators;
 mod widths;
 
 use super::{Session, fold};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::Callee;
 use crate::llvm::Value;
+use crate::ops::Glsl;
 
 pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
     control::make_reducible(s, function);
     fold::bring_indices_into_range(s, function);
     aggregates::split_choices(s, function);
     // Each step may make what a later one rewrites.
-    s.rewrite(function.instructions(), |call| intrinsics::expand(s, call));
+    s.rewrite(function.instructions(), |test| intrinsics::test_for_one_bit(s, test));
+    s.rewrite(function.instructions(), |i| intrinsics::expand(s, i).or_else(|| intrinsics::read_part_of_lane(s, i)));
     remove_dead_code(s, function);
     widths::widen(s, function);
     control::lower_switches(s, function);
@@ -25,6 +29,19 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
     control::shape_counted_loops(s, function);
     remove_dead_code(s, function);
     true
+}
+
+/// The output declares the interface first, so a call that stood before a variable of its name is lost.
+pub(super) fn check_names(s: &Session<'_>) -> Result<()> {
+    for call in s.shader.functions().into_iter().flat_map(Value::instructions) {
+        let is_hidden = |callee: &Callee| callee.op.info().glsl == Glsl::Call && s.target.hides(&callee.name);
+        if let Some(callee) = s.shader.callee(call).filter(|callee| is_hidden(callee)) {
+            let message =
+                format!("`{}` is called here, and is later the name of a variable of the interface", callee.name);
+            return Err(Diagnostic::error(call.span(), message));
+        }
+    }
+    Ok(())
 }
 
 /// Early, since LLVM would make masks and range checks of a `switch`, which such a target lacks too.

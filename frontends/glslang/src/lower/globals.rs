@@ -20,9 +20,10 @@ pub struct Globals<'a> {
     shader: &'a Shader,
     program: &'a Program,
     types: &'a Types<'a>,
-    notes: FxHashSet<&'a str>,
-    /// By name and storage, since glslang may hold several symbols for one built-in. A block with no
-    /// instance name goes by its own.
+    /// What `source.rs` noted: a word, and the variable that had it.
+    notes: FxHashSet<(&'a str, &'a str)>,
+    /// By name and storage, since glslang may hold several symbols for one built-in. A block goes
+    /// by its own name, since units may give it different instance names.
     roots: RefCell<FxHashMap<(String, Storage), Value>>,
 }
 
@@ -37,12 +38,7 @@ fn storage_of(symbol: &Symbol) -> Option<Storage> {
 impl<'a> Globals<'a> {
     /// Declares all but the built-ins that the shader leaves as they are, which wait for their first use.
     pub fn declare(shader: &'a Shader, program: &'a Program, types: &'a Types<'a>) -> Result<Self> {
-        let notes = program
-            .symbols
-            .iter()
-            .map(|symbol| symbol.name.as_str())
-            .filter(|name| name.starts_with(source::NOTE_PREFIX))
-            .collect();
+        let notes = program.symbols.iter().filter_map(|symbol| source::read_note(&symbol.name)).collect();
         let globals = Self { shader, program, types, notes, roots: RefCell::default() };
         for symbol in &program.symbols {
             let span = if symbol.span.line == 0 { Span { line: 1, ..symbol.span } } else { symbol.span };
@@ -126,7 +122,7 @@ impl<'a> Globals<'a> {
         let storage = storage_of(symbol).expect("the caller checked");
         let key = match self.program.types[symbol.ty].base {
             Base::Struct(fields) if self.program.structs[fields].is_block => {
-                format!("{{{}}}{}", self.program.structs[fields].name, symbol.name)
+                format!("{{{}}}", self.program.structs[fields].name)
             }
             _ => symbol.name.clone(),
         };
@@ -147,10 +143,28 @@ impl<'a> Globals<'a> {
         Ok(root)
     }
 
+    /// From the variable's own layout, or else from the last default before it.
+    fn bindless_layout(&self, symbol: &Symbol, ty: &Type) -> Option<Layout> {
+        let Type::Opaque(kind) = ty.innermost() else { return None };
+        let [bindless, bound] = if kind.contains("image") {
+            ["bindlessUimage", "boundUimage"]
+        } else {
+            ["bindlessUsampler", "boundUsampler"]
+        };
+        let own =
+            [bindless, bound].into_iter().find(|word| self.notes.contains(&(word, &source::in_note(&symbol.name))));
+        let earlier =
+            self.program.symbols.iter().take_while(|other| !self.notes.is_empty() && !std::ptr::eq(*other, symbol));
+        let defaults = earlier.filter_map(|other| source::read_note(&other.name)).filter(|note| note.1 == "uniform");
+        let word = own.or(defaults.map(|note| note.0).filter(|word| [bindless, bound].contains(word)).last())?;
+        (word == bindless).then(|| Layout { name: word.replace('U', "_"), value: None })
+    }
+
     fn variable(&self, symbol: &Symbol, storage: Storage, span: Span) -> Result<Variable> {
-        let was_declared = |word: &str| self.notes.contains(source::note(word, &symbol.name).as_str());
+        let was_declared = |word: &str| self.notes.contains(&(word, &source::in_note(&symbol.name)));
         let mut qualifiers = qualifiers::convert(&symbol.qualifiers, self.types.precision(symbol.ty), span)?;
         let ty = self.types.get_declared(symbol.ty, &qualifiers, span)?;
+        qualifiers.layout.extend(self.bindless_layout(symbol, &ty));
         let captures = matches!(ty.innermost(), Type::Struct(block) if block.members.iter().any(|m| m.qualifiers.layout("xfb_offset").is_some()));
         qualifiers::drop_defaults(&mut qualifiers, captures);
         // glslang calls everything smooth that is nothing else.
@@ -161,9 +175,8 @@ impl<'a> Globals<'a> {
             .layout
             .extend(was_declared("noncoherent").then(|| Layout { name: "noncoherent".into(), value: None }));
         // A later symbol for the same built-in may be the one that was marked.
-        for twin in
-            self.program.symbols.iter().filter(|twin| symbol.name.starts_with("gl_") && twin.name == symbol.name)
-        {
+        let others = if symbol.name.starts_with("gl_") { &self.program.symbols[..] } else { &[] };
+        for twin in others.iter().filter(|twin| twin.name == symbol.name) {
             let marks = twin.qualifiers.keywords.iter().filter_map(|word| word.parse().ok());
             marks
                 .filter(|mark| matches!(mark, Keyword::Invariant | Keyword::Precise))

@@ -47,14 +47,15 @@ fn layouts(program: &Program) -> Vec<StageLayout> {
         .layouts
         .iter()
         .filter_map(|found| Some(StageLayout { storage: found.on.parse().ok()?, layout: found.layout.clone() }));
-    let views = program.symbols.iter().find(|symbol| symbol.name == source::VIEW_COUNT).and_then(|symbol| match symbol
-        .value[..]
-    {
-        [Literal::Integer(count)] => Some(StageLayout {
-            storage: Storage::In,
-            layout: vec![Layout { name: "num_views".into(), value: Some(count) }],
-        }),
-        _ => None,
-    });
+    let views =
+        program.symbols.iter().find(|symbol| symbol.name.starts_with(source::VIEW_COUNT)).and_then(
+            |symbol| match symbol.value[..] {
+                [Literal::Integer(count)] => Some(StageLayout {
+                    storage: Storage::In,
+                    layout: vec![Layout { name: "num_views".into(), value: Some(count) }],
+                }),
+                _ => None,
+            },
+        );
     declared.chain(views).collect()
 }

@@ -53,6 +53,9 @@ impl Place {
 
     pub fn step(mut self, index: Value) -> Self {
         let part = index.as_int().filter(|_| matches!(self.ty, Type::Struct(_))).unwrap_or(0) as u32;
+        if let Type::Struct(fields) = &self.ty {
+            self.is_precise |= fields.members[part as usize].qualifiers.has(Keyword::Precise);
+        }
         (self.precision, self.ty) = (self.ty.part_precision(part, self.precision), self.ty.part(part));
         self.path.push(index);
         self

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use lunargoo_core::constant::{Constant, Literal};
 use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
-use lunargoo_core::interface::Qualifiers;
+use lunargoo_core::interface::{Keyword, Qualifiers};
 use lunargoo_core::ir::Shader;
 use lunargoo_core::target::Version;
 use lunargoo_core::types::{Member, Precision, Struct, Type};
@@ -106,16 +106,16 @@ impl<'a> Types<'a> {
             let mut qualifiers = if *is_block {
                 qualifiers::convert(&member.qualifiers, precision, span)?
             } else {
-                Qualifiers::of_precision(precision)
+                let keywords = qualifiers::convert(&member.qualifiers, precision, span)?.keywords;
+                let keywords = keywords.into_iter().filter(|&keyword| keyword == Keyword::Precise).collect();
+                Qualifiers { keywords, ..Qualifiers::of_precision(precision) }
             };
             qualifiers::drop_inherited(&mut qualifiers, declared);
             Ok(Member { name: member.name.clone(), ty: self.get(member.ty, span)?, qualifiers })
         };
         let members: Vec<Member> =
             members.iter().filter(|member| !self.is_hidden(member)).map(member).collect::<Result<_>>()?;
-        // Made from its members, so that another stage gives it the same name.
-        let name =
-            if name.is_empty() { format!("Struct_{}", members[0].name.trim_start_matches('_')) } else { name.clone() };
+        let name = if name.is_empty() { invented_name(&members) } else { name.clone() };
         let namesakes: Vec<Rc<Struct>> =
             self.shader.structs().into_iter().filter(|known| known.name() == name).collect();
         let fields = namesakes
@@ -130,6 +130,15 @@ impl<'a> Types<'a> {
         self.structs.borrow_mut()[index] = Some(Rc::clone(&fields));
         Ok(fields)
     }
+}
+
+/// Made from the members alone, so that another stage gives it the same name.
+fn invented_name(members: &[Member]) -> String {
+    let text: String = members
+        .iter()
+        .map(|member| format!("{} {:?} {};", member.ty, member.qualifiers.precision, member.name))
+        .collect();
+    format!("Struct_{:08x}", text.bytes().fold(0_u32, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into())))
 }
 
 pub fn constant(ty: Type, values: &[ast::Literal]) -> Constant {

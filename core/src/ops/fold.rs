@@ -13,10 +13,12 @@ pub enum Fold {
     /// One lane from that lane of each operand. It is also told the first operand's scalar type.
     Lane(fn(&[Literal], Scalar) -> Option<Literal>),
     /// The same for two results.
-    Pair(fn(&[Literal], Scalar) -> Option<(Literal, Literal)>),
+    Pair(fn(&[Literal], Scalar) -> Option<TwoResults>),
     /// All scalars of the result. It is also told the result's type.
     Whole(fn(&[Constant], &Type) -> Option<Vec<Literal>>),
 }
+
+type TwoResults = (Literal, Literal);
 
 impl Fold {
     pub fn apply(self, result: &Type, operands: &[Constant]) -> Option<Constant> {

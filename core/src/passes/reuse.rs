@@ -8,9 +8,12 @@ use crate::analysis::Cfg;
 use crate::llvm::Value;
 use crate::ops::Effects;
 
+/// The function and its arguments.
+type Call = (Value, Vec<Value>);
+
 pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
     let cfg = Cfg::new(function);
-    let mut earlier: FxHashMap<(Value, Vec<Value>), Vec<(usize, Value)>> = FxHashMap::default();
+    let mut earlier: FxHashMap<Call, Vec<(usize, Value)>> = FxHashMap::default();
     s.rewrite(cfg.instructions(), |call| {
         s.shader.callee(call).filter(|callee| s.shader.effects(callee) == Effects::Derivative)?;
         let node = cfg.node(call.block())?;

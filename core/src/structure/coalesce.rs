@@ -31,9 +31,9 @@ pub(super) fn assign(dag: &Dag, cfg: &Cfg, places: &[Placement], locals: &mut Ve
         let is_alike =
             a.ty == b.ty && (a.precision == b.precision || !a.ty.takes_precision()) && !a.ty.contains_array();
         // A counter stays apart, so that its loop can declare it.
-        let can_share =
-            !matches!(b.form, Form::Output | Form::Precise) && !b.is_counter && !(a.is_counter && is_forward);
-        if places[value] != Placement::Named || !is_alike || !can_share || leader[phi] == leader[value] {
+        let stays_apart =
+            matches!(b.form, Form::Output | Form::Precise) || b.is_counter || (a.is_counter && is_forward);
+        if places[value] != Placement::Named || !is_alike || stays_apart || leader[phi] == leader[value] {
             continue;
         }
         let [first, second] = [phi, value].map(|id| members.remove(&leader[id]).unwrap_or_else(|| vec![id]));

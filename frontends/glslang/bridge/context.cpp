@@ -1,5 +1,6 @@
 #include "context.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 using namespace glslang;
@@ -188,6 +189,13 @@ void Context::error(const TSourceLoc& loc, const char* reason, const char* token
     // ES 1.00 lets a loop's index choose among the outputs, but glslang holds it to the rule of ES 3.00.
     if (version == 100 && std::string_view(token) == "variable indexing fragment shader output array")
         return;
+    // `centroid` is our mark for an output that was declared `inout`.
+    const auto isOn = [this](const char* name) { return extensionTurnedOn(name); };
+    if (std::string_view(reason) == "can't use auxiliary qualifier on a fragment output") {
+        if (std::any_of(std::begin(framebufferFetchExtensions), std::end(framebufferFetchExtensions), isOn))
+            return;
+        reason = "an output of a fragment shader cannot have these, and `inout` needs GL_EXT_shader_framebuffer_fetch";
+    }
     va_list arguments;
     va_start(arguments, format);
     outputMessage(loc, reason, token, format, EPrefixError, arguments);

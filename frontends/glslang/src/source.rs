@@ -1,10 +1,11 @@
 //! Keeps the parts of global declarations that glslang would forget or refuse.
 //!
 //! After such a declaration we add a constant whose name says what it had, so that the preprocessor
-//! decides whether it counts. Lines, and columns up to the end of the declaration, stay as they are.
+//! decides whether it counts. Lines stay as they are. `inout` may stand in an `#if` of its own, so it
+//! also leaves a mark in its place: `centroid`, which no fragment output can otherwise have.
 //!
 //! ```text
-//! inout vec4 colour;          out   vec4 colour; const int lunargoo_inout_colour_0 = 0;
+//! inout vec4 colour;          centroid out vec4 colour; const int lunargoo_inout_colour_0 = 0;
 //! layout(num_views = N) in;   layout(num_views = N) in; const int lunargoo_views0 = N;
 //! ```
 
@@ -57,7 +58,7 @@ pub fn prepare(text: &str, stage: Stage) -> Cow<'_, str> {
                 );
             }
         }
-        edits.extend(inout.map(|index| (declaration[index].range.clone(), "out  ".to_owned())));
+        edits.extend(inout.map(|index| (declaration[index].range.clone(), "centroid out".to_owned())));
         if let Some(index) = noncoherent {
             // It goes with the comma beside it, or with the whole of `layout()`.
             let (first, last) = match [index - 1, index + 1].map(|beside| word(&declaration[beside]) == ",") {
@@ -168,7 +169,7 @@ mod tests {
                     layout(noncoherent) inout vec4 a[2], b; /* inout */ void f(inout int x);";
         let prepared = prepare(text, Stage::Fragment);
         assert!(
-            prepared.contains("\n                    out   vec4 a[2], b; const int lunargoo_inout_a_0 = 0;"),
+            prepared.contains("\n                    centroid out vec4 a[2], b; const int lunargoo_inout_a_0 = 0;"),
             "{prepared}"
         );
         assert!(prepared.ends_with("lunargoo_noncoherent_b_0 = 0; /* inout */ void f(inout int x);"), "{prepared}");

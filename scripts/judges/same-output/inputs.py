@@ -166,7 +166,12 @@ class Texture:
             return array(self.scalar, self.gl.read_buffer(self.store, 16 * self.shape.width))
         texels = array(self.scalar)
         for _ in self.layers():
-            texels += self.gl.read_pixels(self.shape.width, self.shape.height, self.scalar)
+            if self.gl.es and self.format == GL.IMAGE_FORMATS["rgba8"]:  # ES reads it only as bytes.
+                raw = array("B", bytes(4 * self.shape.width * self.shape.height))
+                self.gl.ReadPixels(0, 0, self.shape.width, self.shape.height, GL.RGBA, GL.UNSIGNED_BYTE, raw)
+                texels.extend(byte / 255 for byte in raw)
+            else:
+                texels += self.gl.read_pixels(self.shape.width, self.shape.height, self.scalar)
         return texels
 
 

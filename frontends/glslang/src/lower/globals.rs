@@ -182,7 +182,9 @@ impl<'a> Globals<'a> {
                 .filter(|mark| matches!(mark, Keyword::Invariant | Keyword::Precise))
                 .for_each(|mark| qualifiers.add(mark));
         }
-        let storage = if storage == Storage::Out && was_declared("inout") { Storage::InOut } else { storage };
+        let is_fetched = storage == Storage::Out && was_declared("inout") && qualifiers.has(Keyword::Centroid);
+        qualifiers.keywords.retain(|&keyword| !(is_fetched && keyword == Keyword::Centroid));
+        let storage = if is_fetched { Storage::InOut } else { storage };
         Ok(Variable { is_redeclared: symbol.is_redeclared, ..Variable::new(&symbol.name, ty, storage, qualifiers) })
     }
 }

@@ -99,7 +99,7 @@ impl Lowering<'_> {
         }
         self.b.switch(selector.value, default, &cases);
         self.is_reachable = false;
-        let outer = std::mem::replace(&mut self.exits.on_break, Some(merge));
+        let outer = self.exits.on_break.replace(merge);
         for (statement, start) in body.iter().zip(starts) {
             match start {
                 Some(block) => {

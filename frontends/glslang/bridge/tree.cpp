@@ -1,5 +1,6 @@
 #include "tree.h"
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <unordered_map>
@@ -131,7 +132,7 @@ TQualifier withoutImpliedOffset(const TType& member, const TQualifier& block, in
 
 class TreeWriter {
 public:
-    TreeWriter(Wire& wire, const Notes& notes) : wire(wire), notes(notes)
+    TreeWriter(Wire& wire, const TIntermediate& tree, const Notes& notes) : wire(wire), tree(tree), notes(notes)
     {
         for (const TFunction* function : notes.builtInFunctions)
             builtIns.emplace(function->getBuiltInOp(), function);
@@ -406,11 +407,31 @@ private:
         }
     }
 
+    // Spellings such as `texture` and `texture2D` leave one tree, and the source may mention both.
+    // The one in least doubt is the one that is surest to compile.
+    int doubt(const TFunction& function) const
+    {
+        const std::string_view name = view(function.getName());
+        const auto hides = [name](TIntermNode* object) { return view(object->getAsSymbolNode()->getName()) == name; };
+        const TIntermSequence& globals = tree.findLinkerObjects()->getSequence();
+        if (std::any_of(globals.begin(), globals.end(), hides))
+            return 4;
+        const auto isOn = [this](const char* extension) { return tree.getRequestedExtensions().count(extension) > 0; };
+        const bool namesLevel = name.size() > 3 && name.substr(name.size() - 3) == "Lod";
+        const int count = namesLevel && tree.getStage() == EShLangVertex ? 0 : function.getNumExtensions();
+        if (count > 0 && std::none_of(function.getExtensions(), function.getExtensions() + count, isOn))
+            return 3;
+        // glslang lets `texture` read a rectangle from 1.30, but the language only from 1.40.
+        if (tree.getVersion() < 140 && name.find("Rect") != name.npos)
+            return 0;
+        return count > 0 ? 2 : 1;
+    }
+
     // The tree holds an operator code in place of a function's name, so find the overload again.
     const TFunction* findBuiltIn(TIntermOperator& n, const std::vector<TIntermNode*>& arguments) const
     {
         const bool hasName = n.getOp() == EOpFunctionCall;
-        const TFunction* nearest = nullptr;
+        const TFunction *best = nullptr, *nearest = nullptr;
         for (auto [entry, end] = builtIns.equal_range(hasName ? EOpNull : n.getOp()); entry != end; ++entry) {
             const TFunction& function = *entry->second;
             if (hasName && function.getMangledName() != n.getAsAggregate()->getName())
@@ -420,11 +441,11 @@ private:
             bool matches = function.getType() == n.getType();
             for (size_t i = 0; matches && i < arguments.size(); ++i)
                 matches = *function[i].type == arguments[i]->getAsTyped()->getType();
-            if (matches)
-                return &function;
-            nearest = &function;
+            const TFunction*& chosen = matches ? best : nearest;
+            if (chosen == nullptr || doubt(function) < doubt(*chosen))
+                chosen = &function;
         }
-        return nearest;
+        return best ? best : nearest;
     }
 
     void builtIn(TIntermOperator& n, const std::vector<TIntermNode*>& arguments)
@@ -447,6 +468,7 @@ private:
     }
 
     Wire& wire;
+    const TIntermediate& tree;
     const Notes& notes;
     std::multimap<TOperator, const TFunction*> builtIns;
     std::vector<std::pair<const TIntermSymbol*, bool>> symbols;
@@ -460,7 +482,7 @@ private:
 
 void writeTree(Wire& wire, TIntermediate& tree, const Notes& notes)
 {
-    TreeWriter(wire, notes).write(*tree.getTreeRoot()->getAsAggregate());
+    TreeWriter(wire, tree, notes).write(*tree.getTreeRoot()->getAsAggregate());
 }
 
 } // namespace bridge

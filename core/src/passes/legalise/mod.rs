@@ -33,6 +33,10 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
 
 /// The output declares the interface first, so a call that stood before a variable of its name is lost.
 pub(super) fn check_names(s: &Session<'_>) -> Result<()> {
+    // GLSL 1.10 keeps the names of functions and of variables apart.
+    if s.target.version.number == 110 {
+        return Ok(());
+    }
     for call in s.shader.functions().into_iter().flat_map(Value::instructions) {
         let is_hidden = |callee: &Callee| callee.op.info().glsl == Glsl::Call && s.target.hides(&callee.name);
         if let Some(callee) = s.shader.callee(call).filter(|callee| is_hidden(callee)) {

@@ -37,3 +37,17 @@ fn a_file_that_is_no_shader_is_refused() {
         assert_has(&folder.run("a.frag").fails(1), &["error", "a.frag"]);
     }
 }
+
+#[test]
+fn the_bits_of_a_bindless_handle_are_refused_without_a_crash() {
+    let text = "#version 450\n#extension GL_ARB_bindless_texture : require\nuniform sampler2D s; out uvec2 bits;\n\
+                void main() { bits = uvec2(s); }";
+    assert_has(&Folder::with(&[("a.frag", text)]).run("a.frag").fails(1), &["a.frag:4:", "bindless handle"]);
+}
+
+#[test]
+fn a_call_that_a_later_uniform_would_hide_is_refused() {
+    let text = "#version 330\nuniform float u; out float o;\nfloat f() { return step(u, 1.0); }\n\
+                uniform float step;\nvoid main() { o = f() * step; }";
+    assert_has(&Folder::with(&[("a.frag", text)]).run("a.frag").fails(1), &["a.frag:3:", "`step`"]);
+}

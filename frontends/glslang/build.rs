@@ -13,7 +13,6 @@ fn main() {
     build.cpp(true).std("c++17").opt_level(2).debug(false);
     // The same defines as glslang-sys, since they change the layout of glslang's classes.
     build.define("ENABLE_HLSL", "ON").define("ENABLE_SPIRV", "ON");
-    build.flag_if_supported("-fno-exceptions");
     build.include(native.join("glslang")).include(native.join("build_info"));
     build.files(SOURCES.map(|name| format!("bridge/{name}.cpp")));
     // glslang-sys leaves out the default limits and the reader of `.conf` files.

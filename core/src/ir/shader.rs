@@ -70,8 +70,17 @@ impl Shader {
     }
 
     pub fn target(&self) -> Target {
-        let mut names: Vec<String> = self.structs().iter().map(|fields| fields.name().to_owned()).collect();
+        fn note_structs(ty: &Type, names: &mut Vec<String>) {
+            if let Type::Struct(fields) = ty.innermost()
+                && !names.iter().any(|name| name == fields.name())
+            {
+                names.push(fields.name().to_owned());
+                fields.members.iter().for_each(|member| note_structs(&member.ty, names));
+            }
+        }
+        let mut names = Vec::new();
         for (_, variable) in self.globals().into_iter().filter(|(_, variable)| variable.storage.is_interface()) {
+            note_structs(&variable.ty, &mut names);
             names.push(variable.name.clone());
             let nameless_block = variable.block().filter(|_| variable.name.is_empty());
             names.extend(nameless_block.iter().flat_map(|block| &block.members).map(|member| member.name.clone()));

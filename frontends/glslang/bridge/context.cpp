@@ -163,6 +163,10 @@ void Context::trackLinkage(TSymbol& symbol)
 
 void Context::requireExtensions(const TSourceLoc& loc, int count, const char* const names[], const char* feature)
 {
+    if (std::string_view(feature) == "sampler conversion to uvec2") {
+        error(loc, "glslang cannot take the bits of a bindless handle", "uvec2", "");
+        throw Abandoned();
+    }
     if (checkExtensionsRequested(loc, count, names, feature))
         return;
     // A vertex shader has had texture2DLod and its kin from the start.

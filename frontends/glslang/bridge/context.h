@@ -30,6 +30,9 @@ void writeSpan(Wire&, const glslang::TSourceLoc&);
 // Names a built-in in `Notes::redeclared`. Nameless blocks differ by their storage alone.
 std::string redeclarationKey(const glslang::TString& name, const glslang::TType&);
 
+// Thrown after an error, where glslang would crash if it went on.
+struct Abandoned {};
+
 class Context : public glslang::TParseContext {
 public:
     Context(glslang::TSymbolTable&, glslang::TIntermediate&, const Dialect&, TInfoSink&, EShMessages, Notes&);

@@ -144,8 +144,12 @@ private:
         const char* names[] = {name.c_str(), name.c_str(), name.c_str(), name.c_str()};
         TInputScanner input(4, texts, lengths, names, 2, 1);
         table.push();
-        if (!context.parseShaderStrings(preprocessor, input, !isWritten || afterTokens))
+        try {
+            if (!context.parseShaderStrings(preprocessor, input, !isWritten || afterTokens))
+                return false;
+        } catch (const Abandoned&) {
             return false;
+        }
         context.noteRequalified(words);
         return true;
     }

@@ -283,7 +283,8 @@ operations! {
         .or_else(expand::transpose);
     Determinant "determinant" "scalar(mat)" .about(Whole(fold::determinant)).cost(2).since(both(150, 300))
         .or_else(expand::determinant);
-    Inverse "inverse" "mat(mat)" .about(Whole(fold::inverse)).cost(6).since(both(140, 300))
+    // The specification has it from 1.40, but glslang only from 1.50.
+    Inverse "inverse" "mat(mat)" .about(Whole(fold::inverse)).cost(6).since(both(150, 300))
         .or_else(expand::inverse);
     Any "any" "bool(genB)" .exactly(Whole(|x, _| fold::truth(x[0].scalars.iter().any(|lane| lane.is_true()))));
     All "all" "bool(genB)" .exactly(Whole(|x, _| fold::truth(x[0].scalars.iter().all(|lane| lane.is_true()))));

@@ -17,6 +17,7 @@ fn since(callee: &Callee) -> Since {
     match callee.op {
         Op::Abs | Op::Sign | Op::Min | Op::Max | Op::Clamp if has_integers => feature::FULL_INTEGERS,
         Op::Same | Op::Different if callee.inputs().any(Type::contains_array) => feature::ARRAY_VALUES,
+        Op::ImageAtomicExchange if callee.result.is_float() => feature::FLOAT_IMAGE_EXCHANGE,
         op => op.info().since,
     }
 }

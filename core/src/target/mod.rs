@@ -150,6 +150,7 @@ pub mod feature {
         Since::both(400, 320).or(&["GL_EXT_gpu_shader5", "GL_OES_gpu_shader5", "GL_ARB_gpu_shader5"]);
     /// Arrays of samplers and of uniform blocks may be indexed at run time.
     pub const DYNAMIC_HANDLES: Since = PRECISE;
+    pub const FLOAT_IMAGE_EXCHANGE: Since = Since::both(450, 320).or(&["GL_OES_shader_image_atomic"]);
     /// Samplers and images may be held in variables.
     pub const BINDLESS: Since = Since::extension(&["GL_ARB_bindless_texture"]);
 }

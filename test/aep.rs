@@ -7,7 +7,9 @@ use crate::support::{Folder, assert_has, assert_lacks, assert_line, lunargoo};
 fn assert_keeps(name: &str, lines: &[&str]) {
     for level in ["-O0", "-O2"] {
         let streams = lunargoo(&format!("{level} test/{name}")).exits(0);
-        assert_eq!(streams.err, "");
+        // The one warning to expect is that a limit of the device was assumed.
+        let mut warnings = streams.err.lines().filter(|line| line.starts_with("warning"));
+        assert!(warnings.all(|line| line.contains("`gl_MaxSamples` depends on the device")), "{}", streams.err);
         lines.iter().for_each(|words| assert_line(&streams.out, words));
     }
 }

@@ -9,13 +9,60 @@ use lunargoo_core::types::{Precision, Type};
 
 use super::function::{Lowering, Operand};
 use super::places::{Base, Place};
-use crate::ast::Node;
+use crate::ast::{Kind, Node};
 
 impl Lowering<'_> {
     pub fn call(&mut self, node: &Node, name: &str, arguments: &[Node]) -> Result<Operand> {
+        self.call_noting(node, name, arguments, &mut |_, _| Ok(()))
+    }
+
+    /// glslang writes `f(v[i])`, where an `out` argument needs converting, as `(f(t), v[i] = t)`. That would read `i`
+    /// after the call, so here each target is evaluated where its argument stood. `None` for any other comma.
+    pub fn call_with_conversions(&mut self, comma: &Node, parts: &[Node]) -> Result<Option<Operand>> {
+        let call = if let Kind::Assign { value, .. } = &parts[0].kind { value } else { &parts[0] };
+        let Kind::Call(name, arguments) = &call.kind else { return Ok(None) };
+        let symbols = &self.unit.program.symbols;
+        let stand_in = |node: &Node| match node.kind {
+            Kind::Symbol(index) if symbols[index].name == "tempArg" => Some(index),
+            _ => None,
+        };
+        let stand_ins: Vec<usize> = arguments.iter().filter_map(stand_in).collect();
+        let copies: Vec<(&Node, &Node)> = parts[1..]
+            .iter()
+            .filter_map(|part| match &part.kind {
+                Kind::Assign { operator: None, target, value } => Some((&**target, &**value)),
+                _ => None,
+            })
+            .collect();
+        // A comma that the shader wrote has a place of its own, whatever its variables are called.
+        if comma.span != call.span || stand_ins.is_empty() || stand_ins.len() != copies.len() {
+            return Ok(None);
+        }
+        let mut places = Vec::new();
+        let result = self.call_noting(call, name, arguments, &mut |lowering, argument| {
+            if stand_in(argument).is_some() {
+                places.push(lowering.place(copies[places.len()].0)?);
+            }
+            Ok(())
+        })?;
+        for (place, (_, value)) in places.iter().zip(copies) {
+            let value = self.expression(value)?;
+            self.write(place, value);
+        }
+        Ok(Some(result))
+    }
+
+    fn call_noting(
+        &mut self,
+        node: &Node,
+        name: &str,
+        arguments: &[Node],
+        note: &mut dyn FnMut(&mut Self, &Node) -> Result<()>,
+    ) -> Result<Operand> {
         let (function, signature) = &self.unit.functions[name];
         let (mut values, mut targets) = (Vec::new(), Vec::new());
         for (argument, parameter) in arguments.iter().zip(&signature.parameters) {
+            note(self, argument)?;
             let place = self.place(argument)?;
             if parameter.direction != Direction::Out {
                 // Once inlined, the argument is all that says what precision the parameter had.

@@ -73,7 +73,10 @@ impl Lowering<'_> {
                 let new = self.write(&place, new);
                 Ok(if *is_postfix { old } else { new })
             }
-            Kind::Comma(parts) => Ok(self.expressions(parts)?.pop().expect("a comma has operands")),
+            Kind::Comma(parts) => match self.call_with_conversions(node, parts)? {
+                Some(result) => Ok(result),
+                None => Ok(self.expressions(parts)?.pop().expect("a comma has operands")),
+            },
             Kind::Construct(arguments) => self.construct(node, arguments),
             Kind::Length(array) => self.length(array),
             Kind::BuiltIn { name, arguments, is_output } => self.built_in(node, name, arguments, is_output),

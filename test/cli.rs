@@ -135,3 +135,14 @@ fn wrong_usage_and_unusable_files_exit_with_2() {
         assert_has(&folder.run(arguments).fails(2), &[cause]);
     }
 }
+
+#[test]
+fn units_share_the_layout_of_the_fragment_coordinate() {
+    let uses = "#version 150\nlayout(origin_upper_left) in vec4 gl_FragCoord;\nout vec4 o; float half_of(float x);\n\
+                void main() { o = vec4(half_of(gl_FragCoord.y)); }";
+    let ignores = "#version 150\nfloat half_of(float x) { return x * 0.5; }";
+    let folder = Folder::with(&[("a.frag", uses), ("b.frag", ignores)]);
+    for order in ["a.frag b.frag", "b.frag a.frag"] {
+        assert_has(&folder.run(order).output(), &["layout(origin_upper_left) in vec4 gl_FragCoord;"]);
+    }
+}

@@ -154,12 +154,33 @@ private:
         return true;
     }
 
+    // Only the units that use gl_FragCoord must agree on its layout, but glslang compares them all.
+    void shareFragCoordLayout(TIntermediate& merged)
+    {
+        const auto ignoresIt = [](const TIntermediate& unit) {
+            return !unit.getTexCoordRedeclared() && !unit.inIoAccessed("gl_FragCoord");
+        };
+        const auto give = [](const TIntermediate& from, TIntermediate& to) {
+            if (from.getOriginUpperLeft())
+                to.setOriginUpperLeft();
+            if (from.getPixelCenterInteger())
+                to.setPixelCenterInteger();
+        };
+        for (const auto& unit : units)
+            give(*unit, merged);
+        for (const auto& unit : units) {
+            if (ignoresIt(*unit))
+                give(merged, *unit);
+        }
+    }
+
     bool link(Wire& program)
     {
         TIntermediate* linked = units[0].get();
         TIntermediate merged(stage, linked->getVersion(), linked->getProfile());
         if (units.size() > 1) {
             merged.setLimits(limits);
+            shareFragCoordLayout(merged);
             for (const auto& unit : units)
                 merged.merge(log, *unit);
             linked = &merged;

@@ -120,6 +120,9 @@ static void inheritPrecision(TIntermTyped* node)
     TIntermAggregate* call = node->getAsAggregate();
     if (call == nullptr || call->isUserDefined() || call->isTexture() || call->isImage())
         return;
+    // A bare list of arguments comes here too. Its members, like an array's, have nothing to do with each other.
+    if (call->getOp() == EOpNull || call->getOp() == EOpComma || call->isArray())
+        return;
     for (TIntermNode* argument : call->getSequence())
         inheritPrecision(argument->getAsTyped());
     call->updatePrecision();

@@ -222,6 +222,16 @@ impl Type {
         matches!(self, Self::Array(..) | Self::Struct(_) | Self::Tuple(_))
     }
 
+    /// Adds the key of each struct in it, at any depth.
+    pub fn note_structs(&self, keys: &mut rustc_hash::FxHashSet<String>) {
+        if let Self::Struct(fields) = self.innermost()
+            && !keys.contains(&fields.key)
+        {
+            keys.insert(fields.key.clone());
+            fields.members.iter().for_each(|member| member.ty.note_structs(keys));
+        }
+    }
+
     /// The type with its array dimensions taken off.
     pub fn innermost(&self) -> &Self {
         if let Self::Array(element, _) = self { element.innermost() } else { self }

@@ -68,15 +68,6 @@ fn short_name(index: usize) -> String {
     if index < 52 { letter.into() } else { format!("{letter}{}", index / 52 - 1) }
 }
 
-fn note_structs(ty: &Type, keys: &mut FxHashSet<String>) {
-    if let Type::Struct(fields) = ty.innermost()
-        && !keys.contains(&fields.key)
-    {
-        keys.insert(fields.key.clone());
-        fields.members.iter().for_each(|member| note_structs(&member.ty, keys));
-    }
-}
-
 impl Names {
     pub fn choose(program: &Program, target: &Target, obfuscate: bool) -> Self {
         let mut scope = Scope { target: Some(target), short_names: obfuscate.then_some(0), ..Scope::default() };
@@ -84,7 +75,7 @@ impl Names {
         let (mut used_globals, mut interface_structs, mut other_structs) =
             (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
         program.walk_expressions(&mut |expr| {
-            note_structs(&expr.ty, &mut other_structs);
+            expr.ty.note_structs(&mut other_structs);
             match &expr.kind {
                 Kind::Global(global) => _ = used_globals.insert(*global),
                 Kind::Op(_, name)
@@ -98,7 +89,7 @@ impl Names {
         for variable in
             program.globals.iter().map(|global| &global.variable).filter(|variable| variable.storage.is_interface())
         {
-            note_structs(&variable.ty, &mut interface_structs);
+            variable.ty.note_structs(&mut interface_structs);
             scope.reserve(&renamed(&variable.name));
             let members =
                 variable.block().filter(|_| variable.name.is_empty()).into_iter().flat_map(|block| &block.members);
@@ -110,7 +101,7 @@ impl Names {
                 .iter()
                 .map(|parameter| &parameter.ty)
                 .chain([&signature.result])
-                .for_each(|ty| note_structs(ty, &mut other_structs));
+                .for_each(|ty| ty.note_structs(&mut other_structs));
         }
         scope.reserve("main");
         // The printer spells infinities with it.

@@ -75,14 +75,6 @@ impl Precisions {
         self.0.get(&value).copied()
     }
 
-    /// Brings the entry of a new instruction, or one at a reused address, up to date.
-    pub fn refresh(&mut self, shader: &Shader, instruction: Value) {
-        match self.derive(shader, instruction) {
-            Some(precision) => self.0.insert(instruction, precision),
-            None => self.0.remove(&instruction),
-        };
-    }
-
     pub fn set(&mut self, value: Value, precision: Precision) {
         self.0.insert(value, precision);
     }

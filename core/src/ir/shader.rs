@@ -70,21 +70,16 @@ impl Shader {
     }
 
     pub fn target(&self) -> Target {
-        fn note_structs(ty: &Type, names: &mut Vec<String>) {
-            if let Type::Struct(fields) = ty.innermost()
-                && !names.iter().any(|name| name == fields.name())
-            {
-                names.push(fields.name().to_owned());
-                fields.members.iter().for_each(|member| note_structs(&member.ty, names));
-            }
-        }
-        let mut names = Vec::new();
+        let (mut names, mut structs) = (Vec::new(), FxHashSet::default());
         for (_, variable) in self.globals().into_iter().filter(|(_, variable)| variable.storage.is_interface()) {
-            note_structs(&variable.ty, &mut names);
+            variable.ty.note_structs(&mut structs);
             names.push(variable.name.clone());
             let nameless_block = variable.block().filter(|_| variable.name.is_empty());
             names.extend(nameless_block.iter().flat_map(|block| &block.members).map(|member| member.name.clone()));
         }
+        names.extend(
+            self.structs().iter().filter(|fields| structs.contains(&fields.key)).map(|fields| fields.name().to_owned()),
+        );
         Target::new(&self.header, names)
     }
 

@@ -4,7 +4,6 @@ use std::ffi::CStr;
 use std::{fmt, iter};
 
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::debuginfo::{LLVMInstructionGetDebugLoc, LLVMInstructionSetDebugLoc};
 use inkwell::llvm_sys::prelude::LLVMValueRef;
 
 use super::{Block, FloatPredicate, IntPredicate, Opcode, Ty, ffi, text};
@@ -149,12 +148,6 @@ impl Value {
         ffi!(LLVMSetOperand(self.0, index, value.0));
     }
 
-    pub fn replace_operand(self, old: Self, new: Self) {
-        (0..self.operand_count())
-            .filter(|&index| self.operand(index) == old)
-            .for_each(|index| self.set_operand(index, new));
-    }
-
     pub fn block(self) -> Block {
         Block(ffi!(LLVMGetInstructionParent(self.instruction())))
     }
@@ -216,11 +209,6 @@ impl Value {
         ffi!(LLVMGetFCmpPredicate(self.checked(&[Opcode::LLVMFCmp])))
     }
 
-    /// Whether this is an `or` of values that share no bit, and so also a sum.
-    pub fn is_disjoint_or(self) -> bool {
-        self.is(Opcode::LLVMOr) && ffi!(LLVMGetIsDisjoint(self.0)) != 0
-    }
-
     /// For each lane of a shuffle, its place among the lanes of both operands.
     pub fn shuffle_mask(self) -> Vec<Option<u32>> {
         let shuffle = self.checked(&[Opcode::LLVMShuffleVector]);
@@ -250,10 +238,6 @@ impl Value {
         let file = ffi!(LLVMGetDebugLocFilename(self.0, &mut length));
         let file = ffi!(text(file, length as usize)).parse().unwrap_or(0);
         ffi!(Span { file, line: LLVMGetDebugLocLine(self.0), column: LLVMGetDebugLocColumn(self.0) })
-    }
-
-    pub fn copy_span_from(self, other: Self) {
-        ffi!(LLVMInstructionSetDebugLoc(self.instruction(), LLVMInstructionGetDebugLoc(other.instruction())));
     }
 }
 

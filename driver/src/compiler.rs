@@ -1,15 +1,13 @@
 //! One call from source to result.
 
-use std::collections::BTreeMap;
 use std::panic::{self, AssertUnwindSafe};
 
-use lunargoo_backend_glsl as backend;
 use lunargoo_core::diagnostic::{self as inner, Span};
-use lunargoo_core::target::Target;
-use lunargoo_core::{passes, retarget, structure};
-use lunargoo_frontend_glslang::{self as frontend, Input, Parsed, ast};
+use lunargoo_core::structure::Program;
+use lunargoo_core::{passes, structure};
 
-use crate::{Diagnostic, Emit, Error, Options, Source, Stage, stats};
+use crate::unit::{self, Stages, Unit};
+use crate::{Diagnostic, Emit, Error, Options, Source, Translation, apis, read, reflect, stats, write};
 
 /// glslang and the structurizer recurse as deep as the shader nests. Untouched pages cost nothing.
 const STACK_BYTES: usize = 1 << 29;
@@ -20,130 +18,86 @@ pub struct Compiler {
     options: Options,
 }
 
-/// What became of a program.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Translation {
-    /// One for each stage that was given, in pipeline order.
-    pub stages: Vec<Output>,
-    /// For all stages.
-    pub warnings: Vec<Diagnostic>,
-}
-
-/// What became of one stage.
-#[derive(Clone, Debug)]
-pub struct Output {
-    stage: Stage,
-    forms: Vec<(Emit, String)>,
-}
-
-impl Output {
-    /// The stage that it is for.
-    pub fn stage(&self) -> Stage {
-        self.stage
-    }
-
-    /// One of the forms that [`Options::emit`] asked for.
-    pub fn text(&self, form: Emit) -> Option<&str> {
-        self.forms.iter().find(|made| made.0 == form).map(|made| made.1.as_str())
-    }
-}
-
 impl Compiler {
     /// A compiler with these options.
     pub fn new(options: Options) -> Self {
         Self { options }
     }
 
+    /// The options that it was made with.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
     /// Sources of one stage are the compilation units of one shader. Several stages make a program.
     ///
     /// With no `#version` line a program is ES 1.00 if all of it is valid as that, and else desktop 1.10.
     pub fn compile(&self, sources: &[Source]) -> Result<Translation, Error> {
-        let mut stages: BTreeMap<Stage, Vec<&Source>> = BTreeMap::new();
-        sources.iter().for_each(|source| stages.entry(source.stage).or_default().push(source));
-        let work = AssertUnwindSafe(|| stacker::grow(STACK_BYTES, || self.compile_stages(&stages)));
-        panic::catch_unwind(work).unwrap_or_else(|cause| {
-            let message = cause.downcast_ref::<String>().map(String::as_str).or(cause.downcast_ref::<&str>().copied());
-            let fault = inner::Diagnostic::fault(Span::default(), message.unwrap_or("a panic"));
-            Err(Error { diagnostics: vec![Diagnostic::new(fault, &[&sources[0]])] })
+        self.compile_transformed(sources, |_| Ok(()))
+    }
+
+    /// As [`Self::compile`], with a change to each stage's Top IR first. For lunargoo's own tools.
+    #[doc(hidden)]
+    pub fn compile_transformed(
+        &self,
+        sources: &[Source],
+        mut transform: impl FnMut(&lunargoo_core::ir::Shader) -> inner::Result<()>,
+    ) -> Result<Translation, Error> {
+        guarded(sources, |stages| {
+            let mut units = read::read(stages, &self.options)?;
+            unit::each(&mut units, |unit| transform(&unit.shader))?;
+            let mut programs = self.middle(&mut units, &self.options.settings())?;
+            self.add_stats(stages, &mut units)?;
+            apis::adapt_interfaces(&mut units, &mut programs, &self.options)?;
+            let mut programs = programs.iter();
+            let outputs = unit::each(&mut units, |unit| {
+                let program = programs.next().expect("each unit has one");
+                if self.options.emit.contains(&Emit::Reflect) {
+                    unit.forms.push((Emit::Reflect, reflect::report(unit, program)?));
+                }
+                write::write(unit, program, &self.options)
+            })?;
+            Ok(Translation { stages: outputs, warnings: units.iter().flat_map(Unit::placed_warnings).collect() })
         })
     }
 
-    fn compile_stages(&self, stages: &BTreeMap<Stage, Vec<&Source>>) -> Result<Translation, Error> {
-        let (mut outputs, mut diagnostics, mut has_failed) = (Vec::new(), Vec::new(), false);
-        for ((&stage, units), mut parsed) in stages.iter().zip(self.parse(stages)) {
-            let result =
-                parsed.program.map(|program| self.translate(&program, stage, &mut parsed.diagnostics)).transpose();
-            let (output, error) = result.map_or_else(|error| (None, Some(error)), |output| (output, None));
-            diagnostics.extend(
-                parsed.diagnostics.into_iter().chain(error).map(|diagnostic| Diagnostic::new(diagnostic, units)),
-            );
-            has_failed |= output.is_none();
-            outputs.extend(output);
-        }
-        if has_failed { Err(Error { diagnostics }) } else { Ok(Translation { stages: outputs, warnings: diagnostics }) }
-    }
-
-    fn parse(&self, stages: &BTreeMap<Stage, Vec<&Source>>) -> Vec<Parsed> {
-        let parse_as = |default_version: u16| -> Vec<Parsed> {
-            let parse = |(stage, units): (&Stage, &Vec<&Source>)| {
-                let units: Vec<&str> = units.iter().map(|unit| unit.text()).collect();
-                frontend::parse_within(
-                    &Input { stage: stage.inner(), units: &units, preamble: self.options.preamble(), default_version },
-                    &self.options.limits,
-                )
-            };
-            stages.iter().map(parse).collect()
+    /// From Top IR to the structured form.
+    pub(crate) fn middle(&self, units: &mut [Unit<'_>], settings: &passes::Settings) -> Result<Vec<Program>, Error> {
+        let keep = |unit: &mut Unit<'_>, form: Emit| {
+            unit.forms.extend(self.options.emit.contains(&form).then(|| (form, unit.shader.module.print())));
         };
-        // How far it got: the first stage with an error, and the place of that.
-        let progress = |parsed: &[Parsed]| {
-            let failed = parsed.iter().enumerate().find(|(_, stage)| stage.program.is_none());
-            failed
-                .map(|(index, stage)| (index, stage.diagnostics.last().map(|error| (error.span.file, error.span.line))))
-        };
-        let as_es = parse_as(100);
-        let Some(es_progress) = progress(&as_es) else { return as_es };
-        let as_desktop = parse_as(110);
-        // If it is valid as neither, the later error is more likely the one that its author would see.
-        if progress(&as_desktop).is_none_or(|reached| reached > es_progress) { as_desktop } else { as_es }
+        unit::each(units, |unit| {
+            keep(unit, Emit::Top);
+            passes::run(&unit.shader, &unit.target, settings)?;
+            keep(unit, Emit::Bottom);
+            let mut program = structure::structure(&unit.shader, &unit.target);
+            if self.options.drop_unused {
+                program.drop_unused_interface();
+            }
+            Ok(program)
+        })
     }
 
-    fn translate(
-        &self,
-        program: &ast::Program,
-        stage: Stage,
-        warnings: &mut Vec<inner::Diagnostic>,
-    ) -> inner::Result<Output> {
-        let options = &self.options;
-        let mut forms = Vec::new();
-        let mut make =
-            |form: Emit, text: &dyn Fn() -> String| forms.extend(options.emit.contains(&form).then(|| (form, text())));
-        make(Emit::Ast, &|| serde_json::to_string_pretty(program).expect("the tree is plain data") + "\n");
-        let lower = || frontend::lower_for(program, stage.inner(), options.target.map(|target| target.0.version));
-        let shader = lower()?;
-        make(Emit::Top, &|| shader.module.print());
-        let target = options.target.map_or_else(|| shader.target(), |named| Target::named(&shader.header, named.0));
-        passes::run(&shader, &target, &options.settings())?;
-        make(Emit::Bottom, &|| shader.module.print());
-
-        let mut structured = structure::structure(&shader, &target);
-        if options.drop_unused {
-            structured.drop_unused_interface();
+    fn add_stats(&self, stages: &Stages<'_>, units: &mut [Unit<'_>]) -> Result<(), Error> {
+        if self.options.emit.contains(&Emit::Stats) {
+            let mut unoptimised = read::read(stages, &self.options)?;
+            let settings = passes::Settings { level: passes::Level::None, ..self.options.settings() };
+            unit::each(&mut unoptimised, |unit| passes::run(&unit.shader, &unit.shader.target(), &settings))?;
+            for (unit, before) in units.iter_mut().zip(&unoptimised) {
+                unit.forms.push((Emit::Stats, stats::report(&before.shader, &unit.shader)));
+            }
         }
-        if target.is_named() {
-            warnings.extend(retarget::rewrite_interface(&mut structured, &shader, &target)?);
-        }
-        let print = if options.obfuscate { backend::print_obfuscated } else { backend::print };
-        make(Emit::Glsl, &|| print(&structured, &target));
-        if options.emit.contains(&Emit::Stats) {
-            let unoptimised = lower()?;
-            passes::run(
-                &unoptimised,
-                &unoptimised.target(),
-                &passes::Settings { level: passes::Level::None, ..options.settings() },
-            )?;
-            forms.push((Emit::Stats, stats::report(&unoptimised, &shader)));
-        }
-        Ok(Output { stage, forms })
+        Ok(())
     }
+}
+
+/// Runs `work` on a deep stack, and reports a panic as a fault.
+pub(crate) fn guarded<T>(sources: &[Source], work: impl FnOnce(&Stages<'_>) -> Result<T, Error>) -> Result<T, Error> {
+    let mut stages = Stages::new();
+    sources.iter().for_each(|source| stages.entry(source.stage).or_default().push(source));
+    panic::catch_unwind(AssertUnwindSafe(|| stacker::grow(STACK_BYTES, || work(&stages)))).unwrap_or_else(|cause| {
+        let message = cause.downcast_ref::<String>().map(String::as_str).or(cause.downcast_ref::<&str>().copied());
+        let fault = inner::Diagnostic::fault(Span::default(), message.unwrap_or("a panic"));
+        Err(Error { diagnostics: vec![Diagnostic::new(fault, &[&sources[0]])] })
+    })
 }

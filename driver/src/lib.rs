@@ -2,13 +2,23 @@
 //!
 //! This crate is internal to lunargoo, and has no stable API.
 
+mod apis;
 mod compiler;
 mod diagnostic;
 mod options;
+mod output;
+mod read;
+mod read_glsl;
+mod reflect;
 mod source;
 mod stats;
+mod target;
+mod unit;
+mod write;
 
-pub use compiler::{Compiler, Output, Translation};
+pub use compiler::Compiler;
 pub use diagnostic::{Diagnostic, Error, Severity};
-pub use options::{Emit, FloatMode, Level, OptionError, Options, Target};
+pub use options::{Emit, FloatMode, Level, OptionError, Options};
+pub use output::{Output, Translation};
 pub use source::{Source, Stage};
+pub use target::Target;

@@ -1,11 +1,11 @@
 //! What can be asked of the compiler.
 
-use std::fmt::{self, Write};
-use std::str::FromStr;
+use std::fmt::Write;
 
 use lunargoo_core::passes::{self, Optimisation, Settings};
-use lunargoo_core::target::NamedTarget;
 use lunargoo_frontend_glslang::Limits;
+
+use crate::Target;
 
 /// How hard to optimise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,35 +49,16 @@ pub enum Emit {
     Ast,
     /// Counts of operations before and after, as versioned JSON.
     Stats,
+    /// The optimised shader as a module, which [`Output::spirv`](crate::Output::spirv) gives.
+    Spirv,
+    /// The interface, as versioned JSON.
+    Reflect,
 }
 
 /// A value that an option cannot take.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct OptionError(String);
-
-/// A language to write, parsed from its name: `100`, `300es`, `310es`, `310es-aep`, `320es`, or `110` to
-/// `460`. From 150 up a bare number means core; there are also `430core` and `430compatibility`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Target(pub(crate) NamedTarget);
-
-impl FromStr for Target {
-    type Err = OptionError;
-
-    fn from_str(name: &str) -> Result<Self, OptionError> {
-        let known =
-            "100, 300es, 310es, 310es-aep, 320es, and 110 to 460, from 150 up also with `core` or `compatibility`";
-        NamedTarget::parse(name)
-            .map(Self)
-            .ok_or_else(|| OptionError(format!("there is no target `{name}`; there are {known}")))
-    }
-}
-
-impl fmt::Display for Target {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
+pub struct OptionError(pub(crate) String);
 
 /// Start from [`Options::default`], and set what differs.
 #[derive(Clone, Debug)]
@@ -95,6 +76,19 @@ pub struct Options {
     pub drop_unused: bool,
     /// Give short names to all that the application cannot see.
     pub obfuscate: bool,
+    /// The sources are Vulkan GLSL. This is assumed of those that are valid only as that.
+    pub vulkan: bool,
+    /// Read GLSL by way of glslang's SPIR-V.
+    pub through_spirv: bool,
+    /// The entry point, in a SPIR-V module that has several.
+    pub entry: Option<String>,
+    /// Take some errors for warnings, as glslang's `-r` does.
+    pub relaxed_errors: bool,
+    /// The stages given are the whole program, so optimise across them.
+    pub link: bool,
+    /// Make Bottom IR in scalar form.
+    pub scalarize: bool,
+    pub(crate) constants: Vec<(String, String)>,
     pub(crate) limits: Limits,
     directives: String,
     overrides: Vec<(Optimisation, bool)>,
@@ -109,6 +103,13 @@ impl Default for Options {
             target: None,
             drop_unused: false,
             obfuscate: false,
+            vulkan: false,
+            through_spirv: false,
+            entry: None,
+            relaxed_errors: false,
+            link: false,
+            scalarize: false,
+            constants: Vec::new(),
             limits: Limits::default(),
             directives: String::new(),
             overrides: Vec::new(),
@@ -144,6 +145,13 @@ impl Options {
         Ok(self)
     }
 
+    /// Fixes a uniform or a specialisation constant. `value` lists its scalars, as in `1,0.5,0`.
+    pub fn set_constant(&mut self, name: &str, value: &str) -> &mut Self {
+        self.constants.retain(|(known, _)| known != name);
+        self.constants.push((name.to_owned(), value.to_owned()));
+        self
+    }
+
     /// Sets the device's limits, the `gl_Max*` constants, from text in the format of glslang's `.conf` files.
     pub fn set_limits(&mut self, text: &str) -> Result<&mut Self, OptionError> {
         self.limits = Limits::parse(text).map_err(|(line, reason)| OptionError(format!("line {line}: {reason}")))?;
@@ -171,6 +179,6 @@ impl Options {
             FloatMode::Relaxed => passes::FloatMode::Relaxed,
             FloatMode::Fast => passes::FloatMode::Fast,
         };
-        Settings { level, float, overrides: self.overrides.clone() }
+        Settings { level, float, overrides: self.overrides.clone(), scalarize: self.scalarize, ..Settings::default() }
     }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
 use lunargoo::{Emit, FloatMode, Level, Options, Stage, Target};
 
-use super::{UsageError, files};
+use super::{UsageError, files, mutate, shrink, verify};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -38,6 +38,12 @@ pub enum Command {
     Batch(Batch),
     /// Compare test shaders with their golden files
     Test(Test),
+    /// Run a shader and its translation on this machine's GL driver, and compare
+    Verify(verify::Verify),
+    /// Print an equivalent shader, changed by random transformations
+    Mutate(mutate::Mutate),
+    /// Print the shortest mutation log whose mutant still makes a command succeed
+    Shrink(shrink::Shrink),
 }
 
 #[derive(Debug, Args)]
@@ -129,6 +135,27 @@ pub struct Compile {
     /// Turn off one optimisation, even if it is enabled
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = optimisations())]
     disable: Vec<String>,
+    /// The input is Vulkan GLSL; assumed when it is valid only as that
+    #[arg(long)]
+    vulkan: bool,
+    /// Read GLSL by way of glslang's SPIR-V
+    #[arg(short = 'V')]
+    through_spirv: bool,
+    /// The entry point, in a SPIR-V module that has several
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+    /// Take some errors for warnings
+    #[arg(short = 'r')]
+    relaxed_errors: bool,
+    /// The stages given are the whole program: optimise across them
+    #[arg(long)]
+    link: bool,
+    /// Fix a uniform or a specialisation constant, such as tint=1,0.5,0
+    #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
+    set: Vec<(String, String)>,
+    /// Make Bottom IR in scalar form
+    #[arg(long)]
+    scalarize: bool,
     /// Print no warnings
     #[arg(short = 'w')]
     pub no_warnings: bool,
@@ -141,6 +168,8 @@ enum Form {
     Bottom,
     Ast,
     Stats,
+    Spirv,
+    Reflect,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -184,11 +213,19 @@ fn definition(text: &str) -> Result<(String, String), &'static str> {
     Ok((macro_name(name)?, value.to_owned()))
 }
 
+fn setting(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
+    Ok((name.trim().to_owned(), value.to_owned()))
+}
+
 impl Compile {
     /// `emit` lists the forms in the order in which they are written.
     pub fn options(&self) -> Result<Options, UsageError> {
         let mut options = Options::default();
         (options.target, options.drop_unused, options.obfuscate) = (self.target, self.drop_unused, self.obfuscate);
+        (options.vulkan, options.through_spirv, options.entry) = (self.vulkan, self.through_spirv, self.entry.clone());
+        (options.relaxed_errors, options.link, options.scalarize) = (self.relaxed_errors, self.link, self.scalarize);
+        self.set.iter().for_each(|(name, value)| _ = options.set_constant(name, value));
         if let Some(path) = &self.limits {
             let text = std::fs::read_to_string(path).map_err(|cause| files::failure("read", path, &cause))?;
             options.set_limits(&text).map_err(|error| UsageError(format!("{}: {error}", path.display())))?;
@@ -210,6 +247,8 @@ impl Compile {
             Form::Bottom => Emit::Bottom,
             Form::Ast => Emit::Ast,
             Form::Stats => Emit::Stats,
+            Form::Spirv => Emit::Spirv,
+            Form::Reflect => Emit::Reflect,
         };
         let first = [(Emit::Ast, self.with_ast), (Emit::Top, self.with_ir), (Emit::Bottom, self.with_ir)];
         options.emit = first

@@ -56,7 +56,7 @@ fn translate_one(
 ) -> Result<Outcome, UsageError> {
     Ok(match compiler.compile(&[files::read(input, arguments.compile.stage)?]) {
         Ok(translation) => {
-            files::stage(output, &translate::joined(&translation.stages[0], forms))?.commit()?;
+            files::stage(output, translate::joined(&translation.stages[0], forms))?.commit()?;
             Outcome {
                 status: Status::Done,
                 messages: translation.warnings.iter().filter(|_| !arguments.compile.no_warnings).map(render).collect(),

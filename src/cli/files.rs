@@ -35,10 +35,11 @@ pub fn read(path: &Path, stage: Option<Stage>) -> Result<Source, UsageError> {
 pub enum Staged {
     Beside(NamedTempFile, PathBuf),
     /// A device or a pipe, which cannot be replaced.
-    Direct(PathBuf, String),
+    Direct(PathBuf, Vec<u8>),
 }
 
-pub fn stage(path: &Path, text: &str) -> Result<Staged, UsageError> {
+pub fn stage(path: &Path, text: impl AsRef<[u8]>) -> Result<Staged, UsageError> {
+    let text = text.as_ref();
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|found| found.is_dir()) {
         return Err(failure("write", path, &"it is a folder"));
@@ -53,7 +54,7 @@ pub fn stage(path: &Path, text: &str) -> Result<Staged, UsageError> {
         fs::create_dir_all(folder)?;
         let mut file =
             tempfile::Builder::new().prefix(".lunargoo").make_in(folder, |name| fs::File::create_new(name))?;
-        file.write_all(text.as_bytes())?;
+        file.write_all(text)?;
         existing.iter().try_for_each(|found| file.as_file().set_permissions(found.permissions()))?;
         Ok(Staged::Beside(file, target))
     };
@@ -72,9 +73,9 @@ impl Staged {
 }
 
 /// A reader that has gone away is no error.
-pub fn print(text: &str) -> Result<(), UsageError> {
+pub fn print(text: impl AsRef<[u8]>) -> Result<(), UsageError> {
     let mut out = io::stdout().lock();
-    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+    match out.write_all(text.as_ref()).and_then(|()| out.flush()) {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
             Err(UsageError(format!("cannot write to standard output: {cause}")))
         }

@@ -3,8 +3,11 @@
 mod arguments;
 mod batch;
 mod files;
+mod mutate;
 mod regress;
+mod shrink;
 mod translate;
+mod verify;
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
@@ -42,6 +45,9 @@ pub fn run() -> ExitCode {
     let result = std::panic::catch_unwind(|| match &arguments.command {
         Some(Command::Batch(batch)) => batch::run(batch),
         Some(Command::Test(test)) => regress::run(test),
+        Some(Command::Verify(arguments)) => verify::run(arguments),
+        Some(Command::Mutate(arguments)) => mutate::run(arguments),
+        Some(Command::Shrink(arguments)) => shrink::run(arguments),
         None => translate::run(&arguments.translate),
     });
     let status = match result {

@@ -15,7 +15,7 @@ pub fn run(arguments: &Test) -> Result<Status, UsageError> {
         configure: &configure,
     };
     let report = suite.run(arguments.bless).map_err(|error| UsageError(error.to_string()))?;
-    files::print(&report.to_string())?;
+    files::print(report.to_string())?;
     Ok(if report.has_failures() { Status::Refused } else { Status::Done })
 }
 

@@ -41,10 +41,10 @@ pub fn run(arguments: &Translate) -> Result<Status, UsageError> {
                 return Err(files::failure("write", &path, &"two stages would have this name"));
             }
             Some(path) if path != Path::new("-") => {
-                staged.push(files::stage(&path, &joined(output, &options.emit))?);
+                staged.push(files::stage(&path, joined(output, &options.emit))?);
                 written.push(path);
             }
-            _ => files::print(&joined(output, &options.emit))?,
+            _ => files::print(joined(output, &options.emit))?,
         }
     }
     staged.into_iter().try_for_each(files::Staged::commit)?;
@@ -52,7 +52,7 @@ pub fn run(arguments: &Translate) -> Result<Status, UsageError> {
 }
 
 /// The forms one after another. All but the last get a heading.
-pub fn joined(output: &Output, forms: &[Emit]) -> String {
+pub fn joined(output: &Output, forms: &[Emit]) -> Vec<u8> {
     let section = |(index, &form): (usize, &Emit)| {
         let text = output.text(form).unwrap_or_default();
         match form {
@@ -62,5 +62,6 @@ pub fn joined(output: &Output, forms: &[Emit]) -> String {
             _ => format!("AST:\n{text}\n"),
         }
     };
-    forms.iter().enumerate().map(section).collect()
+    let module = output.spirv().unwrap_or_default().iter().flat_map(|word| word.to_le_bytes());
+    forms.iter().enumerate().map(section).flat_map(String::into_bytes).chain(module).collect()
 }

@@ -8,6 +8,7 @@
 
 mod block;
 mod builder;
+mod edit;
 mod metadata;
 mod module;
 mod ty;

@@ -23,6 +23,7 @@ mod promote;
 mod reuse;
 mod settings;
 mod unroll;
+mod wishes;
 
 pub use settings::{FloatMode, Level, Optimisation, Settings};
 
@@ -74,6 +75,7 @@ pub fn run(shader: &Shader, target: &Target, settings: &Settings) -> Result<()> 
         crate::retarget::rewrite_code(&s.b, target)?;
         s.check("retarget")?;
     }
+    wishes::grant(&s)?;
     s.each("legalise", legalise::run)?;
     legalise::check_names(&s)?;
     s.each("annotate", annotate::run)?;

@@ -48,6 +48,14 @@ pub struct Settings {
     pub float: FloatMode,
     /// Turned on or off against the level's own choice. The last word counts.
     pub overrides: Vec<(Optimisation, bool)>,
+    /// Bottom IR is to have no arithmetic on vectors or matrices.
+    pub scalarize: bool,
+    /// Operations that the back end lacks.
+    pub decomposed: Vec<crate::ops::Op>,
+    /// Each `discard` is to come as early as it may.
+    pub hoists_discards: bool,
+    /// The most that a branch may cost and still become a select, where the back end says.
+    pub flatten_limit: Option<u32>,
 }
 
 impl Settings {

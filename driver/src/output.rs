@@ -1,0 +1,43 @@
+//! What a compilation gives.
+
+use crate::unit::Unit;
+use crate::{Diagnostic, Emit, Stage};
+
+/// What became of a program.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Translation {
+    /// One for each stage that was given, in pipeline order.
+    pub stages: Vec<Output>,
+    /// For all stages.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// What became of one stage.
+#[derive(Clone, Debug)]
+pub struct Output {
+    stage: Stage,
+    forms: Vec<(Emit, String)>,
+    spirv: Option<Vec<u32>>,
+}
+
+impl Output {
+    pub(crate) fn new(unit: &Unit<'_>, forms: Vec<(Emit, String)>, spirv: Option<Vec<u32>>) -> Self {
+        Self { stage: unit.stage, forms, spirv }
+    }
+
+    /// The words of the module, if [`Emit::Spirv`] was asked for.
+    pub fn spirv(&self) -> Option<&[u32]> {
+        self.spirv.as_deref()
+    }
+
+    /// The stage that it is for.
+    pub fn stage(&self) -> Stage {
+        self.stage
+    }
+
+    /// One of the forms that [`Options::emit`](crate::Options::emit) asked for.
+    pub fn text(&self, form: Emit) -> Option<&str> {
+        self.forms.iter().find(|made| made.0 == form).map(|made| made.1.as_str())
+    }
+}

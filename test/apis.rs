@@ -1,0 +1,1 @@
+//! Translation between OpenGL and Vulkan.

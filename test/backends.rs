@@ -1,0 +1,1 @@
+//! The interface for other people's back ends.

@@ -1,0 +1,1 @@
+//! Bad and outsized input, under caps on time and memory.

@@ -1,0 +1,1 @@
+//! `lunargoo mutate` and `lunargoo shrink`.

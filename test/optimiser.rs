@@ -1,0 +1,1 @@
+//! What each optimisation does, and what it must leave.

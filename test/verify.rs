@@ -1,0 +1,1 @@
+//! `lunargoo verify`.

@@ -1,0 +1,1 @@
+//! Vulkan GLSL through the round trip.

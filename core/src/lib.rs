@@ -10,6 +10,7 @@ pub mod constant;
 pub mod diagnostic;
 pub mod interface;
 pub mod ir;
+pub mod layout;
 #[allow(unsafe_code)]
 pub mod llvm;
 pub mod ops;

@@ -1,0 +1,1 @@
+//! Offsets and strides in blocks.

@@ -15,6 +15,6 @@
 //! ```
 
 pub use lunargoo_driver::{
-    Compiler, Diagnostic, Emit, Error, FloatMode, Level, OptionError, Options, Output, Severity, Source, Stage, Target,
-    Translation,
+    Compiler, Diagnostic, Emit, Error, ErrorKind, FloatMode, Include, Included, Level, OptionError, Options, Output,
+    Severity, Source, Span, Stage, Target, Translation,
 };

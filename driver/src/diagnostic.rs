@@ -22,6 +22,28 @@ pub enum Severity {
     Fault,
 }
 
+/// Which step turned a shader down.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The shader was read, but cannot be written as the options ask. Another target may take it.
+    Translation,
+    /// The shader cannot be read: it is invalid, is past a limit, or lacks a file that it includes.
+    Source,
+    /// A fault of lunargoo's own. Please report it.
+    Fault,
+}
+
+/// The text that a [`Diagnostic`] points at. It lies within one line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Span {
+    /// Counted from 1.
+    pub line: u32,
+    /// Counted in characters, from 1.
+    pub columns: Range<u32>,
+}
+
 /// One message about a place in a shader. It displays with the line that it points at.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
@@ -31,6 +53,7 @@ pub struct Diagnostic {
     line: Option<u32>,
     /// The line's text, and the bytes of it that are at fault.
     excerpt: Option<(String, Range<usize>)>,
+    kind: ErrorKind,
 }
 
 impl Diagnostic {
@@ -58,7 +81,14 @@ impl Diagnostic {
         let text = text
             .filter(|text| text.len() <= MAX_EXCERPT_BYTES && !text.contains(|c: char| c.is_control() && c != '\t'));
         let excerpt = text.map(|text| (text.to_owned(), culprit(text, from.span.column as usize, &from.token)));
-        Self { severity, message: from.message, file: source.name.clone(), line, excerpt }
+        let kind = if severity == Severity::Fault { ErrorKind::Fault } else { ErrorKind::Source };
+        Self { severity, message: from.message, file: source.name.clone(), line, excerpt, kind }
+    }
+
+    /// For one that came up after the shader was read.
+    #[allow(dead_code)]
+    pub(crate) fn in_translation(self) -> Self {
+        Self { kind: if self.kind == ErrorKind::Fault { self.kind } else { ErrorKind::Translation }, ..self }
     }
 
     /// How serious it is.
@@ -71,7 +101,7 @@ impl Diagnostic {
         &self.message
     }
 
-    /// The name of the [`Source`].
+    /// The name of the [`Source`], or of the file that it includes.
     pub fn file(&self) -> &str {
         &self.file
     }
@@ -83,7 +113,14 @@ impl Diagnostic {
 
     /// Counted in characters, from 1.
     pub fn column(&self) -> Option<u32> {
-        self.excerpt.as_ref().map(|(text, range)| text[..range.start].chars().count() as u32 + 1)
+        self.span().map(|span| span.columns.start)
+    }
+
+    /// `None` where only the file or the line is known.
+    pub fn span(&self) -> Option<Span> {
+        let (text, range) = self.excerpt.as_ref()?;
+        let column = |byte: usize| text[..byte].chars().count() as u32 + 1;
+        Some(Span { line: self.line?, columns: column(range.start)..column(range.end) })
     }
 
     /// As it displays, in colour for a terminal if `is_coloured`.
@@ -159,6 +196,12 @@ impl Error {
     /// At least one error, after any warnings that came before it.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
+    }
+
+    /// The gravest kind among its errors.
+    pub fn kind(&self) -> ErrorKind {
+        let errors = self.diagnostics.iter().filter(|diagnostic| diagnostic.severity != Severity::Warning);
+        errors.map(|error| error.kind).max().unwrap_or(ErrorKind::Source)
     }
 
     /// Whether lunargoo is at fault rather than the shader.

@@ -5,6 +5,7 @@
 mod apis;
 mod compiler;
 mod diagnostic;
+mod include;
 mod options;
 mod output;
 mod read;
@@ -17,7 +18,8 @@ mod unit;
 mod write;
 
 pub use compiler::Compiler;
-pub use diagnostic::{Diagnostic, Error, Severity};
+pub use diagnostic::{Diagnostic, Error, ErrorKind, Severity, Span};
+pub use include::{Include, Included, read_bounded};
 pub use options::{Emit, FloatMode, Level, OptionError, Options};
 pub use output::{Output, Translation};
 pub use source::{Source, Stage};

@@ -1,11 +1,15 @@
 //! What can be asked of the compiler.
 
 use std::fmt::Write;
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use lunargoo_core::passes::{self, Optimisation, Settings};
 use lunargoo_frontend_glslang::Limits;
 
-use crate::Target;
+use crate::include::Includer;
+use crate::{Include, Included, Target};
 
 /// How hard to optimise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -90,6 +94,7 @@ pub struct Options {
     pub scalarize: bool,
     pub(crate) constants: Vec<(String, String)>,
     pub(crate) limits: Limits,
+    pub(crate) includer: Includer,
     directives: String,
     overrides: Vec<(Optimisation, bool)>,
 }
@@ -111,6 +116,7 @@ impl Default for Options {
             scalarize: false,
             constants: Vec::new(),
             limits: Limits::default(),
+            includer: Includer::default(),
             directives: String::new(),
             overrides: Vec::new(),
         }
@@ -131,6 +137,23 @@ impl Options {
     fn directive(&mut self, line: &str) -> &mut Self {
         _ = writeln!(self.directives, "{} ", line.replace(['\n', '\r'], " "));
         self
+    }
+
+    /// Has `includer` answer each `#include`. With none, the compiler reads no file, and `#include` is an error.
+    ///
+    /// It may be asked for one file several times, and must give the same answer each time.
+    pub fn set_includer(
+        &mut self,
+        includer: impl Fn(&Include<'_>) -> io::Result<Included> + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.includer = Includer(Some(Arc::new(includer)));
+        self
+    }
+
+    /// Sets an includer that reads from disk, as [`Include::search`] does.
+    pub fn include_from(&mut self, folders: impl IntoIterator<Item = impl Into<PathBuf>>) -> &mut Self {
+        let folders: Vec<PathBuf> = folders.into_iter().map(Into::into).collect();
+        self.set_includer(move |include| include.search(&folders))
     }
 
     /// Turns one optimisation on or off, whatever the level says. [`Level::None`] runs none.

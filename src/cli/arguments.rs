@@ -102,6 +102,9 @@ pub struct Compile {
     /// Undefine a macro, after all -D
     #[arg(short = 'U', value_name = "NAME", value_parser = macro_name)]
     undefine: Vec<String>,
+    /// Search this folder for #include, after the folder of the file that includes
+    #[arg(short = 'I', value_name = "DIR")]
+    pub include: Vec<PathBuf>,
     /// The language to write: 100, 300es, 310es, 310es-aep, 320es, or 110 to 460; also as -300es [default: the input's]
     #[arg(long, value_name = "T", overrides_with = "target")]
     target: Option<Target>,
@@ -225,6 +228,7 @@ impl Compile {
         (options.target, options.drop_unused, options.obfuscate) = (self.target, self.drop_unused, self.obfuscate);
         (options.vulkan, options.through_spirv, options.entry) = (self.vulkan, self.through_spirv, self.entry.clone());
         (options.relaxed_errors, options.link, options.scalarize) = (self.relaxed_errors, self.link, self.scalarize);
+        options.include_from(&self.include);
         self.set.iter().for_each(|(name, value)| _ = options.set_constant(name, value));
         if let Some(path) = &self.limits {
             let text = std::fs::read_to_string(path).map_err(|cause| files::failure("read", path, &cause))?;

@@ -3,14 +3,24 @@
 use lunargoo_core::ir::Shader;
 use lunargoo_core::retarget;
 use lunargoo_core::structure::Program;
-use lunargoo_core::target::Target;
+use lunargoo_core::target::{Api, NamedTarget, Target};
 
 use crate::unit::{self, Unit};
-use crate::{Error, Options};
+use crate::{Emit, Error, Options};
+
+/// The language that the options ask for, or `None` for the source's own.
+pub fn named_target(options: &Options, source_is_vulkan: bool) -> Option<NamedTarget> {
+    let named = options.target.map(|target| target.0);
+    match named.map(|named| named.api) {
+        None | Some(Api::Vulkan) if source_is_vulkan => None,
+        None | Some(Api::OpenGl) if options.emit.contains(&Emit::Spirv) => Some(NamedTarget::OPENGL_SPIRV),
+        _ => named,
+    }
+}
 
 /// The language to write `shader` in.
 pub fn target(shader: &Shader, options: &Options) -> Target {
-    options.target.map_or_else(|| shader.target(), |named| Target::named(&shader.header, named.0))
+    named_target(options, false).map_or_else(|| shader.target(), |named| Target::named(&shader.header, named))
 }
 
 /// `programs` has the structured form of each unit.

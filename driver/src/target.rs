@@ -9,6 +9,7 @@ use crate::OptionError;
 
 /// A language to write, parsed from its name: `100`, `300es`, `310es`, `310es-aep`, `320es`, or `110` to
 /// `460`. From 150 up a bare number means core; there are also `430core` and `430compatibility`.
+/// `vulkan` is Vulkan GLSL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Target(pub(crate) NamedTarget);
 
@@ -16,8 +17,7 @@ impl FromStr for Target {
     type Err = OptionError;
 
     fn from_str(name: &str) -> Result<Self, OptionError> {
-        let known =
-            "100, 300es, 310es, 310es-aep, 320es, and 110 to 460, from 150 up also with `core` or `compatibility`";
+        let known = "vulkan, 100, 300es, 310es, 310es-aep, 320es, and 110 to 460, from 150 up also with `core` or `compatibility`";
         NamedTarget::parse(name)
             .map(Self)
             .ok_or_else(|| OptionError(format!("there is no target `{name}`; there are {known}")))

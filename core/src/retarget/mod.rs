@@ -14,10 +14,12 @@ mod loops;
 mod names;
 mod needs;
 mod nested_arrays;
+mod remap;
 mod textures;
 
 pub(crate) use code::rewrite as rewrite_code;
 use needs::Needs;
+pub use remap::{Remap, Slot};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Shader;

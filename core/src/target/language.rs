@@ -42,6 +42,11 @@ pub fn of_type(ty: &Type) -> Since {
     }
 }
 
+/// A separate texture or sampler, or a subpass input.
+pub fn is_vulkan_handle(name: &str) -> bool {
+    matches!(name, "sampler" | "samplerShadow") || name.contains("texture") || name.contains("subpassInput")
+}
+
 fn of_handle(name: &str) -> Since {
     let Some((prefix, shape)) = name.split_once("sampler").or(name.split_once("image")) else {
         return Since::both(420, 310).or(&["GL_ARB_shader_atomic_counters"]);

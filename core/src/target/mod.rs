@@ -7,11 +7,22 @@ mod reserved;
 use std::fmt;
 use std::str::FromStr;
 
-pub use offers::{ANDROID_PACK, IN_ANDROID_PACK, NamedTarget};
+pub use offers::{ABSORBED_IN_SPIRV, ANDROID_PACK, IN_ANDROID_PACK, NamedTarget};
 
 use crate::interface::{Extension, Header};
 use crate::ops::Op;
-use crate::types::Scalar;
+use crate::types::{Scalar, Type};
+
+/// Who reads the output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Api {
+    /// OpenGL or OpenGL ES, as text.
+    OpenGl,
+    /// OpenGL 4.6 as SPIR-V, which matches nothing by name.
+    OpenGlSpirv,
+    /// As text or as SPIR-V.
+    Vulkan,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Profile {
@@ -159,6 +170,7 @@ pub mod feature {
 #[derive(Clone, Debug)]
 pub struct Target {
     pub version: Version,
+    pub api: Api,
     /// `None` where the output is in the shader's own language.
     named: Option<NamedTarget>,
     /// Those of the source that stay on.
@@ -171,7 +183,7 @@ pub struct Target {
 
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.named.unwrap_or(NamedTarget { version: self.version, has_android_pack: false }).fmt(f)
+        self.named.unwrap_or(NamedTarget { version: self.version, has_android_pack: false, api: self.api }).fmt(f)
     }
 }
 
@@ -182,6 +194,7 @@ impl Target {
         let offered = if has_pack { IN_ANDROID_PACK.to_vec() } else { Vec::new() };
         Self {
             version: header.version,
+            api: Api::OpenGl,
             named: None,
             carried: header.extensions.clone(),
             offered,
@@ -200,6 +213,7 @@ impl Target {
         }
         Self {
             version: named.version,
+            api: named.api,
             named: Some(named),
             carried,
             offered: named.offered_extensions(),
@@ -209,6 +223,24 @@ impl Target {
 
     pub fn is_named(&self) -> bool {
         self.named.is_some()
+    }
+
+    pub fn is_vulkan(&self) -> bool {
+        self.api == Api::Vulkan
+    }
+
+    /// Whether a function with a parameter of this type must be inlined, because the handles in it are
+    /// declared in another way for the target, and each use must name its variable.
+    pub fn cannot_pass(&self, ty: &Type) -> bool {
+        let has_handle = |test: fn(&str) -> bool| ty.contains(&|ty| matches!(ty, Type::Opaque(name) if test(name)));
+        self.is_named()
+            && match self.api {
+                Api::Vulkan if ty.is_aggregate() => ty.contains_opaque(),
+                Api::Vulkan => {
+                    has_handle(|name| name == "atomic_uint" || name.contains("Rect") || name.contains("External"))
+                }
+                _ => has_handle(language::is_vulkan_handle),
+            }
     }
 
     pub fn has_android_pack(&self) -> bool {
@@ -248,6 +280,7 @@ impl Target {
     pub fn reserves(&self, name: &str, is_global: bool) -> bool {
         self.is_named()
             && (reserved::is_keyword(name, self.version)
+                || (self.is_vulkan() && reserved::is_vulkan_keyword(name))
                 || (is_global && reserved::is_built_in_function(name, self.version)))
     }
 

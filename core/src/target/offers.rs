@@ -1,12 +1,13 @@
 //! Targets as data: their names, and the extensions that output for each may ask for.
 
-use super::{Profile, Version};
+use super::{Api, Profile, Version};
 
 /// A target that the user named.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NamedTarget {
     pub version: Version,
     pub has_android_pack: bool,
+    pub api: Api,
 }
 
 pub const ANDROID_PACK: &str = "GL_ANDROID_extension_pack_es31a";
@@ -39,11 +40,32 @@ const FOR_ES_100: [&str; 6] = [
 
 const POINT_SIZES: [&str; 2] = ["GL_EXT_geometry_point_size", "GL_EXT_tessellation_point_size"];
 
+/// What these bring is said in another way in SPIR-V, so the output has no line for them.
+pub const ABSORBED_IN_SPIRV: [&str; 5] = [
+    "GL_OES_EGL_image_external",
+    "GL_OES_EGL_image_external_essl3",
+    "GL_KHR_blend_equation_advanced",
+    "GL_OVR_multiview",
+    "GL_OVR_multiview2",
+];
+
 const DESKTOP_VERSIONS: [u16; 13] = [110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460];
 
 impl NamedTarget {
-    /// `100`, `300es`, `310es-aep`, `330`, `430core`, `430compatibility` and so on.
+    pub const VULKAN: Self =
+        Self { version: Version { number: 460, profile: Profile::Core }, has_android_pack: false, api: Api::Vulkan };
+    pub const OPENGL_SPIRV: Self = Self { api: Api::OpenGlSpirv, ..Self::VULKAN };
+
+    /// Whether the output has precisions. ES needs them, and SPIR-V keeps those that mean something in the source.
+    pub fn keeps_precision(self, source_has_precision: bool) -> bool {
+        self.version.is_es() || (self.api != Api::OpenGl && source_has_precision)
+    }
+
+    /// `100`, `300es`, `310es-aep`, `330`, `430core`, `430compatibility`, `vulkan` and so on.
     pub fn parse(name: &str) -> Option<Self> {
+        if name == "vulkan" {
+            return Some(Self::VULKAN);
+        }
         let (digits, suffix) = name.split_at(name.find(|c: char| !c.is_ascii_digit()).unwrap_or(name.len()));
         let number: u16 = digits.parse().ok()?;
         let profile = match (number, suffix) {
@@ -52,12 +74,13 @@ impl NamedTarget {
             (150.., "compatibility") if DESKTOP_VERSIONS.contains(&number) => Profile::Compatibility,
             _ => return None,
         };
-        Some(Self { version: Version { number, profile }, has_android_pack: suffix == "es-aep" })
+        Some(Self { version: Version { number, profile }, has_android_pack: suffix == "es-aep", api: Api::OpenGl })
     }
 
     /// The extensions that we may turn on unasked.
     pub(super) fn offered_extensions(self) -> Vec<&'static str> {
         match (self.version.is_es(), self.version.number) {
+            _ if self.api == Api::Vulkan => ABSORBED_IN_SPIRV.to_vec(),
             (true, 100) => FOR_ES_100.to_vec(),
             (true, 310) if self.has_android_pack => [&IN_ANDROID_PACK[..], &POINT_SIZES].concat(),
             (true, 320) => POINT_SIZES.to_vec(),
@@ -73,6 +96,12 @@ impl NamedTarget {
         let (version, vendor) = (self.version, extension.split('_').nth(1).unwrap_or_default());
         let ending = extension.splitn(3, '_').nth(2).unwrap_or_default();
         let has_ending = |names: &[&str]| names.iter().any(|name| name.splitn(3, '_').nth(2) == Some(ending));
+        let has_no_spirv = ending.contains("framebuffer_fetch")
+            || matches!(ending, "bindless_texture" | "gpu_shader4" | "texture_array" | "YUV_target" | "compatibility")
+            || ABSORBED_IN_SPIRV.contains(&extension);
+        if self.api != Api::OpenGl && has_no_spirv {
+            return None;
+        }
         if ending.starts_with("EGL_image_external") {
             let name =
                 if version.number == 100 { "GL_OES_EGL_image_external" } else { "GL_OES_EGL_image_external_essl3" };
@@ -114,7 +143,12 @@ impl NamedTarget {
 
 impl std::fmt::Display for NamedTarget {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}{}", self.version.to_string().replace(' ', ""), if self.has_android_pack { "-aep" } else { "" })
+        let pack = if self.has_android_pack { "-aep" } else { "" };
+        match self.api {
+            Api::OpenGl => write!(f, "{}{pack}", self.version.to_string().replace(' ', "")),
+            Api::OpenGlSpirv => f.write_str("SPIR-V for OpenGL"),
+            Api::Vulkan => f.write_str("vulkan"),
+        }
     }
 }
 
@@ -124,10 +158,10 @@ mod tests {
 
     #[test]
     fn names_read_back_and_others_are_turned_down() {
-        for name in ["100", "310es-aep", "320es", "120", "430compatibility"] {
+        for name in ["100", "310es-aep", "320es", "120", "430compatibility", "vulkan"] {
             assert_eq!(NamedTarget::parse(name).unwrap().to_string(), name);
         }
-        for name in ["300", "330es", "120core", "320es-aep", "", "vulkan"] {
+        for name in ["300", "330es", "120core", "320es-aep", "", "vulkan450"] {
             assert_eq!(NamedTarget::parse(name), None, "{name}");
         }
     }

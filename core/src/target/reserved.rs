@@ -21,19 +21,7 @@ const KEYWORDS: &[(Since, &str)] = &[
 
 /// Whether a variable, member, type or function of that name would not compile.
 pub(super) fn is_keyword(name: &str, version: Version) -> bool {
-    let is_handle = ["sampler", "image"]
-        .iter()
-        .filter_map(|kind| {
-            name.strip_prefix(['i', 'u']).filter(|rest| rest.starts_with(kind)).unwrap_or(name).strip_prefix(kind)
-        })
-        .any(|shape| {
-            ["1D", "2D", "3D", "Cube", "Buffer"].iter().filter_map(|start| shape.strip_prefix(start)).any(|rest| {
-                ["Rect", "MS", "Array", "Shadow"]
-                    .iter()
-                    .fold(rest, |rest, part| rest.strip_prefix(part).unwrap_or(rest))
-                    .is_empty()
-            })
-        });
+    let is_handle = is_handle("sampler", name) || is_handle("image", name);
     let is_number = |ty: Type| {
         ty.scalar().is_some_and(|scalar| scalar.bits() >= 32 && !name.contains("64"))
             && (1..=16).contains(&ty.size())
@@ -43,6 +31,23 @@ pub(super) fn is_keyword(name: &str, version: Version) -> bool {
     let is_listed =
         KEYWORDS.iter().any(|(since, words)| version.has(*since) && words.split_whitespace().any(|word| word == name));
     is_listed || is_handle || (has_new_types && Type::parse(name, &|_| None).is_some_and(is_number))
+}
+
+pub(super) fn is_vulkan_keyword(name: &str) -> bool {
+    let is_subpass = matches!(name.trim_start_matches(['i', 'u']), "subpassInput" | "subpassInputMS");
+    matches!(name, "sampler" | "samplerShadow") || is_subpass || is_handle("texture", name)
+}
+
+/// Whether `name` is a type such as `usampler2DArray`, whose `kind` is `sampler`.
+fn is_handle(kind: &str, name: &str) -> bool {
+    let bare = name.strip_prefix(['i', 'u']).filter(|rest| rest.starts_with(kind)).unwrap_or(name);
+    let Some(shape) = bare.strip_prefix(kind) else { return false };
+    ["1D", "2D", "3D", "Cube", "Buffer"].iter().filter_map(|start| shape.strip_prefix(start)).any(|rest| {
+        ["Rect", "MS", "Array", "Shadow"]
+            .iter()
+            .fold(rest, |rest, part| rest.strip_prefix(part).unwrap_or(rest))
+            .is_empty()
+    })
 }
 
 /// From ES 3.00 on, no global may have the name of a built-in function.

@@ -73,7 +73,7 @@ impl Constant {
         fn fill(ty: &Type, from: &mut dyn Iterator<Item = Literal>, into: &mut Vec<Literal>) {
             if let Some(scalar) = ty.scalar() {
                 into.extend((0..ty.size()).map(|_| from.next().unwrap_or(Literal::Int(0)).to(scalar)));
-            } else if let Type::Opaque(_) = ty {
+            } else if let Type::Opaque(_) | Type::Reference(_) = ty {
                 into.push(from.next().unwrap_or(Literal::Int(0)));
             } else {
                 (0..ty.part_count()).for_each(|index| fill(&ty.part(index), from, into));

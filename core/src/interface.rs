@@ -1,9 +1,11 @@
 //! What a shader declares: its stage and dialect, its variables and its functions.
 
 use std::fmt;
+use std::rc::Rc;
 
 use strum::{EnumString, IntoStaticStr};
 
+use crate::ir::specialisation::Formula;
 use crate::target::Version;
 use crate::types::{Precision, Type};
 
@@ -34,6 +36,8 @@ pub enum Storage {
     Uniform,
     Buffer,
     Shared,
+    /// A specialisation constant. See [`crate::ir::specialisation`].
+    Specialised,
     /// A table that the shader only reads.
     Const,
     /// A global that belongs to one invocation.
@@ -134,11 +138,19 @@ pub struct Variable {
     pub qualifiers: Qualifiers,
     /// For a built-in: whether the shader declared it again.
     pub is_redeclared: bool,
+    /// For a specialisation constant that is derived from others.
+    pub formula: Option<Rc<Formula>>,
 }
 
 impl Variable {
     pub fn new(name: &str, ty: Type, storage: Storage, qualifiers: Qualifiers) -> Self {
-        Self { name: name.to_owned(), ty, storage, qualifiers, is_redeclared: false }
+        Self { name: name.to_owned(), ty, storage, qualifiers, is_redeclared: false, formula: None }
+    }
+
+    /// Whether it stands for all the blocks that references of one type lead to. It is then an array of no
+    /// length whose index is a [`Type::Reference`], and the application binds nothing to it.
+    pub fn is_referenced(&self) -> bool {
+        self.qualifiers.layout("buffer_reference").is_some()
     }
 
     pub fn is_built_in(&self) -> bool {
@@ -160,7 +172,7 @@ impl Variable {
             _ => false,
         };
         let is_other_built_in = self.is_built_in() && self.block().is_none();
-        arrayed && matches!(self.ty, Type::Array(..)) && !self.qualifiers.has(Keyword::Patch) && !is_other_built_in
+        arrayed && self.ty.element().is_some() && !self.qualifiers.has(Keyword::Patch) && !is_other_built_in
     }
 }
 
@@ -228,6 +240,8 @@ pub struct StageLayout {
 pub struct Header {
     pub stage: Stage,
     pub version: Version,
+    /// Whether it is Vulkan GLSL, not OpenGL's.
+    pub is_vulkan: bool,
     /// False if the source had no `#version` line.
     pub states_version: bool,
     pub extensions: Vec<Extension>,
@@ -236,4 +250,11 @@ pub struct Header {
     pub invariant_all: bool,
     /// The highest precision in the shader, or `None` where precision means nothing.
     pub ceiling: Option<Precision>,
+}
+
+impl Header {
+    /// Whether precision qualifiers mean anything in its language.
+    pub fn has_precision(&self) -> bool {
+        self.version.is_es() || self.is_vulkan
+    }
 }

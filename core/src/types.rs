@@ -107,9 +107,13 @@ pub enum Type {
     },
     /// The length is 0 where it is known only at run time.
     Array(Rc<Type>, u32),
+    /// Its length is the specialisation constant of this name. It has no parts that can be counted.
+    SpecialisedArray(Rc<Type>, Rc<str>),
     Struct(Rc<Struct>),
-    /// A sampler, image or atomic counter, by its GLSL name.
+    /// A sampler, texture, image, subpass input or atomic counter, by its GLSL name.
     Opaque(Rc<str>),
+    /// The address of a buffer block, by the block's key. See [`crate::interface::Variable::is_referenced`].
+    Reference(Rc<str>),
     /// What a call with `out` parameters gives: its result, if any, and then those.
     Tuple(Rc<[Type]>),
 }
@@ -150,17 +154,39 @@ pub struct Member {
     pub qualifiers: Qualifiers,
 }
 
+/// What [`Type::size`] takes a specialised length to be: too long to copy part by part.
+const NOMINAL_LENGTH: u64 = 1 << 10;
+const STRING_PREFIX: &str = "string";
+
 impl Type {
     pub const BOOL: Self = Self::Vector(Scalar::Bool, 1);
     pub const INT: Self = Self::Vector(Scalar::Int, 1);
     pub const UINT: Self = Self::Vector(Scalar::Uint, 1);
     pub const FLOAT: Self = Self::Vector(Scalar::Float, 1);
 
+    /// The type of the string literal `text`, which has no other value. Only `debugPrintfEXT` takes one.
+    pub fn string(text: &str) -> Self {
+        let digits = text.bytes().map(|byte| format!("{byte:02X}"));
+        Self::Opaque(std::iter::once(STRING_PREFIX.to_owned()).chain(digits).collect::<String>().into())
+    }
+
+    pub fn as_string(&self) -> Option<String> {
+        let Self::Opaque(name) = self else { return None };
+        let pairs = name.strip_prefix(STRING_PREFIX)?.as_bytes().chunks(2);
+        let bytes = pairs.map(|pair| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok());
+        String::from_utf8(bytes.collect::<Option<_>>()?).ok()
+    }
+
+    /// Of an array of either kind.
+    pub fn element(&self) -> Option<&Self> {
+        if let Self::Array(element, _) | Self::SpecialisedArray(element, _) = self { Some(element) } else { None }
+    }
+
     /// What a vector, a matrix or an array of them is made of.
     pub fn scalar(&self) -> Option<Scalar> {
         match self {
             Self::Vector(scalar, _) | Self::Matrix { scalar, .. } => Some(*scalar),
-            Self::Array(element, _) => element.scalar(),
+            Self::Array(element, _) | Self::SpecialisedArray(element, _) => element.scalar(),
             _ => None,
         }
     }
@@ -170,6 +196,9 @@ impl Type {
             Self::Vector(_, lanes) => Self::Vector(scalar, *lanes),
             &Self::Matrix { columns, rows, .. } => Self::Matrix { scalar, columns, rows },
             Self::Array(element, length) => Self::Array(Rc::new(element.with_scalar(scalar)), *length),
+            Self::SpecialisedArray(element, length) => {
+                Self::SpecialisedArray(Rc::new(element.with_scalar(scalar)), Rc::clone(length))
+            }
             other => other.clone(),
         }
     }
@@ -219,7 +248,7 @@ impl Type {
     }
 
     pub fn is_aggregate(&self) -> bool {
-        matches!(self, Self::Array(..) | Self::Struct(_) | Self::Tuple(_))
+        matches!(self, Self::Array(..) | Self::SpecialisedArray(..) | Self::Struct(_) | Self::Tuple(_))
     }
 
     /// Adds the key of each struct in it, at any depth.
@@ -234,7 +263,7 @@ impl Type {
 
     /// The type with its array dimensions taken off.
     pub fn innermost(&self) -> &Self {
-        if let Self::Array(element, _) = self { element.innermost() } else { self }
+        self.element().map_or(self, Self::innermost)
     }
 
     /// Whether a precision qualifier applies to it.
@@ -247,7 +276,7 @@ impl Type {
     pub fn contains(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self)
             || match self {
-                Self::Array(element, _) => element.contains(test),
+                Self::Array(element, _) | Self::SpecialisedArray(element, _) => element.contains(test),
                 Self::Struct(fields) => fields.members.iter().any(|member| member.ty.contains(test)),
                 Self::Tuple(parts) => parts.iter().any(|part| part.contains(test)),
                 _ => false,
@@ -259,13 +288,17 @@ impl Type {
     }
 
     pub fn contains_array(&self) -> bool {
-        self.contains(&|ty| matches!(ty, Self::Array(..)))
+        self.contains(&|ty| ty.element().is_some())
+    }
+
+    pub fn contains_specialised_array(&self) -> bool {
+        self.contains(&|ty| matches!(ty, Self::SpecialisedArray(..)))
     }
 
     /// The number of lanes, columns, elements or members.
     pub fn part_count(&self) -> u32 {
         match self {
-            Self::Void | Self::Opaque(_) | Self::Vector(_, 1) => 0,
+            Self::Void | Self::Opaque(_) | Self::Reference(_) | Self::SpecialisedArray(..) | Self::Vector(_, 1) => 0,
             Self::Vector(_, count) | Self::Matrix { columns: count, .. } | Self::Array(_, count) => *count,
             Self::Struct(fields) => fields.members.len() as u32,
             Self::Tuple(parts) => parts.len() as u32,
@@ -277,10 +310,10 @@ impl Type {
         match self {
             Self::Vector(scalar, _) => Self::Vector(*scalar, 1),
             Self::Matrix { scalar, rows, .. } => Self::Vector(*scalar, *rows),
-            Self::Array(element, _) => Self::clone(element),
+            Self::Array(element, _) | Self::SpecialisedArray(element, _) => Self::clone(element),
             Self::Struct(fields) => fields.members[index as usize].ty.clone(),
             Self::Tuple(parts) => parts[index as usize].clone(),
-            Self::Void | Self::Opaque(_) => unreachable!("{self} has no parts"),
+            Self::Void | Self::Opaque(_) | Self::Reference(_) => unreachable!("{self} has no parts"),
         }
     }
 
@@ -296,7 +329,8 @@ impl Type {
     pub fn size(&self) -> u64 {
         match self {
             Self::Void => 0,
-            Self::Opaque(_) => 1,
+            Self::Opaque(_) | Self::Reference(_) => 1,
+            Self::SpecialisedArray(element, _) => element.size().saturating_mul(NOMINAL_LENGTH),
             Self::Vector(_, lanes) => u64::from(*lanes),
             Self::Matrix { columns, rows, .. } => u64::from(columns * rows),
             Self::Array(element, length) => element.size().saturating_mul(u64::from(*length)),
@@ -310,8 +344,14 @@ impl Type {
     pub fn parse(text: &str, find_struct: &dyn Fn(&str) -> Option<Rc<Struct>>) -> Option<Self> {
         if let Some((name, rest)) = text.split_once('[') {
             let (length, inner) = rest.split_once(']')?;
-            let element = Self::parse(&format!("{name}{inner}"), find_struct)?;
-            return Some(Self::Array(Rc::new(element), if length.is_empty() { 0 } else { length.parse().ok()? }));
+            let element = Rc::new(Self::parse(&format!("{name}{inner}"), find_struct)?);
+            return Some(match length.parse() {
+                Err(_) if !length.is_empty() => Self::SpecialisedArray(element, length.into()),
+                number => Self::Array(element, number.unwrap_or(0)),
+            });
+        }
+        if let Some(key) = text.strip_prefix('&') {
+            return Some(Self::Reference(key.into()));
         }
         if text.starts_with('$') {
             return find_struct(text).map(Self::Struct);
@@ -337,6 +377,7 @@ impl Type {
         match self {
             Self::Array(element, 0) => format!("[]{}", element.dimensions()),
             Self::Array(element, length) => format!("[{length}]{}", element.dimensions()),
+            Self::SpecialisedArray(element, length) => format!("[{length}]{}", element.dimensions()),
             _ => String::new(),
         }
     }
@@ -353,7 +394,8 @@ impl fmt::Display for Type {
                 write!(f, "{}mat{rows}", scalar.vector_prefix())
             }
             Self::Matrix { scalar, columns, rows } => write!(f, "{}mat{columns}x{rows}", scalar.vector_prefix()),
-            Self::Array(..) => write!(f, "{}{}", self.innermost(), self.dimensions()),
+            Self::Reference(key) => write!(f, "&{key}"),
+            Self::Array(..) | Self::SpecialisedArray(..) => write!(f, "{}{}", self.innermost(), self.dimensions()),
             Self::Struct(fields) => f.write_str(&fields.key),
             Self::Opaque(name) => f.write_str(name),
             Self::Tuple(parts) => write!(f, "({})", parts.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")),
@@ -367,9 +409,15 @@ mod tests {
 
     #[test]
     fn names_read_back() {
-        for name in ["void", "uint", "u16vec3", "dmat2x4", "mat3", "bvec2[3][]", "isampler2DArray[2]"] {
+        for name in ["void", "uint", "u16vec3", "dmat2x4", "mat3", "bvec2[3][]", "isampler2DArray[2]", "&$Node[N][2]"] {
             assert_eq!(Type::parse(name, &|_| None).unwrap().to_string(), name);
         }
+    }
+
+    #[test]
+    fn a_string_reads_back() {
+        let ty = Type::parse(&Type::string("vec[%f]. é").to_string(), &|_| None).unwrap();
+        assert_eq!((ty.as_string().as_deref(), Type::FLOAT.as_string()), (Some("vec[%f]. é"), None));
     }
 
     #[test]

@@ -27,7 +27,7 @@ impl Memory {
             || variable.block().is_some_and(|b| b.members.iter().any(|m| m.qualifiers.is_volatile()));
         match variable.storage {
             Storage::In if variable.name == "gl_HelperInvocation" => Self::Volatile,
-            Storage::In | Storage::Uniform | Storage::Const => Self::Constant,
+            Storage::In | Storage::Uniform | Storage::Specialised | Storage::Const => Self::Constant,
             Storage::Buffer | Storage::Shared if variable.qualifiers.is_volatile() || has_volatile_member() => {
                 Self::Volatile
             }
@@ -101,7 +101,7 @@ impl Access {
         }
         // The elements of an array of blocks are bound one by one, perhaps to the same buffer.
         if self.variable.storage == Storage::Buffer
-            && matches!(self.variable.ty, Type::Array(..))
+            && self.variable.ty.element().is_some()
             && self.path.first() != other.path.first()
         {
             return true;

@@ -3,9 +3,12 @@
 use std::rc::Rc;
 use std::str::FromStr;
 
+use super::specialisation::Formula;
+use crate::constant::{Constant, Literal};
 use crate::interface::{Extension, Header, Layout, Parameter, Qualifiers, Signature, StageLayout, Storage, Variable};
 use crate::llvm::Metadata::{self, List, Text};
 use crate::llvm::{Module, Value};
+use crate::ops::Op;
 use crate::types::{Member, Struct, Type};
 
 pub const VARIABLE: &str = "gla.variable";
@@ -20,6 +23,7 @@ const LAYOUT: &str = "gla.layout";
 
 const REDECLARED: &str = "redeclared";
 const NO_VERSION_LINE: &str = "no #version";
+const VULKAN: &str = "vulkan";
 const INVARIANT_ALL: &str = "invariant(all)";
 
 pub type FindStruct<'a> = &'a dyn Fn(&str) -> Option<Rc<Struct>>;
@@ -31,7 +35,7 @@ pub fn list_of(storage: Storage) -> Option<&'static str> {
         Storage::Out | Storage::InOut => Some("gla.outputs"),
         Storage::Uniform | Storage::Buffer => Some("gla.uniforms"),
         Storage::Shared => Some("gla.shared"),
-        Storage::Const | Storage::Private | Storage::Local => None,
+        Storage::Specialised | Storage::Const | Storage::Private | Storage::Local => None,
     }
 }
 
@@ -80,18 +84,48 @@ fn read_declaration(items: &[Metadata], structs: FindStruct<'_>) -> Option<(Stri
     Some((text(name)?.to_owned(), Type::parse(text(ty)?, structs)?, qualifiers))
 }
 
-/// `storage, declaration...`
+/// `"named", name` or `"literal", type, scalar...` or `"construct" or operation, type, {operand}...`
+fn write_formula(formula: &Formula) -> Metadata {
+    let (kind, ty, rest): (_, _, Vec<Metadata>) = match formula {
+        Formula::Named(name) => return List(vec![word("named"), Text(name.to_string())]),
+        Formula::Literal(Constant { ty, scalars }) => {
+            let write = |x: &Literal| Text(if ty.is_float() { x.float().to_string() } else { x.int().to_string() });
+            ("literal", ty, scalars.iter().map(write).collect())
+        }
+        Formula::Construct(ty, operands) => ("construct", ty, operands.iter().map(write_formula).collect()),
+        Formula::Op(op, ty, operands) => (op.info().name, ty, operands.iter().map(write_formula).collect()),
+    };
+    List([word(kind), Text(ty.to_string())].into_iter().chain(rest).collect())
+}
+
+fn read_formula(items: &[Metadata]) -> Option<Formula> {
+    let [kind, second, rest @ ..] = items else { return None };
+    if text(kind)? == "named" {
+        return Some(Formula::Named(text(second)?.into()));
+    }
+    let ty = Type::parse(text(second)?, &|_| None)?;
+    let read = |x: &Metadata| if ty.is_float() { parsed(x).map(Literal::Float) } else { parsed(x).map(Literal::Int) };
+    Some(match text(kind)? {
+        "literal" => Formula::Literal(Constant::new(ty.clone(), rest.iter().map(read).collect::<Option<Vec<_>>>()?)),
+        "construct" => Formula::Construct(ty, lists(rest, read_formula)?),
+        op => Formula::Op(Op::named(op), ty, lists(rest, read_formula)?),
+    })
+}
+
+/// `storage, declaration..., {formula}`
 pub fn write_variable(variable: &Variable) -> Vec<Metadata> {
     let mut items = vec![word(variable.storage)];
     items.extend(write_declaration(&variable.name, &variable.ty, &variable.qualifiers));
     items.extend(variable.is_redeclared.then(|| word(REDECLARED)));
+    items.extend(variable.formula.as_deref().map(write_formula));
     items
 }
 
 pub fn read_variable(items: &[Metadata], structs: FindStruct<'_>) -> Option<Variable> {
     let (name, ty, qualifiers) = read_declaration(items.get(1..)?, structs)?;
     let is_redeclared = items[3..].contains(&word(REDECLARED));
-    Some(Variable { name, ty, storage: parsed(&items[0])?, qualifiers, is_redeclared })
+    let formula = if let List(formula) = items.last()? { Some(Rc::new(read_formula(formula)?)) } else { None };
+    Some(Variable { name, ty, storage: parsed(&items[0])?, qualifiers, is_redeclared, formula })
 }
 
 /// `"struct" or "block", key, {member}...`
@@ -130,6 +164,7 @@ pub fn read_signature(items: &[Metadata], structs: FindStruct<'_>) -> Option<Sig
 pub fn write_header(module: &Module, header: &Header, main: Value) {
     module.add_named_metadata(ENTRY_POINT, vec![Metadata::Value(main), word(header.stage)]);
     let mut language = vec![Text(header.version.to_string())];
+    language.extend(header.is_vulkan.then(|| word(VULKAN)));
     language.extend(header.ceiling.map(word));
     language.extend((!header.states_version).then(|| word(NO_VERSION_LINE)));
     language.extend(header.invariant_all.then(|| word(INVARIANT_ALL)));
@@ -154,6 +189,7 @@ pub fn read_header(module: &Module) -> Option<(Header, Value)> {
     let header = Header {
         stage: parsed(stage)?,
         version: parsed(language.first()?)?,
+        is_vulkan: language.contains(&word(VULKAN)),
         states_version: !language.contains(&word(NO_VERSION_LINE)),
         extensions: lists(&all(EXTENSIONS), extension)?,
         layouts: lists(&all(LAYOUT), layout)?,

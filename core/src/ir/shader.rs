@@ -113,7 +113,14 @@ impl Shader {
     }
 
     pub(super) fn describe_variable(&self, root: Value, variable: &Variable) {
+        self.cache.globals.borrow_mut().remove(&root);
         root.set_metadata(metadata::VARIABLE, metadata::write_variable(variable));
+    }
+
+    /// Whether the specialisation constant `name` is the length of any array.
+    pub(super) fn is_length(&self, name: &str) -> bool {
+        let types = self.cache.named_types.borrow();
+        types.keys().any(|ty| matches!(ty, Type::SpecialisedArray(_, length) if **length == *name))
     }
 
     /// Lists the interface variables that no code names. A front end calls it last.

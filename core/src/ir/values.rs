@@ -46,7 +46,12 @@ impl Shader {
             Type::Matrix { .. } | Type::Struct(_) => {
                 self.named_type(ty, || self.module.structure(&ty.to_string(), &parts()))
             }
-            Type::Opaque(name) => self.named_type(ty, || self.module.structure(name, &[self.module.int(64)])),
+            Type::Opaque(_) | Type::Reference(_) => {
+                self.named_type(ty, || self.module.structure(&ty.to_string(), &[self.module.int(64)]))
+            }
+            Type::SpecialisedArray(element, _) => {
+                self.named_type(ty, || self.module.structure(&ty.to_string(), &[self.llvm_type(element)]))
+            }
             Type::Tuple(_) => self.module.structure("", &parts()),
         }
     }
@@ -84,7 +89,7 @@ impl Shader {
         match (&constant.ty, constant.scalars.first()) {
             (Type::Vector(_, 1), Some(&Literal::Float(value))) => ty.float(value),
             (Type::Vector(_, 1), Some(value)) => ty.int(value.int()),
-            (Type::Opaque(_), _) => ty.zero(),
+            (Type::Opaque(_) | Type::Reference(_) | Type::SpecialisedArray(..), _) => ty.zero(),
             (whole, _) => ty.aggregate(
                 &(0..whole.part_count()).map(|index| self.llvm_constant(&constant.part(index))).collect::<Vec<_>>(),
             ),
@@ -94,7 +99,7 @@ impl Shader {
     /// `value` read as `ty`, if it is constant. Undefined parts read as zero.
     pub fn constant(&self, value: Value, ty: &Type) -> Option<Constant> {
         fn gather(value: Value, ty: &Type, into: &mut Vec<Literal>) -> Option<()> {
-            if value.is_undefined() || matches!(ty, Type::Opaque(_)) {
+            if value.is_undefined() || matches!(ty, Type::Opaque(_) | Type::Reference(_)) {
                 into.extend((0..ty.size()).map(|_| Literal::Int(0)));
             } else if ty.is_scalar() {
                 into.push(

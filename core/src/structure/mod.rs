@@ -27,6 +27,7 @@ mod pretty;
 mod regions;
 mod scopes;
 mod signs;
+mod specialised;
 mod storage_types;
 mod tree;
 
@@ -64,6 +65,8 @@ pub fn structure(shader: &Shader, target: &Target) -> Program {
         functions,
         renames: Default::default(),
     };
+    specialised::resolve_fixed(&mut program, &symbols.named_constants);
+    program.drop_unused_constants(|global| global.variable.formula.is_some());
     extensions::drop_unused(&mut program);
     keep_sample_shading(&mut program);
     program

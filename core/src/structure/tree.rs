@@ -42,11 +42,17 @@ impl Program {
     /// An unused variable of the shader's own is not printed. Redeclared built-ins stay.
     pub fn drop_unused_interface(&mut self) {
         let used = self.used_globals();
-        for (global, _) in
-            self.globals.iter_mut().zip(used).filter(|(global, is_used)| !is_used && !global.variable.is_built_in())
-        {
-            global.variable.storage = Storage::Private;
+        for (Global { variable, .. }, is_used) in self.globals.iter_mut().zip(used) {
+            // Types may name the last two.
+            if !is_used
+                && !variable.is_built_in()
+                && !variable.is_referenced()
+                && variable.storage != Storage::Specialised
+            {
+                variable.storage = Storage::Private;
+            }
         }
+        self.drop_unused_constants(|global| !global.variable.is_built_in());
     }
 
     /// Whether any code names each.

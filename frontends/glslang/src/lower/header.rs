@@ -21,6 +21,7 @@ pub fn header(program: &Program, stage: Stage, target: Option<Version>) -> Heade
     Header {
         stage,
         version: Version { number: program.version, profile },
+        is_vulkan: false,
         states_version: program.states_version,
         extensions: extensions(program),
         layouts: layouts(program),

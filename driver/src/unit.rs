@@ -40,7 +40,7 @@ impl<'s> Unit<'s> {
 
     /// The error, after the warnings that came before it.
     pub fn refuse(&self, error: inner::Diagnostic) -> Error {
-        Error { diagnostics: self.placed_warnings().chain([self.place(error)]).collect() }
+        Error { diagnostics: self.placed_warnings().chain([self.place(error).in_translation()]).collect() }
     }
 }
 

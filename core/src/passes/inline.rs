@@ -36,7 +36,10 @@ pub(super) fn run(s: &Session<'_>) {
                 if s.target.version.number == 110 { signature.returned_type() } else { signature.result.clone() };
             handed_back.contains_array()
         });
-        let must_go = holds_handle || (returns_array && !s.target.has(feature::ARRAY_VALUES));
+        let takes_split_handle = shader
+            .signature(function)
+            .is_some_and(|signature| signature.parameters.iter().any(|parameter| s.target.cannot_pass(&parameter.ty)));
+        let must_go = holds_handle || takes_split_handle || (returns_array && !s.target.has(feature::ARRAY_VALUES));
         if (pays && s.settings.wants(Optimisation::Inline)) || must_go {
             function.add_attribute(Attribute::Named("alwaysinline"));
             inlined_sizes.insert(function, size);

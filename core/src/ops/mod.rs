@@ -8,6 +8,7 @@ pub mod fold;
 #[cfg(test)]
 mod manual;
 mod prototype;
+pub mod spirv;
 mod table;
 
 use std::sync::LazyLock;
@@ -96,6 +97,7 @@ pub struct OpInfo {
     pub since: Since,
     pub expansion: Option<Expansion>,
     pub glsl: Glsl,
+    pub spirv: spirv::Spirv,
 }
 
 impl OpInfo {
@@ -112,6 +114,7 @@ impl OpInfo {
             since: Since::ALWAYS,
             expansion: None,
             glsl: Glsl::Call,
+            spirv: spirv::Spirv::MISSING,
         }
     }
 
@@ -153,6 +156,10 @@ impl OpInfo {
 
     const fn glsl(self, glsl: Glsl) -> Self {
         Self { glsl, ..self }
+    }
+
+    const fn spirv(self, spirv: spirv::Spirv) -> Self {
+        Self { spirv, ..self }
     }
 
     const fn special(self) -> Self {

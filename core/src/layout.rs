@@ -1,8 +1,10 @@
 //! Where the members of a block lie in memory, by section 7.6.2.2 of the OpenGL 4.6 specification and
 //! `GL_EXT_scalar_block_layout`, and how many locations a variable takes.
 
+use std::rc::Rc;
+
 use crate::interface::{Qualifiers, Storage, Variable};
-use crate::types::{Scalar, Struct, Type};
+use crate::types::{Member, Scalar, Struct, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Packing {
@@ -132,6 +134,8 @@ impl Rules {
                 repeated(&Type::Vector(scalar, lanes), count)
             }
             Type::Array(element, length) => repeated(element, *length),
+            // Only `with_default_lengths` knows better.
+            Type::SpecialisedArray(element, _) => repeated(element, 1),
             Type::Struct(fields) => {
                 let (_, end, largest) = self.measure_members(fields);
                 let alignment = self.of_aggregate(largest);
@@ -143,11 +147,30 @@ impl Rules {
     }
 }
 
+/// `ty` with each specialised length at its default, which `length` gives by the constant's name. Offsets are those of
+/// this type, whatever the application later specialises.
+pub fn with_default_lengths(ty: &Type, length: &dyn Fn(&str) -> u32) -> Type {
+    let inner = |element: &Type| Rc::new(with_default_lengths(element, length));
+    match ty {
+        _ if !ty.contains_specialised_array() => ty.clone(),
+        Type::SpecialisedArray(element, name) => Type::Array(inner(element), length(name)),
+        Type::Array(element, count) => Type::Array(inner(element), *count),
+        Type::Struct(fields) => {
+            let member = |member: &Member| Member { ty: with_default_lengths(&member.ty, length), ..member.clone() };
+            let members = fields.members.iter().map(member).collect();
+            Type::Struct(Rc::new(Struct { key: fields.key.clone(), is_block: fields.is_block, members }))
+        }
+        _ => ty.clone(),
+    }
+}
+
 /// The locations that an input or output takes. Take off the dimension of a per-vertex array first.
 pub fn locations(ty: &Type) -> u32 {
     match ty {
         &Type::Vector(scalar, lanes) => 1 + u32::from(scalar.bits() == 64 && lanes > 2),
-        Type::Matrix { .. } | Type::Array(..) => locations(&ty.part(0)).saturating_mul(ty.part_count().max(1)),
+        Type::Matrix { .. } | Type::Array(..) | Type::SpecialisedArray(..) => {
+            locations(&ty.part(0)).saturating_mul(ty.part_count().max(1))
+        }
         Type::Struct(fields) => fields.members.iter().fold(0, |sum, member| sum.saturating_add(locations(&member.ty))),
         _ => 1,
     }
@@ -155,11 +178,8 @@ pub fn locations(ty: &Type) -> u32 {
 
 #[cfg(test)]
 mod tests {
-    use std::rc::Rc;
-
     use super::*;
     use crate::interface::Layout;
-    use crate::types::Member;
 
     fn fields(types: &[&str], inner: Option<&Rc<Struct>>) -> Struct {
         let member = |name: &&str| Member {

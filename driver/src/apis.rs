@@ -20,18 +20,20 @@ pub fn named_target(options: &Options, source_is_vulkan: bool) -> Option<NamedTa
 
 /// The language to write `shader` in.
 pub fn target(shader: &Shader, options: &Options) -> Target {
-    named_target(options, false).map_or_else(|| shader.target(), |named| Target::named(&shader.header, named))
+    named_target(options, shader.header.is_vulkan)
+        .map_or_else(|| shader.target(), |named| Target::named(&shader.header, named))
 }
 
 /// `programs` has the structured form of each unit.
 pub fn adapt_interfaces(units: &mut [Unit<'_>], programs: &mut [Program], _options: &Options) -> Result<(), Error> {
-    let mut programs = programs.iter_mut();
-    let adapted = unit::each(units, |unit| {
-        let program = programs.next().expect("each unit has one");
+    let named = units.iter().zip(programs).filter(|(unit, _)| unit.target.is_named());
+    let stages = named.map(|(unit, program)| (program, &unit.shader, &unit.target));
+    let mut results = retarget::rewrite_interfaces(stages.collect()).into_iter();
+    let reported = unit::each(units, |unit| {
         if unit.target.is_named() {
-            unit.warnings.extend(retarget::rewrite_interface(program, &unit.shader, &unit.target)?);
+            unit.warnings.extend(results.next().expect("each has a result")?);
         }
         Ok(())
     });
-    adapted.map(drop)
+    reported.map(drop)
 }

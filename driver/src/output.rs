@@ -13,6 +13,13 @@ pub struct Translation {
     pub warnings: Vec<Diagnostic>,
 }
 
+impl Translation {
+    /// What became of one stage, if it was given.
+    pub fn stage(&self, stage: Stage) -> Option<&Output> {
+        self.stages.iter().find(|output| output.stage == stage)
+    }
+}
+
 /// What became of one stage.
 #[derive(Clone, Debug)]
 pub struct Output {
@@ -24,6 +31,11 @@ pub struct Output {
 impl Output {
     pub(crate) fn new(unit: &Unit<'_>, forms: Vec<(Emit, String)>, spirv: Option<Vec<u32>>) -> Self {
         Self { stage: unit.stage, forms, spirv }
+    }
+
+    /// The optimised shader, if [`Emit::Glsl`] was asked for.
+    pub fn glsl(&self) -> Option<&str> {
+        self.text(Emit::Glsl)
     }
 
     /// The words of the module, if [`Emit::Spirv`] was asked for.

@@ -3,17 +3,15 @@
 //! A member of `Block` becomes `Block_member`, so that stages agree whatever their instance names.
 //! Members of a uniform block with no instance name keep their own names.
 
-use std::rc::Rc;
-
 use rustc_hash::FxHashMap;
 
-use super::names;
+use super::edit::in_arrays_of;
 use super::needs::{Needs, Site};
+use super::{Remap, names};
 use crate::diagnostic::Result;
 use crate::interface::{Qualifiers, Storage, Variable};
 use crate::structure::{Expr, Kind, Program};
 use crate::target::feature;
-use crate::types::Type;
 
 pub(super) fn flatten(program: &mut Program, needs: &mut Needs<'_>) -> Result<()> {
     let mut members: FxHashMap<usize, Vec<Expr>> = FxHashMap::default();
@@ -43,9 +41,11 @@ pub(super) fn flatten(program: &mut Program, needs: &mut Needs<'_>) -> Result<()
             let name = if keeps_name {
                 member.name.clone()
             } else {
-                let joined = format!("{}_{}", block.name().trim_end_matches('_'), member.name.trim_start_matches('_'));
-                names::unused(program, &joined, needs)
+                names::unused(program, &names::joined(block.name(), &member.name), needs)
             };
+            needs
+                .remaps
+                .push(Remap::Variable { name: name.clone(), from: format!("{}.{}", block.name(), member.name) });
             let mut qualifiers = Qualifiers { layout: Vec::new(), ..member.qualifiers.clone() };
             variable.qualifiers.keywords.iter().for_each(|&keyword| qualifiers.add(keyword));
             program.add_global(Variable::new(
@@ -66,14 +66,6 @@ pub(super) fn flatten(program: &mut Program, needs: &mut Needs<'_>) -> Result<()
         }
     });
     Ok(())
-}
-
-fn in_arrays_of(outer: &Type, element: &Type) -> Type {
-    if let Type::Array(inner, length) = outer {
-        Type::Array(Rc::new(in_arrays_of(inner, element)), *length)
-    } else {
-        element.clone()
-    }
 }
 
 /// `variable`, with the indices that `model` has.

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::edit::in_arrays_of;
 use super::needs::{Needs, Site};
 use crate::diagnostic::Result;
 use crate::interface::{Keyword, Layout, Qualifiers, Stage, Storage, Variable};
@@ -212,20 +213,12 @@ fn adapt_variable(
             let on = if member.qualifiers.layout("location").is_some() { &variable.ty } else { &member.ty };
             adapt_qualifiers(&mut member.qualifiers, &member.name, storage, on, stage, needs)?;
         }
-        variable.ty = with_innermost(
+        variable.ty = in_arrays_of(
             &variable.ty,
-            Type::Struct(Rc::new(Struct { key: block.key.clone(), is_block: true, members })),
+            &Type::Struct(Rc::new(Struct { key: block.key.clone(), is_block: true, members })),
         );
     }
     Ok(())
-}
-
-fn with_innermost(ty: &Type, new: Type) -> Type {
-    if let Type::Array(element, length) = ty {
-        Type::Array(Rc::new(with_innermost(element, new)), *length)
-    } else {
-        new
-    }
 }
 
 fn adapt_qualifiers(

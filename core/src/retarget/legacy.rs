@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::names;
 use super::needs::{Needs, Site};
+use super::{Remap, names};
 use crate::diagnostic::Result;
 use crate::interface::{Keyword, Layout, Qualifiers, Stage, Storage, Variable};
 use crate::structure::{Expr, Global, Kind, Program, Stmt};
-use crate::target::{Since, feature, language};
+use crate::target::{Api, Since, feature, language};
 use crate::types::{Precision, Scalar, Type};
 
 /// Stands for `gl_` in the names of what was fixed-function state.
@@ -70,7 +70,9 @@ pub(super) fn rewrite(program: &mut Program, needs: &mut Needs<'_>) -> Result<()
             "gl_ClipVertex" if !target.has_fixed_function() => {
                 return Err(needs.refuse("`gl_ClipVertex`", Site::Declaration(&name)));
             }
-            _ if language::is_fixed_function(&name) && !target.has_fixed_function() => {
+            _ if (language::is_fixed_function(&name) && !target.has_fixed_function())
+                || (matches!(name.as_str(), "gl_DepthRange" | "gl_NumSamples") && target.api != Api::OpenGl) =>
+            {
                 // What a vertex shader writes as the front colour, a fragment shader reads as the colour.
                 let linked = if stage == Stage::Fragment && name.ends_with("Color") && variable.storage == Storage::In {
                     name.replace("gl_", "gl_Front")
@@ -119,7 +121,8 @@ fn make_ordinary<'p>(
 ) -> &'p mut Variable {
     let name = names::unused(program, &name.replacen("gl_", PREFIX, 1), needs);
     let variable = &mut program.globals[global].variable;
-    variable.name = name;
+    let from = std::mem::replace(&mut variable.name, name.clone());
+    needs.remaps.push(Remap::Variable { name, from });
     variable.is_redeclared = false;
     variable.qualifiers.keywords.retain(|&keyword| keyword != Keyword::Smooth);
     if let Type::Array(_, length) = &mut variable.ty {

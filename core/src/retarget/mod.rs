@@ -1,7 +1,7 @@
 //! Cross-compiling: all the rewriting that another version of GLSL needs.
 //!
 //! [`rewrite_code`] works on the IR, after optimisation, so that dead code needs nothing of the
-//! target. [`rewrite_interface`] works on the structured form, where declarations are plain data.
+//! target. [`rewrite_interfaces`] works on the structured form, where declarations are plain data.
 //! What has no exact translation is an error that names the lowest targets that have it.
 
 mod appendix_a;
@@ -9,13 +9,17 @@ mod blocks;
 mod choices;
 mod code;
 mod declarations;
+mod edit;
 mod legacy;
 mod loops;
 mod names;
 mod needs;
 mod nested_arrays;
+mod ranges;
 mod remap;
+mod resources;
 mod textures;
+mod to_spirv;
 
 pub(crate) use code::rewrite as rewrite_code;
 use needs::Needs;
@@ -24,22 +28,51 @@ pub use remap::{Remap, Slot};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Shader;
 use crate::structure::Program;
-use crate::target::Target;
+use crate::target::{Api, Target};
 
-/// `program` is the structured form of `shader`. Returns warnings.
-pub fn rewrite_interface(program: &mut Program, shader: &Shader, target: &Target) -> Result<Vec<Diagnostic>> {
-    let mut needs = Needs::new(target);
-    code::check(shader, &mut needs)?;
-    if target.version.number == 100 {
+/// One stage, while it is being adapted.
+struct Adapted<'a> {
+    program: &'a mut Program,
+    needs: Needs<'a>,
+    error: Option<Diagnostic>,
+}
+
+/// Takes the stages of a program in pipeline order, each with its structured form and its named target.
+/// Returns the warnings of each, or its error.
+pub fn rewrite_interfaces(stages: Vec<(&mut Program, &Shader, &Target)>) -> Vec<Result<Vec<Diagnostic>>> {
+    let mut adapted: Vec<Adapted<'_>> = Vec::new();
+    for (program, shader, target) in stages {
+        let mut needs = Needs::new(target);
+        let error = rewrite_stage(program, shader, &mut needs).err();
+        adapted.push(Adapted { program, needs, error });
+    }
+    if adapted.iter().all(|stage| stage.error.is_none() && stage.needs.target.api != Api::OpenGl) {
+        to_spirv::connect(&mut adapted);
+    }
+    adapted.into_iter().map(finish).collect()
+}
+
+fn rewrite_stage(program: &mut Program, shader: &Shader, needs: &mut Needs<'_>) -> Result<()> {
+    code::check(shader, needs)?;
+    if needs.target.version.number == 100 {
         loops::fit(program);
         needs.warnings.extend(appendix_a::check(program, shader));
     }
-    legacy::rewrite(program, &mut needs)?;
-    blocks::flatten(program, &mut needs)?;
-    nested_arrays::flatten(program, &mut needs)?;
-    declarations::adapt(program, &mut needs)?;
+    legacy::rewrite(program, needs)?;
+    blocks::flatten(program, needs)?;
+    nested_arrays::flatten(program, needs)?;
+    declarations::adapt(program, needs)?;
+    if needs.target.api != Api::OpenGl {
+        to_spirv::rewrite(program, needs);
+    }
+    Ok(())
+}
+
+fn finish(Adapted { program, mut needs, error }: Adapted<'_>) -> Result<Vec<Diagnostic>> {
+    error.map_or(Ok(()), Err)?;
     names::avoid_reserved(program, &mut needs);
-    program.header.version = target.version;
+    program.header.version = needs.target.version;
+    program.header.is_vulkan = needs.target.is_vulkan();
     program.header.states_version = true;
     program.header.extensions = needs.extensions();
     crate::structure::drop_unused_extensions(program);

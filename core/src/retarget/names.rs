@@ -10,19 +10,31 @@ use crate::types::Type;
 
 /// `wanted`, for a variable that we add to the interface, unless the shader already has that name.
 pub(super) fn unused(program: &Program, wanted: &str, needs: &mut Needs<'_>) -> String {
+    let new = unused_instance(program, wanted);
+    if new != wanted {
+        needs.warn(wanted, format!("the name `{wanted}` is taken, so the variable that would get it becomes `{new}`"));
+    }
+    new
+}
+
+/// The same for a name that the application does not see, such as the instance name of a block.
+pub(super) fn unused_instance(program: &Program, wanted: &str) -> String {
     let is_taken = |name: &str| {
         let mut interface = program.globals.iter().map(|global| &global.variable).filter(|v| v.storage.is_interface());
-        interface.any(|variable| match variable.block() {
-            Some(block) if variable.name.is_empty() => block.members.iter().any(|member| member.name == name),
-            _ => variable.name == name,
+        interface.any(|variable| {
+            variable.ty.contains(&|ty| matches!(ty, Type::Struct(fields) if fields.name() == name))
+                || match variable.block() {
+                    Some(block) if variable.name.is_empty() => block.members.iter().any(|member| member.name == name),
+                    _ => variable.name == name,
+                }
         })
     };
-    if !is_taken(wanted) {
-        return wanted.to_owned();
-    }
-    let new = with_suffix(wanted, is_taken);
-    needs.warn(wanted, format!("the name `{wanted}` is taken, so the variable that would get it becomes `{new}`"));
-    new
+    if is_taken(wanted) { with_suffix(wanted, is_taken) } else { wanted.to_owned() }
+}
+
+/// With one underscore between them, since two in a row are reserved.
+pub(super) fn joined(first: &str, second: &str) -> String {
+    format!("{}_{}", first.trim_end_matches('_'), second.trim_start_matches('_'))
 }
 
 fn with_suffix(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
@@ -62,8 +74,7 @@ pub(super) fn avoid_reserved(program: &mut Program, needs: &mut Needs<'_>) {
             .map(|global| &global.variable)
             .filter(|v| v.storage.is_interface() && v.ty.contains(&is_it))
             .collect();
-        if fields.name().starts_with("gl_") && holders.iter().any(|variable| variable.name.starts_with(legacy::PREFIX))
-        {
+        if fields.name().starts_with("gl_") && holders.iter().any(|variable| !variable.is_built_in()) {
             program.renames.insert(fields.name().to_owned(), fields.name().replacen("gl_", legacy::PREFIX, 1));
         }
         let is_named_here = !holders.is_empty() || in_allowed_form(fields.name(), needs.target).is_some();

@@ -1,14 +1,16 @@
 //! What the output asks of the target.
 
+use super::Remap;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::interface::Extension;
-use crate::target::{ANDROID_PACK, IN_ANDROID_PACK, Since, Target, Version, language};
+use crate::target::{ABSORBED_IN_SPIRV, ANDROID_PACK, Api, IN_ANDROID_PACK, Since, Target, Version, language};
 use crate::types::Type;
 
 pub(super) struct Needs<'t> {
     pub target: &'t Target,
     used: Vec<&'static str>,
     pub warnings: Vec<Diagnostic>,
+    pub remaps: Vec<Remap>,
 }
 
 /// Where a feature is used. A declaration has no line in the IR, and is found again by its name.
@@ -29,7 +31,7 @@ impl Site<'_> {
 
 impl<'t> Needs<'t> {
     pub fn new(target: &'t Target) -> Self {
-        Self { target, used: Vec::new(), warnings: Vec::new() }
+        Self { target, used: Vec::new(), warnings: Vec::new(), remaps: Vec::new() }
     }
 
     /// Whether the target has it, in which case any extension that brings it is turned on.
@@ -37,6 +39,10 @@ impl<'t> Needs<'t> {
         let extension = self.target.extension_for(since).filter(|_| !self.target.version.has(since));
         self.used.extend(extension.filter(|name| !self.used.contains(name)));
         self.target.has(since)
+    }
+
+    pub fn turn_on(&mut self, extension: &'static str) {
+        self.used.push(extension);
     }
 
     pub fn require(&mut self, since: Since, what: &str, site: Site<'_>) -> Result<()> {
@@ -92,6 +98,7 @@ impl<'t> Needs<'t> {
                 all.push(Extension { name: name.to_owned(), behaviour: behaviour.into() });
             }
         }
+        all.retain(|extension| self.target.api == Api::OpenGl || !ABSORBED_IN_SPIRV.contains(&extension.name.as_str()));
         all.sort_by_key(|extension| extension.name != ANDROID_PACK);
         all
     }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::edit::element_count;
 use super::needs::{Needs, Site};
 use crate::constant::Constant;
 use crate::diagnostic::Result;
@@ -13,10 +14,6 @@ use crate::types::Type;
 
 fn is_nested(ty: &Type) -> bool {
     matches!(ty, Type::Array(element, _) if matches!(**element, Type::Array(..)))
-}
-
-fn element_count(ty: &Type) -> u32 {
-    if let Type::Array(element, length) = ty { length * element_count(element) } else { 1 }
 }
 
 fn flat(ty: &Type) -> Type {

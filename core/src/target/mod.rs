@@ -194,7 +194,7 @@ impl Target {
         let offered = if has_pack { IN_ANDROID_PACK.to_vec() } else { Vec::new() };
         Self {
             version: header.version,
-            api: Api::OpenGl,
+            api: if header.is_vulkan { Api::Vulkan } else { Api::OpenGl },
             named: None,
             carried: header.extensions.clone(),
             offered,

@@ -1,0 +1,74 @@
+//! A binding for every resource, the same in all stages.
+//!
+//! OpenGL numbers each kind of resource by itself, and each element of an array. Vulkan has one number for an array,
+//! and one run of numbers for all kinds, so a binding that an earlier kind has too moves to another set.
+
+use std::collections::BTreeMap;
+
+use super::{lone_stage, uniforms};
+use crate::retarget::edit::{element_count, layout_value, remove_layout, set_layout, visible_name};
+use crate::retarget::ranges::Ranges;
+use crate::retarget::resources::Resource;
+use crate::retarget::{Adapted, Remap, Slot};
+
+/// How many bindings lie between the first of one stage and of the next, where they are compiled apart for Vulkan.
+const BINDINGS_OF_A_STAGE: u32 = 16;
+
+struct Wanted {
+    stated: Option<u32>,
+    count: u32,
+}
+
+pub(super) fn assign(stages: &mut [Adapted<'_>]) {
+    let is_vulkan = stages.iter().all(|stage| stage.needs.target.is_vulkan());
+    let mut wanted: BTreeMap<(Resource, String), Wanted> = BTreeMap::new();
+    let mut ranges: BTreeMap<Option<Resource>, Ranges> = BTreeMap::new();
+    let space = |kind: Resource| (!is_vulkan).then_some(kind);
+    // The first kind that states each binding.
+    let mut holders: BTreeMap<u32, Resource> = BTreeMap::new();
+    for variable in stages.iter().flat_map(|stage| &stage.program.globals).map(|global| &global.variable) {
+        let Some(kind) = Resource::of(variable) else { continue };
+        let count = if is_vulkan { 1 } else { element_count(&variable.ty).max(1) };
+        let entry = wanted.entry((kind, visible_name(variable).into())).or_insert(Wanted { stated: None, count });
+        entry.count = entry.count.max(count);
+        if let Some(binding) = layout_value(&variable.qualifiers, "binding") {
+            entry.stated.get_or_insert(binding);
+            ranges.entry(space(kind)).or_default().reserve(binding, count);
+            holders.entry(binding).and_modify(|first| *first = kind.min(*first)).or_insert(kind);
+        }
+    }
+
+    let lone = lone_stage(stages);
+    let lowest = lone.filter(|_| is_vulkan).map_or(0, |stage| stage as u32 * BINDINGS_OF_A_STAGE);
+    let mut in_order: Vec<_> = wanted.iter_mut().collect();
+    in_order.sort_by_key(|((_, name), _)| name != uniforms::block_name(lone));
+    for ((kind, _), Wanted { stated, count }) in in_order {
+        stated.get_or_insert_with(|| ranges.entry(space(*kind)).or_default().take(lowest, *count));
+    }
+
+    for Adapted { program, needs, .. } in stages {
+        for variable in program.globals.iter_mut().map(|global| &mut global.variable) {
+            let Some(kind) = Resource::of(variable) else { continue };
+            let (name, own) = (visible_name(variable).to_owned(), layout_value(&variable.qualifiers, "binding"));
+            let binding = own.or(wanted[&(kind, name.clone())].stated).expect("all have one by now");
+            let is_displaced = is_vulkan && holders.get(&binding).is_some_and(|&first| first != kind);
+            let set = is_vulkan.then_some(if is_displaced { kind as u32 } else { 0 });
+            if let Some(set) = set {
+                remove_layout(&mut variable.qualifiers, "location");
+                set_layout(&mut variable.qualifiers, "set", set);
+            }
+            set_layout(&mut variable.qualifiers, "binding", binding);
+            if is_displaced {
+                let set = kind as u32;
+                needs.warn(
+                    &name,
+                    format!("another kind of resource has binding {binding} too, so `{name}` is in set {set}"),
+                );
+            }
+            if own.is_none() || is_displaced {
+                let from = own.map(|binding| Slot { set: None, binding });
+                needs.remaps.push(Remap::Binding { name, from, to: Slot { set, binding } });
+            }
+        }
+    }
+}

@@ -41,7 +41,9 @@ fn options_apply_to_every_shader() {
 #[test]
 fn the_number_of_threads_changes_no_byte() {
     let folder = Folder::with(&[]);
-    for entry in fs::read_dir(repository().join("test")).unwrap().map(Result::unwrap) {
+    for entry in
+        fs::read_dir(repository().join("test")).unwrap().map(Result::unwrap).filter(|entry| entry.path().is_file())
+    {
         folder.write(&format!("in/{}", entry.file_name().display()), fs::read(entry.path()).unwrap());
     }
     // The suite has bad shaders too, so the order of the messages is compared as well.
@@ -51,6 +53,9 @@ fn the_number_of_threads_changes_no_byte() {
     assert!(folder.names("out1").len() > 8);
     for (name, text) in folder.contents("out1") {
         assert_eq!(text, folder.read(&format!("out8/{name}")), "{name}");
+    }
+    for (name, text) in folder.contents("out1").into_iter().step_by(8) {
+        assert_eq!(text, folder.run(&format!("in/{name}")).output(), "{name}");
     }
 }
 

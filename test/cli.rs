@@ -146,3 +146,23 @@ fn units_share_the_layout_of_the_fragment_coordinate() {
         assert_has(&folder.run(order).output(), &["layout(origin_upper_left) in vec4 gl_FragCoord;"]);
     }
 }
+
+#[test]
+fn dash_t_translates_each_file_on_its_own() {
+    let folder = program();
+    folder.write("b.frag", FRAGMENT.replace("3.5", "4.5"));
+    let [a, b, vertex] = ["a.frag", "b.frag", "a.vert"].map(|name| folder.run(name).output());
+    let streams = folder.run("-t b.frag bad.frag a.frag a.vert").exits(1);
+    assert_eq!(streams.out, format!("{b}{a}{vertex}"));
+    assert_has(&streams.err, &["bad.frag:3:"]);
+    folder.run("-t a.frag b.frag --out-dir out --suffix .glsl").exits(0);
+    assert_eq!(folder.contents("out"), [("a.frag.glsl".into(), a), ("b.frag.glsl".into(), b)].into());
+    assert_has(&folder.run("-t a.frag b.frag -o both.frag").fails(2), &["--out-dir"]);
+}
+
+#[test]
+fn a_stage_that_is_not_supported_is_refused_by_name() {
+    let folder = Folder::with(&[("in/a.rgen", FRAGMENT), ("in/a.frag", FRAGMENT)]);
+    assert_has(&folder.run("in/a.rgen").fails(1), &["in/a.rgen", "not supported"]);
+    assert_has(&folder.run("batch in --out-dir out").exits(0).err, &["warning: in/a.rgen: skipped", "1 translated"]);
+}

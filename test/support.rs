@@ -91,7 +91,38 @@ impl Folder {
     }
 
     pub fn pipe(&self, arguments: &str, input: &str) -> Run {
-        Run::of(command(self.0.path(), arguments), input)
+        Run::of(self.command(arguments), input)
+    }
+
+    /// `lunargoo`, ready to be run here.
+    pub fn command(&self, arguments: &str) -> Command {
+        command(self.0.path(), arguments)
+    }
+
+    /// Runs a line of `sh` here, with `lunargoo` on `PATH`.
+    pub fn shell(&self, line: &str) -> Run {
+        let programs = Path::new(env!("CARGO_BIN_EXE_lunargoo")).with_file_name("");
+        let path = format!("{}:{}", programs.display(), std::env::var("PATH").unwrap());
+        let mut shell = Command::new("sh");
+        shell.current_dir(self.0.path()).env("PATH", path).args(["-c", line]);
+        Run::of(shell, "")
+    }
+
+    /// Loads a page in headless Chromium, which prints what the document has become.
+    pub fn browse(&self, page: &str) -> Streams {
+        let mut browser = Command::new("chromium");
+        browser.args(["--headless", "--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--no-first-run"]);
+        browser.args(["--disable-quic", "--disable-background-networking", "--disable-component-update"]);
+        // As root it will not start with its sandbox.
+        browser.args((self.shell("id -u").output().trim() == "0").then_some("--no-sandbox"));
+        browser.arg("--disable-sync").arg(format!("--user-data-dir={}", self.path("profile").display()));
+        browser.arg("--dump-dom").arg(self.path(page));
+        Run::of(browser, "").exits(0)
+    }
+
+    #[track_caller]
+    pub fn json(&self, name: &str) -> serde_json::Value {
+        serde_json::from_str(&self.read(name)).unwrap()
     }
 }
 

@@ -133,16 +133,18 @@ impl Diagnostic {
                 format!("a fault in lunargoo itself; please report it, with this shader: {}", self.message),
             ),
         };
+        // A name must not drive the terminal.
+        let file = self.file.replace(char::is_control, "\u{FFFD}");
         let group = Group::with_title(level.primary_title(message));
         let group = match (&self.excerpt, self.line) {
             (Some((text, range)), Some(line)) => group.element(
                 Snippet::source(text)
-                    .path(&self.file)
+                    .path(&file)
                     .line_start(line as usize)
                     .annotation(AnnotationKind::Primary.span(range.clone())),
             ),
-            (_, Some(line)) => group.element(Origin::path(&self.file).line(line as usize)),
-            _ => group.element(Origin::path(&self.file)),
+            (_, Some(line)) => group.element(Origin::path(&file).line(line as usize)),
+            _ => group.element(Origin::path(&file)),
         };
         if is_coloured { Renderer::styled() } else { Renderer::plain() }.render(&[group])
     }

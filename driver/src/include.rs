@@ -41,7 +41,7 @@ impl Include<'_> {
     /// Reads the file from disk: `"name"` from beside the file that includes it, and else from the first of
     /// `folders` that has it.
     pub fn search(&self, folders: &[PathBuf]) -> io::Result<Included> {
-        self.search_with(folders, |path| read_bounded(fs::File::open(path)?))
+        self.search_with(folders, read_regular)
     }
 
     /// As [`Self::search`], with `read` called for each path that is tried. It passes one by with
@@ -84,7 +84,6 @@ fn simplified(path: &Path) -> PathBuf {
 }
 
 /// Stops where even UTF-16 is past the front end's limit of 16 MiB, so that a huge file is refused unread.
-#[doc(hidden)]
 pub fn read_bounded(reader: impl io::Read) -> io::Result<Vec<u8>> {
     const MAX_BYTES: u64 = 33 << 20;
     let mut bytes = Vec::new();
@@ -93,6 +92,15 @@ pub fn read_bounded(reader: impl io::Read) -> io::Result<Vec<u8>> {
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, "the file is larger than the limit of 16 MiB"));
     }
     Ok(bytes)
+}
+
+/// As [`read_bounded`], for a path that a shader chose. A device or a pipe might never end.
+pub fn read_regular(path: &Path) -> io::Result<Vec<u8>> {
+    match fs::metadata(path)? {
+        found if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        found if found.is_file() => read_bounded(fs::File::open(path)?),
+        _ => Err(io::Error::other("it is no regular file")),
+    }
 }
 
 type Callback = dyn Fn(&Include<'_>) -> io::Result<Included> + Send + Sync;

@@ -19,7 +19,7 @@ mod write;
 
 pub use compiler::Compiler;
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Severity, Span};
-pub use include::{Include, Included, read_bounded};
+pub use include::{Include, Included, read_bounded, read_regular};
 pub use options::{Emit, FloatMode, Level, OptionError, Options};
 pub use output::{Output, Translation};
 pub use source::{Source, Stage};

@@ -186,8 +186,16 @@ impl Options {
         Optimisation::names()
     }
 
-    pub(crate) fn preamble(&self) -> &str {
+    /// The `#define` and `#undef` lines. For lunargoo's own tools.
+    #[doc(hidden)]
+    pub fn preamble(&self) -> &str {
         &self.directives
+    }
+
+    /// What [`Self::set_constant`] was given. For lunargoo's own tools.
+    #[doc(hidden)]
+    pub fn constants(&self) -> &[(String, String)] {
+        &self.constants
     }
 
     pub(crate) fn settings(&self) -> Settings {

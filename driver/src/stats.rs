@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use lunargoo_core::analysis::cost;
 use lunargoo_core::ir::Shader;
 use lunargoo_core::llvm::Value;
 use lunargoo_core::ops::{Effects, Op};
@@ -22,6 +23,8 @@ struct Report {
 
 #[derive(Clone, Default, Serialize)]
 struct Side {
+    /// The estimate of scalar instructions.
+    cost: u64,
     total: BTreeMap<&'static str, u64>,
     operations: Counts,
 }
@@ -52,6 +55,7 @@ fn count(shader: &Shader) -> Side {
                 !matches!(op, Op::At | Op::Precise) && !matches!(op.info().effects, Effects::Marker | Effects::Access)
             };
             if let Some(op) = shader.op(instruction).filter(is_counted) {
+                side.cost = side.cost.saturating_add(times.saturating_mul(cost::work(shader, instruction).into()));
                 let precision = shader.precision(instruction).map_or("none", Into::into);
                 add(side.total.entry(precision).or_default());
                 add(side.operations.entry(op.info().name).or_default().entry(precision).or_default());

@@ -1,130 +1,80 @@
 //! `lunargoo batch`
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use indicatif::{ProgressBar, ProgressStyle};
-use lunargoo::{Compiler, Emit, Stage};
-use rayon::prelude::*;
-use walkdir::WalkDir;
+use lunargoo_report::Entry;
 
 use super::arguments::Batch;
-use super::{Status, UsageError, files, render, say, translate};
+use super::job::{self, Job};
+use super::messages::Outcome;
+use super::{Status, UsageError, depfile, files, manifest, parallel, search};
 
-struct Outcome {
-    status: Status,
-    messages: Vec<String>,
-}
-
-pub fn run(arguments: &Batch) -> Result<Status, UsageError> {
-    let options = arguments.compile.options()?;
-    let jobs = find_shaders(arguments)?;
-    let compiler = Compiler::new(options.clone());
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(arguments.jobs.unwrap_or(0).into()).build();
-    let pool = pool.map_err(|cause| UsageError(format!("cannot start threads: {cause}")))?;
-    // It draws only on a terminal.
-    let style =
-        ProgressStyle::with_template("{bar:40} {pos}/{len} shaders, {eta} left").expect("the template is valid");
-    let progress = ProgressBar::new(jobs.len() as u64).with_style(style);
-    let one = |(output, input): &(PathBuf, PathBuf)| {
-        let outcome = translate_one(arguments, &compiler, &options.emit, input, output);
-        progress.inc(1);
-        outcome.unwrap_or_else(|error| Outcome { status: Status::Usage, messages: vec![format!("error: {error}")] })
-    };
-    let outcomes: Vec<Outcome> = pool.install(|| jobs.par_iter().with_max_len(1).map(one).collect());
-    progress.finish_and_clear();
-
-    // In the order of the files, whatever the threads did.
-    outcomes.iter().flat_map(|outcome| &outcome.messages).for_each(|message| say(message));
-    let failed: Vec<&PathBuf> = jobs
-        .iter()
-        .zip(&outcomes)
-        .filter(|(_, outcome)| outcome.status != Status::Done)
-        .map(|(job, _)| &job.1)
-        .collect();
-    failed.iter().for_each(|input| say(&format!("failed: {}", input.display())));
-    say(&format!("{} translated, {} failed", jobs.len() - failed.len(), failed.len()));
-    Ok(outcomes.iter().map(|outcome| outcome.status).max().unwrap_or(Status::Done))
-}
-
-fn translate_one(
-    arguments: &Batch,
-    compiler: &Compiler,
-    forms: &[Emit],
-    input: &Path,
-    output: &Path,
-) -> Result<Outcome, UsageError> {
-    Ok(match compiler.compile(&[files::read(input, arguments.compile.stage)?]) {
-        Ok(translation) => {
-            files::stage(output, translate::joined(&translation.stages[0], forms))?.commit()?;
-            Outcome {
-                status: Status::Done,
-                messages: translation.warnings.iter().filter(|_| !arguments.compile.no_warnings).map(render).collect(),
-            }
-        }
-        Err(error) => {
-            Outcome { status: Status::of(&error), messages: error.diagnostics().iter().map(render).collect() }
-        }
-    })
-}
-
-/// Each output with its input, in the order of their names.
-fn find_shaders(arguments: &Batch) -> Result<Vec<(PathBuf, PathBuf)>, UsageError> {
-    let out_dir = arguments.out_dir.canonicalize().ok();
-    let mut jobs: BTreeMap<PathBuf, PathBuf> = BTreeMap::new();
-    for root in &arguments.paths {
-        // Results of an earlier run are no inputs.
-        let is_results = |entry: &walkdir::DirEntry| {
-            entry.depth() > 0 && entry.file_type().is_dir() && entry.path().canonicalize().ok() == out_dir
-        };
-        for entry in WalkDir::new(root)
-            .follow_links(true)
-            .sort_by_file_name()
-            .into_iter()
-            .filter_entry(|entry| !is_results(entry))
-        {
-            let (input, depth) = match entry {
-                Ok(entry) if entry.file_type().is_dir() => continue,
-                Ok(entry) => (entry.path().to_owned(), entry.depth()),
-                // A broken link fails by itself, if it is named as a shader.
-                Err(error) => match error.path().filter(|path| error.depth() > 0 && !path.exists()) {
-                    Some(path) => (path.to_owned(), error.depth()),
-                    None if error.loop_ancestor().is_some() => continue,
-                    None => {
-                        return Err(files::failure(
-                            "read",
-                            error.path().unwrap_or(root),
-                            error.io_error().map_or(&error, |cause| cause),
-                        ));
-                    }
-                },
-            };
-            let has_any_stage = arguments.compile.stage.is_some()
-                && input.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("glsl"));
-            if depth > 0 && Stage::from_path(&input).is_none() && !has_any_stage {
-                continue;
-            }
-            let relative = if depth == 0 {
-                Path::new(input.file_name().unwrap_or_default())
-            } else {
-                input.strip_prefix(root).unwrap_or(&input)
-            };
-            let output = arguments.out_dir.join(relative);
-            if output.canonicalize().is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output)) {
-                return Err(files::failure("write", &output, &"it is the input itself"));
-            }
-            if let Some(other) = jobs.insert(output.clone(), input.clone()).filter(|other| *other != input) {
-                return Err(files::failure(
-                    "write",
-                    &output,
-                    &format!("both {} and {} would go there", other.display(), input.display()),
-                ));
-            }
-        }
+pub fn run(arguments: &Batch) -> Result<Status, Outcome> {
+    if let Some(path) = &arguments.manifest {
+        return manifest::run(path, arguments);
     }
-    if jobs.is_empty() {
-        Err(UsageError("found no shaders under the paths given".into()))
-    } else {
-        Ok(jobs.into_iter().collect())
+    let settings = arguments.compile.settings()?;
+    let shaders = search::shaders(arguments)?;
+    let (mut tally, mut rules) = (Tally::new(arguments), Vec::new());
+    let work = |(output, input): &(PathBuf, PathBuf)| {
+        let job = Job { inputs: std::slice::from_ref(input), settings: &settings };
+        let (outcome, rule) = translate(&job, output, arguments).unwrap_or_else(|failure| (failure, Vec::new()));
+        let entry = arguments.report.is_some().then(|| job.describe(&input.display().to_string(), &outcome));
+        (outcome, entry, rule)
+    };
+    let finish = |(_, input): &(PathBuf, PathBuf), (outcome, entry, rule): (Outcome, _, Vec<u8>)| {
+        tally.add(&input.display().to_string(), &outcome, entry);
+        rules.extend(rule);
+    };
+    parallel::each(&shaders, arguments.jobs, arguments.build.messages.is_for_people(), work, finish)?;
+    let status = tally.finish(None)?;
+    arguments.build.depfile.iter().try_for_each(|path| files::write(path, &rules))?;
+    Ok(status)
+}
+
+/// Also gives its rule for the depfile, if one is wanted.
+fn translate(job: &Job<'_>, path: &Path, arguments: &Batch) -> Result<(Outcome, Vec<u8>), Outcome> {
+    let compiled = job.compile()?;
+    let rule = arguments.build.depfile.as_ref().map(|_| depfile::rule([path], &compiled.read)).transpose()?;
+    files::write(path, job::joined(&compiled.stages[0].1, &job.settings.options.emit))?;
+    Ok((Outcome::done(compiled.warnings), rule.unwrap_or_default()))
+}
+
+/// How a batch has gone so far.
+pub struct Tally<'a> {
+    arguments: &'a Batch,
+    status: Status,
+    succeeded: usize,
+    failed: Vec<String>,
+    entries: Vec<Entry>,
+}
+
+impl<'a> Tally<'a> {
+    pub fn new(arguments: &'a Batch) -> Self {
+        Self { arguments, status: Status::Done, succeeded: 0, failed: Vec::new(), entries: Vec::new() }
+    }
+
+    pub fn add(&mut self, name: &str, outcome: &Outcome, entry: Option<Entry>) {
+        self.arguments.build.messages.show(outcome);
+        self.status = self.status.max(outcome.status);
+        match outcome.status {
+            Status::Done => self.succeeded += 1,
+            _ => self.failed.push(name.to_owned()),
+        }
+        self.entries.extend(entry);
+    }
+
+    /// Lists the failures, and writes the report. `up_to_date` of the successes took no work.
+    pub fn finish(self, up_to_date: Option<usize>) -> Result<Status, UsageError> {
+        let messages = self.arguments.build.messages;
+        self.failed.iter().for_each(|name| messages.note(&format!("failed: {name}")));
+        let translated = self.succeeded - up_to_date.unwrap_or(0);
+        let kept = up_to_date.map(|count| format!("{count} up to date, ")).unwrap_or_default();
+        let summary = format!("{translated} translated, {kept}{} failed", self.failed.len());
+        messages.note(&summary);
+        if let Some(path) = &self.arguments.report {
+            files::write(path, lunargoo_report::page("lunargoo batch", &summary, &self.entries))?;
+        }
+        Ok(self.status)
     }
 }

@@ -1,41 +1,50 @@
-//! Reading shaders, and writing results whole or not at all.
+//! Writing results whole or not at all.
 
 use std::fs;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use lunargoo::{Source, Stage};
 use tempfile::NamedTempFile;
 
 use super::UsageError;
+use super::input::Reader;
 
 pub fn failure(verb: &str, path: &Path, cause: &dyn std::fmt::Display) -> UsageError {
     UsageError(format!("cannot {verb} {}: {cause}", path.display()))
 }
 
+/// For a command that has no use for a record of what was read.
+#[allow(dead_code)]
 pub fn read(path: &Path, stage: Option<Stage>) -> Result<Source, UsageError> {
-    let is_standard_input = path == Path::new("-");
-    let mut bytes = Vec::new();
-    let read = if is_standard_input {
-        io::stdin().read_to_end(&mut bytes)
-    } else {
-        fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes))
-    };
-    read.map_err(|cause| failure("read", path, &cause))?;
-    let name = if is_standard_input { "<stdin>".to_owned() } else { path.display().to_string() };
-    let unknown = || {
-        UsageError(format!(
-            "the name {name} gives no stage: end it in .vert, .tesc, .tese, .geom, .frag or .comp, or use --stage"
-        ))
-    };
-    Ok(Source::new(&name, stage.or(Stage::from_path(path)).ok_or_else(unknown)?, bytes))
+    Reader::default().source(path, stage, None).map_err(|outcome| {
+        let texts: Vec<&str> = outcome.messages.iter().map(|message| message.rendered.as_str()).collect();
+        UsageError(texts.join("\n").trim_start_matches("error: ").to_owned())
+    })
+}
+
+pub fn read_text(path: &Path) -> Result<String, UsageError> {
+    let bytes = fs::File::open(path).and_then(lunargoo_driver::read_bounded);
+    let bytes = bytes.map_err(|cause| failure("read", path, &cause))?;
+    String::from_utf8(bytes).map_err(|_| failure("read", path, &"it is not UTF-8"))
 }
 
 /// A result that is on disk, but not yet under its name.
 pub enum Staged {
+    /// In a file with no name, which vanishes if we are killed.
+    Unnamed(fs::File, PathBuf),
     Beside(NamedTempFile, PathBuf),
     /// A device or a pipe, which cannot be replaced.
     Direct(PathBuf, Vec<u8>),
+}
+
+pub fn write(path: &Path, text: impl AsRef<[u8]>) -> Result<(), UsageError> {
+    stage(path, text)?.commit()
+}
+
+/// Leaves the file, and its date, alone if it holds `text` already.
+pub fn update(path: &Path, text: String) -> Result<(), UsageError> {
+    if path.is_file() && fs::read(path).is_ok_and(|old| old == text.as_bytes()) { Ok(()) } else { write(path, text) }
 }
 
 pub fn stage(path: &Path, text: impl AsRef<[u8]>) -> Result<Staged, UsageError> {
@@ -47,38 +56,90 @@ pub fn stage(path: &Path, text: impl AsRef<[u8]>) -> Result<Staged, UsageError> 
     if existing.as_ref().is_some_and(|found| !found.is_file()) {
         return Ok(Staged::Direct(path.to_owned(), text.to_owned()));
     }
+    let fill = |mut file: &fs::File| {
+        file.write_all(text)?;
+        existing.iter().try_for_each(|found| file.set_permissions(found.permissions()))
+    };
     let write = || -> io::Result<Staged> {
         // A link keeps pointing where it did.
         let target = if existing.is_some() { fs::canonicalize(path)? } else { path.to_owned() };
-        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        let mut file =
-            tempfile::Builder::new().prefix(".lunargoo").make_in(folder, |name| fs::File::create_new(name))?;
-        file.write_all(text)?;
-        existing.iter().try_for_each(|found| file.as_file().set_permissions(found.permissions()))?;
-        Ok(Staged::Beside(file, target))
+        fs::create_dir_all(folder_of(&target))?;
+        if let Some(file) = unnamed::create(folder_of(&target)) {
+            return fill(&file).map(|()| Staged::Unnamed(file, target));
+        }
+        let file = beside(&target, |name| fs::File::create_new(name))?;
+        fill(file.as_file()).map(|()| Staged::Beside(file, target))
     };
     write().map_err(|cause| failure("write", path, &cause))
 }
 
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+fn beside<F>(path: &Path, create: impl FnMut(&Path) -> io::Result<F>) -> io::Result<NamedTempFile<F>> {
+    tempfile::Builder::new().prefix(".lunargoo").make_in(folder_of(path), create)
+}
+
 impl Staged {
     pub fn commit(self) -> Result<(), UsageError> {
-        match self {
-            Self::Beside(file, path) => {
-                file.persist(&path).map(drop).map_err(|cause| failure("write", &path, &cause.error))
+        let (result, path) = match self {
+            Self::Unnamed(file, path) => {
+                // A link cannot replace a file, but a rename can.
+                let replace = |_| Ok(beside(&path, |name| unnamed::link(&file, name))?.persist(&path)?);
+                (unnamed::link(&file, &path).or_else(replace), path)
             }
-            Self::Direct(path, text) => fs::write(&path, text).map_err(|cause| failure("write", &path, &cause)),
-        }
+            Self::Beside(file, path) => (file.persist(&path).map(drop).map_err(Into::into), path),
+            Self::Direct(path, text) => (unless_closed(fs::write(&path, text)), path),
+        };
+        result.map_err(|cause| failure("write", &path, &cause))
     }
 }
 
-/// A reader that has gone away is no error.
+#[cfg(target_os = "linux")]
+mod unnamed {
+    use std::os::fd::AsRawFd;
+
+    use rustix::fs::{AtFlags, CWD, Mode, OFlags};
+
+    use super::{Path, PathBuf, fs, io};
+
+    /// `None` where the file system has no such files, or `/proc` is not there to name them by.
+    pub fn create(folder: &Path) -> Option<fs::File> {
+        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+        let file = rustix::fs::open(folder, flags, Mode::from_raw_mode(0o666)).ok()?.into();
+        handle(&file).exists().then_some(file)
+    }
+
+    pub fn link(file: &fs::File, name: &Path) -> io::Result<()> {
+        Ok(rustix::fs::linkat(CWD, handle(file), CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+    }
+
+    fn handle(file: &fs::File) -> PathBuf {
+        format!("/proc/self/fd/{}", file.as_raw_fd()).into()
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod unnamed {
+    use super::{Path, fs, io};
+
+    pub fn create(_: &Path) -> Option<fs::File> {
+        None
+    }
+
+    pub fn link(_: &fs::File, _: &Path) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+}
+
 pub fn print(text: impl AsRef<[u8]>) -> Result<(), UsageError> {
     let mut out = io::stdout().lock();
-    match out.write_all(text.as_ref()).and_then(|()| out.flush()) {
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-            Err(UsageError(format!("cannot write to standard output: {cause}")))
-        }
-        _ => Ok(()),
-    }
+    unless_closed(out.write_all(text.as_ref()).and_then(|()| out.flush()))
+        .map_err(|cause| UsageError(format!("cannot write to standard output: {cause}")))
+}
+
+/// A reader that has gone away is no error.
+fn unless_closed(written: io::Result<()>) -> io::Result<()> {
+    written.or_else(|cause| if cause.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(cause) })
 }

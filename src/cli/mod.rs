@@ -2,14 +2,24 @@
 
 mod arguments;
 mod batch;
+mod choices;
+mod depfile;
 mod files;
+mod help;
+mod input;
+mod job;
+mod manifest;
+mod messages;
 mod mutate;
+mod parallel;
 mod regress;
+mod search;
+mod settings;
 mod shrink;
 mod translate;
 mod verify;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use arguments::{Arguments, Command};
@@ -22,6 +32,9 @@ enum Status {
     Done = 0,
     Refused = 1,
     Usage = 2,
+    /// `verify` could not judge.
+    #[allow(dead_code)]
+    Unjudged = 3,
     Fault = 101,
 }
 
@@ -43,12 +56,14 @@ pub fn run() -> ExitCode {
     }
     let arguments = Arguments::parse_from(arguments::with_targets_spelled_out(std::env::args_os()));
     let result = std::panic::catch_unwind(|| match &arguments.command {
-        Some(Command::Batch(batch)) => batch::run(batch),
+        Some(Command::Batch(batch)) => Ok(batch.build.messages.conclude(batch::run(batch))),
         Some(Command::Test(test)) => regress::run(test),
         Some(Command::Verify(arguments)) => verify::run(arguments),
         Some(Command::Mutate(arguments)) => mutate::run(arguments),
         Some(Command::Shrink(arguments)) => shrink::run(arguments),
-        None => translate::run(&arguments.translate),
+        Some(Command::Completions { shell }) => help::completions(*shell),
+        Some(Command::Man { out_dir }) => help::man(out_dir.as_deref()),
+        None => Ok(arguments.translate.build.messages.conclude(translate::run(&arguments.translate))),
     });
     let status = match result {
         Ok(Ok(status)) => status,
@@ -69,6 +84,7 @@ fn say(message: &str) {
     _ = writeln!(io::stderr(), "{message}");
 }
 
+#[allow(dead_code)]
 fn render(diagnostic: &Diagnostic) -> String {
-    diagnostic.render(io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none())
+    diagnostic.render(messages::has_colour())
 }

@@ -6,11 +6,11 @@ mod golden;
 mod report;
 
 use std::collections::BTreeSet;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use lunargoo_driver::{Options, Source, Stage};
+use lunargoo_report::Entry;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
@@ -27,6 +27,8 @@ pub enum Error {
     File { verb: &'static str, path: PathBuf, cause: io::Error },
     #[error("found no test to run in {}", .0.display())]
     NoTests(PathBuf),
+    #[error("{0}")]
+    Write(String),
 }
 
 fn failed_to<'p>(verb: &'static str, path: &'p Path) -> impl FnOnce(io::Error) -> Error + 'p {
@@ -40,6 +42,10 @@ pub struct Suite<'a> {
     pub filter: &'a str,
     /// Reads a line of command-line options.
     pub configure: &'a (dyn Fn(&str) -> Result<Options, String> + Sync),
+    /// Replaces a file, whole or not at all.
+    pub write: &'a (dyn Fn(&Path, &str) -> Result<(), String> + Sync),
+    /// Whether to gather what [`Report::page`] shows.
+    pub wants_page: bool,
 }
 
 impl Suite<'_> {
@@ -56,16 +62,18 @@ impl Suite<'_> {
         if tests.is_empty() && (orphans.is_empty() || bless) {
             return Err(Error::NoTests(self.tests.to_owned()));
         }
-        let mut verdicts: Vec<(String, Verdict)> =
-            tests.par_iter().map(|name| Ok((name.clone(), self.run_one(name, bless)?))).collect::<Result<_, _>>()?;
+        let results: Vec<_> = tests.par_iter().map(|name| self.run_one(name, bless)).collect::<Result<_, _>>()?;
+        let mut report = Report::default();
+        tests.iter().zip(results).for_each(|(name, (verdict, entry))| report.add(name, verdict, entry));
         for name in orphans {
             let path = self.golden_path(name);
             if bless {
                 fs::remove_file(&path).map_err(failed_to("delete", &path))?;
             }
-            verdicts.push((name.to_owned(), if bless { Verdict::Removed } else { Verdict::Orphaned }));
+            let entry = self.wants_page.then(|| Entry::compile(name, &[], &Options::default()));
+            report.add(name, if bless { Verdict::Removed } else { Verdict::Orphaned }, entry);
         }
-        Ok(Report { verdicts })
+        Ok(report)
     }
 
     /// Relative to `folder`, with `/` between their parts on every system.
@@ -89,8 +97,8 @@ impl Suite<'_> {
         self.results.join(format!("{name}{GOLDEN_SUFFIX}"))
     }
 
-    fn run_one(&self, name: &str, bless: bool) -> Result<Verdict, Error> {
-        let (path, golden_path) = (self.tests.join(name), self.golden_path(name));
+    fn run_one(&self, name: &str, bless: bool) -> Result<(Verdict, Option<Entry>), Error> {
+        let path = self.tests.join(name);
         let source = Source::new(
             name,
             Stage::from_path(name).expect("only shaders are tests"),
@@ -98,10 +106,17 @@ impl Suite<'_> {
         );
         let written =
             source.text().lines().find_map(|line| line.trim_start().strip_prefix(OPTIONS_COMMENT)).unwrap_or("").trim();
-        let actual = match (self.configure)(written).and_then(|options| golden::make(&source, name, written, options)) {
-            Ok(actual) => actual,
-            Err(reason) => return Ok(Verdict::Broken(reason)),
-        };
+        let options = (self.configure)(written);
+        let describe = || Entry::compile(name, std::slice::from_ref(&source), &options.clone().unwrap_or_default());
+        let entry = self.wants_page.then(describe);
+        match options.and_then(|options| golden::make(&source, name, written, options)) {
+            Ok(actual) => Ok((self.compare(name, actual, bless)?, entry)),
+            Err(reason) => Ok((Verdict::Broken(reason), entry)),
+        }
+    }
+
+    fn compare(&self, name: &str, actual: String, bless: bool) -> Result<Verdict, Error> {
+        let golden_path = self.golden_path(name);
         let expected = match fs::read(&golden_path) {
             // A checkout on Windows may have changed the line ends.
             Ok(bytes) => Some(String::from_utf8_lossy(&bytes).replace("\r\n", "\n")),
@@ -110,19 +125,9 @@ impl Suite<'_> {
         };
         Ok(match expected {
             Some(expected) if expected == actual => Verdict::Passed,
-            _ if bless => {
-                replace(&golden_path, &actual).map(|()| Verdict::Blessed).map_err(failed_to("write", &golden_path))?
-            }
+            _ if bless => (self.write)(&golden_path, &actual).map(|()| Verdict::Blessed).map_err(Error::Write)?,
             Some(expected) => Verdict::Differs { expected, actual },
             None => Verdict::Missing,
         })
     }
-}
-
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
-    let mut file = tempfile::Builder::new().make_in(folder, |name| fs::File::create_new(name))?;
-    file.write_all(text.as_bytes())?;
-    file.persist(path).map(drop).map_err(|error| error.error)
 }

@@ -1,0 +1,91 @@
+//! Reading shaders and what they include, with a record of it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::{fs, io};
+
+use lunargoo::{Options, Source, Stage};
+use lunargoo_driver::{read_bounded, read_regular};
+
+use super::messages::Outcome;
+use super::settings::Settings;
+use super::{UsageError, files};
+
+pub const UNSUPPORTED: &str = "ray tracing and mesh stages are not supported";
+
+pub fn is_unsupported(suffix: &str) -> bool {
+    let suffixes = ["mesh", "task", "rgen", "rint", "rahit", "rchit", "rmiss", "rcall"];
+    suffixes.iter().any(|known| suffix.eq_ignore_ascii_case(known))
+}
+
+pub fn has_unsupported_stage(path: &Path) -> bool {
+    let name = if has_suffix(path, "glsl") { Path::new(path.file_stem().unwrap_or_default()) } else { path };
+    name.extension().and_then(|suffix| suffix.to_str()).is_some_and(is_unsupported)
+}
+
+pub fn has_suffix(path: &Path, suffix: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(suffix))
+}
+
+pub fn is_standard_stream(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+pub fn hash(bytes: &[u8]) -> String {
+    format!("{:032x}", xxhash_rust::xxh3::xxh3_128(bytes))
+}
+
+/// The hash of what a file holds now. `None` if it cannot be read.
+pub fn hash_of_file(path: &Path) -> Option<String> {
+    read_regular(path).ok().as_deref().map(hash)
+}
+
+/// Each path that was tried, with the hash of what it held. One that was absent counts too, since a new file there
+/// would be included in place of the one that was.
+pub type FilesRead = BTreeMap<PathBuf, Option<String>>;
+
+#[derive(Clone, Default)]
+pub struct Reader(Arc<Mutex<FilesRead>>);
+
+impl Reader {
+    pub fn source(&self, path: &Path, stage: Option<Stage>, _entry: Option<&str>) -> Result<Source, Outcome> {
+        let (name, bytes) = if is_standard_stream(path) {
+            ("<stdin>".to_owned(), read_bounded(io::stdin()))
+        } else {
+            (path.display().to_string(), self.note(path, fs::File::open(path).and_then(read_bounded)))
+        };
+        let bytes = bytes.map_err(|cause| match cause.kind() {
+            io::ErrorKind::FileTooLarge => Outcome::refused(Path::new(&name), &cause.to_string()),
+            _ => files::failure("read", path, &cause).into(),
+        })?;
+        match stage.or(Stage::from_path(path)) {
+            Some(stage) => Ok(Source::new(name, stage, bytes)),
+            None if has_unsupported_stage(path) => Err(Outcome::refused(path, UNSUPPORTED)),
+            None => Err(UsageError(format!(
+                "the name {name} gives no stage: end it in .vert, .tesc, .tese, .geom, .frag or .comp, or use --stage"
+            ))
+            .into()),
+        }
+    }
+
+    /// The options of `settings`, with every `#include` going through this reader.
+    pub fn options(&self, settings: &Settings) -> Options {
+        let (reader, folders, mut options) = (self.clone(), settings.folders.clone(), settings.options.clone());
+        options
+            .set_includer(move |include| include.search_with(&folders, |path| reader.note(path, read_regular(path))));
+        settings.limits.iter().for_each(|path| _ = self.note(path, read_regular(path)));
+        options
+    }
+
+    fn note(&self, path: &Path, read: io::Result<Vec<u8>>) -> io::Result<Vec<u8>> {
+        let mut files = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        // If a file changes between two reads, its first hash is the one that will be found stale.
+        files.entry(path.to_owned()).or_insert_with(|| read.as_deref().ok().map(hash));
+        read
+    }
+
+    pub fn finish(self) -> FilesRead {
+        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}

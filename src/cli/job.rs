@@ -1,0 +1,75 @@
+//! One shader or program, from its files to its results.
+
+use std::path::PathBuf;
+
+use lunargoo::{Compiler, Emit, Output, Source, Stage};
+use lunargoo_report::Entry;
+
+use super::Status;
+use super::input::{FilesRead, Reader};
+use super::messages::{Message, Outcome};
+use super::settings::Settings;
+
+pub struct Job<'a> {
+    pub inputs: &'a [PathBuf],
+    pub settings: &'a Settings,
+}
+
+pub struct Compiled {
+    /// In pipeline order, each with the first of its inputs.
+    pub stages: Vec<(PathBuf, Output)>,
+    pub warnings: Vec<Message>,
+    pub read: FilesRead,
+}
+
+impl Job<'_> {
+    pub fn compile(&self) -> Result<Compiled, Outcome> {
+        let reader = Reader::default();
+        let sources = self.sources(&reader)?;
+        let translation = Compiler::new(reader.options(self.settings)).compile(&sources)?;
+        let first_input = |stage: Stage| {
+            let index = sources.iter().position(|source| source.stage() == stage);
+            self.inputs[index.expect("each stage had a source")].clone()
+        };
+        let warnings = translation.warnings.iter().filter(|_| !self.settings.no_warnings).map(Message::from).collect();
+        let stages = translation.stages.into_iter().map(|output| (first_input(output.stage()), output)).collect();
+        Ok(Compiled { stages, warnings, read: reader.finish() })
+    }
+
+    /// Its part of a report, for which it is compiled again with more forms.
+    pub fn describe(&self, name: &str, outcome: &Outcome) -> Entry {
+        let sources = self.sources(&Reader::default()).unwrap_or_default();
+        let mut entry = Entry::compile(name, &sources, &self.settings.options);
+        entry.is_failure = outcome.status != Status::Done;
+        entry.verdict = if entry.is_failure { "failed" } else { "translated" };
+        entry.messages = outcome.messages.iter().map(|message| message.rendered.clone()).collect();
+        entry
+    }
+
+    fn sources(&self, reader: &Reader) -> Result<Vec<Source>, Outcome> {
+        let Settings { stage, options, .. } = self.settings;
+        self.inputs.iter().map(|path| reader.source(path, *stage, options.entry.as_deref())).collect()
+    }
+}
+
+pub fn bytes(output: &Output, form: Emit) -> Vec<u8> {
+    match form {
+        Emit::Spirv => output.spirv().unwrap_or_default().iter().flat_map(|word| word.to_le_bytes()).collect(),
+        _ => output.text(form).unwrap_or_default().into(),
+    }
+}
+
+/// The forms one after another. All but the last get a heading.
+pub fn joined(output: &Output, forms: &[Emit]) -> Vec<u8> {
+    let Some((&last, first)) = forms.split_last() else { return Vec::new() };
+    let section = |&form: &Emit| {
+        let heading = match form {
+            Emit::Top => "Top IR",
+            Emit::Bottom => "Bottom IR",
+            _ => "AST",
+        };
+        format!("{heading}:\n{}\n", output.text(form).unwrap_or_default()).into_bytes()
+    };
+    let sections: Vec<Vec<u8>> = first.iter().map(section).chain([bytes(output, last)]).collect();
+    sections.concat()
+}

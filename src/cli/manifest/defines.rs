@@ -1,0 +1,58 @@
+//! The sets of macros that an entry is built with.
+
+use std::collections::BTreeMap;
+
+use toml::{Spanned, Value};
+
+use super::format::{Entry, Mistake, items};
+use crate::cli::input::hash;
+use crate::cli::settings::macro_name;
+
+/// Each macro with its value. `None` leaves it undefined.
+pub type Defines = BTreeMap<String, Option<String>>;
+
+const MAX_LABEL_BYTES: usize = 120;
+
+/// The lists to take one set from each of. An entry's axis replaces a shared one of its name.
+pub fn factors(all: &Entry, own: &Entry) -> Result<Vec<Vec<Defines>>, Mistake> {
+    let mut factors = Vec::new();
+    for entry in [all, own] {
+        if let Some(sets) = &entry.defines {
+            let sets = items(sets)?.iter().map(|set| set.iter().map(|(name, value)| define(name, value)).collect());
+            factors.push(sets.collect::<Result<_, _>>()?);
+        }
+    }
+    let axes: BTreeMap<&str, _> =
+        all.axes.iter().chain(&own.axes).map(|axis| (axis.0.get_ref().as_str(), axis)).collect();
+    for (name, values) in axes.into_values() {
+        let sets = items(values)?.iter().map(|value| Ok(Defines::from([define(name, value)?])));
+        factors.push(sets.collect::<Result<_, Mistake>>()?);
+    }
+    Ok(factors)
+}
+
+pub fn product(factors: &[Vec<Defines>]) -> Vec<Defines> {
+    factors.iter().fold(vec![Defines::new()], |sets, factor| {
+        let joined = |set: &Defines, more: &Defines| set.clone().into_iter().chain(more.clone()).collect();
+        sets.iter().flat_map(|set| factor.iter().map(|more| joined(set, more))).collect()
+    })
+}
+
+fn define(name: &Spanned<String>, value: &Spanned<Value>) -> Result<(String, Option<String>), Mistake> {
+    let text = match value.get_ref() {
+        Value::Boolean(is_defined) => is_defined.then(|| "1".to_owned()),
+        Value::Integer(number) => Some(number.to_string()),
+        Value::Float(number) if number.is_finite() => Some(format!("{number:?}")),
+        Value::String(text) => Some(text.clone()),
+        _ => return Err(Mistake::at(value, "a macro's value is a string, a finite number, true or false")),
+    };
+    Ok((macro_name(name.get_ref()).map_err(|reason| Mistake::at(name, reason))?, text))
+}
+
+/// What stands for the set in a file's name: `.FOG-1.QUALITY-2`, or a hash where that would be no good name.
+pub fn label(defines: &Defines) -> String {
+    let parts = defines.iter().filter_map(|(name, value)| Some(format!(".{name}-{}", value.as_ref()?)));
+    let label: String = parts.collect();
+    let is_plain = label.chars().all(|c| c.is_ascii_alphanumeric() || "._-+".contains(c));
+    if is_plain && label.len() <= MAX_LABEL_BYTES { label } else { format!(".{}", &hash(label.as_bytes())[..16]) }
+}

@@ -1,0 +1,218 @@
+//! Every combination that a manifest asks for, and the files that each is written to.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use lunargoo::{Emit, Stage, Target};
+use toml::Spanned;
+
+use super::defines::{self, Defines};
+use super::format::{Entry, Manifest, Mistake, items};
+use crate::cli::arguments::{Batch, Compile};
+use crate::cli::input::has_suffix;
+use crate::cli::settings::Settings;
+
+const MAX_VARIANTS: usize = 1_000_000;
+
+/// A `[[shader]]` or a `[[program]]`.
+pub struct Subject {
+    pub name: String,
+    pub inputs: Vec<PathBuf>,
+    settings: Settings,
+}
+
+pub struct Variant {
+    pub subject: Arc<Subject>,
+    pub target: Option<Target>,
+    pub defines: Defines,
+    /// What the paths of its files start with, such as `300es/water.FOG-1`.
+    stem: String,
+}
+
+impl Variant {
+    /// Unique in the manifest, such as `300es/water.FOG-1.frag`.
+    pub fn id(&self) -> String {
+        format!("{}{}", self.stem, split_name(&self.subject.name).1)
+    }
+
+    /// From the folder of results.
+    pub fn file(&self, stage: Stage, form: Emit) -> String {
+        format!("{}.{}{}", self.stem, stage.suffix(), spelling(form).1)
+    }
+
+    pub fn settings(&self) -> Settings {
+        let mut settings = self.subject.settings.clone();
+        settings.options.target = self.target;
+        for (name, value) in &self.defines {
+            match value {
+                Some(value) => settings.options.define(name, value),
+                None => settings.options.undefine(name),
+            };
+        }
+        settings
+    }
+
+    /// The files that it may write. The stage of a module is not known until it is read.
+    fn files(&self) -> impl Iterator<Item = String> {
+        let Subject { inputs, settings, .. } = &*self.subject;
+        let stages: Option<HashSet<Stage>> = inputs.iter().map(|path| settings.stage.or(stage_in_name(path))).collect();
+        let every = ["vert", "tesc", "tese", "geom", "frag", "comp"].into_iter().filter_map(Stage::from_suffix);
+        let stages = every.filter(move |stage| stages.as_ref().is_none_or(|stages| stages.contains(stage)));
+        stages.flat_map(move |stage| settings.options.emit.iter().map(move |&form| self.file(stage, form)))
+    }
+}
+
+/// A form's name in the index, and what its file has after the stage.
+pub fn spelling(form: Emit) -> (&'static str, &'static str) {
+    match form {
+        Emit::Spirv => ("spirv", ".spv"),
+        Emit::Reflect => ("reflect", ".reflect.json"),
+        Emit::Stats => ("stats", ".stats.json"),
+        Emit::Top => ("top", ".top.ll"),
+        Emit::Bottom => ("bottom", ".bottom.ll"),
+        Emit::Ast => ("ast", ".ast.json"),
+        _ => ("glsl", ""),
+    }
+}
+
+fn stage_in_name(path: &Path) -> Option<Stage> {
+    Stage::from_path(if has_suffix(path, "spv") { Path::new(path.file_stem()?) } else { path })
+}
+
+/// Before and from its suffixes, such as `.frag.glsl`.
+fn split_name(name: &str) -> (&str, &str) {
+    let strip = |stem, is_suffix: &dyn Fn(&str) -> bool| {
+        str::rsplit_once(stem, '.').filter(|(_, suffix)| is_suffix(suffix)).map_or(stem, |(rest, _)| rest)
+    };
+    let stem = strip(name, &|suffix| ["glsl", "spv"].iter().any(|known| suffix.eq_ignore_ascii_case(known)));
+    name.split_at(strip(stem, &|suffix| Stage::from_suffix(suffix).is_some()).len())
+}
+
+/// In the order in which the entries are written. Paths in the manifest are relative to `base`.
+pub fn expand(manifest: &Manifest, base: &Path, arguments: &Batch) -> Result<Vec<Variant>, Mistake> {
+    let all = &manifest.all;
+    let own_keys = [all.name.as_ref().map(Spanned::span), all.file.as_ref().map(Spanned::span)];
+    if let Some(bytes) = own_keys.into_iter().flatten().chain(all.files.as_ref().map(Spanned::span)).next() {
+        return Err(Mistake { bytes, message: "this belongs in a [[shader]] or a [[program]], not in [all]".into() });
+    }
+    let shaders = manifest.shader.iter().map(|entry| (entry, false));
+    let mut entries: Vec<_> = shaders.chain(manifest.program.iter().map(|entry| (entry, true))).collect();
+    entries.sort_by_key(|(entry, _)| entry.span().start);
+    if entries.is_empty() {
+        return Err(Mistake { bytes: 0..0, message: "the manifest has no [[shader]] and no [[program]]".into() });
+    }
+
+    let mut variants = Vec::new();
+    for (entry, is_program) in entries {
+        let subject = Arc::new(subject(entry, is_program, all, base, arguments)?);
+        let targets = match entry.get_ref().targets.as_ref().or(all.targets.as_ref()) {
+            Some(names) => items(names)?.iter().map(target).collect::<Result<_, _>>()?,
+            None => vec![subject.settings.options.target],
+        };
+        let factors = defines::factors(all, entry.get_ref())?;
+        let count = factors.iter().map(Vec::len).fold(targets.len(), usize::saturating_mul);
+        if count > MAX_VARIANTS - variants.len() {
+            return Err(Mistake::at(
+                entry,
+                format!("this takes the manifest past the limit of {MAX_VARIANTS} variants"),
+            ));
+        }
+        for defines in defines::product(&factors) {
+            let name = format!("{}{}", split_name(&subject.name).0, defines::label(&defines));
+            for &target in &targets {
+                let stem = target.map_or(name.clone(), |target| format!("{target}/{name}"));
+                variants.push((entry, Variant { subject: subject.clone(), target, defines: defines.clone(), stem }));
+            }
+        }
+    }
+    check_files(&variants, &arguments.out_dir)?;
+    Ok(variants.into_iter().map(|(_, variant)| variant).collect())
+}
+
+fn target(name: &Spanned<String>) -> Result<Option<Target>, Mistake> {
+    name.get_ref().parse().map(Some).map_err(|error| Mistake::at(name, error))
+}
+
+fn subject(
+    entry: &Spanned<Entry>,
+    is_program: bool,
+    all: &Entry,
+    base: &Path,
+    arguments: &Batch,
+) -> Result<Subject, Mistake> {
+    let own = entry.get_ref();
+    let files = match (&own.file, &own.files) {
+        (Some(file), None) => std::slice::from_ref(file),
+        (None, Some(files)) => items(files)?,
+        _ => return Err(Mistake::at(entry, "an entry has either `file` or `files`")),
+    };
+    let mut settings = Settings::default();
+    for layer in [all, own] {
+        settings.folders.extend(layer.include.iter().map(|folder| base.join(folder)));
+        if let Some(forms) = &layer.emit {
+            settings.options.emit = items(forms)?.iter().map(|&form| form.into()).collect();
+        }
+        if let Some(line) = &layer.options {
+            let compile = Compile::parse_line(line.get_ref()).map_err(|reason| Mistake::at(line, reason))?;
+            compile.apply(&mut settings, base).map_err(|error| Mistake::at(line, error))?;
+        }
+    }
+    arguments.compile.apply(&mut settings, Path::new("")).map_err(|error| Mistake::at(entry, error))?;
+
+    let mut inputs = Vec::new();
+    for file in files {
+        let path = base.join(file.get_ref());
+        std::fs::metadata(&path)
+            .map_err(|cause| Mistake::at(file, format!("cannot read {}: {cause}", path.display())))?;
+        let stage = |path: &Path| settings.stage.or(stage_in_name(path));
+        if stage(&path).is_none() && !has_suffix(&path, "spv") {
+            return Err(Mistake::at(file, "this name gives no stage; put --stage in `options`"));
+        }
+        if !is_program && stage(&path) != stage(files[0].get_ref()) {
+            return Err(Mistake::at(file, "the files of a [[shader]] have one stage; several make a [[program]]"));
+        }
+        inputs.push(path);
+    }
+
+    let first = files[0].get_ref();
+    let name = match &own.name {
+        Some(name) if is_within_folder(Path::new(name.get_ref())) => with_slashes(Path::new(name.get_ref())),
+        Some(name) => return Err(Mistake::at(name, "a name is a relative path with no `..`")),
+        None if is_within_folder(first) => with_slashes(first),
+        None => first.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+    };
+    let name = if is_program && own.name.is_none() { split_name(&name).0.to_owned() } else { name };
+    Ok(Subject { name, inputs, settings })
+}
+
+pub fn is_within_folder(path: &Path) -> bool {
+    path.file_name().is_some() && path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+}
+
+fn with_slashes(path: &Path) -> String {
+    path.iter().filter(|&part| part != ".").map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
+/// No result may land on an input, or on another result, even where case does not tell names apart.
+fn check_files(variants: &[(&Spanned<Entry>, Variant)], out_dir: &Path) -> Result<(), Mistake> {
+    let inputs: HashSet<&PathBuf> = variants.iter().flat_map(|(_, variant)| &variant.subject.inputs).collect();
+    let inputs: HashSet<PathBuf> = inputs.into_iter().filter_map(|input| input.canonicalize().ok()).collect();
+    let (mut writers, mut ids) = (HashMap::new(), HashSet::new());
+    for (index, (entry, variant)) in variants.iter().enumerate() {
+        for file in variant.files() {
+            if out_dir.join(&file).canonicalize().is_ok_and(|path| inputs.contains(&path)) {
+                return Err(Mistake::at(entry, format!("the result {file} would replace an input")));
+            }
+            if let Some(other) = writers.insert(file.to_lowercase(), index).filter(|&other| other != index) {
+                let is_own = variants[other].0.span() == entry.span();
+                let advice = if is_own { "it lists a variant twice" } else { "give this entry another `name`" };
+                return Err(Mistake::at(entry, format!("two variants would be written to {file}: {advice}")));
+            }
+        }
+        if !ids.insert(variant.id()) {
+            return Err(Mistake::at(entry, format!("an earlier entry has the name `{}`", variant.subject.name)));
+        }
+    }
+    Ok(())
+}

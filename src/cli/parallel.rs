@@ -1,0 +1,48 @@
+//! Work on all cores, whose results are taken in order.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::UsageError;
+
+/// Does `work` on each of `jobs`, with `threads` at once or else one for each core.
+///
+/// `finish` gets the results in the order of the jobs, as soon as they are ready, so that what it prints does not
+/// depend on the threads and results do not pile up. A bar is drawn if `shows_progress`, on a terminal.
+pub fn each<'j, J: Sync, T: Send>(
+    jobs: &'j [J],
+    threads: Option<u16>,
+    shows_progress: bool,
+    work: impl Fn(&'j J) -> T + Sync,
+    finish: impl FnMut(&'j J, T) + Send,
+) -> Result<(), UsageError> {
+    let threads = threads.map_or(0, |threads| jobs.len().clamp(1, threads.into()));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    let pool = pool.map_err(|cause| UsageError(format!("cannot start threads: {cause}")))?;
+    let style =
+        ProgressStyle::with_template("{bar:40} {pos}/{len} shaders, {eta} left").expect("the template is valid");
+    let progress =
+        if shows_progress { ProgressBar::new(jobs.len() as u64).with_style(style) } else { ProgressBar::hidden() };
+
+    let started = AtomicUsize::new(0);
+    let queue = Mutex::new((0, BTreeMap::new(), finish));
+    pool.broadcast(|_| {
+        loop {
+            let index = started.fetch_add(1, Ordering::Relaxed);
+            let Some(job) = jobs.get(index) else { break };
+            let result = work(job);
+            progress.inc(1);
+            let (finished, waiting, finish) = &mut *queue.lock().unwrap_or_else(PoisonError::into_inner);
+            waiting.insert(index, result);
+            while let Some(result) = waiting.remove(finished) {
+                progress.suspend(|| finish(&jobs[*finished], result));
+                *finished += 1;
+            }
+        }
+    });
+    progress.finish_and_clear();
+    Ok(())
+}

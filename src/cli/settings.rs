@@ -1,0 +1,198 @@
+//! The options that say how a shader is compiled, which every command shares.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Parser};
+use lunargoo::{Emit, Options, Stage, Target};
+
+use super::arguments::with_targets_spelled_out;
+use super::choices::{Effort, Float, Form};
+use super::{UsageError, files, input};
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Compiling")]
+pub struct Compile {
+    /// The stage, where the file's name does not give it: vert, tesc, tese, geom, frag or comp
+    #[arg(long, value_parser = stage)]
+    pub stage: Option<Stage>,
+    /// Define a macro, as 1 if no value is given
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = definition)]
+    define: Vec<(String, String)>,
+    /// Undefine a macro, after all -D
+    #[arg(short = 'U', value_name = "NAME", value_parser = macro_name)]
+    undefine: Vec<String>,
+    /// Search this folder for #include, after the folder of the file that includes
+    #[arg(short = 'I', value_name = "DIR")]
+    pub include: Vec<PathBuf>,
+    /// The language to write: 100, 300es, 310es, 310es-aep, 320es, 110 to 460, or vulkan; also as -300es [default: the input's]
+    #[arg(long, value_name = "T", overrides_with = "target")]
+    target: Option<Target>,
+    /// The device's limits (gl_Max*), in glslang's .conf format
+    #[arg(long, value_name = "FILE")]
+    limits: Option<PathBuf>,
+    /// Drop the declarations of the interface that are not used
+    #[arg(short = 'f')]
+    drop_unused: bool,
+    /// Rename all that the application cannot see
+    #[arg(long)]
+    obfuscate: bool,
+    /// What to write [default: glsl]
+    #[arg(long, value_name = "WHAT")]
+    emit: Option<Form>,
+    /// Write Top IR and Bottom IR first
+    #[arg(short = 'a')]
+    with_ir: bool,
+    /// Write glslang's tree first
+    #[arg(short = 'i')]
+    with_ast: bool,
+    /// 0: none; 1: cheap clean-ups; 2: the fastest shader; s: the shortest text [default: 2]
+    #[arg(short = 'O', value_name = "LEVEL", overrides_with = "level", hide_possible_values = true)]
+    level: Option<Effort>,
+    /// How far float arithmetic may be rewritten [default: relaxed]
+    #[arg(long, value_name = "MODE", overrides_with = "float")]
+    float: Option<Float>,
+    /// Turn on one optimisation
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = optimisations())]
+    enable: Vec<String>,
+    /// Turn off one optimisation, even if it is enabled
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = optimisations())]
+    disable: Vec<String>,
+    /// The input is Vulkan GLSL; assumed when it is valid only as that
+    #[arg(long)]
+    vulkan: bool,
+    /// Read GLSL by way of glslang's SPIR-V
+    #[arg(short = 'V')]
+    through_spirv: bool,
+    /// The entry point, in a SPIR-V module that has several
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+    /// Take some errors for warnings
+    #[arg(short = 'r')]
+    relaxed_errors: bool,
+    /// The stages given are the whole program: optimise across them
+    #[arg(long)]
+    link: bool,
+    /// Fix a uniform or a specialisation constant, such as tint=1,0.5,0
+    #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
+    set: Vec<(String, String)>,
+    /// Make Bottom IR in scalar form
+    #[arg(long)]
+    scalarize: bool,
+    /// Print no warnings
+    #[arg(short = 'w')]
+    pub no_warnings: bool,
+}
+
+fn optimisations() -> clap::builder::PossibleValuesParser {
+    clap::builder::PossibleValuesParser::new(Options::optimisations())
+}
+
+fn stage(text: &str) -> Result<Stage, &'static str> {
+    let reason = if input::is_unsupported(text) {
+        input::UNSUPPORTED
+    } else {
+        "the stages are vert, tesc, tese, geom, frag and comp"
+    };
+    Stage::from_suffix(text).ok_or(reason)
+}
+
+pub fn macro_name(text: &str) -> Result<String, &'static str> {
+    let name = text.split('(').next().unwrap_or_default();
+    let is_identifier =
+        name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    if is_identifier { Ok(text.to_owned()) } else { Err("a macro's name is an identifier") }
+}
+
+fn definition(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').unwrap_or((text, "1"));
+    Ok((macro_name(name)?, value.to_owned()))
+}
+
+fn setting(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
+    Ok((name.trim().to_owned(), value.to_owned()))
+}
+
+/// What one or more [`Compile`] come to.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// `emit` lists the forms in the order in which they are written.
+    pub options: Options,
+    pub stage: Option<Stage>,
+    /// For `#include`.
+    pub folders: Vec<PathBuf>,
+    /// The file that the limits came from.
+    pub limits: Option<PathBuf>,
+    pub no_warnings: bool,
+}
+
+impl Compile {
+    /// Reads options that stand in a file.
+    pub fn parse_line(line: &str) -> Result<Self, String> {
+        #[derive(Parser)]
+        #[command(no_binary_name = true, disable_help_flag = true)]
+        struct Line {
+            #[command(flatten)]
+            compile: Compile,
+        }
+        let words = shlex::split(line).ok_or("a quotation is not closed")?;
+        let parsed = Line::try_parse_from(with_targets_spelled_out(words.into_iter().map(Into::into)));
+        parsed.map(|line| line.compile).map_err(|error| {
+            error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: ").to_owned()
+        })
+    }
+
+    #[allow(dead_code)]
+    pub fn options(&self) -> Result<Options, UsageError> {
+        self.settings().map(|settings| settings.options)
+    }
+
+    pub fn settings(&self) -> Result<Settings, UsageError> {
+        let mut settings = Settings::default();
+        self.apply(&mut settings, Path::new("")).map(|()| settings)
+    }
+
+    /// Changes only what was given. Paths are relative to `base`.
+    pub fn apply(&self, settings: &mut Settings, base: &Path) -> Result<(), UsageError> {
+        let Settings { options, stage, folders, limits, no_warnings } = settings;
+        *stage = self.stage.or(*stage);
+        *no_warnings |= self.no_warnings;
+        folders.extend(self.include.iter().map(|folder| base.join(folder)));
+        options.include_from(&*folders);
+        if let Some(path) = self.limits.as_ref().map(|path| base.join(path)) {
+            let text = files::read_text(&path)?;
+            options.set_limits(&text).map_err(|error| UsageError(format!("{}: {error}", path.display())))?;
+            *limits = Some(path);
+        }
+
+        options.target = self.target.or(options.target);
+        options.entry = self.entry.clone().or(options.entry.take());
+        options.level = self.level.map_or(options.level, Into::into);
+        options.float = self.float.map_or(options.float, Into::into);
+        options.drop_unused |= self.drop_unused;
+        options.obfuscate |= self.obfuscate;
+        options.vulkan |= self.vulkan;
+        options.through_spirv |= self.through_spirv;
+        options.relaxed_errors |= self.relaxed_errors;
+        options.link |= self.link;
+        options.scalarize |= self.scalarize;
+        if let Some(form) = self.emit {
+            options.emit = vec![form.into()];
+        }
+        for (form, is_wanted) in [(Emit::Bottom, self.with_ir), (Emit::Top, self.with_ir), (Emit::Ast, self.with_ast)] {
+            if is_wanted && !options.emit.contains(&form) {
+                options.emit.insert(0, form);
+            }
+        }
+
+        self.set.iter().for_each(|(name, value)| _ = options.set_constant(name, value));
+        self.define.iter().for_each(|(name, value)| _ = options.define(name, value));
+        self.undefine.iter().for_each(|name| _ = options.undefine(name));
+        for (names, is_wanted) in [(&self.enable, true), (&self.disable, false)] {
+            for name in names {
+                options.set_optimisation(name, is_wanted).map_err(|error| UsageError(error.to_string()))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,112 @@
+//! One self-contained HTML page that shows what became of each shader.
+//!
+//! This crate is internal to lunargoo, and has no stable API.
+
+use lunargoo_driver::{Compiler, Emit, Options, Output, Source, Stage};
+use serde::Serialize;
+
+/// One row of the page.
+#[derive(Default, Serialize)]
+pub struct Entry {
+    name: String,
+    pub verdict: &'static str,
+    pub is_failure: bool,
+    pub messages: Vec<String>,
+    /// In unified format.
+    pub diff: String,
+    stages: Vec<Panes>,
+    /// Of all stages together. `None` if it was refused.
+    cost: Option<Change>,
+    bytes: Option<Change>,
+}
+
+#[derive(Serialize)]
+struct Panes {
+    stage: &'static str,
+    source: String,
+    top: String,
+    bottom: String,
+    output: String,
+}
+
+#[derive(Clone, Copy, Default, Serialize)]
+struct Change {
+    before: u64,
+    after: u64,
+}
+
+impl Change {
+    fn total(changes: impl IntoIterator<Item = Self>) -> Self {
+        changes.into_iter().fold(Self::default(), |sum, change| Self {
+            before: sum.before.saturating_add(change.before),
+            after: sum.after.saturating_add(change.after),
+        })
+    }
+}
+
+impl Entry {
+    /// Compiles `sources`, if there are any, for the forms that the page shows. The verdict is left to the caller.
+    pub fn compile(name: &str, sources: &[Source], options: &Options) -> Self {
+        let mut options = options.clone();
+        let last = if options.emit.contains(&Emit::Spirv) { Emit::Spirv } else { Emit::Glsl };
+        options.emit = vec![Emit::Top, Emit::Bottom, Emit::Stats, last];
+        let mut entry = Self { name: name.to_owned(), ..Self::default() };
+        let mut outputs = Vec::new();
+        match (!sources.is_empty()).then(|| Compiler::new(options).compile(sources)) {
+            Some(Ok(translation)) => {
+                entry.messages = translation.warnings.iter().map(ToString::to_string).collect();
+                outputs = translation.stages;
+                entry.cost = Some(Change::total(outputs.iter().map(cost)));
+                let before = sources.iter().map(|source| source.text().len() as u64).sum();
+                entry.bytes = Some(Change { before, after: outputs.iter().map(size).sum() });
+            }
+            Some(Err(error)) => entry.messages = error.diagnostics().iter().map(ToString::to_string).collect(),
+            None => {}
+        }
+        let stages: std::collections::BTreeSet<Stage> = sources.iter().map(Source::stage).collect();
+        entry.stages = stages.into_iter().map(|stage| panes(stage, sources, &outputs)).collect();
+        entry
+    }
+}
+
+fn panes(stage: Stage, sources: &[Source], outputs: &[Output]) -> Panes {
+    let texts: Vec<&str> = sources.iter().filter(|source| source.stage() == stage).map(Source::text).collect();
+    let output = outputs.iter().find(|output| output.stage() == stage);
+    let text = |form| output.and_then(|output| output.text(form)).unwrap_or_default().to_owned();
+    let module = output.and_then(Output::spirv).map(|words| format!("A SPIR-V module of {} words.", words.len()));
+    Panes {
+        stage: stage.suffix(),
+        source: texts.join("\n"),
+        top: text(Emit::Top),
+        bottom: text(Emit::Bottom),
+        output: module.unwrap_or_else(|| text(Emit::Glsl)),
+    }
+}
+
+fn cost(output: &Output) -> Change {
+    let stats: serde_json::Value =
+        serde_json::from_str(output.text(Emit::Stats).expect("they were asked for")).expect("stats are JSON");
+    let [before, after] = ["before", "after"].map(|side| stats[side]["cost"].as_u64().expect("stats have a cost"));
+    Change { before, after }
+}
+
+fn size(output: &Output) -> u64 {
+    output.spirv().map_or_else(|| output.text(Emit::Glsl).unwrap_or_default().len(), size_of_val) as u64
+}
+
+/// The whole page. All text from shaders and their names is escaped.
+pub fn page(title: &str, summary: &str, entries: &[Entry]) -> String {
+    let mut context = tera::Context::new();
+    context.insert("title", title);
+    context.insert("summary", summary);
+    context.insert("entries", entries);
+    context.insert("cost", &Change::total(entries.iter().filter_map(|entry| entry.cost)));
+    context.insert("bytes", &Change::total(entries.iter().filter_map(|entry| entry.bytes)));
+    context.insert("style", include_str!("page.css"));
+    context.insert("script", include_str!("page.js"));
+    let mut tera = tera::Tera::default();
+    let templates = [("cells.html", include_str!("cells.html")), ("page.html", include_str!("page.html"))];
+    tera.add_raw_templates(templates)
+        .and_then(|()| tera.render("page.html", &context))
+        .expect("the templates are valid")
+}

@@ -235,6 +235,17 @@ pub struct StageLayout {
     pub layout: Vec<Layout>,
 }
 
+/// A rule that a Vulkan shader asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
+pub enum Mode {
+    #[strum(serialize = "use_vulkan_memory_model")]
+    VulkanMemoryModel,
+    #[strum(serialize = "subgroup_uniform_control_flow")]
+    SubgroupUniformControlFlow,
+    #[strum(serialize = "maximally_reconverges")]
+    MaximalReconvergence,
+}
+
 /// What holds for the whole shader.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Header {
@@ -248,6 +259,7 @@ pub struct Header {
     pub layouts: Vec<StageLayout>,
     /// `#pragma STDGL invariant(all)`.
     pub invariant_all: bool,
+    pub modes: Vec<Mode>,
     /// The highest precision in the shader, or `None` where precision means nothing.
     pub ceiling: Option<Precision>,
 }

@@ -13,7 +13,7 @@ pub fn read<'s>(stages: &Stages<'s>, options: &Options) -> Result<Vec<Unit<'s>>,
 fn lower<'s>(stage: Stage, sources: &[&'s Source], parsed: Parsed, options: &Options) -> Result<Unit<'s>, Error> {
     let Parsed { program, mut diagnostics } = parsed;
     if let Some(program) = program {
-        match frontend::lower_for(&program, stage.inner(), options.target.map(|target| target.0.version)) {
+        match frontend::lower_for(&program, stage.inner(), crate::apis::named_target(options, false)) {
             Ok(shader) => {
                 let tree = || serde_json::to_string_pretty(&program).expect("the tree is plain data") + "\n";
                 let forms = Vec::from_iter(options.emit.contains(&Emit::Ast).then(|| (Emit::Ast, tree())));

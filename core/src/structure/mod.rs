@@ -64,6 +64,7 @@ pub fn structure(shader: &Shader, target: &Target) -> Program {
         globals: symbols.globals,
         functions,
         renames: Default::default(),
+        remaps: Vec::new(),
     };
     specialised::resolve_fixed(&mut program, &symbols.named_constants);
     program.drop_unused_constants(|global| global.variable.formula.is_some());

@@ -21,6 +21,8 @@ pub struct Program {
     pub functions: Vec<Function>,
     /// Names of the interface, of structs and of members that are to be printed otherwise.
     pub renames: BTreeMap<String, String>,
+    /// What was chosen to fit the interface to another API.
+    pub remaps: Vec<crate::retarget::Remap>,
 }
 
 impl Program {

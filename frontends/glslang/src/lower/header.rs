@@ -1,13 +1,13 @@
 //! What holds for the whole shader.
 
 use lunargoo_core::interface::{Extension, Header, Layout, Stage, StageLayout, Storage};
-use lunargoo_core::target::{Profile, Version};
+use lunargoo_core::target::{NamedTarget, Profile, Version};
 use lunargoo_core::types::Precision;
 
 use crate::ast::{Literal, Program};
 use crate::source;
 
-pub fn header(program: &Program, stage: Stage, target: Option<Version>) -> Header {
+pub fn header(program: &Program, stage: Stage, target: Option<NamedTarget>) -> Header {
     let profile = match program.profile.as_str() {
         "es" => Profile::Es,
         "compatibility" => Profile::Compatibility,
@@ -18,6 +18,8 @@ pub fn header(program: &Program, stage: Stage, target: Option<Version>) -> Heade
     } else {
         Some(Precision::High)
     };
+    let has_precision = profile == Profile::Es;
+    let keeps_precision = target.map_or(has_precision, |target| target.keeps_precision(has_precision));
     Header {
         stage,
         version: Version { number: program.version, profile },
@@ -26,7 +28,8 @@ pub fn header(program: &Program, stage: Stage, target: Option<Version>) -> Heade
         extensions: extensions(program),
         layouts: layouts(program),
         invariant_all: program.invariant_all,
-        ceiling: target.map_or(profile == Profile::Es, Version::is_es).then(|| highest.unwrap_or(Precision::Medium)),
+        modes: Vec::new(),
+        ceiling: keeps_precision.then(|| highest.unwrap_or(Precision::Medium)),
     }
 }
 

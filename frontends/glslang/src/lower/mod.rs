@@ -14,7 +14,7 @@ mod types;
 use lunargoo_core::diagnostic::Result;
 use lunargoo_core::interface::Stage;
 use lunargoo_core::ir::Shader;
-use lunargoo_core::target::Version;
+use lunargoo_core::target::NamedTarget;
 
 use crate::ast::{Kind, Node, Program};
 
@@ -24,9 +24,9 @@ pub fn lower(program: &Program, stage: Stage) -> Result<Shader> {
 }
 
 /// Precision is kept only if the target has it, and desktop GLSL is all highp.
-pub fn lower_for(program: &Program, stage: Stage, target: Option<Version>) -> Result<Shader> {
+pub fn lower_for(program: &Program, stage: Stage, target: Option<NamedTarget>) -> Result<Shader> {
     let mut shader = Shader::new(header::header(program, stage, target));
-    let types = types::Types::new(&shader, program, target);
+    let types = types::Types::new(&shader, program, target.map(|target| target.version));
     let globals = globals::Globals::declare(&shader, program, &types)?;
     let (functions, initialisers): (Vec<&Node>, Vec<&Node>) =
         program.root.iter().partition(|node| matches!(node.kind, Kind::Function(_)));

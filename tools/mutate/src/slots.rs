@@ -1,0 +1,115 @@
+//! Steps work on IR with no phis. A value that must cross a new edge goes through a plain slot, of which the middle
+//! end makes phis again.
+
+use lunargoo_core::analysis::precision::{self, Precisions};
+use lunargoo_core::ir::{Builder, Shader, source_name};
+use lunargoo_core::llvm::{Opcode, Value};
+use lunargoo_core::ops::Op;
+use lunargoo_core::types::{Precision, Type};
+
+/// A value's type and precision, which a variable needs if it is to hold the value and change no operation.
+#[derive(Clone, Debug)]
+pub struct Form {
+    pub ty: Type,
+    pub precision: Option<Precision>,
+}
+
+impl Form {
+    /// A value with no precision of its own runs at the ceiling.
+    pub fn new(shader: &Shader, ty: Type, precision: Option<Precision>) -> Self {
+        Self { precision: precision.or(shader.header.ceiling).filter(|_| ty.takes_precision()), ty }
+    }
+
+    pub fn of(shader: &Shader, precisions: &Precisions, value: Value) -> Self {
+        Self::new(shader, type_of(shader, value), precisions.of(value))
+    }
+
+    /// A slot has no declaration, but each read of one that is below the ceiling is pinned.
+    pub fn of_slot(shader: &Shader, slot: Value) -> Self {
+        let loads = slot.users().filter(|user| user.is(Opcode::LLVMLoad));
+        let readers: Vec<Value> = loads.flat_map(Value::users).collect();
+        let pin = |&reader: &Value| shader.is_call_of(reader, Op::At).then(|| precision::asked_by(reader)).flatten();
+        let pins: Option<Vec<Precision>> = readers.iter().map(pin).collect();
+        let stored = slot.users().filter(|user| user.is(Opcode::LLVMStore)).map(|store| store.operand(0));
+        let mut witnesses = readers.iter().copied().filter(|reader| pin(reader).is_some()).chain(stored);
+        let ty = witnesses.find_map(|value| Some(shader.callee(value)?.returned_type()));
+        let ty = ty.or_else(|| shader.glsl_type(slot.held_type())).expect("a slot has a type of GLSL");
+        Self::new(shader, ty, pins.and_then(|pins| pins.into_iter().max()))
+    }
+
+    pub fn pin(&self, b: &Builder<'_>, value: Value) -> Value {
+        b.pin(value, &self.ty, self.precision)
+    }
+
+    pub fn read(&self, b: &Builder<'_>, slot: Value) -> Value {
+        self.pin(b, b.load_slot(slot))
+    }
+}
+
+/// Only calls know the sign of an integer. A wrong one costs a pair of conversions, which keep the bits.
+pub fn type_of(shader: &Shader, value: Value) -> Type {
+    let of_own_function = || Some(shader.signature(shader.called_function(value)?)?.returned_type());
+    let ty = shader.callee(value).map(|callee| callee.returned_type()).or_else(of_own_function);
+    ty.or_else(|| shader.glsl_type(value.ty())).expect("Top IR has only the types of GLSL")
+}
+
+pub fn before(shader: &Shader, instruction: Value) -> Builder<'_> {
+    let b = Builder::new(shader);
+    b.move_before(instruction);
+    b
+}
+
+/// Each operand that is `value`, as its user and its index.
+pub fn uses(value: Value) -> Vec<(Value, u32)> {
+    let mut seen = rustc_hash::FxHashSet::default();
+    let users = value.users().filter(|&user| seen.insert(user));
+    users
+        .flat_map(|user| (0..user.operand_count()).map(move |index| (user, index)))
+        .filter(|&(user, index)| user.operand(index) == value)
+        .collect()
+}
+
+/// Stores `value` in a new slot, from which the users that `is_far` picks then read it.
+pub fn demote(shader: &Shader, precisions: &Precisions, value: Value, is_far: impl Fn(Value) -> bool) {
+    let mut far = uses(value);
+    far.retain(|&(user, _)| is_far(user));
+    if far.is_empty() {
+        return;
+    }
+    let (form, b) = (Form::of(shader, precisions, value), before(shader, value.next().expect("it is no terminator")));
+    let slot = b.add_slot(value.block().function(), &source_name(value).unwrap_or_default(), &form.ty);
+    b.store_slot(slot, value);
+    for (user, index) in far {
+        b.move_before(user);
+        user.set_operand(index, form.read(&b, slot));
+    }
+}
+
+/// Gives each phi a slot, which is written at the end of each block that leads to it.
+pub fn remove_phis(shader: &Shader, precisions: &Precisions, function: Value) {
+    let phis = function.blocks().flat_map(|block| block.phis());
+    let phis: Vec<(Value, Form)> = phis.map(|phi| (phi, Form::of(shader, precisions, phi))).collect();
+    for (phi, form) in phis {
+        let b = before(shader, phi.block().start());
+        let slot = b.add_slot(function, "", &form.ty);
+        let value = form.read(&b, slot);
+        for (incoming, from) in phi.incoming() {
+            b.move_before(from.terminator());
+            b.store_slot(slot, incoming);
+        }
+        phi.replace_with(value);
+    }
+}
+
+/// Leaves nothing in the entry but variables and their first values, so that no step moves or copies those.
+pub fn isolate_entry(function: Value) {
+    let entry = function.entry().expect("the function has a body");
+    let last = entry.instructions().filter(|i| i.is(Opcode::LLVMAlloca)).last();
+    let mut first = last.and_then(Value::next).unwrap_or(entry.start());
+    let is_first_value =
+        |i: Value| i.is(Opcode::LLVMStore) && Some(i.operand(1)) == last && i.operand(0) == i.operand(0).ty().zero();
+    if is_first_value(first) {
+        first = first.next().expect("a store is no terminator");
+    }
+    first.split_block("start");
+}

@@ -1,0 +1,219 @@
+//! Steps that add code behind a condition which is false only at run time. Each makes `test` and `choice`.
+//!
+//! The dead code would change the result if it ran, and writes only what the source writes too.
+
+use std::rc::Rc;
+
+use lunargoo_core::interface::{Stage, Storage, Variable};
+use lunargoo_core::ir::AccessKind;
+use lunargoo_core::llvm::{Block, Opcode, Value};
+use lunargoo_core::ops::{Effects, Op};
+use serde::{Deserialize, Serialize};
+
+use super::Transformation;
+use super::values::{Held, decoy};
+use super::wrappers::{find_probed, propose_probed};
+use crate::dice::Dice;
+use crate::edit::Edit;
+use crate::names::{Name, Point};
+use crate::probe::Probe;
+use crate::region::{Extent, Region};
+use crate::subject::Subject;
+
+/// `if (false) { copy } region`
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct DeadBlock {
+    region: Region,
+    probe: Probe,
+}
+
+impl Transformation for DeadBlock {
+    type Site = Extent;
+
+    fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
+        propose_probed(subject, dice).map(|(region, probe)| Self { region, probe })
+    }
+
+    fn names(&self) -> Vec<&Name> {
+        self.region.names()
+    }
+
+    fn applies(&self, subject: &Subject<'_>) -> Option<Extent> {
+        find_probed(subject, &self.region, &self.probe)
+    }
+
+    fn apply(&self, extent: Extent, edit: &mut Edit<'_, '_>) {
+        let body = extent.isolate(edit);
+        let copy = body.copy(edit, body.entry());
+        edit.end_with(body.before, "choice", |edit, b| b.branch(edit.never(b, &self.probe), copy, body.entry()));
+    }
+}
+
+/// `x = value; if (false) x = decoy;`. Also makes `store`.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct DeadStore {
+    assignment: Name,
+    probe: Probe,
+}
+
+impl Transformation for DeadStore {
+    type Site = (Held, Value);
+
+    fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
+        dice.probed(subject, |i| subject.is_assignment(i)).map(|(assignment, probe)| Self { assignment, probe })
+    }
+
+    fn names(&self) -> Vec<&Name> {
+        vec![&self.assignment]
+    }
+
+    fn applies(&self, subject: &Subject<'_>) -> Option<Self::Site> {
+        let store = subject.names.instruction(&self.assignment).filter(|&i| subject.is_assignment(i))?;
+        self.probe.reaches(subject, store)?;
+        Some((Held::by(subject, &self.assignment)?, subject.cut(&Point::After(self.assignment.clone()))?))
+    }
+
+    fn apply(&self, (held, next): Self::Site, edit: &mut Edit<'_, '_>) {
+        let (head, tail) = (next.block(), next.split_block("live"));
+        let dead = edit.path_to(tail, "end");
+        let (store, operand) = held.uses[0];
+        let copy = edit.name("store", edit.before(dead.terminator()).copy(store));
+        copy.set_operand(operand, decoy(edit.shader, &held.form.ty, held.value));
+        edit.end_with(head, "choice", |edit, b| b.branch(edit.never(b, &self.probe), dead, tail));
+    }
+}
+
+/// Declares a step that adds `if (false) goto target;`, given the function that finds the target.
+macro_rules! dead_jump {
+    ($(#[$doc:meta])* $kind:ident, $target:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+        #[serde(deny_unknown_fields)]
+        pub struct $kind {
+            at: Point,
+            probe: Probe,
+        }
+
+        impl Transformation for $kind {
+            type Site = (Value, Block);
+
+            fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
+                propose_point(subject, dice).map(|(at, probe)| Self { at, probe })
+            }
+
+            fn names(&self) -> Vec<&Name> {
+                vec![self.at.name()]
+            }
+
+            fn applies(&self, subject: &Subject<'_>) -> Option<Self::Site> {
+                let from = subject.cut(&self.at)?;
+                self.probe.reaches(subject, from)?;
+                let to = $target(subject, from).filter(|&to| to != from.block())?;
+                subject.survey(from).can_jump(from, to).then_some((from, to))
+            }
+
+            fn apply(&self, (from, to): Self::Site, edit: &mut Edit<'_, '_>) {
+                edit.add_dead_edge(&edit.survey(from), from, &self.probe, to);
+            }
+        }
+    };
+}
+
+dead_jump!(
+    /// `if (false) break;`, out of the innermost loop.
+    DeadBreak,
+    after_loop
+);
+dead_jump!(
+    /// `if (false) continue;`
+    DeadContinue,
+    end_of_trip
+);
+dead_jump!(
+    /// `if (false) return;`, with whatever the result holds by then.
+    DeadReturn,
+    end_of_function
+);
+
+fn propose_point(subject: &Subject<'_>, dice: &mut Dice) -> Option<(Point, Probe)> {
+    let (at, next) = dice.point(subject)?;
+    Some((at, dice.probe(subject, next)?))
+}
+
+fn after_loop(subject: &Subject<'_>, from: Value) -> Option<Block> {
+    let survey = subject.survey(from);
+    let of = &survey.cfg.loops[survey.cfg.loop_of[survey.node(from)]?];
+    let marker = survey.cfg.blocks[of.header].instructions().find(|&i| subject.shader.is_call_of(i, Op::Loop))?;
+    marker.users().next().map(Value::block)
+}
+
+fn end_of_trip(subject: &Subject<'_>, from: Value) -> Option<Block> {
+    let survey = subject.survey(from);
+    let of = &survey.cfg.loops[survey.cfg.loop_of[survey.node(from)]?];
+    let &[latch] = &of.latches[..] else { return None };
+    (survey.cfg.loop_of[latch] == survey.cfg.loop_of[of.header]).then(|| survey.cfg.blocks[latch])
+}
+
+fn end_of_function(subject: &Subject<'_>, from: Value) -> Option<Block> {
+    let function = from.block().function();
+    if function == subject.shader.main && subject.source_has(|op| subject.must_stay_at_top_level(op)) {
+        return None;
+    }
+    let mut returns = function.blocks().filter(|block| block.terminator().is(Opcode::LLVMRet));
+    returns.next().filter(|_| returns.next().is_none())
+}
+
+/// `if (false) discard;`. Also makes `discard`.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct DeadDiscard {
+    at: Point,
+    probe: Probe,
+}
+
+/// A `discard` stops a driver from testing depth early, which shows if hidden fragments write to memory.
+fn may_gain_a_discard(subject: &Subject<'_>) -> bool {
+    let shader = subject.shader;
+    let mut layouts = shader.header.layouts.iter().flat_map(|declared| &declared.layout);
+    let is_settled =
+        layouts.any(|entry| entry.name == "early_fragment_tests") || subject.source_has(|op| op == Op::Discard);
+    let stores_to_buffer = |(root, variable): (Value, Rc<Variable>)| {
+        variable.storage == Storage::Buffer
+            && shader.accesses(root).iter().any(|access| matches!(access.kind, AccessKind::Store { .. }))
+    };
+    let writes_memory = || {
+        subject.source_has(|op| matches!(op.info().effects, Effects::Write | Effects::Anything))
+            || shader.globals().into_iter().any(stores_to_buffer)
+    };
+    shader.header.stage == Stage::Fragment
+        && !subject.source_has(|op| subject.must_stay_at_top_level(op))
+        && (is_settled || !writes_memory())
+}
+
+impl Transformation for DeadDiscard {
+    type Site = Value;
+
+    fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
+        propose_point(subject, dice).map(|(at, probe)| Self { at, probe })
+    }
+
+    fn names(&self) -> Vec<&Name> {
+        vec![self.at.name()]
+    }
+
+    fn applies(&self, subject: &Subject<'_>) -> Option<Value> {
+        let next = subject.cut(&self.at).filter(|_| may_gain_a_discard(subject))?;
+        self.probe.reaches(subject, next).and(Some(next))
+    }
+
+    fn apply(&self, next: Value, edit: &mut Edit<'_, '_>) {
+        let (survey, b, dead) = (edit.survey(next), edit.builder(), Block::append_to(next.block().function(), "dead"));
+        b.move_to_end(dead);
+        b.signal(Op::Discard);
+        b.unreachable();
+        edit.name("discard", dead.start());
+        edit.add_dead_edge(&survey, next, &self.probe, dead);
+    }
+}

@@ -1,11 +1,73 @@
-//! Writes the structured form as SPIR-V.
+//! Writes the structured form as SPIR-V, for Vulkan 1.1 or OpenGL 4.6. `docs/spirv.md` describes the result.
+//!
+//! Variables that need no address become SSA values. Instructions are written freely, then `prune`
+//! drops those that nothing needs, and `capabilities` declares what the rest use.
 //!
 //! This crate is internal to lunargoo, and has no stable API.
+
+mod atomics;
+mod capabilities;
+mod constructors;
+mod control;
+mod expressions;
+mod functions;
+mod globals;
+mod images;
+mod instructions;
+mod modes;
+mod module;
+mod operations;
+mod places;
+mod prune;
+mod types;
 
 use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
 use lunargoo_core::structure::Program;
 use lunargoo_core::target::Target;
+use rspirv::spirv::Word;
 
-pub fn write(_program: &Program, _target: &Target, _keeps_names: bool) -> Result<Vec<u32>> {
-    Err(Diagnostic::error(Span::default(), "SPIR-V cannot be written yet"))
+/// The words of the module. Every input, output and resource must already have its location or binding.
+pub fn write(program: &Program, target: &Target, keeps_names: bool) -> Result<Vec<u32>> {
+    let mut writer = Writer {
+        program,
+        is_vulkan: target.is_vulkan(),
+        module: module::Module::new(keeps_names),
+        types: Default::default(),
+        globals: vec![None; program.globals.len()],
+        interface: Vec::new(),
+        instances: Vec::new(),
+        body: Default::default(),
+        error: None,
+    };
+    writer.declare_interface();
+    let main = writer.write_functions();
+    writer.entry_point(main);
+    writer.error.map_or_else(|| writer.module.assemble(program.header.stage, writer.is_vulkan), Err)
+}
+
+struct Writer<'p> {
+    program: &'p Program,
+    is_vulkan: bool,
+    module: module::Module,
+    types: types::Types,
+    /// Those that have been declared.
+    globals: Vec<Option<places::Home>>,
+    /// The inputs and outputs.
+    interface: Vec<Word>,
+    instances: Vec<functions::Instance>,
+    /// Of the function that is being written.
+    body: functions::Body<'p>,
+    /// The first thing that SPIR-V could not say. Writing goes on, with undefined values.
+    error: Option<Diagnostic>,
+}
+
+impl Writer<'_> {
+    /// `token` is the word of the source at which the error points.
+    fn refuse(&mut self, token: &str, message: String) {
+        self.error.get_or_insert_with(|| Diagnostic::error(Span::default(), message).at_token(token));
+    }
+
+    fn refuse_word(&mut self, word: &str) {
+        self.refuse(word, format!("SPIR-V has no form for `{word}`"));
+    }
 }

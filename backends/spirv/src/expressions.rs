@@ -1,0 +1,89 @@
+//! Expressions, other than constructors and operations.
+
+use lunargoo_core::interface::Storage;
+use lunargoo_core::structure::{Expr, Kind};
+use lunargoo_core::types::{Scalar, Type};
+use rspirv::spirv::Op;
+
+use crate::Writer;
+use crate::instructions::{Value, is_relaxed};
+use crate::module::ids;
+use crate::places::{Home, Place};
+
+/// Which one part of its first operand `expr` is, if that is known at compile time.
+pub fn known_index(expr: &Expr) -> Option<u32> {
+    match &expr.kind {
+        Kind::Member(index) => Some(*index),
+        Kind::Swizzle(lanes) if lanes.len() == 1 => Some(lanes[0]),
+        Kind::Index => expr.operands[1].as_index(),
+        _ => None,
+    }
+}
+
+impl Writer<'_> {
+    pub fn expressions(&mut self, operands: &[Expr]) -> Vec<Value> {
+        operands.iter().map(|operand| self.expression(operand)).collect()
+    }
+
+    pub fn expression(&mut self, expr: &Expr) -> Value {
+        let is_relaxed = is_relaxed(&expr.ty, expr.precision);
+        let of_id = |id| Value { id, ty: expr.ty.clone(), is_relaxed };
+        match &expr.kind {
+            Kind::Constant(constant) => return of_id(self.constant(constant)),
+            Kind::Construct => return self.construct(expr),
+            Kind::Op(op, name) => return self.operation(*op, name, expr),
+            Kind::Call(function) => return self.call(*function, expr),
+            Kind::Swizzle(lanes) if !self.is_read_by_lane(expr) => {
+                let whole = self.expression(&expr.operands[0]);
+                return self.swizzle(&whole, lanes, is_relaxed);
+            }
+            &Kind::Global(global) => {
+                let declared = &self.program.globals[global];
+                if let (Storage::Const, Some(table)) = (declared.variable.storage, &declared.initializer) {
+                    return of_id(self.constant(table));
+                }
+                if let Home::Value(Some(id)) = self.global(global) {
+                    return of_id(id);
+                }
+            }
+            &Kind::Local(local) => {
+                if let Home::Value(id) = self.body.homes[local] {
+                    return id.map_or_else(|| self.undefined(&expr.ty), of_id);
+                }
+            }
+            _ => {}
+        }
+        if !self.is_in_memory(expr) {
+            return self.part_of_value(expr, is_relaxed);
+        }
+        let place = self.place(expr);
+        let value = self.load(&place);
+        // The masks of `GL_ARB_shader_ballot` have 64 bits in GLSL and 128 in SPIR-V.
+        if value.ty != expr.ty && expr.ty == Type::Vector(Scalar::Uint64, 1) { self.low_half(&value) } else { value }
+    }
+
+    pub fn low_half(&mut self, ballot: &Value) -> Value {
+        let half = self.swizzle(ballot, &[0, 1], false);
+        self.compute(Op::Bitcast, &Type::Vector(Scalar::Uint64, 1), false, ids([half.id]))
+    }
+
+    fn part_of_value(&mut self, expr: &Expr, is_relaxed: bool) -> Value {
+        let (mut whole, mut path) = (expr, Vec::new());
+        while let Some(index) = known_index(whole) {
+            path.insert(0, index);
+            whole = &whole.operands[0];
+        }
+        if !path.is_empty() {
+            let whole = self.expression(whole);
+            return self.extract(&whole, &path, is_relaxed);
+        }
+        let [whole, index] = [0, 1].map(|operand| self.expression(&expr.operands[operand]));
+        if let Type::Vector(..) = whole.ty {
+            return self.compute(Op::VectorExtractDynamic, &expr.ty, is_relaxed, ids([whole.id, index.id]));
+        }
+        // Only memory can be indexed at run time.
+        let copy = self.local_variable(&whole.ty, whole.is_relaxed);
+        self.store(&copy, &whole);
+        self.load(&Place { path: vec![index.id], ty: expr.ty.clone(), is_relaxed, ..copy })
+    }
+}

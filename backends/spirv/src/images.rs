@@ -1,0 +1,225 @@
+//! Reads of textures, and reads, writes and queries of images.
+
+use lunargoo_core::interface::Stage;
+use lunargoo_core::ops::Op as Operation;
+use lunargoo_core::ops::spirv::opaque::{Image, Usage};
+use lunargoo_core::ops::spirv::{Level, Lookup};
+use lunargoo_core::structure::Expr;
+use lunargoo_core::types::{Scalar, Type};
+use rspirv::dr::Operand;
+use rspirv::spirv::{Capability, ImageOperands, Op, StorageClass, Word};
+
+use crate::Writer;
+use crate::instructions::Value;
+use crate::module::ids;
+use crate::places::Place;
+use crate::types::Stored;
+
+pub fn image_of(ty: &Type) -> Option<Image> {
+    if let Type::Opaque(name) = ty { Image::parse(name) } else { None }
+}
+
+/// A loaded sampler, texture or image.
+pub struct Resource {
+    pub value: Value,
+    stored: Stored,
+}
+
+/// The optional operands, each under its bit, and in the order of the bits.
+fn optional_operands(mut given: Vec<(ImageOperands, Word)>) -> Vec<Operand> {
+    given.sort_by_key(|operand| operand.0.bits());
+    let mask = given.iter().map(|operand| operand.0).reduce(ImageOperands::union);
+    mask.map(Operand::ImageOperands).into_iter().chain(ids(given.iter().map(|operand| operand.1))).collect()
+}
+
+/// The `Op::Combine` that `expr` is, and whether it is marked as non-uniform.
+fn combination(expr: &Expr) -> Option<(&Expr, bool)> {
+    match expr.op()? {
+        Operation::NonUniform => Some((combination(&expr.operands[0])?.0, true)),
+        op => (op == Operation::Combine).then_some((expr, false)),
+    }
+}
+
+impl Writer<'_> {
+    pub fn resource(&mut self, expr: &Expr) -> Resource {
+        let Some((combine, is_non_uniform)) = combination(expr) else {
+            let place = self.handle(expr);
+            return Resource { value: self.load(&place), stored: place.stored };
+        };
+        let [texture, sampler] = [0, 1].map(|index| self.resource(&combine.operands[index]).value);
+        // It has the texture's type even if it compares depths. It must be in the block that uses it, so is not shared.
+        let image = self.plain(&texture.ty);
+        let ty = self.module.share(Op::TypeSampledImage, None, ids([image]));
+        let id = self.emit(Op::SampledImage, ty, false, ids([texture.id, sampler.id]));
+        if is_non_uniform {
+            self.module.require(Capability::SampledImageArrayNonUniformIndexing);
+            self.module.mark_non_uniform(id);
+        }
+        Resource { value: Value { id, ty: expr.ty.clone(), ..texture }, stored: Stored::Plain }
+    }
+
+    /// Without any sampler.
+    fn bare_image(&mut self, expr: &Expr, image: Image) -> Word {
+        if let Some((combine, is_non_uniform)) = combination(expr) {
+            let id = self.resource(&combine.operands[0]).value.id;
+            if is_non_uniform {
+                self.module.mark_non_uniform(id);
+            }
+            return id;
+        }
+        let Resource { value, stored } = self.resource(expr);
+        if image.usage != Usage::Combined {
+            return value.id;
+        }
+        let ty = self.image_type(image, stored);
+        self.reuse(Op::Image, ty, false, ids([value.id]))
+    }
+
+    /// Requires what it takes to index an array of resources at run time.
+    pub fn allow_indexing(&mut self, array: &Place, is_non_uniform: bool) {
+        use Capability::*;
+        use rspirv::spirv::Dim::DimBuffer;
+        let choices = match (array.ty.innermost(), image_of(array.ty.innermost())) {
+            _ if !self.is_vulkan => return,
+            (_, Some(Image { usage: Usage::Subpass, .. })) => {
+                [InputAttachmentArrayDynamicIndexing, InputAttachmentArrayNonUniformIndexing]
+            }
+            (_, Some(Image { usage: Usage::Storage, dim: DimBuffer, .. })) => {
+                [StorageTexelBufferArrayDynamicIndexing, StorageTexelBufferArrayNonUniformIndexing]
+            }
+            (_, Some(Image { usage: Usage::Storage, .. })) => {
+                [StorageImageArrayDynamicIndexing, StorageImageArrayNonUniformIndexing]
+            }
+            (_, Some(Image { dim: DimBuffer, .. })) => {
+                [UniformTexelBufferArrayDynamicIndexing, UniformTexelBufferArrayNonUniformIndexing]
+            }
+            (Type::Opaque(_), _) => [SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing],
+            (Type::Struct(fields), _) if fields.is_block && array.class == StorageClass::Uniform => {
+                [UniformBufferArrayDynamicIndexing, UniformBufferArrayNonUniformIndexing]
+            }
+            (Type::Struct(fields), _) if fields.is_block && array.class == StorageClass::StorageBuffer => {
+                [StorageBufferArrayDynamicIndexing, StorageBufferArrayNonUniformIndexing]
+            }
+            _ => return,
+        };
+        self.module.require(choices[usize::from(is_non_uniform)]);
+    }
+
+    fn has_derivatives(&self) -> bool {
+        let header = &self.program.header;
+        let mut entries = header.layouts.iter().flat_map(|declared| &declared.layout);
+        header.stage == Stage::Fragment || entries.any(|entry| entry.name.starts_with("derivative_group"))
+    }
+
+    pub fn lookup(&mut self, lookup: Lookup, expr: &Expr, is_relaxed: bool) -> Option<Value> {
+        let image = image_of(&expr.operands[0].ty)?;
+        let mut arguments = self.expressions(&expr.operands[1..]).into_iter();
+        let mut coordinates = arguments.next()?;
+        let (count, lanes) = (image.coordinates(), coordinates.ty.lanes());
+        let reference = match lookup.level {
+            _ if !image.is_shadow => None,
+            level if level == Level::Gather || count == 4 => Some(arguments.next()?.id),
+            _ => Some(self.part(&coordinates, count.max(2)).id),
+        };
+        // The divisor is GLSL's last lane, and in SPIR-V follows the coordinates.
+        if lookup.is_projective {
+            let order: Vec<u32> = (0..count).chain([lanes - 1]).collect();
+            coordinates = self.swizzle(&coordinates, &order, coordinates.is_relaxed);
+        }
+
+        let mut optional = Vec::new();
+        match lookup.level {
+            Level::Explicit => optional.push((ImageOperands::LOD, arguments.next()?.id)),
+            Level::Fetch if image.has_levels() => optional.push((ImageOperands::LOD, arguments.next()?.id)),
+            Level::Fetch if image.is_multisampled => optional.push((ImageOperands::SAMPLE, arguments.next()?.id)),
+            Level::Gradients => {
+                optional.extend(arguments.by_ref().take(2).map(|slope| (ImageOperands::GRAD, slope.id)))
+            }
+            Level::Implicit if !self.has_derivatives() => {
+                optional.push((ImageOperands::LOD, self.splat_constant(&Type::FLOAT, 0)));
+            }
+            _ => {}
+        }
+        let is_explicit = !optional.is_empty();
+        if lookup.offsets > 0 {
+            let offset = arguments.next()?.id;
+            let kind = match (self.module.constants.contains_key(&offset), lookup.offsets) {
+                (true, 1) => ImageOperands::CONST_OFFSET,
+                (true, _) => ImageOperands::CONST_OFFSETS,
+                (false, 1) if lookup.level == Level::Gather || !self.is_vulkan => ImageOperands::OFFSET,
+                (false, _) => return None,
+            };
+            optional.push((kind, offset));
+        }
+        let mut extra = reference;
+        if lookup.level == Level::Gather && reference.is_none() {
+            extra = Some(arguments.next().map_or_else(|| self.index(0), |component| component.id));
+        } else if lookup.level == Level::Implicit && !is_explicit {
+            optional.extend(arguments.next().map(|bias| (ImageOperands::BIAS, bias.id)));
+        }
+        let gives_one = image.is_shadow && lookup.level != Level::Gather;
+        if arguments.next().is_some() || expr.ty.is_scalar() != gives_one {
+            return None;
+        }
+
+        let opcode = match (lookup.level, lookup.is_projective, image.is_shadow, is_explicit) {
+            (Level::Fetch, ..) => Op::ImageFetch,
+            (Level::Gather, _, false, _) => Op::ImageGather,
+            (Level::Gather, _, true, _) => Op::ImageDrefGather,
+            (_, false, false, false) => Op::ImageSampleImplicitLod,
+            (_, false, false, true) => Op::ImageSampleExplicitLod,
+            (_, false, true, false) => Op::ImageSampleDrefImplicitLod,
+            (_, false, true, true) => Op::ImageSampleDrefExplicitLod,
+            (_, true, false, false) => Op::ImageSampleProjImplicitLod,
+            (_, true, false, true) => Op::ImageSampleProjExplicitLod,
+            (_, true, true, false) => Op::ImageSampleProjDrefImplicitLod,
+            (_, true, true, true) => Op::ImageSampleProjDrefExplicitLod,
+        };
+        let source = match lookup.level {
+            Level::Fetch => self.bare_image(&expr.operands[0], image),
+            _ => self.resource(&expr.operands[0]).value.id,
+        };
+        let operands = [ids([source, coordinates.id].into_iter().chain(extra)), optional_operands(optional)].concat();
+        Some(self.observe(opcode, &expr.ty, is_relaxed, operands))
+    }
+
+    pub fn image_operation(&mut self, op: Operation, expr: &Expr, is_relaxed: bool) -> Option<Value> {
+        let (handle, ty) = (expr.operands.first()?, &expr.ty);
+        let image = image_of(&handle.ty)?;
+        let mut arguments: Vec<Word> = self.expressions(&expr.operands[1..]).iter().map(|value| value.id).collect();
+        let opcode = match op {
+            Operation::TextureQueryLod => {
+                arguments.insert(0, self.resource(handle).value.id);
+                return Some(self.observe(Op::ImageQueryLod, ty, is_relaxed, ids(arguments)));
+            }
+            Operation::TextureSize if image.has_levels() => Op::ImageQuerySizeLod,
+            Operation::TextureSize | Operation::ImageSize => Op::ImageQuerySize,
+            Operation::TextureQueryLevels => Op::ImageQueryLevels,
+            Operation::TextureSamples | Operation::ImageSamples => Op::ImageQuerySamples,
+            Operation::ImageLoad | Operation::SubpassLoad => Op::ImageRead,
+            Operation::ImageStore => Op::ImageWrite,
+            _ => return None,
+        };
+        if !matches!(opcode, Op::ImageRead | Op::ImageWrite) {
+            arguments.insert(0, self.bare_image(handle, image));
+            return Some(self.compute(opcode, ty, is_relaxed, ids(arguments)));
+        }
+
+        let Resource { value, stored } = self.resource(handle);
+        if op == Operation::SubpassLoad {
+            arguments.insert(0, self.splat_constant(&Type::Vector(Scalar::Int, 2), 0));
+        } else if stored == Stored::Plain {
+            self.module.require(match opcode {
+                Op::ImageRead => Capability::StorageImageReadWithoutFormat,
+                _ => Capability::StorageImageWriteWithoutFormat,
+            });
+        }
+        let sample = image.is_multisampled.then(|| (ImageOperands::SAMPLE, arguments.remove(1)));
+        let operands = [ids([value.id]), ids(arguments), optional_operands(sample.into_iter().collect())].concat();
+        Some(if opcode == Op::ImageWrite {
+            self.act(opcode, operands)
+        } else {
+            self.observe(opcode, ty, is_relaxed, operands)
+        })
+    }
+}

@@ -2,17 +2,40 @@
 //! otherwise, which links faster.
 
 use std::env;
-use std::process::Command;
+use std::path::Path;
+use std::process::{Command, ExitCode};
 
 const COMPONENTS: [&str; 5] = ["core", "passes", "analysis", "irreader", "executionengine"];
+const PREFIX_VARIABLE: &str = "LLVM_SYS_221_PREFIX";
 
-fn main() {
-    println!("cargo:rerun-if-env-changed=LLVM_SYS_221_PREFIX");
-    println!("cargo:rustc-link-search=native={}", llvm_config(&["--libdir"]).trim());
+const ADVICE: &str = "\
+lunargoo needs LLVM 22 with its development files.
+  Debian or Ubuntu:  sudo apt install g++ llvm-22-dev libpolly-22-dev libzstd-dev zlib1g-dev libffi-dev
+  Elsewhere:         install LLVM 22, and set LLVM_SYS_221_PREFIX to the folder that holds bin/llvm-config";
+
+fn main() -> ExitCode {
+    println!("cargo:rerun-if-env-changed={PREFIX_VARIABLE}");
+    match link() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(reason) => {
+            eprintln!("{reason}\n\n{ADVICE}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn link() -> Result<(), String> {
+    let config = find_config()?;
+    let folder = ask(&config, &["--libdir"])?;
+    println!("cargo:rustc-link-search=native={folder}");
     let is_release = env::var("PROFILE").is_ok_and(|profile| profile == "release");
     let (mode, kind) = if is_release { ("--link-static", "static:-bundle") } else { ("--link-shared", "dylib") };
-    let libraries = llvm_config(&[&[mode, "--libs"], &COMPONENTS[..]].concat());
+    let libraries = ask(&config, &[&[mode, "--libs"], &COMPONENTS[..]].concat())?;
     for name in libraries.split_whitespace().filter_map(|flag| flag.strip_prefix("-l")) {
+        // Debian's llvm-config lists Polly, which is in a package of its own. The linker would say so minutes later.
+        if is_release && !Path::new(&folder).join(format!("lib{name}.a")).exists() {
+            return Err(format!("{folder} lacks lib{name}.a"));
+        }
         println!("cargo:rustc-link-lib={kind}={name}");
     }
     if is_release {
@@ -21,16 +44,28 @@ fn main() {
             println!("cargo:rustc-link-lib=dylib={name}");
         }
     }
+    Ok(())
 }
 
-fn llvm_config(arguments: &[&str]) -> String {
-    let program = match env::var("LLVM_SYS_221_PREFIX") {
-        Ok(prefix) => format!("{prefix}/bin/llvm-config"),
-        Err(_) => "llvm-config-22".to_owned(),
+fn find_config() -> Result<String, String> {
+    let candidates = match env::var(PREFIX_VARIABLE) {
+        Ok(prefix) => vec![format!("{prefix}/bin/llvm-config")],
+        Err(_) => vec!["llvm-config-22".to_owned(), "llvm-config".to_owned()],
     };
-    let output = Command::new(&program).args(arguments).output().unwrap_or_else(|error| {
-        panic!("cannot run {program} ({error}): run scripts/setup, or set LLVM_SYS_221_PREFIX")
-    });
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8_lossy(&output.stdout).into_owned()
+    let mut reasons = Vec::new();
+    for program in candidates {
+        match ask(&program, &["--version"]) {
+            Ok(version) if version.starts_with("22.") => return Ok(program),
+            Ok(version) => reasons.push(format!("{program} is of LLVM {version}")),
+            Err(reason) => reasons.push(reason),
+        }
+    }
+    Err(reasons.join("\n"))
+}
+
+fn ask(program: &str, arguments: &[&str]) -> Result<String, String> {
+    let output = Command::new(program).args(arguments).output();
+    let output = output.map_err(|cause| format!("cannot run {program}: {cause}"))?;
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim().to_owned();
+    if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
 }

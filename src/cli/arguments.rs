@@ -11,20 +11,22 @@ use super::{mutate, shrink, verify};
 
 const EXAMPLES: &str = "\
 Examples:
-  lunargoo water.frag                             print the optimised shader
-  lunargoo -D FOG=1 -I common water.frag -o out.frag --depfile out.d
-  lunargoo water.frag --target 300es              for another version of GLSL
-  lunargoo water.frag --emit spirv -o water.spv   as a SPIR-V module
-  lunargoo water.frag --emit reflect              its interface, as JSON
+  lunargoo water.frag                      print the optimised shader
+  lunargoo water.frag --target 300es       for another version of GLSL
+  lunargoo water.frag --emit reflect       its interface, as JSON
+  lunargoo water.frag -a                   Top IR and Bottom IR first
+  lunargoo water.frag --emit spirv -o water.spv
+  lunargoo water.frag -D FOG=1 -I common -o out.frag --depfile out.d
   lunargoo --link sky.vert sky.frag --out-dir built
-  lunargoo -a water.frag                          print Top IR and Bottom IR first
+  lunargoo batch shaders --out-dir built
 
-Exit status: 0 done, 1 a shader was refused or a check failed, 2 wrong usage or a
-file error, 3 verify could not judge, 101 a fault in lunargoo.";
+Exit status: 0 done, 1 a shader was refused or a check failed,
+2 wrong usage or a file error, 3 verify could not judge,
+101 a fault in lunargoo.";
 
 const BATCH_EXAMPLES: &str = "\
 Examples:
-  lunargoo batch shaders --out-dir built --target 300es --report built.html
+  lunargoo batch shaders --out-dir built --report built.html
   lunargoo batch shaders --out-dir built --emit spirv --suffix .spv
   lunargoo batch --manifest shaders.toml --out-dir built
 
@@ -37,8 +39,8 @@ A manifest:
 
 const TEST_EXAMPLES: &str = "\
 Examples:
-  lunargoo test --report tests.html   compare test/NAME with baseResults/NAME.out
-  lunargoo test --bless water         accept what the tests named *water* give now";
+  lunargoo test --report tests.html   run all, and write a page
+  lunargoo test --bless water         accept what *water* gives now";
 
 /// Optimises and cross-compiles shaders of all six stages, from and to GLSL and SPIR-V.
 #[derive(Debug, Parser)]

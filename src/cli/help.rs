@@ -20,6 +20,8 @@ pub fn man(folder: Option<&Path>) -> Result<Status, UsageError> {
     let page = |command: &clap::Command| {
         let (man, mut text) = (Man::new(command.clone()), Vec::new());
         man.render(&mut text).expect("memory can be written");
+        // The examples are laid out by hand, so roff must not fill their lines.
+        let text = String::from_utf8_lossy(&text).replace(".SH EXTRA\nExamples:\n", ".SH EXAMPLES\n.nf\n");
         (man.get_filename(), text)
     };
     match folder {

@@ -1,0 +1,87 @@
+//! `--emit reflect`: the interface of the shader that is written, as JSON.
+
+mod format;
+mod items;
+
+use std::collections::HashSet;
+
+use format::{Item, Report, StageLayout};
+use items::Describer;
+use lunargoo_core::diagnostic::Result;
+use lunargoo_core::interface::{Storage, Variable};
+use lunargoo_core::structure::{Kind, Program};
+use lunargoo_core::target::Api;
+use lunargoo_core::types::Type;
+
+use crate::unit::Unit;
+
+/// `program` has been adapted to its target.
+pub fn report(unit: &Unit<'_>, program: &Program) -> Result<String> {
+    let header = &program.header;
+    let stage_layout = header
+        .layouts
+        .iter()
+        .map(|declared| StageLayout { storage: declared.storage.into(), layout: items::layout(&declared.layout) });
+    let mut report = Report {
+        version: format::VERSION,
+        stage: header.stage.into(),
+        language: header.version.to_string(),
+        api: if unit.target.api == Api::Vulkan { "vulkan" } else { "opengl" },
+        extensions: header.extensions.iter().map(|extension| extension.name.clone()).collect(),
+        stage_layout: stage_layout.collect(),
+        ..Report::default()
+    };
+    let (mut describer, used_members) = (Describer::new(program, unit.target.api), used_members(program));
+    for (index, (global, is_used)) in program.globals.iter().zip(program.used_globals()).enumerate() {
+        let variable = &global.variable;
+        let is_declared = is_used || !variable.is_built_in() || variable.is_redeclared || is_settable(variable);
+        let Some(list) = list_for(variable, &mut report).filter(|_| is_declared) else { continue };
+        // Types and the stage's layout use constants too, so the code alone does not tell.
+        let used = (variable.storage != Storage::Specialised).then_some(is_used);
+        let mut item = Item { used, ..describer.global(global)? };
+        if variable.block().is_some() {
+            (0..).zip(&mut item.members).for_each(|(n, member)| member.used = Some(used_members.contains(&(index, n))));
+        }
+        list.push(item);
+    }
+    report.renames = describer.renames;
+    Ok(serde_json::to_string_pretty(&report).expect("the report is plain data") + "\n")
+}
+
+fn is_settable(variable: &Variable) -> bool {
+    variable.storage == Storage::Specialised && variable.formula.is_none()
+}
+
+/// `None` for what the application has no part in.
+fn list_for<'r>(variable: &Variable, report: &'r mut Report) -> Option<&'r mut Vec<Item>> {
+    Some(match (variable.storage, variable.ty.innermost()) {
+        (Storage::In, _) => &mut report.inputs,
+        (Storage::Out | Storage::InOut, _) => &mut report.outputs,
+        (Storage::Buffer, _) if variable.is_referenced() => &mut report.referenced_blocks,
+        (Storage::Buffer, _) => &mut report.storage_blocks,
+        (Storage::Uniform, _) if variable.qualifiers.layout("push_constant").is_some() => &mut report.push_constants,
+        (Storage::Uniform, _) if variable.block().is_some() => &mut report.uniform_blocks,
+        (Storage::Uniform, Type::Opaque(name)) if name.contains("sampler") => &mut report.samplers,
+        (Storage::Uniform, Type::Opaque(name)) if name.contains("texture") => &mut report.textures,
+        (Storage::Uniform, Type::Opaque(name)) if name.contains("image") => &mut report.images,
+        (Storage::Uniform, Type::Opaque(name)) if name.contains("subpassInput") => &mut report.subpass_inputs,
+        (Storage::Uniform, Type::Opaque(name)) if &**name == "atomic_uint" => &mut report.atomic_counters,
+        (Storage::Uniform, _) => &mut report.uniforms,
+        _ if is_settable(variable) => &mut report.specialisation_constants,
+        _ => return None,
+    })
+}
+
+/// The index of a block among the globals, with that of a member. A block is never used whole.
+fn used_members(program: &Program) -> HashSet<(usize, u32)> {
+    let mut used = HashSet::new();
+    program.walk_expressions(&mut |expr| {
+        if let (Kind::Member(member), Some(whole)) = (&expr.kind, expr.operands.first())
+            && matches!(&whole.ty, Type::Struct(fields) if fields.is_block)
+            && let Kind::Global(block) = whole.root().kind
+        {
+            used.insert((block, *member));
+        }
+    });
+    used
+}

@@ -1,0 +1,5 @@
+#version 330
+uniform vec4 tint;
+out vec4 colour;
+
+void main() { colour = tint; }

@@ -63,7 +63,10 @@ fn use_is_that_of_the_optimised_code() {
         layout(location = 1) out vec4 colour;
         void main() { vec4 unused = texture(dead, camera.view[0].xy); colour = gl_FragCoord * camera.gain[1]; }";
     let report = reflect("--stage frag", source);
-    assert_eq!([&report["version"], &report["language"], &report["api"]], [&json!(1), &json!("300 es"), &json!("opengl")]);
+    assert_eq!(
+        [&report["version"], &report["language"], &report["api"]],
+        [&json!(1), &json!("300 es"), &json!("opengl")]
+    );
     let blocks = json!([
         { "name": "Camera", "instance": "camera", "type": "Camera", "used": true, "packing": "std140", "size": 96, "members": [
             { "name": "view", "type": "mat4", "precision": "highp", "used": false,
@@ -76,8 +79,14 @@ fn use_is_that_of_the_optimised_code() {
         ] },
     ]);
     assert_eq!(report["uniform_blocks"], blocks);
-    assert_eq!(report["samplers"], json!([{ "name": "dead", "type": "sampler2D", "precision": "lowp", "used": false }]));
-    assert_eq!([&report["inputs"][0]["name"], &report["inputs"][0]["built_in"]], [&json!("gl_FragCoord"), &json!(true)]);
+    assert_eq!(
+        report["samplers"],
+        json!([{ "name": "dead", "type": "sampler2D", "precision": "lowp", "used": false }])
+    );
+    assert_eq!(
+        [&report["inputs"][0]["name"], &report["inputs"][0]["built_in"]],
+        [&json!("gl_FragCoord"), &json!(true)]
+    );
     assert_eq!(report["outputs"][0]["location"], 1);
     assert_eq!(reflect("--stage frag -f", source)["samplers"], json!([]));
 }
@@ -104,8 +113,14 @@ fn the_layout_of_a_stage_is_given() {
 fn what_a_target_renames_is_listed_under_its_new_name() {
     let source = "uniform vec4 sample;\nvoid main() { gl_Position = gl_Vertex + sample; }";
     let report = reflect("--stage vert --target 430", source);
-    assert_eq!((&report["renames"], &report["uniforms"][0]["name"]), (&json!({ "sample": "sample_" }), &json!("sample_")));
-    assert_eq!(report["remaps"], json!([{ "kind": "variable", "name": report["inputs"][0]["name"], "from": "gl_Vertex" }]));
+    assert_eq!(
+        (&report["renames"], &report["uniforms"][0]["name"]),
+        (&json!({ "sample": "sample_" }), &json!("sample_"))
+    );
+    assert_eq!(
+        report["remaps"],
+        json!([{ "kind": "variable", "name": report["inputs"][0]["name"], "from": "gl_Vertex" }])
+    );
 }
 
 #[test]

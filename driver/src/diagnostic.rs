@@ -86,7 +86,7 @@ impl Diagnostic {
     }
 
     /// For one that came up after the shader was read.
-    #[allow(dead_code)]
+
     pub(crate) fn in_translation(self) -> Self {
         Self { kind: if self.kind == ErrorKind::Fault { self.kind } else { ErrorKind::Translation }, ..self }
     }

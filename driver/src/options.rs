@@ -9,7 +9,7 @@ use lunargoo_core::passes::{self, Optimisation, Settings};
 use lunargoo_frontend_glslang::Limits;
 
 use crate::include::Includer;
-use crate::{Include, Included, Target};
+use crate::{Include, Included, Source, Stage, Target};
 
 /// How hard to optimise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -196,6 +196,12 @@ impl Options {
     #[doc(hidden)]
     pub fn constants(&self) -> &[(String, String)] {
         &self.constants
+    }
+
+    /// What `#include` finds in the source named `from`, or else the message. For lunargoo's own tools.
+    #[doc(hidden)]
+    pub fn find_include(&self, name: &str, from: &str, is_system: bool, stage: Stage) -> Result<Source, String> {
+        self.includer.find(name, from, is_system, stage)
     }
 
     pub(crate) fn settings(&self) -> Settings {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use lunargoo_core::retarget::Remap;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -32,6 +33,7 @@ pub struct Report {
     pub referenced_blocks: Vec<Item>,
     pub specialisation_constants: Vec<Item>,
     pub renames: BTreeMap<String, String>,
+    pub remaps: Vec<Remap>,
 }
 
 #[derive(Serialize)]

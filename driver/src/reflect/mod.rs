@@ -29,6 +29,7 @@ pub fn report(unit: &Unit<'_>, program: &Program) -> Result<String> {
         api: if unit.target.api == Api::Vulkan { "vulkan" } else { "opengl" },
         extensions: header.extensions.iter().map(|extension| extension.name.clone()).collect(),
         stage_layout: stage_layout.collect(),
+        remaps: program.remaps.clone(),
         ..Report::default()
     };
     let (mut describer, used_members) = (Describer::new(program, unit.target.api), used_members(program));

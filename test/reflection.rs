@@ -18,7 +18,8 @@ layout(std430, binding = 1) buffer Tail { int count; Branch tail[]; };
 layout(location = 7) uniform Leaf loose[2];
 layout(binding = 2) uniform usampler2DArray layers;
 layout(binding = 5, r32f) uniform readonly image2D picture;
-layout(binding = 1, offset = 8) uniform atomic_uint first, second;
+layout(binding = 0, offset = 8) uniform atomic_uint first;
+layout(binding = 0) uniform atomic_uint second;
 layout(location = 2) in Surface { mat2 turn; vec3 normal; layout(location = 9) vec2 uv; } surface;
 layout(location = 1) out vec4 colour;
 void main() {
@@ -158,4 +159,15 @@ fn vulkan_resources_have_their_sets_and_constants_their_ids() {
         assert_eq!(report.pointer(pointer), Some(&expected), "{pointer} in {report:#}");
     }
     assert_eq!(report["specialisation_constants"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn one_run_writes_a_module_and_the_bindings_that_it_was_given() {
+    let source = "#version 330\nuniform sampler2D a, b;\nout vec4 o;\nvoid main() { o = texture(b, vec2(0.5)); }";
+    let folder = Folder::with(&[("a.frag", source)]);
+    folder.run("a.frag --target vulkan --emit spirv -o a.spv --reflect a.json").exits(0);
+    let report = folder.json("a.json");
+    assert_ne!(report["samplers"][0]["binding"], report["samplers"][1]["binding"]);
+    let decoration = format!("OpDecorate %b Binding {}", report["samplers"][1]["binding"]);
+    assert_has(&folder.shell("spirv-dis a.spv").output(), &[&decoration]);
 }

@@ -95,6 +95,9 @@ pub struct Translate {
     /// Write each stage to this folder, under the name of its first input
     #[arg(long, value_name = "DIR")]
     pub out_dir: Option<PathBuf>,
+    /// Also write the result's interface to this file, as --emit reflect does
+    #[arg(long, value_name = "FILE.json", requires = "output", conflicts_with = "out_dir")]
+    pub reflect: Option<PathBuf>,
     /// Translate each file on its own, in parallel
     #[arg(short = 't')]
     pub separately: bool,

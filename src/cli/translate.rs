@@ -14,8 +14,10 @@ const ONE_STAGE: &str = "-o takes one stage; use --out-dir for several";
 
 pub fn run(arguments: &Translate) -> Result<Status, Outcome> {
     check(arguments)?;
-    let settings = arguments.compile.settings()?;
-    let mut writer = Writer { arguments, forms: &settings.options.emit, written: Vec::new(), rules: Vec::new() };
+    let mut settings = arguments.compile.settings()?;
+    let forms = settings.options.emit.clone();
+    settings.options.emit.extend(arguments.reflect.as_ref().map(|_| Emit::Reflect));
+    let mut writer = Writer { arguments, forms, written: Vec::new(), rules: Vec::new() };
     let mut status = Status::Done;
     let mut finish = |compiled: Result<Compiled, Outcome>| {
         let result = compiled.and_then(|compiled| Ok(writer.write(compiled)?));
@@ -49,7 +51,7 @@ fn check(arguments: &Translate) -> Result<(), UsageError> {
 
 struct Writer<'a> {
     arguments: &'a Translate,
-    forms: &'a [Emit],
+    forms: Vec<Emit>,
     written: Vec<PathBuf>,
     /// The depfile so far.
     rules: Vec<u8>,
@@ -65,7 +67,7 @@ impl Writer<'_> {
         build.messages.show(&Outcome::done(compiled.warnings));
         let (mut staged, earlier) = (Vec::new(), self.written.len());
         for (input, output) in &compiled.stages {
-            let bytes = job::joined(output, self.forms);
+            let bytes = job::joined(output, &self.forms);
             match self.destination(input, output) {
                 Some(path) if self.written.contains(&path) => {
                     return Err(files::failure("write", &path, &"two results would have this name"));
@@ -77,6 +79,9 @@ impl Writer<'_> {
                 None if build.messages.silent => {}
                 None => files::print(bytes)?,
             }
+        }
+        if let Some(path) = &self.arguments.reflect {
+            staged.push(files::stage(path, job::bytes(&compiled.stages[0].1, Emit::Reflect))?);
         }
         if let Some(path) = &build.depfile {
             self.rules.extend(depfile::rule(self.written[earlier..].iter().map(PathBuf::as_path), &compiled.read)?);

@@ -140,6 +140,12 @@ impl<'p> Describer<'p> {
             Packing::Scalar => "scalar",
         });
         place(block, ty.innermost(), rules);
+        // Unlike a struct, a block is not padded to its widest member. OpenGL wants whole vectors to be bound.
+        let end = block.members.iter().map(|member| member.numbers["offset"] + member.numbers["size"]).max();
+        let is_open =
+            block.members.last().and_then(|last| last.array.first()).is_some_and(|array| array.length.is_none());
+        let unit = if !is_open && (rules.packing == Packing::Std140 || self.api != Api::Vulkan) { 16 } else { 1 };
+        block.numbers.insert("size", (end.unwrap_or(0) + unit - 1) / unit * unit);
     }
 
     /// Counts locations, and hands those of a block on to its members.

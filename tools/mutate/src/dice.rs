@@ -67,6 +67,7 @@ impl Dice {
             std::iter::successors(Some(first), |i| i.next().or_else(|| Some(survey.rejoin(i.block())?.start())));
         let ends: Vec<&Name> = onwards.filter_map(|i| subject.names.of(i)).take(MAX_REGION_POINTS).collect();
         let region = Region { from, to: Point::After(self.pick(&ends)?.clone()) };
-        (region.find(subject)?.code.len() <= MAX_REGION_INSTRUCTIONS).then_some((region, first))
+        let code = region.find(subject)?.code;
+        (code.len() <= MAX_REGION_INSTRUCTIONS && !subject.writes_rounded_colour(&code)).then_some((region, first))
     }
 }

@@ -53,7 +53,7 @@ pub enum LogError {
     OtherText,
     #[error(
         "the log does not fit the shader: step {step} names `{name}`, which the shader does not have; \
-         give the macros and included files that the log was made with"
+         give the options and included files that the log was made with"
     )]
     Missing { step: String, name: String },
 }

@@ -5,7 +5,7 @@
 //! | --- | --- |
 //! | `main:12:add` | the first addition on line 12, in `main`; operations have their names from the table |
 //! | `main:12:add:2` | the second, in the order of evaluation |
-//! | `main:12:colour=` | an assignment to `colour`, or to a part of it |
+//! | `main:12:colour=` | an assignment to `colour`, or to a part of it; `return x` assigns to `result` |
 //! | `main:12:shade()` | a call of the shader's own function |
 //! | `main:12:choice` | the test of an `if`, a loop, a `switch`, `?:`, `&&` or `\|\|` |
 //! | `main:end` | where the function returns |

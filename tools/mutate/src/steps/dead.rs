@@ -8,6 +8,7 @@ use lunargoo_core::interface::{Stage, Storage, Variable};
 use lunargoo_core::ir::AccessKind;
 use lunargoo_core::llvm::{Block, Opcode, Value};
 use lunargoo_core::ops::{Effects, Op};
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::Transformation;
@@ -62,7 +63,8 @@ impl Transformation for DeadStore {
     type Site = (Held, Value);
 
     fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
-        dice.probed(subject, |i| subject.is_assignment(i)).map(|(assignment, probe)| Self { assignment, probe })
+        let fits = |i: Value| subject.is_assignment(i) && !subject.writes_rounded_colour(&[i]);
+        dice.probed(subject, fits).map(|(assignment, probe)| Self { assignment, probe })
     }
 
     fn names(&self) -> Vec<&Name> {
@@ -100,7 +102,10 @@ macro_rules! dead_jump {
             type Site = (Value, Block);
 
             fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
-                propose_point(subject, dice).map(|(at, probe)| Self { at, probe })
+                let (at, probe) = propose_point(subject, dice)?;
+                let from = subject.cut(&at)?;
+                let passed = passed_over(from, $target(subject, from)?);
+                (!subject.writes_rounded_colour(&passed)).then_some(Self { at, probe })
             }
 
             fn names(&self) -> Vec<&Name> {
@@ -140,6 +145,19 @@ dead_jump!(
 fn propose_point(subject: &Subject<'_>, dice: &mut Dice) -> Option<(Point, Probe)> {
     let (at, next) = dice.point(subject)?;
     Some((at, dice.probe(subject, next)?))
+}
+
+/// What may run from `from` on, until `to` is reached.
+fn passed_over(from: Value, to: Block) -> Vec<Value> {
+    let mut code: Vec<Value> = std::iter::successors(Some(from), |i| i.next()).collect();
+    let (mut pending, mut seen) = (from.block().successors(), FxHashSet::from_iter([to]));
+    while let Some(block) = pending.pop() {
+        if seen.insert(block) {
+            code.extend(block.instructions());
+            pending.extend(block.successors());
+        }
+    }
+    code
 }
 
 fn after_loop(subject: &Subject<'_>, from: Value) -> Option<Block> {

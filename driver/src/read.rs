@@ -1,9 +1,54 @@
 //! Chooses the front end for each stage.
 
-use crate::unit::{Stages, Unit};
-use crate::{Error, Options, read_glsl};
+use std::borrow::Cow;
+
+use lunargoo_core::diagnostic::{self as inner, Span};
+use lunargoo_core::interface::Header;
+use lunargoo_frontend_spirv::{self as spirv, Choice, Read};
+
+use crate::unit::{self, Stages, Unit};
+use crate::{Diagnostic, Emit, Error, Options, Source, Stage, apis, read_glsl};
 
 /// Top IR for each stage, in pipeline order.
 pub fn read<'s>(stages: &Stages<'s>, options: &Options) -> Result<Vec<Unit<'s>>, Error> {
+    let (modules, texts): (Stages<'s>, Stages<'s>) =
+        stages.clone().into_iter().partition(|(_, sources)| sources.iter().any(|source| source.module.is_some()));
+    let from_modules = modules.iter().map(|(&stage, sources)| Ok(vec![read_module(stage, sources, options)?]));
+    let from_texts = (!texts.is_empty()).then(|| read_texts(&texts, options));
+    let mut units: Vec<Unit<'s>> =
+        unit::gather(from_texts.into_iter().chain(from_modules))?.into_iter().flatten().collect();
+    units.sort_by_key(|unit| unit.stage);
+    Ok(units)
+}
+
+fn read_texts<'s>(stages: &Stages<'s>, options: &Options) -> Result<Vec<Unit<'s>>, Error> {
     read_glsl::read(stages, options)
+}
+
+fn read_module<'s>(stage: Stage, sources: &[&'s Source], options: &Options) -> Result<Unit<'s>, Error> {
+    let (source, module) =
+        sources.iter().find_map(|&source| Some((source, source.module.as_ref()?))).expect("the caller checked");
+    let refuse = |message: &str| Error {
+        diagnostics: vec![Diagnostic::new(inner::Diagnostic::error(Span::default(), message), &[source])],
+    };
+    if sources.len() > 1 {
+        return Err(refuse("a SPIR-V module is a whole shader, so its stage can have no other file"));
+    }
+    if options.emit.contains(&Emit::Ast) {
+        return Err(refuse("a SPIR-V module has no syntax tree"));
+    }
+    let choice = Choice { name: module.entry.as_deref().or(options.entry.as_deref()), stage: Some(stage.inner()) };
+    let keeps_precision = |header: &Header| {
+        let named = apis::named_target(options, header.is_vulkan);
+        named.map_or(header.has_precision(), |named| named.keeps_precision(true))
+    };
+    let Read { shader, warnings, files } = spirv::read(&module.bytes, choice, &keeps_precision);
+    let files: Vec<Source> = files.into_iter().map(|file| Source::new(file.name, stage, file.text)).collect();
+    let shader = shader.map_err(|error| {
+        let all: Vec<&Source> = [source].into_iter().chain(&files).collect();
+        Error { diagnostics: vec![Diagnostic::new(error, &all)] }
+    })?;
+    let mut unit = Unit { warnings, ..Unit::new(stage, sources, shader, options) };
+    unit.sources.extend(files.into_iter().map(Cow::Owned));
+    Ok(unit)
 }

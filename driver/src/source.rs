@@ -1,8 +1,11 @@
-//! A shader's text, however it was saved, and its stage.
+//! A shader's text, however it was saved, or its SPIR-V, and its stage.
 
 use std::path::Path;
 
 use lunargoo_core::interface;
+use lunargoo_frontend_spirv::{self as spirv, Choice};
+
+use crate::{Diagnostic, Error};
 
 /// A stage of the pipeline. They are ordered as the pipeline runs them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -46,6 +49,10 @@ impl Stage {
         self.inner().into()
     }
 
+    fn from_inner(stage: interface::Stage) -> Self {
+        Self::from_suffix(stage.into()).expect("a stage is named by its suffix")
+    }
+
     pub(crate) fn inner(self) -> interface::Stage {
         match self {
             Self::Vertex => interface::Stage::Vertex,
@@ -58,18 +65,55 @@ impl Stage {
     }
 }
 
-/// One compilation unit.
+/// One compilation unit of GLSL, or one SPIR-V module.
 #[derive(Clone, Debug)]
 pub struct Source {
     pub(crate) name: String,
     pub(crate) stage: Stage,
     pub(crate) text: String,
+    pub(crate) module: Option<Module>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Module {
+    pub bytes: Vec<u8>,
+    /// If it was chosen when the source was made.
+    pub entry: Option<String>,
 }
 
 impl Source {
     /// `name` is only for messages. `text` may be UTF-8, UTF-16 or Latin-1, with any kind of line end.
+    ///
+    /// It may also be a SPIR-V module. Its entry point is then the one of this stage, or the one that
+    /// [`Options::entry`](crate::Options::entry) names.
     pub fn new(name: impl Into<String>, stage: Stage, text: impl AsRef<[u8]>) -> Self {
-        Self { name: name.into(), stage, text: decode(text.as_ref()) }
+        let bytes = text.as_ref();
+        let module = Self::is_spirv(bytes).then(|| Module { bytes: bytes.to_vec(), entry: None });
+        Self { name: name.into(), stage, text: if module.is_some() { String::new() } else { decode(bytes) }, module }
+    }
+
+    /// A SPIR-V module, whose stage is that of its entry point. `entry` names one where there are several.
+    ///
+    /// The error says where the module is damaged, or lists its entry points.
+    pub fn spirv(name: impl Into<String>, bytes: impl AsRef<[u8]>, entry: Option<&str>) -> Result<Self, Error> {
+        let (bytes, unread) = (bytes.as_ref(), Self::new(name, Stage::Vertex, ""));
+        match spirv::entry_point(bytes, Choice { name: entry, stage: None }) {
+            Ok((entry, stage)) => {
+                let module = Some(Module { bytes: bytes.to_vec(), entry: Some(entry) });
+                Ok(Self { stage: Stage::from_inner(stage), module, ..unread })
+            }
+            Err(error) => Err(Error { diagnostics: vec![Diagnostic::new(error, &[&unread])] }),
+        }
+    }
+
+    /// Whether `bytes` start with the magic number of SPIR-V, in either byte order.
+    pub fn is_spirv(bytes: &[u8]) -> bool {
+        spirv::is_module(bytes)
+    }
+
+    /// The name that it has in messages.
+    pub fn name(&self) -> &str {
+        &self.name
     }
 
     /// The stage that it belongs to.
@@ -77,7 +121,7 @@ impl Source {
         self.stage
     }
 
-    /// The text as it was decoded, with `\n` for every line end.
+    /// The text as it was decoded, with `\n` for every line end. It is empty for a SPIR-V module.
     pub fn text(&self) -> &str {
         &self.text
     }

@@ -1,3 +1,122 @@
 //! SPIR-V to Top IR.
 //!
+//! | Step | Does |
+//! | --- | --- |
+//! | `binary`, `module` | splits the words into instructions, and indexes them |
+//! | `entry`, `flow`, `uses` | finds an entry point, the code that it reaches, and what that does with each variable |
+//! | `dialect` | chooses the API, the version of GLSL and its extensions |
+//! | `declare` | types, constants and variables |
+//! | `code` | functions |
+//!
+//! No validator runs first, so every operand is checked before anything is built from it.
+//!
 //! This crate is internal to lunargoo, and has no stable API.
+
+mod binary;
+mod code;
+mod declare;
+mod dialect;
+mod entry;
+mod flow;
+mod module;
+mod names;
+mod problem;
+mod uses;
+
+use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
+use lunargoo_core::interface::{Header, Stage};
+use lunargoo_core::ir::Shader;
+use lunargoo_core::types::Precision;
+
+pub use binary::is_module;
+use declare::Unit;
+use dialect::Dialect;
+use entry::Entry;
+use module::Module;
+use uses::Uses;
+
+/// Which entry point is meant. With neither field, the module must have just one.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Choice<'a> {
+    pub name: Option<&'a str>,
+    pub stage: Option<Stage>,
+}
+
+/// A source file that the module's debug information names.
+#[derive(Clone, Debug)]
+pub struct File {
+    pub name: String,
+    /// Empty unless the module holds it.
+    pub text: String,
+}
+
+pub struct Read {
+    pub shader: Result<Shader>,
+    pub warnings: Vec<Diagnostic>,
+    /// What spans refer to. The module itself is file 0, so the first of these is file 1.
+    pub files: Vec<File>,
+}
+
+/// The name and the stage of the chosen entry point.
+pub fn entry_point(bytes: &[u8], choice: Choice<'_>) -> Result<(String, Stage)> {
+    let words = binary::words(bytes)?;
+    let module = Module::parse(&words, |_, _| 0).map_err(problem::Problem::without_line)?;
+    let entry = Entry::choose(&module, choice).map_err(problem::Problem::without_line)?;
+    Ok((entry.name, entry.stage))
+}
+
+/// `keeps_precision` says whether the output for a shader with this header has precisions.
+pub fn read(bytes: &[u8], choice: Choice<'_>, keeps_precision: &dyn Fn(&Header) -> bool) -> Read {
+    let (mut files, mut warnings) = (Vec::new(), Vec::new());
+    let shader = binary::words(bytes).and_then(|words| {
+        let module = Module::parse(&words, |place, _| place as u32 + 1).map_err(problem::Problem::without_line)?;
+        files.extend(module.files.iter().map(|(_, file)| file.clone()));
+        let entry = Entry::choose(&module, choice)?;
+        let left_out = entry.modes_left_out().join(", ");
+        if !left_out.is_empty() {
+            let message = format!("GLSL can state `layout({left_out}) in;` only in the tessellation evaluation shader, so it is left out here");
+            warnings.push(Diagnostic::warning(Span::default(), message));
+        }
+        lower(&module, &entry, keeps_precision)
+    });
+    Read { shader: shader.map_err(Into::into), warnings, files }
+}
+
+/// What a shader needs of GLSL is known only once it is lowered, and its header is written first. So if the first
+/// guess does not serve, it is lowered again.
+fn lower(module: &Module<'_>, entry: &Entry<'_>, keeps_precision: &dyn Fn(&Header) -> bool) -> problem::Result<Shader> {
+    let mut dialect = Dialect::guess(module, entry)?;
+    let uses = Uses::find(module, entry.function)?;
+    let lower_in = |dialect: &Dialect| -> problem::Result<_> {
+        let mut header = dialect.header.clone();
+        header.ceiling = keeps_precision(&header).then_some(Precision::High);
+        let shader = Shader::new(header);
+        let unit = Unit::new(module, entry, &uses, &shader, dialect, None);
+        code::lower(&unit)?;
+        let needs = unit.needs.take();
+        Ok((shader, needs))
+    };
+    let (mut shader, needs) = lower_in(&dialect)?;
+    if dialect.revise(&shader, needs) {
+        shader = lower_in(&dialect)?.0;
+    }
+    Ok(finish(shader))
+}
+
+/// Reads the module that glslang made of the GLSL shader `source`. All code comes from the module. The header and the
+/// interface are those of `source`, since SPIR-V has no place for `lowp`, the `shared` layout or an old version.
+/// Each file that the module names is named by its index.
+pub fn read_as(words: &[u32], source: &Shader) -> Result<Shader> {
+    let module = Module::parse(words, |_, name| name.parse().unwrap_or(0))?;
+    let entry = Entry::choose(&module, Choice::default())?;
+    let uses = Uses::find(&module, entry.function)?;
+    let (shader, dialect) = (Shader::new(source.header.clone()), Dialect::of(source.header.clone()));
+    code::lower(&Unit::new(&module, &entry, &uses, &shader, &dialect, Some(source)))?;
+    Ok(finish(shader))
+}
+
+fn finish(mut shader: Shader) -> Shader {
+    shader.record_static_use();
+    shader.module.finish_scopes();
+    shader
+}

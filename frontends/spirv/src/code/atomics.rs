@@ -1,0 +1,127 @@
+//! Atomic operations on buffers, shared memory, images and counters.
+
+use lunargoo_core::constant::Literal;
+use lunargoo_core::interface::Storage;
+use lunargoo_core::ops::Op;
+use lunargoo_core::ops::spirv::opaque::Image;
+use lunargoo_core::ops::spirv::{Form, Instruction as Code};
+use lunargoo_core::types::{Scalar, Type};
+use rspirv::spirv::{MemorySemantics, Op as S};
+
+use super::{Item, Lowering, Operand};
+use crate::binary::Instruction;
+use crate::problem::{Result, ensure, refuse};
+
+pub fn is_atomic(opcode: S) -> bool {
+    let is_atomic = |op: &Op| matches!(op.info().spirv.form, Form::Atomic | Form::ImageAtomic | Form::Counter);
+    Op::from_spirv(Code::Core(opcode)).iter().any(is_atomic)
+}
+
+fn row(opcode: S, form: Form, ty: &Type) -> Result<Op> {
+    let code = Code::Core(opcode);
+    let fits = |op: &&Op| {
+        op.info().spirv.form == form && ty.scalar().and_then(|scalar| op.info().spirv.instruction(scalar)) == Some(code)
+    };
+    let takes_floats = matches!(opcode, S::AtomicFAddEXT | S::AtomicFMinEXT | S::AtomicFMaxEXT | S::AtomicExchange);
+    let is_number = ty.is_scalar()
+        && (ty.scalar().is_some_and(|scalar| scalar.is_integer() && scalar.bits() >= 32)
+            || (ty.is_float() && takes_floats));
+    match Op::from_spirv(code).iter().find(fits).filter(|_| is_number) {
+        Some(&op) => Ok(op),
+        None => refuse!("GLSL has no such atomic operation on a `{ty}`"),
+    }
+}
+
+impl Lowering<'_> {
+    pub(super) fn atomic(&mut self, i: &Instruction<'_>) -> Result<Option<Operand>> {
+        let [pointer, scope, semantics] = i.words()?;
+        let (scope, semantics) =
+            (self.unit.integer(scope)?, MemorySemantics::from_bits_truncate(self.unit.integer(semantics)?));
+        let both_ways = MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::SEQUENTIALLY_CONSISTENT;
+        // GLSL's atomics order nothing else.
+        if semantics.intersects(MemorySemantics::RELEASE | both_ways) {
+            self.fence(scope, semantics)?;
+        }
+        let result = match self.item(pointer)? {
+            Item::Texel(texel) => self.image_atomic(i, texel)?,
+            _ => self.memory_atomic(i)?,
+        };
+        if semantics.intersects(MemorySemantics::ACQUIRE | both_ways) {
+            self.fence(scope, semantics)?;
+        }
+        Ok((i.op != S::AtomicStore).then_some(result))
+    }
+
+    /// The instruction that GLSL has for `i` on a `ty`, and its operands in GLSL's order.
+    fn arguments(&mut self, i: &Instruction<'_>, ty: &Type) -> Result<(S, Vec<Operand>)> {
+        let number = |lowering: &Self, value: i128| vec![lowering.number(ty, Literal::Int(value))];
+        ensure!(ty.is_scalar(), "a `{ty}` cannot be changed atomically");
+        Ok(match i.op {
+            S::AtomicLoad => (
+                if ty.is_float() { S::AtomicFAddEXT } else { S::AtomicIAdd },
+                vec![self.number(ty, Literal::Float(-0.0))],
+            ),
+            S::AtomicIIncrement => (S::AtomicIAdd, number(self, 1)),
+            S::AtomicIDecrement => (S::AtomicIAdd, number(self, -1)),
+            S::AtomicISub if ty.is_integer() => {
+                let amount = self.value_of(i.word(3)?, ty)?;
+                (S::AtomicIAdd, vec![self.compute(Op::Negate, &[amount], ty, self.unit.shader.header.ceiling)])
+            }
+            S::AtomicCompareExchange => (i.op, vec![self.value_of(i.word(5)?, ty)?, self.value_of(i.word(4)?, ty)?]),
+            S::AtomicStore => (S::AtomicExchange, vec![self.value_of(i.word(3)?, ty)?]),
+            _ => (i.op, vec![self.value_of(i.word(3)?, ty)?]),
+        })
+    }
+
+    fn memory_atomic(&mut self, i: &Instruction<'_>) -> Result<Operand> {
+        let place = self.pointer(i.word(0)?)?;
+        if place.ty == Type::Opaque("atomic_uint".into()) {
+            return self.read(&place).and_then(|counter| self.counter(i, counter));
+        }
+        let variable =
+            self.variable_of(&place).filter(|variable| matches!(variable.storage, Storage::Buffer | Storage::Shared));
+        let Some(variable) = variable else { refuse!("an atomic operation is on neither a buffer nor shared memory") };
+        let read_only = lunargoo_core::interface::Keyword::ReadOnly;
+        if i.op == S::AtomicLoad && variable.qualifiers.has(read_only) {
+            return self.read(&place);
+        }
+        let (opcode, operands) = self.arguments(i, &place.ty)?;
+        if place.ty.is_float() {
+            self.unit.need(&["GL_EXT_shader_atomic_float", "GL_EXT_shader_atomic_float2"]);
+        }
+        let value = self.on_place(row(opcode, Form::Atomic, &place.ty)?, &place, &operands, &place.ty)?;
+        Ok(Operand {
+            value,
+            precision: self.unit.shader.header.ceiling.filter(|_| place.ty.takes_precision()),
+            ty: place.ty,
+        })
+    }
+
+    fn image_atomic(&mut self, i: &Instruction<'_>, mut texel: Vec<Operand>) -> Result<Operand> {
+        let image = Image::parse(&texel[0].ty.to_string());
+        let ty = Type::Vector(image.map_or(Scalar::Bool, |image| image.scalar), 1);
+        let (opcode, operands) = self.arguments(i, &ty)?;
+        texel.extend(operands);
+        Ok(self.on_handle(row(opcode, Form::ImageAtomic, &ty)?, &texel, &ty))
+    }
+
+    fn counter(&mut self, i: &Instruction<'_>, counter: Operand) -> Result<Operand> {
+        let (opcode, operands) = match i.op {
+            S::AtomicLoad | S::AtomicIIncrement | S::AtomicIDecrement => (i.op, Vec::new()),
+            S::AtomicISub => (i.op, vec![self.value_of(i.word(3)?, &Type::UINT)?]),
+            _ => self.arguments(i, &Type::UINT)?,
+        };
+        let op = row(opcode, Form::Counter, &Type::UINT)?;
+        let result = self.on_handle(op, &[vec![counter], operands].concat(), &Type::UINT);
+        if op != Op::AtomicCounterDecrement {
+            return Ok(result);
+        }
+        // GLSL gives the new value, and SPIR-V the old.
+        Ok(self.compute(
+            Op::Add,
+            &[result.clone(), self.number(&Type::UINT, Literal::Int(1))],
+            &Type::UINT,
+            result.precision,
+        ))
+    }
+}

@@ -1,0 +1,153 @@
+//! Conversions between numbers, and the same bits as another type.
+
+use lunargoo_core::constant::Literal;
+use lunargoo_core::ops::Op;
+use lunargoo_core::ops::spirv::Instruction as Code;
+use lunargoo_core::types::{Precision, Scalar, Type};
+use rspirv::spirv::Op as S;
+
+use super::{Lowering, Operand};
+use crate::binary::Instruction;
+use crate::problem::{Result, ensure, refuse};
+
+const ADDRESS: Type = Type::Vector(Scalar::Uint64, 1);
+const ADDRESS_HALVES: Type = Type::Vector(Scalar::Uint, 2);
+
+/// The bits of each lane and the number of lanes, for a scalar or vector of numbers.
+fn shape(ty: &Type) -> Option<(u32, u32)> {
+    if let Type::Vector(scalar, lanes) = ty { (*scalar != Scalar::Bool).then(|| (scalar.bits(), *lanes)) } else { None }
+}
+
+fn unsigned(bits: u32, lanes: u32) -> Type {
+    Type::Vector(Scalar::integer(bits, false).expect("a number has that width"), lanes)
+}
+
+impl Lowering<'_> {
+    /// `None` for any other instruction.
+    pub(super) fn conversion(&mut self, i: &Instruction<'_>) -> Result<Option<Operand>> {
+        // Whether the operand and the result are signed, or `None` for floats.
+        let (from, to) = match i.op {
+            S::ConvertFToU | S::ConvertFToS => (None, Some(i.op == S::ConvertFToS)),
+            S::ConvertUToF | S::ConvertSToF => (Some(i.op == S::ConvertSToF), None),
+            S::UConvert | S::SConvert => (Some(i.op == S::SConvert), Some(i.op == S::SConvert)),
+            S::FConvert | S::QuantizeToF16 => (None, None),
+            S::Bitcast | S::ConvertPtrToU | S::ConvertUToPtr => {
+                let (operand, ty) = (self.value(i.word(0)?)?, self.unit.ty(i.ty)?);
+                return self.reinterpret(operand, &ty).map(Some);
+            }
+            _ => return Ok(None),
+        };
+        let rounds_otherwise = self.unit.module.has(i.id, rspirv::spirv::Decoration::FPRoundingMode);
+        ensure!(!rounds_otherwise, "GLSL cannot choose how a conversion rounds");
+        let (operand, ty) = (self.value(i.word(0)?)?, self.unit.ty(i.ty)?);
+        let is_kind = |ty: &Type, sign: Option<bool>| shape(ty).is_some() && ty.is_float() == sign.is_none();
+        let fits = is_kind(&operand.ty, from) && is_kind(&ty, to) && operand.ty.lanes() == ty.lanes();
+        ensure!(fits, "this cannot convert a `{}` to a `{ty}`", operand.ty);
+        if i.op == S::QuantizeToF16 {
+            ensure!(operand.ty.scalar() == Some(Scalar::Float), "a `{}` cannot be quantised", operand.ty);
+            return Ok(Some(self.quantise(&operand, self.stated(i))));
+        }
+        let operand = self.with_sign(self.at(operand, self.stated(i)), from == Some(true));
+        let result = self.convert(&operand, &ty.with_sign(to == Some(true)), self.stated(i));
+        Ok(Some(self.with_sign(result, ty.is_signed())))
+    }
+
+    pub(super) fn convert(&self, operand: &Operand, to: &Type, precision: Option<Precision>) -> Operand {
+        if operand.ty == *to {
+            operand.clone()
+        } else {
+            self.compute(Op::Convert, std::slice::from_ref(operand), to, precision)
+        }
+    }
+
+    /// To or from a buffer reference.
+    pub(super) fn cast(&self, operand: &Operand, to: &Type) -> Operand {
+        let value = self.b.opaque_op(Op::Convert, to, &[operand.typed()]);
+        Operand { value, ty: to.clone(), precision: self.unit.shader.header.ceiling.filter(|_| to.takes_precision()) }
+    }
+
+    fn quantise(&self, operand: &Operand, precision: Option<Precision>) -> Operand {
+        let (pair, ceiling) = (Type::FLOAT.with_lanes(2), self.unit.shader.header.ceiling);
+        let lane = |lane: u32| {
+            let both = self.join(&[self.lanes(operand, &[lane]), self.number(&Type::FLOAT, Literal::Int(0))], ceiling);
+            let packed = self.compute(Op::PackHalf2x16, &[both], &Type::UINT, ceiling);
+            self.lanes(&self.compute(Op::UnpackHalf2x16, &[packed], &pair, ceiling), &[0])
+        };
+        self.join(&(0..operand.ty.lanes()).map(lane).collect::<Vec<_>>(), precision)
+    }
+
+    pub(super) fn reinterpret(&self, operand: Operand, to: &Type) -> Result<Operand> {
+        let is_reference = |ty: &Type| matches!(ty, Type::Reference(_));
+        if operand.ty.with_sign(true) == to.with_sign(true) && (shape(to).is_some() || is_reference(to)) {
+            return Ok(self.with_sign(operand, to.is_signed()));
+        }
+        if is_reference(&operand.ty) && is_reference(to) {
+            return Ok(self.cast(&operand, to));
+        }
+        if is_reference(&operand.ty) || is_reference(to) {
+            let number = if is_reference(to) { &operand.ty } else { to };
+            let bits = if number.is_scalar() { ADDRESS } else { ADDRESS_HALVES };
+            if bits == ADDRESS_HALVES {
+                self.unit.need(&["GL_EXT_buffer_reference_uvec2"]);
+            }
+            return match is_reference(to) {
+                true => Ok(self.cast(&self.reinterpret(operand, &bits)?, to)),
+                false => self.reinterpret(self.cast(&operand, &bits), to),
+            };
+        }
+        let (Some((from_bits, from_lanes)), Some((to_bits, to_lanes))) = (shape(&operand.ty), shape(to)) else {
+            refuse!("a `{}` cannot be read as a `{to}`", operand.ty)
+        };
+        ensure!(from_bits * from_lanes == to_bits * to_lanes, "a `{}` and a `{to}` differ in size", operand.ty);
+        if let Some(result) = self.cast_at_once(&operand, to) {
+            return Ok(result);
+        }
+        if from_lanes > 1 && to_lanes > 1 && from_bits != to_bits {
+            // One piece for each lane of the wider type.
+            let pieces = from_lanes.min(to_lanes);
+            let piece = |piece: u32| {
+                let lanes: Vec<u32> = (piece * from_lanes / pieces..(piece + 1) * from_lanes / pieces).collect();
+                self.reinterpret(self.lanes(&operand, &lanes), &to.with_lanes(to_lanes / pieces))
+            };
+            return Ok(self.join(&(0..pieces).map(piece).collect::<Result<Vec<_>>>()?, self.unit.shader.header.ceiling));
+        }
+        // Every change of width is there for integers.
+        let between = match (operand.ty.is_float(), to.is_float()) {
+            (true, _) => unsigned(from_bits, from_lanes),
+            (_, true) => unsigned(to_bits, to_lanes),
+            _ => refuse!("GLSL cannot read a `{}` as a `{to}`", operand.ty),
+        };
+        let Some(between) = self.cast_at_once(&operand, &between) else {
+            refuse!("GLSL cannot read a `{}` as a `{to}`", operand.ty)
+        };
+        self.reinterpret(between, to)
+    }
+
+    /// With one built-in function, if there is one.
+    fn cast_at_once(&self, operand: &Operand, to: &Type) -> Option<Operand> {
+        let rows = [Op::from_spirv(Code::Core(S::Bitcast)), &[Op::PackDouble2x32, Op::UnpackDouble2x32]].concat();
+        let is_alike = |a: &Type, b: &Type| a.with_sign(true) == b.with_sign(true);
+        let find = |is_same: &dyn Fn(&Type, &Type) -> bool| {
+            rows.iter().find_map(|&op| {
+                let overloads = self.unit.overloads(op);
+                let found =
+                    overloads.iter().find(|own| is_same(&own.result, to) && is_same(&own.inputs[0], &operand.ty))?;
+                Some((op, found.inputs[0].is_signed(), found.result.clone()))
+            })
+        };
+        let general = || {
+            let op = match (shape(&operand.ty)?, shape(to)?) {
+                _ if operand.ty.is_float() || to.is_float() => return None,
+                ((8, 2), (16, 1)) => Op::Pack16,
+                ((8, 4), (32, 1)) => Op::Pack32,
+                ((16 | 32, 1), (8, _)) => Op::Unpack8,
+                _ => return None,
+            };
+            Some((op, to.is_signed(), to.clone()))
+        };
+        let (op, signed, result) = find(&|a, b| a == b).or_else(|| find(&is_alike)).or_else(general)?;
+        let ceiling = self.unit.shader.header.ceiling;
+        let operand = self.with_sign(self.at(operand.clone(), ceiling), signed);
+        Some(self.with_sign(self.compute(op, &[operand], &result, ceiling), to.is_signed()))
+    }
+}

@@ -1,0 +1,205 @@
+//! Reads of textures.
+
+use lunargoo_core::constant::Literal;
+use lunargoo_core::interface::Stage;
+use lunargoo_core::ops::Op;
+use lunargoo_core::ops::spirv::opaque::{Image, Usage};
+use lunargoo_core::ops::spirv::{Form, Level, Lookup};
+use lunargoo_core::types::{Scalar, Type};
+use rspirv::spirv::{Dim, Op as S};
+
+use super::images::Extras;
+use super::{Lowering, Operand};
+use crate::binary::Instruction;
+use crate::problem::{Result, ensure, refuse};
+
+/// The lanes of a gradient or an offset.
+fn axes(image: Image) -> u32 {
+    image.coordinates() - u32::from(image.is_arrayed)
+}
+
+/// Whether GLSL has `textureLod` for it only by an extension.
+fn lacks_levels(image: Image) -> bool {
+    image.is_shadow && (image.dim == Dim::DimCube || (image.dim == Dim::Dim2D && image.is_arrayed))
+}
+
+impl Lowering<'_> {
+    pub(super) fn lookup(&mut self, i: &Instruction<'_>) -> Result<Operand> {
+        let compares = crate::uses::compares(i.op);
+        let is_gather = matches!(i.op, S::ImageGather | S::ImageDrefGather);
+        let extras = Extras::read(i.from(if is_gather || compares == Some(true) { 3 } else { 2 })?)?;
+        let (handle, image) = match compares {
+            Some(_) => self.handle_for(i.word(0)?, compares)?,
+            None => self.handle_without_sampler(i.word(0)?)?,
+        };
+        let mut operands = vec![handle];
+        let form = match compares {
+            None => self.fetch(i, image, &extras, &mut operands)?,
+            Some(_) if is_gather => self.gather(i, image, &extras, &mut operands)?,
+            Some(_) => self.sample(i, image, &extras, &mut operands)?,
+        };
+        ensure!(form.offsets == 0 || image.dim != Dim::DimCube, "a `{image}` takes no offset");
+        let Some(op) = Op::of_spirv_form(Form::Lookup(form)) else { refuse!("GLSL has no such look-up") };
+        let ty = Type::Vector(image.scalar, if image.is_shadow && !is_gather { 1 } else { 4 });
+        let result = self.on_handle(op, &operands, &ty);
+        self.as_declared(result, i)
+    }
+
+    fn fetch(
+        &mut self,
+        i: &Instruction<'_>,
+        image: Image,
+        extras: &Extras,
+        operands: &mut Vec<Operand>,
+    ) -> Result<Lookup> {
+        let is_fit =
+            matches!(image.usage, Usage::Combined | Usage::Texture) && !image.is_shadow && image.dim != Dim::DimCube;
+        ensure!(is_fit, "GLSL cannot fetch a texel of a `{image}`");
+        let mut place = self.leading(i.word(1)?, image.coordinates(), Scalar::Int)?;
+        let mut offset = extras.offset.map(|id| self.leading(id, axes(image), Scalar::Int)).transpose()?;
+        // GLSL takes only a constant offset, and none for some textures.
+        if let Some(offset) =
+            offset.take_if(|offset| !offset.value.is_constant() || image.is_multisampled || image.dim == Dim::DimBuffer)
+        {
+            let layer = image.is_arrayed.then(|| self.number(&Type::INT, Literal::Int(0)));
+            let ceiling = self.unit.shader.header.ceiling;
+            let offset = self.join(&[offset].into_iter().chain(layer).collect::<Vec<_>>(), ceiling);
+            place = self.compute(Op::Add, &[place, offset.clone()], &offset.ty, ceiling);
+        }
+        operands.push(place);
+        if image.has_levels() || image.is_multisampled {
+            operands.push(match if image.is_multisampled { extras.sample } else { extras.level } {
+                Some(id) => self.leading(id, 1, Scalar::Int)?,
+                None => self.number(&Type::INT, Literal::Int(0)),
+            });
+        }
+        let offsets = offset.is_some().into();
+        operands.extend(offset);
+        Ok(Lookup { level: Level::Fetch, is_projective: false, offsets })
+    }
+
+    fn gather(
+        &mut self,
+        i: &Instruction<'_>,
+        image: Image,
+        extras: &Extras,
+        operands: &mut Vec<Operand>,
+    ) -> Result<Lookup> {
+        ensure!(
+            matches!(image.dim, Dim::Dim2D | Dim::DimRect | Dim::DimCube) && !image.is_multisampled,
+            "a `{image}` cannot be gathered from"
+        );
+        ensure!(extras.bias.or(extras.level).is_none(), "a gather with a bias or a level is not supported");
+        operands.push(self.leading(i.word(1)?, image.coordinates(), Scalar::Float)?);
+        if image.is_shadow {
+            operands.push(self.leading(i.word(2)?, 1, Scalar::Float)?);
+        }
+        let offsets = match (extras.offset, extras.offsets) {
+            (Some(id), _) => self.leading(id, 2, Scalar::Int).map(|offset| operands.push(offset)).map(|()| 1)?,
+            (_, Some(id)) => {
+                let all = self.constant(id).map(|all| self.with_sign(all, true))?;
+                ensure!(all.ty == Type::Array(Type::INT.with_lanes(2).into(), 4), "the offsets are a `{}`", all.ty);
+                operands.push(all);
+                4
+            }
+            _ => 0,
+        };
+        if !image.is_shadow {
+            let component =
+                self.constant(i.word(2)?).and_then(|component| self.leading_of(component, 1, Scalar::Int))?;
+            ensure!(component.value.as_int().is_none_or(|number| number < 4), "a texel has only four components");
+            operands.extend((self.known(&component) != Some(0.0)).then_some(component));
+        }
+        Ok(Lookup { level: Level::Gather, is_projective: false, offsets })
+    }
+
+    fn sample(
+        &mut self,
+        i: &Instruction<'_>,
+        image: Image,
+        extras: &Extras,
+        operands: &mut Vec<Operand>,
+    ) -> Result<Lookup> {
+        let is_projective = matches!(
+            i.op,
+            S::ImageSampleProjImplicitLod
+                | S::ImageSampleProjExplicitLod
+                | S::ImageSampleProjDrefImplicitLod
+                | S::ImageSampleProjDrefExplicitLod
+        );
+        let is_fit = !image.is_multisampled
+            && image.dim != Dim::DimBuffer
+            && !(is_projective && (image.is_arrayed || image.dim == Dim::DimCube));
+        ensure!(is_fit, "a `{image}` cannot be sampled like this");
+        self.coordinates(i, image, is_projective, operands)?;
+        let is_cube_array_shadow = image.is_shadow && image.is_arrayed && image.dim == Dim::DimCube;
+        let explicit = extras.level.map(|id| self.leading(id, 1, Scalar::Float)).transpose()?;
+        let is_base = explicit.as_ref().is_some_and(|level| self.known(level) == Some(0.0));
+        let level = match (explicit, extras.gradients) {
+            (Some(_), _) if image.dim == Dim::DimRect || (is_base && self.reads_base_level(image, &operands[0].ty)) => {
+                Level::Implicit
+            }
+            (Some(_), _) if is_base && lacks_levels(image) && !is_cube_array_shadow => {
+                let flat = self.number(&Type::FLOAT.with_lanes(axes(image)), Literal::Int(0));
+                operands.extend([flat.clone(), flat]);
+                Level::Gradients
+            }
+            (Some(level), _) => {
+                operands.push(level);
+                Level::Explicit
+            }
+            (None, Some(gradients)) => {
+                ensure!(!is_cube_array_shadow, "GLSL has no gradients for a `{image}`");
+                for id in gradients {
+                    operands.push(self.leading(id, axes(image), Scalar::Float)?);
+                }
+                Level::Gradients
+            }
+            (None, None) => Level::Implicit,
+        };
+        if let Some(id) = extras.offset {
+            operands.push(self.constant(id).and_then(|offset| self.leading_of(offset, axes(image), Scalar::Int))?);
+        }
+        if let Some(id) = extras.bias {
+            ensure!(level == Level::Implicit && image.has_levels(), "this look-up takes no bias");
+            operands.push(self.leading(id, 1, Scalar::Float)?);
+        }
+        if lacks_levels(image) && (level == Level::Explicit || (extras.bias.is_some() && image.is_arrayed)) {
+            self.unit.need(&["GL_EXT_texture_shadow_lod"]);
+        }
+        Ok(Lookup { level, is_projective, offsets: extras.offset.is_some().into() })
+    }
+
+    /// Whether to read level 0 with plain `texture`, which does that in the stages that have no derivatives, and which
+    /// SPIR-V has to write with a level there.
+    fn reads_base_level(&self, image: Image, sampler: &Type) -> bool {
+        let is_plain = |op: Op| matches!(op.info().spirv.form, Form::Lookup(Lookup { level: Level::Implicit, .. }));
+        let is_old_spelling =
+            self.unit.spellings.iter().any(|callee| is_plain(callee.op) && callee.inputs().next() == Some(sampler));
+        !matches!(self.unit.entry.stage, Stage::Fragment | Stage::Compute) && (lacks_levels(image) || is_old_spelling)
+    }
+
+    /// GLSL puts the depth to compare among the coordinates, where there is room.
+    fn coordinates(
+        &mut self,
+        i: &Instruction<'_>,
+        image: Image,
+        is_projective: bool,
+        operands: &mut Vec<Operand>,
+    ) -> Result<()> {
+        let count = image.coordinates();
+        let given = self.leading(i.word(1)?, count + u32::from(is_projective), Scalar::Float)?;
+        let depth = image.is_shadow.then(|| self.leading(i.word(2)?, 1, Scalar::Float)).transpose()?;
+        let Some(depth) = depth.clone().filter(|_| count < 4) else {
+            operands.extend([given].into_iter().chain(depth));
+            return Ok(());
+        };
+        let mut parts = vec![self.lanes(&given, &(0..count).collect::<Vec<_>>())];
+        parts.extend((count == 1).then(|| self.number(&Type::FLOAT, Literal::Int(0))));
+        parts.push(depth);
+        parts.extend(is_projective.then(|| self.lanes(&given, &[count])));
+        let precision = parts.iter().filter_map(|part| part.precision).max();
+        operands.push(self.join(&parts, precision.or(self.unit.shader.header.ceiling)));
+        Ok(())
+    }
+}

@@ -1,0 +1,245 @@
+//! What a pointer points to: a variable and a path into it. Reads and writes convert between the type that the
+//! module gives it and the type that it has in GLSL.
+
+use lunargoo_core::interface::{Qualifiers, Storage, Variable};
+use lunargoo_core::ir::Typed;
+use lunargoo_core::llvm::Value;
+use lunargoo_core::types::{Precision, Scalar, Type};
+use rspirv::spirv::Op as S;
+
+use super::{Lowering, Operand};
+use crate::binary::Id;
+use crate::module::Subject;
+use crate::problem::{Result, ensure, refuse};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Base {
+    /// Reached by `gla.load` and `gla.store`.
+    Memory(Value),
+    /// A plain `alloca`. It is written at constant indices only.
+    Slot(Value),
+    /// A parameter that is never written.
+    Value(Value),
+    /// `gl_PerVertex` with no instance name, before a member is chosen.
+    BuiltIns(Storage),
+}
+
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub base: Base,
+    pub base_type: Type,
+    pub path: Vec<Value>,
+    /// What the path leads to, in GLSL and in the module.
+    pub ty: Type,
+    pub pointee: Id,
+    pub precision: Option<Precision>,
+    /// For the values that it is given.
+    pub name: String,
+    /// The member of `gl_in` or `gl_out` that follows the first index.
+    pub per_vertex_member: Option<&'static str>,
+    /// Whether its first index is known to be `gl_InvocationID`.
+    pub is_own_vertex: bool,
+}
+
+impl Place {
+    pub fn whole(base: Base, ty: Type, pointee: Id, precision: Option<Precision>) -> Self {
+        let (base_type, path, name) = (ty.clone(), Vec::new(), String::new());
+        Self { base, base_type, path, ty, pointee, precision, name, per_vertex_member: None, is_own_vertex: false }
+    }
+
+    /// `part` is the number of a member, and may be anything for an element.
+    pub fn enter(&mut self, index: Value, part: u32) {
+        (self.precision, self.ty) = (self.ty.part_precision(part, self.precision), self.ty.part(part));
+        self.path.push(index);
+    }
+}
+
+impl Lowering<'_> {
+    pub(super) fn whole_variable(&self, root: Value, pointee: Id) -> Place {
+        let variable = self.unit.shader.variable(root).expect("it was declared as a variable");
+        let name = if variable.storage.is_interface() { String::new() } else { variable.name.clone() };
+        Place { name, ..Place::whole(Base::Memory(root), variable.ty.clone(), pointee, variable.qualifiers.precision) }
+    }
+
+    /// `is_indexed` says whether it is written at an index found at run time.
+    pub(super) fn new_variable(
+        &self,
+        name: &str,
+        pointee: Id,
+        precision: Option<Precision>,
+        is_indexed: bool,
+    ) -> Result<Place> {
+        let ty = self.unit.data_type(pointee)?;
+        ensure!(!ty.contains_opaque(), "{}", super::HANDLE_IN_VARIABLE);
+        ensure!(!ty.contains(&|part| matches!(part, Type::Array(_, 0))), "a local variable is an array of no length");
+        let precision = precision.filter(|_| ty.takes_precision());
+        let base = if ty.is_aggregate() || is_indexed {
+            let variable = Variable::new(name, ty.clone(), Storage::Local, Qualifiers::of_precision(precision));
+            Base::Memory(self.b.add_local(self.function, &variable))
+        } else {
+            Base::Slot(self.b.add_slot(self.function, name, &ty))
+        };
+        Ok(Place { name: name.to_owned(), ..Place::whole(base, ty, pointee, precision) })
+    }
+
+    pub(super) fn variable_of(&self, place: &Place) -> Option<std::rc::Rc<Variable>> {
+        if let Base::Memory(root) = place.base { self.unit.shader.variable(root) } else { None }
+    }
+
+    /// A member, element, column or lane.
+    pub(super) fn step(&self, mut place: Place, index: Value) -> Result<Place> {
+        let declaration = self.unit.module.declaration(place.pointee)?;
+        if declaration.op == S::TypeStruct {
+            let Some((member, &ty)) =
+                index.as_int().and_then(|i| Some((i as usize, declaration.operands.get(i as usize)?)))
+            else {
+                refuse!("an index into a struct is no constant, or is past its last member")
+            };
+            if let Base::BuiltIns(storage) = place.base {
+                let root = self.unit.built_in(Subject(declaration.id, Some(member as u32)), ty, storage)?;
+                return Ok(self.whole_variable(root, ty));
+            }
+            self.enter_member(&mut place, &self.unit.member_names(&declaration)?[member])?;
+            return Ok(Place { pointee: ty, ..place });
+        }
+        let has_parts = matches!(declaration.op, S::TypeArray | S::TypeRuntimeArray | S::TypeVector | S::TypeMatrix);
+        let is_indexable =
+            !matches!(place.ty, Type::Struct(_)) && (place.ty.element().is_some() || place.ty.part_count() > 0);
+        ensure!(has_parts && is_indexable, "a `{}` cannot be indexed like this", place.ty);
+        place.enter(index, 0);
+        place.pointee = declaration.word(0)?;
+        match place.per_vertex_member.take() {
+            Some(name) => self.enter_member(&mut place, name)?,
+            None => self.unwrap(&mut place)?,
+        }
+        Ok(place)
+    }
+
+    fn enter_member(&self, place: &mut Place, name: &str) -> Result<()> {
+        let Type::Struct(fields) = &place.ty else { refuse!("a `{}` has no members", place.ty) };
+        let Some(member) = fields.members.iter().position(|member| member.name == name) else {
+            refuse!("`{name}` is used, though its capability is not declared")
+        };
+        place.enter(self.b.index(member as u32), member as u32);
+        Ok(())
+    }
+
+    /// Enters a struct that is only there to pad its first member, or to make a block of it.
+    pub(super) fn unwrap(&self, place: &mut Place) -> Result<()> {
+        if matches!(place.ty, Type::Struct(_)) && self.unit.module.declaration(place.pointee)?.op != S::TypeStruct {
+            place.enter(self.b.index(0), 0);
+        }
+        Ok(())
+    }
+
+    /// The module's type for it, and whether it can be read or written at once rather than part by part.
+    fn value_type(&self, place: &Place) -> Result<(Type, bool)> {
+        self.unit.spend(1)?;
+        let ty = self.unit.data_type(place.pointee)?;
+        ensure!(!ty.contains(&|part| matches!(part, Type::Array(_, 0))), "an array of no length is copied");
+        // The stage decides how long such an array is.
+        let is_per_vertex = place.path.is_empty()
+            && self.variable_of(place).is_some_and(|variable| variable.is_per_vertex(self.unit.entry.stage));
+        let is_whole = !ty.is_aggregate() || (ty == place.ty && !is_per_vertex);
+        ensure!(is_whole || ty.part_count() > 0, "an array of specialised length is copied to one of another layout");
+        Ok((ty, is_whole))
+    }
+
+    /// Between a scalar or vector in GLSL and in the module. A bool in a block is an integer there.
+    fn conform(&self, operand: Operand, to: &Type) -> Result<Operand> {
+        match (&operand.ty, to) {
+            _ if operand.ty.with_sign(true) == to.with_sign(true) => Ok(self.with_sign(operand, to.is_signed())),
+            (Type::Vector(Scalar::Bool, lanes), Type::Vector(Scalar::Uint, others))
+            | (Type::Vector(Scalar::Uint, lanes), Type::Vector(Scalar::Bool, others))
+                if lanes == others =>
+            {
+                Ok(self.convert(&operand, to, self.unit.shader.header.ceiling))
+            }
+            _ => refuse!("a variable is a `{}` on one side of a copy, and a `{to}` on the other", operand.ty),
+        }
+    }
+
+    pub(super) fn read(&self, place: &Place) -> Result<Operand> {
+        if matches!(place.ty.innermost(), Type::Opaque(_)) {
+            ensure!(!place.ty.contains(&|part| matches!(part, Type::Array(_, 0))), "an array of no length is copied");
+            return Ok(self.read_whole(place));
+        }
+        let (ty, is_whole) = self.value_type(place)?;
+        if is_whole {
+            return self.conform(self.read_whole(place), &ty);
+        }
+        let parts = (0..ty.part_count()).map(|index| self.read(&self.step(place.clone(), self.b.index(index))?));
+        let parts = parts.collect::<Result<Vec<_>>>()?;
+        self.assemble(&ty, parts.clone(), parts.iter().filter_map(|part| part.precision).max())
+    }
+
+    fn read_whole(&self, place: &Place) -> Operand {
+        let b = &self.b;
+        let part_of = |whole: Value| {
+            let whole = Typed::new(whole, place.base_type.clone());
+            let part = place.path.iter().fold(whole, |whole, &index| b.index_into(&whole, index)).value;
+            // An array may have been passed for one of another precision.
+            if place.base_type.is_aggregate() { b.at(part, &place.ty, place.precision) } else { part }
+        };
+        let value = match place.base {
+            Base::Memory(root) => b.load(root, &place.path, &place.ty),
+            Base::Slot(slot) => part_of(b.pin(b.load_slot(slot), &place.base_type, place.precision)),
+            Base::Value(value) => part_of(value),
+            Base::BuiltIns(_) => unreachable!("a block is read member by member"),
+        };
+        Operand { value, ty: place.ty.clone(), precision: place.precision.filter(|_| place.ty.takes_precision()) }
+    }
+
+    pub(super) fn write(&self, place: &Place, operand: Operand) -> Result<()> {
+        ensure!(!operand.ty.contains_opaque(), "{}", super::HANDLE_IN_VARIABLE);
+        let (ty, is_whole) = self.value_type(place)?;
+        ensure!(operand.ty == ty, "a `{}` is stored in a `{ty}`", operand.ty);
+        if !is_whole {
+            return (0..ty.part_count()).try_for_each(|index| {
+                self.write(&self.step(place.clone(), self.b.index(index))?, self.part(&operand, index)?)
+            });
+        }
+        let (b, held) = (&self.b, self.at(self.conform(operand, &place.ty)?, place.precision));
+        match place.base {
+            Base::Memory(root) => {
+                self.check_writable(place)?;
+                if place.path.is_empty() {
+                    b.name(held.value, &place.name);
+                }
+                b.store(root, &place.path, &held.typed(), 0);
+            }
+            Base::Slot(slot) => {
+                let (mut path, mut whole) = (Vec::new(), place.base_type.clone());
+                for index in &place.path {
+                    match index.as_int() {
+                        Some(index) if index < whole.part_count().into() => path.push(index as u32),
+                        // A store out of range may do anything.
+                        Some(_) => return Ok(()),
+                        None => refuse!("a pointer is written through in a way that cannot be followed"),
+                    }
+                    whole = whole.part(0);
+                }
+                let old = || b.pin(b.load_slot(slot), &place.base_type, place.precision);
+                let new = if path.is_empty() { held.value } else { b.update_path(old(), &path, &|_| held.value) };
+                b.name(new, &place.name);
+                b.store_slot(slot, new);
+            }
+            Base::Value(_) | Base::BuiltIns(_) => {
+                refuse!("a pointer is written through in a way that cannot be followed")
+            }
+        }
+        Ok(())
+    }
+
+    fn check_writable(&self, place: &Place) -> Result<()> {
+        let variable = self.variable_of(place).expect("memory is a variable");
+        let is_read_only = matches!(variable.storage, Storage::In | Storage::Uniform | Storage::Specialised);
+        ensure!(!is_read_only, "the `{}` variable `{}` is written", <&str>::from(variable.storage), variable.name);
+        ensure!(
+            place.is_own_vertex || !variable.is_per_vertex(self.unit.entry.stage),
+            "`{}` is written at an index other than gl_InvocationID, which GLSL does not allow",
+            variable.name
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,130 @@
+//! Interface blocks, and the blocks that buffer references lead to.
+
+use std::rc::Rc;
+
+use lunargoo_core::interface::{Keyword, Layout, Qualifiers, Storage, Variable};
+use lunargoo_core::layout::Packing;
+use lunargoo_core::llvm::Value;
+use lunargoo_core::types::{Member, Struct, Type};
+use rspirv::spirv::Op;
+
+use super::Unit;
+use super::packing::word;
+use crate::binary::{Id, Instruction};
+use crate::module::Subject;
+use crate::problem::Result;
+
+/// What is said on a block goes for all its members, and SPIR-V repeats it on each.
+fn hoist(members: &mut [Member], block: &mut Qualifiers) {
+    let mut common = members[0].qualifiers.keywords.clone();
+    common.retain(|&keyword| {
+        (keyword == Keyword::Patch || keyword >= Keyword::Coherent) && members.iter().all(|m| m.qualifiers.has(keyword))
+    });
+    common.into_iter().for_each(|keyword| block.add(keyword));
+    for Qualifiers { keywords, layout, .. } in members.iter_mut().map(|member| &mut member.qualifiers) {
+        keywords.retain(|&keyword| !block.has(keyword));
+        for entry in
+            layout.extract_if(.., |entry| matches!(entry.name.as_str(), "stream" | "xfb_buffer" | "xfb_stride"))
+        {
+            block.layout.extend(block.layout(&entry.name).is_none().then_some(entry));
+        }
+    }
+}
+
+impl Unit<'_> {
+    /// The members of a block, whose own qualifiers are added to.
+    pub(super) fn block_members(
+        &self,
+        block: &Instruction<'_>,
+        storage: Storage,
+        qualifiers: &mut Qualifiers,
+    ) -> Result<Vec<Member>> {
+        let members = if matches!(storage, Storage::In | Storage::Out) {
+            (0..).zip(self.members(block)?).collect()
+        } else {
+            let is_uniform = storage == Storage::Uniform && qualifiers.layout("push_constant").is_none();
+            let (packing, members) = self.pack(block, if is_uniform { Packing::Std140 } else { Packing::Std430 })?;
+            qualifiers.layout.insert(0, packing);
+            members
+        };
+        let qualify = |(index, mut member): (u32, Member)| {
+            let own = self.qualifiers(Subject(block.id, Some(index)), storage, &member.ty);
+            member.qualifiers.keywords = own.keywords;
+            member.qualifiers.layout.extend(own.layout);
+            member
+        };
+        let mut members: Vec<Member> = members.into_iter().map(qualify).collect();
+        hoist(&mut members, qualifiers);
+        Ok(members)
+    }
+
+    /// Each variable has a block of its own. Only an input and an output may share the name.
+    pub(super) fn add_block(&self, wanted: String, storage: Storage, members: Vec<Member>) -> Type {
+        let mut names = self.block_names.borrow_mut();
+        let namesakes: Vec<Storage> = names.iter().filter(|known| known.0 == wanted).map(|known| known.1).collect();
+        let key = match (&namesakes[..], storage) {
+            ([Storage::In], Storage::Out) | ([Storage::Out], Storage::In) => format!("${wanted}$1"),
+            _ => format!("${}", self.scope.borrow_mut().fresh(&wanted)),
+        };
+        let fields = self.shader.add_struct(Struct { key, is_block: true, members });
+        names.push((fields.name().to_owned(), storage));
+        Type::Struct(fields)
+    }
+
+    /// The block is declared later, since it may hold references of this very type.
+    pub(super) fn reference_to(&self, pointee: Id) -> Type {
+        let known = self.referenced.borrow().iter().find(|known| known.0 == pointee).map(|known| known.1.clone());
+        Type::Reference(known.unwrap_or_else(|| {
+            let in_source = self.name(pointee).and_then(|name| self.source_variable(&name, Storage::Buffer));
+            let in_source =
+                in_source.and_then(|root| Some((self.shader.variable(root)?.block()?.key.clone(), Some(root))));
+            let (key, root) =
+                in_source.unwrap_or_else(|| (format!("${}", self.global_name(pointee, || "Pointer".into())), None));
+            self.referenced.borrow_mut().push((pointee, key.as_str().into(), root));
+            key.into()
+        }))
+    }
+
+    /// The variable that stands for all that pointers to `pointee` lead to.
+    pub fn referenced(&self, pointee: Id) -> Result<Value> {
+        self.reference_to(pointee);
+        let place = self.referenced.borrow().iter().position(|known| known.0 == pointee).expect("it was just added");
+        let (_, key, known) = self.referenced.borrow()[place].clone();
+        if let Some(root) = known {
+            return Ok(root);
+        }
+        let (declaration, mut qualifiers) = (self.module.declaration(pointee)?, Qualifiers::default());
+        let members = declaration.blame(|| {
+            if declaration.op == Op::TypeStruct {
+                return self.block_members(&declaration, Storage::Buffer, &mut qualifiers);
+            }
+            let (packing, ty) = self.pack_value(pointee)?;
+            qualifiers.layout.push(packing);
+            Ok(vec![Member {
+                name: "value".into(),
+                qualifiers: Qualifiers::of_precision(self.precision_for(0, &ty)),
+                ty,
+            }])
+        })?;
+        // GLSL would otherwise promise 16.
+        let alignment = self.uses.alignment.filter(|bytes| bytes.is_power_of_two());
+        qualifiers.layout.insert(0, word("buffer_reference"));
+        qualifiers
+            .layout
+            .push(Layout { name: "buffer_reference_align".into(), value: Some(alignment.unwrap_or(4).into()) });
+        let block = self.shader.add_struct(Struct { key: key.to_string(), is_block: true, members });
+        let ty = Type::Array(Rc::new(Type::Struct(block)), 0);
+        let root = self.shader.add_global(&Variable::new("", ty, Storage::Buffer, qualifiers), None);
+        self.referenced.borrow_mut()[place].2 = Some(root);
+        Ok(root)
+    }
+
+    /// Declares the blocks of the references that are never followed.
+    pub fn finish_references(&self) -> Result<()> {
+        for place in 0.. {
+            let Some(pointee) = self.referenced.borrow().get(place).map(|known| known.0) else { break };
+            self.referenced(pointee)?;
+        }
+        Ok(())
+    }
+}

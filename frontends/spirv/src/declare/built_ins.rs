@@ -1,0 +1,228 @@
+//! Built-in variables. Their names and types are GLSL's, whatever the module calls them.
+
+use std::rc::Rc;
+
+use lunargoo_core::interface::{Keyword, Qualifiers, Stage, Storage, Variable};
+use lunargoo_core::llvm::Value;
+use lunargoo_core::ops::spirv::built_ins;
+use lunargoo_core::ops::spirv::qualifiers::BUILT_IN_MODES;
+use lunargoo_core::target::{Since, language};
+use lunargoo_core::types::{Member, Precision, Struct, Type};
+use rspirv::spirv::{BuiltIn, Capability, Decoration, ExecutionMode, Op};
+
+use super::packing::word;
+use super::{Root, Unit, cached};
+use crate::binary::{Id, Instruction};
+use crate::module::Subject;
+use crate::problem::{Result, ensure, refuse};
+
+/// The members of `gl_PerVertex`, in its order.
+const PER_VERTEX: [BuiltIn; 4] = [BuiltIn::Position, BuiltIn::PointSize, BuiltIn::ClipDistance, BuiltIn::CullDistance];
+
+/// The stages that may read it and those that may write it, by the initials `v c e g f k`, and its type, in which
+/// the module gives any length that is left out.
+fn describe(built_in: BuiltIn) -> Option<(&'static str, &'static str, &'static str)> {
+    use BuiltIn::*;
+    const ALL: &str = "vcegfk";
+    Some(match built_in {
+        Position => ("ceg", "vceg", "vec4"),
+        PointSize => ("ceg", "vceg", "float"),
+        ClipDistance | CullDistance => ("cegf", "vceg", "float[]"),
+        VertexId | InstanceId | VertexIndex | InstanceIndex | BaseVertex | BaseInstance | DrawIndex => ("v", "", "int"),
+        PrimitiveId => ("cegf", "g", "int"),
+        InvocationId => ("cg", "", "int"),
+        Layer | ViewportIndex => ("f", "veg", "int"),
+        TessLevelOuter => ("e", "c", "float[4]"),
+        TessLevelInner => ("e", "c", "float[2]"),
+        TessCoord => ("e", "", "vec3"),
+        PatchVertices => ("ce", "", "int"),
+        FragCoord => ("f", "", "vec4"),
+        PointCoord | SamplePosition => ("f", "", "vec2"),
+        FrontFacing | HelperInvocation | FullyCoveredEXT => ("f", "", "bool"),
+        SampleId | ShadingRateKHR | FragInvocationCountEXT => ("f", "", "int"),
+        SampleMask => ("f", "f", "int[]"),
+        FragDepth => ("", "f", "float"),
+        FragStencilRefEXT => ("", "f", "int"),
+        FragSizeEXT => ("f", "", "ivec2"),
+        BaryCoordKHR | BaryCoordNoPerspKHR => ("f", "", "vec3"),
+        PrimitiveShadingRateKHR => ("", "vg", "int"),
+        NumWorkgroups | WorkgroupId | LocalInvocationId | GlobalInvocationId => ("k", "", "uvec3"),
+        LocalInvocationIndex | NumSubgroups | SubgroupId => ("k", "", "uint"),
+        SubgroupSize | SubgroupLocalInvocationId => (ALL, "", "uint"),
+        SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask => (ALL, "", "uvec4"),
+        DeviceIndex | ViewIndex => (ALL, "", "int"),
+        _ => return None,
+    })
+}
+
+impl Unit<'_> {
+    pub(super) fn built_in_of(&self, subject: Subject) -> Result<Option<BuiltIn>> {
+        let Some(number) = self.module.decoration(subject, Decoration::BuiltIn) else { return Ok(None) };
+        let Some(built_in) = BuiltIn::from_u32(number) else { refuse!("there is no built-in {number}") };
+        Ok(Some(built_in))
+    }
+
+    /// `ty` is the module's type for it.
+    fn built_in_member(&self, subject: Subject, ty: Id, storage: Storage) -> Result<Member> {
+        let stage = self.entry.stage;
+        let Some(built_in) = self.built_in_of(subject)? else { refuse!("a block mixes built-ins and other members") };
+        let Some(((readers, writers, spelled), name)) =
+            describe(built_in).zip(built_ins::name(built_in, stage, storage))
+        else {
+            refuse!("the built-in {built_in:?} is not supported")
+        };
+        let stages = if storage == Storage::In { readers } else { writers };
+        let exists = matches!(storage, Storage::In | Storage::Out) && stages.contains(&"vcegfk"[stage as usize..][..1]);
+        ensure!(exists, "a `{}` shader has no `{}` variable {name}", <&str>::from(stage), <&str>::from(storage));
+        let ty = match (Type::parse(spelled, &|_| None).expect("it is a type"), self.ty(ty)?) {
+            (Type::Array(element, 0), Type::Array(_, length @ 1..)) => Type::Array(element, length),
+            (Type::Array(_, 0), other) => refuse!("{name} is declared as a `{other}`"),
+            (own, _) => own,
+        };
+        let header = &self.shader.header;
+        let own =
+            if header.version.is_es() { language::built_in_precision(name, header.version) } else { Precision::High };
+        let mut qualifiers = Qualifiers::of_precision(header.ceiling.min(Some(own)).filter(|_| ty.takes_precision()));
+        if storage == Storage::Out && self.module.has(subject, Decoration::Invariant) {
+            qualifiers.add(Keyword::Invariant);
+        }
+        if name.ends_with("Mask") && name.starts_with("gl_Subgroup") {
+            self.need(&["GL_KHR_shader_subgroup_ballot"]);
+        }
+        Ok(Member { name: name.into(), ty, qualifiers })
+    }
+
+    /// A variable of its own, or a member of a block with no instance name.
+    pub fn built_in(&self, subject: Subject, ty: Id, storage: Storage) -> Result<Value> {
+        if let Some(root) = self.name(subject).and_then(|name| self.source_variable(&name, storage)) {
+            return Ok(root);
+        }
+        let Member { name, ty, mut qualifiers } = self.built_in_member(subject, ty, storage)?;
+        cached(&self.named, (name.clone(), storage), || {
+            // Vulkan has no other origin.
+            let is_implied = |mode| mode == ExecutionMode::OriginUpperLeft && self.shader.header.is_vulkan;
+            let modes =
+                BUILT_IN_MODES.iter().filter(|row| row.1 == name && self.entry.has(row.2) && !is_implied(row.2));
+            qualifiers.layout.extend(modes.map(|row| word(row.0)));
+            let is_redeclared =
+                !qualifiers.layout.is_empty() || (name.ends_with("Distance") && !self.captures_built_ins());
+            Ok(self
+                .shader
+                .add_global(&Variable { is_redeclared, ..Variable::new(&name, ty, storage, qualifiers) }, None))
+        })
+    }
+
+    /// The members of `gl_PerVertex` that the entry point has, whether in a block or each by itself.
+    fn per_vertex_parts(&self, storage: Storage, is_arrayed: bool) -> Result<Vec<(BuiltIn, Subject, Id)>> {
+        let mut parts = Vec::new();
+        for &id in self.entry.interface {
+            let (class, mut ty) = self.pointer_type(self.module.type_id(id)?)?;
+            let declaration = self.module.declaration(ty)?;
+            if is_arrayed && declaration.op == Op::TypeArray {
+                ty = declaration.word(0)?;
+            }
+            let declaration = self.module.declaration(ty)?;
+            let members = (0..).zip(declaration.operands).filter(|_| declaration.op == Op::TypeStruct);
+            let subjects = members.map(|(index, &member)| (Subject(ty, Some(index)), member)).chain([(id.into(), ty)]);
+            for (subject, ty) in subjects.filter(|_| super::variables::storage_of(class, false).ok() == Some(storage)) {
+                parts.extend(self.built_in_of(subject)?.map(|built_in| (built_in, subject, ty)));
+            }
+        }
+        // glslang declares them all, and asks for a capability only if one is used.
+        let has = |wanted: Capability| self.module.all(Op::Capability).any(|found| found.operands == [wanted as u32]);
+        let is_block_member = |subject: Subject| subject.1.is_some();
+        parts.retain(|&(built_in, subject, _)| match built_in {
+            BuiltIn::ClipDistance => !is_block_member(subject) || has(Capability::ClipDistance),
+            BuiltIn::CullDistance => !is_block_member(subject) || has(Capability::CullDistance),
+            other => PER_VERTEX.contains(&other),
+        });
+        parts.sort_by_key(|part| part.0 as u32);
+        parts.dedup_by_key(|part| part.0);
+        Ok(parts)
+    }
+
+    fn captures_built_ins(&self) -> bool {
+        self.entry.has(ExecutionMode::Xfb)
+            && self
+                .per_vertex_parts(Storage::Out, false)
+                .is_ok_and(|parts| parts.iter().any(|part| self.module.has(part.1, Decoration::Offset)))
+    }
+
+    fn per_vertex_block(&self, storage: Storage, members: Vec<Member>) -> Type {
+        let key = if storage == Storage::In { "$gl_PerVertex" } else { "$gl_PerVertex$1" };
+        Type::Struct(self.shader.add_struct(Struct { key: key.into(), is_block: true, members }))
+    }
+
+    /// Transform feedback of a built-in can be said only on the block.
+    pub(super) fn declare_captured_built_ins(&self) -> Result<()> {
+        if !self.captures_built_ins() || self.entry.stage == Stage::TessellationControl {
+            return Ok(());
+        }
+        let (mut members, mut qualifiers) = (Vec::new(), Qualifiers::default());
+        for (_, subject, ty) in self.per_vertex_parts(Storage::Out, false)? {
+            let mut member = self.built_in_member(subject, ty, Storage::Out)?;
+            member.qualifiers.keywords.clear();
+            let is_holder = |&id: &Id| {
+                self.module.type_id(id).and_then(|ty| self.pointer_type(ty)).is_ok_and(|ty| ty.1 == subject.0)
+            };
+            let holder = self.entry.interface.iter().copied().find(is_holder).map(Subject::from);
+            for entry in
+                [subject].into_iter().chain(holder).flat_map(|of| self.qualifiers(of, Storage::Out, &member.ty).layout)
+            {
+                let owner = if entry.name == "xfb_offset" { &mut member.qualifiers } else { &mut qualifiers };
+                owner.layout.extend(owner.layout(&entry.name).is_none().then_some(entry));
+            }
+            members.push(member);
+        }
+        let block = Variable::new("", self.per_vertex_block(Storage::Out, members), Storage::Out, qualifiers);
+        self.shader.add_global(&Variable { is_redeclared: true, ..block }, None);
+        Ok(())
+    }
+
+    /// `gl_in` or `gl_out`.
+    fn per_vertex_array(&self, storage: Storage, length: u32) -> Result<Value> {
+        let name = if storage == Storage::In { "gl_in" } else { "gl_out" };
+        cached(&self.named, (name.into(), storage), || {
+            let parts = self.per_vertex_parts(storage, true)?.into_iter();
+            let members =
+                parts.map(|(_, subject, ty)| self.built_in_member(subject, ty, storage)).collect::<Result<Vec<_>>>()?;
+            ensure!(!members.is_empty(), "{name} is not in the interface of the entry point");
+            let is_redeclared = members.iter().any(|m| m.ty.is_aggregate() || m.qualifiers.has(Keyword::Invariant));
+            if is_redeclared {
+                self.needs.borrow_mut().push(Since::desktop(410));
+            }
+            let ty = Type::Array(Rc::new(self.per_vertex_block(storage, members)), length);
+            let variable = Variable::new(name, ty, storage, Qualifiers::default());
+            Ok(self.shader.add_global(&Variable { is_redeclared, ..variable }, None))
+        })
+    }
+
+    /// `None` unless the variable is a built-in, or a block of them.
+    pub(super) fn built_in_root(
+        &self,
+        variable: &Instruction<'_>,
+        pointee: Id,
+        storage: Storage,
+    ) -> Result<Option<Root>> {
+        let (own, inner) = (self.built_in_of(variable.id.into())?, self.innermost(pointee)?);
+        let is_in_source = self.source.is_some() && self.name(inner.id).is_some_and(|name| name.starts_with("gl_"));
+        let is_block = inner.op == Op::TypeStruct
+            && (is_in_source || self.module.has(Subject(inner.id, Some(0)), Decoration::BuiltIn));
+        let stage = self.entry.stage;
+        let is_arrayed = stage == Stage::TessellationControl
+            || (storage == Storage::In && matches!(stage, Stage::TessellationEvaluation | Stage::Geometry));
+        let array = || {
+            let declaration = self.module.expect(pointee, Op::TypeArray)?;
+            self.per_vertex_array(storage, self.integer(declaration.word(1)?)?)
+        };
+        Ok(Some(match own {
+            Some(own) if is_arrayed && PER_VERTEX.contains(&own) => {
+                Root::PerVertex(array()?, built_ins::name(own, stage, storage).expect("it has a name"))
+            }
+            Some(_) => Root::Variable(self.built_in(variable.id.into(), pointee, storage)?),
+            None if is_block && is_arrayed => Root::Variable(array()?),
+            None if is_block && inner.id == pointee => Root::BuiltIns(storage),
+            None => return Ok(None),
+        }))
+    }
+}

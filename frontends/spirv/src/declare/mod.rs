@@ -1,0 +1,161 @@
+//! All that stands outside functions. Each thing is declared when it is first asked for, so that what only another
+//! entry point uses is never looked at.
+
+mod blocks;
+mod built_ins;
+mod constants;
+mod formulas;
+mod packing;
+mod types;
+mod variables;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use lunargoo_core::interface::{Signature, Storage};
+use lunargoo_core::ir::{Callee, Shader, Typed};
+use lunargoo_core::llvm::Value;
+use lunargoo_core::ops::{Op, Overload};
+use lunargoo_core::target::Since;
+use lunargoo_core::types::{Precision, Type};
+use rspirv::spirv::Decoration;
+use rustc_hash::FxHashMap;
+
+pub use variables::Root;
+
+use crate::binary::Id;
+use crate::dialect::Dialect;
+use crate::entry::Entry;
+use crate::module::{Module, Subject};
+use crate::names::{Scope, Spelling};
+use crate::problem::{Result, refuse};
+use crate::uses::Uses;
+
+/// How much code one module may grow by, through inlining and copies made part by part.
+const MAX_GROWTH: usize = 1 << 17;
+
+type Cache<K, V> = RefCell<FxHashMap<K, V>>;
+
+/// What the lowering of every function needs.
+pub struct Unit<'a> {
+    pub module: &'a Module<'a>,
+    pub entry: &'a Entry<'a>,
+    pub uses: &'a Uses<'a>,
+    pub shader: &'a Shader,
+    /// The GLSL shader that the module was made from, whose interface is kept.
+    pub source: Option<&'a Shader>,
+    /// The built-in functions that it calls by another name than their row's.
+    pub spellings: Vec<Rc<Callee>>,
+    pub spelling: Spelling,
+    /// What the output needs of GLSL that cannot be seen in the IR.
+    pub needs: RefCell<Vec<Since>>,
+    pub functions: Cache<Id, (Value, Signature)>,
+    states_sets: bool,
+    scope: RefCell<Scope>,
+    types: Cache<Id, Type>,
+    member_names: Cache<Id, Rc<[String]>>,
+    block_names: RefCell<Vec<(String, Storage)>>,
+    constants: Cache<Id, Typed>,
+    specialised: Cache<Id, Value>,
+    roots: Cache<Id, Root>,
+    /// The built-in variables, and those of [`Self::source`].
+    named: Cache<(String, Storage), Value>,
+    /// By the type that references lead to: the key of its block, and its variable once that is declared.
+    referenced: RefCell<Vec<(Id, Rc<str>, Option<Value>)>>,
+    overloads: Cache<Op, Rc<[Overload]>>,
+    budget: Cell<usize>,
+}
+
+/// Looks `key` up, or else makes its value, which may itself use the cache.
+pub fn cached<K: std::hash::Hash + Eq, V: Clone>(
+    cache: &Cache<K, V>,
+    key: K,
+    make: impl FnOnce() -> Result<V>,
+) -> Result<V> {
+    if let Some(known) = cache.borrow().get(&key) {
+        return Ok(known.clone());
+    }
+    let made = make()?;
+    cache.borrow_mut().insert(key, made.clone());
+    Ok(made)
+}
+
+fn other_spellings(source: &Shader) -> Vec<Rc<Callee>> {
+    let calls = source.functions().into_iter().flat_map(Value::instructions);
+    calls.filter_map(|call| source.callee(call)).filter(|callee| &*callee.name != callee.op.info().name).collect()
+}
+
+impl<'a> Unit<'a> {
+    pub fn new(
+        module: &'a Module<'a>,
+        entry: &'a Entry<'a>,
+        uses: &'a Uses<'a>,
+        shader: &'a Shader,
+        dialect: &Dialect,
+        source: Option<&'a Shader>,
+    ) -> Self {
+        let mut scope = Scope::default();
+        dialect.functions.iter().for_each(|name| scope.reserve(name));
+        let instructions: usize = uses.flows.values().map(|flow| flow.instructions().count()).sum();
+        Self {
+            module,
+            entry,
+            uses,
+            shader,
+            source,
+            spellings: source.map(other_spellings).unwrap_or_default(),
+            spelling: Spelling::new(&shader.header, source.is_some()),
+            needs: RefCell::default(),
+            functions: RefCell::default(),
+            states_sets: dialect.states_sets,
+            scope: RefCell::new(scope),
+            types: RefCell::default(),
+            member_names: RefCell::default(),
+            block_names: RefCell::default(),
+            constants: RefCell::default(),
+            specialised: RefCell::default(),
+            roots: RefCell::default(),
+            named: RefCell::default(),
+            referenced: RefCell::default(),
+            overloads: RefCell::default(),
+            budget: Cell::new(4 * instructions + MAX_GROWTH),
+        }
+    }
+
+    /// Counts work, so that a small module cannot ask for an endless amount.
+    pub fn spend(&self, work: usize) -> Result<()> {
+        let Some(left) = self.budget.get().checked_sub(work) else {
+            refuse!("the shader grows by more than {MAX_GROWTH} operations as it is read")
+        };
+        self.budget.set(left);
+        Ok(())
+    }
+
+    pub fn need(&self, extensions: &'static [&'static str]) {
+        self.needs.borrow_mut().push(Since::extension(extensions));
+    }
+
+    pub fn overloads(&self, op: Op) -> Rc<[Overload]> {
+        Rc::clone(self.overloads.borrow_mut().entry(op).or_insert_with(|| op.info().prototype.overloads().into()))
+    }
+
+    /// The precision that the module gives an instruction, a variable or a member.
+    pub fn precision(&self, subject: impl Into<Subject>) -> Option<Precision> {
+        let is_relaxed = self.module.has(subject, Decoration::RelaxedPrecision);
+        self.shader.header.ceiling.min(Some(if is_relaxed { Precision::Medium } else { Precision::High }))
+    }
+
+    /// The same, if `ty` takes one.
+    pub fn precision_for(&self, subject: impl Into<Subject>, ty: &Type) -> Option<Precision> {
+        self.precision(subject).filter(|_| ty.takes_precision())
+    }
+
+    pub fn name(&self, subject: impl Into<Subject>) -> Option<String> {
+        self.spelling.identifier(self.module.name(subject))
+    }
+
+    /// A name that nothing else outside functions has.
+    fn global_name(&self, id: Id, otherwise: impl FnOnce() -> String) -> String {
+        self.scope.borrow_mut().fresh(&self.name(id).unwrap_or_else(otherwise))
+    }
+}

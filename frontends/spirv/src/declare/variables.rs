@@ -1,0 +1,267 @@
+//! The variables outside functions.
+
+use lunargoo_core::interface::{Keyword, Layout, Qualifiers, Stage, Storage, Variable};
+use lunargoo_core::ir::Shader;
+use lunargoo_core::llvm::Value;
+use lunargoo_core::ops::spirv::opaque::{Image, Usage};
+use lunargoo_core::ops::spirv::qualifiers::{IMAGE_FORMATS, KEYWORDS, NUMBERED};
+use lunargoo_core::types::{Scalar, Type};
+use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, ImageFormat, Op, StorageClass};
+
+use super::packing::word;
+use super::{Unit, cached};
+use crate::binary::{Id, Instruction};
+use crate::module::Subject;
+use crate::problem::{Result, ensure, refuse};
+
+/// What a variable of the module is in GLSL.
+#[derive(Clone, Copy, Debug)]
+pub enum Root {
+    Variable(Value),
+    /// `gl_PerVertex` with no instance name. Each member is a variable of its own.
+    BuiltIns(Storage),
+    /// This member of every element of `gl_in` or `gl_out`.
+    PerVertex(Value, &'static str),
+}
+
+pub(super) fn storage_of(class: StorageClass, is_buffer_block: bool) -> Result<Storage> {
+    Ok(match class {
+        StorageClass::Input => Storage::In,
+        StorageClass::Output => Storage::Out,
+        StorageClass::Uniform if is_buffer_block => Storage::Buffer,
+        StorageClass::StorageBuffer => Storage::Buffer,
+        StorageClass::Uniform | StorageClass::UniformConstant => Storage::Uniform,
+        StorageClass::PushConstant | StorageClass::AtomicCounter => Storage::Uniform,
+        StorageClass::Workgroup => Storage::Shared,
+        StorageClass::Private => Storage::Private,
+        _ => refuse!("a variable of the storage class {class:?} is not supported here"),
+    })
+}
+
+fn is_storage_image(ty: &Type) -> bool {
+    matches!(ty.innermost(), Type::Opaque(name) if Image::parse(name).is_some_and(|image| image.usage == Usage::Storage))
+}
+
+impl Unit<'_> {
+    /// Declares the interface, used or not. A built-in waits for its first use, unless to declare it says something.
+    pub fn declare_interface(&self) -> Result<()> {
+        if let Some(source) = self.source {
+            self.copy_interface(source);
+            return Ok(());
+        }
+        self.declare_specialised()?;
+        self.declare_captured_built_ins()?;
+        for variable in self.module.all(Op::Variable) {
+            variable.blame(|| {
+                let (class, pointee) = self.pointer_type(variable.ty)?;
+                let (built_in, inner) = (self.built_in_of(variable.id.into())?, self.innermost(pointee)?);
+                let is_wanted = match class {
+                    _ if built_in.is_some() || self.module.has(Subject(inner.id, Some(0)), Decoration::BuiltIn) => {
+                        // Either makes the shader run once for each sample.
+                        matches!(built_in, Some(BuiltIn::SampleId | BuiltIn::SamplePosition))
+                            && self.entry.interface.contains(&variable.id)
+                    }
+                    StorageClass::Input | StorageClass::Output => self.entry.interface.contains(&variable.id),
+                    StorageClass::Private => false,
+                    _ => self.entry.is_alone,
+                };
+                if is_wanted { self.root(variable).map(drop) } else { Ok(()) }
+            })?;
+        }
+        Ok(())
+    }
+
+    fn copy_interface(&self, source: &Shader) {
+        let mut scope = self.scope.borrow_mut();
+        for fields in source.structs() {
+            scope.reserve(fields.name());
+            let (key, members) = (fields.key.clone(), fields.members.clone());
+            self.shader.add_struct(lunargoo_core::types::Struct { key, is_block: fields.is_block, members });
+        }
+        for (original, variable) in source.globals().into_iter().filter(|(_, variable)| variable.storage.is_interface())
+        {
+            let initializer = original.initializer().and_then(|value| source.constant(value, &variable.ty));
+            let root = self.shader.add_global(&variable, initializer.as_ref());
+            scope.reserve(&variable.name);
+            let storage = if variable.storage == Storage::InOut { Storage::Out } else { variable.storage };
+            // The members of a built-in block with no instance name are variables of their own.
+            let name = match variable.block() {
+                Some(_) if variable.name.is_empty() && variable.is_built_in() => continue,
+                Some(block) if !variable.is_built_in() => block.name(),
+                _ => &variable.name,
+            };
+            self.named.borrow_mut().insert((name.to_owned(), storage), root);
+        }
+    }
+
+    /// A block goes by its own name, and not by its instance's.
+    pub(super) fn source_variable(&self, name: &str, storage: Storage) -> Option<Value> {
+        self.source.and(self.named.borrow().get(&(name.to_owned(), storage)).copied())
+    }
+
+    pub fn root(&self, variable: &Instruction<'_>) -> Result<Root> {
+        cached(&self.roots, variable.id, || variable.blame(|| self.declare(variable)))
+    }
+
+    fn declare(&self, variable: &Instruction<'_>) -> Result<Root> {
+        let (class, pointee) = self.pointer_type(variable.ty)?;
+        ensure!(variable.word(0)? == class as u32, "a variable and its type differ in their storage class");
+        let inner = self.innermost(pointee)?;
+        let is_buffer_block = self.module.has(inner.id, Decoration::BufferBlock);
+        let storage = storage_of(class, is_buffer_block)?;
+        let is_block = inner.op == Op::TypeStruct
+            && (is_buffer_block || self.module.has(inner.id, Decoration::Block))
+            && !matches!(class, StorageClass::Private | StorageClass::Workgroup | StorageClass::UniformConstant);
+        let names = [self.name(inner.id).filter(|_| is_block), self.name(variable.id)];
+        if let Some(root) = names.into_iter().flatten().find_map(|name| self.source_variable(&name, storage)) {
+            return Ok(Root::Variable(root));
+        }
+        if let Some(root) = self.built_in_root(variable, pointee, storage)? {
+            return Ok(root);
+        }
+        ensure!(
+            self.source.is_none() || !storage.is_interface(),
+            "glslang's module has a variable that its source lacks"
+        );
+        let declared = match class {
+            _ if is_block => self.block_variable(variable, &inner, storage)?,
+            StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::PushConstant => {
+                refuse!("a variable of the storage class {class:?} is no block")
+            }
+            _ => self.plain_variable(variable, storage)?,
+        };
+        let initializer = match variable.operands.get(1) {
+            Some(&value) if class == StorageClass::UniformConstant => Some(self.literal(value)?),
+            Some(_) => {
+                let is_set_by_code = matches!(storage, Storage::Private | Storage::Out);
+                ensure!(is_set_by_code, "an initialiser on a variable of the storage class {class:?} is not supported");
+                None
+            }
+            None => None,
+        };
+        ensure!(initializer.as_ref().is_none_or(|value| value.ty == declared.ty), "an initialiser has another type");
+        Ok(Root::Variable(self.shader.add_global(&declared, initializer.as_ref())))
+    }
+
+    fn plain_variable(&self, variable: &Instruction<'_>, storage: Storage) -> Result<Variable> {
+        let ((class, pointee), used) = (self.pointer_type(variable.ty)?, self.uses.of(variable.id));
+        let name = self.global_name(variable.id, || self.invented_name(variable.id, storage));
+        let ty = match class {
+            StorageClass::AtomicCounter => self.with_innermost(pointee, Type::Opaque("atomic_uint".into()))?,
+            _ => self.type_as_used(pointee, used)?,
+        };
+        ensure!(storage == Storage::Uniform || !ty.contains_opaque(), "{}", crate::code::HANDLE_IN_VARIABLE);
+        let is_unsized = ty.contains(&|part| matches!(part, Type::Array(_, 0)));
+        ensure!(!is_unsized || matches!(ty.innermost(), Type::Opaque(_)), "`{name}` is an array of no length");
+        let mut qualifiers = self.qualifiers(variable.id.into(), storage, &ty);
+        if is_storage_image(&ty) {
+            let format = self.innermost(pointee)?.choice(6, ImageFormat::from_u32)?;
+            match IMAGE_FORMATS.iter().find(|row| row.1 == format) {
+                Some(row) => qualifiers.layout.push(word(row.0)),
+                None if !qualifiers.has(Keyword::WriteOnly) => self.need(&["GL_EXT_shader_image_load_formatted"]),
+                None => {}
+            }
+        }
+        if !ty.contains_opaque() {
+            qualifiers.layout.retain(|entry| !matches!(entry.name.as_str(), "set" | "binding"));
+        }
+        if class == StorageClass::AtomicCounter {
+            let offset = self.module.decoration(variable.id, Decoration::Offset);
+            qualifiers.layout.extend(offset.map(|offset| Layout { name: "offset".into(), value: Some(offset.into()) }));
+        }
+        Ok(Variable::new(&name, ty, storage, qualifiers))
+    }
+
+    fn block_variable(
+        &self,
+        variable: &Instruction<'_>,
+        block: &Instruction<'_>,
+        storage: Storage,
+    ) -> Result<Variable> {
+        let (class, pointee) = self.pointer_type(variable.ty)?;
+        let mut qualifiers = self.qualifiers(variable.id.into(), storage, &Type::Void);
+        if class == StorageClass::PushConstant {
+            qualifiers.layout = vec![word("push_constant")];
+        }
+        let members = self.block_members(block, storage, &mut qualifiers)?;
+        let is_unfit =
+            |ty: &Type| ty.contains_opaque() || (storage != Storage::Buffer && matches!(ty, Type::Array(_, 0)));
+        ensure!(
+            !members.iter().any(|member| is_unfit(&member.ty)),
+            "this kind of block cannot hold one of its members"
+        );
+        let are_names_free = members.iter().all(|member| !self.scope.borrow().has(&member.name));
+        let name = if self.module.name(variable.id) == Some("") && block.id == pointee && are_names_free {
+            members.iter().for_each(|member| self.scope.borrow_mut().reserve(&member.name));
+            String::new()
+        } else {
+            self.global_name(variable.id, || self.invented_name(variable.id, storage))
+        };
+        let wanted =
+            self.name(block.id).unwrap_or_else(|| format!("Block_{}", self.invented_name(variable.id, storage)));
+        let ty = self.with_innermost(pointee, self.add_block(wanted, storage, members))?;
+        Ok(Variable::new(&name, ty, storage, qualifiers))
+    }
+
+    /// From where it is bound, so that the stages of a program agree.
+    fn invented_name(&self, id: Id, storage: Storage) -> String {
+        let stem = match (storage, self.entry.stage) {
+            (Storage::In, Stage::Vertex) => "attribute",
+            (Storage::Out, Stage::Fragment) => "target",
+            (Storage::Out, Stage::Vertex) | (Storage::In, Stage::Fragment) => "varying",
+            (Storage::Uniform | Storage::Buffer, _) => "resource",
+            (Storage::In, _) => "input",
+            (Storage::Out, _) => "output",
+            _ => return "global".into(),
+        };
+        let numbers = [Decoration::DescriptorSet, Decoration::Binding, Decoration::Location, Decoration::Component];
+        let numbers = numbers.into_iter().filter_map(|number| self.module.decoration(id, number));
+        format!("{stem}_{}", numbers.map(|number| number.to_string()).collect::<Vec<_>>().join("_"))
+    }
+
+    /// The decorations that GLSL allows on such a variable or member. SPIR-V allows more, which mean nothing there.
+    pub(super) fn qualifiers(&self, subject: Subject, storage: Storage, ty: &Type) -> Qualifiers {
+        let stage = self.entry.stage;
+        let is_passed = matches!(storage, Storage::In | Storage::Out);
+        let is_varying =
+            is_passed && !matches!((storage, stage), (Storage::In, Stage::Vertex) | (Storage::Out, Stage::Fragment));
+        let is_memory = storage == Storage::Buffer || is_storage_image(ty);
+        let mut qualifiers = Qualifiers::of_precision(self.precision_for(subject, ty));
+        for &(decoration, _) in self.module.decorations(subject) {
+            let keyword = KEYWORDS.iter().find(|row| row.1 == decoration).map(|row| row.0);
+            let keyword = keyword.filter(|&keyword| match keyword {
+                Keyword::Invariant => storage == Storage::Out,
+                _ if keyword < Keyword::Coherent => is_varying,
+                _ => is_memory,
+            });
+            keyword.into_iter().for_each(|keyword| qualifiers.add(keyword));
+        }
+        let used = self.uses.of(subject.0);
+        let by_use = [(used.is_coherent, Keyword::Coherent), (used.is_volatile, Keyword::Volatile)];
+        by_use.into_iter().filter(|row| row.0 && is_memory).for_each(|row| qualifiers.add(row.1));
+        let is_whole = ty.contains(&|part| part.is_integer() || part.scalar() == Some(Scalar::Double));
+        if is_varying
+            && is_whole
+            && matches!(stage, Stage::Vertex | Stage::Fragment)
+            && !qualifiers.has(Keyword::PerVertex)
+        {
+            qualifiers.keywords.retain(|&keyword| keyword != Keyword::NoPerspective);
+            qualifiers.add(Keyword::Flat);
+        }
+        for &(name, decoration) in NUMBERED {
+            let Some(value) = self.module.decoration(subject, decoration) else { continue };
+            let is_resource = matches!(storage, Storage::Uniform | Storage::Buffer) && subject.1.is_none();
+            let applies = match name {
+                "location" => is_passed || (is_resource && *ty != Type::Void && !self.shader.header.is_vulkan),
+                "component" | "index" => is_passed,
+                "set" => is_resource && self.states_sets,
+                "binding" | "input_attachment_index" => is_resource,
+                "stream" => storage == Storage::Out && value != 0,
+                "constant_id" => false,
+                _ => storage == Storage::Out && self.entry.has(ExecutionMode::Xfb),
+            };
+            qualifiers.layout.extend(applies.then(|| Layout { name: name.into(), value: Some(value.into()) }));
+        }
+        qualifiers
+    }
+}

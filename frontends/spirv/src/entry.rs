@@ -1,0 +1,171 @@
+//! Entry points, and their execution modes.
+
+use lunargoo_core::interface::{Layout, Mode, Stage, StageLayout, Storage};
+use lunargoo_core::ir::specialisation::WORK_GROUP_SIZE;
+use lunargoo_core::ops::spirv::qualifiers;
+use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op};
+
+use crate::Choice;
+use crate::binary::{Id, Instruction};
+use crate::module::Module;
+use crate::problem::{Result, ensure, refuse};
+
+const RULES: [(ExecutionMode, Mode); 2] = [
+    (ExecutionMode::SubgroupUniformControlFlowKHR, Mode::SubgroupUniformControlFlow),
+    (ExecutionMode::MaximallyReconvergesKHR, Mode::MaximalReconvergence),
+];
+
+pub struct Entry<'w> {
+    pub name: String,
+    pub stage: Stage,
+    pub function: Id,
+    pub interface: &'w [Id],
+    /// Whether the module has no other.
+    pub is_alone: bool,
+    modes: Vec<(ExecutionMode, Instruction<'w>)>,
+}
+
+/// One dimension of a work group.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    pub size: u32,
+    /// If the application may change it.
+    pub constant_id: Option<u32>,
+}
+
+fn stage_of(model: ExecutionModel) -> Result<Stage> {
+    Ok(match model {
+        ExecutionModel::Vertex => Stage::Vertex,
+        ExecutionModel::TessellationControl => Stage::TessellationControl,
+        ExecutionModel::TessellationEvaluation => Stage::TessellationEvaluation,
+        ExecutionModel::Geometry => Stage::Geometry,
+        ExecutionModel::Fragment => Stage::Fragment,
+        ExecutionModel::GLCompute => Stage::Compute,
+        ExecutionModel::Kernel => refuse!("OpenCL kernels are not supported"),
+        _ => refuse!("ray tracing and mesh stages are not supported"),
+    })
+}
+
+impl<'w> Entry<'w> {
+    pub fn choose(module: &Module<'w>, choice: Choice<'_>) -> Result<Self> {
+        let read = |start: &Instruction<'w>| {
+            start.blame(|| Ok((*start, start.choice(0, ExecutionModel::from_u32)?, start.string(2)?)))
+        };
+        let all = module.all(Op::EntryPoint).map(read).collect::<Result<Vec<_>>>()?;
+        ensure!(!all.is_empty(), "the module has no entry point");
+        let described = all.iter().map(|(_, model, (name, _))| {
+            let stage = stage_of(*model).map_or_else(|_| format!("{model:?}"), |stage| <&str>::from(stage).into());
+            format!("`{}` ({stage})", name.escape_debug())
+        });
+        let list = described.collect::<Vec<_>>().join(", ");
+        let mut chosen = all.iter().filter(|(_, model, (name, _))| {
+            choice.name.is_none_or(|wanted| wanted == name)
+                && choice.stage.is_none_or(|wanted| stage_of(*model).is_ok_and(|stage| stage == wanted))
+        });
+        let Some((start, model, (name, interface))) = chosen.next() else {
+            let named = choice.name.map(|name| format!(" `{name}`")).unwrap_or_default();
+            let staged =
+                choice.stage.map(|stage| format!(" for the stage {}", <&str>::from(stage))).unwrap_or_default();
+            refuse!("the module has no entry point{named}{staged}; it has {list}")
+        };
+        let option = if choice.name.is_some() { "--stage" } else { "--entry" };
+        ensure!(chosen.next().is_none(), "the module has several entry points, so choose one with {option}: {list}");
+        let (stage, function) = start.blame(|| Ok((stage_of(*model)?, start.word(1)?)))?;
+        let modes = module.all(Op::ExecutionMode).chain(module.all(Op::ExecutionModeId));
+        let modes = modes
+            .filter(|mode| mode.operands.first() == Some(&function))
+            .map(|mode| mode.blame(|| Ok((mode.choice(1, ExecutionMode::from_u32)?, *mode))));
+        let modes = modes.collect::<Result<_>>()?;
+        Ok(Self { name: name.clone(), stage, function, interface, is_alone: all.len() == 1, modes })
+    }
+
+    pub fn has(&self, wanted: ExecutionMode) -> bool {
+        self.modes.iter().any(|mode| mode.0 == wanted)
+    }
+
+    /// The modes that GLSL writes as attributes of `main`.
+    pub fn rules(&self) -> Vec<Mode> {
+        RULES.into_iter().filter(|row| self.has(row.0)).map(|row| row.1).collect()
+    }
+
+    /// The declarations such as `layout(triangles) in;`.
+    pub fn layouts(&self, module: &Module<'_>) -> Result<Vec<StageLayout>> {
+        let mut layouts = [Storage::In, Storage::Out].map(|storage| StageLayout { storage, layout: Vec::new() });
+        for (mode, instruction) in &self.modes {
+            if let Some((storage, entry)) = instruction.blame(|| self.layout_of(*mode, instruction))? {
+                layouts[usize::from(storage == Storage::Out)].layout.push(entry);
+            }
+        }
+        for (extent, (_, size, id)) in self.work_group(module)?.into_iter().zip(WORK_GROUP_SIZE) {
+            let is_stated = extent.size != 1 || size == WORK_GROUP_SIZE[0].1 || extent.constant_id.is_some();
+            let entries = [(size, is_stated.then_some(extent.size)), (id, extent.constant_id)];
+            layouts[0].layout.extend(
+                entries
+                    .into_iter()
+                    .filter_map(|(name, value)| Some(Layout { name: name.into(), value: Some(value?.into()) })),
+            );
+        }
+        Ok(layouts.into_iter().filter(|declared| !declared.layout.is_empty()).collect())
+    }
+
+    fn layout_of(&self, mode: ExecutionMode, instruction: &Instruction<'_>) -> Result<Option<(Storage, Layout)>> {
+        use ExecutionMode as M;
+        let is_on_built_in = qualifiers::BUILT_IN_MODES.iter().any(|row| row.2 == mode);
+        let is_implied = matches!(
+            mode,
+            M::OriginLowerLeft | M::DepthReplacing | M::StencilRefReplacingEXT | M::Xfb | M::LocalSize | M::LocalSizeId
+        );
+        if is_on_built_in || is_implied || RULES.iter().any(|row| row.0 == mode) {
+            return Ok(None);
+        }
+        let Some((name, storage)) = qualifiers::stage_layout(mode, self.stage) else {
+            refuse!("the execution mode {mode:?} is not supported")
+        };
+        // SPIR-V lets either tessellation stage state these, and HLSL states them in the first.
+        let is_misplaced = match self.stage {
+            Stage::TessellationControl => mode != M::OutputVertices,
+            Stage::TessellationEvaluation => mode == M::OutputVertices,
+            _ => false,
+        };
+        let value = matches!(mode, M::Invocations | M::OutputVertices).then(|| instruction.word(2)).transpose()?;
+        Ok((!is_misplaced).then(|| (storage, Layout { name: name.into(), value: value.map(Into::into) })))
+    }
+
+    /// The modes of a tessellation control shader that GLSL can state only in the next stage.
+    pub fn modes_left_out(&self) -> Vec<&'static str> {
+        let is_left_out = |mode| self.stage == Stage::TessellationControl && mode != ExecutionMode::OutputVertices;
+        let modes = self.modes.iter().map(|mode| mode.0).filter(|&mode| is_left_out(mode));
+        modes.filter_map(|mode| Some(qualifiers::stage_layout(mode, self.stage)?.0)).collect()
+    }
+
+    /// Empty unless it is a compute shader.
+    pub fn work_group(&self, module: &Module<'_>) -> Result<Vec<Extent>> {
+        if self.stage != Stage::Compute {
+            return Ok(Vec::new());
+        }
+        let of_constant = |id: Id| {
+            let constant = module.declaration(id)?;
+            ensure!(
+                matches!(constant.op, Op::Constant | Op::SpecConstant),
+                "a work group's size that is computed from specialisation constants is not supported"
+            );
+            let constant_id = module.decoration(id, Decoration::SpecId).filter(|_| constant.op == Op::SpecConstant);
+            Ok(Extent { size: constant.word(0)?, constant_id })
+        };
+        // The built-in overrides the mode.
+        let is_built_in = |id: Id| module.decoration(id, Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize as u32);
+        let composites = module.all(Op::ConstantComposite).chain(module.all(Op::SpecConstantComposite));
+        if let Some(size) = composites.into_iter().find(|constant| is_built_in(constant.id)) {
+            return size.blame(|| size.words::<3>()?.into_iter().map(of_constant).collect());
+        }
+        let is_size = |mode: ExecutionMode| matches!(mode, ExecutionMode::LocalSize | ExecutionMode::LocalSizeId);
+        let Some((mode, instruction)) = self.modes.iter().find(|mode| is_size(mode.0)) else {
+            refuse!("the compute shader has no size of work group")
+        };
+        let extent = |&word: &u32| match mode {
+            ExecutionMode::LocalSize => Ok(Extent { size: word, constant_id: None }),
+            _ => of_constant(word),
+        };
+        instruction.blame(|| instruction.words::<5>()?[2..].iter().map(extent).collect())
+    }
+}

@@ -1,7 +1,7 @@
 //! Adapts a program to its target.
 
 use lunargoo_core::ir::Shader;
-use lunargoo_core::retarget;
+use lunargoo_core::retarget::{self, Remap};
 use lunargoo_core::structure::Program;
 use lunargoo_core::target::{Api, NamedTarget, Target};
 
@@ -22,6 +22,13 @@ pub fn named_target(options: &Options, source_is_vulkan: bool) -> Option<NamedTa
 pub fn target(shader: &Shader, options: &Options) -> Target {
     named_target(options, shader.header.is_vulkan)
         .map_or_else(|| shader.target(), |named| Target::named(&shader.header, named))
+}
+
+/// Changes Top IR where the target needs that before optimisation. Returns the record of it, for the structured form.
+pub fn prepare(unit: &mut Unit<'_>) -> lunargoo_core::diagnostic::Result<Vec<Remap>> {
+    let (remaps, warnings): (Vec<_>, Vec<_>) = retarget::fix_sizes(&unit.shader, &unit.target)?.into_iter().unzip();
+    unit.warnings.extend(warnings);
+    Ok(remaps)
 }
 
 /// `programs` has the structured form of each unit.

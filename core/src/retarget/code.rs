@@ -1,7 +1,7 @@
 //! Expands the operations that the target lacks, and checks that it has all that is left.
 
 use super::needs::{Needs, Site};
-use super::{choices, textures};
+use super::{choices, from_vulkan, textures};
 use crate::analysis::Cfg;
 use crate::analysis::precision::Precisions;
 use crate::diagnostic::{Result, Span};
@@ -18,18 +18,26 @@ fn since(callee: &Callee) -> Since {
         Op::Abs | Op::Sign | Op::Min | Op::Max | Op::Clamp if has_integers => feature::FULL_INTEGERS,
         Op::Same | Op::Different if callee.inputs().any(Type::contains_array) => feature::ARRAY_VALUES,
         Op::ImageAtomicExchange if callee.result.is_float() => feature::FLOAT_IMAGE_EXCHANGE,
+        Op::SubpassLoad => Op::TexelFetch.info().since,
+        // It is left out.
+        Op::DebugPrintf => Since::ALWAYS,
         op => op.info().since,
     }
 }
 
 pub(crate) fn rewrite(b: &Builder<'_>, target: &Target) -> Result<()> {
     let shader = b.shader;
+    let is_lacking = |callee: &Callee| {
+        !target.has(since(callee)) || (callee.op == Op::FixedTransform && !target.has_fixed_function())
+    };
     let mut expanded = Vec::new();
     for function in shader.functions() {
         // An expansion may use operations that need expanding in their turn.
-        while expand_once(b, target, function, &mut expanded) {}
+        let rounds = std::iter::repeat_with(|| expand(b, function, &is_lacking));
+        expanded.extend(rounds.take_while(|round| !round.is_empty()).flatten());
         choices::replace_indices(b, target, function);
         textures::choose_sampler_by_select(b, target, function);
+        from_vulkan::remove_non_uniform(shader, target, function)?;
         textures::respell(b, target, function);
     }
     check(shader, &mut Needs::new(target)).map_err(|mut error| {
@@ -40,17 +48,14 @@ pub(crate) fn rewrite(b: &Builder<'_>, target: &Target) -> Result<()> {
     })
 }
 
-/// Adds the place and the name of each operation that it expands to `expanded`.
-fn expand_once(b: &Builder<'_>, target: &Target, function: Value, expanded: &mut Vec<(Span, String)>) -> bool {
+/// Expands each call that `is_lacking` picks, once. Returns the place and the name of each.
+pub(crate) fn expand(b: &Builder<'_>, function: Value, is_lacking: &dyn Fn(&Callee) -> bool) -> Vec<(Span, String)> {
     let (shader, cfg) = (b.shader, Cfg::new(function));
     let precisions = Precisions::infer(shader, function, &cfg);
     let work: Vec<(Value, Option<Precision>)> =
         cfg.instructions().into_iter().map(|call| (call, precisions.of(call))).collect();
-    let mut changed = false;
+    let mut expanded = Vec::new();
     for (call, precision) in work.into_iter().filter(|(call, _)| call.is_used()) {
-        let is_lacking = |callee: &Callee| {
-            !target.has(since(callee)) || (callee.op == Op::FixedTransform && !target.has_fixed_function())
-        };
         let Some(callee) = shader.callee(call).filter(|callee| is_lacking(callee)) else { continue };
         b.move_before(call);
         // A function whose declaration fixes its precision works at highp inside.
@@ -68,10 +73,9 @@ fn expand_once(b: &Builder<'_>, target: &Target, function: Value, expanded: &mut
         if let Some(value) = expansion {
             expanded.push((call.span(), describe(callee.op, &callee.name)));
             call.replace_with(b.at(value, &callee.returned_type(), precision.filter(|_| is_fixed)));
-            changed = true;
         }
     }
-    changed
+    expanded
 }
 
 pub(super) fn check(shader: &Shader, needs: &mut Needs<'_>) -> Result<()> {

@@ -10,6 +10,7 @@ mod choices;
 mod code;
 mod declarations;
 mod edit;
+mod from_vulkan;
 mod legacy;
 mod loops;
 mod names;
@@ -21,11 +22,13 @@ mod resources;
 mod textures;
 mod to_spirv;
 
-pub(crate) use code::rewrite as rewrite_code;
+pub(crate) use code::{expand, rewrite as rewrite_code};
+pub use from_vulkan::{constant_macro, fix_sizes};
 use needs::Needs;
 pub use remap::{Remap, Slot};
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::interface::Stage;
 use crate::ir::Shader;
 use crate::structure::Program;
 use crate::target::{Api, Target};
@@ -40,11 +43,23 @@ struct Adapted<'a> {
 /// Takes the stages of a program in pipeline order, each with its structured form and its named target.
 /// Returns the warnings of each, or its error.
 pub fn rewrite_interfaces(stages: Vec<(&mut Program, &Shader, &Target)>) -> Vec<Result<Vec<Diagnostic>>> {
-    let mut adapted: Vec<Adapted<'_>> = Vec::new();
+    let (mut adapted, mut shaders) = (Vec::new(), Vec::new());
     for (program, shader, target) in stages {
         let mut needs = Needs::new(target);
-        let error = rewrite_stage(program, shader, &mut needs).err();
+        let error = code::check(shader, &mut needs).err();
         adapted.push(Adapted { program, needs, error });
+        shaders.push(shader);
+    }
+    if adapted.iter().all(|stage| stage.needs.target.leaves_vulkan()) {
+        from_vulkan::rewrite(&mut adapted);
+    } else {
+        // A stage that OpenGL could read as it is has no part in what the others agree on.
+        adapted.chunks_mut(1).filter(|stage| stage[0].needs.target.leaves_vulkan()).for_each(from_vulkan::rewrite);
+    }
+    if adapted.iter().all(|stage| stage.error.is_none()) {
+        for (Adapted { program, needs, error }, shader) in adapted.iter_mut().zip(shaders) {
+            *error = rewrite_stage(program, shader, needs).err();
+        }
     }
     if adapted.iter().all(|stage| stage.error.is_none() && stage.needs.target.api != Api::OpenGl) {
         to_spirv::connect(&mut adapted);
@@ -53,7 +68,6 @@ pub fn rewrite_interfaces(stages: Vec<(&mut Program, &Shader, &Target)>) -> Vec<
 }
 
 fn rewrite_stage(program: &mut Program, shader: &Shader, needs: &mut Needs<'_>) -> Result<()> {
-    code::check(shader, needs)?;
     if needs.target.version.number == 100 {
         loops::fit(program);
         needs.warnings.extend(appendix_a::check(program, shader));
@@ -76,5 +90,14 @@ fn finish(Adapted { program, mut needs, error }: Adapted<'_>) -> Result<Vec<Diag
     program.header.states_version = true;
     program.header.extensions = needs.extensions();
     crate::structure::drop_unused_extensions(program);
+    for name in needs.remaps.iter_mut().map(Remap::name_mut) {
+        *name = program.renames.get(name).unwrap_or(name).clone();
+    }
+    program.remaps.append(&mut needs.remaps);
     Ok(needs.warnings)
+}
+
+/// The stage, if it is one of a pipeline whose others are compiled apart.
+fn lone_stage(stages: &[Adapted<'_>]) -> Option<Stage> {
+    if let [only] = stages { Some(only.program.header.stage).filter(|&stage| stage != Stage::Compute) } else { None }
 }

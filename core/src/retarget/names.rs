@@ -37,7 +37,7 @@ pub(super) fn joined(first: &str, second: &str) -> String {
     format!("{}_{}", first.trim_end_matches('_'), second.trim_start_matches('_'))
 }
 
-fn with_suffix(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+pub(super) fn with_suffix(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
     // Two underscores in a row are reserved.
     let stem = name.trim_end_matches('_');
     let mut names = (0..).map(|n| if n == 0 { format!("{stem}_") } else { format!("{stem}_{n}") });

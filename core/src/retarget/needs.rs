@@ -3,7 +3,9 @@
 use super::Remap;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::interface::Extension;
-use crate::target::{ABSORBED_IN_SPIRV, ANDROID_PACK, Api, IN_ANDROID_PACK, Since, Target, Version, language};
+use crate::target::{
+    ABSORBED_IN_SPIRV, ANDROID_PACK, Api, IN_ANDROID_PACK, ONLY_IN_VULKAN, Since, Target, Version, language,
+};
 use crate::types::Type;
 
 pub(super) struct Needs<'t> {
@@ -61,7 +63,7 @@ impl<'t> Needs<'t> {
             Type::Struct(_) | Type::Tuple(_) => {
                 (0..ty.part_count()).try_for_each(|index| self.require_type(&ty.part(index), site))
             }
-            _ => self.require(language::of_type(ty), &format!("the type `{ty}`"), site),
+            _ => self.require(language::of_type(ty), &describe(ty), site),
         }
     }
 
@@ -72,7 +74,8 @@ impl<'t> Needs<'t> {
     /// Something with no entry in our tables is safe only in a later version of the same API.
     pub fn require_unknown(&self, name: &str, source: Version, site: Site<'_>) -> Result<()> {
         let version = self.target.version;
-        if version.is_es() == source.is_es() && version.number >= source.number {
+        let may_be_vulkans = self.target.leaves_vulkan() && !name.ends_with("ARB");
+        if version.is_es() == source.is_es() && version.number >= source.number && !may_be_vulkans {
             Ok(())
         } else {
             Err(self.refuse(&format!("`{name}`"), site))
@@ -81,6 +84,14 @@ impl<'t> Needs<'t> {
 
     pub fn warn(&mut self, name: &str, message: String) {
         self.warnings.push(Diagnostic::warning(Span::default(), message).at_token(name));
+    }
+
+    /// A variable that is already on record keeps its entries, under the new name.
+    pub fn record_rename(&mut self, from: &str, to: &str) {
+        if self.remaps.iter_mut().all(|remap| remap.name_mut() != from) {
+            self.remaps.push(Remap::Variable { name: from.into(), from: from.into() });
+        }
+        self.remaps.iter_mut().map(Remap::name_mut).filter(|name| *name == from).for_each(|name| *name = to.into());
     }
 
     pub fn extensions(&self) -> Vec<Extension> {
@@ -113,8 +124,13 @@ fn lowest_targets(since: Since) -> String {
     };
     let targets: Vec<String> = es.into_iter().chain(since.desktop.map(|number| number.to_string())).collect();
     match (&targets[..], since.extensions.first()) {
+        ([], Some(extension)) if ONLY_IN_VULKAN.contains(extension) => "the target vulkan".to_owned(),
         ([], Some(extension)) => format!("a target with {extension}"),
         ([], None) => "the shader's own version".to_owned(),
         _ => format!("the target {}", targets.join(" or ")),
     }
+}
+
+fn describe(ty: &Type) -> String {
+    if let Type::Reference(_) = ty { "a buffer reference".into() } else { format!("the type `{ty}`") }
 }

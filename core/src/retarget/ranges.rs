@@ -12,6 +12,10 @@ impl Ranges {
         self.taken.push(start..start.saturating_add(count));
     }
 
+    pub fn is_free(&self, start: u32, count: u32) -> bool {
+        self.taken.iter().all(|taken| taken.end <= start || start.saturating_add(count) <= taken.start)
+    }
+
     /// The first `count` in a row that are free, from `lowest` on.
     pub fn take(&mut self, lowest: u32, count: u32) -> u32 {
         self.taken.sort_by_key(|taken| taken.start);

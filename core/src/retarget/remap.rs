@@ -33,10 +33,29 @@ pub enum Remap {
 
     /// A texture with the sampler that it is read through. A texture that is only fetched from has none.
     CombinedSampler { name: String, texture: String, sampler: Option<String> },
-    /// A member of the push constants that is now the uniform `name`.
-    PushConstant { name: String, block: String, member: String },
+    /// A member of the push constants, `offset` bytes into them, that is now a uniform.
+    PushConstant { name: String, from: String, offset: u32 },
     /// A specialisation constant, with its value. The application may `#define` the macro, if there is one.
     SpecialisationConstant { name: String, id: u32, value: f64, r#macro: Option<String> },
     /// A subpass input that is now a texture, which is read at the fragment's own place.
     SubpassInput { name: String, input_attachment_index: u32 },
+}
+
+impl Remap {
+    pub(super) fn name_mut(&mut self) -> &mut String {
+        match self {
+            Self::Variable { name, .. }
+            | Self::Location { name, .. }
+            | Self::Binding { name, .. }
+            | Self::GatheredUniform { name, .. }
+            | Self::ExtractedHandle { name, .. }
+            | Self::AtomicCounter { name, .. }
+            | Self::BlockLayout { name, .. }
+            | Self::Retyped { name, .. }
+            | Self::CombinedSampler { name, .. }
+            | Self::PushConstant { name, .. }
+            | Self::SpecialisationConstant { name, .. }
+            | Self::SubpassInput { name, .. } => name,
+        }
+    }
 }

@@ -1,12 +1,14 @@
 //! Texture functions by their old names and their new ones.
 
-use super::{appendix_a, choices};
+use std::cell::RefCell;
+
+use super::{appendix_a, choices, from_vulkan};
 use crate::analysis::Cfg;
 use crate::interface::Stage;
-use crate::ir::{Builder, Callee};
+use crate::ir::{Access, Builder, Callee, Shader};
 use crate::llvm::Value;
 use crate::ops::Op;
-use crate::target::{Since, Target, feature};
+use crate::target::{Since, Target, feature, language};
 use crate::types::Type;
 
 /// What follows the sampler's kind in the old name, for the look-ups that have one.
@@ -94,31 +96,84 @@ pub(super) fn allows_loop_index(target: &Target) -> bool {
 
 /// `texture(s[i], p)` becomes a look-up in each element, and a choice between their results.
 pub(super) fn choose_sampler_by_select(b: &Builder<'_>, target: &Target, function: Value) {
-    if target.has(feature::DYNAMIC_HANDLES) || (allows_loop_index(target) && !target.version.is_es()) {
+    let takes_any_index =
+        target.has(feature::DYNAMIC_HANDLES) || (allows_loop_index(target) && !target.version.is_es());
+    if takes_any_index && !target.leaves_vulkan() {
         return;
     }
-    let indices = allows_loop_index(target).then(|| appendix_a::Indices::new(b.shader, &Cfg::new(function)));
-    let is_allowed =
-        |index: Value| index.is_constant() || indices.as_ref().is_some_and(|indices| indices.allows(index));
-    for call in function.instructions() {
-        let Some(callee) = b
-            .shader
-            .callee(call)
-            .filter(|callee| sampler(callee).is_some() && matches!(callee.returned_type(), Type::Vector(..)))
-        else {
-            continue;
-        };
-        let Some(handle) =
-            b.shader.access(call.operand(0)).filter(|handle| matches!(handle.path[..], [index] if !is_allowed(index)))
-        else {
-            continue;
-        };
+    let shader = b.shader;
+    let indices = allows_loop_index(target).then(|| appendix_a::Indices::new(shader, &Cfg::new(function)));
+    let is_refused = |index: Value, is_marked: bool| {
+        let is_allowed = takes_any_index || indices.as_ref().is_some_and(|indices| indices.allows(index));
+        !index.is_constant() && (!is_allowed || is_marked || from_vulkan::is_non_uniform(shader, index))
+    };
+    let mut pending = function.instructions();
+    pending.retain(|&call| shader.callee(call).is_some_and(|callee| is_look_up(&callee)));
+    pending.reverse();
+    while let Some(call) = pending.pop() {
+        let callee = shader.callee(call).expect("it is a look-up");
+        let Some(chosen) = find_choice(shader, call.operand(0), false, &is_refused) else { continue };
         b.move_before(call);
+        let made = RefCell::new(Vec::new());
         let look_up = |element: u32| {
-            let operands =
-                [b.load(handle.root, &[b.index(element)], handle.ty())].into_iter().chain(call.operands().skip(1));
-            b.call_op(&callee, &operands.collect::<Vec<_>>())
+            let handle = with_element(b, call.operand(0), &chosen, element);
+            let look_up = b.call_op(&callee, &[handle].into_iter().chain(call.operands().skip(1)).collect::<Vec<_>>());
+            made.borrow_mut().push(look_up);
+            look_up
         };
-        call.replace_with(choices::choose(b, handle.path[0], handle.variable.ty.part_count(), look_up));
+        let handle = call.operand(0);
+        call.replace_with(choices::choose(b, chosen.path[0], chosen.variable.ty.part_count(), look_up));
+        erase_unused(shader, handle);
+        // The other half of a combined sampler may need the same.
+        pending.append(&mut made.borrow_mut());
+    }
+}
+
+fn is_look_up(callee: &Callee) -> bool {
+    let is_sampled = |name: &str| name.contains("sampler") || language::is_vulkan_handle(name);
+    matches!(callee.inputs().next(), Some(Type::Opaque(name)) if is_sampled(name))
+        && matches!(callee.returned_type(), Type::Vector(..))
+}
+
+/// The operands of `sampler2D(t, s)`, or of `nonuniformEXT`.
+fn parts_of(shader: &Shader, handle: Value) -> Vec<Value> {
+    if matches!(shader.op(handle), Some(Op::Combine | Op::NonUniform)) {
+        handle.operands().collect()
+    } else {
+        Vec::new()
+    }
+}
+
+/// The load in `handle` whose index is refused. `is_marked` says whether `nonuniformEXT` stands around it.
+fn find_choice(
+    shader: &Shader,
+    handle: Value,
+    is_marked: bool,
+    is_refused: &dyn Fn(Value, bool) -> bool,
+) -> Option<Access> {
+    let is_marked = is_marked || shader.is_call_of(handle, Op::NonUniform);
+    let is_chosen = |load: &Access| {
+        matches!(load.path[..], [index] if is_refused(index, is_marked)) && load.variable.ty.part_count() > 0
+    };
+    let inner =
+        || parts_of(shader, handle).into_iter().find_map(|part| find_choice(shader, part, is_marked, is_refused));
+    shader.access(handle).filter(is_chosen).or_else(inner)
+}
+
+fn with_element(b: &Builder<'_>, handle: Value, chosen: &Access, element: u32) -> Value {
+    let parts: Vec<Value> =
+        parts_of(b.shader, handle).iter().map(|&part| with_element(b, part, chosen, element)).collect();
+    match b.shader.callee(handle) {
+        _ if handle == chosen.call => b.load(chosen.root, &[b.index(element)], chosen.ty()),
+        Some(callee) if !parts.is_empty() => b.call_op(&callee, &parts),
+        _ => handle,
+    }
+}
+
+fn erase_unused(shader: &Shader, handle: Value) {
+    if handle.is_instruction() && !handle.is_used() {
+        let parts = parts_of(shader, handle);
+        handle.erase();
+        parts.into_iter().for_each(|part| erase_unused(shader, part));
     }
 }

@@ -14,6 +14,7 @@ const COMPUTE: Since = Since::both(430, 310).or(&["GL_ARB_compute_shader"]);
 const SAMPLE_VARIABLES: Since = Since::both(400, 320).or(&["GL_OES_sample_variables", "GL_ARB_sample_shading"]);
 const IMAGES: Since = Since::both(420, 310).or(&["GL_ARB_shader_image_load_store"]);
 const ENHANCED_LAYOUTS: Since = Since::desktop(440).or(&["GL_ARB_enhanced_layouts"]);
+const BUFFER_REFERENCES: Since = Since::extension(&["GL_EXT_buffer_reference"]);
 const NOWHERE: Since = Since::extension(&[]);
 
 pub fn stage(stage: Stage) -> Since {
@@ -37,7 +38,12 @@ pub fn of_type(ty: &Type) -> Since {
             feature::SMALL_TYPES
         }
         Type::Matrix { columns, rows, .. } if columns != rows => Since::both(120, 300),
-        Type::Opaque(name) => of_handle(name),
+        Type::Opaque(name) if matches!(&**name, "sampler" | "samplerShadow") || ty.as_string().is_some() => {
+            Since::ALWAYS
+        }
+        // Vulkan's handles become samplers.
+        Type::Opaque(name) => of_handle(&name.replace("texture", "sampler").replace("subpassInput", "sampler2D")),
+        Type::Reference(_) => BUFFER_REFERENCES,
         _ => Since::ALWAYS,
     }
 }
@@ -120,6 +126,7 @@ pub fn built_in_variable(name: &str, of: Stage) -> Option<Since> {
             COMPUTE
         }
         "BaseVertex" | "BaseInstance" | "DrawID" => Since::desktop(460),
+        "ViewIndex" => Since::extension(&["GL_EXT_multiview"]),
         "ViewID_OVR" => Since::extension(&["GL_OVR_multiview", "GL_OVR_multiview2"]),
         "LastFragData" => {
             Since::extension(&["GL_EXT_shader_framebuffer_fetch", "GL_EXT_shader_framebuffer_fetch_non_coherent"])
@@ -174,7 +181,7 @@ pub fn is_fixed_function(name: &str) -> bool {
         "Point",
         "Material",
     ];
-    let is_modern = matches!(name, "gl_VertexID" | "gl_PointSize" | "gl_PointCoord");
+    let is_modern = matches!(name, "gl_VertexID" | "gl_VertexIndex" | "gl_PointSize" | "gl_PointCoord");
     !is_modern && name.strip_prefix("gl_").is_some_and(|rest| STARTS.iter().any(|start| rest.starts_with(start)))
 }
 
@@ -229,6 +236,10 @@ pub fn layout(name: &str, storage: Storage, ty: &Type, of: Stage) -> Since {
         "stream" => Since::desktop(400).or(&["GL_ARB_gpu_shader5"]),
         "std140" | "packed" | "row_major" | "column_major" => feature::UNIFORM_BLOCKS,
         "std430" => feature::BUFFER_BLOCKS,
+        "scalar" => Since::extension(&["GL_EXT_scalar_block_layout"]),
+        "buffer_reference" | "buffer_reference_align" => BUFFER_REFERENCES,
+        // Where the target has no specialisation, it is printed as a macro.
+        "constant_id" => Since::ALWAYS,
         "origin_upper_left" | "pixel_center_integer" => Since::desktop(150).or(&["GL_ARB_fragment_coord_conventions"]),
         "depth_any" | "depth_greater" | "depth_less" | "depth_unchanged" => {
             Since::desktop(420).or(&["GL_EXT_conservative_depth"])

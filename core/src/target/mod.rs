@@ -7,7 +7,7 @@ mod reserved;
 use std::fmt;
 use std::str::FromStr;
 
-pub use offers::{ABSORBED_IN_SPIRV, ANDROID_PACK, IN_ANDROID_PACK, NamedTarget};
+pub use offers::{ABSORBED_IN_SPIRV, ANDROID_PACK, IN_ANDROID_PACK, NamedTarget, ONLY_IN_VULKAN};
 
 use crate::interface::{Extension, Header};
 use crate::ops::Op;
@@ -173,6 +173,7 @@ pub struct Target {
     pub api: Api,
     /// `None` where the output is in the shader's own language.
     named: Option<NamedTarget>,
+    source_is_vulkan: bool,
     /// Those of the source that stay on.
     carried: Vec<Extension>,
     /// Those that may be turned on where the output needs them.
@@ -196,6 +197,7 @@ impl Target {
             version: header.version,
             api: if header.is_vulkan { Api::Vulkan } else { Api::OpenGl },
             named: None,
+            source_is_vulkan: header.is_vulkan,
             carried: header.extensions.clone(),
             offered,
             hidden: interface_names,
@@ -215,6 +217,7 @@ impl Target {
             version: named.version,
             api: named.api,
             named: Some(named),
+            source_is_vulkan: header.is_vulkan,
             carried,
             offered: named.offered_extensions(),
             hidden: Vec::new(),
@@ -227,6 +230,11 @@ impl Target {
 
     pub fn is_vulkan(&self) -> bool {
         self.api == Api::Vulkan
+    }
+
+    /// Whether a shader for Vulkan is to become one for OpenGL.
+    pub fn leaves_vulkan(&self) -> bool {
+        self.source_is_vulkan && !self.is_vulkan()
     }
 
     /// Whether a function with a parameter of this type must be inlined, because the handles in it are

@@ -49,6 +49,22 @@ pub const ABSORBED_IN_SPIRV: [&str; 5] = [
     "GL_OVR_multiview2",
 ];
 
+/// No OpenGL driver has these.
+pub const ONLY_IN_VULKAN: [&str; 12] = [
+    "GL_EXT_buffer_reference",
+    "GL_EXT_buffer_reference2",
+    "GL_EXT_buffer_reference_uvec2",
+    "GL_EXT_debug_printf",
+    "GL_EXT_descriptor_heap",
+    "GL_EXT_device_group",
+    "GL_EXT_fragment_shading_rate",
+    "GL_EXT_multiview",
+    "GL_EXT_nonuniform_qualifier",
+    "GL_EXT_samplerless_texture_functions",
+    "GL_EXT_scalar_block_layout",
+    "GL_KHR_vulkan_glsl",
+];
+
 const DESKTOP_VERSIONS: [u16; 13] = [110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460];
 
 impl NamedTarget {
@@ -99,7 +115,8 @@ impl NamedTarget {
         let has_no_spirv = ending.contains("framebuffer_fetch")
             || matches!(ending, "bindless_texture" | "gpu_shader4" | "texture_array" | "YUV_target" | "compatibility")
             || ABSORBED_IN_SPIRV.contains(&extension);
-        if self.api != Api::OpenGl && has_no_spirv {
+        if (self.api != Api::OpenGl && has_no_spirv) || (self.api != Api::Vulkan && ONLY_IN_VULKAN.contains(&extension))
+        {
             return None;
         }
         if ending.starts_with("EGL_image_external") {

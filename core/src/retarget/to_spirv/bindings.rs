@@ -5,11 +5,11 @@
 
 use std::collections::BTreeMap;
 
-use super::{lone_stage, uniforms};
+use super::uniforms;
 use crate::retarget::edit::{element_count, layout_value, remove_layout, set_layout, visible_name};
 use crate::retarget::ranges::Ranges;
 use crate::retarget::resources::Resource;
-use crate::retarget::{Adapted, Remap, Slot};
+use crate::retarget::{Adapted, Remap, Slot, lone_stage};
 
 /// How many bindings lie between the first of one stage and of the next, where they are compiled apart for Vulkan.
 const BINDINGS_OF_A_STAGE: u32 = 16;

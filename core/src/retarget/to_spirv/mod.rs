@@ -14,7 +14,7 @@ mod uniforms;
 use super::edit::{remove_layout, visible_name, with_layout};
 use super::needs::Needs;
 use super::{Adapted, Remap};
-use crate::interface::{Stage, Storage};
+use crate::interface::Storage;
 use crate::structure::Program;
 
 /// All that one stage can settle by itself.
@@ -35,11 +35,6 @@ pub(super) fn connect(stages: &mut [Adapted<'_>]) {
     }
     locations::assign(stages);
     bindings::assign(stages);
-}
-
-/// The stage, if it is one of a pipeline whose others are compiled apart.
-fn lone_stage(stages: &[Adapted<'_>]) -> Option<Stage> {
-    if let [only] = stages { Some(only.program.header.stage).filter(|&stage| stage != Stage::Compute) } else { None }
 }
 
 /// `shared` and `packed` leave the layout to the driver. They become Vulkan's defaults.

@@ -2,11 +2,10 @@
 
 use std::rc::Rc;
 
-use super::lone_stage;
 use crate::interface::{Qualifiers, Stage, Storage, Variable};
 use crate::retarget::edit::{in_arrays_of, replace_global, retire, with_layout};
 use crate::retarget::needs::Site;
-use crate::retarget::{Adapted, Remap, names};
+use crate::retarget::{Adapted, Remap, lone_stage, names};
 use crate::structure::Program;
 use crate::types::{Member, Struct, Type};
 

@@ -1,0 +1,79 @@
+//! Folds sets into bindings. OpenGL has few of those, for each kind of resource, and one for each element of an array.
+//!
+//! Set 0 keeps its numbers where they are free, and all else takes the lowest that are left. A stage that is compiled
+//! alone cannot see what the others have taken, so there each set starts at a fixed number.
+
+use std::collections::BTreeMap;
+
+use super::{Origin, Origins, remove_slot, slot_of};
+use crate::diagnostic::Result;
+use crate::retarget::edit::{element_count, set_layout, visible_name};
+use crate::retarget::needs::{Needs, Site};
+use crate::retarget::ranges::Ranges;
+use crate::retarget::resources::Resource;
+use crate::retarget::{Adapted, Remap, Slot, lone_stage};
+use crate::structure::Program;
+
+const BINDINGS_OF_A_SET: u32 = 8;
+/// ES 3.00 promises this many texture units. A higher number is not kept.
+const BINDINGS: u32 = 32;
+
+/// Moves the set and the binding of each resource into `origins`.
+pub(super) fn take_slots(program: &mut Program, origins: &mut Origins, needs: &Needs<'_>) -> Result<()> {
+    for (index, is_used) in program.used_globals().into_iter().enumerate() {
+        let variable = &mut program.globals[index].variable;
+        if Resource::of(variable).is_none() {
+            continue;
+        }
+        if is_used && element_count(&variable.ty) == 0 {
+            return Err(needs.refuse("an array of resources with no length", Site::Declaration(visible_name(variable))));
+        }
+        origins.entry(index).or_insert(Origin::Descriptor { slot: slot_of(variable), sampler: None });
+        remove_slot(variable);
+    }
+    Ok(())
+}
+
+pub(super) fn fold(stages: &mut [Adapted<'_>], origins: &[Origins]) {
+    let mut counts: BTreeMap<(Resource, Origin), u32> = BTreeMap::new();
+    for (stage, origins) in stages.iter().zip(origins) {
+        for (&global, &origin) in origins {
+            let variable = &stage.program.globals[global].variable;
+            let Some(kind) = Resource::of(variable) else { continue };
+            let count = counts.entry((kind, origin)).or_insert(1);
+            *count = element_count(&variable.ty).max(*count);
+        }
+    }
+    let is_alone = lone_stage(stages).is_some();
+    let wanted = |origin: Origin| match origin {
+        Origin::Descriptor { slot: Slot { set: Some(set), binding }, .. } if set == 0 || is_alone => {
+            Some(set.saturating_mul(BINDINGS_OF_A_SET).saturating_add(binding)).filter(|&number| number < BINDINGS)
+        }
+        _ => None,
+    };
+    let mut ranges: BTreeMap<Resource, Ranges> = BTreeMap::new();
+    let mut given: BTreeMap<(Resource, Origin), u32> = BTreeMap::new();
+    for (&(kind, origin), &count) in &counts {
+        let ranges = ranges.entry(kind).or_default();
+        if let Some(number) = wanted(origin).filter(|&number| ranges.is_free(number, count)) {
+            ranges.reserve(number, count);
+            given.insert((kind, origin), number);
+        }
+    }
+    for (&(kind, origin), &count) in &counts {
+        let lowest = wanted(origin).filter(|_| is_alone).unwrap_or(0);
+        given.entry((kind, origin)).or_insert_with(|| ranges.entry(kind).or_default().take(lowest, count));
+    }
+
+    for (Adapted { program, needs, .. }, origins) in stages.iter_mut().zip(origins) {
+        for (index, variable) in program.globals.iter_mut().map(|global| &mut global.variable).enumerate() {
+            if let (Some(kind), Some(&origin @ Origin::Descriptor { slot, .. })) =
+                (Resource::of(variable), origins.get(&index))
+            {
+                let (name, binding) = (visible_name(variable).to_owned(), given[&(kind, origin)]);
+                set_layout(&mut variable.qualifiers, "binding", binding);
+                needs.remaps.push(Remap::Binding { name, from: Some(slot), to: Slot { set: None, binding } });
+            }
+        }
+    }
+}

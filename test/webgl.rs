@@ -1,10 +1,8 @@
 //! Real WebGL, in headless Chromium, compiles and links what `--target 100` and `--target 300es` give.
 
-use std::process::Command;
-
 use serde_json::json;
 
-use crate::support::{Folder, Run, assert_has, assert_lacks, lunargoo};
+use crate::support::{Folder, assert_has, assert_lacks, lunargoo};
 
 const SKINNING: &str = "\
 #version 430
@@ -102,16 +100,7 @@ fn link(context: &str, programs: &[[String; 2]]) -> Vec<String> {
     let data = format!("const context = {}, programs = {};", json!(context), json!(programs));
     let page = "<body><script src=link.js></script>";
     let folder = Folder::with(&[("link.html", page), ("link.js", &(data + SCRIPT))]);
-    let mut browser = Command::new("chromium");
-    browser.args(["--headless", "--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--no-first-run"]);
-    browser.args(["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]);
-    // As root it will not start with its sandbox.
-    let mut user = Command::new("id");
-    user.arg("-u");
-    browser.args((Run::of(user, "").output().trim() == "0").then_some("--no-sandbox"));
-    browser.arg(format!("--user-data-dir={}", folder.path("profile").display()));
-    browser.arg("--dump-dom").arg(folder.path("link.html"));
-    let streams = Run::of(browser, "").exits(0);
+    let streams = folder.browse("link.html");
     let body = streams.out.split_once("<body>").and_then(|(_, rest)| rest.split_once("</body>"));
     let results: Option<Vec<String>> = body.and_then(|(text, _)| serde_json::from_str(text).ok());
     let results = results.unwrap_or_else(|| panic!("no {context}:\n{}{}", streams.out, streams.err));

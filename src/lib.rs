@@ -14,6 +14,7 @@
 //! # Ok::<(), lunargoo::Error>(())
 //! ```
 
+pub use lunargoo_driver::backend;
 pub use lunargoo_driver::{
     Compiler, Diagnostic, Emit, Error, ErrorKind, FloatMode, Include, Included, Level, OptionError, Options, Output,
     Severity, Source, Span, Stage, Target, Translation,

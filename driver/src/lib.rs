@@ -3,6 +3,7 @@
 //! This crate is internal to lunargoo, and has no stable API.
 
 mod apis;
+pub mod backend;
 mod compiler;
 mod diagnostic;
 mod include;

@@ -1,19 +1,53 @@
-//! Hands the structured form to the back ends.
+//! Our own back ends, behind the interface that all back ends have.
+//!
+//! They read the structured form itself, not its views, since they are released with it.
 
 use lunargoo_core::diagnostic::Result;
+use lunargoo_core::passes::Settings;
 use lunargoo_core::structure::Program;
 
+use crate::backend::{self, BackEnd, Refusal, Shader};
 use crate::unit::Unit;
 use crate::{Emit, Options, Output};
+
+struct Glsl<'o>(&'o Options);
+
+impl BackEnd for Glsl<'_> {
+    type Output = String;
+
+    fn write(&mut self, Shader(form): Shader<'_>) -> std::result::Result<String, Refusal> {
+        let print =
+            if self.0.obfuscate { lunargoo_backend_glsl::print_obfuscated } else { lunargoo_backend_glsl::print };
+        Ok(print(form.program, form.target))
+    }
+}
+
+struct Spirv<'o>(&'o Options);
+
+impl BackEnd for Spirv<'_> {
+    type Output = Vec<u32>;
+
+    fn write(&mut self, Shader(form): Shader<'_>) -> std::result::Result<Vec<u32>, Refusal> {
+        lunargoo_backend_spirv::write(form.program, form.target, !self.0.obfuscate).map_err(Refusal)
+    }
+}
+
+/// Those of the options, with the wishes of each back end that they ask for.
+pub fn settings(options: &Options) -> Settings {
+    let mut settings = options.settings();
+    for (form, wishes) in [(Emit::Glsl, Glsl(options).wishes()), (Emit::Spirv, Spirv(options).wishes())] {
+        if options.emit.contains(&form) {
+            wishes.add_to(&mut settings).expect("our back ends name rows of the table");
+        }
+    }
+    settings
+}
 
 pub fn write(unit: &mut Unit<'_>, program: &Program, options: &Options) -> Result<Output> {
     let mut forms = std::mem::take(&mut unit.forms);
     if options.emit.contains(&Emit::Glsl) {
-        let print =
-            if options.obfuscate { lunargoo_backend_glsl::print_obfuscated } else { lunargoo_backend_glsl::print };
-        forms.push((Emit::Glsl, print(program, &unit.target)));
+        forms.push((Emit::Glsl, backend::hand_over(unit, program, &mut Glsl(options))?));
     }
-    let spirv = || lunargoo_backend_spirv::write(program, &unit.target, !options.obfuscate);
-    let spirv = options.emit.contains(&Emit::Spirv).then(spirv).transpose()?;
-    Ok(Output::new(unit, forms, spirv))
+    let spirv = options.emit.contains(&Emit::Spirv).then(|| backend::hand_over(unit, program, &mut Spirv(options)));
+    Ok(Output::new(unit, forms, spirv.transpose()?))
 }

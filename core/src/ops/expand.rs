@@ -1,11 +1,13 @@
-//! Operations in terms of simpler ones, for targets that lack them. Each gives what the
+//! Operations in terms of simpler ones, for targets and back ends that lack them. Each gives what the
 //! specification defines, or `None` where these operands have no such form.
 
 mod bits;
+mod formulas;
 mod matrices;
 mod numbers;
 
 pub use bits::*;
+pub use formulas::*;
 pub use matrices::*;
 pub use numbers::*;
 

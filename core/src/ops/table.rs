@@ -168,14 +168,17 @@ operations! {
         .spirv(Spirv::SPECIAL);
     Convert "convert" "any(any)" .per_lane().special().exactly(Whole(fold::convert)).spirv(Spirv::SPECIAL);
     MatrixProduct "matrixProduct" "any(any, any)" .glsl(Infix("*")).about(Whole(fold::matrix_product)).cost(4)
-        .spirv(Spirv::SPECIAL);
+        .spirv(Spirv::SPECIAL).or_else(expand::matrix_product);
 
     // Angles and exponentials.
-    Radians "radians" "genF(genF)" .per_lane().about(Real(|x| x[0].to_radians())).spirv(ext(G::Radians));
-    Degrees "degrees" "genF(genF)" .per_lane().about(Real(|x| x[0].to_degrees())).spirv(ext(G::Degrees));
+    Radians "radians" "genF(genF)" .per_lane().about(Real(|x| x[0].to_radians())).spirv(ext(G::Radians))
+        .or_else(expand::radians);
+    Degrees "degrees" "genF(genF)" .per_lane().about(Real(|x| x[0].to_degrees())).spirv(ext(G::Degrees))
+        .or_else(expand::degrees);
     Sin "sin" "genF(genF)" .per_lane().about(Real(|x| libm::sin(x[0]))).cost(4).spirv(ext(G::Sin));
     Cos "cos" "genF(genF)" .per_lane().about(Real(|x| libm::cos(x[0]))).cost(4).spirv(ext(G::Cos));
-    Tan "tan" "genF(genF)" .per_lane().about(Real(|x| libm::tan(x[0]))).cost(12).spirv(ext(G::Tan));
+    Tan "tan" "genF(genF)" .per_lane().about(Real(|x| libm::tan(x[0]))).cost(12).spirv(ext(G::Tan))
+        .or_else(expand::tan);
     Asin "asin" "genF(genF)" .per_lane().about(Real(|x| libm::asin(x[0]))).cost(16).spirv(ext(G::Asin));
     Acos "acos" "genF(genF)" .per_lane().about(Real(|x| libm::acos(x[0]))).cost(16).spirv(ext(G::Acos));
     Atan "atan" "genF(genF, ...)" .per_lane().about(Real(fold::atan)).cost(16).spirv(ext(G::Atan));
@@ -191,14 +194,15 @@ operations! {
         .or_else(expand::acosh).spirv(ext(G::Acosh));
     Atanh "atanh" "genF(genF)" .per_lane().about(Real(|x| libm::atanh(x[0]))).cost(16).since(V130)
         .or_else(expand::atanh).spirv(ext(G::Atanh));
-    Pow "pow" "genF(genF, genF)" .per_lane().about(Real(fold::pow)).cost(9).spirv(ext(G::Pow));
-    Exp "exp" "genF(genF)" .per_lane().about(Real(|x| libm::exp(x[0]))).cost(5).spirv(ext(G::Exp));
-    Log "log" "genF(genF)" .per_lane().about(Real(|x| fold::of_positive(x, libm::log))).cost(5).spirv(ext(G::Log));
+    Pow "pow" "genF(genF, genF)" .per_lane().about(Real(fold::pow)).cost(9).spirv(ext(G::Pow)).or_else(expand::pow);
+    Exp "exp" "genF(genF)" .per_lane().about(Real(|x| libm::exp(x[0]))).cost(5).spirv(ext(G::Exp)).or_else(expand::exp);
+    Log "log" "genF(genF)" .per_lane().about(Real(|x| fold::of_positive(x, libm::log))).cost(5).spirv(ext(G::Log))
+        .or_else(expand::log);
     Exp2 "exp2" "genF(genF)" .per_lane().about(Real(|x| libm::exp2(x[0]))).cost(4).spirv(ext(G::Exp2));
     Log2 "log2" "genF(genF)" .per_lane().about(Real(|x| fold::of_positive(x, libm::log2))).cost(4).spirv(ext(G::Log2));
     Sqrt "sqrt" "genF(genF)" .per_lane().about(Real(|x| libm::sqrt(x[0]))).cost(4).spirv(ext(G::Sqrt));
     InverseSqrt "inversesqrt" "genF(genF)" .per_lane().about(Real(|x| 1.0 / fold::of_positive(x, libm::sqrt))).cost(4)
-        .spirv(ext(G::InverseSqrt));
+        .spirv(ext(G::InverseSqrt)).or_else(expand::inverse_sqrt);
 
     // Common functions.
     Abs "abs" "genS(genS)" .per_lane().exactly(Lane(fold::abs)).or_else(expand::abs)
@@ -206,15 +210,17 @@ operations! {
     Sign "sign" "genS(genS)" .per_lane().exactly(Lane(fold::sign)).cost(2).or_else(expand::sign)
         .spirv(exts([Some(G::FSign), Some(G::SSign), None]));
     Floor "floor" "genF(genF)" .per_lane().exactly(Real(|x| libm::floor(x[0]))).spirv(ext(G::Floor));
-    Ceil "ceil" "genF(genF)" .per_lane().exactly(Real(|x| libm::ceil(x[0]))).spirv(ext(G::Ceil));
+    Ceil "ceil" "genF(genF)" .per_lane().exactly(Real(|x| libm::ceil(x[0]))).spirv(ext(G::Ceil)).or_else(expand::ceil);
     Trunc "trunc" "genF(genF)" .per_lane().exactly(Real(|x| libm::trunc(x[0]))).since(V130)
         .or_else(expand::trunc).spirv(ext(G::Trunc));
     Round "round" "genF(genF)" .per_lane().exactly(Real(fold::round)).since(V130).or_else(expand::round_even)
         .spirv(ext(G::Round));
     RoundEven "roundEven" "genF(genF)" .per_lane().exactly(Real(|x| libm::rint(x[0]))).since(V130)
         .or_else(expand::round_even).spirv(ext(G::RoundEven));
-    Fract "fract" "genF(genF)" .per_lane().about(Real(|x| x[0] - libm::floor(x[0]))).spirv(ext(G::Fract));
-    Mod "mod" "genF(genF, genF)" .per_lane().about(Lane(fold::modulo)).cost(6).spirv(op(S::FMod));
+    Fract "fract" "genF(genF)" .per_lane().about(Real(|x| x[0] - libm::floor(x[0]))).spirv(ext(G::Fract))
+        .or_else(expand::fract);
+    Mod "mod" "genF(genF, genF)" .per_lane().about(Lane(fold::modulo)).cost(6).spirv(op(S::FMod))
+        .or_else(expand::modulo);
     Modf "modf" "genF(genF, out genF)" .since(V130).cost(2)
         .exactly(Pair(|x, _| Some(libm::modf(x[0].float())).map(|(part, whole)| (Float(part), Float(whole)))))
         .or_else(expand::modf).spirv(ext(G::ModfStruct).form(Form::Pair));
@@ -231,11 +237,11 @@ operations! {
     Mid3 "mid3" "genN(genN, genN, genN)" .per_lane().exactly(Lane(fold::median)).since(TRINARY)
         .spirv(trinary([T::FMid3AMD, T::SMid3AMD, T::UMid3AMD]));
     Mix "mix" "genF(genF, genF, genF)" .per_lane().about(Real(|x| x[0] * (1.0 - x[2]) + x[1] * x[2])).cost(2)
-        .spirv(ext(G::FMix));
+        .spirv(ext(G::FMix)).or_else(expand::mix);
     Step "step" "genF(genF, genF)" .per_lane().exactly(Real(|x| if x[1] < x[0] { 0.0 } else { 1.0 }))
-        .spirv(ext(G::Step));
+        .spirv(ext(G::Step)).or_else(expand::step);
     SmoothStep "smoothstep" "genF(genF, genF, genF)" .per_lane().about(Real(fold::smoothstep)).cost(11)
-        .spirv(ext(G::SmoothStep));
+        .spirv(ext(G::SmoothStep)).or_else(expand::smoothstep);
     IsNan "isnan" "genB(genF)" .per_lane().exactly(Lane(|x, _| Some(Bool(x[0].float().is_nan())))).since(V130).or_else(expand::is_nan)
         .spirv(op(S::IsNan));
     IsInf "isinf" "genB(genF)" .per_lane().exactly(Lane(|x, _| Some(Bool(x[0].float().is_infinite())))).since(V130)
@@ -358,17 +364,23 @@ operations! {
 
     // Geometry and matrices.
     Length "length" "scalar(genF)" .about(Whole(|x, _| fold::reals([libm::sqrt(fold::dot(&x[0], &x[0]))]))).cost(2)
-        .spirv(ext(G::Length));
-    Distance "distance" "scalar(genF, genF)" .about(Whole(fold::distance)).cost(3).spirv(ext(G::Distance));
-    Dot "dot" "scalar(genF, genF)" .about(Whole(|x, _| fold::reals([fold::dot(&x[0], &x[1])]))).spirv(op(S::Dot));
-    Cross "cross" "genF(genF, genF)" .about(Whole(fold::cross)).cost(2).spirv(ext(G::Cross));
-    Normalize "normalize" "genF(genF)" .about(Whole(fold::normalize)).cost(3).spirv(ext(G::Normalize));
+        .spirv(ext(G::Length)).or_else(expand::length);
+    Distance "distance" "scalar(genF, genF)" .about(Whole(fold::distance)).cost(3).spirv(ext(G::Distance))
+        .or_else(expand::distance);
+    Dot "dot" "scalar(genF, genF)" .about(Whole(|x, _| fold::reals([fold::dot(&x[0], &x[1])]))).spirv(op(S::Dot))
+        .or_else(expand::dot);
+    Cross "cross" "genF(genF, genF)" .about(Whole(fold::cross)).cost(2).spirv(ext(G::Cross)).or_else(expand::cross);
+    Normalize "normalize" "genF(genF)" .about(Whole(fold::normalize)).cost(3).spirv(ext(G::Normalize))
+        .or_else(expand::normalize);
     FaceForward "faceforward" "genF(genF, genF, genF)" .about(Whole(fold::face_forward)).cost(2)
-        .spirv(ext(G::FaceForward));
-    Reflect "reflect" "genF(genF, genF)" .about(Whole(fold::reflect)).cost(2).spirv(ext(G::Reflect));
-    Refract "refract" "genF(genF, genF, scalar)" .about(Whole(fold::refract)).cost(6).spirv(ext(G::Refract));
+        .spirv(ext(G::FaceForward)).or_else(expand::face_forward);
+    Reflect "reflect" "genF(genF, genF)" .about(Whole(fold::reflect)).cost(2).spirv(ext(G::Reflect))
+        .or_else(expand::reflect);
+    Refract "refract" "genF(genF, genF, scalar)" .about(Whole(fold::refract)).cost(6).spirv(ext(G::Refract))
+        .or_else(expand::refract);
     FixedTransform "ftransform" "vec4()" .cost(4).since(desktop(110)).or_else(expand::fixed_transform);
-    MatrixCompMult "matrixCompMult" "mat(mat, mat)" .exactly(Lane(fold::multiply)).spirv(op(S::FMul));
+    MatrixCompMult "matrixCompMult" "mat(mat, mat)" .exactly(Lane(fold::multiply)).spirv(op(S::FMul))
+        .or_else(expand::matrix_comp_mult);
     OuterProduct "outerProduct" "mat(genF, genF)" .exactly(Whole(fold::outer_product)).since(both(120, 300))
         .or_else(expand::outer_product).spirv(op(S::OuterProduct));
     Transpose "transpose" "mat(mat)" .exactly(Whole(fold::transpose)).cost(0).since(both(120, 300))
@@ -379,9 +391,9 @@ operations! {
     Inverse "inverse" "mat(mat)" .about(Whole(fold::inverse)).cost(6).since(both(150, 300))
         .or_else(expand::inverse).spirv(ext(G::MatrixInverse));
     Any "any" "bool(genB)" .exactly(Whole(|x, _| fold::truth(x[0].scalars.iter().any(|lane| lane.is_true()))))
-        .spirv(op(S::Any));
+        .spirv(op(S::Any)).or_else(expand::any);
     All "all" "bool(genB)" .exactly(Whole(|x, _| fold::truth(x[0].scalars.iter().all(|lane| lane.is_true()))))
-        .spirv(op(S::All));
+        .spirv(op(S::All)).or_else(expand::all);
     Noise1 "noise1" "any(genF)" .cost(16).since(desktop(110));
     Noise2 "noise2" "any(genF)" .cost(16).since(desktop(110));
     Noise3 "noise3" "any(genF)" .cost(16).since(desktop(110));
@@ -443,7 +455,8 @@ operations! {
     // Derivatives and interpolation.
     DFdx "dFdx" "genF(genF)" .per_lane().effects(Derivative).cost(2).since(DERIVATIVES).spirv(op(S::DPdx));
     DFdy "dFdy" "genF(genF)" .per_lane().effects(Derivative).cost(2).since(DERIVATIVES).spirv(op(S::DPdy));
-    Fwidth "fwidth" "genF(genF)" .per_lane().effects(Derivative).cost(5).since(DERIVATIVES).spirv(op(S::Fwidth));
+    Fwidth "fwidth" "genF(genF)" .per_lane().effects(Derivative).cost(5).since(DERIVATIVES).spirv(op(S::Fwidth))
+        .or_else(expand::fwidth);
     DFdxFine "dFdxFine" "genF(genF)" .per_lane().effects(Derivative).cost(2).since(DERIVATIVE_CONTROL)
         .spirv(op(S::DPdxFine));
     DFdyFine "dFdyFine" "genF(genF)" .per_lane().effects(Derivative).cost(2).since(DERIVATIVE_CONTROL)

@@ -1,8 +1,58 @@
 //! Gives a back end the form that it asked for.
+//!
+//! It runs after optimisation, so that no pass puts together again what was taken apart here.
 
-use super::Session;
-use crate::diagnostic::Result;
+mod discards;
+mod scalars;
 
-pub fn grant(_s: &Session<'_>) -> Result<()> {
+use super::{Level, Session, algebra, fold, legalise, pins};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::Callee;
+use crate::llvm::Value;
+use crate::retarget;
+
+/// Far more than any chain of expansions takes. One that goes on has come back to an operation that it replaced.
+const MAX_ROUNDS: usize = 12;
+
+pub fn grant(s: &Session<'_>) -> Result<()> {
+    let settings = s.settings;
+    if settings.hoists_discards {
+        s.each("discards", discards::hoist)?;
+    }
+    if !settings.scalarize && settings.decomposed.is_empty() {
+        return Ok(());
+    }
+    take_apart(s)?;
+    if settings.level != Level::None {
+        // Single lanes have constants and identities that their vectors had not.
+        s.each("fold", fold::run)?;
+        s.each("pins", pins::run)?;
+        s.each("algebra", algebra::run)?;
+        take_apart(s)?;
+    }
+    s.llvm(&["early-cse", "adce"]);
+    for instruction in s.shader.functions().into_iter().flat_map(Value::instructions) {
+        if let Some(op) = s.shader.op(instruction).filter(|op| settings.decomposed.contains(op)) {
+            let message = format!("the back end has no `{}`, and there is no other way to say it here", op.info().name);
+            return Err(Diagnostic::error(instruction.span(), message));
+        }
+    }
     Ok(())
+}
+
+fn take_apart(s: &Session<'_>) -> Result<()> {
+    // What LLVM has made of the operations must first be rows of the table again.
+    s.each("legalise", legalise::run)?;
+    s.each("decompose", decompose)?;
+    if s.settings.scalarize {
+        s.each("scalars", scalars::split)?;
+    }
+    Ok(())
+}
+
+fn decompose(s: &Session<'_>, function: Value) -> bool {
+    let is_unwanted = |callee: &Callee| {
+        s.settings.decomposed.contains(&callee.op) || (s.settings.scalarize && scalars::mixes_lanes(callee))
+    };
+    (0..MAX_ROUNDS).take_while(|_| !retarget::expand(&s.b, function, &is_unwanted).is_empty()).count() > 0
 }

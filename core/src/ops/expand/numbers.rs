@@ -28,6 +28,11 @@ pub fn abs(r: &Request<'_>) -> Option<Value> {
 
 pub fn sign(r: &Request<'_>) -> Option<Value> {
     let x = r.operand(0);
+    if x.ty.is_float() {
+        let zero = r.float(&x, 0.0);
+        let not_positive = r.choose((&x, Less, &zero), &r.float(&x, -1.0), &zero);
+        return Some(r.choose((&zero, Less, &x), &r.float(&x, 1.0), &not_positive).value);
+    }
     Some(r.convert(&r.op(Sign, &[&r.convert(&x, Scalar::Float)]), x.ty.scalar()?).value)
 }
 

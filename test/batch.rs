@@ -82,3 +82,14 @@ fn a_run_that_would_lose_a_file_or_do_nothing_does_not_start() {
         assert_eq!(folder.contents(""), before, "{arguments}");
     }
 }
+
+#[test]
+fn modules_are_taken_unless_their_source_is_beside_them() {
+    let folder = Folder::with(&[("glsl/a.frag", FRAGMENT), ("glsl/b.vert", VERTEX)]);
+    folder.run("batch glsl --out-dir in --emit spirv --suffix .spv").exits(0);
+    folder.write("in/b.vert", VERTEX);
+    folder.write("in/damaged.spv", "no module");
+    assert_has(&folder.run("batch in --out-dir out --suffix .glsl").fails(1), &["failed: in/damaged.spv"]);
+    assert_eq!(folder.names("out"), ["a.frag.spv.glsl", "b.vert.glsl"]);
+    assert_has(&folder.read("out/a.frag.spv.glsl"), &["void main()", "7.0"]);
+}

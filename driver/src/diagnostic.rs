@@ -58,19 +58,23 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub(crate) fn new(mut from: inner::Diagnostic, units: &[&Source]) -> Self {
+        let has_text = |file: u32| units.get(file as usize).is_none_or(|source| !source.text.is_empty());
         if from.span.line == 0 && !from.token.is_empty() {
-            from.span = first_mention(&from.token, units).unwrap_or(inner::Span { line: 1, ..from.span });
+            let first_line = inner::Span { line: has_text(from.span.file).into(), ..from.span };
+            from.span = first_mention(&from.token, units).unwrap_or(first_line);
         }
         let source = units.get(from.span.file as usize).unwrap_or(&units[0]);
-        // After `#line`, numbers are the author's own, and say nothing of where the text is.
-        let is_renumbered = source
-            .text
-            .lines()
-            .any(|line| line.trim_start().strip_prefix('#').is_some_and(|rest| rest.trim_start().starts_with("line")));
+        // After `#line`, numbers are the author's own, and say nothing of where the text is. A module may
+        // give the lines of a file without its text.
+        let is_renumbered = source.text.is_empty()
+            || source.text.lines().any(|line| {
+                line.trim_start().strip_prefix('#').is_some_and(|rest| rest.trim_start().starts_with("line"))
+            });
         // An error at the end of the input is reported just past it.
         let last = source.text.lines().count().max(1) as u32;
-        let line =
-            Some(from.span.line).filter(|&line| line > 0).map(|line| if is_renumbered { line } else { line.min(last) });
+        let line = Some(from.span.line)
+            .filter(|&line| line > 0 && source.module.is_none())
+            .map(|line| if is_renumbered { line } else { line.min(last) });
         let text = line.filter(|_| !is_renumbered).and_then(|line| source.text.lines().nth(line as usize - 1));
         let severity = match from.severity {
             inner::Severity::Warning => Severity::Warning,

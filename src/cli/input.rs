@@ -49,7 +49,7 @@ pub type FilesRead = BTreeMap<PathBuf, Option<String>>;
 pub struct Reader(Arc<Mutex<FilesRead>>);
 
 impl Reader {
-    pub fn source(&self, path: &Path, stage: Option<Stage>, _entry: Option<&str>) -> Result<Source, Outcome> {
+    pub fn source(&self, path: &Path, stage: Option<Stage>, entry: Option<&str>) -> Result<Source, Outcome> {
         let (name, bytes) = if is_standard_stream(path) {
             ("<stdin>".to_owned(), read_bounded(io::stdin()))
         } else {
@@ -59,6 +59,9 @@ impl Reader {
             io::ErrorKind::FileTooLarge => Outcome::refused(Path::new(&name), &cause.to_string()),
             _ => files::failure("read", path, &cause).into(),
         })?;
+        if stage.is_none() && (Source::is_spirv(&bytes) || has_suffix(path, "spv")) {
+            return Ok(Source::spirv(name, bytes, entry)?);
+        }
         match stage.or(Stage::from_path(path)) {
             Some(stage) => Ok(Source::new(name, stage, bytes)),
             None if has_unsupported_stage(path) => Err(Outcome::refused(path, UNSUPPORTED)),

@@ -84,7 +84,6 @@ fn say(message: &str) {
     _ = writeln!(io::stderr(), "{message}");
 }
 
-#[allow(dead_code)]
 fn render(diagnostic: &Diagnostic) -> String {
     diagnostic.render(messages::has_colour())
 }

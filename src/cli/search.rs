@@ -75,6 +75,10 @@ fn is_shader(path: &Path, arguments: &Batch) -> bool {
     if arguments.compile.stage.is_some() && has_suffix(path, "glsl") {
         return true;
     }
+    // A module beside its source was built from it.
+    if has_suffix(path, "spv") {
+        return !path.with_extension("").is_file();
+    }
     // It is no failure, since `.mesh` and `.task` are not always shaders.
     if input::has_unsupported_stage(path) && !arguments.compile.no_warnings {
         let warning = Message::about_file(Severity::Warning, path, &format!("skipped: {}", input::UNSUPPORTED));

@@ -2,16 +2,23 @@
 
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr;
+use std::sync::Arc;
 
-use glow::HasContext;
 use khronos_egl as egl;
 
-use crate::{Api, Error, Job, Outcome, execute};
+use crate::{Error, Gl, Job, Outcome, execute};
 
 type Egl = egl::DynamicInstance<egl::EGL1_5>;
 
 const PLATFORM_DEVICE: egl::Enum = 0x313F;
 const PLATFORM_SURFACELESS: egl::Enum = 0x31DD;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Api {
+    /// The compatibility profile, which takes every desktop version.
+    Desktop,
+    Es,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Driver {
@@ -25,7 +32,7 @@ pub enum Driver {
 ///
 /// It is never closed: EGL gives every caller the same display, and does not count them.
 pub struct Device {
-    egl: Egl,
+    egl: Arc<Egl>,
     display: egl::Display,
 }
 
@@ -38,58 +45,89 @@ impl Device {
     pub fn open(driver: Driver) -> Result<Self, Error> {
         // SAFETY: The system's library of this name implements EGL.
         let egl = unsafe { Egl::load_required() }.map_err(|error| Error::NoEgl(error.to_string()))?;
-        let (platform, native) = match driver {
-            Driver::Default => (PLATFORM_SURFACELESS, egl::DEFAULT_DISPLAY),
-            Driver::Software => {
-                let device = software_device(&egl);
-                (PLATFORM_DEVICE, device.ok_or_else(|| Error::NoDriver("no device renders in software".into()))?)
-            }
+        let open = |platform: egl::Enum, native: *mut c_void| -> Result<egl::Display, Error> {
+            // SAFETY: Each platform is given the kind of native display that its extension asks for.
+            let display = unsafe { egl.get_platform_display(platform, native, &[egl::ATTRIB_NONE]) }?;
+            Ok(egl.initialize(display).map(|_| display)?)
         };
-        // SAFETY: Each platform is given the kind of native display that its extension asks for.
-        let display = unsafe { egl.get_platform_display(platform, native, &[egl::ATTRIB_NONE]) }?;
-        egl.initialize(display)?;
-        Ok(Self { egl, display })
+        let device = |extension: &str, lack: &str| {
+            open(PLATFORM_DEVICE, find_device(&egl, extension).ok_or_else(|| Error::NoDriver(lack.into()))?)
+        };
+        let display = match driver {
+            // Only Mesa has the surfaceless platform.
+            Driver::Default => {
+                open(PLATFORM_SURFACELESS, egl::DEFAULT_DISPLAY).or_else(|_| device("", "there is no device"))
+            }
+            Driver::Software => device("EGL_MESA_device_software", "no device renders in software"),
+        }?;
+        Ok(Self { egl: Arc::new(egl), display })
     }
 
     /// The driver's name for itself.
     pub fn renderer(&self) -> Result<String, Error> {
-        // SAFETY: The context is current, and the call takes no pointer.
-        self.with_context(Api::Es, |gl| Ok(unsafe { gl.get_parameter_string(glow::RENDERER) }))
+        self.context(Api::Es)?.run(Gl::renderer)
     }
 
     pub fn run(&self, job: &Job) -> Result<Outcome, Error> {
-        self.with_context(job.api, |gl| execute::run(gl, job))
+        self.context(job.api)?.run(|gl| execute::run(gl, job))?
     }
 
-    /// The context is new, so no state passes from one job to the next, and its objects die with it.
-    fn with_context<T>(&self, api: Api, work: impl FnOnce(&glow::Context) -> Result<T, Error>) -> Result<T, Error> {
+    /// Of the highest version that the driver has.
+    pub fn context(&self, api: Api) -> Result<Context<'_>, Error> {
         let Self { egl, display } = self;
-        let compatibility = [egl::CONTEXT_OPENGL_PROFILE_MASK, egl::CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT];
-        let (name, kind, major, profile) = match api {
-            Api::Desktop => (egl::OPENGL_API, egl::OPENGL_BIT, 4, &compatibility[..]),
-            Api::Es => (egl::OPENGL_ES_API, egl::OPENGL_ES3_BIT, 3, &[][..]),
+        let (kind, attributes) = match api {
+            Api::Desktop => (egl::OPENGL_BIT, &[egl::NONE][..]),
+            Api::Es => (egl::OPENGL_ES3_BIT, &[egl::CONTEXT_MAJOR_VERSION, 3, egl::NONE][..]),
         };
-        egl.bind_api(name)?;
+        self.bind(api)?;
         let config = egl
             .choose_first_config(
                 *display,
                 &[egl::SURFACE_TYPE, egl::PBUFFER_BIT, egl::RENDERABLE_TYPE, kind, egl::NONE],
             )?
             .ok_or_else(|| Error::NoDriver(format!("no configuration is for {api:?}")))?;
-        let attributes = [&[egl::CONTEXT_MAJOR_VERSION, major], profile, &[egl::NONE]].concat();
-        let context = egl.create_context(*display, config, None, &attributes)?;
-        let result = egl.make_current(*display, None, None, Some(context)).map_err(Error::from).and_then(|()| {
-            let address = |name: &str| egl.get_proc_address(name).map_or(ptr::null(), |found| found as *const c_void);
-            // SAFETY: The addresses are EGL's own, and the context stays current while they are used.
-            work(&unsafe { glow::Context::from_loader_function(address) })
-        });
-        egl.make_current(*display, None, None, None)?;
-        egl.destroy_context(*display, context)?;
-        result
+        let handle = egl.create_context(*display, config, None, attributes)?;
+        Ok(Context { device: self, api, handle, gl: None })
+    }
+
+    fn bind(&self, api: Api) -> Result<(), egl::Error> {
+        self.egl.bind_api(if api == Api::Es { egl::OPENGL_ES_API } else { egl::OPENGL_API })
     }
 }
 
-fn software_device(egl: &Egl) -> Option<*mut c_void> {
+pub struct Context<'d> {
+    device: &'d Device,
+    api: Api,
+    handle: egl::Context,
+    gl: Option<Gl>,
+}
+
+impl Context<'_> {
+    /// The objects that `work` makes die with it. It must not run another context.
+    pub fn run<T>(&mut self, work: impl FnOnce(&Gl) -> T) -> Result<T, Error> {
+        let Device { egl, display } = self.device;
+        self.device.bind(self.api)?;
+        egl.make_current(*display, None, None, Some(self.handle))?;
+        let gl = self.gl.get_or_insert_with(|| {
+            let egl = Arc::clone(egl);
+            let load = move |name: &str| egl.get_proc_address(name).map_or(ptr::null(), |found| found as *const c_void);
+            // SAFETY: The addresses are EGL's own, and are lent out only here, while the context is current.
+            unsafe { Gl::new(self.api, Box::new(load)) }
+        });
+        let result = gl.scope(|| work(gl));
+        egl.make_current(*display, None, None, None)?;
+        Ok(result)
+    }
+}
+
+impl Drop for Context<'_> {
+    fn drop(&mut self) {
+        _ = self.device.egl.destroy_context(self.device.display, self.handle);
+    }
+}
+
+/// The first one that has `extension`.
+fn find_device(egl: &Egl, extension: &str) -> Option<*mut c_void> {
     type Address = extern "system" fn();
     type QueryDevices = unsafe extern "system" fn(egl::Int, *mut *mut c_void, *mut egl::Int) -> egl::Boolean;
     type QueryString = unsafe extern "system" fn(*mut c_void, egl::Int) -> *const c_char;
@@ -103,7 +141,7 @@ fn software_device(egl: &Egl) -> Option<*mut c_void> {
         query_devices(devices.len() as egl::Int, devices.as_mut_ptr(), &mut count);
         devices.into_iter().take(count as usize).find(|&device| {
             let extensions = query_string(device, egl::EXTENSIONS);
-            !extensions.is_null() && CStr::from_ptr(extensions).to_string_lossy().contains("EGL_MESA_device_software")
+            !extensions.is_null() && CStr::from_ptr(extensions).to_string_lossy().contains(extension)
         })
     }
 }

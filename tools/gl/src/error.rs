@@ -1,4 +1,4 @@
-//! Why a job gave no outcome.
+//! Why a shader did not run.
 
 use crate::Stage;
 
@@ -19,6 +19,8 @@ pub enum Error {
     Call { code: u32, doing: &'static str },
     #[error("the driver could not make an object: {0}")]
     Object(String),
+    #[error("the driver has no {0}")]
+    Missing(String),
     #[error("a texture needs {needed} words, but was given {given}")]
     TextureData { needed: usize, given: usize },
 }

@@ -1,18 +1,6 @@
 //! What to run, and what came of it. All data is in 32-bit words, whatever its type.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Api {
-    /// The compatibility profile, which takes every desktop version.
-    Desktop,
-    Es,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
-    Vertex,
-    Fragment,
-    Compute,
-}
+use crate::{Api, Binding, Format, Shape, Stage, Texels};
 
 #[derive(Clone, Debug)]
 pub struct Job {
@@ -72,13 +60,6 @@ impl Buffer {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub enum Binding {
-    Storage(u32),
-    Uniform(u32),
-    Counters(u32),
-}
-
 #[derive(Clone, Debug)]
 pub struct Texture {
     pub usage: Usage,
@@ -98,59 +79,25 @@ pub enum Usage {
     Image(Vec<u32>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
-    Flat,
-    Volume,
-    Cube,
-    FlatArray,
-    CubeArray,
-    Buffer,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    Rgba32F,
-    Rgba32I,
-    Rgba32Ui,
-    R32F,
-    R32I,
-    R32Ui,
-    /// Sampled with comparison.
-    Depth,
-}
-
-impl Format {
-    pub fn channels(self) -> usize {
-        if matches!(self, Self::Rgba32F | Self::Rgba32I | Self::Rgba32Ui) { 4 } else { 1 }
-    }
-
-    pub fn is_float(self) -> bool {
-        matches!(self, Self::Rgba32F | Self::R32F | Self::Depth)
-    }
-}
-
 impl Texture {
-    /// The width, height and layers of each level. Only samplers have more than one level.
-    pub fn levels(&self) -> Vec<[i32; 3]> {
-        let has_chain = matches!(self.usage, Usage::Sampler(_)) && self.shape != Shape::Buffer;
-        let sides =
-            std::iter::successors(Some(i32::from(self.size)), |&side| (has_chain && side > 1).then_some(side / 2));
-        let extent = |side| match self.shape {
-            Shape::Flat => [side, side, 1],
+    /// Only samplers have more than one level.
+    pub(crate) fn texels(&self) -> Texels {
+        let (shape, side) = (self.shape, self.size);
+        let extent = match shape {
+            Shape::Line | Shape::Buffer => [side, 1, 1],
+            Shape::LineArray => [side, 1, 3],
+            Shape::Flat | Shape::Rectangle | Shape::Multisample => [side, side, 1],
+            Shape::FlatArray | Shape::MultisampleArray => [side, side, 3],
             Shape::Volume => [side, side, side],
             Shape::Cube => [side, side, 6],
-            Shape::FlatArray => [side, side, 3],
             Shape::CubeArray => [side, side, 12],
-            Shape::Buffer => [side, 1, 1],
         };
-        sides.map(extent).collect()
+        Texels { shape, format: self.format, extent, has_levels: matches!(self.usage, Usage::Sampler(_)) }
     }
 
     /// How long [`Self::words`] must be.
     pub fn word_count(&self) -> usize {
-        let texels = |extent: &[i32; 3]| extent.iter().map(|&side| side as usize).product::<usize>();
-        self.levels().iter().map(texels).sum::<usize>() * self.format.channels()
+        self.texels().word_count()
     }
 }
 

@@ -1,18 +1,28 @@
 //! Runs shaders on the machine's GL or GLES driver, with no window or display.
 //!
-//! A [`Job`] is plain data that holds a program and all its inputs. A [`Device`] runs it and gives
-//! back all that it wrote. [`generate`] makes random shaders to run.
+//! A [`Device`] makes a [`Context`], whose [`Gl`] is a safe form of the few calls that running a shader
+//! takes. For one run with known inputs there is the [`Job`], which is plain data. [`generate`] makes
+//! random shaders to run.
 //!
 //! This crate is internal to lunargoo, and has no stable API.
 
 #[allow(unsafe_code)]
 mod device;
 mod error;
-#[allow(unsafe_code)]
 mod execute;
 pub mod generate;
+#[allow(unsafe_code)]
+mod gl;
 mod job;
+mod texels;
+mod types;
 
-pub use device::{Device, Driver};
+pub use device::{Api, Context, Device, Driver};
 pub use error::Error;
-pub use job::{Api, Binding, Buffer, Draw, Format, Job, Outcome, Shape, Stage, Texture, Usage, Work};
+pub use gl::{
+    Attribute, Binding, Block, BufferObject, Gl, Member, Primitive, Program, Shader, Stage, Targets, TextureObject,
+    Uniform, Vertices,
+};
+pub use job::{Buffer, Draw, Job, Outcome, Texture, Usage, Work};
+pub use texels::{Format, Shape, Texels};
+pub use types::{DataType, Numeric, Opaque, Scalar};

@@ -1,3 +1,23 @@
-//! Runs two shaders on this machine's driver, and compares what they compute.
+//! Runs two forms of a program on the machine's GL driver, with the same seeded inputs, and compares.
+//!
+//! A [`Verifier`] sends each [`Request`] to a child process, which [`serve`]s them until it is dropped, or until a
+//! shader hangs the driver or brings it down. `docs/verify.md` says what is fed and what is compared.
 //!
 //! This crate is internal to lunargoo, and has no stable API.
+
+mod compare;
+mod interface;
+mod judge;
+mod pictures;
+mod program;
+mod request;
+mod run;
+mod serve;
+mod text;
+mod trial;
+mod verifier;
+
+pub use pictures::Picture;
+pub use request::{Doubt, Report, Request, Settings, Unit, Verdict};
+pub use serve::serve;
+pub use verifier::{Driver, Verifier};

@@ -22,6 +22,9 @@ pub fn translate(job: &Job, level: Level) -> Result<Job, String> {
     for (stage, text) in &mut translated.shaders {
         let stage = match stage {
             Stage::Vertex => lunargoo_driver::Stage::Vertex,
+            Stage::TessellationControl => lunargoo_driver::Stage::TessellationControl,
+            Stage::TessellationEvaluation => lunargoo_driver::Stage::TessellationEvaluation,
+            Stage::Geometry => lunargoo_driver::Stage::Geometry,
             Stage::Fragment => lunargoo_driver::Stage::Fragment,
             Stage::Compute => lunargoo_driver::Stage::Compute,
         };

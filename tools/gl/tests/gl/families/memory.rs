@@ -111,6 +111,7 @@ fn images() {
             Flat => ("ivec2", "ivec2"),
             Cube => ("ivec3", "ivec2"),
             Volume | FlatArray | CubeArray => ("ivec3", "ivec3"),
+            other => unreachable!("no image here is a {other:?}"),
         };
         for (key, value) in [("image", &*name), ("prefix", prefix(format)), ("place", place), ("size", size)] {
             context.insert(key, value);

@@ -30,8 +30,8 @@ impl Sampler {
     fn dimensions(&self) -> usize {
         match self.shape {
             Shape::Buffer => 1,
-            Shape::Flat | Shape::FlatArray => 2,
             Shape::Volume | Shape::Cube | Shape::CubeArray => 3,
+            _ => 2,
         }
     }
 
@@ -124,10 +124,10 @@ impl Sampler {
 }
 
 pub fn prefix(format: Format) -> &'static str {
-    match format {
-        Format::Rgba32I | Format::R32I => "i",
-        Format::Rgba32Ui | Format::R32Ui => "u",
-        Format::Rgba32F | Format::R32F | Format::Depth => "",
+    match format.scalar() {
+        lunargoo_gl::Scalar::Int => "i",
+        lunargoo_gl::Scalar::Uint => "u",
+        _ => "",
     }
 }
 
@@ -139,6 +139,7 @@ pub fn suffix(shape: Shape) -> &'static str {
         Shape::FlatArray => "2DArray",
         Shape::CubeArray => "CubeArray",
         Shape::Buffer => "Buffer",
+        other => unreachable!("no family has {other:?}"),
     }
 }
 

@@ -1,0 +1,232 @@
+//! Decides whether two runs agree.
+//!
+//! The original's probes say how far each value can move with no program at fault. A value that moves a lot, or
+//! is not finite, is ignored; the rest must match within a tolerance that grows with that movement.
+
+use std::collections::BTreeMap;
+
+use crate::run::{Channel, DEPTH, Item, Results, Run, SIDE};
+use crate::text::probe::POISON;
+
+const RELATIVE: f64 = 2e-4;
+/// Times the typical size of the output, taken as at least [`SMALLEST_SCALE`].
+const ABSOLUTE: f64 = 1e-4;
+const SMALLEST_SCALE: f64 = 0.01;
+/// The tolerance that is added for each unit that the probes moved a value.
+const SPREAD_GAIN: f64 = 8.0;
+/// A value that the probes move by more than this share is ignored.
+const UNSTABLE: f64 = 0.02;
+const HUGE: f64 = 1e30;
+/// The share of an output's values that may differ, for comparisons that rounding flips.
+pub const OUTLIERS: f64 = 0.002;
+/// How much larger than the original's the other's error at 16 bits may be.
+const HALF_GAIN: f64 = 16.0;
+
+/// For each seed, the results with the inputs nudged each way.
+pub type Probes = BTreeMap<u64, [Results; 2]>;
+
+/// One output of the original in one trial.
+pub struct Expected<'r> {
+    pub seed: u64,
+    pub channel: &'r Channel,
+    probes: Option<[&'r Channel; 2]>,
+    /// The share of a float's size that it may always be off by. With 0, it must be equal.
+    relative: f64,
+    scale: std::cell::OnceCell<f64>,
+}
+
+impl Expected<'_> {
+    /// The median size of what was written, within bounds.
+    fn scale(&self) -> f64 {
+        *self.scale.get_or_init(|| {
+            let written = (0..self.channel.len()).filter(|&index| self.channel.was_written(index));
+            let sizes = written.map(|index| self.channel.get(index).abs()).filter(|size| size.is_normal());
+            median(sizes.collect()).clamp(SMALLEST_SCALE, 1.0)
+        })
+    }
+
+    /// `None` where the value is to be ignored.
+    pub fn tolerance(&self, index: usize) -> Option<f64> {
+        let value = self.channel.get(index);
+        let [up, down] = self.probes.map_or([value; 2], |probes| probes.map(|probe| probe.get(index)));
+        let (size, spread) = (value.abs(), (up - value).abs() + (down - value).abs());
+        if !self.channel.scalar.is_float() || self.relative == 0.0 {
+            return (spread == 0.0).then_some(0.0);
+        }
+        // An output that is not written can hold what a probe left behind.
+        let is_stable = spread <= UNSTABLE * (size + self.scale()) && size < HUGE && up != f64::from(POISON);
+        is_stable.then(|| self.relative * size + ABSOLUTE * self.scale() + SPREAD_GAIN * spread)
+    }
+
+    /// The values that count and that the shader wrote, each with its tolerance.
+    fn live(&self) -> impl Iterator<Item = (usize, f64)> {
+        let is_untouched = self.channel.before.as_ref() == Some(&self.channel.words);
+        let written =
+            (0..if is_untouched { 0 } else { self.channel.len() }).filter(|&index| self.channel.was_written(index));
+        written.filter_map(|index| Some((index, self.tolerance(index)?)))
+    }
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    let middle = values.len() / 2;
+    if values.is_empty() { 0.0 } else { *values.select_nth_unstable_by(middle, f64::total_cmp).1 }
+}
+
+/// How an output departs from what was expected.
+pub struct Departure {
+    pub output: String,
+    /// Of the trial that shows it best.
+    pub seed: u64,
+    pub detail: String,
+    /// Of the values that count.
+    pub share: f64,
+}
+
+/// All that the original wrote, by output.
+pub struct Expectations<'r>(pub BTreeMap<&'r str, Vec<Expected<'r>>>);
+
+impl<'r> Expectations<'r> {
+    /// `is_exact` tolerates nothing. `rounding` is a further share of a float's size that it may be off by.
+    pub fn new(run: &'r Run, probes: Option<&'r Probes>, is_exact: bool, rounding: f64) -> Self {
+        let (mut all, relative) = (BTreeMap::<_, Vec<_>>::new(), if is_exact { 0.0 } else { RELATIVE + rounding });
+        for (&seed, results) in &run.trials {
+            for (name, channel) in results {
+                let like =
+                    |results: &'r Results| results.get(name).filter(|probe| probe.words.len() == channel.words.len());
+                let own =
+                    probes.and_then(|probes| probes.get(&seed)).and_then(|[up, down]| Some([like(up)?, like(down)?]));
+                if own.is_some() || probes.is_none() {
+                    let expected = Expected { seed, channel, probes: own, relative, scale: Default::default() };
+                    all.entry(name.as_str()).or_default().push(expected);
+                }
+            }
+        }
+        Self(all)
+    }
+
+    /// Why agreeing with the original would show nothing, if it would not.
+    pub fn blindness(&self, has_inputs: bool) -> Option<&'static str> {
+        let varies = |trials: &Vec<Expected<'_>>| {
+            let mut first = [None; 16];
+            trials.iter().any(|one| {
+                one.live().any(|(index, tolerance)| {
+                    let value = one.channel.get(index);
+                    !has_inputs || (*first[index % one.channel.width].get_or_insert(value) - value).abs() > tolerance
+                })
+            })
+        };
+        if self.0.values().any(varies) {
+            None
+        } else if self.0.is_empty() {
+            Some("it has no output, or loops for ever in every trial")
+        } else if self.0.values().flatten().any(|one| one.live().next().is_some()) {
+            Some("what it writes is the same for every input that was tried")
+        } else {
+            Some("nothing that it writes is defined, finite and repeatable")
+        }
+    }
+
+    /// The outputs, other than memory, of which no value counted.
+    pub fn unseen(&self) -> impl Iterator<Item = &'r str> {
+        let is_unseen = |one: &Expected<'_>| one.channel.item != Item::Element && one.live().next().is_none();
+        self.0.iter().filter(move |(name, trials)| **name != DEPTH && trials.iter().all(is_unseen)).map(|row| *row.0)
+    }
+
+    /// For each output that does not match.
+    pub fn departures(&self, new: &Run) -> Vec<Departure> {
+        let strays = new.trials.iter().flat_map(|(&seed, results)| {
+            let is_stray = |(name, channel): &(&String, &Channel)| {
+                let is_written = channel.before.as_ref().is_some_and(|before| *before != channel.words);
+                channel.item == Item::Element && is_written && !self.0.is_empty() && !self.0.contains_key(name.as_str())
+            };
+            let detail = || "is written, and was not".to_owned();
+            results.iter().filter(is_stray).map(move |(name, _)| Departure {
+                output: name.clone(),
+                seed,
+                detail: detail(),
+                share: 1.0,
+            })
+        });
+        self.0.iter().filter_map(|(name, trials)| departure(name, trials, new)).chain(strays.take(1)).collect()
+    }
+
+    /// `old` and `new` each have a run at highp and a run as written. An error up to `floor` is always allowed.
+    pub fn lost_precision(&self, old: [&Run; 2], new: [&Run; 2], floor: f64) -> Option<Departure> {
+        self.0.iter().find_map(|(&name, trials)| {
+            if trials.iter().all(|one| find(new[0], one.seed, name) == find(new[1], one.seed, name)) {
+                return None;
+            }
+            let mut errors = half_errors(name, trials, old).into_iter().zip(half_errors(name, trials, new));
+            let (was, is) = errors.find(|(was, is)| *is > HALF_GAIN * was + floor)?;
+            let detail = format!("has lost precision: its median error against highp is {is:.2e}, and was {was:.2e}");
+            Some(Departure { output: name.to_owned(), seed: trials[0].seed, detail, share: 1.0 })
+        })
+    }
+}
+
+fn find<'r>(run: &'r Run, seed: u64, name: &str) -> Option<&'r Channel> {
+    run.trials.get(&seed)?.get(name)
+}
+
+fn departure(name: &str, trials: &[Expected<'_>], new: &Run) -> Option<Departure> {
+    let whole = |seed: u64, detail: String| Some(Departure { output: name.to_owned(), seed, detail, share: 1.0 });
+    // The largest error, and where it is.
+    let (mut count, mut worst) = (0, None::<(f64, &Expected<'_>, usize, f64)>);
+    for one in trials {
+        let Some(channel) = find(new, one.seed, name) else {
+            if one.live().next().is_some() {
+                return whole(one.seed, "is no longer written".to_owned());
+            }
+            continue;
+        };
+        if channel.words.len() != one.channel.words.len() {
+            let [is, was] = [channel, one.channel].map(|channel| channel.len() / channel.width);
+            return whole(one.seed, format!("has {is} items with seed {}, and had {was}", one.seed));
+        }
+        if channel.words == one.channel.words {
+            continue;
+        }
+        for index in 0..channel.len() {
+            let (was, is) = (one.channel.get(index), channel.get(index));
+            let error = if is.is_nan() { f64::INFINITY } else { (was - is).abs() };
+            if was != is && one.tolerance(index).is_some_and(|tolerance| error > tolerance) {
+                count += 1;
+                worst = worst.filter(|worst| worst.0 >= error).or(Some((error, one, index, is)));
+            }
+        }
+    }
+    let (error, one, index, is) = worst?;
+    let total = trials.iter().map(|one| one.live().count()).sum::<usize>().max(count);
+    let (item, component) = (index / one.channel.width, index % one.channel.width);
+    let place = match one.channel.item {
+        Item::Pixel => format!("pixel ({}, {})", item % usize::from(SIDE), item / usize::from(SIDE)),
+        Item::Vertex => format!("vertex {item}"),
+        Item::Element => format!("element {item}"),
+    };
+    let shown = |value: f64| match one.channel.scalar {
+        lunargoo_gl::Scalar::Float => format!("{:?}", value as f32),
+        _ => value.to_string(),
+    };
+    let detail = format!(
+        "differs in {count} of {total} values, by up to {}: with seed {}, component {component} of {place} is {}, and was {}",
+        shown(error),
+        one.seed,
+        shown(is),
+        shown(one.channel.get(index))
+    );
+    Some(Departure { output: name.to_owned(), seed: one.seed, detail, share: count as f64 / total as f64 })
+}
+
+/// For each component, the median relative error that the shader's own precisions cause.
+fn half_errors(name: &str, trials: &[Expected<'_>], [exact, written]: [&Run; 2]) -> Vec<f64> {
+    let mut errors = vec![Vec::new(); trials[0].channel.width];
+    for one in trials {
+        let like = |run| find(run, one.seed, name).filter(|channel| channel.words.len() == one.channel.words.len());
+        let Some((exact, written)) = like(exact).zip(like(written)) else { continue };
+        for (index, _) in one.live() {
+            let error = (written.get(index) - exact.get(index)).abs() / (exact.get(index).abs() + one.scale());
+            errors[index % one.channel.width].push(error.min(1.0));
+        }
+    }
+    errors.into_iter().map(median).collect()
+}

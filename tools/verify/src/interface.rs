@@ -1,0 +1,170 @@
+//! What a program shows the application, and which of the original's names each of a translation's stands for.
+//!
+//! A *path* names a scalar, vector, matrix or handle as the driver does, but with no indices: `Block.lights.colour`.
+//! Its elements are numbered in one row, whatever arrays lie along it, so a flattened array keeps its values.
+
+use std::collections::BTreeMap;
+
+use lunargoo_core::interface::{Layout, Stage, Storage, Variable};
+use lunargoo_core::types::Type;
+
+use crate::program::Program;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    /// A uniform, or a member of a uniform or buffer block.
+    Resource,
+    /// Of the first stage.
+    Input,
+    /// Of the last stage.
+    Output,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// Its path in the original, if it is there.
+    pub original: Option<String>,
+    pub ty: Type,
+    /// Of the arrays along its path, but not of an array of vertices.
+    pub lengths: Vec<u32>,
+    /// That of its variable.
+    pub layout: Vec<Layout>,
+}
+
+pub struct Interface {
+    entries: BTreeMap<(Role, String), Entry>,
+}
+
+/// Where the paths of a variable start.
+pub fn root_path(variable: &Variable) -> &str {
+    match variable.block() {
+        Some(_) if variable.name.is_empty() && !matches!(variable.storage, Storage::In | Storage::Out) => "",
+        Some(_) if variable.is_built_in() => "",
+        Some(block) => block.name(),
+        None => &variable.name,
+    }
+}
+
+/// Its type for one vertex.
+pub fn type_for_vertex(variable: &Variable, stage: Stage) -> &Type {
+    variable.ty.element().filter(|_| variable.is_per_vertex(stage)).unwrap_or(&variable.ty)
+}
+
+/// Splits `a[1].b[2]` into its path and its indices.
+pub fn split(name: &str) -> (String, Vec<usize>) {
+    let pieces = name.split(['[', ']']);
+    (
+        pieces.clone().step_by(2).collect(),
+        pieces.skip(1).step_by(2).filter_map(|index| index.trim().parse().ok()).collect(),
+    )
+}
+
+impl Interface {
+    /// `original` is `None` for the original itself.
+    pub fn of(program: &Program, original: Option<&Self>) -> Self {
+        let mut interface = Self { entries: BTreeMap::new() };
+        for shader in &program.shaders {
+            for (variable, _) in &shader.variables {
+                let role = match variable.storage {
+                    Storage::Uniform | Storage::Buffer => Role::Resource,
+                    Storage::In if shader.stage() == program.first().stage() => Role::Input,
+                    Storage::Out | Storage::InOut if shader.stage() == program.last().stage() => Role::Output,
+                    _ => continue,
+                };
+                interface.add(role, variable, "", type_for_vertex(variable, shader.stage()), &[]);
+            }
+        }
+        let keys: Vec<(Role, String)> = interface.entries.keys().cloned().collect();
+        for (key, entry) in &mut interface.entries {
+            entry.original = original.map_or(Some(key.1.clone()), |original| original.counterpart(key, &keys));
+        }
+        interface
+    }
+
+    fn add(&mut self, role: Role, variable: &Variable, members: &str, ty: &Type, lengths: &[u32]) {
+        match ty {
+            Type::Array(element, length) => self.add(role, variable, members, element, &[lengths, &[*length]].concat()),
+            Type::Struct(fields) => {
+                for member in &fields.members {
+                    self.add(role, variable, &format!("{members}.{}", member.name), &member.ty, lengths);
+                }
+            }
+            _ => {
+                let path = format!("{}{members}", root_path(variable)).trim_start_matches('.').to_owned();
+                let (ty, lengths, layout) = (ty.clone(), lengths.to_owned(), variable.qualifiers.layout.clone());
+                let entry = Entry { original: None, ty, lengths, layout };
+                self.entries.insert((role, path), entry);
+            }
+        }
+    }
+
+    /// The path here that `key` is, or was renamed from. `kept` has all the keys on its side.
+    fn counterpart(&self, key: &(Role, String), kept: &[(Role, String)]) -> Option<String> {
+        if self.entries.contains_key(key) {
+            return Some(key.1.clone());
+        }
+        // A target adds `gla_`, makes `B_m` of `B.m`, and adds `_` or `_1` to a name that it reserves.
+        let loose = |path: &str| path.replace("gla_", "").replace(['_', '.'], "");
+        let unnumbered = key.1.split('.').map(|name| match name.rsplit_once('_') {
+            Some((stem, number)) if number.parse::<u32>().is_ok() => stem,
+            _ => name,
+        });
+        [loose(&key.1), loose(&unnumbered.collect::<String>())].into_iter().find_map(|wanted| {
+            let lost = self.entries.keys().filter(|own| own.0 == key.0 && kept.binary_search(own).is_err());
+            lost.map(|own| &own.1).find(|path| loose(path) == wanted).cloned()
+        })
+    }
+
+    pub fn entry(&self, role: Role, path: &str) -> Option<&Entry> {
+        self.entries.get(&(role, path.to_owned()))
+    }
+
+    pub fn entries(&self, role: Role) -> impl Iterator<Item = (&str, &Entry)> {
+        self.entries.iter().filter(move |(key, _)| key.0 == role).map(|(key, entry)| (key.1.as_str(), entry))
+    }
+
+    /// The path that both sides know it by.
+    pub fn shared<'s>(&'s self, role: Role, path: &'s str) -> &'s str {
+        self.entry(role, path).and_then(|entry| entry.original.as_deref()).unwrap_or(path)
+    }
+
+    /// The first way in which it breaks the contract of `original`. It may declare less.
+    ///
+    /// Another version of the language may lack locations and bindings.
+    pub fn difference(&self, original: &Self, is_same_language: bool) -> Option<String> {
+        let has_built_in_colour = original.entries(Role::Output).any(|(path, _)| path.starts_with("gl_Frag"));
+        self.entries.iter().filter(|(key, _)| !key.1.starts_with("gl_")).find_map(|((role, path), new)| {
+            let Some(old) = new.original.as_ref().and_then(|path| original.entry(*role, path)) else {
+                let is_colour = *role == Role::Output && has_built_in_colour;
+                return (!is_colour).then(|| format!("`{path}` is not in the original"));
+            };
+            let count = |entry: &Entry| entry.lengths.iter().map(|&length| u64::from(length)).product::<u64>();
+            if old.ty != new.ty || (count(old) != count(new) && !path.starts_with("gla_")) {
+                let shown =
+                    |entry: &Entry| entry.lengths.iter().fold(entry.ty.to_string(), |ty, n| format!("{ty}[{n}]"));
+                return Some(format!("`{path}` is a {}, and was a {}", shown(new), shown(old)));
+            }
+            ["location", "binding", "component", "index"].into_iter().find_map(|name| {
+                let value = |entry: &Entry| entry.layout.iter().find(|found| found.name == name)?.value;
+                match (value(old)?, value(new)) {
+                    (was, Some(is)) if was != is => Some(format!("`{path}` has the {name} {is}, and had {was}")),
+                    (_, None) if is_same_language => Some(format!("`{path}` has lost its {name}")),
+                    _ => None,
+                }
+            })
+        })
+    }
+}
+
+impl Entry {
+    /// The number of the element with these indices. Those that are left out count as 0.
+    pub fn element(&self, indices: &[usize]) -> usize {
+        let index = |axis: usize| indices.get(axis).copied().unwrap_or(0);
+        self.lengths.iter().enumerate().fold(0, |element, (axis, &length)| element * length as usize + index(axis))
+    }
+
+    /// How many elements lie under the first `depth` indices.
+    pub fn elements_below(&self, depth: usize) -> usize {
+        self.lengths.iter().skip(depth).map(|&length| length as usize).product()
+    }
+}

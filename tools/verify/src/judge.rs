@@ -1,0 +1,284 @@
+//! Comes to a verdict with as few runs as it can, since the driver is slow to compile each.
+//!
+//! Most translations match the original as both stand. Only if they do not are both run again at highp, and only
+//! if they still do not is the original probed, to learn which of its results it has no claim to.
+
+use std::cell::OnceCell;
+
+use lunargoo_core::interface::{Stage, Storage};
+use lunargoo_gl::{Api, Scalar};
+
+use crate::compare::{Departure, Expectations, OUTLIERS, Probes};
+use crate::interface::Interface;
+use crate::program::{self, Program};
+use crate::run::{self, Failure, Fixed, Harness, Run, Subject, gist};
+use crate::serve::{Machine, Side};
+use crate::text::probe::{self, RUNAWAY, Reach};
+use crate::trial::Trial;
+use crate::{Doubt, Report, Request, Settings, Unit, Verdict, pictures};
+
+/// The error that is always allowed where the original has mediump or lowp values, and where it has none.
+const HALF_FLOOR: f64 = 1.0 / 128.0;
+const FULL_FLOOR: f64 = 1.0 / 65536.0;
+/// Of 16 bits.
+const HALF_ROUNDING: f64 = 1.0 / 1024.0;
+
+pub struct Judge {
+    machine: Machine,
+    last: Option<(Vec<Unit>, Settings, Result<Original, Verdict>)>,
+}
+
+/// All that is known of an original.
+struct Original {
+    program: Program,
+    interface: Interface,
+    fixed: Fixed,
+    trials: Vec<Trial>,
+    written: Run,
+    /// `None` if it is the same, or cannot be had.
+    at_highp: OnceCell<Option<Run>>,
+    probes: OnceCell<Option<Probes>>,
+}
+
+impl Judge {
+    pub fn new(machine: Machine) -> Self {
+        Self { machine, last: None }
+    }
+
+    pub fn judge(&mut self, request: &Request) -> Report {
+        let Request { original: units, other, settings } = request;
+        let known = self.last.take().filter(|last| last.0 == *units && last.1 == *settings);
+        let known = known
+            .unwrap_or_else(|| (units.clone(), settings.clone(), Original::run(&mut self.machine, units, settings)));
+        match &self.last.insert(known).2 {
+            Ok(original) => original.judge(&mut self.machine, other, settings).unwrap_or_else(Report::from),
+            Err(verdict) => verdict.clone().into(),
+        }
+    }
+}
+
+fn run(machine: &mut Machine, side: Side, subject: Subject<'_>, trials: &[Trial]) -> Result<Run, Failure> {
+    machine.run(side, subject.program.api(), |gl| Harness::new(gl, subject)?.run(trials))?
+}
+
+fn at_highp(program: &Program) -> Program {
+    program.changed(|shader, _, text| probe::at_highp(shader, text))
+}
+
+/// With the most thorough probe that the driver takes. Trials that run away are left out.
+fn run_probes(machine: &mut Machine, subject: Subject<'_>, trials: &[Trial]) -> Option<Probes> {
+    let exact = at_highp(subject.program);
+    Reach::FARTHEST_FIRST.into_iter().find_map(|reach| {
+        let program =
+            exact.changed(|shader, unit, text| probe::probe(shader, unit, text, &run::setting_outputs(shader), reach));
+        let probes = machine.run(Side::Original, program.api(), |gl| {
+            let (harness, mut probes) = (Harness::new(gl, Subject { program: &program, ..subject })?, Probes::new());
+            for &trial in trials {
+                let up = harness.trial(Trial { nudge: 1, ..trial })?;
+                let mark = |scalar| if scalar == Scalar::Float { RUNAWAY.to_bits() } else { RUNAWAY as u32 };
+                if up.values().all(|channel| !channel.words.contains(&mark(channel.scalar))) {
+                    probes.insert(trial.seed, [up, harness.trial(Trial { nudge: -1, ..trial })?]);
+                }
+            }
+            Ok::<_, Failure>(probes)
+        });
+        probes.ok()?.ok()
+    })
+}
+
+impl Original {
+    fn run(machine: &mut Machine, units: &[Unit], settings: &Settings) -> Result<Self, Verdict> {
+        let doubt = |detail: String| Verdict::Unjudged(Doubt::Original, detail);
+        let program =
+            Program::read(units, None).map_err(|log| doubt(format!("cannot read the original: {}", gist(&log))))?;
+        if program.shaders.len() > 1 && program.last().stage() == Stage::Compute {
+            return Err(doubt("a compute shader cannot run in one program with other stages".to_owned()));
+        }
+        let interface = Interface::of(&program, None);
+        let fixed = Fixed::new(&program, &interface, &settings.fixed).map_err(doubt)?;
+        let seeds = (0..settings.trials).map(|offset| settings.seed.wrapping_add(offset.into()));
+        let mut trials: Vec<Trial> = seeds.map(|seed| Trial { seed, nudge: 0, is_wide: settings.is_exact }).collect();
+        let subject =
+            Subject { program: &program, interface: &interface, fixed: &fixed, original: &program, colours: None };
+        let probes = OnceCell::new();
+        if !settings.is_exact
+            && program.texts().any(|(_, text)| probe::may_run_away(text))
+            && let Some(probes) = probes.get_or_init(|| run_probes(machine, subject, &trials))
+        {
+            trials.retain(|trial| probes.contains_key(&trial.seed));
+        }
+        let written = run(machine, Side::Original, subject, &trials).map_err(|failure| match failure {
+            Failure::Refused(detail) => doubt(format!("the driver refuses the original: {detail}")),
+            Failure::Other(detail) => doubt(format!("cannot run the original: {detail}")),
+        })?;
+        Ok(Self { program, interface, fixed, trials, written, at_highp: OnceCell::new(), probes })
+    }
+
+    fn subject<'s>(&'s self, program: &'s Program, interface: &'s Interface) -> Subject<'s> {
+        Subject {
+            program,
+            interface,
+            fixed: &self.fixed,
+            original: &self.program,
+            colours: Some(&self.written.colours),
+        }
+    }
+
+    fn read_other(&self, machine: &mut Machine, units: &[Unit]) -> Result<Program, Verdict> {
+        let version = self.program.first().header.version;
+        let program = Program::read(units, Some(version)).map_err(|log| {
+            let refusal = program::versioned(units, version).into_iter().find_map(|unit| {
+                let api = if program::version_of(&unit.text)?.is_es() { Api::Es } else { Api::Desktop };
+                let stage = unit.stage().suffix().parse().ok()?;
+                machine.run(Side::Other, api, |gl| run::compile(gl, stage, &unit.text).err()).ok()?
+            });
+            let unread = || Verdict::Unjudged(Doubt::Other, format!("cannot read the other: {}", gist(&log)));
+            refusal.map_or_else(unread, |error| other_failed(Failure::refused(&error)))
+        })?;
+        let stages = |program: &Program| program.shaders.iter().map(|shader| shader.stage()).collect::<Vec<_>>();
+        if stages(&program) == stages(&self.program) {
+            Ok(program)
+        } else {
+            Err(Verdict::Different("the stages are not the same".into()))
+        }
+    }
+
+    fn judge(&self, machine: &mut Machine, units: &[Unit], settings: &Settings) -> Result<Report, Verdict> {
+        let program = self.read_other(machine, units)?;
+        let interface = Interface::of(&program, Some(&self.interface));
+        let [old_version, new_version] = [&self.program, &program].map(|program| program.first().header.version);
+        if let Some(difference) = interface.difference(&self.interface, old_version == new_version) {
+            return Err(Verdict::Different(difference));
+        }
+        let written =
+            run(machine, Side::Other, self.subject(&program, &interface), &self.trials).map_err(other_failed)?;
+        if let Some(difference) = self.unseen_difference(&written, !new_version.is_es() && new_version.number >= 120) {
+            return Err(Verdict::Different(difference));
+        }
+        // ES 1.00 holds its colours at mediump, so the driver may round them on one side alone.
+        let is_rounded =
+            old_version != new_version && [old_version, new_version].iter().any(|version| version.number == 100);
+        let rounding = if is_rounded && program.last().stage() == Stage::Fragment { HALF_ROUNDING } else { 0.0 };
+        let expect = |run, probes| Expectations::new(run, probes, settings.is_exact, rounding);
+        let known_probes = self.probes.get().and_then(Option::as_ref).filter(|_| !old_version.is_es());
+        let expected = expect(&self.written, known_probes);
+        let departures = expected.departures(&written);
+        if departures.is_empty() || settings.is_exact {
+            return Ok(self.report(&expected, &written, departures, settings));
+        }
+
+        let exact = |machine: &mut Machine, side, program: &Program, interface| {
+            let program = Some(program).filter(|program| program.api() == Api::Es).map(at_highp)?;
+            run(machine, side, Subject { program: &program, ..self.subject(&self.program, interface) }, &self.trials)
+                .ok()
+        };
+        let old = self.at_highp.get_or_init(|| exact(machine, Side::Original, &self.program, &self.interface));
+        let new = exact(machine, Side::Other, &program, &interface);
+        let (old, new) = (old.as_ref().unwrap_or(&self.written), new.as_ref().unwrap_or(&written));
+        // The driver does not use every mediump that it is offered, so a faithful translation can expose more of them.
+        let offers = |word| self.program.shaders.iter().any(|shader| shader.mentions(word));
+        let is_half = old_version.is_es() && ["mediump", "lowp", "sampler2D", "samplerCube"].into_iter().any(offers);
+        let floor = if is_half { HALF_FLOOR } else { FULL_FLOOR + rounding };
+        let departures_from = |expected: &Expectations<'_>| {
+            let mut departures = expected.departures(new);
+            departures.extend(expected.lost_precision([old, &self.written], [new, &written], floor));
+            departures
+        };
+        let expected = expect(old, self.probes.get().and_then(Option::as_ref));
+        let departures = departures_from(&expected);
+        if departures.is_empty() || self.probes.get().is_some() {
+            return Ok(self.report(&expected, new, departures, settings));
+        }
+        let probes =
+            self.probes.get_or_init(|| run_probes(machine, self.subject(&self.program, &self.interface), &self.trials));
+        let expected = expect(old, probes.as_ref());
+        Ok(self.report(&expected, new, departures_from(&expected), settings))
+    }
+
+    /// A difference that no result shows, since we fill blocks as the driver lays them out, and set every uniform.
+    fn unseen_difference(&self, new: &Run, has_initialisers: bool) -> Option<String> {
+        let moved = new.layouts.iter().find_map(|(name, is)| {
+            self.written
+                .layouts
+                .get(name)
+                .filter(|was| *was != is)
+                .map(|was| format!("`{name}` is {is}, and was {was}"))
+        });
+        let is_close = |(a, b): (&f32, &f32)| a.to_bits() == b.to_bits() || (a - b).abs() <= 2e-4 * a.abs();
+        let changed = new.initial_values.iter().find(|(key, is)| {
+            has_initialisers
+                && self.written.initial_values.get(key).is_some_and(|was| !was.iter().zip(*is).all(is_close))
+        });
+        moved.or(changed.map(|((name, _), _)| format!("`{name}` has lost or changed its initialiser")))
+    }
+
+    fn report(
+        &self,
+        expected: &Expectations<'_>,
+        new: &Run,
+        departures: Vec<Departure>,
+        settings: &Settings,
+    ) -> Report {
+        // Only floats round, so with none nothing can flip.
+        let allowance = if settings.is_exact || !self.has_floats() { 0.0 } else { OUTLIERS };
+        let (faults, outliers): (Vec<_>, Vec<_>) = departures.into_iter().partition(|found| found.share > allowance);
+        let quoted = |name: &str| if name.contains(' ') { name.to_owned() } else { format!("`{name}`") };
+        let described = |found: &Departure| format!("{} {}", quoted(&found.output), found.detail);
+        let pictures = settings.wants_pictures.then(|| pictures::of(expected, new, faults.first())).flatten();
+        let mut notes = Vec::new();
+        let verdict = match (faults.first(), expected.blindness(self.has_inputs())) {
+            (Some(first), _) => {
+                notes.extend(faults[1..].iter().map(described));
+                Verdict::Different(described(first))
+            }
+            (None, Some(reason)) => Verdict::Unjudged(Doubt::Blind, format!("the original shows nothing: {reason}")),
+            (None, None) => {
+                notes.extend(
+                    outliers
+                        .iter()
+                        .map(|found| format!("taken for comparisons that rounding has flipped: {}", described(found))),
+                );
+                let unseen: Vec<String> = expected.unseen().map(quoted).collect();
+                notes.extend(
+                    (!unseen.is_empty()).then(|| format!("no value was defined and steady for {}", unseen.join(", "))),
+                );
+                Verdict::Same
+            }
+        };
+        Report { verdict, notes, pictures }
+    }
+
+    /// With none, a constant result is all that there is to show.
+    fn has_inputs(&self) -> bool {
+        let is_free =
+            |variable: &&std::rc::Rc<lunargoo_core::interface::Variable>| self.fixed.elements(&variable.name).is_none();
+        self.program.first().used(Storage::In).next().is_some()
+            || self.program.shaders.iter().any(|shader| {
+                shader.used(Storage::Uniform).chain(shader.used(Storage::Buffer)).filter(is_free).count() > 0
+            })
+    }
+
+    fn has_floats(&self) -> bool {
+        let is_float = |word: &str| {
+            ["float", "double", "vec", "dvec", "mat", "dmat", "sampler", "image"]
+                .iter()
+                .any(|start| word.starts_with(start))
+        };
+        let has = |text| {
+            crate::text::Editor::new(text)
+                .runs()
+                .flatten()
+                .any(|token| is_float(token.text) || (token.is_number() && token.text.contains('.')))
+        };
+        self.program.texts().any(|(_, text)| has(text))
+    }
+}
+
+fn other_failed(failure: Failure) -> Verdict {
+    match failure {
+        Failure::Refused(detail) => {
+            Verdict::Different(format!("the driver takes the original, but refuses the other: {detail}"))
+        }
+        Failure::Other(detail) => Verdict::Unjudged(Doubt::Other, format!("cannot run the other: {detail}")),
+    }
+}

@@ -1,0 +1,114 @@
+//! What is asked, and what is answered.
+
+use std::fmt;
+
+use lunargoo_driver::{Emit, Options, Source, Stage, Translation};
+use serde::{Deserialize, Serialize};
+
+use crate::Picture;
+use crate::text::prepare;
+
+/// A compilation unit, as a driver takes it.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub struct Unit {
+    suffix: String,
+    pub text: String,
+}
+
+impl Unit {
+    pub fn new(stage: Stage, text: impl Into<String>) -> Self {
+        Self { suffix: stage.suffix().to_owned(), text: text.into() }
+    }
+
+    /// With the macros and the included files of `options` written into it.
+    pub fn prepared(source: &Source, options: &Options) -> Self {
+        Self::new(source.stage(), prepare::for_driver(source, options))
+    }
+
+    /// One for each stage that was translated to GLSL.
+    pub fn all_of(translation: &Translation) -> Vec<Self> {
+        translation
+            .stages
+            .iter()
+            .filter_map(|output| Some(Self::new(output.stage(), output.text(Emit::Glsl)?)))
+            .collect()
+    }
+
+    pub fn stage(&self) -> Stage {
+        Stage::from_suffix(&self.suffix).expect("it was made from a stage")
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct Settings {
+    /// That of the first trial. Each further trial has the next.
+    pub seed: u64,
+    pub trials: u32,
+    /// Uniforms that are not random, each with its scalars as `--set` lists them.
+    pub fixed: Vec<(String, String)>,
+    /// GLSL defines the original's results to the bit, whatever its inputs. Integers then take any value, and
+    /// nothing is tolerated.
+    pub is_exact: bool,
+    pub wants_pictures: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { seed: 0, trials: 16, fixed: Vec::new(), is_exact: false, wants_pictures: false }
+    }
+}
+
+/// The units of each side make one shader, or one program that is run as a whole.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Request {
+    pub original: Vec<Unit>,
+    pub other: Vec<Unit>,
+    pub settings: Settings,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub enum Verdict {
+    Same,
+    /// With the first difference.
+    Different(String),
+    /// With the details.
+    Unjudged(Doubt, String),
+}
+
+/// Why there is no verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub enum Doubt {
+    /// Nothing can be run on this machine.
+    NoDriver,
+    /// The original cannot be run.
+    Original,
+    /// The driver did not refuse the other, but it could not be run to its end.
+    Other,
+    /// Both ran and agreed, but the results show nothing.
+    Blind,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Report {
+    pub verdict: Verdict,
+    /// What a verdict of "same" does not cover.
+    pub notes: Vec<String>,
+    /// Of the original, of the other and of their difference, if they were wanted and there are any.
+    pub pictures: Option<[Picture; 3]>,
+}
+
+impl From<Verdict> for Report {
+    fn from(verdict: Verdict) -> Self {
+        Self { verdict, notes: Vec::new(), pictures: None }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Same => f.write_str("same"),
+            Self::Different(detail) => write!(f, "different: {detail}"),
+            Self::Unjudged(_, detail) => write!(f, "could not judge: {detail}"),
+        }
+    }
+}

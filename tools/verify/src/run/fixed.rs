@@ -1,0 +1,80 @@
+//! The uniforms that `--set` gives values to.
+
+use std::collections::HashMap;
+
+use lunargoo_core::interface::Storage;
+use lunargoo_core::types::Type;
+
+use crate::interface::{self, Interface, Role};
+use crate::program::Program;
+
+/// The scalars of each element that has a value, by its path in the original and its number.
+#[derive(Default)]
+pub struct Fixed(HashMap<String, HashMap<usize, Vec<f64>>>);
+
+impl Fixed {
+    /// A name that the program lacks is passed by, since it may be that of another stage.
+    pub fn new(program: &Program, interface: &Interface, settings: &[(String, String)]) -> Result<Self, String> {
+        let mut fixed = Self::default();
+        let uniforms = program.shaders.iter().flat_map(|shader| &shader.variables).map(|known| &known.0);
+        for variable in uniforms.filter(|variable| variable.storage == Storage::Uniform && !settings.is_empty()) {
+            let (root, mut leaves) = (interface::root_path(variable), Vec::new());
+            add_leaves(&variable.ty, String::new(), &mut leaves);
+            for (name, text) in settings {
+                let roots = [root, &variable.name, variable.block().map_or(root, |block| block.name())];
+                let is_named = |suffix: &str| {
+                    roots.iter().any(|root| {
+                        let whole = format!("{root}{suffix}");
+                        let rest = whole.trim_start_matches('.').strip_prefix(name.as_str());
+                        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+                    })
+                };
+                let named: Vec<_> = leaves.iter().filter(|leaf| is_named(&leaf.0)).collect();
+                let count = named.iter().map(|leaf| leaf.1).sum::<usize>();
+                let numbers =
+                    numbers(text).filter(|numbers| count == 0 || numbers.len() == count || numbers.len() == 1);
+                let numbers =
+                    numbers.ok_or_else(|| format!("`{name}` needs {count} numbers, but is set to `{text}`"))?;
+                let mut numbers = numbers.into_iter().cycle();
+                for (suffix, size) in named {
+                    let (path, indices) = interface::split(format!("{root}{suffix}").trim_start_matches('.'));
+                    let element = interface.entry(Role::Resource, &path).map_or(0, |entry| entry.element(&indices));
+                    fixed.0.entry(path).or_default().insert(element, numbers.by_ref().take(*size).collect());
+                }
+            }
+        }
+        Ok(fixed)
+    }
+
+    pub fn elements(&self, path: &str) -> Option<&HashMap<usize, Vec<f64>>> {
+        self.0.get(path)
+    }
+}
+
+/// What comes after the variable's name, and the number of scalars there.
+fn add_leaves(ty: &Type, suffix: String, leaves: &mut Vec<(String, usize)>) {
+    match ty {
+        Type::Array(element, length) => {
+            (0..*length).for_each(|i| add_leaves(element, format!("{suffix}[{i}]"), leaves))
+        }
+        Type::Struct(fields) => {
+            fields
+                .members
+                .iter()
+                .for_each(|member| add_leaves(&member.ty, format!("{suffix}.{}", member.name), leaves));
+        }
+        _ => leaves.push((suffix, ty.size() as usize)),
+    }
+}
+
+fn numbers(text: &str) -> Option<Vec<f64>> {
+    let number = |word: &str| match word.trim().trim_end_matches(['u', 'U']) {
+        "true" => Some(1.0),
+        "false" => Some(0.0),
+        word => match word.strip_prefix("0x") {
+            Some(digits) => u32::from_str_radix(digits, 16).ok().map(f64::from),
+            None => word.parse().or_else(|_| word.trim_end_matches(['f', 'F', 'l', 'L']).parse()).ok(),
+        },
+    };
+    text.split(',').map(number).collect()
+}

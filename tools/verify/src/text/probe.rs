@@ -1,0 +1,213 @@
+//! The two other forms of a shader that say how far its results may move.
+//!
+//! [`at_highp`] leaves the driver nothing to do at 16 bits. A [`probe`] makes another choice wherever GLSL allows
+//! one: what is unset holds the uniform [`UNSET`], built-ins answer differently outside their domains, an index that
+//! is out of range spoils the invocation, and inexact literals move by a few units in the last place. A result that
+//! this changes is not one that a translation has to keep.
+
+use super::Editor;
+use super::declarations::{Declaration, Declarations, Scope, next_of, numeric};
+use crate::program::Shader;
+use crate::run::declare;
+use lunargoo_core::types::Type;
+
+pub const UNSET: &str = "lgv_unset";
+/// What [`UNSET`] holds in one run of a probe. In the other it holds 0, as unset variables do in a translation.
+pub const POISON: f32 = 7.3125;
+/// What a probe's outputs hold after [`LOOP_LIMIT`] trips.
+pub const RUNAWAY: f32 = 31111.0;
+/// llvmpipe silently ends all loops after 65,535 trips, so results near there are noise.
+const LOOP_LIMIT: u32 = 8192;
+
+const DOMAINS: [(&str, &str); 8] = [
+    ("pow", "(x, y) pow(abs(x), y)"),
+    ("sqrt", "(x) sqrt(abs(x))"),
+    ("inversesqrt", "(x) inversesqrt(abs(x))"),
+    ("log", "(x) log(abs(x))"),
+    ("log2", "(x) log2(abs(x))"),
+    ("clamp", "(x, low, high) max(min(x, high), low)"),
+    ("asin", "(x) asin(max(min(x, 1.0), -1.0))"),
+    ("acos", "(x) acos(max(min(x, 1.0), -1.0))"),
+];
+
+/// How much a probe changes. Each does all that the one before does, and may fail to compile where that would not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    Outputs,
+    Loops,
+    Variables,
+    Indices,
+}
+
+impl Reach {
+    pub const FARTHEST_FIRST: [Self; 4] = [Self::Indices, Self::Variables, Self::Loops, Self::Outputs];
+}
+
+pub fn at_highp(shader: &Shader, text: &str) -> String {
+    if !shader.header.version.is_es() {
+        return text.to_owned();
+    }
+    let mut editor = Editor::new(text);
+    editor.prepend(
+        "precision highp int; precision highp sampler2D; precision highp samplerCube;\n\
+         highp vec2 lgv_high(highp vec2 v) { return v; } highp vec4 lgv_high(highp vec4 v) { return v; }",
+    );
+    editor.respell(|before, token| match token.text {
+        "lowp" | "mediump" => Some("highp".to_owned()),
+        "gl_PointCoord" | "gl_FragCoord" | "gl_SamplePosition" if !matches!(before, "invariant" | "vec4") => {
+            Some(format!("lgv_high({})", token.text))
+        }
+        _ => None,
+    });
+    editor.finish()
+}
+
+/// `outputs` has a statement for each output that sets it, given the text of a float. `unit` numbers the text.
+pub fn probe(shader: &Shader, unit: usize, text: &str, outputs: &dyn Fn(&str) -> String, reach: Reach) -> String {
+    let mut editor = Editor::new(text);
+    let declared = Declarations::of(&editor);
+    let high = if shader.header.version.is_es() { "highp " } else { "" };
+    let mut lines = format!(
+        "uniform {high}float {UNSET}; {high}int lgv_trips = 0; bool lgv_strayed = false;\n\
+         {high}int lgv_index{unit}({high}int i, {high}int n) {{\n\
+         if (i >= 0 && i < n) return i;\n lgv_strayed = true; return {UNSET} > 0.0 ? 0 : n - 1; }}\n"
+    );
+    let mut start = outputs(UNSET);
+    if reach >= Reach::Variables {
+        start += &poison_variables(&mut editor, &declared);
+        let is_taken = |name: &str| {
+            declared.functions.contains(&name) || editor.directives.iter().any(|directive| directive.word(1) == name)
+        };
+        lines.extend(
+            DOMAINS.iter().filter(|row| !is_taken(row.0)).map(|(name, rest)| format!("#define {name}{rest}\n")),
+        );
+        editor.respell(|_, token| token.is_number().then(|| nudged(token.text)).flatten());
+    }
+    if reach >= Reach::Loops {
+        for test in open_loop_tests(&editor, &declared) {
+            let last = if test.is_empty() { "true)" } else { ")" };
+            editor.insert(editor.code[test.start - 1].end(), format!("++lgv_trips < {LOOP_LIMIT} && ("));
+            editor.insert(editor.code[test.end].start, last);
+        }
+    }
+    if reach >= Reach::Indices {
+        check_indices(&mut editor, &declared, &format!("lgv_index{unit}"));
+    }
+    let (strayed, runaway) = (outputs(&format!("{UNSET} + 1000.0")), outputs(&format!("{RUNAWAY:?}")));
+    let end = format!("if (lgv_strayed) {{ {strayed} }}\nif (lgv_trips >= {LOOP_LIMIT}) {{ {runaway} }}");
+    // A geometry shader's outputs are unset again after each vertex.
+    if editor.wrap_main("lgv_probed", &start, &end) && shader.mentions("EmitVertex") {
+        lines += "void lgv_emit();";
+        editor.respell(|_, token| (token.text == "EmitVertex").then(|| "lgv_emit".to_owned()));
+        editor.append(&format!("void lgv_emit() {{ {end} EmitVertex(); {} }}", outputs(UNSET)));
+    }
+    editor.prepend(&lines);
+    editor.finish()
+}
+
+/// Whether it has a loop that random inputs may keep from ending.
+pub fn may_run_away(text: &str) -> bool {
+    let editor = Editor::new(text);
+    !open_loop_tests(&editor, &Declarations::of(&editor)).is_empty()
+}
+
+/// The tokens of each loop's test, but for those that compare a counter with constants.
+fn open_loop_tests(editor: &Editor<'_>, declared: &Declarations<'_>) -> Vec<std::ops::Range<usize>> {
+    let test = |index: usize| {
+        let opening = Some(index + 1).filter(|&next| editor.at(next) == "(")?;
+        match editor.at(index) {
+            "while" => Some(opening + 1..editor.closing(opening)),
+            "for" => {
+                let first = next_of(editor, opening + 1, &[";", ")"]) + 1;
+                let end = next_of(editor, first, &[";", ")"]);
+                let steps = editor.at(end + 1) != ")";
+                let counts =
+                    steps && matches!(editor.at(first + 1), "<" | ">") && !varies(editor, declared, first + 1..end);
+                (!counts && editor.at(first - 1) == ";").then_some(first..end)
+            }
+            _ => None,
+        }
+    };
+    let is_plain = |test: &std::ops::Range<usize>| {
+        test.end < editor.code.len() && (editor.at(test.start) != "bool" || editor.at(test.start + 1) == "(")
+    };
+    (0..editor.code.len()).filter_map(test).filter(is_plain).collect()
+}
+
+fn varies(editor: &Editor<'_>, declared: &Declarations<'_>, mut tokens: std::ops::Range<usize>) -> bool {
+    tokens.any(|index| {
+        let word = editor.at(index);
+        let is_it = |variable: &Declaration<'_>| variable.name == word && variable.storage != "const";
+        (word.starts_with("gl_") && !word.starts_with("gl_Max")) || word == "." || declared.variables.iter().any(is_it)
+    })
+}
+
+/// Gives the statements with which `main` does so for the globals.
+fn poison_variables(editor: &mut Editor<'_>, declared: &Declarations<'_>) -> String {
+    let mut calls = String::new();
+    for (number, variable) in declared.variables.iter().enumerate().filter(|(_, variable)| !variable.is_set) {
+        let statements = poison(declared, variable.name, variable, 0);
+        let text = match (variable.scope, variable.storage, editor.at(variable.end)) {
+            (Scope::Local, "", ";") | (Scope::Parameter, "out", "{") => statements,
+            // It may be under an `#if`, so `main` must ask whether it is there.
+            (Scope::Global, "", ";") => {
+                let name = format!("lgv_poison{number}");
+                calls += &format!("\n#ifdef has_{name}\n{name}();\n#endif\n");
+                format!("\n#define has_{name}\nvoid {name}() {{ {statements} }}\n")
+            }
+            _ => continue,
+        };
+        editor.insert(editor.code[variable.end].end(), text);
+    }
+    calls
+}
+
+fn poison(declared: &Declarations<'_>, place: &str, variable: &Declaration<'_>, depth: usize) -> String {
+    if depth > 16 || variable.lengths.iter().any(String::is_empty) {
+        return String::new();
+    }
+    let (mut place, mut loops) = (place.to_owned(), String::new());
+    for (axis, length) in variable.lengths.iter().enumerate() {
+        let i = format!("lgv_i{depth}_{axis}");
+        loops += &format!("for (int {i} = 0; {i} < int({length}); {i}++) ");
+        place += &format!("[{i}]");
+    }
+    let body = match numeric(variable.ty) {
+        Some(ty) => format!("{place} = {};", declare::filled(&ty, UNSET)),
+        None => {
+            let members = declared.structs.get(variable.ty).into_iter().flatten();
+            members.map(|member| poison(declared, &format!("{place}.{}", member.name), member, depth + 1)).collect()
+        }
+    };
+    format!(" {loops}{{ {body} }}")
+}
+
+/// For each array, vector or matrix whose name has one length wherever it is declared.
+fn check_indices(editor: &mut Editor<'_>, declared: &Declarations<'_>, function: &str) {
+    let length = |variable: &Declaration<'_>| match variable.lengths.first() {
+        // ES indexes its outputs only by constants, and a stage decides how many vertices there are.
+        _ if matches!(variable.storage, "in" | "out") && variable.scope == Scope::Global => String::new(),
+        Some(length) => length.clone(),
+        None => numeric(variable.ty).as_ref().map(Type::part_count).map(|count| count.to_string()).unwrap_or_default(),
+    };
+    for index in 1..editor.code.len() {
+        if editor.at(index + 1) != "[" || editor.at(index - 1) == "." {
+            continue;
+        }
+        let (name, closing) = (editor.at(index), editor.closing(index + 1));
+        let mut lengths = declared.variables.iter().filter(|variable| variable.name == name).map(length);
+        let Some(first) = lengths.next().filter(|first| !first.is_empty()) else { continue };
+        let is_declared_here = editor.code[index - 1].is_word() && !matches!(editor.at(index - 1), "return" | "else");
+        if lengths.all(|other| other == first) && !is_declared_here && varies(editor, declared, index + 2..closing) {
+            editor.insert(editor.code[index + 1].end(), format!("{function}(int("));
+            editor.insert(editor.code[closing].start, format!("), int({first}))"));
+        }
+    }
+}
+
+/// `None` for an integer, or for a float that has few bits.
+fn nudged(literal: &str) -> Option<String> {
+    let digits = literal.strip_suffix(['f', 'F']).unwrap_or(literal);
+    let value: f64 = digits.parse().ok().filter(|_| digits.contains(['.', 'e', 'E']))?;
+    (value < 1e30 && (value * 1024.0).fract() != 0.0).then(|| format!("{:.9e}", value * (1.0 + 0.5_f64.powi(21))))
+}

@@ -116,6 +116,11 @@ impl Source {
         &self.name
     }
 
+    /// Its size in bytes: that of the module, or of the decoded text.
+    pub fn size(&self) -> usize {
+        self.module.as_ref().map_or(self.text.len(), |module| module.bytes.len())
+    }
+
     /// The stage that it belongs to.
     pub fn stage(&self) -> Stage {
         self.stage

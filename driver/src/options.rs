@@ -90,6 +90,8 @@ pub struct Options {
     pub relaxed_errors: bool,
     /// The stages given are the whole program, so optimise across them.
     pub link: bool,
+    /// Outputs that `link` must leave whole, such as those that the application names for transform feedback.
+    pub keep: Vec<String>,
     /// Make Bottom IR in scalar form.
     pub scalarize: bool,
     pub(crate) constants: Vec<(String, String)>,
@@ -113,6 +115,7 @@ impl Default for Options {
             entry: None,
             relaxed_errors: false,
             link: false,
+            keep: Vec::new(),
             scalarize: false,
             constants: Vec::new(),
             limits: Limits::default(),

@@ -72,6 +72,9 @@ pub struct Compile {
     /// The stages given are the whole program: optimise across them
     #[arg(long)]
     link: bool,
+    /// An output that --link must leave whole, such as one for transform feedback
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    keep: Vec<String>,
     /// Fix a uniform or a specialisation constant, such as tint=1,0.5,0
     #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
     set: Vec<(String, String)>,
@@ -175,6 +178,7 @@ impl Compile {
         options.through_spirv |= self.through_spirv;
         options.relaxed_errors |= self.relaxed_errors;
         options.link |= self.link;
+        options.keep.extend_from_slice(&self.keep);
         options.scalarize |= self.scalarize;
         if let Some(form) = self.emit {
             options.emit = vec![form.into()];

@@ -28,7 +28,7 @@ fn page() -> String {
     let mut page = INTRODUCTION.to_owned();
     let is_internal = |op: &Op| {
         matches!(op.info().effects, Effects::Marker | Effects::Access)
-            || matches!(op, Op::At | Op::Precise | Op::Unknown)
+            || matches!(op, Op::At | Op::Cast | Op::Precise | Op::Unknown)
     };
     for info in Op::ALL.iter().filter(|op| !is_internal(op)).map(|op| op.info()) {
         let name = match info.glsl {

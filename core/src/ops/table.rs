@@ -580,6 +580,7 @@ operations! {
 
     // Vulkan.
     Combine "combine" "any(any, any)" .special().precision_of_first(1).cost(0).spirv(op(S::SampledImage));
+    Cast "cast" "any(any)" .special().cost(0).gives(High).spirv(Spirv::SPECIAL);
     NonUniform "nonuniformEXT" "any(any)" .cost(0).since(extension(&["GL_EXT_nonuniform_qualifier"])).spirv(Spirv::SPECIAL);
     SubpassLoad "subpassLoad" "any(any, ...)" .lookup(Observe).spirv(Spirv::SPECIAL);
     DebugPrintf "debugPrintfEXT" "void(any, ...)" .effects(Write).precision_of_first(0)

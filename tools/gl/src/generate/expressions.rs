@@ -103,35 +103,9 @@ const WIDE_FORMS: &[&str] = &[
     "((A << 24) | ((A & T(0xFF00)) << 8) | ((A >> 8) & T(0xFF00)) | ((A >> 24) & T(255)))",
 ];
 
-/// Whole numbers give whole numbers, none more than a few times as large.
-const FLOAT_FORMS: &[&str] = &[
-    "(A + B)",
-    "(A - B)",
-    "(-A)",
-    "(A * 2.0)",
-    "(K - A)",
-    "(A * K)",
-    "(A * 1.0 + 0.0)",
-    "(A * sign(B))",
-    "(A * T(Q))",
-    "(Q ? A : B)",
-    "(Q ? -A : A)",
-    "abs(A)",
-    "min(A, B)",
-    "max(A, K)",
-    "clamp(A, -3.0, 5.0)",
-    "step(A, B)",
-    "floor(A * 0.5)",
-    "ceil(A / 4.0)",
-    "mod(A, 4.0)",
-    "(fract(A * 0.25) * 4.0)",
-    "mix(A, B, step(K, C))",
-    "T(dot(A, sign(B)))",
-];
-
 const SIGNED_FORMS: &[&str] = &["abs(A)", "sign(A)", "((A ^ (A >> 31)) - (A >> 31))", "(A >> 31)", "(A / T(-4))"];
 
-const SCALAR_FORMS: &[&str] = &[
+pub const SCALAR_FORMS: &[&str] = &[
     "(A < B ? A : B)",
     "(A > B ? A - B : T(0))",
     "(A < T(0) ? -A : A)",
@@ -235,21 +209,6 @@ impl Generator {
         }
     }
 
-    fn float(&mut self, lanes: usize, depth: u32) -> String {
-        let ty = Type::Vector(Kind::Float, lanes);
-        let forms = match self.rng.u8(..8) {
-            0 | 1 => return format!("{ty}{}", self.fill("(A - A / 16 * 16)", Type::Vector(Kind::Int, lanes), depth)),
-            2 | 3 if lanes == 1 => SCALAR_FORMS,
-            2 if lanes < 4 => {
-                let (matrix, signs) = (self.expression(Type::Matrix(lanes), depth), self.fill("sign(A)", ty, depth));
-                return if self.one_in(2) { format!("({matrix} * {signs})") } else { format!("({signs} * {matrix})") };
-            }
-            _ => FLOAT_FORMS,
-        };
-        let form = self.pick(forms);
-        self.fill(form, ty, depth)
-    }
-
     fn integer(&mut self, kind: Kind, lanes: usize, depth: u32) -> String {
         let ty = Type::Vector(kind, lanes);
         if ty == INT
@@ -317,7 +276,7 @@ impl Generator {
         self.pick(&RELATIONS).0
     }
 
-    fn fill(&mut self, form: &str, ty: Type, depth: u32) -> String {
+    pub(super) fn fill(&mut self, form: &str, ty: Type, depth: u32) -> String {
         let mut operands: Vec<(&str, String)> = Vec::new();
         let mut text = String::new();
         for piece in form.split_inclusive(|letter: char| !letter.is_alphanumeric()) {
@@ -330,7 +289,7 @@ impl Generator {
                 "N" => self.pick(&[1, 2, 3, 5, 8, 16, 24, 31]).to_string(),
                 "Q" => self.test(depth.saturating_sub(1)),
                 "T" => ty.to_string(),
-                _ => word.to_owned(),
+                _ => self.float_operand(word, ty, depth).unwrap_or_else(|| word.to_owned()),
             });
             text += &operand;
             text += rest;

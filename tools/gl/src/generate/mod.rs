@@ -10,6 +10,7 @@
 //! has left a loop the values of later trips.
 
 mod expressions;
+mod floats;
 mod places;
 mod statements;
 mod types;
@@ -35,6 +36,17 @@ pub enum Dialect {
     Es310,
     /// A compute shader that also counts bits, which in ES would bring in `lowp`.
     Desktop430,
+}
+
+impl Dialect {
+    pub const ALL: [Self; 3] = [Self::Es100, Self::Es310, Self::Desktop430];
+}
+
+/// The text of a random shader. It is well defined for any integers, and for floats up to 20.
+pub fn shader(dialect: Dialect, seed: u64) -> String {
+    let mut generator = Generator::new(dialect, seed);
+    generator.shader();
+    generator.text
 }
 
 /// A random shader, with inputs for it. Its results are in the first buffer, or else the target.
@@ -96,6 +108,8 @@ struct Generator {
     dialect: Dialect,
     text: String,
     names: usize,
+    /// How rare floats are among its numbers.
+    floats_one_in: u32,
     variables: Vec<Variable>,
     functions: Vec<Function>,
     current: Function,
@@ -112,6 +126,7 @@ impl Generator {
             dialect,
             text: String::new(),
             names: 0,
+            floats_one_in: [1, 2, 4, 8][(seed / 3 % 4) as usize],
             variables: Vec::new(),
             functions: Vec::new(),
             current: Self::main(),
@@ -155,7 +170,7 @@ impl Generator {
     }
 
     fn number_kind(&mut self) -> Kind {
-        if self.one_in(4) { Kind::Float } else { self.integer_kind() }
+        if self.one_in(self.floats_one_in) { Kind::Float } else { self.integer_kind() }
     }
 
     fn any_type(&mut self) -> Type {
@@ -194,7 +209,7 @@ impl Generator {
         };
         self.line(format!("#version {version}\nprecision highp float;\nprecision highp int;"));
         self.line(PLAIN.definition());
-        self.line("int trace = 1;");
+        self.line("int trace = 1;\nmat4 first, second;");
         if self.is_old() {
             self.line("uniform vec4 given;");
             self.line("int mixed(int hash, int value) { hash = hash * 3 + value; return hash - hash / 1021 * 1021; }");
@@ -235,6 +250,10 @@ impl Generator {
             self.line("source = inputs[ME];");
         }
         let input = self.variables[0].name.clone();
+        let small = if self.is_old() { format!("vec4({input})") } else { format!("vec4({input} & 15) - 5.0") };
+        self.line(format!("vec4 small = {small};"));
+        self.line("first = mat4(small, small.yzwx - 1.0, 2.0 - small.wxzy, small.zxwy + small.ywxz);");
+        self.line("second = mat4(small.zwyx + 2.0, small.wzxy - small, -small.ywzx, small.xzyw - 3.0);");
         for global in self.variables.clone().iter().filter(|variable| variable.name.starts_with('g')) {
             for (scalar, kind) in global.ty.scalars(&global.name) {
                 let lane = self.pick(&["x", "y", "z", "w"]);

@@ -30,6 +30,7 @@ impl Generator {
                 let condition = self.condition(2);
                 self.line(format!("if ({condition}) trace = mixed(trace, 1);"));
             }
+            15 if self.one_in(2) && self.position.trips < MAX_TRIPS => self.loop_sum(),
             _ => self.assignment(),
         }
     }

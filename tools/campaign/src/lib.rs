@@ -1,0 +1,176 @@
+//! Hunts for faults of the compiler: mutates a shader, optimises the mutant, runs it beside the original, and
+//! shrinks what fails.
+//!
+//! This crate is internal to lunargoo, and has no stable API.
+
+mod check;
+mod reduce;
+
+use std::convert::Infallible;
+use std::fmt;
+
+use lunargoo_driver::{Compiler, Error, Source, Stage, Translation};
+use lunargoo_gl::generate::{self, Dialect};
+use lunargoo_mutate::Log;
+use lunargoo_verify::{Settings, Verifier};
+
+use check::{Checker, Failure, Outcome};
+
+/// A shader to try.
+pub struct Subject {
+    pub source: Source,
+    /// It comes from the generator, so GLSL defines its results to the bit.
+    is_generated: bool,
+}
+
+impl Subject {
+    pub fn given(source: Source) -> Self {
+        Self { source, is_generated: false }
+    }
+
+    /// The seed also chooses the version and the stage.
+    pub fn generated(seed: u64) -> Self {
+        let dialect = Dialect::ALL[(seed % 3) as usize];
+        let stage = if dialect == Dialect::Es100 { Stage::Fragment } else { Stage::Compute };
+        let name = format!("generated-{seed}.{}", stage.suffix());
+        Self { source: Source::new(name, stage, generate::shader(dialect, seed)), is_generated: true }
+    }
+}
+
+/// Where a fault lies, as far as can be told.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Blame {
+    /// The compiler refused a valid shader, or failed on it.
+    Compiler,
+    /// Only the optimised shader is wrong, and the second driver does not say otherwise.
+    Optimiser,
+    /// It differs before it is optimised, and the second driver does not say otherwise. The front end, the mutator
+    /// or the printer is at fault, or the original rests on a choice that GLSL leaves open.
+    Unoptimised,
+    /// The second driver finds no difference.
+    Driver,
+}
+
+impl fmt::Display for Blame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Compiler => "the compiler fails",
+            Self::Optimiser => "the optimiser changes it",
+            Self::Unoptimised => "it differs even unoptimised",
+            Self::Driver => "the drivers disagree",
+        })
+    }
+}
+
+/// A fault, once it is shrunk.
+#[derive(Debug)]
+pub struct Finding {
+    pub blame: Blame,
+    pub detail: String,
+    /// For a mutant: the steps that are needed, and how many there were.
+    pub log: Option<(Log, usize)>,
+    /// The mutant's seed.
+    pub seed: Option<u64>,
+    /// What the compiler was given, unless the mutant could not be printed.
+    pub input: Option<String>,
+    pub output: Option<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Summary {
+    /// Why the shader and its mutants were passed by, if they were.
+    pub unjudged: Option<String>,
+    /// No shader can be run on this machine.
+    pub lacks_driver: bool,
+    /// Those that were judged.
+    pub mutants: usize,
+    pub findings: Vec<Finding>,
+}
+
+/// Stands for the compiler under test, so that a test can plant a fault in it.
+pub type Optimise<'c> = &'c (dyn Fn(&Source) -> Result<Translation, Error> + Sync);
+
+pub struct Campaign<'c> {
+    /// It prints the mutants, so it has the macros and includes of the run, and does not optimise.
+    pub plain: &'c Compiler,
+    pub optimise: Optimise<'c>,
+    pub settings: Settings,
+    /// In each mutant.
+    pub steps: usize,
+}
+
+impl Campaign<'_> {
+    /// Tries the shader as it stands, and then a mutant for each seed. The second verifier has another driver.
+    pub fn run(&self, subject: &Subject, seeds: impl Iterator<Item = u64>, verifiers: &mut [Verifier; 2]) -> Summary {
+        let settings = Settings { is_exact: subject.is_generated, ..self.settings.clone() };
+        let mut checker = Checker::new(self, &subject.source, &settings, verifiers);
+        let mut summary = Summary::default();
+        match checker.check_source() {
+            Outcome::Passed => {}
+            // A shader that is refused may just be invalid, unless we made it.
+            Outcome::Failed(Failure::Compile { detail, is_fault: false }) if !subject.is_generated => {
+                return Summary { unjudged: Some(detail), ..summary };
+            }
+            Outcome::Unjudged { reason, lacks_driver } => {
+                return Summary { unjudged: Some(reason), lacks_driver, ..summary };
+            }
+            Outcome::Failed(failure) => {
+                let mut finding = checker.explain_source(failure);
+                if subject.is_generated && finding.blame != Blame::Driver {
+                    finding = self.reduced(&subject.source, finding, &settings, verifiers);
+                }
+                return Summary { findings: vec![finding], ..summary };
+            }
+        }
+        for seed in seeds {
+            let (log, outcome) =
+                checker.check_mutant(lunargoo_mutate::mutate(self.plain, &subject.source, seed, self.steps));
+            summary.mutants += usize::from(!matches!(outcome, Outcome::Unjudged { .. }));
+            if let (Some(log), Outcome::Failed(failure)) = (log, outcome) {
+                summary.findings.push(Finding { seed: Some(seed), ..self.shrunk(&mut checker, &log, failure) });
+            }
+        }
+        summary
+    }
+
+    fn shrunk(&self, checker: &mut Checker<'_>, log: &Log, mut failure: Failure) -> Finding {
+        let whole = checker.explain_mutant(log, failure.clone());
+        if whole.blame == Blame::Driver {
+            return Finding { log: Some((log.clone(), log.steps.len())), ..whole };
+        }
+        let Ok(short) = lunargoo_mutate::shrink(log, |candidate| {
+            let replayed = lunargoo_mutate::replay(self.plain, checker.source, candidate);
+            Ok::<_, Infallible>(
+                matches!(checker.check_mutant(replayed).1, Outcome::Failed(found) if found.is_like(&failure)),
+            )
+        });
+        if let Outcome::Failed(found) =
+            checker.check_mutant(lunargoo_mutate::replay(self.plain, checker.source, &short)).1
+        {
+            failure = found;
+        }
+        // Shrinking may have slid from our fault to one of the driver's.
+        match checker.explain_mutant(&short, failure) {
+            finding if finding.blame == Blame::Driver => Finding { log: Some((log.clone(), log.steps.len())), ..whole },
+            finding => Finding { log: Some((short, log.steps.len())), ..finding },
+        }
+    }
+
+    /// With the fewest lines that still show it.
+    fn reduced(&self, source: &Source, whole: Finding, settings: &Settings, verifiers: &mut [Verifier; 2]) -> Finding {
+        let mut best = None;
+        reduce::lines(source.text(), |text| {
+            let source = Source::new(source.name(), source.stage(), text);
+            let mut checker = Checker::new(self, &source, settings, verifiers);
+            let finding = match checker.check_source() {
+                Outcome::Failed(Failure::Compile { is_fault: false, detail }) if detail != whole.detail => {
+                    return false;
+                }
+                Outcome::Failed(failure) => checker.explain_source(failure),
+                _ => return false,
+            };
+            (finding.blame == whole.blame).then(|| best = Some(finding)).is_some()
+        });
+        best.unwrap_or(whole)
+    }
+}

@@ -7,7 +7,7 @@ use clap::{ArgAction, Args, Parser, Subcommand};
 
 use super::messages::Messages;
 pub use super::settings::Compile;
-use super::{mutate, shrink, verify};
+use super::{campaign, mutate, shrink, verify};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -70,6 +70,8 @@ pub enum Command {
     Mutate(mutate::Mutate),
     /// Print the shortest mutation log whose mutant still makes a command succeed
     Shrink(shrink::Shrink),
+    /// Hunt for faults: mutate, optimise and verify shaders, and shrink what fails
+    Campaign(campaign::Campaign),
     /// Print a script that completes lunargoo's arguments in a shell
     Completions {
         /// The shell to write it for

@@ -2,8 +2,10 @@
 
 mod arguments;
 mod batch;
+mod campaign;
 mod choices;
 mod depfile;
+mod drivers;
 mod files;
 mod help;
 mod input;
@@ -33,7 +35,6 @@ enum Status {
     Refused = 1,
     Usage = 2,
     /// `verify` could not judge.
-    #[allow(dead_code)]
     Unjudged = 3,
     Fault = 101,
 }
@@ -61,6 +62,7 @@ pub fn run() -> ExitCode {
         Some(Command::Verify(arguments)) => verify::run(arguments),
         Some(Command::Mutate(arguments)) => mutate::run(arguments),
         Some(Command::Shrink(arguments)) => shrink::run(arguments),
+        Some(Command::Campaign(arguments)) => campaign::run(arguments),
         Some(Command::Completions { shell }) => help::completions(*shell),
         Some(Command::Man { out_dir }) => help::man(out_dir.as_deref()),
         None => Ok(arguments.translate.build.messages.conclude(translate::run(&arguments.translate))),

@@ -57,7 +57,7 @@ impl Entry {
                 entry.messages = translation.warnings.iter().map(ToString::to_string).collect();
                 outputs = translation.stages;
                 entry.cost = Some(Change::total(outputs.iter().map(cost)));
-                let before = sources.iter().map(|source| source.text().len() as u64).sum();
+                let before = sources.iter().map(|source| source.size() as u64).sum();
                 entry.bytes = Some(Change { before, after: outputs.iter().map(size).sum() });
             }
             Some(Err(error)) => entry.messages = error.diagnostics().iter().map(ToString::to_string).collect(),

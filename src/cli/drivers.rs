@@ -1,0 +1,1 @@
+//! The GL drivers that shaders are run on.

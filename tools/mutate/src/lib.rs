@@ -13,6 +13,7 @@ mod names;
 mod probe;
 mod region;
 mod shrink;
+mod signs;
 mod slots;
 mod steps;
 mod subject;

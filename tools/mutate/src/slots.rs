@@ -6,6 +6,9 @@ use lunargoo_core::ir::{Builder, Shader, source_name};
 use lunargoo_core::llvm::{Opcode, Value};
 use lunargoo_core::ops::Op;
 use lunargoo_core::types::{Precision, Type};
+use rustc_hash::FxHashSet;
+
+use crate::signs::type_of;
 
 /// A value's type and precision, which a variable needs if it is to hold the value and change no operation.
 #[derive(Clone, Debug)]
@@ -27,14 +30,9 @@ impl Form {
     /// A slot has no declaration, but each read of one that is below the ceiling is pinned.
     pub fn of_slot(shader: &Shader, slot: Value) -> Self {
         let loads = slot.users().filter(|user| user.is(Opcode::LLVMLoad));
-        let readers: Vec<Value> = loads.flat_map(Value::users).collect();
-        let pin = |&reader: &Value| shader.is_call_of(reader, Op::At).then(|| precision::asked_by(reader)).flatten();
-        let pins: Option<Vec<Precision>> = readers.iter().map(pin).collect();
-        let stored = slot.users().filter(|user| user.is(Opcode::LLVMStore)).map(|store| store.operand(0));
-        let mut witnesses = readers.iter().copied().filter(|reader| pin(reader).is_some()).chain(stored);
-        let ty = witnesses.find_map(|value| Some(shader.callee(value)?.returned_type()));
-        let ty = ty.or_else(|| shader.glsl_type(slot.held_type())).expect("a slot has a type of GLSL");
-        Self::new(shader, ty, pins.and_then(|pins| pins.into_iter().max()))
+        let pin = |reader: Value| shader.is_call_of(reader, Op::At).then(|| precision::asked_by(reader)).flatten();
+        let pins: Option<Vec<Precision>> = loads.flat_map(Value::users).map(pin).collect();
+        Self::new(shader, type_of(shader, slot), pins.and_then(|pins| pins.into_iter().max()))
     }
 
     pub fn pin(&self, b: &Builder<'_>, value: Value) -> Value {
@@ -46,13 +44,6 @@ impl Form {
     }
 }
 
-/// Only calls know the sign of an integer. A wrong one costs a pair of conversions, which keep the bits.
-pub fn type_of(shader: &Shader, value: Value) -> Type {
-    let of_own_function = || Some(shader.signature(shader.called_function(value)?)?.returned_type());
-    let ty = shader.callee(value).map(|callee| callee.returned_type()).or_else(of_own_function);
-    ty.or_else(|| shader.glsl_type(value.ty())).expect("Top IR has only the types of GLSL")
-}
-
 pub fn before(shader: &Shader, instruction: Value) -> Builder<'_> {
     let b = Builder::new(shader);
     b.move_before(instruction);
@@ -61,7 +52,7 @@ pub fn before(shader: &Shader, instruction: Value) -> Builder<'_> {
 
 /// Each operand that is `value`, as its user and its index.
 pub fn uses(value: Value) -> Vec<(Value, u32)> {
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     let users = value.users().filter(|&user| seen.insert(user));
     users
         .flat_map(|user| (0..user.operand_count()).map(move |index| (user, index)))

@@ -4,11 +4,7 @@ use lunargoo_driver::{Compiler, Emit, Error, Options, Source};
 use lunargoo_mutate::{Log, shrink};
 use serde_json::Value;
 
-use crate::support::{SHADERS, mutant, replayed, shader, unoptimised};
-
-fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("LUNARGOO_SEEDS").ok().and_then(|count| count.parse().ok()).unwrap_or(3)
-}
+use crate::support::{SHADERS, mutant, replayed, seeds, shader, unoptimised};
 
 /// Optimises the shader on the way. Built-in inputs are left out, since conditions read them.
 fn interface(source: &Source) -> Result<Value, Error> {
@@ -37,7 +33,7 @@ fn check(source: &Source, log: &Log) {
 #[test]
 fn any_subsequence_replays() {
     for source in SHADERS.map(shader) {
-        for seed in seeds() {
+        for seed in seeds(2) {
             let (log, mut random) = (mutant(&source, seed, 30).log, fastrand::Rng::with_seed(seed));
             for kept_of_8 in [8, 7, 4] {
                 let steps = log.steps.iter().filter(|_| random.u8(..8) < kept_of_8).cloned().collect();

@@ -47,3 +47,8 @@ pub fn replayed(source: &Source, log: &Log) -> Mutant {
 pub fn on_one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
+
+/// `LUNARGOO_SEEDS` gives another count.
+pub fn seeds(count: u64) -> std::ops::Range<u64> {
+    0..std::env::var("LUNARGOO_SEEDS").ok().and_then(|given| given.parse().ok()).unwrap_or(count)
+}

@@ -13,6 +13,7 @@ use crate::dice::Dice;
 use crate::edit::{Edit, compute, zero_from};
 use crate::names::Name;
 use crate::probe::Probe;
+use crate::signs::type_of;
 use crate::slots::Form;
 use crate::subject::Subject;
 
@@ -116,7 +117,10 @@ impl Binary {
         let instruction = subject.names.instruction(name).filter(|&i| is_binary(shader, i))?;
         let survey = subject.survey(instruction);
         let ty = match Native::of(instruction) {
-            Some(native) => shader.glsl_type(native.operands[0].ty())?.with_sign(native.signed != Some(false)),
+            Some(native) => {
+                let ty = type_of(shader, instruction.operands().find(|operand| !operand.is_constant())?);
+                ty.with_sign(native.signed.unwrap_or(ty.is_signed()))
+            }
             None => shader.callee(instruction)?.parameters[0].1.clone(),
         };
         let fits = matches!(ty, Type::Vector(..)) && is_plain(&ty) && !survey.is_fixed(instruction);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-const SOURCES: [&str; 5] = ["built_ins", "context", "parse", "qualifiers", "tree"];
+const SOURCES: [&str; 6] = ["built_ins", "context", "parse", "qualifiers", "spirv", "tree"];
 
 fn main() {
     println!("cargo:rerun-if-changed=bridge");

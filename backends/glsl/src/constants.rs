@@ -17,7 +17,10 @@ impl Printer<'_> {
             Type::Vector(scalar, _) if constant.uniform_value().is_some() => literals(scalar, &scalars[..1]),
             Type::Matrix { scalar, rows, .. } if is_diagonal(scalars, rows as usize) => literals(scalar, &scalars[..1]),
             Type::Vector(scalar, _) | Type::Matrix { scalar, .. } => literals(scalar, scalars),
-            Type::Opaque(_) => vec!["uvec2(0u)".into()],
+            Type::Opaque(_) | Type::Reference(_) => match ty.as_string() {
+                Some(text) => return Printed::new(quoted(&text), Binding::Postfix),
+                None => vec!["uvec2(0u)".into()],
+            },
             _ => (0..ty.part_count()).map(|index| self.constant(&constant.part(index)).text).collect(),
         };
         Printed::call(&self.constructor(ty), &arguments)
@@ -78,4 +81,13 @@ fn is_diagonal(entries: &[Literal], rows: usize) -> bool {
         .iter()
         .enumerate()
         .all(|(index, &entry)| entry == if index / rows == index % rows { entries[0] } else { Literal::Float(0.0) })
+}
+
+fn quoted(text: &str) -> String {
+    let escaped = |c: char| match c {
+        '"' | '\\' | '\n' | '\r' | '\t' => c.escape_default().to_string(),
+        _ if c.is_ascii_control() => format!("\\{:03o}", u32::from(c)),
+        _ => c.to_string(),
+    };
+    format!("\"{}\"", text.chars().map(escaped).collect::<String>())
 }

@@ -1,8 +1,9 @@
 //! Everything before the first function.
 
-use lunargoo_core::interface::{Keyword, Layout, Qualifiers, Stage, Storage, Variable};
+use lunargoo_core::interface::{Keyword, Layout, Mode, Qualifiers, Stage, Storage, Variable};
+use lunargoo_core::ir::specialisation::CONSTANT_ID;
 use lunargoo_core::structure::Global;
-use lunargoo_core::target::feature;
+use lunargoo_core::target::{Api, feature};
 use lunargoo_core::types::{Precision, Struct, Type};
 
 use crate::Printer;
@@ -25,6 +26,9 @@ impl Printer<'_> {
         if header.invariant_all {
             self.line("#pragma STDGL invariant(all)");
         }
+        if header.modes.contains(&Mode::VulkanMemoryModel) {
+            self.line(&format!("#pragma {}", <&str>::from(Mode::VulkanMemoryModel)));
+        }
         let mut lines = self.defaults.statements.clone();
         // With no version it may also be given to a desktop driver, which knows no precision.
         if !header.states_version && (self.defaults.has_exceptions || !lines.is_empty()) {
@@ -42,11 +46,6 @@ impl Printer<'_> {
     }
 
     pub(crate) fn declarations(&mut self) {
-        for fields in self.names.declared_structs.clone() {
-            self.gap();
-            self.body(&format!("struct {}", self.names.of_type(&Type::Struct(fields.clone()))), &fields, "");
-        }
-        self.gap();
         let globals: Vec<(&Global, String)> = self
             .program
             .globals
@@ -54,11 +53,24 @@ impl Printer<'_> {
             .zip(&self.names.globals)
             .filter_map(|(g, name)| Some((g, name.clone()?)))
             .collect();
-        for (global, name) in
-            globals.iter().filter(|(global, _)| !global.variable.is_built_in() || global.variable.is_redeclared)
-        {
-            self.global(global, name);
+        let declared =
+            globals.iter().filter(|(global, _)| !global.variable.is_built_in() || global.variable.is_redeclared);
+        // Types may name specialisation constants and the blocks of references, so those come first.
+        let (constants, variables): (Vec<_>, Vec<_>) =
+            declared.partition(|(global, _)| global.variable.storage == Storage::Specialised);
+        self.gap();
+        constants.iter().for_each(|(global, name)| self.global(global, name));
+        let (referents, variables): (Vec<_>, Vec<_>) =
+            variables.into_iter().partition(|(global, _)| global.variable.is_referenced());
+        for (global, _) in &referents {
+            self.line(&format!("layout(buffer_reference) buffer {};", self.names.of_type(&global.variable.ty)));
         }
+        for fields in self.names.declared_structs.clone() {
+            self.gap();
+            self.body(&format!("struct {}", self.names.of_type(&Type::Struct(fields.clone()))), &fields, "");
+        }
+        self.gap();
+        referents.iter().chain(&variables).for_each(|(global, name)| self.global(global, name));
         // After any redeclaration of the block that they are in.
         for variable in globals.iter().map(|(global, _)| &global.variable).filter(|variable| variable.is_built_in()) {
             for keyword in
@@ -75,13 +87,24 @@ impl Printer<'_> {
             .keywords
             .retain(|keyword| !variable.is_built_in() || !matches!(keyword, Keyword::Invariant | Keyword::Precise));
         let mut ty = variable.ty.clone();
-        if let (Type::Array(_, length), true) = (&mut ty, variable.is_per_vertex(self.program.header.stage)) {
-            *length = 0;
+        if variable.is_per_vertex(self.program.header.stage) {
+            ty = Type::Array(ty.part(0).into(), 0);
         }
         let storage = self.storage(variable);
+        if let Some(id) =
+            qualifiers.layout(CONSTANT_ID).and_then(|id| id.value).filter(|_| self.target.api == Api::OpenGl)
+        {
+            qualifiers.layout.clear();
+            let default = initializer.as_ref().expect("a constant with an id has a default");
+            let macro_name = format!("GLA_CONSTANT_{id}");
+            self.line(&format!("#ifndef {macro_name}"));
+            self.line(&format!("#define {macro_name} {}", self.constant(default).text));
+            self.line("#endif");
+            return self.line(&format!("{} = {ty}({macro_name});", self.declaration(&qualifiers, storage, &ty, name)));
+        }
         match variable.block() {
             Some(block) => {
-                let instance = if name.is_empty() { String::new() } else { format!(" {name}{}", ty.dimensions()) };
+                let instance = if name.is_empty() { String::new() } else { format!(" {name}{}", self.dimensions(&ty)) };
                 self.body(
                     &format!("{}{}", self.qualifiers(&qualifiers, storage, &ty), self.names.of_type(&ty)),
                     block,
@@ -89,8 +112,9 @@ impl Printer<'_> {
                 );
             }
             None => {
-                let value =
-                    initializer.as_ref().map(|value| format!(" = {}", self.constant(value).text)).unwrap_or_default();
+                let formula = variable.formula.as_ref().map(|formula| self.text_of(&self.program.formula(formula)));
+                let value = formula.or_else(|| initializer.as_ref().map(|value| self.constant(value).text));
+                let value = value.map(|value| format!(" = {value}")).unwrap_or_default();
                 self.line(&format!("{}{value};", self.declaration(&qualifiers, storage, &ty, name)));
             }
         }
@@ -99,6 +123,7 @@ impl Printer<'_> {
     fn storage(&self, variable: &Variable) -> &'static str {
         match variable.storage {
             Storage::Private | Storage::Local => "",
+            Storage::Specialised => "const",
             Storage::In if !self.target.has(feature::IN_AND_OUT) && self.program.header.stage == Stage::Vertex => {
                 "attribute"
             }
@@ -133,6 +158,21 @@ impl Printer<'_> {
     }
 
     pub(crate) fn declaration(&self, qualifiers: &Qualifiers, storage: &str, ty: &Type, name: &str) -> String {
-        format!("{}{} {name}{}", self.qualifiers(qualifiers, storage, ty), self.names.of_type(ty), ty.dimensions())
+        format!("{}{} {name}{}", self.qualifiers(qualifiers, storage, ty), self.names.of_type(ty), self.dimensions(ty))
+    }
+
+    pub(crate) fn dimensions(&self, ty: &Type) -> String {
+        match ty {
+            Type::SpecialisedArray(element, length) => {
+                format!(
+                    "[{}]{}",
+                    self.text_of(&self.program.global(self.program.specialised(length))),
+                    self.dimensions(element)
+                )
+            }
+            Type::Array(element, 0) => format!("[]{}", self.dimensions(element)),
+            Type::Array(element, length) => format!("[{length}]{}", self.dimensions(element)),
+            _ => String::new(),
+        }
     }
 }

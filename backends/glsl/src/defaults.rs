@@ -1,4 +1,4 @@
-//! The default precisions of an ES shader, chosen so that the fewest declarations need their own.
+//! The default precisions of an ES or Vulkan shader, chosen so that the fewest declarations need their own.
 
 use lunargoo_core::interface::Stage;
 use lunargoo_core::structure::Program;
@@ -9,6 +9,8 @@ use crate::names::Names;
 pub struct Defaults {
     float: Option<Precision>,
     int: Option<Precision>,
+    /// Outside ES, all is highp unless it says otherwise.
+    is_es: bool,
     /// The `precision` statements that make them so.
     pub statements: Vec<String>,
     /// Whether any declaration differs from them.
@@ -17,10 +19,11 @@ pub struct Defaults {
 
 impl Defaults {
     pub fn choose(program: &Program, names: &Names) -> Self {
-        let mut defaults = Self { float: None, int: None, statements: Vec::new(), has_exceptions: false };
+        let is_es = program.header.version.is_es();
+        let mut defaults = Self { float: None, int: None, is_es, statements: Vec::new(), has_exceptions: false };
         let Some(ceiling) = program.header.ceiling else { return defaults };
         let declared = declarations(program, names);
-        let is_fragment = program.header.stage == Stage::Fragment;
+        let is_fragment = is_es && program.header.stage == Stage::Fragment;
         let mut choose = |name: &str, is_kind: fn(&Type) -> bool, given: Option<Precision>| {
             let votes =
                 |precision: Precision| declared.iter().filter(|(ty, own)| is_kind(ty) && *own == precision).count();
@@ -47,6 +50,7 @@ impl Defaults {
     /// What a declaration must say to get `precision`.
     pub fn qualifier(&self, ty: &Type, precision: Option<Precision>) -> Option<Precision> {
         let default = match ty.innermost() {
+            Type::Opaque(_) if !self.is_es => Some(Precision::High),
             Type::Opaque(name) if matches!(&**name, "sampler2D" | "samplerCube") => Some(Precision::Low),
             Type::Opaque(name) => (&**name == "atomic_uint").then_some(Precision::High),
             _ if ty.is_float() => self.float,

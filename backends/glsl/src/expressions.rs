@@ -82,13 +82,18 @@ impl Printer<'_> {
                 let (whole, member) = (whole(), self.names.of_member(fields, *index as usize));
                 if whole.is_empty() { member.to_owned() } else { format!("{whole}.{member}") }
             }
+            Kind::Index if matches!(expr.operands[1].ty, Type::Reference(_)) => {
+                return self.expression(&expr.operands[1]);
+            }
             Kind::Index => format!("{}[{}]", whole(), self.text_of(&expr.operands[1])),
             Kind::Swizzle(lanes) => format!(
                 "{}.{}",
                 whole(),
                 lanes.iter().map(|&lane| ['x', 'y', 'z', 'w'][lane as usize]).collect::<String>()
             ),
-            Kind::Construct => return Printed::call(&self.constructor(&expr.ty), &arguments()),
+            Kind::Construct | Kind::Op(Op::Combine, _) => {
+                return Printed::call(&self.constructor(&expr.ty), &arguments());
+            }
             Kind::Call(function) => return Printed::call(&self.names.functions[*function], &arguments()),
             Kind::Op(op, name) => {
                 return self.operation(*op, &expr.operands).unwrap_or_else(|| Printed::call(name, &arguments()));
@@ -98,7 +103,7 @@ impl Printer<'_> {
     }
 
     pub(crate) fn constructor(&self, ty: &Type) -> String {
-        self.names.of_type(ty) + &ty.dimensions()
+        self.names.of_type(ty) + &self.dimensions(ty)
     }
 
     /// `None` for a function call.

@@ -170,6 +170,7 @@ impl Names {
     pub fn of_type(&self, ty: &Type) -> String {
         match ty.innermost() {
             Type::Struct(fields) => self.structs[&fields.key].clone(),
+            Type::Reference(key) => self.structs[&**key].clone(),
             other => other.to_string(),
         }
     }

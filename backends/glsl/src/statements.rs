@@ -1,6 +1,6 @@
 //! Functions and their statements.
 
-use lunargoo_core::interface::{Direction, Keyword, Qualifiers};
+use lunargoo_core::interface::{Direction, Keyword, Mode, Qualifiers};
 use lunargoo_core::ops::{Glsl, Op};
 use lunargoo_core::structure::{Case, Expr, Kind, Loop, Stmt};
 
@@ -18,9 +18,13 @@ impl Printer<'_> {
         );
         let parameters = parameters.collect::<Vec<_>>().join(", ");
         let precision = self.qualifiers(&Qualifiers::of_precision(signature.precision), "", &signature.result);
+        let is_main = self.function + 1 == self.program.functions.len();
+        let modes = self.program.header.modes.iter().filter(|&&mode| is_main && mode != Mode::VulkanMemoryModel);
+        let modes: Vec<&str> = modes.map(|&mode| mode.into()).collect();
+        let attributes = if modes.is_empty() { String::new() } else { format!(" [[{}]]", modes.join(", ")) };
         self.gap();
         self.line(&format!(
-            "{precision}{} {}({parameters}) {{",
+            "{precision}{} {}({parameters}){attributes} {{",
             self.constructor(&signature.result),
             self.names.functions[self.function]
         ));

@@ -118,7 +118,7 @@ impl Shader {
     }
 
     /// Whether the specialisation constant `name` is the length of any array.
-    pub(super) fn is_length(&self, name: &str) -> bool {
+    pub fn is_length(&self, name: &str) -> bool {
         let types = self.cache.named_types.borrow();
         types.keys().any(|ty| matches!(ty, Type::SpecialisedArray(_, length) if **length == *name))
     }

@@ -255,6 +255,12 @@ impl DagBuilder<'_> {
         let (kind, operands) = match ty {
             Type::Struct(_) => (Kind::Member(index), vec![whole]),
             Type::Vector(..) => (Kind::Swizzle(vec![index]), vec![whole]),
+            // A compiler holds a constant index to the default length, whatever the application makes that.
+            Type::SpecialisedArray(_, ref length) if index >= self.symbols.default_length(length) => {
+                let index = self.constant(Constant::splat(Type::INT, Literal::Int(index.into())));
+                let variable = self.add(Form::Copy, Type::INT, self.shader.header.ceiling, vec![index]);
+                (Kind::Index, vec![whole, variable])
+            }
             _ => (Kind::Index, vec![whole, self.constant(Constant::splat(Type::INT, Literal::Int(index.into())))]),
         };
         let form = if matches!(form, Form::Place(_)) { Form::Place(kind) } else { Form::Expr(kind) };
@@ -487,8 +493,11 @@ impl DagBuilder<'_> {
                         .chain(self.arguments(values.into_iter().skip(skipped), parameters.collect()))
                         .collect(),
                 };
-                let kind =
-                    if callee.op == Op::Convert { Kind::Construct } else { Kind::Op(callee.op, callee.name.clone()) };
+                let kind = if matches!(callee.op, Op::Convert | Op::Cast) {
+                    Kind::Construct
+                } else {
+                    Kind::Op(callee.op, callee.name.clone())
+                };
                 let count = if place.is_some() { 0 } else { sources(self.shader, call).len() };
                 self.compute(kind, ty, precision, operands, count)
             }

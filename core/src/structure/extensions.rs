@@ -6,6 +6,8 @@
 use rustc_hash::FxHashSet;
 
 use super::{Kind, Program};
+use crate::interface::Extension;
+use crate::types::Type;
 
 /// Nothing of these is left once a shader has been parsed.
 const ONLY_FOR_SOURCE: [&str; 6] = [
@@ -56,4 +58,18 @@ pub(crate) fn drop_unused(program: &mut Program) {
     };
     let is_needed = |name: &str| !ONLY_FOR_SOURCE.contains(&name) && (!is_known(name) || needed.contains(name));
     program.header.extensions.retain(|extension| is_needed(&extension.name));
+}
+
+/// A reference that was never set is zero, and is made from a vector.
+pub(super) fn add_for_null_references(program: &mut Program) {
+    const NAME: &str = "GL_EXT_buffer_reference_uvec2";
+    let has_references = program.globals.iter().any(|global| global.variable.is_referenced());
+    if !has_references || program.header.extensions.iter().any(|extension| extension.name == NAME) {
+        return;
+    }
+    let mut is_needed = false;
+    program.walk_expressions(&mut |expr| {
+        is_needed |= matches!(expr.kind, Kind::Constant(_)) && expr.ty.contains(&|ty| matches!(ty, Type::Reference(_)));
+    });
+    program.header.extensions.extend(is_needed.then(|| Extension { name: NAME.into(), behaviour: "require".into() }));
 }

@@ -69,6 +69,7 @@ pub fn structure(shader: &Shader, target: &Target) -> Program {
     specialised::resolve_fixed(&mut program, &symbols.named_constants);
     program.drop_unused_constants(|global| global.variable.formula.is_some());
     extensions::drop_unused(&mut program);
+    extensions::add_for_null_references(&mut program);
     keep_sample_shading(&mut program);
     program
 }
@@ -100,6 +101,10 @@ fn structure_function(shader: &Shader, target: &Target, function: Value, symbols
     if !target.has(feature::ARRAY_VALUES) {
         arrays::copy_by_element(&mut body, &mut locals);
     }
+    if shader.header.is_vulkan {
+        let precision = shader.header.ceiling;
+        arrays::copy_in_loops(&mut body, &mut locals, &|name| symbols.length(name), precision);
+    }
     storage_types::widen_variables(&mut body, &mut locals, target);
     scopes::declare(&mut body, &locals, dag.signature.parameters.len());
     Function { signature: dag.signature, locals, body }
@@ -116,6 +121,22 @@ struct Symbols {
 }
 
 impl Symbols {
+    /// The specialisation constant `name`, or the value that it was fixed to.
+    fn length(&self, name: &str) -> Expr {
+        let is_it = |global: &Global| global.variable.name == name && global.variable.storage == Storage::Specialised;
+        match self.globals.iter().position(is_it) {
+            Some(index) => Expr::global(index, &self.globals[index].variable),
+            None => Expr::index(self.default_length(name)),
+        }
+    }
+
+    /// A derived constant has no default, and glslang takes it for 1.
+    fn default_length(&self, name: &str) -> u32 {
+        let specialised = self.globals.iter().filter(|global| global.variable.storage == Storage::Specialised);
+        let mut all = specialised.chain(&self.named_constants);
+        let found = all.find(|global| global.variable.name == name && global.variable.ty.is_scalar());
+        found.and_then(|global| global.initializer.as_ref()).map_or(1, |default| default.scalars[0].int() as u32)
+    }
     /// The global that holds a constant which is indexed at run time.
     fn table(&mut self, constant: Constant, precision: Option<Precision>) -> usize {
         let holds_it = |global: &Global| {

@@ -142,6 +142,7 @@ fn free_nodes(dag: &Dag, root_uses: &[Uses], target: &Target) -> Vec<bool> {
         }
     }
     let mut is_free = vec![false; dag.nodes.len()];
+    let is_marked = |id: Id| matches!(dag.nodes[id].form, Form::Expr(Kind::Op(Op::NonUniform, _)));
     let mut has_constant_path = vec![false; dag.nodes.len()];
     for id in order {
         let node = &dag.nodes[id];
@@ -159,6 +160,11 @@ fn free_nodes(dag: &Dag, root_uses: &[Uses], target: &Target) -> Vec<bool> {
         };
         is_free[id] = match &node.form {
             Form::Place(_) | Form::Expr(Kind::Constant(_) | Kind::Local(_) | Kind::Global(_)) => true,
+            // A variable would not keep the mark.
+            Form::Expr(Kind::Op(Op::NonUniform, _)) => true,
+            Form::Expr(Kind::Construct) if node.ty.is_integer() && node.operands.iter().all(|&id| is_marked(id)) => {
+                true
+            }
             _ if node.ty.contains_opaque()
                 && !(target.has(feature::BINDLESS) && (node.behaviour.reads || node.behaviour.writes)) =>
             {

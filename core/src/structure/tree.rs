@@ -27,13 +27,7 @@ pub struct Program {
 
 impl Program {
     pub fn global(&self, index: usize) -> Expr {
-        let variable = &self.globals[index].variable;
-        Expr {
-            kind: Kind::Global(index),
-            ty: variable.ty.clone(),
-            precision: variable.qualifiers.precision,
-            operands: Vec::new(),
-        }
+        Expr::global(index, &self.globals[index].variable)
     }
 
     pub fn add_global(&mut self, variable: Variable) -> Expr {
@@ -188,6 +182,15 @@ impl Expr {
                 Self { kind: Kind::Member(index), ty: self.ty.part(index), precision, operands: vec![self.clone()] }
             }
             _ => self.element(Self::index(index)),
+        }
+    }
+
+    pub fn global(index: usize, variable: &Variable) -> Self {
+        Self {
+            kind: Kind::Global(index),
+            ty: variable.ty.clone(),
+            precision: variable.qualifiers.precision,
+            operands: Vec::new(),
         }
     }
 

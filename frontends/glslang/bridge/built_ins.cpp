@@ -59,7 +59,7 @@ bool parseLevel(const std::string& text, const Dialect& dialect, EShLanguage sta
     TInfoSink log;
     TIntermediate unused(stage, dialect.version, dialect.profile);
     unused.setSource(EShSourceGlsl);
-    TParseContext context(table, unused, true, dialect.version, dialect.profile, SpvVersion(), stage, log, true);
+    TParseContext context(table, unused, true, dialect.version, dialect.profile, dialect.spirv(), stage, log, true);
     TShader::ForbidIncluder includer;
     TPpContext preprocessor(context, "", includer);
     TScanContext scanner(context);
@@ -89,7 +89,7 @@ constexpr FetchedVariable fetchedVariables[] = {
 
 } // namespace
 
-Words::Words(std::initializer_list<std::string_view> texts)
+Words::Words(const std::vector<std::string_view>& texts)
 {
     for (std::string_view text : texts) {
         madeByPreprocessor |= text.find("##") != text.npos;
@@ -107,12 +107,12 @@ Words::Words(std::initializer_list<std::string_view> texts)
 bool declareBuiltIns(const Dialect& dialect, const TBuiltInResource& limits, const Words& words, TSymbolTable& table,
                      std::vector<const TFunction*>& functions)
 {
-    const auto [version, profile, stage] = dialect;
-    const SpvVersion noSpirv;
+    const auto [version, profile, stage, isVulkan] = dialect;
+    const SpvVersion spirv = dialect.spirv();
     const bool isEs = profile == EEsProfile;
     std::set<std::string> names;
     TBuiltIns general;
-    general.initialize(version, profile, noSpirv);
+    general.initialize(version, profile, spirv);
 
     EShLanguage commonStage = isEs && stage == EShLangFragment ? EShLangFragment : EShLangVertex;
     if (!parseLevel(withoutUnusedFunctions(general.getCommonString(), words, names), dialect, commonStage, table))
@@ -120,11 +120,11 @@ bool declareBuiltIns(const Dialect& dialect, const TBuiltInResource& limits, con
     // In glslang the stages share the common level, and these two say which extensions it needs.
     for (EShLanguage other : {EShLangVertex, EShLangFragment}) {
         if (other != stage && (!isEs || other == commonStage))
-            general.identifyBuiltIns(version, profile, noSpirv, other, table);
+            general.identifyBuiltIns(version, profile, spirv, other, table);
     }
     if (!parseLevel(withoutUnusedFunctions(general.getStageString(stage), words, names), dialect, stage, table))
         return false;
-    general.identifyBuiltIns(version, profile, noSpirv, stage, table);
+    general.identifyBuiltIns(version, profile, spirv, stage, table);
     if (isEs && version >= 300)
         table.setNoBuiltInRedeclarations();
     if (version == 110)
@@ -132,7 +132,7 @@ bool declareBuiltIns(const Dialect& dialect, const TBuiltInResource& limits, con
     table.readOnly();
 
     TBuiltIns limited;
-    limited.initialize(limits, version, profile, noSpirv, stage);
+    limited.initialize(limits, version, profile, spirv, stage);
     std::string declarations = withoutUnusedFunctions(limited.getCommonString(), words, names);
     for (const FetchedVariable& variable : fetchedVariables) {
         if (stage == EShLangFragment && words.all().count(variable.name))
@@ -142,7 +142,7 @@ bool declareBuiltIns(const Dialect& dialect, const TBuiltInResource& limits, con
         return false;
     for (const auto& [name, declaration, first, count] : fetchedVariables)
         table.setVariableExtensions(name, count, framebufferFetchExtensions + first);
-    limited.identifyBuiltIns(version, profile, noSpirv, stage, table, limits);
+    limited.identifyBuiltIns(version, profile, spirv, stage, table, limits);
 
     for (const std::string& name : names) {
         TVector<const TFunction*> overloads;

@@ -16,6 +16,19 @@ struct Dialect {
     int version;
     EProfile profile;
     EShLanguage stage;
+    bool isVulkan;
+
+    // SPIR-V 1.5 is the last in which `discard` and work-group sizes keep their usual forms.
+    glslang::SpvVersion spirv() const
+    {
+        glslang::SpvVersion target;
+        if (isVulkan) {
+            target.spv = glslang::EShTargetSpv_1_5;
+            target.vulkan = glslang::EShTargetVulkan_1_2;
+            target.vulkanGlsl = 100;
+        }
+        return target;
+    }
 };
 
 // glslang knows none of these, so we declare their variables. src/source.rs deals with `inout`.
@@ -29,7 +42,7 @@ inline constexpr const char* framebufferFetchExtensions[] = {
 // Every word of a shader that could be an identifier.
 class Words {
 public:
-    explicit Words(std::initializer_list<std::string_view> texts);
+    explicit Words(const std::vector<std::string_view>& texts);
     bool mayUse(std::string_view name) const { return madeByPreprocessor || words.count(name) != 0; }
     const std::unordered_set<std::string_view>& all() const { return words; }
 

@@ -15,13 +15,16 @@ void writeSpan(Wire& wire, const TSourceLoc& loc)
     wire.number(std::max(loc.column, 0));
 }
 
-void Notes::message(bool isError, const TSourceLoc& loc, std::string_view token, std::string_view text)
+void Notes::message(bool isError, const TSourceLoc& loc, std::string_view token, std::string_view text, bool isOurs)
 {
     Wire& wire = messages.add();
     wire.flag(isError);
     writeSpan(wire, loc);
     wire.text(token);
-    wire.text(text);
+    if (wire.flag(isOurs))
+        wire.raw(text);
+    else
+        wire.text(text);
 }
 
 void Notes::noteUnsizedBuiltIns(const TIntermediate& tree)
@@ -47,7 +50,7 @@ std::string redeclarationKey(const TString& name, const TType& type)
 
 Context::Context(TSymbolTable& table, TIntermediate& tree, const Dialect& dialect, TInfoSink& log, EShMessages rules,
                  Notes& notes)
-    : TParseContext(table, tree, false, dialect.version, dialect.profile, SpvVersion(), dialect.stage, log, false, rules),
+    : TParseContext(table, tree, false, dialect.version, dialect.profile, dialect.spirv(), dialect.stage, log, false, rules),
       notes(notes)
 {
     setExtensionCallback([this](int, const char* name, const char* behaviour) { noteExtension(name, behaviour); });
@@ -131,6 +134,7 @@ static void inheritPrecision(TIntermTyped* node)
 // Called on each operand, before the operation is built.
 void Context::rValueErrorCheck(const TSourceLoc& loc, const char* operation, TIntermTyped* node)
 {
+    notes.progress += numErrors == 0;
     if (obeyPrecisionQualifiers())
         inheritPrecision(node);
     TParseContext::rValueErrorCheck(loc, operation, node);
@@ -148,6 +152,7 @@ void Context::makeEditable(TSymbol*& symbol)
 
 void Context::trackLinkage(TSymbol& symbol)
 {
+    notes.progress += numErrors == 0;
     TParseContext::trackLinkage(symbol);
     const TType& type = symbol.getType();
     if (copyingBuiltIn || type.getBasicType() != EbtBlock || type.getTypeName().compare(0, 3, "gl_") != 0)
@@ -164,13 +169,43 @@ void Context::trackLinkage(TSymbol& symbol)
     }
 }
 
+void Context::abandon(const TSourceLoc& loc, std::string_view token, std::string_view text)
+{
+    notes.message(true, loc, token, text, true);
+    throw Abandoned();
+}
+
+void Context::enableMissing(const TSourceLoc& loc, const char* name, const char* feature)
+{
+    warn(loc, "needs an extension that the shader does not enable, so the output enables it:", feature, "%s", name);
+    updateExtensionBehavior(name, EBhEnable);
+    noteExtension(name, "enable");
+}
+
+// `#include` needs no extension here. glslang marks where each file starts and ends with `#line` and a name.
+void Context::ppRequireExtensions(const TSourceLoc& loc, int count, const char* const names[], const char* feature)
+{
+    if (std::string_view(feature) == "#include")
+        lastInclude = loc;
+    else if (std::string_view(feature) != "filename-based #line")
+        TParseContext::ppRequireExtensions(loc, count, names, feature);
+}
+
+// src/includes.rs obeys `#pragma once`.
+void Context::handlePragma(const TSourceLoc& loc, const TVector<TString>& tokens)
+{
+    if (tokens.size() != 1 || tokens[0] != "once")
+        TParseContext::handlePragma(loc, tokens);
+}
+
 void Context::requireExtensions(const TSourceLoc& loc, int count, const char* const names[], const char* feature)
 {
     if (std::string_view(feature) == "sampler conversion to uvec2") {
         error(loc, "glslang cannot take the bits of a bindless handle", "uvec2", "");
         throw Abandoned();
     }
-    if (checkExtensionsRequested(loc, count, names, feature))
+    // With relaxed errors glslang would let it pass, and the output would lack the extension too.
+    if (relaxedErrors() ? extensionsTurnedOn(count, names) : checkExtensionsRequested(loc, count, names, feature))
         return;
     // A vertex shader has had texture2DLod and its kin from the start.
     const std::string_view function = feature;
@@ -180,11 +215,10 @@ void Context::requireExtensions(const TSourceLoc& loc, int count, const char* co
     // The Android Extension Pack once implied the OES spelling of the bounding box too.
     if (count == 1 && std::string_view(names[0]) == E_GL_OES_primitive_bounding_box &&
         extensionTurnedOn(E_GL_EXT_primitive_bounding_box)) {
-        warn(loc, "needs an extension that the shader does not enable, so the output enables it:", feature, "%s", names[0]);
-        updateExtensionBehavior(names[0], EBhEnable);
-        noteExtension(names[0], "enable");
-        return;
+        return enableMissing(loc, names[0], feature);
     }
+    if (relaxedErrors() && count > 0)
+        return enableMissing(loc, names[0], feature);
     std::string choices;
     for (int i = 0; i < count; ++i)
         choices += std::string(i ? " or " : "") + names[i];

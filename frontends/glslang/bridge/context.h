@@ -14,6 +14,8 @@ struct Notes {
     List messages;
     List extensions;
     bool invariantAll = false;
+    // Grows with each declaration and operand that comes before the first error.
+    size_t progress = 0;
     std::set<std::string> redeclared;
     std::vector<const glslang::TFunction*> builtInFunctions;
     // Built-ins under `invariant` or `precise`, which need not be used anywhere.
@@ -22,7 +24,8 @@ struct Notes {
     std::set<const glslang::TArraySizes*> unsized;
 
     void noteUnsizedBuiltIns(const glslang::TIntermediate&);
-    void message(bool isError, const glslang::TSourceLoc&, std::string_view token, std::string_view text);
+    // `isOurs` says that the text is UTF-8, and is a whole message.
+    void message(bool isError, const glslang::TSourceLoc&, std::string_view token, std::string_view text, bool isOurs = false);
 };
 
 void writeSpan(Wire&, const glslang::TSourceLoc&);
@@ -38,6 +41,9 @@ public:
     Context(glslang::TSymbolTable&, glslang::TIntermediate&, const Dialect&, TInfoSink&, EShMessages, Notes&);
 
     void noteRequalified(const Words&);
+    [[noreturn]] void abandon(const glslang::TSourceLoc&, std::string_view token, std::string_view text);
+
+    glslang::TSourceLoc lastInclude;
 
     void initializeExtensionBehavior() override;
     using TParseContext::updateExtensionBehavior;
@@ -47,6 +53,8 @@ public:
     void rValueErrorCheck(const glslang::TSourceLoc&, const char* operation, glslang::TIntermTyped*) override;
     void makeEditable(glslang::TSymbol*&) override;
     void requireExtensions(const glslang::TSourceLoc&, int count, const char* const names[], const char* feature) override;
+    void ppRequireExtensions(const glslang::TSourceLoc&, int count, const char* const names[], const char* feature) override;
+    void handlePragma(const glslang::TSourceLoc&, const glslang::TVector<glslang::TString>&) override;
 
 protected:
     void trackLinkage(glslang::TSymbol&) override;
@@ -55,6 +63,7 @@ protected:
 
 private:
     void noteExtension(const char* name, const char* behaviour);
+    void enableMissing(const glslang::TSourceLoc&, const char* name, const char* feature);
 
     Notes& notes;
     bool copyingBuiltIn = false;

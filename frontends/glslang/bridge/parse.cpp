@@ -7,33 +7,18 @@
 #include "glslang/MachineIndependent/ScanContext.h"
 #include "glslang/MachineIndependent/preprocessor/PpContext.h"
 #include "glslang/Public/ResourceLimits.h"
+#include "includer.h"
 #include "qualifiers.h"
+#include "spirv.h"
 #include "tree.h"
 
 using namespace glslang;
 
 namespace bridge {
 
-// These mirror the structs of src/bridge.rs.
-struct Text {
-    const char* start;
-    size_t length;
-
-    operator std::string_view() const { return {start, length}; }
-};
-
-struct Request {
-    const Text* units;
-    size_t unitCount;
-    Text preamble;
-    Text limits;
-    int stage;
-    int defaultVersion;
-};
-
 namespace {
 
-const char* versionFault(int version, EProfile written, EShLanguage stage)
+const char* versionFault(int version, EProfile written, EShLanguage stage, bool isVulkan)
 {
     static const int desktop[] = {110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460};
     const bool needsEs = version == 300 || version == 310 || version == 320;
@@ -44,6 +29,8 @@ const char* versionFault(int version, EProfile written, EShLanguage stage)
         return "versions 300, 310 and 320 take the profile `es`, and no other version does";
     if (version < 150 && written != ENoProfile)
         return "versions before 150 take no profile";
+    if (isVulkan && (version < (isEs ? 310 : 140) || written == ECompatibilityProfile))
+        return "Vulkan needs version 310 es or 140, and has no compatibility profile";
     if (stage == EShLangCompute && version < (isEs ? 310 : 420))
         return "compute shaders need version 310 es or 420";
     if (stage != EShLangVertex && stage != EShLangFragment && version < (isEs ? 310 : 150))
@@ -63,12 +50,17 @@ public:
         bool ok = true;
         for (size_t unit = 0; unit < request.unitCount; ++unit)
             ok &= parseUnit(unit);
-        Wire program;
-        ok = ok && link(program);
+        if (ok)
+            notes.progress = UINT32_MAX;
+        Wire result;
+        ok = ok && request.task != Task::FindIncludes && link(result);
         notes.messages.writeTo(wire);
         wire.text(log.info.c_str());
-        if (wire.flag(ok))
-            wire.append(program);
+        wire.number(notes.progress);
+        for (Task task : {Task::Tree, Task::Spirv}) {
+            if (wire.flag(ok && request.task == task))
+                wire.append(result);
+        }
     }
 
 private:
@@ -98,37 +90,45 @@ private:
         const bool isWritten = version != 0;
         hasVersion |= isWritten;
         version = isWritten ? version : request.defaultVersion;
-        if (const char* fault = versionFault(version, profile, stage))
+        if (const char* fault = versionFault(version, profile, stage, request.isVulkan))
             return fail(unit, "#version", fault);
         if (profile == ENoProfile)
             profile = version == 100 ? EEsProfile : version >= 150 ? ECoreProfile : ENoProfile;
         if (unit > 0 && (profile == EEsProfile) != units[0]->isEsProfile())
             return fail(unit, "#version", "the units of one shader cannot mix ES and desktop GLSL");
-        const Dialect dialect{version, profile, stage};
+        const Dialect dialect{version, profile, stage, request.isVulkan};
+        const bool onlyPreprocesses = request.task == Task::FindIncludes;
 
         TIntermediate& tree = *units.emplace_back(std::make_unique<TIntermediate>(stage, version, profile));
         tree.setSource(EShSourceGlsl);
         tree.setEntryPointName("main");
+        tree.setSpv(dialect.spirv());
+        if (request.isVulkan)
+            tree.setOriginUpperLeft();
         TSymbolTable& table = *tables.emplace_back(std::make_unique<TSymbolTable>());
-        const Words words{source, request.preamble};
-        if (!declareBuiltIns(dialect, limits, words, table, notes.builtInFunctions))
+        std::vector<std::string_view> read(request.headers, request.headers + request.headerCount);
+        read.insert(read.end(), {source, request.preamble});
+        const Words words(read);
+        if (!onlyPreprocesses && !declareBuiltIns(dialect, limits, words, table, notes.builtInFunctions))
             return fail(unit, "#version", "glslang could not declare the built-ins of this version");
 
         const std::string name = std::to_string(unit);
-        Context context(table, tree, dialect, log, EShMsgDefault, notes);
-        TShader::ForbidIncluder includer;
+        Context context(table, tree, dialect, log, request.isRelaxed ? EShMsgRelaxedErrors : EShMsgDefault, notes);
+        Includer includer(request, context);
         TPpContext preprocessor(context, name, includer);
         TScanContext scanner(context);
         context.setScanContext(&scanner);
         context.setPpContext(&preprocessor);
         context.setLimits(limits);
         context.initializeExtensionBehavior();
-        if (notFirst && !afterTokens && profile == EEsProfile && version >= 300) {
+        const bool refusesVersion = !isWritten || (afterTokens && !request.isRelaxed);
+        if (!refusesVersion && (afterTokens || (notFirst && profile == EEsProfile && version >= 300))) {
             TSourceLoc loc;
             loc.init();
             loc.name = NewPoolTString(name.c_str());
             loc.line = versionLine(source);
-            context.warn(loc, "must be the first line of an ES shader, as it is in the output", "#version", "");
+            context.warn(loc, afterTokens ? "must come before all else, as it does in the output"
+                                          : "must be the first line of an ES shader, as it is in the output", "#version", "");
         }
 
         std::string macros;
@@ -145,12 +145,24 @@ private:
         TInputScanner input(4, texts, lengths, names, 2, 1);
         table.push();
         try {
-            if (!context.parseShaderStrings(preprocessor, input, !isWritten || afterTokens))
+            if (onlyPreprocesses)
+                return preprocess(context, preprocessor, input);
+            if (!context.parseShaderStrings(preprocessor, input, refusesVersion))
                 return false;
         } catch (const Abandoned&) {
             return false;
         }
         context.noteRequalified(words);
+        return true;
+    }
+
+    static bool preprocess(Context& context, TPpContext& preprocessor, TInputScanner& input)
+    {
+        context.setScanner(&input);
+        preprocessor.setInput(input, false);
+        TPpToken token;
+        while (preprocessor.tokenize(token) != EndOfInput) {
+        }
         return true;
     }
 
@@ -174,30 +186,43 @@ private:
         }
     }
 
-    bool link(Wire& program)
+    bool link(Wire& result)
     {
         TIntermediate* linked = units[0].get();
         TIntermediate merged(stage, linked->getVersion(), linked->getProfile());
         if (units.size() > 1) {
             merged.setLimits(limits);
+            merged.setSpv(linked->getSpv());
             shareFragCoordLayout(merged);
             for (const auto& unit : units)
                 merged.merge(log, *unit);
             linked = &merged;
         }
-        program.number(linked->getVersion());
-        program.text(ProfileName(linked->getProfile()));
-        program.flag(hasVersion);
-        program.flag(notes.invariantAll);
-        program.text(predefined);
-        notes.extensions.writeTo(program);
-        writeStageLayouts(program, *linked);
-        notes.noteUnsizedBuiltIns(*linked);
+        if (request.task == Task::Tree) {
+            writeHeader(result, *linked);
+            notes.noteUnsizedBuiltIns(*linked);
+        }
         linked->finalCheck(log, false);
         if (linked->getNumErrors() > 0)
             return false;
-        writeTree(program, *linked, notes);
+        if (request.task == Task::Tree)
+            writeTree(result, *linked, notes);
+        else
+            writeSpirv(result, *linked);
         return true;
+    }
+
+    void writeHeader(Wire& program, const TIntermediate& tree)
+    {
+        program.number(tree.getVersion());
+        program.text(ProfileName(tree.getProfile()));
+        program.flag(request.isVulkan);
+        program.flag(hasVersion);
+        program.flag(notes.invariantAll);
+        writeModes(program, tree);
+        program.text(predefined);
+        notes.extensions.writeTo(program);
+        writeStageLayouts(program, tree);
     }
 
     const Request& request;

@@ -58,7 +58,7 @@ void addFragmentLayouts(List& all, Layouts& in, const TIntermediate& tree)
 
     // These were written on a redeclared built-in, and go back to it.
     Layouts coord, depth, stencil, mask;
-    coord.word(tree.getOriginUpperLeft(), "origin_upper_left");
+    coord.word(tree.getOriginUpperLeft() && tree.getSpv().vulkan == 0, "origin_upper_left");
     coord.word(tree.getPixelCenterInteger(), "pixel_center_integer");
     depth.word(tree.getDepth() != EldNone, TQualifier::getLayoutDepthString(tree.getDepth()));
     stencil.word(tree.getStencil() != ElsNone, TQualifier::getLayoutStencilString(tree.getStencil()));
@@ -71,9 +71,13 @@ void addFragmentLayouts(List& all, Layouts& in, const TIntermediate& tree)
 
 void addComputeLayouts(Layouts& in, const TIntermediate& tree)
 {
-    in.value(true, "local_size_x", tree.getLocalSize(0));
-    in.value(tree.getLocalSize(1) != 1, "local_size_y", tree.getLocalSize(1));
-    in.value(tree.getLocalSize(2) != 1, "local_size_z", tree.getLocalSize(2));
+    const char* const sizes[] = {"local_size_x", "local_size_y", "local_size_z"};
+    const char* const ids[] = {"local_size_x_id", "local_size_y_id", "local_size_z_id"};
+    for (int axis = 0; axis < 3; ++axis) {
+        const bool hasId = tree.getLocalSizeSpecId(axis) != TQualifier::layoutNotSet;
+        in.value(axis == 0 || hasId || tree.getLocalSize(axis) != 1, sizes[axis], tree.getLocalSize(axis));
+        in.value(hasId, ids[axis], tree.getLocalSizeSpecId(axis));
+    }
     const bool khr = tree.getRequestedExtensions().count(E_GL_KHR_compute_shader_derivatives) != 0;
     const ComputeDerivativeMode groups = tree.getLayoutDerivativeModeNone();
     in.word(groups == LayoutDerivativeGroupQuads, khr ? "derivative_group_quadsKHR" : "derivative_group_quadsNV");
@@ -111,11 +115,9 @@ void writeQualifiers(Wire& wire, const TQualifier& q, bool precise)
         {q.restrict, "restrict"},
         {q.readonly, "readonly"},
         {q.writeonly, "writeonly"},
-        {q.nonUniform, "nonuniformEXT"},
         {q.nullInit, "= {}"},
-        {q.specConstant, "constant_id"},
         {q.hasSpirvDecorate(), "spirv_decorate"},
-        {q.layoutBufferReference, "buffer_reference"},
+        {q.isBufferType(), "buffer_type"},
         {q.layoutDescriptorHeap, "descriptor_heap"},
     };
     List words;
@@ -125,6 +127,9 @@ void writeQualifiers(Wire& wire, const TQualifier& q, bool precise)
     }
 
     Layouts layouts;
+    layouts.word(q.layoutBufferReference, "buffer_reference");
+    layouts.value(q.hasBufferReferenceAlign(), "buffer_reference_align", int64_t(1) << (q.layoutBufferReferenceAlign & 31));
+    layouts.value(q.hasSpecConstantId(), "constant_id", q.layoutSpecConstantId);
     layouts.word(q.hasPacking(), TQualifier::getLayoutPackingString(q.layoutPacking));
     layouts.word(q.hasMatrix(), TQualifier::getLayoutMatrixString(q.layoutMatrix));
     layouts.word(q.hasFormat(), TQualifier::getLayoutFormatString(q.layoutFormat));
@@ -147,7 +152,9 @@ void writeQualifiers(Wire& wire, const TQualifier& q, bool precise)
     layouts.word(q.layoutViewportRelative, "viewport_relative");
 
     const char* storage = GetStorageQualifierString(q.storage);
-    if (q.storage == EvqIn)
+    if (q.specConstant && q.storage == EvqConst)
+        storage = "specialised";
+    else if (q.storage == EvqIn)
         storage = "in parameter";
     else if (q.storage == EvqOut)
         storage = "out parameter";
@@ -158,6 +165,21 @@ void writeQualifiers(Wire& wire, const TQualifier& q, bool precise)
     wire.text(storage);
     words.writeTo(wire);
     layouts.list.writeTo(wire);
+}
+
+void writeModes(Wire& wire, const TIntermediate& tree)
+{
+    const std::pair<bool, const char*> modes[] = {
+        {tree.usingVulkanMemoryModel(), "use_vulkan_memory_model"},
+        {tree.getSubgroupUniformControlFlow(), "subgroup_uniform_control_flow"},
+        {tree.getMaximallyReconverges(), "maximally_reconverges"},
+    };
+    List words;
+    for (const auto& [present, word] : modes) {
+        if (present)
+            words.add().text(word);
+    }
+    words.writeTo(wire);
 }
 
 void writeStageLayouts(Wire& wire, const TIntermediate& tree)

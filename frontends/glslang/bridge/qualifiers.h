@@ -13,4 +13,7 @@ void writeQualifiers(Wire&, const glslang::TQualifier&, bool precise = false);
 // of the link, which fills in defaults.
 void writeStageLayouts(Wire&, const glslang::TIntermediate&);
 
+// The names of interface::Mode.
+void writeModes(Wire&, const glslang::TIntermediate&);
+
 } // namespace bridge

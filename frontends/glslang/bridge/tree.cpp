@@ -13,7 +13,7 @@ namespace bridge {
 namespace {
 
 // These enums mirror those of src/ast.rs.
-enum class Base { Void, Scalar, Opaque, Struct, Unsupported };
+enum class Base { Void, Scalar, Opaque, Struct, Unsupported, Reference, String };
 enum class Literal { Float, Integer };
 enum class Jump { Break, Continue, Return, Discard, Demote, Terminate };
 enum class Kind {
@@ -71,6 +71,11 @@ const char* operatorSymbol(TOperator op)
     }
 }
 
+bool isReferenceCast(TOperator op)
+{
+    return op == EOpConvPtrToUint64 || op == EOpConvUint64ToPtr || op == EOpConvPtrToUvec2 || op == EOpConvUvec2ToPtr;
+}
+
 std::optional<Jump> jumpOf(TOperator op)
 {
     switch (op) {
@@ -112,21 +117,23 @@ void writeLiterals(Wire& wire, const TConstUnionArray& values)
     }
 }
 
-// glslang gives every member of a std140 or std430 block an offset, and forgets which were written.
+// glslang gives an offset to every member of a block that names its packing, and forgets which were written.
+// So a member keeps one only where it would not have had it anyway, or if it `isPinned`.
 // `end` is where the member before it ends, and is moved past this one.
-TQualifier withoutImpliedOffset(const TType& member, const TQualifier& block, int& end)
+TQualifier withNeededOffset(const TType& member, const TQualifier& block, bool isPinned, int& end)
 {
     TQualifier qualifier = member.getQualifier();
-    if (!qualifier.hasOffset())
+    if (!qualifier.hasOffset() && !(block.hasPacking() && block.layoutPacking != ElpShared && block.layoutPacking != ElpPacked))
         return qualifier;
     const bool isRowMajor = (qualifier.hasMatrix() ? qualifier : block).layoutMatrix == ElmRowMajor;
     int size, stride;
-    const int alignment = TIntermediate::getMemberAlignment(member, size, stride, block.layoutPacking, isRowMajor);
-    RoundToPow2(end, std::max(alignment, qualifier.hasAlign() ? qualifier.layoutAlign : 1));
-    const bool isImplied = qualifier.layoutOffset == end;
-    end = qualifier.layoutOffset + size;
-    if (isImplied)
-        qualifier.layoutOffset = TQualifier::layoutNotSet;
+    const int natural = TIntermediate::getMemberAlignment(member, size, stride, block.layoutPacking, isRowMajor);
+    const int alignment = std::max({natural, qualifier.hasAlign() ? qualifier.layoutAlign : 1, 1});
+    RoundToPow2(end, alignment);
+    int offset = qualifier.hasOffset() ? qualifier.layoutOffset : end;
+    qualifier.layoutOffset = offset == end && !isPinned ? TQualifier::layoutNotSet : offset;
+    RoundToPow2(offset, alignment);
+    end = offset + size;
     return qualifier;
 }
 
@@ -155,10 +162,30 @@ public:
             symbols.push_back({symbol, false});
         nodes(code);
 
-        List records;
-        for (const auto& [symbol, precise] : symbols)
-            writeSymbol(records.add(), *symbol, precise);
+        // Each of these may lead to more of the others.
+        List records, formulaRecords, referentRecords;
+        for (;;) {
+            if (records.size() < symbols.size()) {
+                const auto [symbol, precise] = symbols[records.size()];
+                writeSymbol(records.add(), *symbol, precise);
+            } else if (formulaRecords.size() < formulas.size()) {
+                TIntermNode& formula = *formulas[formulaRecords.size()];
+                Wire& record = formulaRecords.add();
+                std::swap(wire, record);
+                node(formula);
+                std::swap(wire, record);
+            } else if (referentRecords.size() < referents.size()) {
+                const TType& block = *referents[referentRecords.size()];
+                Wire& record = referentRecords.add();
+                record.number(typeIndex(block));
+                writeQualifiers(record, block.getQualifier());
+            } else {
+                break;
+            }
+        }
         records.writeTo(wire);
+        formulaRecords.writeTo(wire);
+        referentRecords.writeTo(wire);
         types.writeTo(wire);
         structs.writeTo(wire);
     }
@@ -175,12 +202,33 @@ private:
         return entry->second;
     }
 
+    // An optional index into the formulas.
+    void writeFormula(Wire& out, TIntermTyped* formula)
+    {
+        if (!out.flag(formula != nullptr))
+            return;
+        auto [entry, isNew] = formulaIndices.emplace(formula, formulas.size());
+        if (isNew)
+            formulas.push_back(formula);
+        out.number(entry->second);
+    }
+
+    size_t referentIndex(const TType& reference)
+    {
+        const TType& block = *reference.getReferentType();
+        auto [entry, isNew] = referentIndices.emplace(view(block.getTypeName()), referents.size());
+        if (isNew)
+            referents.push_back(&block);
+        return entry->second;
+    }
+
     void writeSymbol(Wire& out, const TIntermSymbol& symbol, bool precise)
     {
         out.text(IsAnonymous(symbol.getName()) ? "" : view(symbol.getName()));
         out.number(typeIndex(symbol.getType()));
         writeQualifiers(out, symbol.getQualifier(), precise);
         writeLiterals(out, symbol.getConstArray());
+        writeFormula(out, symbol.getConstSubtree());
         out.flag(notes.redeclared.count(redeclarationKey(symbol.getName(), symbol.getType())) != 0);
         writeSpan(out, symbol.getLoc());
     }
@@ -191,19 +239,24 @@ private:
             return known->second;
         Wire record;
         record.text(view(type.getTypeName()));
-        record.flag(type.getBasicType() == EbtBlock);
+        const bool isBlock = record.flag(type.getBasicType() == EbtBlock);
         record.number(type.getStruct()->size());
         int end = 0;
+        bool followsSpecialised = false;
         for (const TTypeLoc& member : *type.getStruct()) {
             record.text(view(member.type->getFieldName()));
             record.number(typeIndex(*member.type));
-            writeQualifiers(record, withoutImpliedOffset(*member.type, type.getQualifier(), end));
+            // Specialising a length moves no member, so neither may fixing it.
+            writeQualifiers(record, isBlock ? withNeededOffset(*member.type, type.getQualifier(), followsSpecialised, end)
+                                            : member.type->getQualifier());
+            followsSpecialised |= member.type->containsSpecializationSize();
         }
         structs.add().append(record);
         return structIndices[type.getStruct()] = structs.size() - 1;
     }
 
-    size_t typeIndex(const TType& type)
+    // A string literal has a type of its own, which holds its `text`.
+    size_t typeIndex(const TType& type, const TString* text = nullptr)
     {
         Wire record;
         const TBasicType basic = type.getBasicType();
@@ -213,12 +266,19 @@ private:
         } else if (scalarName(basic) && !isCooperative) {
             record.variant(Base::Scalar);
             record.text(scalarName(basic));
+        } else if (text != nullptr) {
+            record.variant(Base::String);
+            record.raw(view(*text));
+        } else if (type.isReference()) {
+            record.variant(Base::Reference);
+            record.number(referentIndex(type));
         } else if (type.isStruct()) {
             record.variant(Base::Struct);
             record.number(structIndex(type));
         } else {
             record.variant(basic == EbtSampler || basic == EbtAtomicUint ? Base::Opaque : Base::Unsupported);
-            record.text(isCooperative ? "cooperative type" : view(type.getBasicTypeString()));
+            const bool isShadowState = basic == EbtSampler && type.getSampler().isPureSampler() && type.getSampler().isShadow();
+            record.text(isCooperative ? "cooperative type" : isShadowState ? "samplerShadow" : view(type.getBasicTypeString()));
         }
         record.number(type.isMatrix() ? type.getMatrixRows() : type.getVectorSize());
         record.number(type.getMatrixCols());
@@ -226,7 +286,11 @@ private:
         record.number(dimensions);
         for (int dimension = 0; dimension < dimensions; ++dimension)
             record.number(notes.unsized.count(type.getArraySizes()) ? 0 : type.getArraySizes()->getDimSize(dimension));
+        record.number(dimensions);
+        for (int dimension = 0; dimension < dimensions; ++dimension)
+            writeFormula(record, type.getArraySizes()->getDimNode(dimension));
         record.variant(type.getQualifier().precision);
+        record.flag(type.getQualifier().isNonUniform());
 
         auto [entry, isNew] = typeIndices.emplace(record.bytes, types.size());
         if (isNew)
@@ -252,13 +316,15 @@ private:
     void node(TIntermNode& n)
     {
         writeSpan(wire, n.getLoc());
-        wire.number(n.getAsTyped() ? typeIndex(n.getAsTyped()->getType()) : typeIndex(TType(EbtVoid)));
+        const bool isString = n.getAsConstantUnion() && n.getAsTyped()->getBasicType() == EbtString;
+        const TString* text = isString ? n.getAsConstantUnion()->getConstArray()[0].getSConst() : nullptr;
+        wire.number(n.getAsTyped() ? typeIndex(n.getAsTyped()->getType(), text) : typeIndex(TType(EbtVoid)));
         if (TIntermSymbol* symbol = n.getAsSymbolNode()) {
             wire.variant(Kind::Symbol);
             wire.number(symbolIndex(*symbol));
         } else if (TIntermConstantUnion* constant = n.getAsConstantUnion()) {
             wire.variant(Kind::Constant);
-            writeLiterals(wire, constant->getConstArray());
+            writeLiterals(wire, isString ? TConstUnionArray() : constant->getConstArray());
         } else if (n.getAsBinaryNode()) {
             binary(*n.getAsBinaryNode());
         } else if (n.getAsUnaryNode()) {
@@ -360,7 +426,9 @@ private:
             wire.variant(Kind::Operator);
             wire.text(symbol);
             nodes(operands);
-        } else if (op == EOpConvNumeric || n.isConstructor()) {
+        } else if (op == EOpCopyObject) {
+            byName("nonuniformEXT", operands);
+        } else if (op == EOpConvNumeric || isReferenceCast(op) || n.isConstructor()) {
             wire.variant(Kind::Construct);
             nodes(operands);
         } else {
@@ -448,8 +516,21 @@ private:
         return best ? best : nearest;
     }
 
+    // For a function that has no prototype, and no argument that comes out.
+    void byName(const char* name, const std::vector<TIntermNode*>& arguments)
+    {
+        wire.variant(Kind::BuiltIn);
+        wire.text(name);
+        nodes(arguments);
+        wire.number(arguments.size());
+        for (size_t i = 0; i < arguments.size(); ++i)
+            wire.flag(false);
+    }
+
     void builtIn(TIntermOperator& n, const std::vector<TIntermNode*>& arguments)
     {
+        if (n.getOp() == EOpDebugPrintf)
+            return byName("debugPrintfEXT", arguments);
         const TFunction* function = findBuiltIn(n, arguments);
         if (function == nullptr) {
             // Bindless handles are made by constructors that glslang turns into packing operators.
@@ -473,6 +554,10 @@ private:
     std::multimap<TOperator, const TFunction*> builtIns;
     std::vector<std::pair<const TIntermSymbol*, bool>> symbols;
     std::map<std::pair<long long, std::string_view>, size_t> symbolIndices;
+    std::vector<TIntermNode*> formulas;
+    std::unordered_map<TIntermNode*, size_t> formulaIndices;
+    std::vector<const TType*> referents;
+    std::map<std::string_view, size_t> referentIndices;
     List types, structs;
     std::unordered_map<std::string, size_t> typeIndices;
     std::unordered_map<const TTypeList*, size_t> structIndices;

@@ -44,6 +44,12 @@ public:
             bytes.push_back(byte & 0x80 ? '?' : byte);
     }
 
+    void raw(std::string_view value)
+    {
+        number(value.size());
+        bytes += value;
+    }
+
     void append(const Wire& other) { bytes += other.bytes; }
 
     std::string bytes;

@@ -6,17 +6,18 @@
 use lunargoo_core::diagnostic::{Diagnostic, Span};
 use rustc_hash::FxHashSet;
 
+use crate::Limits;
 use crate::ast::Program;
 use crate::source::{is_word_part, without_comments};
-use crate::{Input, Limits};
 
-pub fn find(input: &Input<'_>, limits: &Limits, program: &Program) -> Vec<Diagnostic> {
+/// `files` are the units, and then what they include.
+pub fn find(files: &[&str], preamble: &str, limits: &Limits, program: &Program) -> Vec<Diagnostic> {
     let names =
         |directives: &str, name: &str| directives.lines().any(|line| line.split_whitespace().nth(1) == Some(name));
     let mut seen: FxHashSet<String> = FxHashSet::default();
     let mut warnings = Vec::new();
     for (file, unit) in
-        (0..).zip(input.units).filter(|(_, unit)| unit.contains("#if") || unit.contains("# ") || unit.contains("gl_M"))
+        (0..).zip(files).filter(|(_, unit)| unit.contains("#if") || unit.contains("# ") || unit.contains("gl_M"))
     {
         let code = without_comments(unit);
         let lines: Vec<&str> = code.lines().collect();
@@ -27,8 +28,7 @@ pub fn find(input: &Input<'_>, limits: &Limits, program: &Program) -> Vec<Diagno
             for word in line.split(|c| !is_word_part(c)) {
                 let rests_on_version = matches!(word, "GL_core_profile" | "GL_compatibility_profile" | "GL_es_profile")
                     || (word == "GL_ES" && program.states_version);
-                let message = if word.starts_with("GL_") && is_test && !rests_on_version && !names(input.preamble, word)
-                {
+                let message = if word.starts_with("GL_") && is_test && !rests_on_version && !names(preamble, word) {
                     let state = if names(&program.predefined, word) { "defined" } else { "undefined" };
                     format!("`{word}` depends on the device, and is taken to be {state}; say which with -D or -U")
                 } else {

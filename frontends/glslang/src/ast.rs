@@ -14,7 +14,17 @@ pub struct Reply {
     pub messages: Vec<Message>,
     /// What glslang says with no place of its own, such as errors of linking.
     pub log: String,
+    /// Grows with how much was read before the first error.
+    pub progress: usize,
     pub program: Option<Program>,
+    pub spirv: Option<Spirv>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Spirv {
+    pub words: Vec<u32>,
+    /// What glslang could not say in SPIR-V.
+    pub log: String,
 }
 
 #[derive(Debug, Deserialize)]
@@ -22,6 +32,8 @@ pub struct Message {
     pub is_error: bool,
     pub span: Span,
     pub token: String,
+    /// Whether the bridge wrote it, to be shown as it stands.
+    pub is_ours: bool,
     pub text: String,
 }
 
@@ -29,8 +41,10 @@ pub struct Message {
 pub struct Program {
     pub version: u16,
     pub profile: String,
+    pub is_vulkan: bool,
     pub states_version: bool,
     pub invariant_all: bool,
+    pub modes: Vec<String>,
     /// The `#define` lines that glslang put before the source.
     #[serde(skip_serializing)]
     pub predefined: String,
@@ -41,6 +55,9 @@ pub struct Program {
     pub root: Vec<Node>,
     /// The globals come first, in the order of their declarations.
     pub symbols: Vec<Symbol>,
+    /// Expressions on specialisation constants, which symbols and types refer to.
+    pub formulas: Vec<Node>,
+    pub referents: Vec<Referent>,
     pub types: Vec<Type>,
     pub structs: Vec<Struct>,
 }
@@ -52,6 +69,13 @@ pub struct StageLayout {
     pub layout: Vec<Layout>,
 }
 
+/// The block that a buffer reference leads to.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Referent {
+    pub ty: usize,
+    pub qualifiers: Qualifiers,
+}
+
 #[derive(Debug, Deserialize, Serialize)]
 pub struct Symbol {
     pub name: String,
@@ -59,6 +83,8 @@ pub struct Symbol {
     pub qualifiers: Qualifiers,
     /// Of a constant, or of a uniform's initialiser.
     pub value: Vec<Literal>,
+    /// Of a constant that is derived from specialisation constants.
+    pub formula: Option<usize>,
     pub is_redeclared: bool,
     pub span: Span,
 }
@@ -79,8 +105,11 @@ pub struct Type {
     pub columns: u32,
     /// Outermost first, with 0 for no size.
     pub dimensions: Vec<u32>,
+    /// For each dimension, its formula if it is specialised.
+    pub lengths: Vec<Option<usize>>,
     /// From 0 for none to 3 for highp.
     precision: u8,
+    pub is_non_uniform: bool,
 }
 
 impl Type {
@@ -96,6 +125,10 @@ pub enum Base {
     Opaque(String),
     Struct(usize),
     Unsupported(String),
+    /// By its referent.
+    Reference(usize),
+    /// A literal, with its text.
+    String(Vec<u8>),
 }
 
 #[derive(Debug, Deserialize, Serialize)]

@@ -13,13 +13,16 @@ pub fn collect(reply: &Reply, units: &[&str]) -> Vec<Diagnostic> {
     let has_error = |diagnostics: &[Diagnostic]| {
         diagnostics.iter().any(|d| d.severity == lunargoo_core::diagnostic::Severity::Error)
     };
-    if reply.program.is_none() && !has_error(&diagnostics) {
+    if reply.program.is_none() && reply.spirv.is_none() && !has_error(&diagnostics) {
         diagnostics.push(of_linking(&reply.log, units));
     }
     diagnostics
 }
 
 fn located(message: &Message, units: &[&str]) -> Diagnostic {
+    if message.is_ours {
+        return Diagnostic::error(message.span, message.text.clone()).at_token(&message.token);
+    }
     let text = message.text.split_whitespace().collect::<Vec<_>>().join(" ");
     let text = text.trim_end_matches([':', ' ']);
     let token = message.token.trim();
@@ -36,7 +39,7 @@ fn located(message: &Message, units: &[&str]) -> Diagnostic {
             "subroutines are not supported, since glslang does not parse them".to_owned()
         }
         _ if text == "memory exhausted" => "blocks or parentheses are nested deeper than glslang can parse".to_owned(),
-        _ if token == "#include" => "`#include` is not supported".to_owned(),
+
         _ if token.is_empty() => text.to_owned(),
         _ => format!("`{token}`: {text}"),
     };

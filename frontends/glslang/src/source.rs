@@ -12,6 +12,7 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 use std::ops::Range;
+use std::rc::Rc;
 
 use lunargoo_core::interface::Stage;
 
@@ -29,15 +30,22 @@ pub fn read_note(name: &str) -> Option<(&str, &str)> {
     name.strip_prefix(NOTE_PREFIX)?.rsplit_once('_')?.0.split_once('_')
 }
 
-pub fn prepare(text: &str, stage: Stage) -> Cow<'_, str> {
-    let fetches = stage == Stage::Fragment && text.contains("_shader_framebuffer_fetch");
-    if !fetches
-        && !text.contains("num_views")
-        && !text.contains("GL_ARB_bindless_texture")
-        && !text.match_indices("smooth").any(|(at, word)| !text[at + word.len()..].starts_with(is_word_part))
-    {
-        return Cow::Borrowed(text);
-    }
+/// `files` are those of one shader.
+pub fn prepare(files: &[&str], stage: Stage) -> Vec<Rc<str>> {
+    let mentions = |word: &str| files.iter().any(|text| text.contains(word));
+    let fetches = stage == Stage::Fragment && mentions("_shader_framebuffer_fetch");
+    let may_need_notes = fetches || mentions("GL_ARB_bindless_texture") || mentions("num_views");
+    let has_smooth =
+        |text: &str| text.match_indices("smooth").any(|(at, word)| !text[at + word.len()..].starts_with(is_word_part));
+    let mut serial = 0;
+    let prepare = |&text: &&str| {
+        if may_need_notes || has_smooth(text) { with_notes(text, fetches, &mut serial).into() } else { text.into() }
+    };
+    files.iter().map(prepare).collect()
+}
+
+/// `serial` tells apart the notes on declarations of one name.
+fn with_notes(text: &str, fetches: bool, serial: &mut usize) -> String {
     let mut edits: Vec<(Range<usize>, String)> = Vec::new();
     for declaration in global_declarations(text) {
         let word = |token: &Token| &text[token.range.clone()];
@@ -49,13 +57,7 @@ pub fn prepare(text: &str, stage: Stage) -> Cow<'_, str> {
         let words = [("smooth", find("smooth", 0)), ("inout", inout), ("noncoherent", noncoherent)];
         for (name, found) in words.into_iter().chain(HANDLE_LAYOUTS.map(|layout| (layout, find(layout, 1)))) {
             for variable in declared_names(text, &declaration).filter(|_| found.is_some()) {
-                _ = write!(
-                    notes,
-                    " const int {NOTE_PREFIX}{}_{}_{} = 0;",
-                    in_note(name),
-                    in_note(variable),
-                    edits.len()
-                );
+                _ = write!(notes, " const int {NOTE_PREFIX}{}_{}_{} = 0;", in_note(name), in_note(variable), serial);
             }
         }
         edits.extend(inout.map(|index| (declaration[index].range.clone(), "centroid out".to_owned())));
@@ -75,15 +77,11 @@ pub fn prepare(text: &str, stage: Stage) -> Cow<'_, str> {
                 .iter()
                 .skip(1)
                 .take_while(|token| token.depth > 1 || !matches!(word(token), "," | ")"));
-            _ = write!(
-                notes,
-                " const int {VIEW_COUNT}{} = {};",
-                edits.len(),
-                value.map(word).collect::<Vec<_>>().join("")
-            );
+            _ = write!(notes, " const int {VIEW_COUNT}{} = {};", serial, value.map(word).collect::<Vec<_>>().join(""));
         }
         let end = declaration.last().map_or(0, |semicolon| semicolon.range.end);
         edits.push((end..end, notes));
+        *serial += 1;
     }
     edits.sort_by_key(|edit| edit.0.start);
     let (mut prepared, mut copied) = (String::new(), 0);
@@ -91,7 +89,7 @@ pub fn prepare(text: &str, stage: Stage) -> Cow<'_, str> {
         prepared.extend([&text[copied..range.start], &replacement]);
         copied = range.end;
     }
-    Cow::Owned(prepared + &text[copied..])
+    prepared + &text[copied..]
 }
 
 struct Token {
@@ -100,19 +98,65 @@ struct Token {
     depth: usize,
 }
 
-/// With its lines where they were.
+/// With its lines where they were. Those that a comment adds to a directive end in a backslash.
 pub fn without_comments(text: &str) -> String {
-    let (mut code, mut rest) = (String::new(), text);
-    while let Some(start) = rest.match_indices('/').map(|(at, _)| at).find(|&at| rest[at + 1..].starts_with(['/', '*']))
-    {
-        let comment = &rest[start..];
-        let length =
-            if comment.starts_with("//") { comment.find('\n') } else { comment[2..].find("*/").map(|at| at + 4) };
-        let length = length.unwrap_or(comment.len());
-        code.extend([&rest[..start], " "].into_iter().chain(comment[..length].matches('\n')));
-        rest = &comment[length..];
+    let (mut code, mut rest) = (String::with_capacity(text.len()), text);
+    let (mut is_directive, mut is_blank) = (false, true);
+    while let Some(start) = rest.find(['/', '"']) {
+        let (before, from) = rest.split_at(start);
+        let line_start = before.rmatch_indices('\n').map(|(at, _)| at).find(|&at| !before[..at].ends_with('\\'));
+        let line = before[line_start.unwrap_or(0)..].trim_start();
+        if is_blank || line_start.is_some() {
+            (is_directive, is_blank) = (line.starts_with('#'), line.is_empty());
+        }
+        let is_in_brackets = is_directive && line.contains("include") && line.contains('<') && !line.contains('>');
+        let (length, is_comment) = match from.as_bytes() {
+            _ if is_in_brackets => (from.find(['>', '\n']), false),
+            [b'/', b'/', ..] => (from.find('\n'), true),
+            [b'/', b'*', ..] => (from[2..].find("*/").map(|at| at + 4), true),
+            // The name of an included file may hold `//`.
+            [b'"', ..] => {
+                (from[1..].find(['"', '\n']).map(|at| at + 1 + usize::from(from[at + 1..].starts_with('"'))), false)
+            }
+            _ => (Some(1), false),
+        };
+        let skipped;
+        (skipped, rest) = from.split_at(length.unwrap_or(from.len()));
+        is_blank &= is_comment;
+        code.extend([before, if is_comment { " " } else { skipped }]);
+        code.extend(skipped.matches('\n').map(|_| if is_directive { "\\\n" } else { "\n" }));
     }
     code + rest
+}
+
+/// Each line with its number, and with those that a backslash joins to it.
+pub fn logical_lines(text: &str) -> impl Iterator<Item = (u32, Cow<'_, str>)> {
+    let mut lines = (1..).zip(text.lines());
+    std::iter::from_fn(move || {
+        let (number, first) = lines.next()?;
+        let mut line = Cow::Borrowed(first);
+        while line.ends_with('\\') {
+            line.to_mut().pop();
+            line.to_mut().push_str(lines.next().map_or(" ", |(_, next)| next));
+        }
+        Some((number, line))
+    })
+}
+
+/// With its lines where they were, and all but its directives empty.
+pub fn directives(text: &str) -> String {
+    let (mut kept, mut count) = (String::new(), 1);
+    for (number, line) in logical_lines(&without_comments(text)).filter(|line| line.1.trim_start().starts_with('#')) {
+        kept.extend((count..number).map(|_| "\n").chain([&*line]));
+        count = number;
+    }
+    kept + "\n"
+}
+
+/// Whether it has a `#version` line.
+pub fn states_version(text: &str) -> bool {
+    let is_it = |line: &str| line.trim_start().trim_start_matches('#').trim_start().starts_with("version");
+    text.starts_with("#version") || (text.contains("version") && directives(text).lines().any(is_it))
 }
 
 pub fn is_word_part(c: char) -> bool {
@@ -167,7 +211,7 @@ mod tests {
     fn a_global_inout_becomes_an_output_and_a_parameter_stays() {
         let text = "#extension GL_EXT_shader_framebuffer_fetch : require\n\
                     layout(noncoherent) inout vec4 a[2], b; /* inout */ void f(inout int x);";
-        let prepared = prepare(text, Stage::Fragment);
+        let prepared = prepare(&[text], Stage::Fragment).remove(0);
         assert!(
             prepared.contains("\n                    centroid out vec4 a[2], b; const int lunargoo_inout_a_0 = 0;"),
             "{prepared}"

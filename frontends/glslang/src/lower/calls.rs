@@ -95,9 +95,13 @@ impl Lowering<'_> {
         if name.starts_with("interpolateAt") || (name.starts_with("atomic") && !name.starts_with("atomicCounter")) {
             return self.on_place(node, op, name, arguments);
         }
+        if op == Op::NonUniform {
+            return self.expression(&arguments[0]).map(|operand| self.non_uniform(operand));
+        }
         let (mut inputs, mut targets, mut parameters) = (Vec::new(), Vec::new(), Vec::new());
         for (argument, &is_output) in arguments.iter().zip(is_output) {
-            let place = self.place(argument)?;
+            let place =
+                if op.info().effects == Effects::Pure { self.place(argument)? } else { self.argument(argument)? };
             parameters.push((if is_output { Passing::Out } else { Passing::Value }, place.value_type()));
             if is_output { targets.push(place) } else { inputs.push(self.read(&place)) }
         }
@@ -130,9 +134,37 @@ impl Lowering<'_> {
         Ok(result)
     }
 
+    /// An argument that may have to be a constant, or be marked as not uniform.
+    fn argument(&mut self, node: &Node) -> Result<Place> {
+        if let Some(root) = self.unit.types.derived_integer(node)? {
+            return Ok(self.global(root));
+        }
+        let place = self.place(node)?;
+        let is_marked = matches!(node.kind, Kind::Symbol(_)) && self.unit.program.types[node.ty].is_non_uniform;
+        if !is_marked || !matches!(place.ty, Type::Opaque(_)) {
+            return Ok(place);
+        }
+        let Operand { value, ty, precision } = self.non_uniform(self.read(&place));
+        Ok(Place::whole(Base::Value(value), ty, precision))
+    }
+
+    /// The qualifier `nonuniformEXT` is lost with its variable, so each index that needs it says so itself.
+    pub fn non_uniform(&self, operand: Operand) -> Operand {
+        if operand.value.is_constant() || self.unit.shader.is_call_of(operand.value, Op::NonUniform) {
+            return operand;
+        }
+        Operand { value: self.b.opaque_op(Op::NonUniform, &operand.ty, &[operand.typed()]), ..operand }
+    }
+
     /// An atomic or an interpolation, which takes a variable rather than its value.
     fn on_place(&mut self, node: &Node, op: Op, name: &str, arguments: &[Node]) -> Result<Operand> {
-        let (mut place, rest) = (self.place(&arguments[0])?, self.expressions(&arguments[1..])?);
+        let (mut place, mut rest) = (self.place(&arguments[0])?, Vec::new());
+        for argument in &arguments[1..] {
+            rest.push(match self.unit.types.derived_integer(argument)? {
+                Some(root) => self.read(&self.global(root)),
+                None => self.expression(argument)?,
+            });
+        }
         self.locate(node.span);
         let mut lanes = place.lanes.take();
         if let Some(lane) = lanes.take_if(|_| name.starts_with("atomic")).filter(|_| !place.ty.is_scalar()) {

@@ -12,12 +12,24 @@ impl Lowering<'_> {
     pub fn construct(&mut self, node: &Node, arguments: &[Node]) -> Result<Operand> {
         let (ty, arguments) = (self.type_of(node)?, self.expressions(arguments)?);
         self.locate(node.span);
-        let precision = self.highest(&arguments, self.precision_of(node));
+        let is_address = matches!(arguments[0].ty, Type::Reference(_));
+        let precision = if is_address {
+            self.unit.shader.header.ceiling
+        } else {
+            self.highest(&arguments, self.precision_of(node))
+        };
         let value = match (&ty, &arguments[..]) {
             (_, [only]) if only.ty == ty => only.value,
-            // Between a bindless handle and its bits.
-            (_, [only]) if [&ty, &only.ty].iter().any(|ty| matches!(ty, Type::Opaque(_))) && !ty.is_aggregate() => {
-                self.b.opaque_op(Op::Convert, &ty, &[only.typed()])
+            (Type::Opaque(_), [texture, sampler]) => {
+                let value = self.b.opaque_op(Op::Combine, &ty, &[texture.typed(), sampler.typed()]);
+                return Ok(Operand { value, ty, precision: texture.precision });
+            }
+            // Between a bindless handle or a reference, and its bits.
+            (_, [only])
+                if [&ty, &only.ty].iter().any(|ty| matches!(ty, Type::Opaque(_) | Type::Reference(_)))
+                    && !ty.is_aggregate() =>
+            {
+                self.b.opaque_op(Op::Cast, &ty, &[only.typed()])
             }
             (Type::Vector(scalar, _) | Type::Matrix { scalar, .. }, _) => {
                 let scalar = *scalar;

@@ -134,7 +134,7 @@ impl Lowering<'_> {
     pub fn highest(&self, operands: &[Operand], otherwise: Option<Precision>) -> Option<Precision> {
         let header = &self.unit.shader.header;
         // On the desktop all is highp, even where an ES target's built-in is not.
-        if header.version.is_es() {
+        if header.has_precision() {
             operands.iter().filter_map(|operand| operand.precision).max().or(otherwise)
         } else {
             header.ceiling
@@ -188,9 +188,9 @@ impl Lowering<'_> {
                 Kind::Symbol(symbol) => {
                     !matches!(self.unit.program.symbols[*symbol].qualifiers.storage.as_str(), "buffer" | "shared")
                 }
+                Kind::Member(whole, _) => self.unit.types.referent(whole.ty).is_none(),
                 Kind::Constant(_)
                 | Kind::Operator(..)
-                | Kind::Member(..)
                 | Kind::Swizzle(..)
                 | Kind::Construct(_)
                 | Kind::Selection { .. } => true,

@@ -25,12 +25,14 @@ pub struct Globals<'a> {
     /// By name and storage, since glslang may hold several symbols for one built-in. A block goes
     /// by its own name, since units may give it different instance names.
     roots: RefCell<FxHashMap<(String, Storage), Value>>,
+    /// The variable for each type of buffer reference.
+    pub referents: Vec<Value>,
 }
 
 fn storage_of(symbol: &Symbol) -> Option<Storage> {
     match symbol.qualifiers.storage.as_str() {
         "global" => Some(Storage::Private),
-        "inout" => None,
+        "inout" | "specialised" => None,
         word => word.parse().ok(),
     }
 }
@@ -39,13 +41,15 @@ impl<'a> Globals<'a> {
     /// Declares all but the built-ins that the shader leaves as they are, which wait for their first use.
     pub fn declare(shader: &'a Shader, program: &'a Program, types: &'a Types<'a>) -> Result<Self> {
         let notes = program.symbols.iter().filter_map(|symbol| source::read_note(&symbol.name)).collect();
-        let globals = Self { shader, program, types, notes, roots: RefCell::default() };
+        let mut globals = Self { shader, program, types, notes, roots: RefCell::default(), referents: Vec::new() };
+        types.declare_specialised()?;
+        globals.referents = (0..program.referents.len()).map(|index| globals.referent(index)).collect::<Result<_>>()?;
         for symbol in &program.symbols {
             let span = if symbol.span.line == 0 { Span { line: 1, ..symbol.span } } else { symbol.span };
             let Some(storage) = storage_of(symbol) else {
                 if !matches!(
                     symbol.qualifiers.storage.as_str(),
-                    "temp" | "const (read only)" | "in parameter" | "out parameter" | "inout"
+                    "temp" | "const (read only)" | "in parameter" | "out parameter" | "inout" | "specialised"
                 ) {
                     let message =
                         format!("`{}`: the storage `{}` is not supported", symbol.name, symbol.qualifiers.storage);
@@ -72,10 +76,33 @@ impl<'a> Globals<'a> {
                 _ => true,
             };
             if is_wanted {
-                globals.root(symbol, span)?;
+                // A declaration has no line of its own, but its name leads to one.
+                let name = globals.block_name(symbol).unwrap_or(&symbol.name);
+                globals
+                    .root(symbol, symbol.span)
+                    .map_err(|error| if error.span.line == 0 { error.at_token(name) } else { error })?;
             }
         }
         Ok(globals)
+    }
+
+    fn referent(&self, index: usize) -> Result<Value> {
+        let (program, span) = (self.program, Span { line: 1, ..Span::default() });
+        let mut qualifiers = qualifiers::convert(&program.referents[index].qualifiers, None, span)?;
+        let block = self.types.get_declared(program.referents[index].ty, &qualifiers, span)?;
+        qualifiers::drop_defaults(&mut qualifiers, false);
+        // `coherent` on a reference holds for what it leads to. A value cannot carry it, so the block does.
+        let members = program.structs.iter().flat_map(|fields| &fields.members).map(|m| (m.ty, &m.qualifiers));
+        let holders = program.symbols.iter().map(|symbol| (symbol.ty, &symbol.qualifiers)).chain(members);
+        for (_, written) in holders.filter(|(ty, _)| self.types.referent(*ty) == Some(index)) {
+            let keywords = written.keywords.iter().filter_map(|word| word.parse().ok());
+            for keyword in keywords.filter(|keyword| (Keyword::Coherent..=Keyword::Volatile).contains(keyword)) {
+                if keyword == Keyword::Volatile || !qualifiers.is_volatile() {
+                    qualifiers.add(keyword);
+                }
+            }
+        }
+        Ok(self.add(Variable::new("", Type::Array(block.into(), 0), Storage::Buffer, qualifiers), None))
     }
 
     pub fn is_global(symbol: &Symbol) -> bool {
@@ -102,7 +129,8 @@ impl<'a> Globals<'a> {
         let member = &self.built_in_block(block).expect("the caller checked").members[index as usize];
         let storage = storage_of(block).expect("a block is global");
         self.find_or_add(&member.name, storage, || {
-            let mut qualifiers = qualifiers::convert(&member.qualifiers, self.types.precision(member.ty), span)?;
+            let mut qualifiers =
+                qualifiers::convert(&member.qualifiers, self.types.declared_precision(member.ty), span)?;
             qualifiers.layout.clear();
             qualifiers.keywords.retain(|&keyword| keyword != Keyword::Smooth);
             let variable = Variable::new(&member.name, self.types.get(member.ty, span)?, storage, qualifiers);
@@ -118,14 +146,14 @@ impl<'a> Globals<'a> {
         self.shader.add_global(&variable, initializer)
     }
 
+    fn block_name(&self, symbol: &Symbol) -> Option<&'a str> {
+        let Base::Struct(fields) = self.program.types[symbol.ty].base else { return None };
+        Some(&self.program.structs[fields]).filter(|fields| fields.is_block).map(|block| block.name.as_str())
+    }
+
     pub fn root(&self, symbol: &Symbol, span: Span) -> Result<Value> {
         let storage = storage_of(symbol).expect("the caller checked");
-        let key = match self.program.types[symbol.ty].base {
-            Base::Struct(fields) if self.program.structs[fields].is_block => {
-                format!("{{{}}}", self.program.structs[fields].name)
-            }
-            _ => symbol.name.clone(),
-        };
+        let key = self.block_name(symbol).map_or_else(|| symbol.name.clone(), |name| format!("{{{name}}}"));
         self.find_or_add(&key, storage, || {
             let variable = self.variable(symbol, storage, span)?;
             let initializer = (!symbol.value.is_empty()).then(|| types::constant(variable.ty.clone(), &symbol.value));
@@ -162,7 +190,11 @@ impl<'a> Globals<'a> {
 
     fn variable(&self, symbol: &Symbol, storage: Storage, span: Span) -> Result<Variable> {
         let was_declared = |word: &str| self.notes.contains(&(word, &source::in_note(&symbol.name)));
-        let mut qualifiers = qualifiers::convert(&symbol.qualifiers, self.types.precision(symbol.ty), span)?;
+        let mut qualifiers = qualifiers::convert(&symbol.qualifiers, self.types.declared_precision(symbol.ty), span)?;
+        if qualifiers.layout("buffer_reference").is_some() {
+            let message = format!("`{}`: an instance of a `buffer_reference` block is not supported", symbol.name);
+            return Err(Diagnostic::error(span, message).at_token(&symbol.name));
+        }
         let ty = self.types.get_declared(symbol.ty, &qualifiers, span)?;
         qualifiers.layout.extend(self.bindless_layout(symbol, &ty));
         let captures = matches!(ty.innermost(), Type::Struct(block) if block.members.iter().any(|m| m.qualifiers.layout("xfb_offset").is_some()));

@@ -1,7 +1,7 @@
 //! What holds for the whole shader.
 
 use lunargoo_core::interface::{Extension, Header, Layout, Stage, StageLayout, Storage};
-use lunargoo_core::target::{NamedTarget, Profile, Version};
+use lunargoo_core::target::{NamedTarget, Profile, Version, feature};
 use lunargoo_core::types::Precision;
 
 use crate::ast::{Literal, Program};
@@ -18,17 +18,17 @@ pub fn header(program: &Program, stage: Stage, target: Option<NamedTarget>) -> H
     } else {
         Some(Precision::High)
     };
-    let has_precision = profile == Profile::Es;
+    let has_precision = profile == Profile::Es || program.is_vulkan;
     let keeps_precision = target.map_or(has_precision, |target| target.keeps_precision(has_precision));
     Header {
         stage,
         version: Version { number: program.version, profile },
-        is_vulkan: false,
+        is_vulkan: program.is_vulkan,
         states_version: program.states_version,
         extensions: extensions(program),
         layouts: layouts(program),
         invariant_all: program.invariant_all,
-        modes: Vec::new(),
+        modes: program.modes.iter().map(|mode| mode.parse().expect("the bridge names them")).collect(),
         ceiling: keeps_precision.then(|| highest.unwrap_or(Precision::Medium)),
     }
 }
@@ -42,6 +42,14 @@ fn extensions(program: &Program) -> Vec<Extension> {
             Some(_) => {}
             None => kept.push(extension.clone()),
         }
+    }
+    // glslang turns arithmetic on references into arithmetic on their addresses.
+    let has = |name: &str| kept.iter().any(|extension| extension.name == name);
+    if has("GL_EXT_buffer_reference2") && !feature::INT64_ARITHMETIC.extensions.iter().any(|name| has(name)) {
+        kept.push(Extension {
+            name: "GL_EXT_shader_explicit_arithmetic_types_int64".into(),
+            behaviour: "require".into(),
+        });
     }
     kept
 }

@@ -8,6 +8,7 @@ mod globals;
 mod header;
 mod places;
 mod qualifiers;
+mod specialised;
 mod statements;
 mod types;
 

@@ -9,7 +9,7 @@ use lunargoo_core::types::{Precision, Scalar, Type};
 
 use super::function::{Lowering, Operand};
 use super::globals::Globals;
-use super::types;
+use super::{specialised, types};
 use crate::ast::{Kind, Node};
 
 #[derive(Clone, Copy, Debug)]
@@ -79,6 +79,10 @@ impl Lowering<'_> {
         match &node.kind {
             Kind::Symbol(index) => self.symbol(*index, span),
             Kind::Member(whole, member) => match whole.kind {
+                _ if unit.types.referent(whole.ty).is_some() => {
+                    let root = unit.globals.referents[unit.types.referent(whole.ty).expect("it was just checked")];
+                    Ok(self.global(root).step(self.expression(whole)?.value).step(self.b.index(*member)))
+                }
                 Kind::Symbol(block) if unit.globals.built_in_block(&unit.program.symbols[block]).is_some() => {
                     Ok(self.global(unit.globals.member_root(&unit.program.symbols[block], *member, span)?))
                 }
@@ -86,7 +90,12 @@ impl Lowering<'_> {
             },
             Kind::Swizzle(whole, lanes) => Ok(self.place(whole)?.swizzled(lanes)),
             Kind::Index(whole, index) => {
-                let (mut place, index) = (self.place(whole)?, self.expression(index)?);
+                let is_non_uniform = unit.program.types[index.ty].is_non_uniform;
+                let (mut place, mut index) = (self.place(whole)?, self.expression(index)?);
+                let is_block = matches!(place.ty.innermost(), Type::Struct(fields) if fields.is_block);
+                if is_non_uniform && (is_block || place.ty.contains_opaque()) {
+                    index = self.non_uniform(index);
+                }
                 let mut index = self.convert(index, Scalar::Int).value;
                 if let (Type::Vector(_, count), Some(lane)) = (place.value_type(), index.as_int())
                     && lane < count.into()
@@ -110,6 +119,9 @@ impl Lowering<'_> {
 
     fn symbol(&mut self, index: usize, span: Span) -> Result<Place> {
         let (unit, symbol) = (self.unit, &self.unit.program.symbols[index]);
+        if specialised::is_specialised(symbol) {
+            return self.specialised(index, span);
+        }
         if Globals::is_global(symbol) {
             return Ok(self.global(unit.globals.root(symbol, span)?));
         }
@@ -124,7 +136,7 @@ impl Lowering<'_> {
         ))
     }
 
-    fn global(&self, root: Value) -> Place {
+    pub fn global(&self, root: Value) -> Place {
         let variable = self.unit.shader.variable(root).expect("a global is a variable");
         let place = Place::whole(Base::Memory(root), variable.ty.clone(), variable.qualifiers.precision);
         // The interface keeps its qualifiers, but other variables may not outlive the middle end.

@@ -32,7 +32,7 @@ pub fn drop_defaults(qualifiers: &mut Qualifiers, captures: bool) {
 pub fn drop_inherited(member: &mut Qualifiers, block: &Qualifiers) {
     member.keywords.retain(|keyword| !block.has(*keyword));
     let is_own = |entry: &Layout| match entry.name.as_str() {
-        "xfb_buffer" | "xfb_stride" | "stream" => false,
+        "xfb_buffer" | "xfb_stride" | "stream" | "buffer_reference" | "buffer_reference_align" => false,
         "location" | "component" | "offset" | "xfb_offset" => true,
         "column_major" => block.layout("row_major").is_some(),
         _ => !block.layout.contains(entry),

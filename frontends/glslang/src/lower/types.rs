@@ -10,18 +10,23 @@ use lunargoo_core::ir::Shader;
 use lunargoo_core::target::Version;
 use lunargoo_core::types::{Member, Precision, Struct, Type};
 
+use rustc_hash::FxHashMap;
+
 use super::qualifiers;
+use super::specialised::Specialised;
 use crate::ast::{self, Base, Program};
 
 /// A variable of more scalars than this would exhaust any GPU, and a constant of it our memory.
 const MAX_SCALARS: u64 = 1 << 24;
 
 pub struct Types<'a> {
-    shader: &'a Shader,
-    program: &'a Program,
+    pub shader: &'a Shader,
+    pub program: &'a Program,
+    pub specialised: Specialised,
     pub target: Option<Version>,
     types: RefCell<Vec<Option<Type>>>,
     structs: RefCell<Vec<Option<Rc<Struct>>>>,
+    by_name: RefCell<FxHashMap<String, Vec<Rc<Struct>>>>,
 }
 
 impl<'a> Types<'a> {
@@ -29,9 +34,11 @@ impl<'a> Types<'a> {
         Self {
             shader,
             program,
+            specialised: Specialised::default(),
             target,
             types: RefCell::new(vec![None; program.types.len()]),
             structs: RefCell::new(vec![None; program.structs.len()]),
+            by_name: RefCell::default(),
         }
     }
 
@@ -41,8 +48,28 @@ impl<'a> Types<'a> {
             Base::Scalar(name) => matches!(name.as_str(), "int" | "uint" | "float"),
             base => matches!(base, Base::Opaque(_)),
         };
-        let declared = if self.shader.header.version.is_es() { ty.precision() } else { Some(Precision::High) };
+        let declared = if self.shader.header.has_precision() { ty.precision() } else { Some(Precision::High) };
         declared.filter(|_| takes_precision && self.shader.header.ceiling.is_some())
+    }
+
+    /// Of a variable or a member. Outside ES, glslang gives the built-in ones none.
+    pub fn declared_precision(&self, index: usize) -> Option<Precision> {
+        let is_number = matches!(&self.program.types[index].base, Base::Scalar(name) if matches!(name.as_str(), "int" | "uint" | "float"));
+        let header = &self.shader.header;
+        self.precision(index).or(header.ceiling.filter(|_| is_number && !header.version.is_es()))
+    }
+
+    /// The block that it leads to, if it is a buffer reference.
+    pub fn referent(&self, index: usize) -> Option<usize> {
+        if let Base::Reference(referent) = self.program.types[index].base { Some(referent) } else { None }
+    }
+
+    /// A block may refer to itself, so its key is known before its members.
+    fn referent_key(&self, referent: usize) -> String {
+        let Base::Struct(block) = self.program.types[self.program.referents[referent].ty].base else {
+            unreachable!("a referent is a block")
+        };
+        format!("${}$ref", self.program.structs[block].name)
     }
 
     pub fn get(&self, index: usize, span: Span) -> Result<Type> {
@@ -54,7 +81,7 @@ impl<'a> Types<'a> {
         if let Some(known) = &self.types.borrow()[index] {
             return Ok(known.clone());
         }
-        let ast::Type { base, rows, columns, dimensions, .. } = &self.program.types[index];
+        let ast::Type { base, rows, columns, dimensions, lengths, .. } = &self.program.types[index];
         let element = match base {
             Base::Void => Type::Void,
             Base::Scalar(name) => {
@@ -67,12 +94,20 @@ impl<'a> Types<'a> {
             }
             Base::Opaque(name) => Type::Opaque(name.as_str().into()),
             Base::Struct(fields) => Type::Struct(self.structure(*fields, declared, span)?),
+            Base::Reference(referent) => Type::Reference(self.referent_key(*referent).into()),
+            Base::String(text) => Type::string(&String::from_utf8_lossy(text)),
             Base::Unsupported(name) => {
                 return Err(Diagnostic::error(span, format!("the type `{name}` is not supported")));
             }
         };
-        let ty = dimensions.iter().rfold(element, |element, &length| Type::Array(Rc::new(element), length));
-        if ty.size() > MAX_SCALARS {
+        let mut ty = element;
+        for (&length, formula) in dimensions.iter().zip(lengths).rev() {
+            ty = match formula {
+                Some(formula) => Type::SpecialisedArray(Rc::new(ty), self.length(&self.program.formulas[*formula])?),
+                None => Type::Array(Rc::new(ty), length),
+            };
+        }
+        if ty.size() > MAX_SCALARS && !ty.contains_specialised_array() {
             return Err(Diagnostic::error(
                 span,
                 format!("an array of {} scalars is past the limit of {MAX_SCALARS}", ty.size()),
@@ -101,7 +136,7 @@ impl<'a> Types<'a> {
         }
         let ast::Struct { name, is_block, members } = &self.program.structs[index];
         let member = |member: &ast::Member| {
-            let precision = self.precision(member.ty);
+            let precision = self.declared_precision(member.ty);
             // glslang writes a block's layout into copies of the structs in it.
             let mut qualifiers = if *is_block {
                 qualifiers::convert(&member.qualifiers, precision, span)?
@@ -116,17 +151,20 @@ impl<'a> Types<'a> {
         let members: Vec<Member> =
             members.iter().filter(|member| !self.is_hidden(member)).map(member).collect::<Result<_>>()?;
         let name = if name.is_empty() { invented_name(&members) } else { name.clone() };
-        let namesakes: Vec<Rc<Struct>> =
-            self.shader.structs().into_iter().filter(|known| known.name() == name).collect();
-        let fields = namesakes
-            .iter()
-            .find(|known| known.is_block == *is_block && known.members == members)
-            .cloned()
-            .unwrap_or_else(|| {
-                let key =
-                    if namesakes.is_empty() { format!("${name}") } else { format!("${name}${}", namesakes.len()) };
-                self.shader.add_struct(Struct { key, is_block: *is_block, members })
-            });
+        let mut by_name = self.by_name.borrow_mut();
+        let namesakes = by_name.entry(name.clone()).or_default();
+        let is_referent = declared.layout("buffer_reference").is_some();
+        let equal = namesakes.iter().find(|known| known.is_block == *is_block && known.members == members);
+        let fields = equal.filter(|_| !is_referent).cloned().unwrap_or_else(|| {
+            let key = match namesakes.len() {
+                _ if is_referent => format!("${name}$ref"),
+                0 => format!("${name}"),
+                count => format!("${name}${count}"),
+            };
+            let added = self.shader.add_struct(Struct { key, is_block: *is_block, members });
+            namesakes.extend((!is_referent).then(|| Rc::clone(&added)));
+            added
+        });
         self.structs.borrow_mut()[index] = Some(Rc::clone(&fields));
         Ok(fields)
     }

@@ -54,7 +54,8 @@ fn a_manifest_rebuilds_just_the_users_of_an_included_file() {
 
 #[test]
 fn folders_are_searched_in_order_after_that_of_the_includer() {
-    let folder = Folder::with(&[("in/a.frag", USER), ("x/gain.h", "#define GAIN 2.5"), ("y/gain.h", "#define GAIN 3.5")]);
+    let folder =
+        Folder::with(&[("in/a.frag", USER), ("x/gain.h", "#define GAIN 2.5"), ("y/gain.h", "#define GAIN 3.5")]);
     assert_has(&folder.run("in/a.frag -I absent").fails(1), &["in/a.frag:2", "gain.h", "no such file in in, absent"]);
     assert_has(&folder.run("in/a.frag -I y -Ix").output(), &["3.5"]);
     folder.write("in/gain.h", "#define GAIN 4.5");

@@ -129,6 +129,7 @@ fn vulkan_resources_have_their_sets_and_constants_their_ids() {
     let source = "#version 450
         #extension GL_EXT_buffer_reference : require
         layout(constant_id = 4) const int N = 3;
+        layout(buffer_reference) buffer Node;
         layout(buffer_reference) buffer Node { vec3 value; Node next; };
         layout(set = 1, binding = 2) uniform Lights { vec3 lights[N + 1]; };
         layout(push_constant) uniform Push { float gains[2]; Node head; };

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use lunargoo_core::constant::Literal;
+use lunargoo_core::constant::{Constant, Literal};
 use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
 use lunargoo_core::interface::{Layout, Qualifiers, Stage, Storage, Variable};
 use lunargoo_core::layout::{self, Packing, Rules};
@@ -30,13 +30,23 @@ pub struct Describer<'p> {
     program: &'p Program,
     api: Api,
     members_left: usize,
+    /// Of the specialisation constants, derived ones too.
+    defaults: BTreeMap<&'p str, Constant>,
     /// Those of the program's that have come up.
     pub renames: BTreeMap<String, String>,
 }
 
 impl<'p> Describer<'p> {
     pub fn new(program: &'p Program, api: Api) -> Self {
-        Self { program, api, members_left: MAX_MEMBERS, renames: BTreeMap::new() }
+        let mut defaults = BTreeMap::new();
+        for Global { variable, initializer } in
+            program.globals.iter().filter(|global| global.variable.storage == Storage::Specialised)
+        {
+            let derived = variable.formula.as_ref().map(|formula| formula.given(&|name| defaults.get(name).cloned()));
+            let value = derived.as_ref().map_or(initializer.as_ref(), |formula| formula.literal());
+            defaults.extend(value.map(|value| (variable.name.as_str(), value.clone())));
+        }
+        Self { program, api, defaults, members_left: MAX_MEMBERS, renames: BTreeMap::new() }
     }
 
     pub fn global(&mut self, Global { variable, initializer }: &Global) -> Result<Item> {
@@ -122,8 +132,7 @@ impl<'p> Describer<'p> {
     }
 
     fn default_length(&self, constant: &str) -> u32 {
-        let default = &self.program.globals[self.program.specialised(constant)].initializer;
-        default.as_ref().expect("a specialisation constant has a default").scalars[0].int() as u32
+        self.defaults[constant].scalars[0].int() as u32
     }
 
     fn lay_out(&self, block: &mut Item, variable: &Variable, ty: &Type) {

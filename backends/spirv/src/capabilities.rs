@@ -25,7 +25,7 @@ pub fn declare(sections: &mut dr::Module, mut needed: Vec<Capability>, stage: St
         for (mut any_of, names) in needs.chain([own]) {
             any_of.retain(|&capability| capability != Capability::Kernel);
             match any_of[..] {
-                [] => extensions.extend(most_standard(names)),
+                [] | [Capability::Shader] => extensions.extend(most_standard(names)),
                 [only] if !needed.contains(&only) => needed.push(only),
                 [_] => {}
                 _ => choices.push(any_of),

@@ -4,7 +4,6 @@ uniform sampler1D line;
 uniform sampler2D plane;
 uniform isampler3D volume;
 uniform usampler2DArray layers;
-uniform sampler1DShadow line_depths;
 uniform sampler2DShadow depths;
 uniform sampler2DArrayShadow layer_depths;
 uniform samplerCubeShadow cube_depths;
@@ -23,7 +22,7 @@ void main() {
     plain += vec4(textureSize(layers, 1), textureQueryLevels(plane)) + textureQueryLod(plane, p.xy).xyxy;
     projected = textureProj(line, q) + textureProj(plane, q) + textureProjLod(plane, q.yxw, 1.0);
     projected += vec4(textureProjOffset(volume, q, ivec3(1))) + textureProjGrad(plane, q, p.xy, p.zw);
-    compared = vec4(texture(line_depths, p.xyz), textureProj(depths, q), texture(layer_depths, p), texture(cube_depths, p));
+    compared = vec4(texture(depths, p.xyz), textureProj(depths, q), texture(layer_depths, p), texture(cube_depths, p));
     compared += 2.0 * vec4(texture(cubes_depths, p, p.y), textureLod(depths, p.wzy, 1.0), textureOffset(depths, p.xyz, ivec2(1)), 0.0);
     gathered = textureGather(plane, p.xy) + vec4(textureGather(layers, p.xyz, 2)) + textureGather(depths, p.xy, p.z);
     gathered += textureGatherOffset(plane, p.xy, texel.xy, 1) + textureGatherOffset(depths, p.zw, p.x, ivec2(1, 2));

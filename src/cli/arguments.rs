@@ -92,7 +92,7 @@ pub struct Translate {
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
     /// Write the result to this file, whole or not at all
-    #[arg(short, long, value_name = "FILE", conflicts_with = "out_dir")]
+    #[arg(short, long, value_name = "FILE", conflicts_with_all = ["out_dir", "suffix"])]
     pub output: Option<PathBuf>,
     /// Write each stage to this folder, under the name of its first input
     #[arg(long, value_name = "DIR")]

@@ -145,11 +145,6 @@ impl Compile {
         })
     }
 
-    #[allow(dead_code)]
-    pub fn options(&self) -> Result<Options, UsageError> {
-        self.settings().map(|settings| settings.options)
-    }
-
     pub fn settings(&self) -> Result<Settings, UsageError> {
         let mut settings = Settings::default();
         self.apply(&mut settings, Path::new("")).map(|()| settings)

@@ -11,6 +11,7 @@ pub mod diagnostic;
 pub mod interface;
 pub mod ir;
 pub mod layout;
+pub mod link;
 #[allow(unsafe_code)]
 pub mod llvm;
 pub mod ops;
@@ -19,3 +20,4 @@ pub mod retarget;
 pub mod structure;
 pub mod target;
 pub mod types;
+pub mod uniforms;

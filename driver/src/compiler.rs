@@ -4,7 +4,7 @@ use std::panic::{self, AssertUnwindSafe};
 
 use lunargoo_core::diagnostic::{self as inner, Span};
 use lunargoo_core::structure::Program;
-use lunargoo_core::{passes, structure};
+use lunargoo_core::{link, passes, structure, uniforms};
 
 use crate::unit::{self, Stages, Unit};
 use crate::{Diagnostic, Emit, Error, Options, Source, Translation, apis, read, reflect, stats, write};
@@ -46,7 +46,7 @@ impl Compiler {
         guarded(sources, |stages| {
             let mut units = read::read(stages, &self.options)?;
             unit::each(&mut units, |unit| transform(&unit.shader))?;
-            let mut programs = self.middle(&mut units, &self.options.settings())?;
+            let mut programs = self.middle(&mut units, &write::settings(&self.options))?;
             self.add_stats(stages, &mut units)?;
             apis::adapt_interfaces(&mut units, &mut programs, &self.options)?;
             let mut programs = programs.iter();
@@ -66,16 +66,36 @@ impl Compiler {
         let keep = |unit: &mut Unit<'_>, form: Emit| {
             unit.forms.extend(self.options.emit.contains(&form).then(|| (form, unit.shader.module.print())));
         };
+        units.iter_mut().for_each(|unit| keep(unit, Emit::Top));
+        self.fix_constants(units)?;
+        let mut remaps = unit::each(units, apis::prepare)?.into_iter();
+        if self.options.link {
+            let stages: Vec<_> = units.iter().map(|unit| (&unit.shader, &unit.target)).collect();
+            link::run(&stages, settings, &self.options.keep).map_err(|(index, error)| units[index].refuse(error))?;
+        } else {
+            unit::each(units, |unit| passes::run(&unit.shader, &unit.target, settings))?;
+        }
         unit::each(units, |unit| {
-            keep(unit, Emit::Top);
-            passes::run(&unit.shader, &unit.target, settings)?;
             keep(unit, Emit::Bottom);
             let mut program = structure::structure(&unit.shader, &unit.target);
+            program.remaps = remaps.next().expect("each unit has them");
             if self.options.drop_unused {
                 program.drop_unused_interface();
             }
             Ok(program)
         })
+    }
+
+    /// A name that no stage has is only a warning, since one set of options may serve many shaders.
+    fn fix_constants(&self, units: &mut [Unit<'_>]) -> Result<(), Error> {
+        for (name, value) in &self.options.constants {
+            let is_found = unit::each(units, |unit| uniforms::fix(&unit.shader, name, value))?.contains(&true);
+            if let Some(first) = units.first_mut().filter(|_| !is_found) {
+                let message = format!("there is no uniform or specialisation constant `{name}` to set");
+                first.warnings.push(inner::Diagnostic::warning(Span::default(), message));
+            }
+        }
+        Ok(())
     }
 
     fn add_stats(&self, stages: &Stages<'_>, units: &mut [Unit<'_>]) -> Result<(), Error> {

@@ -65,6 +65,11 @@ impl Graph {
         self.nodes().all(|from| self.successors[from].iter().all(|&to| to > from || self.dominates(to, from)))
     }
 
+    /// How many loops are around it.
+    pub fn depth(&self, node: usize) -> u32 {
+        std::iter::successors(self.loop_of[node], |&index| self.loops[index].parent).count() as u32
+    }
+
     pub fn loop_headed_by(&self, node: usize) -> Option<&Loop> {
         self.loop_of[node].map(|index| &self.loops[index]).filter(|found| found.header == node)
     }

@@ -205,6 +205,35 @@ impl Value {
         ffi!(LLVMGetICmpSameSign(self.checked(&[Opcode::LLVMICmp]))) != 0
     }
 
+    /// Whether LLVM found that the sides of this `or` have no bit in common.
+    pub fn is_disjoint(self) -> bool {
+        ffi!(LLVMGetIsDisjoint(self.checked(&[Opcode::LLVMOr]))) != 0
+    }
+
+    /// Whether two instructions compute the same from the same operands, down to what LLVM may assume of them.
+    pub fn is_same_operation(self, other: Self) -> bool {
+        let flags = |value: Self| match value.opcode() {
+            Some(Opcode::LLVMAdd | Opcode::LLVMSub | Opcode::LLVMMul | Opcode::LLVMShl) => {
+                ffi!([LLVMGetNSW(value.0), LLVMGetNUW(value.0)])
+            }
+            Some(Opcode::LLVMUDiv | Opcode::LLVMLShr | Opcode::LLVMAShr) => [ffi!(LLVMGetExact(value.0)), 0],
+            Some(Opcode::LLVMOr) => [value.is_disjoint().into(), 0],
+            Some(Opcode::LLVMICmp) => [value.compares_same_sign().into(), value.int_predicate() as i32],
+            Some(Opcode::LLVMFCmp) => [0, value.float_predicate() as i32],
+            _ => [0, 0],
+        };
+        self.opcode() == other.opcode()
+            && self.ty() == other.ty()
+            && flags(self) == flags(other)
+            && match self.opcode() {
+                Some(Opcode::LLVMCall) => self.called() == other.called(),
+                Some(Opcode::LLVMShuffleVector) => self.shuffle_mask() == other.shuffle_mask(),
+                Some(Opcode::LLVMExtractValue | Opcode::LLVMInsertValue) => self.indices() == other.indices(),
+                Some(Opcode::LLVMTrunc | Opcode::LLVMZExt) => false,
+                _ => true,
+            }
+    }
+
     pub fn float_predicate(self) -> FloatPredicate {
         ffi!(LLVMGetFCmpPredicate(self.checked(&[Opcode::LLVMFCmp])))
     }

@@ -2,7 +2,7 @@
 
 use super::Session;
 use crate::analysis::{Cfg, cost};
-use crate::ir::{Memory, Shader};
+use crate::ir::{Memory, Shader, trace_lane};
 use crate::llvm::{Block, Opcode, Value};
 use crate::ops::{Effects, Op};
 
@@ -45,8 +45,8 @@ fn flatten(s: &Session<'_>, branch: Value, sides: [Block; 2], join: Block) -> bo
     let mut phis = join.phis();
     phis.retain(|&phi| chosen(phi)[0] != chosen(phi)[1]);
     let is_small = phis.iter().all(|phi| !phi.ty().is_struct_or_array())
-        && phis.iter().map(|phi| phi.ty().lanes()).sum::<u32>() <= MAX_LANES
-        && moved.iter().map(|&i| cost::work(s.shader, i)).sum::<u32>() <= MAX_WORK;
+        && phis.iter().map(|&phi| differing_lanes(chosen(phi))).sum::<u32>() <= MAX_LANES
+        && moved.iter().map(|&i| cost::work(s.shader, i)).sum::<u32>() <= s.settings.flatten_limit.unwrap_or(MAX_WORK);
     if !is_small || !moved.iter().all(|&i| can_always_run(s.shader, i)) {
         return false;
     }
@@ -67,13 +67,21 @@ fn flatten(s: &Session<'_>, branch: Value, sides: [Block; 2], join: Block) -> bo
     true
 }
 
-/// A branch may be all that keeps an index in range.
+fn differing_lanes([a, b]: [Value; 2]) -> u32 {
+    (0..a.ty().lanes()).filter(|&lane| trace_lane(a, lane) != trace_lane(b, lane)).count() as u32
+}
+
+/// A branch may be all that keeps an index in range, even a constant one if the length is not known yet.
 pub(super) fn can_always_run(shader: &Shader, instruction: Value) -> bool {
     match (shader.access(instruction), shader.callee(instruction)) {
         (Some(access), _) => {
-            access.callee.op == Op::Load && access.memory == Memory::Constant && access.constant_path().is_some()
+            let is_in_range =
+                access.constant_path().is_some() && access.indexed_types().iter().all(|ty| ty.part_count() > 0);
+            access.callee.op == Op::Load && access.memory == Memory::Constant && is_in_range
         }
-        (_, Some(callee)) => callee.op.info().effects == Effects::Pure && callee.op != Op::Index,
+        (_, Some(callee)) => {
+            callee.op.info().effects == Effects::Pure && !matches!(callee.op, Op::Index | Op::NonUniform)
+        }
         _ => !matches!(
             instruction.opcode(),
             Some(Opcode::LLVMCall | Opcode::LLVMPHI | Opcode::LLVMLoad | Opcode::LLVMStore)

@@ -1,29 +1,31 @@
-//! Moves arithmetic that is the same on every trip out of its loop.
+//! Moves work that is the same on every trip out of its loop.
 //!
-//! Only what runs on every trip moves, so a loop that is entered at all does no more work than before.
+//! What runs on every trip moves freely. What stands under a branch may not run at all, so only a little
+//! arithmetic moves from there, and a texture is read early only by a loop that surely reads it.
+
+use rustc_hash::FxHashSet;
 
 use super::Session;
 use super::flatten::can_always_run;
-use crate::analysis::{Cfg, cost};
+use crate::analysis::{Cfg, Loop, cost, trips};
+use crate::ir::Shader;
 use crate::llvm::Value;
+use crate::ops::Effects;
+
+/// How much work a loop may be given that it might not have done.
+const MAX_GUESSED_WORK: u32 = 48;
 
 pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
     let cfg = Cfg::new(function);
     let mut changed = false;
     for of in &cfg.loops {
         let Some(entry) = cfg.entry_of(of) else { continue };
-        let mut invariant = rustc_hash::FxHashSet::default();
-        let always_run = of.nodes.iter().filter(|&&node| of.latches.iter().all(|&latch| cfg.dominates(node, latch)));
-        let mut candidates: Vec<Value> = always_run.flat_map(|&node| cfg.blocks[node].instructions()).collect();
-        candidates.retain(|&i| {
-            let is_fixed = |operand: Value| invariant.contains(&operand) || !cfg.is_defined_in(operand, of);
-            !i.ty().is_void() && can_always_run(s.shader, i) && i.operands().all(is_fixed) && invariant.insert(i)
-        });
+        let candidates = invariants(s.shader, &cfg, of);
         // A uniform or a swizzle costs nothing where it is, and goes only with the work that needs it.
-        let mut moved = rustc_hash::FxHashSet::default();
+        let mut moved = FxHashSet::default();
         for &i in candidates.iter().rev() {
-            if (cost::work(s.shader, i) > 0 && !i.ty().is_bool()) || i.users().any(|user| moved.contains(&user)) {
-                moved.insert(i);
+            if (cost::work(s.shader, i) > 0 && !i.ty().is_bool()) || moved.contains(&i) {
+                moved.extend(i.operands().chain([i]));
             }
         }
         s.b.move_before(entry.terminator());
@@ -31,4 +33,34 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
         changed |= !moved.is_empty();
     }
     changed
+}
+
+/// Each after its operands.
+fn invariants(shader: &Shader, cfg: &Cfg, of: &Loop) -> Vec<Value> {
+    let surely_runs = std::cell::LazyCell::new(|| {
+        cfg.exits(of).len() == 1 && trips::bound(shader, cfg, of, 256).is_some_and(|bound| bound.trips > 0)
+    });
+    let reads_texture = |i: Value| {
+        shader.callee(i).is_some_and(|callee| {
+            !callee.takes_place() && matches!(shader.effects(&callee), Effects::Fetch | Effects::Derivative)
+        })
+    };
+    let (mut found, mut known, mut guessed) = (Vec::new(), FxHashSet::default(), 0);
+    for &node in &of.nodes {
+        let is_on_every_trip = of.latches.iter().all(|&latch| cfg.dominates(node, latch));
+        for i in cfg.blocks[node].instructions().filter(|i| !i.ty().is_void()) {
+            let is_fixed = |operand: Value| known.contains(&operand) || !cfg.is_defined_in(operand, of);
+            let can_move = || can_always_run(shader, i) || (is_on_every_trip && reads_texture(i) && *surely_runs);
+            if !i.operands().all(is_fixed) || !can_move() {
+                continue;
+            }
+            let guess = if is_on_every_trip { 0 } else { cost::work(shader, i) };
+            if guessed + guess <= MAX_GUESSED_WORK {
+                guessed += guess;
+                known.insert(i);
+                found.push(i);
+            }
+        }
+    }
+    found
 }

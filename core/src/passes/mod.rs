@@ -7,6 +7,8 @@
 
 mod algebra;
 mod annotate;
+mod bits;
+mod calls;
 mod exact;
 mod flatten;
 mod fold;
@@ -14,14 +16,19 @@ mod forward;
 mod hoist;
 mod inline;
 mod integers;
+mod joins;
 mod legalise;
 mod markers;
+mod merge;
 mod narrow;
 mod outputs;
 mod pins;
 mod promote;
+mod regroup;
 mod reuse;
+mod rewriter;
 mod settings;
+mod spelling;
 mod unroll;
 mod wishes;
 
@@ -36,10 +43,11 @@ use crate::target::Target;
 const INSTCOMBINE: &str = "instcombine<no-verify-fixpoint>";
 /// Our own cost model flattens branches.
 const SIMPLIFY_CFG: &str = "simplifycfg<no-speculate-blocks>";
+const DELETE_LOOPS: &str = "loop(loop-deletion)";
 const GVN: &str = "gvn<no-pre;no-load-pre;no-memdep>";
 const UNROLL: &str = "loop-unroll<O2;no-partial;no-runtime;no-peeling;no-upperbound>";
 /// Each level of a loop nest takes a round to unroll. Stopping early only leaves work undone.
-const MAX_ROUNDS: usize = 12;
+const MAX_ROUNDS: usize = 20;
 
 /// What every pass is given.
 struct Session<'s> {
@@ -54,81 +62,125 @@ type FunctionPass = fn(&Session<'_>, Value) -> bool;
 
 /// Turns Top IR into verified Bottom IR, in place.
 pub fn run(shader: &Shader, target: &Target, settings: &Settings) -> Result<()> {
-    let s = Session { shader, b: Builder::new(shader), target, settings };
-    s.check("the front end")?;
-
-    // Nothing may rewrite arithmetic before `exact` and `integers` have hidden theirs.
-    inline::run(&s);
-    s.each("promote", promote::run)?;
-    s.llvm(&["unreachableblockelim", "mem2reg"]);
-    exact::run(&s);
-    s.check("exact")?;
-    s.each("switches", legalise::lower_missing_switches)?;
-    s.each("integers", integers::hide)?;
-    s.each("markers", markers::tidy)?;
-    if settings.level != Level::None {
-        optimise(&s)?;
-    }
-
-    if target.is_named() {
-        s.llvm(&["adce"]);
-        crate::retarget::rewrite_code(&s.b, target)?;
-        s.check("retarget")?;
-    }
-    wishes::grant(&s)?;
-    s.each("legalise", legalise::run)?;
-    legalise::check_names(&s)?;
-    s.each("annotate", annotate::run)?;
-    remove_unused_declarations(shader);
-    verify::top(shader)?;
-    verify::bottom(shader, target)
+    let pipeline = Pipeline::new(shader, target, settings);
+    pipeline.prepare()?;
+    pipeline.simplify()?;
+    pipeline.finish()
 }
 
-fn optimise(s: &Session<'_>) -> Result<()> {
+/// [`run`] in its three steps, so that linking can come between them.
+pub(crate) struct Pipeline<'s>(Session<'s>);
+
+impl<'s> Pipeline<'s> {
+    pub fn new(shader: &'s Shader, target: &'s Target, settings: &'s Settings) -> Self {
+        Self(Session { shader, b: Builder::new(shader), target, settings })
+    }
+
+    pub fn prepare(&self) -> Result<()> {
+        let s = &self.0;
+        s.check("the front end")?;
+        // Nothing may rewrite arithmetic before `exact` and `integers` have hidden theirs.
+        calls::share(s)?;
+        inline::run(s);
+        s.each("promote", promote::run)?;
+        s.llvm(&["unreachableblockelim", "mem2reg"]);
+        exact::run(s);
+        s.check("exact")?;
+        s.each("switches", legalise::lower_missing_switches)?;
+        s.each("integers", integers::hide)?;
+        s.each("markers", markers::tidy).map(drop)
+    }
+
+    /// It may run again after a change.
+    pub fn simplify(&self) -> Result<()> {
+        if self.0.settings.level == Level::None { Ok(()) } else { simplify(&self.0) }
+    }
+
+    pub fn finish(&self) -> Result<()> {
+        let s = &self.0;
+        if s.settings.level != Level::None {
+            polish(s)?;
+        }
+        if s.target.is_named() {
+            s.llvm(&["adce"]);
+            crate::retarget::rewrite_code(&s.b, s.target)?;
+            s.check("retarget")?;
+        }
+        wishes::grant(s)?;
+        s.each("legalise", legalise::run)?;
+        legalise::check_names(s)?;
+        s.each("annotate", annotate::run)?;
+        remove_unused_declarations(s.shader);
+        verify::top(s.shader)?;
+        verify::bottom(s.shader, s.target)
+    }
+}
+
+/// LLVM's passes and ours take turns until nothing changes.
+fn simplify(s: &Session<'_>) -> Result<()> {
     use Optimisation as O;
     let only_if = |optimisation: O, pass: &'static str| if s.settings.wants(optimisation) { pass } else { "" };
+    let (gvn, adce) = (only_if(O::Gvn, GVN), only_if(O::Adce, "adce"));
+    let llvm = ["mem2reg", "sccp", SIMPLIFY_CFG, DELETE_LOOPS, "early-cse", INSTCOMBINE, gvn, adce, SIMPLIFY_CFG];
     inline::describe_effects(s);
     s.each_if(O::Coalesce, "outputs", outputs::run)?;
     s.llvm(&["mem2reg"]);
     s.each("fold", fold::run)?;
     s.each("pins", pins::run)?;
     for _ in 0..MAX_ROUNDS {
-        let (gvn, adce) = (only_if(O::Gvn, GVN), only_if(O::Adce, "adce"));
-        s.llvm(&[
-            "mem2reg",
-            "sccp",
-            SIMPLIFY_CFG,
-            "loop(loop-deletion)",
-            "early-cse",
-            INSTCOMBINE,
-            gvn,
-            adce,
-            SIMPLIFY_CFG,
-        ]);
+        joins::run_guarded(s, &llvm);
         let mut changed = s.each("fold", fold::run)?;
         changed |= s.each("pins", pins::run)?;
         changed |= s.each("integers", integers::reveal)?;
         changed |= s.each("algebra", algebra::run)?;
+        changed |= s.each_if(O::Bits, "bits", bits::run)?;
         changed |= s.each("promote", promote::run)?;
         changed |= s.each_if(O::Coalesce, "outputs", outputs::run)?;
         changed |= s.each("forward", forward::run)?;
         changed |= s.each("markers", markers::tidy)?;
         changed |= s.each_if(O::Gvn, "reuse", reuse::run)?;
+        changed |= s.each_if(O::Merge, "merge", merge::run)?;
         changed |= s.each_if(O::Flatten, "flatten", flatten::run)?;
-        // Loops are measured once their bodies have stopped shrinking.
+        // Products and loops are measured once they have stopped shrinking.
+        if !changed && s.settings.wants(O::Reassociate) {
+            changed |= s.each_if(O::LoopSums, "loop sums", regroup::run_on_loops)?;
+            changed |= s.each("regroup", regroup::run)?;
+        }
         if !changed && s.each_if(O::Unroll, "unroll", unroll::choose)? {
             s.llvm(&[UNROLL]);
             s.each("fold", fold::run)?;
             s.each("promote", promote::run)?;
         } else if !changed {
-            break;
+            return Ok(());
         }
     }
-    // Last, because instcombine would undo some of it.
     s.llvm(&["mem2reg"]);
-    if s.each_if(O::Narrow, "narrow", narrow::run)? | s.each_if(O::Hoist, "hoist", hoist::run)? {
-        s.llvm(&["early-cse", "adce"]);
+    Ok(())
+}
+
+/// What instcombine would undo.
+fn polish(s: &Session<'_>) -> Result<()> {
+    use Optimisation as O;
+    let share = |changed: bool| {
+        if changed {
+            s.llvm(&["early-cse", "adce"]);
+        }
+        changed
+    };
+    let mut is_open = share(s.each("algebra", algebra::run_last)?);
+    // What is narrowed may show that its operands can be.
+    for _ in 0..2 {
+        is_open |= share(s.each_if(O::Narrow, "narrow", narrow::run)?);
+        if !std::mem::take(&mut is_open) {
+            break;
+        }
+        share(s.each_if(O::Reassociate, "regroup", regroup::run)?);
+        // A loop may have served only lanes that are gone.
+        if s.each("markers", markers::tidy)? {
+            joins::run_guarded(s, &[DELETE_LOOPS, SIMPLIFY_CFG]);
+        }
     }
+    share(s.each_if(O::Hoist, "hoist", hoist::run)? | s.each("spelling", spelling::run)?);
     Ok(())
 }
 

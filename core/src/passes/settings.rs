@@ -26,12 +26,24 @@ pub enum FloatMode {
 #[strum(serialize_all = "kebab-case")]
 pub enum Optimisation {
     Adce,
+    Bits,
     Coalesce,
+    CrossStage,
+    Divisions,
+    Factor,
     Flatten,
+    Geometry,
     Gvn,
     Hoist,
+    Identities,
     Inline,
+    LoopSums,
+    Matrices,
+    MatrixChains,
+    Merge,
     Narrow,
+    Powers,
+    Ranges,
     Reassociate,
     Unroll,
 }
@@ -62,7 +74,14 @@ impl Settings {
     pub fn wants(&self, optimisation: Optimisation) -> bool {
         let by_level = match self.level {
             Level::None => return false,
-            Level::Basic => matches!(optimisation, Optimisation::Adce | Optimisation::Coalesce | Optimisation::Gvn),
+            Level::Basic => matches!(
+                optimisation,
+                Optimisation::Adce
+                    | Optimisation::Coalesce
+                    | Optimisation::CrossStage
+                    | Optimisation::Gvn
+                    | Optimisation::Identities
+            ),
             Level::Size => optimisation != Optimisation::Unroll,
             Level::Speed => true,
         };

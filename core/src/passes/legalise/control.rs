@@ -88,6 +88,7 @@ fn move_edge(s: &Session<'_>, to: Block, old: Block, new: Block, count: usize) {
 /// So that a counted loop comes back as a `for` loop, as ES 1.00 requires: its step is the last thing
 /// in it, and failing its test does nothing but leave.
 pub(super) fn shape_counted_loops(s: &Session<'_>, function: Value) {
+    give_steps_their_own_blocks(s, function);
     let (b, cfg) = (&s.b, Cfg::new(function));
     for of in &cfg.loops {
         let Some(counter) = trips::counter(s.shader, &cfg, of) else { continue };
@@ -111,6 +112,26 @@ pub(super) fn shape_counted_loops(s: &Session<'_>, function: Value) {
                 });
                 phi.set_operand(index, carried);
             }
+        }
+    }
+}
+
+/// A loop that ends in `if (...) break;` would otherwise take its step before that test.
+fn give_steps_their_own_blocks(s: &Session<'_>, function: Value) {
+    let (b, cfg) = (&s.b, Cfg::new(function));
+    let counted: Vec<_> = cfg.loops.iter().filter(|of| trips::counter(s.shader, &cfg, of).is_some()).collect();
+    for of in counted {
+        let (header, latch) = (cfg.blocks[of.header], cfg.blocks[of.latches[0]]);
+        let (end, ways) = (latch.terminator(), latch.successors());
+        if latch != header && end.is(Opcode::LLVMBr) && ways.len() == 2 && ways[0] != ways[1] {
+            let step = Block::append_to(function, "step");
+            let [if_true, if_false] = [ways[0], ways[1]].map(|to| if to == header { step } else { to });
+            b.move_before(end);
+            b.branch(end.operand(0), if_true, if_false);
+            end.erase();
+            b.move_to_end(step);
+            b.jump(header);
+            move_edge(s, header, latch, step, 1);
         }
     }
 }

@@ -16,6 +16,14 @@ pub(super) fn rewrite(s: &Session<'_>, instruction: Value) -> Option<Value> {
         Opcode::LLVMTrunc if ty.is_bool() => {
             b.int_compare(I::LLVMIntNE, b.binary(Opcode::LLVMAnd, x(0), x(0).ty().int(1)), x(0).ty().zero())
         }
+        // LLVM likes to turn a comparison round, which for floats leaves a `!` behind.
+        Opcode::LLVMSelect if negation(x(0)).is_some() && !ty.is_bool() => b.select(negation(x(0))?, x(2), x(1)),
+        Opcode::LLVMXor
+            if ty.is_bool() && !x(1).is_constant() && (negation(x(0)).is_some() || negation(x(1)).is_some()) =>
+        {
+            let side = u32::from(negation(x(0)).is_none());
+            b.int_compare(I::LLVMIntEQ, negation(x(side))?, x(1 - side))
+        }
         Opcode::LLVMSExt if x(0).ty().is_bool() => b.binary(Opcode::LLVMSub, ty.zero(), convert(s, instruction, true)?),
         Opcode::LLVMZExt => convert(s, instruction, x(0).ty().is_bool())?,
         Opcode::LLVMSExt | Opcode::LLVMTrunc => convert(s, instruction, true)?,
@@ -34,6 +42,10 @@ pub(super) fn rewrite(s: &Session<'_>, instruction: Value) -> Option<Value> {
         }
         _ => return None,
     })
+}
+
+fn negation(value: Value) -> Option<Value> {
+    Native::of(value).filter(|native| native.op == Op::Not).map(|native| native.operands[0])
 }
 
 fn convert(s: &Session<'_>, cast: Value, signed: bool) -> Option<Value> {

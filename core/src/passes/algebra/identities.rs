@@ -1,0 +1,136 @@
+//! Operations that do nothing, or less than they seem to.
+
+use super::Rewriter;
+use crate::analysis::Term;
+use crate::analysis::ranges::Nan;
+use crate::ir::Typed;
+use crate::llvm::Value;
+use crate::ops::Op;
+use crate::types::Scalar;
+
+/// `abs(abs(x))`, `floor(floor(x))`, `clamp(clamp(x, a, b), a, b)`.
+pub fn repeated_function(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+    let inner = r.as_op(term.op, &term.operands[0]).filter(|inner| inner.ty == term.ty)?;
+    inner.operands[1..].iter().zip(&term.operands[1..]).all(|(a, b)| a.value == b.value).then_some(inner.value)
+}
+
+/// `transpose(transpose(m))`, `uintBitsToFloat(floatBitsToUint(x))`.
+pub fn undone(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+    let inner = r.term(term.operands[0].value)?;
+    let is_inverse = match term.op {
+        Op::Transpose => inner.op == Op::Transpose,
+        Op::IntBitsToFloat | Op::UintBitsToFloat => matches!(inner.op, Op::FloatBitsToInt | Op::FloatBitsToUint),
+        _ => matches!(inner.op, Op::IntBitsToFloat | Op::UintBitsToFloat),
+    };
+    let precision = r.s.shader.header.ceiling.and(Some(r.precision()));
+    is_inverse.then(|| r.b.at(inner.operands[0].value, &inner.operands[0].ty, precision))
+}
+
+/// `x + 0`, `x * 0`, `0 - x`, and for matrices `x * 1`.
+pub fn neutral_operand(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+    term.either_way().into_iter().zip([false, true]).find_map(|((x, constant), is_first)| {
+        match (term.op, r.number(constant)?) {
+            (Op::Multiply | Op::Dot | Op::MatrixProduct, 0.0) => Some(r.literal(&term.ty, 0.0).value),
+            _ if x.ty != term.ty => None,
+            (Op::Subtract, 0.0) if is_first => Some(r.apply(Op::Negate, &[x]).value),
+            (Op::Add | Op::Subtract, 0.0) | (Op::Multiply, 1.0) => Some(x.value),
+            _ => None,
+        }
+    })
+}
+
+/// `b - a` is `-(a - b)` where that is at hand, since negation is free.
+pub fn mirrored_difference(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+    let [b, a] = &term.operands[..] else { return None };
+    let is_mirror = |other: &Term| {
+        other.op == Op::Subtract && other.operands[0].value == a.value && other.operands[1].value == b.value
+    };
+    let mirror = r.users(a).filter(is_mirror).find(|other| r.dominates(other.value, term.value))?;
+    // The sign of zero decides `atan(0.0, x)` and `1.0 / x`, and so may matter for a scalar.
+    (term.ty.lanes() > 1).then(|| r.apply(Op::Negate, &[&mirror.typed()]).value)
+}
+
+pub fn mix_at_an_end(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+    let [x, y, share] = &term.operands[..] else { return None };
+    match r.number(share) {
+        Some(0.0) => Some(x.value),
+        Some(1.0) => Some(y.value),
+        _ if x.value == y.value => Some(x.value),
+        _ => (r.number(x)? == 0.0).then(|| r.build(Op::Multiply, &term.ty, &[y, share]).value),
+    }
+}
+
+/// `mix(a, b, step(edge, x))` and `mix(a, b, float(c))` only choose.
+pub fn mix_as_choice(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+    let [a, b, share] = &term.operands[..] else { return None };
+    let share =
+        r.repeated_lane(share).filter(|(source, _)| !source.ty().is_vector()).map_or(share.value, |lane| lane.0);
+    let share = r.term(r.s.shader.without_precision(share))?;
+    if !share.ty.is_scalar() && !r.s.target.has_lane_select(term.ty.scalar()?) {
+        return None;
+    }
+    let chosen = match (share.op, &share.operands[..]) {
+        (Op::Convert, [condition]) if condition.ty.is_bool() => r.b.select(condition.value, b.value, a.value),
+        (Op::Step, [edge, x]) if share.value.has_one_use() && r.is_in_same_loop(share.value, term.value) => {
+            let is_below = r.build(Op::Less, &x.ty.with_scalar(Scalar::Bool), &[x, edge]);
+            r.b.select(is_below.value, a.value, b.value)
+        }
+        _ => return None,
+    };
+    Some(r.pin(chosen, &term.ty))
+}
+
+/// `mix(a, b, t)` for constants `a` and `b` is one multiply-add.
+pub fn mix_of_constants(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+    let [a, b, share] = &term.operands[..] else { return None };
+    let ends = r.constant(a)?.floats().into_iter().zip(r.constant(b)?.floats());
+    // Where the difference rounds much, the far end would be missed.
+    let span = ends.map(|(a, b)| Some(b - a).filter(|_| b == 0.0 || a.abs() <= b.abs() * 64.0));
+    let span = r.derive(&term.ty, span.collect::<Option<Vec<_>>>()?)?;
+    Some(r.apply(Op::Add, &[&r.times(share, &span), a]).value)
+}
+
+pub fn mod_one(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+    (r.number(&term.operands[1])? == 1.0 && r.has(&[Op::Fract])).then(|| r.apply(Op::Fract, &[&term.operands[0]]).value)
+}
+
+/// `cos(acos(x))` is `x`, and `sin(acos(x))` is `sqrt(1 - x * x)`.
+pub fn of_inverse_angle(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+    let inner = r.term(term.operands[0].value)?;
+    let [x] = &inner.operands[..] else { return None };
+    match (term.op, inner.op) {
+        (Op::Cos, Op::Acos) | (Op::Sin, Op::Asin) | (Op::Tan, Op::Atan) => Some(x.value),
+        (Op::Sin, Op::Acos) | (Op::Cos, Op::Asin)
+            if r.has(&[Op::Sqrt]) && r.is_wide(&term.ty) && inner.value.has_one_use() =>
+        {
+            let rest = r.apply(Op::Subtract, &[&r.literal(&term.ty, 1.0), &r.times(x, x)]);
+            Some(r.apply(Op::Sqrt, &[&rest]).value)
+        }
+        _ => None,
+    }
+}
+
+/// `a < b ? a : b` is `min(a, b)`, and `x < 0.0 ? -x : x` is `abs(x)`.
+pub fn choice_as_function(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+    let [condition, if_true, if_false] = &term.operands[..] else { return None };
+    let test = r.sole(condition).filter(|_| term.ty.is_float() && r.s.settings.float > super::FloatMode::Strict)?;
+    let (less, more) = match test.op {
+        Op::Less | Op::LessEqual => test.either_way()[0],
+        Op::Greater | Op::GreaterEqual => test.either_way()[1],
+        _ => return None,
+    };
+    let is_negation =
+        |of: &Typed, value: &Typed| r.as_op(Op::Negate, value).is_some_and(|inner| inner.operands[0].value == of.value);
+    // The comparison may be there to deal with a NaN.
+    let has_no_nan = || [less, more].iter().all(|x| r.ranges().of(x.value).nan < Nan::Made);
+    let (op, operands) = match (if_true.value, if_false.value) {
+        sides if sides == (less.value, more.value) && has_no_nan() => (Op::Min, vec![if_true, if_false]),
+        sides if sides == (more.value, less.value) && has_no_nan() => (Op::Max, vec![if_true, if_false]),
+        (_, x) if x == less.value && r.number(more) == Some(0.0) && is_negation(less, if_true) => (Op::Abs, vec![less]),
+        (x, _) if x == more.value && r.number(less) == Some(0.0) && is_negation(more, if_false) => {
+            (Op::Abs, vec![more])
+        }
+        _ => return None,
+    };
+    r.has(&[op]).then(|| r.apply(op, &operands).value)
+}

@@ -1,0 +1,79 @@
+//! A matrix times a vector, of which only some lanes are used, or some lanes of the vector are 0 or 1.
+//!
+//! ```text
+//! (m * vec4(n, 0.0)).xyz        mat3(m) * n
+//! (v * m).z                     dot(v, m[2])
+//! (m * vec4(p, 1.0)).xyz        m[3].xyz + m[0].xyz * p.x + m[1].xyz * p.y + m[2].xyz * p.z
+//! ```
+
+use crate::analysis::Term;
+use crate::interface::Storage;
+use crate::ir::{Typed, trace_lane};
+use crate::llvm::Value;
+use crate::ops::Op;
+use crate::passes::algebra::{Applied, apply_matrix, built_column};
+use crate::passes::rewriter::Rewriter;
+use crate::passes::{FloatMode, Level};
+use crate::target::{Since, feature};
+use crate::types::Type;
+
+const NON_SQUARE_MATRICES: Since = Since::both(120, 300);
+
+pub(super) fn narrow(r: &Rewriter<'_>, term: &Term, mask: u32) -> Option<Value> {
+    let Applied { matrix, vector, is_matrix_first } = Applied::of(term)?;
+    // How a driver orders the terms depends on how they are written.
+    if r.s.settings.float == FloatMode::Strict || r.s.settings.level == Level::Size {
+        return None;
+    }
+    let used: Vec<u32> = (0..term.ty.lanes()).filter(|lane| mask >> lane & 1 == 1).collect();
+    let entry = |lane: u32| r.lane_constant(vector.value, lane);
+    let counted: Vec<u32> = (0..vector.ty.lanes()).filter(|&lane| entry(lane) != Some(0.0)).collect();
+    let unit = counted
+        .iter()
+        .copied()
+        .find(|&lane| entry(lane) == Some(1.0))
+        .filter(|_| is_matrix_first && !is_uniform(r, vector));
+    let is_whole = used.len() as u32 == term.ty.lanes() && counted.len() as u32 == vector.ty.lanes();
+    if (is_whole && unit.is_none()) || used.is_empty() || counted.is_empty() {
+        return None;
+    }
+    let (columns, rows) = if is_matrix_first { (&counted, &used) } else { (&used, &counted) };
+    let is_corner =
+        [columns, rows].iter().all(|lanes| lanes.len() > 1 && lanes.iter().copied().eq(0..lanes.len() as u32));
+    let has_type = columns.len() == rows.len() || r.s.target.has(NON_SQUARE_MATRICES);
+    let column = |index: u32| r.swizzle(&column_of(r, matrix, index), rows);
+    let kept = || r.swizzle(vector, &counted);
+
+    let result = if is_corner && has_type && unit.is_none() && r.s.target.has(feature::MATRIX_FROM_MATRIX) {
+        let ty = Type::Matrix { scalar: term.ty.scalar()?, columns: columns.len() as u32, rows: rows.len() as u32 };
+        let parts: Vec<Value> = columns.iter().map(|&index| column(index).value).collect();
+        apply_matrix(r, &Typed::new(r.b.assemble(&ty, parts), ty), &kept(), is_matrix_first).value
+    } else if is_matrix_first {
+        let products = counted
+            .iter()
+            .filter(|&&lane| Some(lane) != unit)
+            .map(|&lane| r.times(&column(lane), &r.part(vector, lane)));
+        // The column that needs no product comes first, so that every product can join an addition.
+        unit.map(column).into_iter().chain(products).reduce(|sum, product| r.apply(Op::Add, &[&sum, &product]))?.value
+    } else if r.has(&[Op::Dot]) {
+        let lanes: Vec<Value> = used.iter().map(|&index| r.dot(&kept(), &column(index)).value).collect();
+        r.b.assemble(&term.ty.with_lanes(used.len() as u32), lanes)
+    } else {
+        return None;
+    };
+    Some(r.b.write_lanes(term.value.ty().poison(), &used, result))
+}
+
+fn column_of(r: &Rewriter<'_>, matrix: &Typed, index: u32) -> Typed {
+    built_column(matrix.value, index)
+        .map_or_else(|| r.part(matrix, index), |column| Typed::new(column, matrix.ty.part(0)))
+}
+
+/// A driver computes a product of uniforms once for each draw, or has its own order for it.
+fn is_uniform(r: &Rewriter<'_>, vector: &Typed) -> bool {
+    let is_uniform =
+        |value: Value| r.s.shader.access(value).is_some_and(|access| access.variable.storage == Storage::Uniform);
+    (0..vector.ty.lanes())
+        .filter_map(|lane| trace_lane(vector.value, lane))
+        .all(|(source, _)| source.is_constant() || is_uniform(source))
+}

@@ -1,0 +1,211 @@
+//! Float arithmetic in one order of evaluation: read from the IR, priced, and written back.
+
+use crate::analysis::{Invariance, Term};
+use crate::ir::Typed;
+use crate::llvm::{Opcode, Value};
+use crate::ops::Op;
+use crate::passes::rewriter::Rewriter;
+use crate::types::{Scalar, Type};
+
+/// Keeps the search for common factors short.
+const MAX_OPERATIONS: usize = 40;
+
+/// A value that is not looked into.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Leaf {
+    pub value: Value,
+    /// Where one lane of it serves as a scalar.
+    pub lane: Option<u32>,
+    /// How many loops change it.
+    pub level: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Tree {
+    Leaf(Leaf),
+    /// One number if all lanes are equal.
+    Constant(Vec<f64>),
+    Negate(Box<Tree>),
+    /// Equal sides are computed once.
+    Multiply(Box<[Tree; 2]>),
+    Divide(Box<[Tree; 2]>),
+    Add(Box<[Tree; 2]>),
+}
+
+pub fn compact(mut lanes: Vec<f64>) -> Vec<f64> {
+    if lanes.iter().all(|&lane| lane == lanes[0]) {
+        lanes.truncate(1);
+    }
+    lanes
+}
+
+impl Tree {
+    pub fn times(self, other: Self) -> Self {
+        Self::Multiply(Box::new([self, other]))
+    }
+
+    pub fn over(self, other: Self) -> Self {
+        Self::Divide(Box::new([self, other]))
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        Self::Add(Box::new([self, other]))
+    }
+
+    pub fn negated(self) -> Self {
+        Self::Negate(Box::new(self))
+    }
+
+    fn operands(&self) -> &[Self] {
+        match self {
+            Self::Leaf(_) | Self::Constant(_) => &[],
+            Self::Negate(inner) => std::slice::from_ref(inner),
+            Self::Multiply(sides) if sides[0] == sides[1] => &sides[..1],
+            Self::Multiply(sides) | Self::Divide(sides) | Self::Add(sides) => &sides[..],
+        }
+    }
+
+    pub fn lanes(&self) -> u32 {
+        match self {
+            Self::Leaf(leaf) => leaf.lane.map_or(leaf.value.ty().lanes(), |_| 1),
+            Self::Constant(lanes) => lanes.len() as u32,
+            _ => self.operands().iter().map(Self::lanes).max().unwrap_or(1),
+        }
+    }
+
+    pub fn level(&self) -> u32 {
+        match self {
+            Self::Leaf(leaf) => leaf.level,
+            _ => self.operands().iter().map(Self::level).max().unwrap_or(0),
+        }
+    }
+
+    pub fn any_constant(&self, test: &dyn Fn(f64) -> bool) -> bool {
+        match self {
+            Self::Constant(lanes) => lanes.iter().any(|&lane| test(lane)),
+            _ => self.operands().iter().any(|operand| operand.any_constant(test)),
+        }
+    }
+
+    /// Whether it ends in a product that an addition can take over.
+    pub fn can_fuse(&self) -> bool {
+        match self {
+            Self::Negate(inner) => inner.can_fuse(),
+            Self::Multiply(_) => true,
+            _ => false,
+        }
+    }
+
+    /// Scalar instructions, with a loop taken for four trips.
+    pub fn cost(&self) -> u64 {
+        let fuses = |side: &Self| side.can_fuse() && side.lanes() == self.lanes() && side.level() == self.level();
+        let each_lane = match self {
+            Self::Leaf(_) | Self::Constant(_) | Self::Negate(_) => 0,
+            Self::Add(sides) if sides.iter().any(fuses) => 0,
+            Self::Multiply(_) | Self::Add(_) => 1,
+            Self::Divide(sides) => 4 + u64::from(sides[0] != Self::Constant(vec![1.0])),
+        };
+        let own = (each_lane * u64::from(self.lanes())) << (2 * self.level().min(8));
+        own + self.operands().iter().map(Self::cost).sum::<u64>()
+    }
+
+    /// `ty` gives the type of a lane.
+    pub fn build(&self, r: &Rewriter<'_>, ty: &Type) -> Typed {
+        let own = ty.with_lanes(self.lanes());
+        let op = match self {
+            Self::Leaf(leaf) => {
+                return Typed::new(leaf.lane.map_or(leaf.value, |lane| r.b.extract(leaf.value, lane)), own);
+            }
+            Self::Constant(lanes) => {
+                let constant = crate::constant::Constant::new(
+                    own.clone(),
+                    lanes.iter().map(|&lane| crate::constant::Literal::Float(lane)),
+                );
+                return Typed::new(r.s.shader.llvm_constant(&constant), own);
+            }
+            Self::Negate(_) => Op::Negate,
+            Self::Multiply(_) => Op::Multiply,
+            Self::Divide(_) => Op::Divide,
+            Self::Add(_) => Op::Add,
+        };
+        let operands: Vec<Typed> = self.operands().iter().map(|operand| operand.build(r, ty)).collect();
+        let last = operands.last().filter(|_| op != Op::Negate);
+        r.build(op, &own, &Vec::from_iter([&operands[0]].into_iter().chain(last)))
+    }
+}
+
+/// Reads the operations that only one root uses.
+pub struct Reader<'r> {
+    r: &'r Rewriter<'r>,
+    invariance: &'r Invariance,
+    root: Value,
+    opens_sums: bool,
+    pub opened: Vec<Value>,
+}
+
+impl<'r> Reader<'r> {
+    pub fn new(r: &'r Rewriter<'r>, invariance: &'r Invariance, root: Value, opens_sums: bool) -> Self {
+        Self { r, invariance, root, opens_sums, opened: Vec::new() }
+    }
+
+    pub fn read_root(&mut self) -> Option<(Tree, Type)> {
+        let term = self.r.term(self.root)?;
+        Some((self.open(&term)?, term.ty))
+    }
+
+    fn open(&mut self, term: &Term) -> Option<Tree> {
+        let is_opened = match term.op {
+            Op::Multiply | Op::Negate => true,
+            // Doubles must divide exactly.
+            Op::Divide | Op::Radians | Op::Degrees => term.ty.scalar() == Some(Scalar::Float),
+            Op::Add | Op::Subtract => self.opens_sums,
+            _ => false,
+        };
+        let has_room = self.opened.len() < MAX_OPERATIONS;
+        if !is_opened || !has_room || !matches!(term.ty, Type::Vector(..)) || self.r.is_fragile(term.value) {
+            return None;
+        }
+        self.opened.push(term.value);
+        let first = self.read(&term.operands[0]);
+        let mut second = || self.read(&term.operands[1]);
+        Some(match term.op {
+            Op::Negate => first.negated(),
+            Op::Radians => first.times(Tree::Constant(vec![1_f64.to_radians()])),
+            Op::Degrees => first.times(Tree::Constant(vec![1_f64.to_degrees()])),
+            Op::Multiply => first.times(second()),
+            Op::Divide => first.over(second()),
+            Op::Add => first.plus(second()),
+            _ => first.plus(second().negated()),
+        })
+    }
+
+    /// For a value with one user, which is being rewritten.
+    pub fn read(&mut self, value: &Typed) -> Tree {
+        let r = self.r;
+        let lanes = r.constant(value).map(|constant| constant.floats());
+        let lanes = r.number(value).map(|number| vec![number]).or(lanes);
+        if let Some(lanes) = lanes.filter(|lanes| lanes.iter().all(|lane| lane.is_finite())) {
+            return Tree::Constant(compact(lanes));
+        }
+        let (source, lane) = match r.repeated_lane(value) {
+            Some((source, lane)) => (source, source.ty().is_vector().then_some(lane)),
+            None => (value.value, None),
+        };
+        let term = (lane.is_none() && is_sole_route(value.value, source)).then(|| r.term(source)).flatten();
+        let opened = term.filter(|_| r.is_in_same_loop(source, self.root)).and_then(|term| self.open(&term));
+        opened.unwrap_or(Tree::Leaf(Leaf { value: source, lane, level: self.invariance.level(source) }))
+    }
+}
+
+/// Whether `source` has no use but through `value`, which is it or spreads it.
+fn is_sole_route(mut value: Value, source: Value) -> bool {
+    while value.is_instruction() && value.has_one_use() {
+        value = match value.opcode() {
+            _ if value == source => return true,
+            Some(Opcode::LLVMShuffleVector) => value.operand(0),
+            Some(Opcode::LLVMInsertElement) => value.operand(1),
+            _ => return false,
+        };
+    }
+    false
+}

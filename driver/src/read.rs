@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use lunargoo_core::diagnostic::{self as inner, Span};
-use lunargoo_core::interface::Header;
+
 use lunargoo_frontend_spirv::{self as spirv, Choice, Read};
 
 use crate::unit::{self, Stages, Unit};
@@ -38,11 +38,8 @@ fn read_module<'s>(stage: Stage, sources: &[&'s Source], options: &Options) -> R
         return Err(refuse("a SPIR-V module has no syntax tree"));
     }
     let choice = Choice { name: module.entry.as_deref().or(options.entry.as_deref()), stage: Some(stage.inner()) };
-    let keeps_precision = |header: &Header| {
-        let named = apis::named_target(options, header.is_vulkan);
-        named.map_or(header.has_precision(), |named| named.keeps_precision(true))
-    };
-    let Read { shader, warnings, files } = spirv::read(&module.bytes, choice, &keeps_precision);
+    let output = |is_vulkan: bool| apis::named_target(options, is_vulkan);
+    let Read { shader, warnings, files } = spirv::read(&module.bytes, choice, &output);
     let files: Vec<Source> = files.into_iter().map(|file| Source::new(file.name, stage, file.text)).collect();
     let shader = shader.map_err(|error| {
         let all: Vec<&Source> = [source].into_iter().chain(&files).collect();

@@ -17,6 +17,8 @@ pub struct Dialect {
     pub header: Header,
     /// False for a module that suits both APIs. Its GLSL then does too, with no `set = 0`.
     pub states_sets: bool,
+    /// Only Vulkan has the scalar layout.
+    pub output_is_vulkan: bool,
     /// The built-in functions that the shader calls, which no variable may hide.
     pub functions: Vec<String>,
     /// What the module's capabilities ask for.
@@ -33,7 +35,13 @@ const DESKTOP: [Version; 2] = [version(450, Profile::Core), version(460, Profile
 
 impl Dialect {
     pub fn of(header: Header) -> Self {
-        Self { states_sets: header.is_vulkan, header, functions: Vec::new(), needs: Vec::new() }
+        Self {
+            states_sets: header.is_vulkan,
+            output_is_vulkan: header.is_vulkan,
+            header,
+            functions: Vec::new(),
+            needs: Vec::new(),
+        }
     }
 
     /// From what the module declares, before its code is read.
@@ -45,6 +53,9 @@ impl Dialect {
             Mode::MaximalReconvergence => Since::extension(&["GL_EXT_maximal_reconvergence"]),
             _ => Since::extension(&["GL_EXT_subgroup_uniform_control_flow"]),
         }));
+        if let Some(stray) = module.stray {
+            return stray.blame(|| refuse!("this instruction cannot stand outside a function"));
+        }
         let Some(model) = module.all(Op::MemoryModel).next() else { refuse!("the module has no memory model") };
         model.blame(|| {
             let addressing = model.choice(0, AddressingModel::from_u32)?;
@@ -70,7 +81,7 @@ impl Dialect {
             is_vulkan,
             modes: entry.rules(),
         };
-        Ok(Self { header, states_sets: is_vulkan && is_only_for_vulkan(module, entry), functions: Vec::new(), needs })
+        Ok(Self { states_sets: is_vulkan && is_only_for_vulkan(module, entry), needs, ..Self::of(header) })
     }
 
     /// Takes the first version that has all that `shader` and `more` need. Returns whether anything changed.

@@ -24,8 +24,9 @@ mod problem;
 mod uses;
 
 use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
-use lunargoo_core::interface::{Header, Stage};
+use lunargoo_core::interface::Stage;
 use lunargoo_core::ir::Shader;
+use lunargoo_core::target::{Api, NamedTarget};
 use lunargoo_core::types::Precision;
 
 pub use binary::is_module;
@@ -65,8 +66,10 @@ pub fn entry_point(bytes: &[u8], choice: Choice<'_>) -> Result<(String, Stage)> 
     Ok((entry.name, entry.stage))
 }
 
-/// `keeps_precision` says whether the output for a shader with this header has precisions.
-pub fn read(bytes: &[u8], choice: Choice<'_>, keeps_precision: &dyn Fn(&Header) -> bool) -> Read {
+/// The language that is to be written, given whether the module is for Vulkan. `None` stands for the module's own.
+pub type Output<'a> = &'a dyn Fn(bool) -> Option<NamedTarget>;
+
+pub fn read(bytes: &[u8], choice: Choice<'_>, output: Output<'_>) -> Read {
     let (mut files, mut warnings) = (Vec::new(), Vec::new());
     let shader = binary::words(bytes).and_then(|words| {
         let module = Module::parse(&words, |place, _| place as u32 + 1).map_err(problem::Problem::without_line)?;
@@ -77,7 +80,7 @@ pub fn read(bytes: &[u8], choice: Choice<'_>, keeps_precision: &dyn Fn(&Header) 
             let message = format!("GLSL can state `layout({left_out}) in;` only in the tessellation evaluation shader, so it is left out here");
             warnings.push(Diagnostic::warning(Span::default(), message));
         }
-        lower(&module, &entry, keeps_precision)
+        lower(&module, &entry, output)
     });
     Read { shader: shader.map_err(Into::into), warnings, files }
 }
@@ -86,10 +89,13 @@ pub fn read(bytes: &[u8], choice: Choice<'_>, keeps_precision: &dyn Fn(&Header) 
 /// guess does not serve, it is lowered again.
 fn lower(module: &Module<'_>, entry: &Entry<'_>, keeps_precision: &dyn Fn(&Header) -> bool) -> problem::Result<Shader> {
     let mut dialect = Dialect::guess(module, entry)?;
+    let output = output(dialect.header.is_vulkan);
+    dialect.output_is_vulkan &= output.is_none_or(|named| named.api == Api::Vulkan);
     let uses = Uses::find(module, entry.function)?;
     let lower_in = |dialect: &Dialect| -> problem::Result<_> {
         let mut header = dialect.header.clone();
-        header.ceiling = keeps_precision(&header).then_some(Precision::High);
+        let keeps_precision = output.map_or(header.has_precision(), |named| named.keeps_precision(true));
+        header.ceiling = keeps_precision.then_some(Precision::High);
         let shader = Shader::new(header);
         let unit = Unit::new(module, entry, &uses, &shader, dialect, None);
         code::lower(&unit)?;

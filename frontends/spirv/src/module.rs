@@ -45,6 +45,8 @@ pub struct Module<'w> {
     pub functions: FxHashMap<Id, Function<'w>>,
     /// What spans refer to, by index.
     pub files: Vec<(Id, File)>,
+    /// The first instruction that has no place outside a function. A capability that we lack may explain it.
+    pub stray: Option<Instruction<'w>>,
     definitions: FxHashMap<Id, Instruction<'w>>,
     names: FxHashMap<Subject, String>,
     /// Each with its first operand, or 0.
@@ -180,7 +182,10 @@ impl<'w> Module<'w> {
     fn measure(&mut self, instruction: Instruction<'w>) -> Result<()> {
         let name = format!("{:?}", instruction.op);
         let is_declaration = ["Type", "Constant", "SpecConstant", "Undef"].iter().any(|start| name.starts_with(start));
-        ensure!(is_declaration, "this instruction cannot stand outside a function");
+        if !is_declaration {
+            self.stray.get_or_insert(instruction);
+            return Ok(());
+        }
         let operands = instruction.operands;
         let parts = match instruction.op {
             Op::TypeVector | Op::TypeMatrix | Op::TypeImage | Op::TypeSampledImage => {

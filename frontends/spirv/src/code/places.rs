@@ -37,6 +37,8 @@ pub struct Place {
     pub name: String,
     /// The member of `gl_in` or `gl_out` that follows the first index.
     pub per_vertex_member: Option<&'static str>,
+    /// For a vector that is split, the path ends at its struct, and this is the member for its first lane.
+    pub first_lane: Option<u32>,
     /// Whether its first index is known to be `gl_InvocationID`.
     pub is_own_vertex: bool,
 }
@@ -44,7 +46,18 @@ pub struct Place {
 impl Place {
     pub fn whole(base: Base, ty: Type, pointee: Id, precision: Option<Precision>) -> Self {
         let (base_type, path, name) = (ty.clone(), Vec::new(), String::new());
-        Self { base, base_type, path, ty, pointee, precision, name, per_vertex_member: None, is_own_vertex: false }
+        Self {
+            base,
+            base_type,
+            path,
+            ty,
+            pointee,
+            precision,
+            name,
+            per_vertex_member: None,
+            first_lane: None,
+            is_own_vertex: false,
+        }
     }
 
     /// `part` is the number of a member, and may be anything for an element.
@@ -52,6 +65,11 @@ impl Place {
         (self.precision, self.ty) = (self.ty.part_precision(part, self.precision), self.ty.part(part));
         self.path.push(index);
     }
+}
+
+fn member_named(ty: &Type, name: &str) -> Option<u32> {
+    let Type::Struct(fields) = ty else { return None };
+    fields.members.iter().position(|member| member.name == name).map(|place| place as u32)
 }
 
 impl Lowering<'_> {
@@ -99,8 +117,17 @@ impl Lowering<'_> {
                 let root = self.unit.built_in(Subject(declaration.id, Some(member as u32)), ty, storage)?;
                 return Ok(self.whole_variable(root, ty));
             }
-            self.enter_member(&mut place, &self.unit.member_names(&declaration)?[member])?;
+            let name = &self.unit.member_names(&declaration)?[member];
+            if member_named(&place.ty, name).is_none() {
+                place.first_lane = member_named(&place.ty, &self.unit.lane_names(&declaration, member as u32)?[0]);
+            }
+            if place.first_lane.is_none() {
+                self.enter_member(&mut place, name)?;
+            }
             return Ok(Place { pointee: ty, ..place });
+        }
+        if let Some(first) = place.first_lane {
+            return self.split_lane(place, first, index);
         }
         let has_parts = matches!(declaration.op, S::TypeArray | S::TypeRuntimeArray | S::TypeVector | S::TypeMatrix);
         let is_indexable =
@@ -116,12 +143,27 @@ impl Lowering<'_> {
     }
 
     fn enter_member(&self, place: &mut Place, name: &str) -> Result<()> {
-        let Type::Struct(fields) = &place.ty else { refuse!("a `{}` has no members", place.ty) };
-        let Some(member) = fields.members.iter().position(|member| member.name == name) else {
-            refuse!("`{name}` is used, though its capability is not declared")
+        let Some(member) = member_named(&place.ty, name) else {
+            refuse!("`{name}` is used, though it or its capability is not declared")
         };
-        place.enter(self.b.index(member as u32), member as u32);
+        place.enter(self.b.index(member), member);
         Ok(())
+    }
+
+    fn split_lane(&self, mut place: Place, first: u32, index: Value) -> Result<Place> {
+        let vector = self.unit.module.expect(place.pointee, S::TypeVector)?;
+        let [lane_type, lanes] = vector.words()?;
+        match index.as_int().filter(|&lane| lane < lanes.into()) {
+            Some(lane) => place.enter(self.b.index(first + lane as u32), first + lane as u32),
+            None => {
+                let is_constant = self.variable_of(&place).is_some_and(|variable| variable.storage == Storage::Uniform);
+                ensure!(is_constant, "a vector of a buffer that GLSL cannot align is indexed at run time");
+                let Operand { value, ty, precision } = self.read(&place)?;
+                place = Place::whole(Base::Value(value), ty, lane_type, precision);
+                place.enter(index, 0);
+            }
+        }
+        Ok(Place { pointee: lane_type, first_lane: None, ..place })
     }
 
     /// Enters a struct that is only there to pad its first member, or to make a block of it.
@@ -140,7 +182,7 @@ impl Lowering<'_> {
         // The stage decides how long such an array is.
         let is_per_vertex = place.path.is_empty()
             && self.variable_of(place).is_some_and(|variable| variable.is_per_vertex(self.unit.entry.stage));
-        let is_whole = !ty.is_aggregate() || (ty == place.ty && !is_per_vertex);
+        let is_whole = place.first_lane.is_none() && (!ty.is_aggregate() || (ty == place.ty && !is_per_vertex));
         ensure!(is_whole || ty.part_count() > 0, "an array of specialised length is copied to one of another layout");
         Ok((ty, is_whole))
     }
@@ -170,7 +212,8 @@ impl Lowering<'_> {
         }
         let parts = (0..ty.part_count()).map(|index| self.read(&self.step(place.clone(), self.b.index(index))?));
         let parts = parts.collect::<Result<Vec<_>>>()?;
-        self.assemble(&ty, parts.clone(), parts.iter().filter_map(|part| part.precision).max())
+        let precision = parts.iter().filter_map(|part| part.precision).max();
+        if ty.is_aggregate() { self.assemble(&ty, parts, precision) } else { Ok(self.join(&parts, precision)) }
     }
 
     fn read_whole(&self, place: &Place) -> Operand {

@@ -1,9 +1,10 @@
 //! Finds the GLSL that puts every member of a block at the module's own offset.
 //!
 //! GLSL has three sets of rules, and `offset` for a block's own members. If that is not enough, as for HLSL's packing,
-//! structs get members for padding, and the elements of an array are wrapped in such a struct:
+//! a vector is split into its lanes, structs get members for padding, and elements are wrapped in such a struct:
 //!
 //! ```text
+//! vec3 eye, at offset 4                      float eye_x; float eye_y; float eye_z;
 //! float weights[4], with a stride of 16      struct Padded { float value; float padding[3]; } weights[4];
 //! ```
 
@@ -27,6 +28,7 @@ const MAX_SINGLE_FLOATS: u32 = 16;
 struct Attempt<'a> {
     unit: &'a Unit<'a>,
     packing: Packing,
+    /// Whether members may be added and split.
     may_pad: bool,
 }
 
@@ -43,6 +45,17 @@ impl Unit<'_> {
         })
     }
 
+    /// The members that stand for the lanes of a vector that is split.
+    pub fn lane_names(&self, of: &Instruction<'_>, member: u32) -> Result<[String; 4]> {
+        let (names, mut scope) = (self.member_names(of)?, Scope::default());
+        self.spend(names.len() / 16)?;
+        names.iter().for_each(|name| scope.reserve(name));
+        let mut all = names.iter().map(|name| {
+            ["x", "y", "z", "w"].map(|lane| scope.fresh(&format!("{}_{lane}", name.trim_end_matches('_'))))
+        });
+        Ok(all.nth(member as usize).expect("each member has a name"))
+    }
+
     /// For a pointer to what is no struct.
     pub(super) fn pack_value(&self, ty: Id) -> Result<(Layout, Type)> {
         let (packing, ty) =
@@ -56,12 +69,15 @@ impl Unit<'_> {
             Packing::Std430 => [Packing::Std430, Packing::Std140, Packing::Scalar],
             Packing::Scalar => [Packing::Scalar, Packing::Std430, Packing::Std140],
         };
+        let needs_extension =
+            |packing| packing == Packing::Scalar || (packing, first) == (Packing::Std430, Packing::Std140);
+        let mut attempts = [false, true].map(|may_pad| order.map(|packing| (may_pad, packing))).concat();
+        attempts.sort_by_key(|&(_, packing)| needs_extension(packing) && !self.output_is_vulkan);
         let mut last = None;
-        for (may_pad, packing) in [false, true].into_iter().flat_map(|may_pad| order.map(|packing| (may_pad, packing)))
-        {
+        for (may_pad, packing) in attempts {
             match try_it(&Attempt { unit: self, packing, may_pad }) {
                 Ok(found) => {
-                    if packing == Packing::Scalar || (packing, first) == (Packing::Std430, Packing::Std140) {
+                    if needs_extension(packing) {
                         self.need(&["GL_EXT_scalar_block_layout"]);
                     }
                     return Ok((word(&format!("{packing:?}").to_lowercase()), found));
@@ -153,7 +169,18 @@ impl Attempt<'_> {
             let Some(offset) = self.unit.module.decoration(subject(index), Decoration::Offset) else {
                 refuse!("the member `{}` of a block has no offset", member.name)
             };
-            members.push((offset, index, member));
+            if !self.may_pad || member.ty.lanes() == 1 || offset.is_multiple_of(self.rules(false).alignment(&member.ty))
+            {
+                members.push((offset, index, member));
+                continue;
+            }
+            let (ty, names) = (member.ty.part(0), self.unit.lane_names(of, index)?);
+            let offsets = (0..member.ty.lanes()).map(|lane| offset.saturating_add(lane * self.rules(false).size(&ty)));
+            members.extend(
+                offsets
+                    .zip(names)
+                    .map(|(offset, name)| (offset, index, Member { name, ty: ty.clone(), ..member.clone() })),
+            );
         }
         members.sort_by_key(|member| member.0);
         Ok(members)

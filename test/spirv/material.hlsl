@@ -27,7 +27,7 @@ Vertex vertex(float3 position : POSITION, float2 uv : TEXCOORD0, uint number : S
 
 float mix(float a, float b) { return a * 0.25 + b; }
 
-float4 pixel(Vertex input, bool isFront : SV_IsFrontFacing) : SV_Target {
+float4 pixel(Vertex input, bool isFront : SV_IsFrontFace) : SV_Target {
     float4 colour = albedo.Sample(smooth_, input.uv, int2(1, -1));
     clip(colour.a - 0.5);
     uint width, height;

@@ -87,7 +87,7 @@ pub fn read(bytes: &[u8], choice: Choice<'_>, output: Output<'_>) -> Read {
 
 /// What a shader needs of GLSL is known only once it is lowered, and its header is written first. So if the first
 /// guess does not serve, it is lowered again.
-fn lower(module: &Module<'_>, entry: &Entry<'_>, keeps_precision: &dyn Fn(&Header) -> bool) -> problem::Result<Shader> {
+fn lower(module: &Module<'_>, entry: &Entry<'_>, output: Output<'_>) -> problem::Result<Shader> {
     let mut dialect = Dialect::guess(module, entry)?;
     let output = output(dialect.header.is_vulkan);
     dialect.output_is_vulkan &= output.is_none_or(|named| named.api == Api::Vulkan);

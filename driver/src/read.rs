@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use lunargoo_core::diagnostic::{self as inner, Span};
 
+use lunargoo_core::ir::Shader;
 use lunargoo_frontend_spirv::{self as spirv, Choice, Read};
 
 use crate::unit::{self, Stages, Unit};
@@ -22,7 +23,20 @@ pub fn read<'s>(stages: &Stages<'s>, options: &Options) -> Result<Vec<Unit<'s>>,
 }
 
 fn read_texts<'s>(stages: &Stages<'s>, options: &Options) -> Result<Vec<Unit<'s>>, Error> {
-    read_glsl::read(stages, options)
+    let mut units = read_glsl::read(stages, options)?;
+    if options.through_spirv {
+        unit::each(&mut units, |unit| read_through_spirv(unit, options).map(|shader| unit.shader = shader))?;
+    }
+    Ok(units)
+}
+
+/// The same shader, with the code of the module that glslang makes of it.
+fn read_through_spirv(unit: &Unit<'_>, options: &Options) -> inner::Result<Shader> {
+    spirv::check_expressible(&unit.shader)?;
+    let words = read_glsl::to_spirv(unit, options).map_err(|log| {
+        inner::Diagnostic::error(Span::default(), format!("glslang cannot make SPIR-V of this shader: {}", log.trim()))
+    })?;
+    spirv::read_as(&words, &unit.shader)
 }
 
 fn read_module<'s>(stage: Stage, sources: &[&'s Source], options: &Options) -> Result<Unit<'s>, Error> {

@@ -116,9 +116,14 @@ impl Source {
         &self.name
     }
 
+    /// The bytes of the module, or of the decoded text.
+    pub fn bytes(&self) -> &[u8] {
+        self.module.as_ref().map_or(self.text.as_bytes(), |module| &module.bytes)
+    }
+
     /// Its size in bytes: that of the module, or of the decoded text.
     pub fn size(&self) -> usize {
-        self.module.as_ref().map_or(self.text.len(), |module| module.bytes.len())
+        self.bytes().len()
     }
 
     /// The stage that it belongs to.

@@ -17,6 +17,7 @@ mod code;
 mod declare;
 mod dialect;
 mod entry;
+mod expressible;
 mod flow;
 mod module;
 mod names;
@@ -33,6 +34,7 @@ pub use binary::is_module;
 use declare::Unit;
 use dialect::Dialect;
 use entry::Entry;
+pub use expressible::check_expressible;
 use module::Module;
 use uses::Uses;
 

@@ -62,7 +62,7 @@ impl Lowering<'_> {
 
     /// To or from a buffer reference.
     pub(super) fn cast(&self, operand: &Operand, to: &Type) -> Operand {
-        let value = self.b.opaque_op(Op::Convert, to, &[operand.typed()]);
+        let value = self.b.opaque_op(Op::Cast, to, &[operand.typed()]);
         Operand { value, ty: to.clone(), precision: self.unit.shader.header.ceiling.filter(|_| to.takes_precision()) }
     }
 

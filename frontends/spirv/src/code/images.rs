@@ -1,6 +1,7 @@
 //! Handles, storage images and queries.
 
 use lunargoo_core::constant::Literal;
+use lunargoo_core::ir::Typed;
 use lunargoo_core::ops::Op;
 use lunargoo_core::ops::spirv::opaque::{Image, Usage};
 use lunargoo_core::types::{Scalar, Type};
@@ -51,12 +52,20 @@ impl Extras {
 impl Lowering<'_> {
     pub(super) fn sampled_image(&mut self, i: &Instruction<'_>) -> Result<Item> {
         let (module, [texture, sampler]) = (self.unit.module, i.words()?);
-        let fits = module.expect(i.ty, S::TypeSampledImage)?.word(0)? == module.type_id(texture)?;
-        ensure!(fits, "a sampled image has another type than its image");
+        ensure!(
+            self.is_sampled_form(i.ty, module.type_id(texture)?)?,
+            "a sampled image has another type than its image"
+        );
         module.expect(module.type_id(sampler)?, S::TypeSampler)?;
         let (texture, image) = self.handle(texture)?;
         ensure!(image.usage == Usage::Texture, "a `{image}` cannot be given a sampler");
         Ok(Item::Separate(texture, self.value(sampler)?))
+    }
+
+    /// The two may differ in whether they hold depths.
+    fn is_sampled_form(&self, sampled: Id, image: Id) -> Result<bool> {
+        let inside = self.unit.module.expect(sampled, S::TypeSampledImage)?.word(0)?;
+        Ok(self.unit.image(self.unit.module.expect(image, S::TypeImage)?.id)? == self.unit.image(inside)?)
     }
 
     /// Any kind of image, and what its type says.
@@ -71,11 +80,12 @@ impl Lowering<'_> {
             Item::Separate(texture, sampler) => {
                 let image = Image { is_shadow: compares.unwrap_or(declared.is_shadow), ..declared };
                 let ty = Type::Opaque(image.to_string().into());
-                Operand {
-                    value: self.b.opaque_op(Op::Combine, &ty, &[texture.typed(), sampler.typed()]),
-                    ty,
-                    ..texture
+                let mut value = self.b.opaque_op(Op::Combine, &ty, &[texture.typed(), sampler.typed()]);
+                // GLSL does not carry it from the index through the constructor.
+                if self.unit.uses.non_uniform.contains(&id) {
+                    value = self.b.opaque_op(Op::NonUniform, &ty, &[Typed::new(value, ty.clone())]);
                 }
+                Operand { value, ty, ..texture }
             }
             _ => self.value(id)?,
         };
@@ -160,7 +170,7 @@ impl Lowering<'_> {
     pub(super) fn image_access(&mut self, i: &Instruction<'_>) -> Result<Option<Operand>> {
         let module = self.unit.module;
         if i.op == S::Image {
-            let fits = module.expect(module.type_id(i.word(0)?)?, S::TypeSampledImage)?.word(0)? == i.ty;
+            let fits = self.is_sampled_form(module.type_id(i.word(0)?)?, i.ty)?;
             ensure!(fits, "an image has another type than its sampled image");
             return match self.item(i.word(0)?)? {
                 Item::Separate(texture, _) => Ok(Some(texture)),

@@ -4,8 +4,9 @@
 use lunargoo_core::interface::{Qualifiers, Storage, Variable};
 use lunargoo_core::ir::Typed;
 use lunargoo_core::llvm::Value;
+use lunargoo_core::ops::Op;
 use lunargoo_core::types::{Precision, Scalar, Type};
-use rspirv::spirv::Op as S;
+use rspirv::spirv::{Decoration, Op as S};
 
 use super::{Lowering, Operand};
 use crate::binary::Id;
@@ -37,8 +38,8 @@ pub struct Place {
     pub name: String,
     /// The member of `gl_in` or `gl_out` that follows the first index.
     pub per_vertex_member: Option<&'static str>,
-    /// For a vector that is split, the path ends at its struct, and this is the member for its first lane.
-    pub first_lane: Option<u32>,
+    /// For a member that is split, the path ends at its struct, and this is the member for its first part.
+    pub first_part: Option<u32>,
     /// Whether its first index is known to be `gl_InvocationID`.
     pub is_own_vertex: bool,
 }
@@ -55,7 +56,7 @@ impl Place {
             precision,
             name,
             per_vertex_member: None,
-            first_lane: None,
+            first_part: None,
             is_own_vertex: false,
         }
     }
@@ -119,15 +120,18 @@ impl Lowering<'_> {
             }
             let name = &self.unit.member_names(&declaration)?[member];
             if member_named(&place.ty, name).is_none() {
-                place.first_lane = member_named(&place.ty, &self.unit.lane_names(&declaration, member as u32)?[0]);
+                place.first_part = member_named(&place.ty, &self.unit.part_name(&declaration, member as u32, 0)?);
             }
-            if place.first_lane.is_none() {
-                self.enter_member(&mut place, name)?;
+            let is_row_major = self.unit.module.has(Subject(declaration.id, Some(member as u32)), Decoration::RowMajor);
+            match (place.first_part, self.unit.module.declaration(ty)?.op) {
+                (Some(first), S::TypeMatrix) if is_row_major => return self.split_rows(&place, first, ty),
+                (Some(_), _) => {}
+                (None, _) => self.enter_member(&mut place, name)?,
             }
             return Ok(Place { pointee: ty, ..place });
         }
-        if let Some(first) = place.first_lane {
-            return self.split_lane(place, first, index);
+        if let Some(first) = place.first_part {
+            return self.split_part(place, first, index);
         }
         let has_parts = matches!(declaration.op, S::TypeArray | S::TypeRuntimeArray | S::TypeVector | S::TypeMatrix);
         let is_indexable =
@@ -150,20 +154,40 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    fn split_lane(&self, mut place: Place, first: u32, index: Value) -> Result<Place> {
-        let vector = self.unit.module.expect(place.pointee, S::TypeVector)?;
-        let [lane_type, lanes] = vector.words()?;
-        match index.as_int().filter(|&lane| lane < lanes.into()) {
-            Some(lane) => place.enter(self.b.index(first + lane as u32), first + lane as u32),
+    fn split_part(&self, mut place: Place, first: u32, index: Value) -> Result<Place> {
+        let (ty, pointee) = (self.unit.ty(place.pointee)?, self.unit.module.declaration(place.pointee)?.word(0)?);
+        match index.as_int().filter(|&part| part < ty.part_count().into()) {
+            Some(part) => place.enter(self.b.index(first + part as u32), first + part as u32),
             None => {
-                let is_constant = self.variable_of(&place).is_some_and(|variable| variable.storage == Storage::Uniform);
-                ensure!(is_constant, "a vector of a buffer that GLSL cannot align is indexed at run time");
-                let Operand { value, ty, precision } = self.read(&place)?;
-                place = Place::whole(Base::Value(value), ty, lane_type, precision);
+                place = self.snapshot(&place, self.read(&place)?)?;
                 place.enter(index, 0);
             }
         }
-        Ok(Place { pointee: lane_type, first_lane: None, ..place })
+        place = Place { pointee, first_part: None, ..place };
+        self.unwrap(&mut place)?;
+        Ok(place)
+    }
+
+    /// The matrix of the type `pointee` whose rows are members, from `first` on.
+    fn split_rows(&self, holder: &Place, first: u32, pointee: Id) -> Result<Place> {
+        let ty = self.unit.ty(pointee)?;
+        let Type::Matrix { scalar, columns, rows } = ty else { unreachable!("the caller checked") };
+        let row = |member: u32| {
+            let mut row = holder.clone();
+            row.enter(self.b.index(member), member);
+            self.read_whole(&row)
+        };
+        let all: Vec<Operand> = (first..first + rows).map(row).collect();
+        let precision = all[0].precision;
+        let transposed = self.assemble(&Type::Matrix { scalar, columns: rows, rows: columns }, all, precision)?;
+        Ok(Place { pointee, ..self.snapshot(holder, self.compute(Op::Transpose, &[transposed], &ty, precision))? })
+    }
+
+    /// `value`, which was read from `place`, as a place of its own. That is right only if it cannot change.
+    fn snapshot(&self, place: &Place, Operand { value, ty, precision }: Operand) -> Result<Place> {
+        let is_constant = self.variable_of(place).is_some_and(|variable| variable.storage == Storage::Uniform);
+        ensure!(is_constant, "a member of a buffer has to be split to keep its layout, and then cannot be indexed");
+        Ok(Place::whole(Base::Value(value), ty, place.pointee, precision))
     }
 
     /// Enters a struct that is only there to pad its first member, or to make a block of it.
@@ -182,7 +206,7 @@ impl Lowering<'_> {
         // The stage decides how long such an array is.
         let is_per_vertex = place.path.is_empty()
             && self.variable_of(place).is_some_and(|variable| variable.is_per_vertex(self.unit.entry.stage));
-        let is_whole = place.first_lane.is_none() && (!ty.is_aggregate() || (ty == place.ty && !is_per_vertex));
+        let is_whole = place.first_part.is_none() && (!ty.is_aggregate() || (ty == place.ty && !is_per_vertex));
         ensure!(is_whole || ty.part_count() > 0, "an array of specialised length is copied to one of another layout");
         Ok((ty, is_whole))
     }
@@ -213,7 +237,7 @@ impl Lowering<'_> {
         let parts = (0..ty.part_count()).map(|index| self.read(&self.step(place.clone(), self.b.index(index))?));
         let parts = parts.collect::<Result<Vec<_>>>()?;
         let precision = parts.iter().filter_map(|part| part.precision).max();
-        if ty.is_aggregate() { self.assemble(&ty, parts, precision) } else { Ok(self.join(&parts, precision)) }
+        if ty.lanes() == 1 { self.assemble(&ty, parts, precision) } else { Ok(self.join(&parts, precision)) }
     }
 
     fn read_whole(&self, place: &Place) -> Operand {

@@ -1,7 +1,7 @@
 //! Finds the GLSL that puts every member of a block at the module's own offset.
 //!
 //! GLSL has three sets of rules, and `offset` for a block's own members. If that is not enough, as for HLSL's packing,
-//! a vector is split into its lanes, structs get members for padding, and elements are wrapped in such a struct:
+//! a member is split into its parts, structs get members for padding, and elements are wrapped in such a struct:
 //!
 //! ```text
 //! vec3 eye, at offset 4                      float eye_x; float eye_y; float eye_z;
@@ -23,6 +23,7 @@ use crate::problem::{Result, ensure, refuse};
 
 /// std140 pads with single floats, since its arrays have a stride of 16.
 const MAX_SINGLE_FLOATS: u32 = 16;
+const MAX_SPLIT_ELEMENTS: u32 = 64;
 
 /// One attempt at a block.
 struct Attempt<'a> {
@@ -45,15 +46,25 @@ impl Unit<'_> {
         })
     }
 
-    /// The members that stand for the lanes of a vector that is split.
-    pub fn lane_names(&self, of: &Instruction<'_>, member: u32) -> Result<[String; 4]> {
-        let (names, mut scope) = (self.member_names(of)?, Scope::default());
+    /// The name of the member that stands for one part of a member that is split.
+    pub fn part_name(&self, of: &Instruction<'_>, member: u32, part: u32) -> Result<String> {
+        let names = self.member_names(of)?;
         self.spend(names.len() / 16)?;
-        names.iter().for_each(|name| scope.reserve(name));
-        let mut all = names.iter().map(|name| {
-            ["x", "y", "z", "w"].map(|lane| scope.fresh(&format!("{}_{lane}", name.trim_end_matches('_'))))
-        });
-        Ok(all.nth(member as usize).expect("each member has a name"))
+        let mut stem = names[member as usize].trim_end_matches('_').to_owned();
+        let starts_another = |stem: &str| {
+            let rests = (0..)
+                .zip(names.iter())
+                .filter(|(other, _)| *other != member)
+                .filter_map(|(_, name)| name.strip_prefix(stem));
+            rests.into_iter().any(|rest| rest.is_empty() || rest.starts_with('_'))
+        };
+        while starts_another(&stem) {
+            stem = format!("{stem}p{member}");
+        }
+        Ok(match self.module.declaration(of.word(member as usize)?)?.op {
+            Op::TypeVector => format!("{stem}_{}", ["x", "y", "z", "w"][part as usize]),
+            _ => format!("{stem}_{part}"),
+        })
     }
 
     /// For a pointer to what is no struct.
@@ -73,7 +84,7 @@ impl Unit<'_> {
             |packing| packing == Packing::Scalar || (packing, first) == (Packing::Std430, Packing::Std140);
         let mut attempts = [false, true].map(|may_pad| order.map(|packing| (may_pad, packing))).concat();
         attempts.sort_by_key(|&(_, packing)| needs_extension(packing) && !self.output_is_vulkan);
-        let mut last = None;
+        let mut reason = None;
         for (may_pad, packing) in attempts {
             match try_it(&Attempt { unit: self, packing, may_pad }) {
                 Ok(found) => {
@@ -82,10 +93,11 @@ impl Unit<'_> {
                     }
                     return Ok((word(&format!("{packing:?}").to_lowercase()), found));
                 }
-                Err(problem) => last = Some(problem),
+                Err(problem) if may_pad && packing == first => reason = Some(problem),
+                Err(_) => {}
             }
         }
-        Err(last.expect("there was an attempt"))
+        Err(reason.expect("every packing was tried"))
     }
 
     /// Adds the structs of an attempt, whose keys are the names that they would like, to the shader.
@@ -133,7 +145,7 @@ impl Attempt<'_> {
             let rules = self.rules(majors[index as usize]);
             let natural = self.check_place(&member, offset, end, rules)?;
             let layout = &mut member.qualifiers.layout;
-            layout.extend(rules.is_row_major.then(|| word("row_major")));
+            layout.extend((rules.is_row_major && member.ty.contains(&Type::is_matrix)).then(|| word("row_major")));
             layout.extend((offset != natural).then(|| Layout { name: "offset".into(), value: Some(offset.into()) }));
             end = offset.saturating_add(rules.size(&self.sized(&member.ty)));
             placed.push((index, member));
@@ -169,21 +181,40 @@ impl Attempt<'_> {
             let Some(offset) = self.unit.module.decoration(subject(index), Decoration::Offset) else {
                 refuse!("the member `{}` of a block has no offset", member.name)
             };
-            if !self.may_pad || member.ty.lanes() == 1 || offset.is_multiple_of(self.rules(false).alignment(&member.ty))
-            {
-                members.push((offset, index, member));
-                continue;
-            }
-            let (ty, names) = (member.ty.part(0), self.unit.lane_names(of, index)?);
-            let offsets = (0..member.ty.lanes()).map(|lane| offset.saturating_add(lane * self.rules(false).size(&ty)));
-            members.extend(
-                offsets
-                    .zip(names)
-                    .map(|(offset, name)| (offset, index, Member { name, ty: ty.clone(), ..member.clone() })),
-            );
+            members.push((offset, index, member));
         }
         members.sort_by_key(|member| member.0);
-        Ok(members)
+        let mut placed = Vec::new();
+        for (place, (offset, index, member)) in members.iter().cloned().enumerate() {
+            let room = members.get(place + 1).map_or(u32::MAX, |next| next.0 - offset);
+            let Some((ty, count, stride)) = self.split(&member.ty, offset, room, self.rules(is_row_major(index)))
+            else {
+                placed.push((offset, index, member));
+                continue;
+            };
+            for part in 0..count {
+                let part_member =
+                    Member { name: self.unit.part_name(of, index, part)?, ty: ty.clone(), ..member.clone() };
+                placed.push((offset.saturating_add(part.saturating_mul(stride)), index, part_member));
+            }
+        }
+        Ok(placed)
+    }
+
+    /// The type, number and stride of the parts of a member that cannot stay whole: a vector that is not aligned, or a
+    /// matrix or an array that has the next member in the padding at its end.
+    fn split(&self, ty: &Type, offset: u32, room: u32, rules: Rules) -> Option<(Type, u32, u32)> {
+        let (part, count) = match *ty {
+            _ if !self.may_pad => return None,
+            Type::Vector(_, lanes @ 2..) if !offset.is_multiple_of(rules.alignment(ty)) => {
+                return Some((ty.part(0), lanes, rules.size(&ty.part(0))));
+            }
+            Type::Matrix { scalar, columns, rows } if rules.is_row_major => (Type::Vector(scalar, columns), rows),
+            Type::Matrix { .. } | Type::Array(_, 1..=MAX_SPLIT_ELEMENTS) => (ty.part(0), ty.part_count()),
+            _ => return None,
+        };
+        let stride = rules.array_stride(&part);
+        (matches!(part, Type::Vector(..)) && rules.size(ty) > room).then_some((part, count, stride))
     }
 
     /// Returns where the member would lie if nothing were said.
@@ -191,7 +222,7 @@ impl Attempt<'_> {
         let (name, alignment) = (&member.name, rules.alignment(&member.ty));
         ensure!(offset >= end, "no layout of GLSL has `{name}` at offset {offset}, inside the member before it");
         ensure!(offset.is_multiple_of(alignment), "no layout of GLSL has `{name}` at offset {offset}");
-        Ok(end.next_multiple_of(alignment))
+        Ok(end.checked_next_multiple_of(alignment).unwrap_or(offset))
     }
 
     /// The type `id` as it lies in `member`.

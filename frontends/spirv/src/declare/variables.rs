@@ -131,8 +131,8 @@ impl Unit<'_> {
             _ => self.plain_variable(variable, storage)?,
         };
         let is_passed = matches!(storage, Storage::In | Storage::Out);
- ensure!(!is_passed || !declared.ty.contains(&Type::is_bool), "an input or output cannot hold a bool");
- let initializer = match variable.operands.get(1) {
+        ensure!(!is_passed || !declared.ty.contains(&Type::is_bool), "an input or output cannot hold a bool");
+        let initializer = match variable.operands.get(1) {
             Some(&value) if class == StorageClass::UniformConstant => Some(self.literal(value)?),
             Some(_) => {
                 let is_set_by_code = matches!(storage, Storage::Private | Storage::Out);

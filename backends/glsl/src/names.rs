@@ -111,11 +111,11 @@ impl Names {
             .structs
             .iter()
             .partition(|fields| interface_structs.contains(&fields.key) || fields.name().starts_with("gl_"));
-        let mut structs: FxHashMap<String, String> = FxHashMap::default();
+        let (mut structs, mut given) = (FxHashMap::<String, String>::default(), FxHashSet::default());
         for fields in &fixed {
             // Two units may each have a struct of one name. Blocks of one name differ in their storage.
             let name = renamed(fields.name());
-            let is_second = !fields.is_block && structs.values().any(|earlier| *earlier == name);
+            let is_second = !given.insert(name.clone()) && !fields.is_block;
             structs.insert(fields.key.clone(), if is_second { scope.fresh(&name) } else { scope.reserve(&name) });
         }
         structs.extend(

@@ -13,11 +13,14 @@ use crate::analysis::Cfg;
 /// A block, and a place in it: phis stand at 0, and its end and edges after all else.
 type Point = (usize, usize);
 
+/// The values of one variable that each block defines or receives. Only values in the same block can overlap.
+type Presence = FxHashMap<usize, Vec<Id>>;
+
 /// The local of each named node.
 pub(super) fn assign(dag: &Dag, cfg: &Cfg, places: &[Placement], locals: &mut Vec<Local>) -> Vec<Option<usize>> {
     let mut lives = Lives::new(dag, cfg, places);
     let mut leader: Vec<Id> = (0..dag.nodes.len()).collect();
-    let mut members: FxHashMap<Id, Vec<Id>> = FxHashMap::default();
+    let mut groups: FxHashMap<Id, Presence> = FxHashMap::default();
     let mut copies: Vec<(bool, Id, Id)> = Vec::new();
     for (from, block) in dag.blocks.iter().enumerate() {
         copies.extend(block.copies.iter().map(|&(to, phi, value)| (to > from, phi, through_holds(dag, places, value))));
@@ -33,15 +36,22 @@ pub(super) fn assign(dag: &Dag, cfg: &Cfg, places: &[Placement], locals: &mut Ve
         // A counter stays apart, so that its loop can declare it.
         let stays_apart =
             matches!(b.form, Form::Output | Form::Precise) || b.is_counter || (a.is_counter && is_forward);
-        if places[value] != Placement::Named || !is_alike || stays_apart || leader[phi] == leader[value] {
+        let leaders = [phi, value].map(|id| find_leader(&mut leader, id));
+        if places[value] != Placement::Named || !is_alike || stays_apart || leaders[0] == leaders[1] {
             continue;
         }
-        let [first, second] = [phi, value].map(|id| members.remove(&leader[id]).unwrap_or_else(|| vec![id]));
-        if first.iter().any(|&a| second.iter().any(|&b| lives.overlap(a, b))) {
-            members.extend([(leader[phi], first), (leader[value], second)]);
+        let mut both = leaders.map(|id| (id, groups.remove(&id).unwrap_or_else(|| lives.presence(id))));
+        both.sort_by_key(|(_, group)| group.len());
+        let [(_, small), (_, large)] = &mut both;
+        let meet = |(block, own): (&usize, &Vec<Id>)| {
+            large.get(block).is_some_and(|others| own.iter().any(|&a| others.iter().any(|&b| lives.overlap(a, b))))
+        };
+        if small.iter().any(meet) {
+            groups.extend(both);
         } else {
-            second.iter().for_each(|&id| leader[id] = leader[phi]);
-            members.insert(leader[phi], [first, second].concat());
+            small.drain().for_each(|(block, ids)| large.entry(block).or_default().extend(ids));
+            leader[leaders[1]] = leaders[0];
+            groups.insert(leaders[0], std::mem::take(large));
         }
     }
 
@@ -49,17 +59,26 @@ pub(super) fn assign(dag: &Dag, cfg: &Cfg, places: &[Placement], locals: &mut Ve
     let mut homes = vec![None; dag.nodes.len()];
     for &id in dag.blocks.iter().flat_map(|block| &block.nodes).filter(|&&id| places[id] == Placement::Named) {
         let node = &dag.nodes[id];
-        let home = *homes[leader[id]].get_or_insert(locals.len());
+        let leader = find_leader(&mut leader, id);
+        let home = *homes[leader].get_or_insert(locals.len());
         if home == locals.len() {
             let local = Local::new(None, node.ty.clone(), node.precision.filter(|_| node.ty.takes_precision()));
             locals.push(Local { hash: hashes[id], is_precise: node.form == Form::Precise, ..local });
         }
-        if locals[home].name.is_none() || (leader[id] == id && node.name.is_some()) {
+        if locals[home].name.is_none() || (leader == id && node.name.is_some()) {
             locals[home].name.clone_from(&node.name);
         }
         homes[id] = Some(home);
     }
     homes
+}
+
+fn find_leader(leader: &mut [Id], mut id: Id) -> Id {
+    while leader[id] != id {
+        leader[id] = leader[leader[id]];
+        id = leader[id];
+    }
+    id
 }
 
 fn through_holds(dag: &Dag, places: &[Placement], mut id: Id) -> Id {
@@ -155,27 +174,31 @@ impl<'a> Lives<'a> {
         lives
     }
 
-    fn overlap(&mut self, a: Id, b: Id) -> bool {
+    /// Of the value alone. Call it before asking about that value.
+    fn presence(&mut self, id: Id) -> Presence {
+        let (home, mut blocks) = (self.defined[id].0, FxHashSet::default());
+        let mut pending: Vec<usize> = self.used[id].iter().map(|point| point.0).collect();
+        while let Some(block) = pending.pop() {
+            if block != home && blocks.insert(block) {
+                pending.extend(&self.cfg.predecessors[block]);
+            }
+        }
+        let presence = blocks.iter().chain([&home]).map(|&block| (block, vec![id])).collect();
+        self.live_in.insert(id, blocks);
+        presence
+    }
+
+    fn overlap(&self, a: Id, b: Id) -> bool {
         self.defined[a] == self.defined[b] || self.is_live(a, self.defined[b]) || self.is_live(b, self.defined[a])
     }
 
     /// Whether the value is still needed just after `point`.
-    fn is_live(&mut self, id: Id, (block, position): Point) -> bool {
+    fn is_live(&self, id: Id, (block, position): Point) -> bool {
         let (home, start) = self.defined[id];
         if !self.cfg.dominates(home, block) || (home == block && start > position) {
             return false;
         }
-        let live_in = self.live_in.entry(id).or_insert_with(|| {
-            let (mut blocks, mut pending) =
-                (FxHashSet::default(), self.used[id].iter().map(|point| point.0).collect::<Vec<_>>());
-            while let Some(block) = pending.pop() {
-                if block != home && blocks.insert(block) {
-                    pending.extend(&self.cfg.predecessors[block]);
-                }
-            }
-            blocks
-        });
-        self.cfg.successors[block].iter().any(|next| live_in.contains(next))
+        self.cfg.successors[block].iter().any(|next| self.live_in[&id].contains(next))
             || self.used[id].iter().any(|used| used.0 == block && used.1 > position)
     }
 }

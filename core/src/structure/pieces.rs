@@ -1,5 +1,9 @@
 //! Writes each block as statements. An edge that carries copies for phis becomes a piece of its own.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+
 use super::dag::{self, Dag, Form, Id};
 use super::placement::Placement;
 use super::{Expr, Kind, Local, Stmt};
@@ -161,13 +165,32 @@ impl Writer<'_> {
     /// Orders assignments that are meant to happen at once. One of a cycle goes through a new variable.
     fn in_sequence(&mut self, mut copies: Vec<(Expr, Expr)>) -> Vec<Stmt> {
         copies.retain(|(to, from)| to.kind != from.kind);
+        let is_target = |(index, (to, _)): (usize, &(Expr, Expr))| {
+            if let Kind::Local(local) = to.kind { Some((local, index)) } else { None }
+        };
+        let targets: FxHashMap<usize, usize> = copies.iter().enumerate().filter_map(is_target).collect();
+        // For each copy: the others whose targets it reads, and how often those still to come read its own.
+        let (mut reads, mut readers) = (vec![Vec::new(); copies.len()], vec![0; copies.len()]);
+        for (index, (_, from)) in copies.iter().enumerate() {
+            from.walk(&mut |expr| {
+                let other = if let Kind::Local(local) = expr.kind { targets.get(&local) } else { None };
+                if let Some(&other) = other.filter(|&&other| other != index) {
+                    reads[index].push(other);
+                    readers[other] += 1;
+                }
+            });
+        }
+        let mut unread: BTreeSet<usize> = (0..copies.len()).filter(|&index| readers[index] == 0).collect();
+        let mut waiting: BTreeMap<usize, (Expr, Expr)> = copies.into_iter().enumerate().collect();
         let (mut statements, mut postponed) = (Vec::new(), Vec::new());
-        while !copies.is_empty() {
-            let is_read_by_another = |index: usize| {
-                copies.iter().enumerate().any(|(other, copy)| other != index && copy.1.mentions(&copies[index].0.kind))
-            };
-            let ready = (0..copies.len()).find(|&index| !is_read_by_another(index));
-            let (mut to, from) = copies.remove(ready.unwrap_or(0));
+        while let Some(&first) = waiting.keys().next() {
+            let ready = unread.pop_first();
+            let index = ready.unwrap_or(first);
+            let (mut to, from) = waiting.remove(&index).expect("it has not been written");
+            for &other in &reads[index] {
+                readers[other] -= 1;
+                unread.extend((readers[other] == 0 && waiting.contains_key(&other)).then_some(other));
+            }
             if ready.is_none() {
                 let saved = self.temporary("next", &to.ty, to.precision);
                 postponed.push(Stmt::Assign(std::mem::replace(&mut to, saved.clone()), saved));

@@ -1,58 +1,22 @@
 #include "built_ins.h"
 
-#include <set>
+#include <algorithm>
+#include <optional>
 
+#include "declarations.h"
 #include "glslang/MachineIndependent/Initialize.h"
 #include "glslang/MachineIndependent/ParseHelper.h"
 #include "glslang/MachineIndependent/ScanContext.h"
 #include "glslang/MachineIndependent/preprocessor/PpContext.h"
+#include "pool.h"
 
 using namespace glslang;
 
 namespace bridge {
 namespace {
 
-bool isWordPart(char c)
-{
-    return c == '_' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
-// The name that a prototype declares, or nothing for any other statement.
-std::string_view functionName(std::string_view statement)
-{
-    size_t end = statement.find_last_not_of(" \n\t;");
-    if (end == statement.npos || statement[end] != ')')
-        return {};
-    for (int depth = 0; end > 0; --end) {
-        depth += (statement[end] == ')') - (statement[end] == '(');
-        if (depth == 0)
-            break;
-    }
-    while (end > 0 && statement[end - 1] == ' ')
-        --end;
-    size_t start = end;
-    while (start > 0 && isWordPart(statement[start - 1]))
-        --start;
-    bool isInitialiser = statement.substr(0, start).find_first_of("=#") != statement.npos;
-    return isInitialiser ? std::string_view() : statement.substr(start, end - start);
-}
-
-std::string withoutUnusedFunctions(const TString& declarations, const Words& words, std::set<std::string>& kept)
-{
-    std::string result;
-    std::string_view rest(declarations.data(), declarations.size());
-    while (!rest.empty()) {
-        std::string_view statement = rest.substr(0, std::min(rest.find(';'), rest.size() - 1) + 1);
-        rest.remove_prefix(statement.size());
-        std::string_view name = functionName(statement);
-        if (!name.empty() && !words.mayUse(name))
-            continue;
-        result += statement;
-        if (!name.empty())
-            kept.emplace(name);
-    }
-    return result;
-}
+// Each takes up to a few megabytes.
+constexpr size_t maxKeptDialects = 16;
 
 bool parseLevel(const std::string& text, const Dialect& dialect, EShLanguage stage, TSymbolTable& table)
 {
@@ -87,70 +51,156 @@ constexpr FetchedVariable fetchedVariables[] = {
     {"gl_LastFragStencilARM", "lowp int gl_LastFragStencilARM;", 3, 1},
 };
 
+class Table : public TSymbolTable {
+public:
+    // Takes over the functions `names` of a table with the same levels. They stay in their pool.
+    void take(Table& from, const Names& names)
+    {
+        for (size_t level = 0; level < table.size(); ++level) {
+            TVector<const TFunction*> overloads;
+            for (std::string_view name : names)
+                from.table[level]->findFunctionNameList(TString(name.data(), name.size()) + "(", overloads);
+            for (const TFunction* function : overloads)
+                table[level]->insert(function->getMangledName(), const_cast<TFunction*>(function));
+        }
+        from.table.clear();
+    }
+};
+
 } // namespace
 
-Words::Words(const std::vector<std::string_view>& texts)
-{
-    for (std::string_view text : texts) {
-        madeByPreprocessor |= text.find("##") != text.npos;
-        for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
-            for (end = start; end < text.size() && isWordPart(text[end]);)
-                ++end;
-            if (end == start)
-                continue;
-            words.insert(text.substr(start, end - start));
-            madeByPreprocessor |= end < text.size() && text[end] == '\\';
-        }
+// The level that all stages have in common, and the stage's own.
+class SharedLevels {
+public:
+    explicit SharedLevels(const Dialect& dialect) : dialect(dialect)
+    {
+        Pool scratch;
+        UsePool use(scratch);
+        TBuiltIns general;
+        general.initialize(dialect.version, dialect.profile, dialect.spirv());
+        common.emplace(general.getCommonString());
+        own.emplace(general.getStageString(dialect.stage));
     }
+
+    Names functionsFor(const Words& words) const
+    {
+        Names names;
+        common->findFunctions(words, names);
+        own->findFunctions(words, names);
+        return names;
+    }
+
+    // After a failure it is of no more use.
+    bool declare(const Names& wanted)
+    {
+        Names missing;
+        std::set_difference(wanted.begin(), wanted.end(), declared.begin(), declared.end(), std::inserter(missing, missing.end()));
+        declared.insert(missing.begin(), missing.end());
+        UsePool use(pool);
+        if (table.isEmpty())
+            return fill(table, common->variables + common->prototypesOf(missing), own->variables + own->prototypesOf(missing));
+        if (missing.empty())
+            return true;
+        // glslang can annotate a symbol only once, so new functions start in a table of their own.
+        Table added;
+        if (!fill(added, common->prototypesOf(missing), own->prototypesOf(missing)))
+            return false;
+        table.take(added, missing);
+        return true;
+    }
+
+    void lendTo(TSymbolTable& other) { other.adoptLevels(table); }
+
+    const Dialect dialect;
+
+private:
+    bool fill(Table& levels, const std::string& commonText, const std::string& ownText) const
+    {
+        const auto [version, profile, stage, isVulkan] = dialect;
+        const bool isEs = profile == EEsProfile;
+        TBuiltIns general;
+        const EShLanguage commonStage = isEs && stage == EShLangFragment ? EShLangFragment : EShLangVertex;
+        if (!parseLevel(commonText, dialect, commonStage, levels))
+            return false;
+        // In glslang the stages share the common level, and these two say which extensions it needs.
+        for (EShLanguage other : {EShLangVertex, EShLangFragment}) {
+            if (other != stage && (!isEs || other == commonStage))
+                general.identifyBuiltIns(version, profile, dialect.spirv(), other, levels);
+        }
+        if (!parseLevel(ownText, dialect, stage, levels))
+            return false;
+        general.identifyBuiltIns(version, profile, dialect.spirv(), stage, levels);
+        if (isEs && version >= 300)
+            levels.setNoBuiltInRedeclarations();
+        if (version == 110)
+            levels.setSeparateNameSpaces();
+        levels.readOnly();
+        return true;
+    }
+
+    std::optional<Declarations> common, own;
+    Names declared;
+    Pool pool;
+    Table table;
+};
+
+namespace {
+
+// Also gives the `names` of the functions that the shader may call.
+std::shared_ptr<SharedLevels> levelsFor(const Dialect& dialect, const Words& words, Names& names)
+{
+    // The last to be used comes last.
+    thread_local std::vector<std::shared_ptr<SharedLevels>> kept;
+    std::shared_ptr<SharedLevels> levels;
+    const auto known = std::find_if(kept.begin(), kept.end(), [&](const auto& one) { return one->dialect == dialect; });
+    if (known != kept.end()) {
+        levels = *known;
+        kept.erase(known);
+    }
+    // A function that takes a built-in struct cannot be added later.
+    if (!levels || !levels->declare(names = levels->functionsFor(words))) {
+        names.clear();
+        levels = std::make_shared<SharedLevels>(dialect);
+        if (!levels->declare(names = levels->functionsFor(words)))
+            return nullptr;
+    }
+    if (kept.size() == maxKeptDialects)
+        kept.erase(kept.begin());
+    return kept.emplace_back(levels);
 }
 
-bool declareBuiltIns(const Dialect& dialect, const TBuiltInResource& limits, const Words& words, TSymbolTable& table,
-                     std::vector<const TFunction*>& functions)
+} // namespace
+
+std::shared_ptr<SharedLevels> declareBuiltIns(const Dialect& dialect, const TBuiltInResource& limits, const Words& words,
+                                              TSymbolTable& table, std::vector<const TFunction*>& functions)
 {
     const auto [version, profile, stage, isVulkan] = dialect;
-    const SpvVersion spirv = dialect.spirv();
-    const bool isEs = profile == EEsProfile;
-    std::set<std::string> names;
-    TBuiltIns general;
-    general.initialize(version, profile, spirv);
-
-    EShLanguage commonStage = isEs && stage == EShLangFragment ? EShLangFragment : EShLangVertex;
-    if (!parseLevel(withoutUnusedFunctions(general.getCommonString(), words, names), dialect, commonStage, table))
-        return false;
-    // In glslang the stages share the common level, and these two say which extensions it needs.
-    for (EShLanguage other : {EShLangVertex, EShLangFragment}) {
-        if (other != stage && (!isEs || other == commonStage))
-            general.identifyBuiltIns(version, profile, spirv, other, table);
-    }
-    if (!parseLevel(withoutUnusedFunctions(general.getStageString(stage), words, names), dialect, stage, table))
-        return false;
-    general.identifyBuiltIns(version, profile, spirv, stage, table);
-    if (isEs && version >= 300)
-        table.setNoBuiltInRedeclarations();
-    if (version == 110)
-        table.setSeparateNameSpaces();
-    table.readOnly();
+    Names names;
+    const std::shared_ptr<SharedLevels> levels = levelsFor(dialect, words, names);
+    if (!levels)
+        return nullptr;
+    levels->lendTo(table);
 
     TBuiltIns limited;
-    limited.initialize(limits, version, profile, spirv, stage);
-    std::string declarations = withoutUnusedFunctions(limited.getCommonString(), words, names);
+    limited.initialize(limits, version, profile, dialect.spirv(), stage);
+    std::string declarations(limited.getCommonString());
     for (const FetchedVariable& variable : fetchedVariables) {
-        if (stage == EShLangFragment && words.all().count(variable.name))
+        if (stage == EShLangFragment && words.mayUse(variable.name))
             declarations += std::string(version < 130 ? "varying " : "in ") + variable.declaration;
     }
-    if (!parseLevel(declarations, dialect, stage, table))
-        return false;
+    if (!parseLevel(withoutUnusedLimits(declarations, words), dialect, stage, table))
+        return nullptr;
     for (const auto& [name, declaration, first, count] : fetchedVariables)
         table.setVariableExtensions(name, count, framebufferFetchExtensions + first);
-    limited.identifyBuiltIns(version, profile, spirv, stage, table, limits);
+    limited.identifyBuiltIns(version, profile, dialect.spirv(), stage, table, limits);
 
-    for (const std::string& name : names) {
+    for (std::string_view name : names) {
         TVector<const TFunction*> overloads;
         bool builtIn;
-        table.findFunctionNameList(TString(name.c_str()) + "(", overloads, builtIn);
+        table.findFunctionNameList(TString(name.data(), name.size()) + "(", overloads, builtIn);
         functions.insert(functions.end(), overloads.begin(), overloads.end());
     }
-    return true;
+    return levels;
 }
 
 } // namespace bridge

@@ -1,14 +1,15 @@
 // The symbol table of built-ins for one compilation unit.
 //
 // glslang's own table holds every function of every stage, and takes up to 130 ms to make. This one
-// is parsed from the same text, less the functions whose names the shader never mentions.
+// is parsed from the same text, less the functions whose names the shader never mentions. Each thread
+// keeps the two levels that no shader changes, and adds functions to them as later shaders need them.
 #pragma once
 
-#include <string_view>
-#include <unordered_set>
+#include <memory>
 
 #include "glslang/MachineIndependent/SymbolTable.h"
 #include "glslang/MachineIndependent/Versions.h"
+#include "words.h"
 
 namespace bridge {
 
@@ -17,6 +18,11 @@ struct Dialect {
     EProfile profile;
     EShLanguage stage;
     bool isVulkan;
+
+    bool operator==(const Dialect& other) const
+    {
+        return version == other.version && profile == other.profile && stage == other.stage && isVulkan == other.isVulkan;
+    }
 
     // SPIR-V 1.5 is the last in which `discard` and work-group sizes keep their usual forms.
     glslang::SpvVersion spirv() const
@@ -39,21 +45,11 @@ inline constexpr const char* framebufferFetchExtensions[] = {
     "GL_ARM_shader_framebuffer_fetch_depth_stencil",
 };
 
-// Every word of a shader that could be an identifier.
-class Words {
-public:
-    explicit Words(const std::vector<std::string_view>& texts);
-    bool mayUse(std::string_view name) const { return madeByPreprocessor || words.count(name) != 0; }
-    const std::unordered_set<std::string_view>& all() const { return words; }
+class SharedLevels;
 
-private:
-    std::unordered_set<std::string_view> words;
-    // Token pasting and line continuations make names that stand nowhere in the text.
-    bool madeByPreprocessor = false;
-};
-
-// Fills the three built-in levels of `table`, and lists the functions in them.
-bool declareBuiltIns(const Dialect&, const TBuiltInResource&, const Words&, glslang::TSymbolTable& table,
-                     std::vector<const glslang::TFunction*>& functions);
+// Fills the three built-in levels of `table`, and lists the functions in them that the shader may call.
+// The table must not outlive the result, which is empty if glslang cannot parse its own declarations.
+std::shared_ptr<SharedLevels> declareBuiltIns(const Dialect&, const TBuiltInResource&, const Words&,
+                                              glslang::TSymbolTable& table, std::vector<const glslang::TFunction*>& functions);
 
 } // namespace bridge

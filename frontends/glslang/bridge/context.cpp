@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "pool.h"
+
 using namespace glslang;
 
 namespace bridge {
@@ -134,7 +136,7 @@ static void inheritPrecision(TIntermTyped* node)
 // Called on each operand, before the operation is built.
 void Context::rValueErrorCheck(const TSourceLoc& loc, const char* operation, TIntermTyped* node)
 {
-    notes.progress += numErrors == 0;
+    advance(loc);
     if (obeyPrecisionQualifiers())
         inheritPrecision(node);
     TParseContext::rValueErrorCheck(loc, operation, node);
@@ -152,7 +154,7 @@ void Context::makeEditable(TSymbol*& symbol)
 
 void Context::trackLinkage(TSymbol& symbol)
 {
-    notes.progress += numErrors == 0;
+    advance(getCurrentLoc());
     TParseContext::trackLinkage(symbol);
     const TType& type = symbol.getType();
     if (copyingBuiltIn || type.getBasicType() != EbtBlock || type.getTypeName().compare(0, 3, "gl_") != 0)
@@ -173,6 +175,15 @@ void Context::abandon(const TSourceLoc& loc, std::string_view token, std::string
 {
     notes.message(true, loc, token, text, true);
     throw Abandoned();
+}
+
+// Constants can double with each declaration, and glslang holds each in full.
+void Context::advance(const TSourceLoc& loc)
+{
+    constexpr size_t maxMebibytes = 256;
+    notes.progress += numErrors == 0;
+    if (static_cast<Pool&>(GetThreadPoolAllocator()).bytes() > maxMebibytes << 20)
+        abandon(loc, "", "the shader and its constants take more than the limit of " + std::to_string(maxMebibytes) + " MiB");
 }
 
 void Context::enableMissing(const TSourceLoc& loc, const char* name, const char* feature)

@@ -63,6 +63,7 @@ protected:
 
 private:
     void noteExtension(const char* name, const char* behaviour);
+    void advance(const glslang::TSourceLoc&);
     void enableMissing(const glslang::TSourceLoc&, const char* name, const char* feature);
 
     Notes& notes;

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <memory>
 
+#include "calls.h"
 #include "context.h"
+#include "declarations.h"
 #include "glslang/MachineIndependent/ScanContext.h"
 #include "glslang/MachineIndependent/preprocessor/PpContext.h"
 #include "glslang/Public/ResourceLimits.h"
 #include "includer.h"
+#include "pool.h"
 #include "qualifiers.h"
 #include "spirv.h"
 #include "tree.h"
@@ -99,7 +102,7 @@ private:
         const Dialect dialect{version, profile, stage, request.isVulkan};
         const bool onlyPreprocesses = request.task == Task::FindIncludes;
 
-        TIntermediate& tree = *units.emplace_back(std::make_unique<TIntermediate>(stage, version, profile));
+        TIntermediate& tree = *units.emplace_back(std::make_unique<Tree>(stage, version, profile));
         tree.setSource(EShSourceGlsl);
         tree.setEntryPointName("main");
         tree.setSpv(dialect.spirv());
@@ -109,7 +112,7 @@ private:
         std::vector<std::string_view> read(request.headers, request.headers + request.headerCount);
         read.insert(read.end(), {source, request.preamble});
         const Words words(read);
-        if (!onlyPreprocesses && !declareBuiltIns(dialect, limits, words, table, notes.builtInFunctions))
+        if (!onlyPreprocesses && !builtIns.emplace_back(declareBuiltIns(dialect, limits, words, table, notes.builtInFunctions)))
             return fail(unit, "#version", "glslang could not declare the built-ins of this version");
 
         const std::string name = std::to_string(unit);
@@ -136,7 +139,9 @@ private:
         macros += "#define GL_EXT_shader_framebuffer_fetch 1\n";
         if (version == 100)
             macros += "#define GL_EXT_draw_buffers 1\n";
-        predefined = macros;
+        if (!onlyPreprocesses)
+            macros = withoutUnusedMacros(macros, words) + "\n"; // The scanner cannot start on an empty string.
+        predefined += macros;
         // The grammar wants at least one declaration.
         const std::string_view postscript = "\n int;";
         const char* texts[] = {macros.data(), request.preamble.start, source.start, postscript.data()};
@@ -188,8 +193,8 @@ private:
 
     bool link(Wire& result)
     {
-        TIntermediate* linked = units[0].get();
-        TIntermediate merged(stage, linked->getVersion(), linked->getProfile());
+        Tree* linked = units[0].get();
+        Tree merged(stage, linked->getVersion(), linked->getProfile());
         if (units.size() > 1) {
             merged.setLimits(limits);
             merged.setSpv(linked->getSpv());
@@ -202,7 +207,7 @@ private:
             writeHeader(result, *linked);
             notes.noteUnsizedBuiltIns(*linked);
         }
-        linked->finalCheck(log, false);
+        linked->finish(log);
         if (linked->getNumErrors() > 0)
             return false;
         if (request.task == Task::Tree)
@@ -232,8 +237,9 @@ private:
     Notes notes;
     bool hasVersion = false;
     std::string predefined;
+    std::vector<std::shared_ptr<SharedLevels>> builtIns;
     std::vector<std::unique_ptr<TSymbolTable>> tables;
-    std::vector<std::unique_ptr<TIntermediate>> units;
+    std::vector<std::unique_ptr<Tree>> units;
 };
 
 } // namespace
@@ -242,13 +248,12 @@ private:
 extern "C" void lunargoo_parse(const bridge::Request* request, void* receiver,
                                void (*receive)(void* receiver, const char* bytes, size_t length))
 {
-    // Everything that glslang allocates comes from this pool, and goes with it.
-    TPoolAllocator pool(64 * 1024);
-    TPoolAllocator& previous = GetThreadPoolAllocator();
-    SetThreadPoolAllocator(&pool);
     bridge::Wire wire;
-    bridge::Stage(*request).run(wire);
-    SetThreadPoolAllocator(&previous);
+    {
+        bridge::Pool pool;
+        bridge::UsePool use(pool);
+        bridge::Stage(*request).run(wire);
+    }
     receive(receiver, wire.bytes.data(), wire.bytes.size());
 }
 

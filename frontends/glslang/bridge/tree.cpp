@@ -143,6 +143,8 @@ public:
     {
         for (const TFunction* function : notes.builtInFunctions)
             builtIns.emplace(function->getBuiltInOp(), function);
+        for (TIntermNode* object : tree.findLinkerObjects()->getSequence())
+            globalNames.insert(view(object->getAsSymbolNode()->getName()));
     }
 
     void write(TIntermAggregate& root)
@@ -480,9 +482,7 @@ private:
     int doubt(const TFunction& function) const
     {
         const std::string_view name = view(function.getName());
-        const auto hides = [name](TIntermNode* object) { return view(object->getAsSymbolNode()->getName()) == name; };
-        const TIntermSequence& globals = tree.findLinkerObjects()->getSequence();
-        if (std::any_of(globals.begin(), globals.end(), hides))
+        if (globalNames.count(name) != 0)
             return 4;
         const auto isOn = [this](const char* extension) { return tree.getRequestedExtensions().count(extension) > 0; };
         const bool namesLevel = name.size() > 3 && name.substr(name.size() - 3) == "Lod";
@@ -509,6 +509,8 @@ private:
             bool matches = function.getType() == n.getType();
             for (size_t i = 0; matches && i < arguments.size(); ++i)
                 matches = *function[i].type == arguments[i]->getAsTyped()->getType();
+            if (best && !matches)
+                continue;
             const TFunction*& chosen = matches ? best : nearest;
             if (chosen == nullptr || doubt(function) < doubt(*chosen))
                 chosen = &function;
@@ -552,6 +554,7 @@ private:
     const TIntermediate& tree;
     const Notes& notes;
     std::multimap<TOperator, const TFunction*> builtIns;
+    std::unordered_set<std::string_view> globalNames;
     std::vector<std::pair<const TIntermSymbol*, bool>> symbols;
     std::map<std::pair<long long, std::string_view>, size_t> symbolIndices;
     std::vector<TIntermNode*> formulas;

@@ -1,1 +1,114 @@
-//! The GL drivers that shaders are run on.
+//! What `verify` and `campaign` share: finding shaders, and the processes that run them.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::Duration;
+
+use clap::{ValueEnum, value_parser};
+use lunargoo::Stage;
+use lunargoo_verify::{Driver, Settings, Verifier};
+use walkdir::WalkDir;
+
+use super::{Status, UsageError, files, say};
+
+#[derive(Debug, clap::Args)]
+pub struct Running {
+    /// How many shaders to work on at once [default: one for each core]
+    #[arg(short, long, value_name = "N", value_parser = value_parser!(u16).range(1..))]
+    pub jobs: Option<u16>,
+    /// How many sets of inputs to try
+    #[arg(long, value_name = "N", default_value_t = Settings::default().trials)]
+    #[arg(value_parser = value_parser!(u32).range(1..=4096))]
+    pub trials: u32,
+    /// How long the driver may take over one shader
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
+    timeout: Duration,
+    /// The machine's own driver, or one of Mesa's two that need no GPU
+    #[arg(long, value_name = "NAME", default_value = "default")]
+    driver: Choice,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Choice {
+    Default,
+    Llvmpipe,
+    Softpipe,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.filter(|time| !time.is_zero()).ok_or("it must be a number above 0")
+}
+
+/// For each thread, the driver that was asked for and another for a second opinion.
+pub struct Drivers {
+    model: Mutex<Verifier>,
+    kinds: [Driver; 2],
+    idle: Mutex<Vec<[Verifier; 2]>>,
+    lack: OnceLock<String>,
+}
+
+impl Drivers {
+    pub fn new(arguments: &Running, adapt: impl FnOnce(Verifier) -> Verifier) -> Result<Self, UsageError> {
+        let program = std::env::current_exe();
+        let program = program.map_err(|cause| UsageError(format!("cannot find this program: {cause}")))?;
+        let kinds = match arguments.driver {
+            Choice::Default => [Driver::Default, Driver::Softpipe],
+            Choice::Llvmpipe => [Driver::Llvmpipe, Driver::Softpipe],
+            Choice::Softpipe => [Driver::Softpipe, Driver::Llvmpipe],
+        };
+        let model = adapt(Verifier::new(program, &["verify", "--serve"], kinds[0], arguments.timeout));
+        Ok(Self { model: Mutex::new(model), kinds, idle: Mutex::default(), lack: OnceLock::new() })
+    }
+
+    /// `None` once it is known that there is no driver.
+    pub fn lend<T>(&self, work: impl FnOnce(&mut [Verifier; 2]) -> T) -> Option<T> {
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        self.lack.get().is_none().then(|| {
+            let new = |kind| self.model.lock().unwrap_or_else(PoisonError::into_inner).with_driver(kind);
+            let mut verifiers = idle().pop().unwrap_or_else(|| self.kinds.map(new));
+            let result = work(&mut verifiers);
+            idle().push(verifiers);
+            result
+        })
+    }
+
+    pub fn note_lack(&self, reason: &str) {
+        _ = self.lack.set(reason.to_owned());
+    }
+
+    /// Says so, once, if there was no driver.
+    pub fn report_lack(&self) -> Option<Status> {
+        self.lack.get().map(|reason| say(&format!("error: could not judge: {reason}"))).map(|()| Status::Unjudged)
+    }
+}
+
+/// The files among `roots`, and the shaders under the folders. Each has its path from the folder that it was found in.
+pub fn find_shaders(roots: &[PathBuf]) -> Result<Vec<(PathBuf, PathBuf)>, UsageError> {
+    let mut found = Vec::new();
+    for root in roots {
+        if !root.is_dir() {
+            found.push((root.clone(), root.file_name().unwrap_or_default().into()));
+            continue;
+        }
+        for entry in WalkDir::new(root).follow_links(true).sort_by_file_name() {
+            let path = match entry {
+                Ok(entry) if entry.file_type().is_dir() => continue,
+                Ok(entry) => entry.into_path(),
+                Err(error) if error.loop_ancestor().is_some() => continue,
+                // A broken link fails by itself, if it is named as a shader.
+                Err(error) => match error.path().filter(|path| !path.exists()) {
+                    Some(path) => path.to_owned(),
+                    None => return Err(files::failure("read", error.path().unwrap_or(root), &error)),
+                },
+            };
+            let relative = path.strip_prefix(root).map_or_else(|_| path.clone(), Path::to_owned);
+            found.extend(Stage::from_path(&path).map(|_| (path, relative)));
+        }
+    }
+    if found.is_empty() && !roots.is_empty() {
+        Err(UsageError("found no shaders under the paths given".into()))
+    } else {
+        Ok(found)
+    }
+}

@@ -3,7 +3,7 @@
 //! The original's probes say how far each value can move with no program at fault. A value that moves a lot, or
 //! is not finite, is ignored; the rest must match within a tolerance that grows with that movement.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::run::{Channel, DEPTH, Item, Results, Run, SIDE};
 use crate::text::probe::POISON;
@@ -126,10 +126,13 @@ impl<'r> Expectations<'r> {
         }
     }
 
-    /// The outputs, other than memory, of which no value counted.
-    pub fn unseen(&self) -> impl Iterator<Item = &'r str> {
+    /// The outputs, other than memory, of which no value counted. An array is one output.
+    pub fn unseen(&self) -> BTreeSet<&'r str> {
         let is_unseen = |one: &Expected<'_>| one.channel.item != Item::Element && one.live().next().is_none();
-        self.0.iter().filter(move |(name, trials)| **name != DEPTH && trials.iter().all(is_unseen)).map(|row| *row.0)
+        let (unseen, seen): (Vec<_>, Vec<_>) = self.0.iter().partition(|(_, trials)| trials.iter().all(is_unseen));
+        let [unseen, seen] =
+            [unseen, seen].map(|rows| BTreeSet::from_iter(rows.iter().filter_map(|row| row.0.split('[').next())));
+        unseen.into_iter().filter(|name| *name != DEPTH && !seen.contains(name)).collect()
     }
 
     /// For each output that does not match.

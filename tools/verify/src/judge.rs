@@ -238,7 +238,7 @@ impl Original {
                         .iter()
                         .map(|found| format!("taken for comparisons that rounding has flipped: {}", described(found))),
                 );
-                let unseen: Vec<String> = expected.unseen().map(quoted).collect();
+                let unseen: Vec<String> = expected.unseen().into_iter().map(quoted).collect();
                 notes.extend(
                     (!unseen.is_empty()).then(|| format!("no value was defined and steady for {}", unseen.join(", "))),
                 );

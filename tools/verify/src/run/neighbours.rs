@@ -51,6 +51,18 @@ fn mirror(shader: &Shader, varyings: &[Varying], stage: Stage, storage: Storage)
     variables.dedup_by(|a, b| Rc::ptr_eq(a, b));
     let mut text = declare::structs(variables.iter().map(|variable| &variable.ty));
     let may_be_invariant = storage == Storage::Out || !shader.header.version.is_es();
+    // If either side declares the built-ins again, both must.
+    let redeclared = shader.variables.iter().map(|known| &known.0).filter(|v| v.is_built_in() && v.is_redeclared);
+    for block in redeclared.filter(|variable| variable.storage != storage).filter_map(|variable| variable.block()) {
+        let start = match stage {
+            Stage::Vertex => "out gl_PerVertex X;",
+            Stage::TessellationControl => "out gl_PerVertex X gl_out[];",
+            _ => "in gl_PerVertex X gl_in[];",
+        };
+        text.extend(
+            (block.name() == "gl_PerVertex").then(|| start.replace('X', &declare::members(block, may_be_invariant))),
+        );
+    }
     for variable in variables {
         let ty = interface::type_for_vertex(variable, shader.stage());
         let vertices = if variable.is_per_vertex(shader.stage()) && stage != Stage::Vertex { "[]" } else { "" };

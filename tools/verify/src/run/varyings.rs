@@ -99,7 +99,7 @@ fn built_in_indices(shader: &Shader, name: &str, length: u32) -> Vec<u32> {
     for editor in shader.texts.iter().map(|text| Editor::new(text)) {
         for tokens in editor.runs().flat_map(|run| run.windows(4)).filter(|tokens| tokens[0].text == name) {
             let literal = tokens[2].text.parse::<u32>().ok().filter(|_| tokens[1].text == "[" && tokens[3].text == "]");
-            reach = reach.max(literal.map_or(PROMISED, |index| index + 1));
+            reach = reach.max(literal.map_or(if tokens[2].text == "]" { 0 } else { PROMISED }, |index| index + 1));
         }
     }
     (0..if length == 0 { reach } else { reach.min(length) }).collect()

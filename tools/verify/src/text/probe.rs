@@ -92,6 +92,15 @@ pub fn probe(shader: &Shader, unit: usize, text: &str, outputs: &dyn Fn(&str) ->
     }
     if reach >= Reach::Indices {
         check_indices(&mut editor, &declared, &format!("lgv_index{unit}"));
+        let has_doubles = !shader.header.version.is_es() && shader.header.version.number >= 400;
+        for ty in ["float", "vec2", "vec3", "vec4", "double", "dvec2", "dvec3", "dvec4"]
+            .iter()
+            .take(4 << u8::from(has_doubles))
+        {
+            lines +=
+                &format!("{high}{ty} lgv_domain{unit}({high}{ty} x) {{ return x - min(x, 0.0) * (1.0 + {UNSET}); }}\n");
+        }
+        vary_negative_operands(&mut editor, &declared, &format!("lgv_domain{unit}"));
     }
     let (strayed, runaway) = (outputs(&format!("{UNSET} + 1000.0")), outputs(&format!("{RUNAWAY:?}")));
     let end = format!("if (lgv_strayed) {{ {strayed} }}\nif (lgv_trips >= {LOOP_LIMIT}) {{ {runaway} }}");
@@ -201,6 +210,23 @@ fn check_indices(editor: &mut Editor<'_>, declared: &Declarations<'_>, function:
         if lengths.all(|other| other == first) && !is_declared_here && varies(editor, declared, index + 2..closing) {
             editor.insert(editor.code[index + 1].end(), format!("{function}(int("));
             editor.insert(editor.code[closing].start, format!("), int({first}))"));
+        }
+    }
+}
+
+/// Where the macros of [`DOMAINS`] give one answer, the two runs then give two. A constant expression cannot have it.
+fn vary_negative_operands(editor: &mut Editor<'_>, declared: &Declarations<'_>, function: &str) {
+    for index in 0..editor.code.len() {
+        let name = editor.at(index);
+        if matches!(name, "pow" | "sqrt" | "inversesqrt" | "log" | "log2") && editor.at(index + 1) == "(" {
+            let end = next_of(editor, index + 2, &[",", ")"]);
+            if end < editor.code.len()
+                && !declared.functions.contains(&name)
+                && varies(editor, declared, index + 2..end)
+            {
+                editor.insert(editor.code[index + 1].end(), format!("{function}("));
+                editor.insert(editor.code[end].start, ")");
+            }
         }
     }
 }

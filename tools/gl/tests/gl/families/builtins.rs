@@ -60,7 +60,9 @@ fn column(op: Op, overload: &Overload, version: u16) -> Column {
         let lanes = lanes(op, index, ty.scalar().expect("operands are plain values"), version);
         let Type::Matrix { columns, rows, .. } = *ty else { return format!("{ty}({lanes})") };
         let turns = ["xyzw", "wzyx", "yxwz", "zxxy"].map(|turn| format!("({lanes}).{}", &turn[..rows as usize]));
-        format!("{ty}({})", turns[..columns as usize].join(", "))
+        let matrix = format!("{ty}({})", turns[..columns as usize].join(", "));
+        // A heavy diagonal keeps it far from singular, where any other rounding would show.
+        if op == Op::Inverse { format!("({matrix} * 0.0625 + {ty}(1.0))") } else { matrix }
     };
     let mut arguments: Vec<String> = overload.inputs.iter().enumerate().map(operand).collect();
     let (mut statements, mut colours) = (String::new(), Vec::new());

@@ -34,8 +34,13 @@ fn check(case: &Case) -> Result<(), String> {
     }
 }
 
+/// Only Vulkan has atomic loads and stores.
 fn rows(stem: &str) -> Vec<&'static str> {
-    Op::ALL.iter().map(|op| op.info().name).filter(|name| name.starts_with(stem)).collect()
+    Op::ALL
+        .iter()
+        .map(|op| op.info().name)
+        .filter(|name| name.starts_with(stem) && !name.ends_with("Load") && !name.ends_with("Store"))
+        .collect()
 }
 
 #[test]

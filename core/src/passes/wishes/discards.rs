@@ -17,21 +17,48 @@ use crate::ops::Op;
 use crate::passes::Session;
 
 pub(super) fn hoist(s: &Session<'_>, function: Value) -> bool {
-    let is_test = |end: &Value| end.is(Opcode::LLVMBr) && end.block().successors().len() == 2;
-    let mut changed = false;
-    for test in Cfg::new(function).instructions().into_iter().filter(is_test).collect::<Vec<_>>() {
+    if !function.blocks().any(|block| only_kills(s.shader, block).is_some()) {
+        return false;
+    }
+    make_room_before_loops(s, function);
+    for test in Cfg::new(function).instructions().into_iter().filter(|&end| is_test(end)) {
         let sides = test.block().successors();
-        let Some((side, kill)) = (0..2).find_map(|side| Some((side, only_kills(s.shader, sides[side])?))) else {
-            continue;
-        };
-        if sides[0] != sides[1] {
-            changed |= move_up(s, test, side, kill);
+        if let Some((side, kill)) = (0..2).find_map(|side| Some((side, only_kills(s.shader, sides[side])?))) {
+            move_up(s, test, side, kill);
         }
     }
-    if changed {
-        s.llvm(&["unreachableblockelim"]);
+    s.llvm(&["unreachableblockelim"]);
+    true
+}
+
+fn is_test(end: Value) -> bool {
+    end.is(Opcode::LLVMBr) && matches!(end.block().successors()[..], [first, second] if first != second)
+}
+
+/// A loop that one side of a branch leads straight into has no block before it that a test could go to.
+fn make_room_before_loops(s: &Session<'_>, function: Value) {
+    let (b, cfg) = (&s.b, Cfg::new(function));
+    for of in &cfg.loops {
+        let Some(entry) = cfg.entry_of(of).filter(|entry| is_test(entry.terminator())) else { continue };
+        let (header, room, test) = (cfg.blocks[of.header], Block::append_to(function, "before"), entry.terminator());
+        let sides: Vec<Block> = entry.successors().into_iter().map(|to| if to == header { room } else { to }).collect();
+        b.move_before(test);
+        b.branch(test.operand(0), sides[0], sides[1]);
+        test.erase();
+        b.move_to_end(room);
+        b.jump(header);
+        hand_over_edges(s, entry, room);
     }
-    changed
+}
+
+/// The edges that now leave `new` used to leave `old`.
+fn hand_over_edges(s: &Session<'_>, old: Block, new: Block) {
+    let successors = new.function().blocks().filter(|block| new.successors().contains(block));
+    s.rewrite(successors.flat_map(Block::phis).collect(), |phi| {
+        let moved = s.b.phi(phi.ty());
+        phi.incoming().for_each(|(value, from)| moved.add_incoming(value, if from == old { new } else { from }));
+        Some(moved)
+    });
 }
 
 /// The `discard` of a block that does nothing else that matters.
@@ -114,7 +141,7 @@ impl Walk<'_> {
 }
 
 /// `side` is the successor of `test` that leads to `kill`.
-fn move_up(s: &Session<'_>, test: Value, side: usize, kill: Value) -> bool {
+fn move_up(s: &Session<'_>, test: Value, side: usize, kill: Value) {
     let (b, condition, function) = (&s.b, test.operand(0), test.block().function());
     let needed = FxHashSet::from_iter([condition]);
     let mut walk = Walk { shader: s.shader, cfg: Cfg::new(function), needed, carried: Vec::new(), best: None };
@@ -122,7 +149,7 @@ fn move_up(s: &Session<'_>, test: Value, side: usize, kill: Value) -> bool {
     while let Some(here) = node.filter(|&here| walk.through(walk.cfg.blocks[here], test)) {
         node = walk.block_before(here);
     }
-    let Some((place, count)) = walk.best else { return false };
+    let Some((place, count)) = walk.best else { return };
 
     b.move_before(place);
     walk.carried[..count].iter().rev().for_each(|&i| b.take(i));
@@ -134,9 +161,9 @@ fn move_up(s: &Session<'_>, test: Value, side: usize, kill: Value) -> bool {
     rest.into_iter().for_each(|i| b.take(i));
     b.move_to_end(before);
     if side == 0 {
-        b.branch(condition, killing, after)
+        b.branch(condition, killing, after);
     } else {
-        b.branch(condition, after, killing)
+        b.branch(condition, after, killing);
     }
     b.move_to_end(killing);
     b.copy(kill);
@@ -144,13 +171,5 @@ fn move_up(s: &Session<'_>, test: Value, side: usize, kill: Value) -> bool {
     b.move_before(test);
     b.jump(onward);
     test.erase();
-    for phi in
-        function.blocks().filter(|block| after.successors().contains(block)).flat_map(Block::phis).collect::<Vec<_>>()
-    {
-        b.move_before(phi);
-        let moved = b.phi(phi.ty());
-        phi.incoming().for_each(|(value, from)| moved.add_incoming(value, if from == before { after } else { from }));
-        phi.replace_with(moved);
-    }
-    true
+    hand_over_edges(s, before, after);
 }

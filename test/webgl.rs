@@ -140,6 +140,17 @@ fn webgl_2_links_the_output_for_300es() {
     assert_all_link("webgl2", "300es");
 }
 
+/// The stages share no name of a varying, and use one name for two blocks.
+#[test]
+fn webgl_2_links_a_vulkan_program() {
+    let folder = Folder::with(&[]);
+    let out = folder.path("out");
+    let out = shlex::try_quote(out.to_str().unwrap()).unwrap();
+    lunargoo(&format!("--target 300es test/api-materials.vert test/api-materials.frag --out-dir {out}")).exits(0);
+    let program = ["vert", "frag"].map(|stage| folder.read(&format!("out/api-materials.{stage}")));
+    assert_eq!(link("webgl2", &[program]), ["linked"]);
+}
+
 /// So the browser does enforce Appendix A, and the warning is true.
 #[test]
 fn webgl_1_refuses_the_loop_that_we_warn_of() {

@@ -1,5 +1,6 @@
 //! Adapts a program to its target.
 
+use lunargoo_core::diagnostic as inner;
 use lunargoo_core::ir::Shader;
 use lunargoo_core::retarget::{self, Remap};
 use lunargoo_core::structure::Program;
@@ -25,14 +26,15 @@ pub fn target(shader: &Shader, options: &Options) -> Target {
 }
 
 /// Changes Top IR where the target needs that before optimisation. Returns the record of it, for the structured form.
-pub fn prepare(unit: &mut Unit<'_>) -> lunargoo_core::diagnostic::Result<Vec<Remap>> {
+pub fn prepare(unit: &mut Unit<'_>) -> inner::Result<Vec<Remap>> {
     let (remaps, warnings): (Vec<_>, Vec<_>) = retarget::fix_sizes(&unit.shader, &unit.target)?.into_iter().unzip();
     unit.warnings.extend(warnings);
     Ok(remaps)
 }
 
 /// `programs` has the structured form of each unit.
-pub fn adapt_interfaces(units: &mut [Unit<'_>], programs: &mut [Program], _options: &Options) -> Result<(), Error> {
+pub fn adapt_interfaces(units: &mut [Unit<'_>], programs: &mut [Program], options: &Options) -> Result<(), Error> {
+    unit::each(&mut units[..1], |unit| check_one_language(unit, options))?;
     let named = units.iter().zip(programs).filter(|(unit, _)| unit.target.is_named());
     let stages = named.map(|(unit, program)| (program, &unit.shader, &unit.target));
     let mut results = retarget::rewrite_interfaces(stages.collect()).into_iter();
@@ -43,4 +45,19 @@ pub fn adapt_interfaces(units: &mut [Unit<'_>], programs: &mut [Program], _optio
         Ok(())
     });
     reported.map(drop)
+}
+
+/// One run makes one structured form, which for SPIR-V is in the terms of 4.60.
+fn check_one_language(unit: &Unit<'_>, options: &Options) -> inner::Result<()> {
+    match options.target {
+        Some(named)
+            if options.emit.contains(&Emit::Glsl)
+                && named.0.version != unit.target.version
+                && unit.target.is_named() =>
+        {
+            let message = format!("SPIR-V is for OpenGL 4.6, so GLSL for the target {named} needs a run of its own");
+            Err(inner::Diagnostic::error(inner::Span::default(), message))
+        }
+        _ => Ok(()),
+    }
 }

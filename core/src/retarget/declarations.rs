@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::edit::in_arrays_of;
+use super::edit::{in_arrays_of, visible_name};
 use super::needs::{Needs, Site};
 use crate::diagnostic::Result;
 use crate::interface::{Keyword, Layout, Qualifiers, Stage, Storage, Variable};
@@ -35,14 +35,13 @@ pub(super) fn adapt(program: &mut Program, needs: &mut Needs<'_>) -> Result<()> 
         let adapted = match global.variable.storage {
             _ if global.variable.is_built_in() => adapt_built_in(&mut global.variable, is_used, stage, source, needs),
             Storage::Private | Storage::Const if !is_used => Ok(()),
-            _ => adapt_variable(&mut global, stage, source, needs)
+            _ => adapt_variable(&mut global, program, needs)
                 .and_then(|()| state_image_access(program, index, &mut global.variable, needs)),
         };
         match adapted {
             Err(error) if is_used => return Err(error),
             Err(error) => {
-                let name =
-                    global.variable.block().map_or(global.variable.name.clone(), |block| block.name().to_owned());
+                let name = visible_name(&global.variable).to_owned();
                 needs.warn(&name, format!("`{name}` is never used, and is left out: {error}"));
                 global.variable = Variable::new(&name, Type::BOOL, Storage::Private, Qualifiers::default());
                 global.initializer = None;
@@ -137,13 +136,14 @@ fn adapt_built_in(
 
 fn adapt_variable(
     Global { variable, initializer }: &mut Global,
-    stage: Stage,
-    source: Version,
+    program: &Program,
     needs: &mut Needs<'_>,
 ) -> Result<()> {
-    let (target, storage) = (needs.target, variable.storage);
-    let name = variable.block().map_or(variable.name.clone(), |block| block.name().to_owned());
-    let site = Site::Declaration(&name);
+    let (target, storage, stage, source) =
+        (needs.target, variable.storage, program.header.stage, program.header.version);
+    let source_name = visible_name(variable).to_owned();
+    let (name, site) =
+        (program.renames.get(&source_name).unwrap_or(&source_name).clone(), Site::Declaration(&source_name));
     needs.require_type(&variable.ty, site)?;
     let (is_attribute, is_varying) =
         (storage == Storage::In && stage == Stage::Vertex, matches!(storage, Storage::In | Storage::Out));

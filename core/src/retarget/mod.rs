@@ -13,6 +13,7 @@ mod edit;
 mod from_vulkan;
 mod legacy;
 mod loops;
+mod matching;
 mod names;
 mod needs;
 mod nested_arrays;
@@ -57,6 +58,7 @@ pub fn rewrite_interfaces(stages: Vec<(&mut Program, &Shader, &Target)>) -> Vec<
         adapted.chunks_mut(1).filter(|stage| stage[0].needs.target.leaves_vulkan()).for_each(from_vulkan::rewrite);
     }
     if adapted.iter().all(|stage| stage.error.is_none()) {
+        matching::name_alike(&mut adapted);
         for (Adapted { program, needs, error }, shader) in adapted.iter_mut().zip(shaders) {
             *error = rewrite_stage(program, shader, needs).err();
         }

@@ -83,7 +83,18 @@ impl<'t> Needs<'t> {
     }
 
     pub fn warn(&mut self, name: &str, message: String) {
-        self.warnings.push(Diagnostic::warning(Span::default(), message).at_token(name));
+        // A name of ours is not in the source, but what it was made from is.
+        let source_name = self.remaps.iter().find_map(|remap| match remap {
+            Remap::Variable { name: own, from }
+            | Remap::PushConstant { name: own, from, .. }
+            | Remap::CombinedSampler { name: own, texture: from, .. }
+                if own == name =>
+            {
+                from.rsplit('.').next()
+            }
+            _ => None,
+        });
+        self.warnings.push(Diagnostic::warning(Span::default(), message).at_token(source_name.unwrap_or(name)));
     }
 
     /// A variable that is already on record keeps its entries, under the new name.

@@ -77,7 +77,7 @@ impl Placer<'_> {
         for (index, Placed { offset, rules: own }) in in_order {
             let (mut member, rules) = (block.members[index].clone(), Rules { packing, ..own });
             let alignment = rules.alignment(&member.ty);
-            if offset < self.end || offset % alignment != 0 || !lies_alike(&member.ty, own, rules) {
+            if offset < self.end || !offset.is_multiple_of(alignment) || !lies_alike(&member.ty, own, rules) {
                 return Err(&block.members[index].name);
             }
             remove_layout(&mut member.qualifiers, "align");
@@ -97,9 +97,9 @@ impl Placer<'_> {
 
     /// False if the gap is no whole number of words.
     fn pad_to(&mut self, offset: u32) -> bool {
-        while self.end.saturating_add(4) <= offset && self.end % 4 == 0 {
+        while self.end.saturating_add(4) <= offset && self.end.is_multiple_of(4) {
             let (ty, size) = match (offset - self.end) / 16 {
-                rows @ 1.. if self.end % 16 == 0 => {
+                rows @ 1.. if self.end.is_multiple_of(16) => {
                     (Type::Array(Rc::new(Type::Vector(Scalar::Float, 4)), rows), rows * 16)
                 }
                 _ => (Type::FLOAT, 4),

@@ -37,7 +37,7 @@ pub fn fix_sizes(shader: &Shader, target: &Target) -> Result<Vec<(Remap, Diagnos
     let fixes_all = !target.has(feature::GENERAL_LOOPS);
     let sizes: FxHashSet<u32> = constants
         .iter()
-        .filter(|(v, ..)| fixes_all || v.is_built_in() || in_formulas.contains(&v.name))
+        .filter(|(v, ..)| fixes_all || v.is_built_in() || shader.is_length(&v.name) || in_formulas.contains(&v.name))
         .map(|&(_, id, _)| id)
         .collect();
     // A work-group size that shares its id with a constant of the shader's takes that one's default.

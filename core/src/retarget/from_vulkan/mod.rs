@@ -29,8 +29,8 @@ use crate::structure::Program;
 enum Origin {
     Descriptor {
         slot: Slot,
-        /// For a texture: the sampler that it is combined with, and which element of an array of them.
-        sampler: Option<(Slot, Option<u32>)>,
+        /// For a texture: the sampler that it is combined with, which element of an array of them, and whether it compares.
+        sampler: Option<(Slot, Option<u32>, bool)>,
     },
     PushConstant {
         offset: u32,

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Origin, Origins};
 use crate::interface::Variable;
 use crate::retarget::edit::visible_name;
-use crate::retarget::{Adapted, names};
+use crate::retarget::{Adapted, Remap, names};
 use crate::types::Type;
 
 /// All that OpenGL compares.
@@ -68,6 +68,7 @@ pub(super) fn separate(stages: &mut [Adapted<'_>], origins: &[Origins]) {
             let new = fresh(&name);
             needs.warn(&name, format!("an earlier stage has another `{name}`, so this one becomes `{new}`"));
             if variable.block().is_some() {
+                needs.remaps.push(Remap::Variable { name: new.clone(), from: name.clone() });
                 program.renames.insert(name, new);
             } else {
                 needs.record_rename(&name, &new);

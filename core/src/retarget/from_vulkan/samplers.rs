@@ -112,7 +112,7 @@ fn declare(program: &mut Program, pair: &Pair, origins: &mut Origins, needs: &mu
         sampler: sampler.as_ref().map(label),
     };
     needs.remaps.push(remap);
-    let sampler = sampler.map(|(sampler, element)| (slot_of(&sampler), element));
+    let sampler = sampler.map(|(sampler, element)| (slot_of(&sampler), element, pair.ty.ends_with("Shadow")));
     origins.insert(program.globals.len(), Origin::Descriptor { slot: slot_of(&texture), sampler });
     let qualifiers = Qualifiers::of_precision(texture.qualifiers.precision);
     Ok(program.add_global(Variable { name, ty, qualifiers, ..texture }))

@@ -33,7 +33,10 @@ pub(super) fn rewrite(program: &mut Program, needs: &mut Needs<'_>) {
             }
             "gl_FragCoord" => {
                 variable.is_redeclared = false;
-                remove_layout(&mut variable.qualifiers, "origin_upper_left");
+                if remove_layout(&mut variable.qualifiers, "origin_upper_left") {
+                    let message = "Vulkan always counts from the first row, so the viewport must be flipped for `origin_upper_left`";
+                    needs.warn("origin_upper_left", message.into());
+                }
                 if remove_layout(&mut variable.qualifiers, "pixel_center_integer") {
                     let half = Expr::constant(Constant::new(own.ty.clone(), [Literal::Float(0.5); 2]));
                     replace_global(program, index, &arithmetic(Op::Subtract, own, half));

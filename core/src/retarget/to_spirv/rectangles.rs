@@ -17,7 +17,7 @@ fn ordinary(name: &str) -> Option<String> {
 pub(super) fn make_ordinary(program: &mut Program, needs: &mut Needs<'_>) {
     for variable in program.globals.iter().map(|global| &global.variable) {
         if let Some((from, to)) = handle_name(&variable.ty).and_then(|from| Some((from.to_owned(), ordinary(from)?))) {
-            needs.warn(&variable.name, format!("Vulkan has no `{from}`, so `{}` becomes a `{to}`", variable.name));
+            needs.warn(&variable.name, format!("Vulkan has no `{from}`, so `{}` gets the type `{to}`", variable.name));
             needs.remaps.push(Remap::Retyped { name: variable.name.clone(), from, to });
         }
     }

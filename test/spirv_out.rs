@@ -1,11 +1,12 @@
 //! Writing SPIR-V: the modules are valid, say what the source said, and compute what glslang's do.
 
-mod vulkan;
+pub mod vulkan;
 
 use std::fs;
 use std::path::PathBuf;
 
 use lunargoo::Stage;
+use lunargoo_gl::generate::{self, Dialect};
 use rayon::prelude::*;
 
 use crate::support::{Folder, assert_has, assert_lacks, assert_line, repository};
@@ -69,31 +70,51 @@ fn our_shaders_are_valid_or_refused() {
     });
 }
 
+/// Runs glslang's module and ours, and gives how many words they change.
+fn compare(name: &str, source: &str, data: &[u32; vulkan::WORDS], constants: &[(u32, u32)]) -> usize {
+    let folder = Folder::with(&[("a.comp", source)]);
+    let run = |compiler: &str| {
+        let check = format!("{compiler} a.comp -o a.spv && {VALIDATE} vulkan1.1 a.spv || {{ echo {name}; exit 1; }}");
+        folder.shell(&check).output();
+        let module = ash::util::read_spv(&mut fs::File::open(folder.path("a.spv")).unwrap()).unwrap();
+        vulkan::dispatch(&module, data, constants)
+    };
+    let expected = run("glslangValidator --target-env vulkan1.1");
+    for level in ["-O0", "-O2"] {
+        let found = run(&format!("lunargoo --vulkan --emit spirv --float strict {level}"));
+        let first = (0..vulkan::WORDS).find(|&at| found[at] != expected[at]);
+        assert_eq!(first.map(|at| (at, found[at], expected[at])), None, "{name} at {level}:\n{source}");
+    }
+    expected.iter().zip(data).filter(|(after, before)| after != before).count()
+}
+
 #[test]
 fn compute_shaders_give_what_glslangs_modules_give() {
     // Quarters from -8 to 8, so that sums and products are exact. Zero is there for the bools.
-    let data: [u32; vulkan::WORDS] =
-        std::array::from_fn(|at| (((at * at + 37 * at) % 65) as f32 / 4.0 - 8.0).to_bits());
+    let data = std::array::from_fn(|at| (((at * at + 37 * at) % 65) as f32 / 4.0 - 8.0).to_bits());
     let specialised: &[_] = &[(0, 4), (1, 5), (2, 1), (3, 2.0_f32.to_bits())];
     let names = ["control", "layouts", "arithmetic", "cooperation", "references", "specialised"];
     let cases: Vec<_> = names.into_iter().map(|name| (name, &[][..])).chain([("specialised", specialised)]).collect();
     cases.into_par_iter().for_each(|(name, constants)| {
-        let folder = Folder::with(&[("a.comp", &fs::read_to_string(own(&format!("{name}.comp"))).unwrap())]);
-        let run = |compiler: &str| {
-            folder.shell(&format!("{compiler} a.comp -o a.spv && {VALIDATE} vulkan1.1 a.spv")).output();
-            let module = ash::util::read_spv(&mut fs::File::open(folder.path("a.spv")).unwrap()).unwrap();
-            vulkan::dispatch(&module, &data, constants)
-        };
-        let expected = run("glslangValidator --target-env vulkan1.1");
-        assert!(
-            expected.iter().zip(data).filter(|(after, before)| *after != before).count() >= 8,
-            "{name} shows little"
-        );
-        for level in ["-O0", "-O2"] {
-            let found = run(&format!("lunargoo --vulkan --emit spirv {level}"));
-            let first = (0..vulkan::WORDS).find(|&at| found[at] != expected[at]);
-            assert_eq!(first.map(|at| (at, found[at], expected[at])), None, "{name} at {level}");
-        }
+        let source = fs::read_to_string(own(&format!("{name}.comp"))).unwrap();
+        assert!(compare(name, &source, &data, constants) >= 8, "{name} shows little");
+    });
+}
+
+/// `LUNARGOO_SEEDS` says how many.
+#[test]
+fn random_shaders_give_what_glslangs_modules_give() {
+    let count = std::env::var("LUNARGOO_SEEDS").map_or(4, |count| count.parse().expect("it is a count"));
+    (0..count).into_par_iter().for_each(|seed: u64| {
+        let dialect = if seed.is_multiple_of(2) { Dialect::Es310 } else { Dialect::Desktop430 };
+        let source = generate::shader(dialect, seed)
+            .replace("binding = 0) buffer Results", "binding = 1) buffer Results")
+            .replace(
+                "std430, binding = 1) readonly buffer Inputs { ivec4 inputs[]",
+                "binding = 0) uniform Inputs { ivec4 inputs[2]",
+            );
+        let data = std::array::from_fn(|at| (seed as u32 + at as u32 + 1).wrapping_mul(0x9E37_79B9) >> (at % 4 * 7));
+        assert!(compare(&format!("seed {seed}"), &source, &data, &[]) >= 32, "seed {seed} wrote nothing");
     });
 }
 
@@ -202,6 +223,20 @@ void main() { gl_Position = vec4(1.0); last = vec3(2.0); }
 ";
     let text = listing("a.vert", source, "");
     assert_has(&text, &["%main Xfb", "%gl_Position Offset 8", "%gl_Position XfbBuffer 1", "%last XfbStride 36"]);
+}
+
+#[test]
+fn narrow_storage_needs_no_narrow_arithmetic() {
+    let source = "\
+#version 450
+#extension GL_EXT_shader_8bit_storage : require
+#extension GL_EXT_shader_16bit_storage : require
+layout(set = 0, binding = 0) buffer Data { uint8_t bytes[4]; f16vec4 halves; vec4 floats; };
+void main() { bytes[1] = uint8_t(3); halves.y = float16_t(floats.x + float(uint(bytes[2]))); floats = vec4(halves); }
+";
+    let text = listing("a.comp", source, "");
+    assert_has(&text, &["Capability StorageBuffer8BitAccess", "Capability StorageBuffer16BitAccess"]);
+    assert_lacks(&text, &["Capability Int8", "Capability Float16"]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Expressions, other than constructors and operations.
 
+use lunargoo_core::constant::Constant;
 use lunargoo_core::interface::Storage;
 use lunargoo_core::structure::{Expr, Kind};
 use lunargoo_core::types::{Scalar, Type};
@@ -60,6 +61,19 @@ impl Writer<'_> {
         let value = self.load(&place);
         // The masks of `GL_ARB_shader_ballot` have 64 bits in GLSL and 128 in SPIR-V.
         if value.ty != expr.ty && expr.ty == Type::Vector(Scalar::Uint64, 1) { self.low_half(&value) } else { value }
+    }
+
+    /// An 8-bit or 16-bit constant would need arithmetic of its width, which a device with only such storage lacks.
+    pub fn assigned_value(&mut self, expr: &Expr) -> Value {
+        match (&expr.kind, &expr.ty) {
+            (Kind::Constant(constant), &Type::Vector(scalar, lanes)) if matches!(scalar.bits(), 8 | 16) => {
+                let wide = if scalar.is_float() { Scalar::Float } else { Scalar::Int.with_sign(scalar.is_signed()) };
+                let wide = Constant::new(Type::Vector(wide, lanes), constant.scalars.iter().copied());
+                let wide = self.expression(&Expr::constant(wide));
+                self.convert(&wide, scalar, false)
+            }
+            _ => self.expression(expr),
+        }
     }
 
     pub fn low_half(&mut self, ballot: &Value) -> Value {

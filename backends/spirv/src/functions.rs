@@ -1,7 +1,7 @@
 //! Functions, their variables, and calls.
 
 use lunargoo_core::interface::Direction;
-use lunargoo_core::structure::{Expr, Function, Kind, Local};
+use lunargoo_core::structure::{Expr, Function, Kind, Local, Program};
 use lunargoo_core::types::Type;
 use rspirv::dr::{self, Instruction, Operand};
 use rspirv::spirv::{Decoration, FunctionControl, Op, StorageClass, Word};
@@ -52,7 +52,7 @@ impl<'p> Body<'p> {
 }
 
 /// For each local, whether it must be in memory.
-fn addressed_locals(program: &lunargoo_core::structure::Program, function: &Function) -> Vec<bool> {
+fn addressed_locals(program: &Program, function: &Function) -> Vec<bool> {
     let is_large =
         |local: &Local| (local.is_memory && local.ty.contains_array()) || local.ty.contains_specialised_array();
     let mut is_addressed: Vec<bool> = function.locals.iter().map(is_large).collect();

@@ -16,8 +16,7 @@ int search(int start, inout int steps, out ivec2 last) {
     return start;
 }
 
-void main() {
-    uint id = gl_GlobalInvocationID.x;
+void walk(uint id) {
     ivec4 n = ivec4(abs(given[id]) * 4.0);
     int a = n.x, b = n.y, sum = 0;
     for (int i = 0; i < n.z; i++) {
@@ -50,4 +49,9 @@ void main() {
     results[3 * id] = ivec4(a, b, sum, trips);
     results[3 * id + 1] = ivec4(last + other, found, steps);
     results[3 * id + 2].wy = ivec2(table[n.w % 5], n.z > 0 ? primes[n.x % 6] / n.z : -1);
+}
+
+// All invocations take one path. Where paths differ, Mesa 22 gives one that has left a loop the values of later trips.
+void main() {
+    for (uint row = 0; row < 16; row++) walk(16 * gl_WorkGroupID.x + row);
 }

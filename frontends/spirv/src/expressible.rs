@@ -1,0 +1,25 @@
+//! What GLSL can say and SPIR-V cannot. glslang ends the process on some of it, so it is refused beforehand.
+
+use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
+use lunargoo_core::ir::Shader;
+use lunargoo_core::llvm::Value;
+use lunargoo_core::ops::Op;
+use lunargoo_core::ops::spirv::Form;
+use lunargoo_core::target::feature;
+
+/// `shader` is the Top IR of a GLSL shader.
+pub fn check_expressible(shader: &Shader) -> Result<()> {
+    let refusal = |span: Span, name: &str| {
+        Err(Diagnostic::error(span, format!("`{name}` cannot go through SPIR-V; leave out -V")).at_token(name))
+    };
+    if let Some(extension) = shader.target().extension_for(feature::BINDLESS) {
+        return refusal(Span::default(), extension);
+    }
+    for call in shader.functions().into_iter().flat_map(Value::instructions) {
+        let Some(callee) = shader.callee(call) else { continue };
+        if callee.op.info().spirv.form == Form::Missing && (callee.op.is_function() || callee.op == Op::Unknown) {
+            return refusal(call.span(), &callee.name);
+        }
+    }
+    Ok(())
+}

@@ -106,6 +106,7 @@ fn find_jobs(arguments: &Verify, links: bool) -> Result<Vec<Job>, UsageError> {
     for (path, relative) in drivers::find_shaders(&arguments.files)? {
         let key = match (is_one, links) {
             (true, _) => PathBuf::new(),
+            (_, true) if Stage::from_path(&path) == Some(Stage::Compute) => path.clone(),
             (_, true) if has_suffix(&path, "glsl") => path.with_extension("").with_extension(""),
             (_, true) => path.with_extension(""),
             _ => path.clone(),

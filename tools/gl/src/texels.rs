@@ -133,6 +133,19 @@ impl Format {
         self.scalar().is_float()
     }
 
+    /// The gap between the values that it can hold near `value`. It is 0 for integers and for floats of 32 bits.
+    pub fn step(self, value: f64) -> f64 {
+        match self.internal() {
+            RGBA8 | RG8 | R8 => 1.0 / 255.0,
+            RGBA8_SNORM | RG8_SNORM | R8_SNORM => 1.0 / 127.0,
+            RGBA16 | RG16 | R16 | RGBA16_SNORM | RG16_SNORM | R16_SNORM => 1.0 / 32767.0,
+            RGB10_A2 => 1.0 / 1023.0,
+            RGBA16F | RG16F | R16F => value.abs() / 1024.0,
+            R11F_G11F_B10F => value.abs() / 32.0,
+            _ => 0.0,
+        }
+    }
+
     pub(crate) fn internal(self) -> u32 {
         match self {
             Self::Rgba32F => RGBA32F,

@@ -13,23 +13,24 @@ const RELATIVE: f64 = 2e-4;
 const ABSOLUTE: f64 = 1e-4;
 const SMALLEST_SCALE: f64 = 0.01;
 /// The tolerance that is added for each unit that the probes moved a value.
-const SPREAD_GAIN: f64 = 8.0;
+const SPREAD_GAIN: f64 = 16.0;
 /// A value that the probes move by more than this share is ignored.
-const UNSTABLE: f64 = 0.02;
+const UNSTABLE: f64 = 0.01;
 const HUGE: f64 = 1e30;
 /// The share of an output's values that may differ, for comparisons that rounding flips.
 pub const OUTLIERS: f64 = 0.002;
 /// How much larger than the original's the other's error at 16 bits may be.
 const HALF_GAIN: f64 = 16.0;
 
-/// For each seed, the results with the inputs nudged each way.
-pub type Probes = BTreeMap<u64, [Results; 2]>;
+/// For each seed, the results with each of [`NUDGES`](crate::trial::NUDGES).
+pub type Probes = BTreeMap<u64, Vec<Results>>;
 
 /// One output of the original in one trial.
 pub struct Expected<'r> {
     pub seed: u64,
     pub channel: &'r Channel,
-    probes: Option<[&'r Channel; 2]>,
+    /// Empty if the original has not been probed.
+    probes: Vec<&'r Channel>,
     /// The share of a float's size that it may always be off by. With 0, it must be equal.
     relative: f64,
     scale: std::cell::OnceCell<f64>,
@@ -48,14 +49,18 @@ impl Expected<'_> {
     /// `None` where the value is to be ignored.
     pub fn tolerance(&self, index: usize) -> Option<f64> {
         let value = self.channel.get(index);
-        let [up, down] = self.probes.map_or([value; 2], |probes| probes.map(|probe| probe.get(index)));
-        let (size, spread) = (value.abs(), (up - value).abs() + (down - value).abs());
+        let moved = self.probes.iter().map(|probe| (probe.get(index) - value).abs());
+        // NaN sorts last.
+        let (size, spread) = (value.abs(), moved.max_by(f64::total_cmp).unwrap_or(0.0));
         if !self.channel.scalar.is_float() || self.relative == 0.0 {
             return (spread == 0.0).then_some(0.0);
         }
         // An output that is not written can hold what a probe left behind.
-        let is_stable = spread <= UNSTABLE * (size + self.scale()) && size < HUGE && up != f64::from(POISON);
-        is_stable.then(|| self.relative * size + ABSOLUTE * self.scale() + SPREAD_GAIN * spread)
+        let is_unwritten = self.probes.first().is_some_and(|probe| probe.get(index) == f64::from(POISON));
+        let is_stable = spread <= UNSTABLE * (size + self.scale()) && size < HUGE && !is_unwritten;
+        // The least rounding can take a narrow image to its next value.
+        let step = if let Item::Texel(format) = self.channel.item { format.step(value) } else { 0.0 };
+        is_stable.then(|| step + self.relative * size + ABSOLUTE * self.scale() + SPREAD_GAIN * spread)
     }
 
     /// The values that count and that the shader wrote, each with its tolerance.
@@ -93,10 +98,9 @@ impl<'r> Expectations<'r> {
             for (name, channel) in results {
                 let like =
                     |results: &'r Results| results.get(name).filter(|probe| probe.words.len() == channel.words.len());
-                let own =
-                    probes.and_then(|probes| probes.get(&seed)).and_then(|[up, down]| Some([like(up)?, like(down)?]));
-                if own.is_some() || probes.is_none() {
-                    let expected = Expected { seed, channel, probes: own, relative, scale: Default::default() };
+                let own = probes.map_or(Some(Vec::new()), |probes| probes.get(&seed)?.iter().map(like).collect());
+                if let Some(probes) = own {
+                    let expected = Expected { seed, channel, probes, relative, scale: Default::default() };
                     all.entry(name.as_str()).or_default().push(expected);
                 }
             }
@@ -128,7 +132,7 @@ impl<'r> Expectations<'r> {
 
     /// The outputs, other than memory, of which no value counted. An array is one output.
     pub fn unseen(&self) -> BTreeSet<&'r str> {
-        let is_unseen = |one: &Expected<'_>| one.channel.item != Item::Element && one.live().next().is_none();
+        let is_unseen = |one: &Expected<'_>| !one.channel.item.is_in_memory() && one.live().next().is_none();
         let (unseen, seen): (Vec<_>, Vec<_>) = self.0.iter().partition(|(_, trials)| trials.iter().all(is_unseen));
         let [unseen, seen] =
             [unseen, seen].map(|rows| BTreeSet::from_iter(rows.iter().filter_map(|row| row.0.split('[').next())));
@@ -140,7 +144,7 @@ impl<'r> Expectations<'r> {
         let strays = new.trials.iter().flat_map(|(&seed, results)| {
             let is_stray = |(name, channel): &(&String, &Channel)| {
                 let is_written = channel.before.as_ref().is_some_and(|before| *before != channel.words);
-                channel.item == Item::Element && is_written && !self.0.is_empty() && !self.0.contains_key(name.as_str())
+                channel.item.is_in_memory() && is_written && !self.0.is_empty() && !self.0.contains_key(name.as_str())
             };
             let detail = || "is written, and was not".to_owned();
             results.iter().filter(is_stray).map(move |(name, _)| Departure {
@@ -205,6 +209,7 @@ fn departure(name: &str, trials: &[Expected<'_>], new: &Run) -> Option<Departure
         Item::Pixel => format!("pixel ({}, {})", item % usize::from(SIDE), item / usize::from(SIDE)),
         Item::Vertex => format!("vertex {item}"),
         Item::Element => format!("element {item}"),
+        Item::Texel(_) => format!("texel {item}"),
     };
     let shown = |value: f64| match one.channel.scalar {
         lunargoo_gl::Scalar::Float => format!("{:?}", value as f32),

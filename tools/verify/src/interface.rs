@@ -109,7 +109,9 @@ impl Interface {
             Some((stem, number)) if number.parse::<u32>().is_ok() => stem,
             _ => name,
         });
-        [loose(&key.1), loose(&unnumbered.collect::<String>())].into_iter().find_map(|wanted| {
+        // Vulkan gathers plain uniforms in a block.
+        let ungathered = key.1.strip_prefix("gla_").and_then(|rest| rest.split_once('.')).map_or("", |parts| parts.1);
+        [loose(&key.1), loose(&unnumbered.collect::<String>()), loose(ungathered)].into_iter().find_map(|wanted| {
             let lost = self.entries.keys().filter(|own| own.0 == key.0 && kept.binary_search(own).is_err());
             lost.map(|own| &own.1).find(|path| loose(path) == wanted).cloned()
         })
@@ -148,7 +150,9 @@ impl Interface {
                 let value = |entry: &Entry| entry.layout.iter().find(|found| found.name == name)?.value;
                 match (value(old)?, value(new)) {
                     (was, Some(is)) if was != is => Some(format!("`{path}` has the {name} {is}, and had {was}")),
-                    (_, None) if is_same_language => Some(format!("`{path}` has lost its {name}")),
+                    (_, None) if is_same_language && new.original.as_ref() == Some(path) => {
+                        Some(format!("`{path}` has lost its {name}"))
+                    }
                     _ => None,
                 }
             })

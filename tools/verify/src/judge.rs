@@ -14,7 +14,7 @@ use crate::program::{self, Program};
 use crate::run::{self, Failure, Fixed, Harness, Run, Subject, gist};
 use crate::serve::{Machine, Side};
 use crate::text::probe::{self, RUNAWAY, Reach};
-use crate::trial::Trial;
+use crate::trial::{NUDGES, Trial};
 use crate::{Doubt, Report, Request, Settings, Unit, Verdict, pictures};
 
 /// The error that is always allowed where the original has mediump or lowp values, and where it has none.
@@ -74,10 +74,11 @@ fn run_probes(machine: &mut Machine, subject: Subject<'_>, trials: &[Trial]) -> 
         let probes = machine.run(Side::Original, program.api(), |gl| {
             let (harness, mut probes) = (Harness::new(gl, Subject { program: &program, ..subject })?, Probes::new());
             for &trial in trials {
-                let up = harness.trial(Trial { nudge: 1, ..trial })?;
+                let mut runs = NUDGES.into_iter().map(|nudge| harness.trial(Trial { nudge, ..trial }));
+                let up = runs.next().expect("there are several")?;
                 let mark = |scalar| if scalar == Scalar::Float { RUNAWAY.to_bits() } else { RUNAWAY as u32 };
                 if up.values().all(|channel| !channel.words.contains(&mark(channel.scalar))) {
-                    probes.insert(trial.seed, [up, harness.trial(Trial { nudge: -1, ..trial })?]);
+                    probes.insert(trial.seed, std::iter::once(Ok(up)).chain(runs).collect::<Result<_, _>>()?);
                 }
             }
             Ok::<_, Failure>(probes)

@@ -5,6 +5,9 @@ use lunargoo_gl::Scalar;
 /// How much of itself a nudge may move a float by.
 const NUDGE: f64 = 1.0 / (1 << 19) as f64;
 
+/// The ways in which a probe's inputs move. One direction alone may happen to miss what a result is sensitive to.
+pub const NUDGES: [i8; 4] = [1, -1, 2, -2];
+
 /// The bounds of floats, and of integers, which stay small so that loops end and indices are in range.
 const RANGES: [(f64, f64, u32, u32); 8] = [
     (0.0, 1.0, 0, 1),
@@ -23,7 +26,7 @@ const EDGES: [u32; 10] = [0x7F, 0x80, 0xFF, 0x7FFF, 0xFFFF, 0x1_0000, 0x5555_555
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Trial {
     pub seed: u64,
-    /// -1 or 1 moves every float a little, one way or the other.
+    /// Any but 0 moves every float a little. Its size chooses the direction, and its sign the way along that.
     pub nudge: i8,
     /// Integers take any value.
     pub is_wide: bool,
@@ -69,7 +72,8 @@ impl Stream {
         let unit = |bits: u32| f64::from(bits) / 4_294_967_296.0;
         let integer = match scalar {
             Scalar::Float | Scalar::Double => {
-                let step = NUDGE * f64::from(self.trial.nudge) * (2.0 * unit(low) - 1.0);
+                let direction = 2.0 * unit(low.rotate_left(16 * u32::from(self.trial.nudge.unsigned_abs()))) - 1.0;
+                let step = NUDGE * f64::from(self.trial.nudge.signum()) * direction;
                 return (bottom + (top - bottom) * unit(high)) * (1.0 + step);
             }
             Scalar::Bool => high & 1,

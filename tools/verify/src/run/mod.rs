@@ -4,6 +4,7 @@ pub mod declare;
 mod fixed;
 mod neighbours;
 mod passes;
+mod plan;
 mod resources;
 mod varyings;
 
@@ -26,9 +27,9 @@ use crate::trial::{self, Trial};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Channel {
     pub scalar: Scalar,
-    /// The components of one pixel, vertex or element.
+    /// The components of one item.
     pub width: usize,
-    /// Which of those three it has.
+
     pub item: Item,
     pub words: Vec<u32>,
     /// What was there before the shader ran.
@@ -39,8 +40,15 @@ pub struct Channel {
 pub enum Item {
     Pixel,
     Vertex,
-    /// Of a buffer or an image.
+    /// Of a buffer.
     Element,
+    Texel(gl::Format),
+}
+
+impl Item {
+    pub fn is_in_memory(self) -> bool {
+        matches!(self, Self::Element | Self::Texel(_))
+    }
 }
 
 impl Channel {
@@ -123,7 +131,7 @@ pub struct Harness<'s> {
 
 impl<'s> Harness<'s> {
     pub fn new(gl: &'s Gl, subject: Subject<'s>) -> Result<Self, Failure> {
-        Ok(Self { gl, subject, passes: passes::plan(gl, subject)? })
+        Ok(Self { gl, subject, passes: plan::plan(gl, subject)? })
     }
 
     pub fn trial(&self, trial: Trial) -> Result<Results, Failure> {

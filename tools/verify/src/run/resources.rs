@@ -213,18 +213,18 @@ impl<'s> Resources<'s> {
 
     pub fn side_effects(&self, gl: &Gl, bound: Bound) -> Result<Results, Failure> {
         let mut results = Results::new();
-        let mut add = |name: String, scalar: Scalar, width: usize, words: Vec<u32>, before: Vec<u32>| {
-            results.insert(name, Channel { scalar, width, item: Item::Element, words, before: Some(before) });
+        let mut add = |name: String, scalar: Scalar, width: usize, item: Item, words: Vec<u32>, before: Vec<u32>| {
+            results.insert(name, Channel { scalar, width, item, words, before: Some(before) });
         };
         for (index, buffer, before) in bound.buffers {
             let after = gl.read_buffer(buffer)?;
             for member in &self.blocks[index].1 {
                 let [words, before] = [&after, &before].map(|all| member.words().map(|at| all[at]).collect());
-                add(member.name.clone(), member.ty.scalar, member.ty.components(), words, before);
+                add(member.name.clone(), member.ty.scalar, member.ty.components(), Item::Element, words, before);
             }
         }
         for (name, texture, format, before) in bound.images {
-            add(name, format.scalar(), format.channels(), gl.read_image(texture)?, before);
+            add(name, format.scalar(), format.channels(), Item::Texel(format), gl.read_image(texture)?, before);
         }
         Ok(results)
     }

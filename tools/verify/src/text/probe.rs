@@ -12,13 +12,14 @@ use crate::run::declare;
 use lunargoo_core::types::Type;
 
 pub const UNSET: &str = "lgv_unset";
-/// What [`UNSET`] holds in one run of a probe. In the other it holds 0, as unset variables do in a translation.
+/// What [`UNSET`] holds in half the runs of a probe. In the others it holds 0, as unset variables do in a translation.
 pub const POISON: f32 = 7.3125;
 /// What a probe's outputs hold after [`LOOP_LIMIT`] trips.
 pub const RUNAWAY: f32 = 31111.0;
 /// llvmpipe silently ends all loops after 65,535 trips, so results near there are noise.
 const LOOP_LIMIT: u32 = 8192;
 
+/// Drivers approximate `asin` and `acos` roughly, so a translation that avoids them may be the closer one.
 const DOMAINS: [(&str, &str); 8] = [
     ("pow", "(x, y) pow(abs(x), y)"),
     ("sqrt", "(x) sqrt(abs(x))"),
@@ -26,8 +27,8 @@ const DOMAINS: [(&str, &str); 8] = [
     ("log", "(x) log(abs(x))"),
     ("log2", "(x) log2(abs(x))"),
     ("clamp", "(x, low, high) max(min(x, high), low)"),
-    ("asin", "(x) asin(max(min(x, 1.0), -1.0))"),
-    ("acos", "(x) acos(max(min(x, 1.0), -1.0))"),
+    ("asin", "(x) (asin(max(min(x, 1.0), -1.0)) + 3e-5)"),
+    ("acos", "(x) (acos(max(min(x, 1.0), -1.0)) + 3e-5)"),
 ];
 
 /// How much a probe changes. Each does all that the one before does, and may fail to compile where that would not.
@@ -214,7 +215,7 @@ fn check_indices(editor: &mut Editor<'_>, declared: &Declarations<'_>, function:
     }
 }
 
-/// Where the macros of [`DOMAINS`] give one answer, the two runs then give two. A constant expression cannot have it.
+/// Where the macros of [`DOMAINS`] give one answer, the runs then give two. A constant expression cannot have it.
 fn vary_negative_operands(editor: &mut Editor<'_>, declared: &Declarations<'_>, function: &str) {
     for index in 0..editor.code.len() {
         let name = editor.at(index);

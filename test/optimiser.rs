@@ -1,1 +1,181 @@
-//! What each optimisation does, and what it must leave.
+//! What each optimisation does, and what it must leave. Each shader is also run, before and after.
+
+use crate::support::{Folder, assert_has, assert_lacks};
+
+const HEAD: &str = "#version 430
+in vec4 a; in vec4 b; flat in ivec2 n; flat in uvec2 u;
+uniform mat4 P; uniform mat4 V; uniform mat4 M; uniform vec3 tint; uniform float s; uniform float t; uniform int count;
+uniform sampler2D image; uniform samplerCube sky;
+out vec4 o;
+";
+
+fn shader(body: &str) -> Folder {
+    Folder::with(&[("x.frag", &format!("{HEAD}void main() {{ {body} }}"))])
+}
+
+fn main_of(folder: &Folder, options: &str) -> String {
+    let output = folder.run(&format!("{options} x.frag")).output();
+    output.split_once("void main()").unwrap().1.to_owned()
+}
+
+/// Asserts that the driver finds it the same, that it has and lacks some text, and that `name` turns the change off.
+#[track_caller]
+fn rewrites(options: &str, name: &str, body: &str, has: &[&str], lacks: &[&str]) {
+    let folder = shader(body);
+    let output = main_of(&folder, options);
+    assert_has(&output, has);
+    assert_lacks(&output, lacks);
+    assert_ne!(output, main_of(&folder, &format!("{options} --disable {name}")), "`{name}` changes nothing");
+    assert_has(&folder.run(&format!("verify {options} x.frag")).output(), &["same"]);
+}
+
+#[track_caller]
+fn keeps(options: &str, body: &str, has: &[&str]) {
+    assert_has(&main_of(&shader(body), options), has);
+}
+
+#[test]
+fn matrix_chains_are_applied_to_the_vector() {
+    rewrites("", "matrix-chains", "mat4 all = P * V * M; o = all * a;", &["P * (V * (M * a))"], &[]);
+    let corner = "mat4 vm = V * M; o = vm * a + vec4(mat3(vm) * b.xyz, 0.0) + vm[3];";
+    rewrites("", "reassociate", corner, &["V * (M * a)", "V * M[3]"], &["V * M;"]);
+    keeps("--float strict", "o = P * V * a;", &["P * V * a"]);
+    keeps("", "precise vec4 p = P * V * a; o = p;", &["P * V * a"]);
+    keeps("", "mat4 m = P * V; o = m * a + m * b + m * a.wzyx + m * b.wzyx;", &["= P * V;"]);
+}
+
+#[test]
+fn only_the_needed_part_of_a_matrix_product_is_computed() {
+    rewrites("", "matrices", "o = vec4((M * vec4(a.xyz, 0.0)).xyz, 1.0);", &["mat3(M) * a.xyz"], &[]);
+    rewrites("", "narrow", "o = vec4((a * M).z);", &["dot(a, M[2])"], &[]);
+    let turn = "o = mat4(1, 0, 0, 0,  0, s, t, 0,  0, -t, s, 0,  0, 0, 0, 1) * a;";
+    rewrites("", "matrices", turn, &["a.x", "a.w"], &["mat4"]);
+}
+
+#[test]
+fn a_vector_goes_through_an_inverse_without_it() {
+    for product in ["transpose(inverse(m)) * a", "inverse(m) * a", "vec4(inverse(mat3(m)) * a.xyz, 1.0)"] {
+        rewrites("", "matrices", &format!("mat4 m = M * 0.1 + mat4(2.0); o = {product};"), &["cross("], &["inverse("]);
+    }
+}
+
+#[test]
+fn scalars_meet_before_they_meet_a_vector() {
+    rewrites("", "reassociate", "o = a * s * b * 2.0 * t;", &["a * b * (s * t * 2.0)"], &[]);
+    rewrites("", "reassociate", "o = vec4(dot(a * s, b));", &["dot(a, b) * s"], &[]);
+    rewrites(
+        "",
+        "divisions",
+        "float d = s * s + 1.0; o = vec4(a.x / d, b.y / d, a.z / d, 1.0);",
+        &["1.0 / "],
+        &["a.x / "],
+    );
+}
+
+#[test]
+fn mediump_products_keep_their_order_unless_they_are_small() {
+    let shader = |product: &str| {
+        let text = format!(
+            "#version 300 es\nprecision mediump float; in vec4 a; in float s, t; out vec4 o;\nvoid main() {{ o = {product}; }}"
+        );
+        main_of(&Folder::with(&[("x.frag", &text)]), "")
+    };
+    assert_has(&shader("a * s * t"), &["a * s * t"]);
+    assert_has(&shader("fract(a) * fract(s) * fract(t)"), &["fract(a) * (fract(s) * fract(t))"]);
+}
+
+#[test]
+fn what_leads_to_a_step_is_rounded_as_written() {
+    keeps("", "o = floor(a * s * t);", &["a * s * t"]);
+    keeps("", "o = vec4(ivec4(a / s));", &["a / s"]);
+    keeps("--float fast", "o = fract(sin(a * s + a * t) * 43758.5);", &["a * s + a * t"]);
+}
+
+#[test]
+fn many_small_divisors_are_not_multiplied() {
+    let body = "vec4 d = max(a, 1e-12); o = vec4(1e-12 / d.x * (1e-12 / d.y) * (1e-12 / d.z) * (1e-12 / d.w));";
+    assert_has(&shader(body).run("verify x.frag").output(), &["same"]);
+}
+
+#[test]
+fn needless_lengths_go() {
+    let twice = "o = vec4(normalize(mat3(M) * normalize(a.xyz)), length(normalize(b)));";
+    rewrites("", "geometry", twice, &["normalize(mat3(M) * a.xyz), 1.0"], &[]);
+    rewrites("", "geometry", "o = textureLod(sky, normalize(a.xyz), 0.0);", &[], &["normalize"]);
+    rewrites("", "geometry", "o = distance(a, b) < 1.5 ? a : b;", &["2.25"], &["length", "distance"]);
+    keeps("", "vec4 v = a; for (int i = 0; i < count; i++) v = normalize(v); o = v;", &["normalize"]);
+}
+
+#[test]
+fn small_powers_are_products() {
+    rewrites("", "powers", "o = pow(abs(a), vec4(5.0)) + pow(abs(b), vec4(0.5));", &["sqrt"], &["pow"]);
+    keeps("", "o = pow(pow(a, b), vec4(s));", &["pow(pow(a, b)"]);
+}
+
+#[test]
+fn a_quotient_and_its_remainder_take_one_division() {
+    rewrites("", "divisions", "uint d = u.y | 1u; o = vec4(u.x / d, u.x % d, 0, 0);", &["/"], &["%"]);
+    rewrites("", "divisions", "o = floor(a / (s * s + 1.0)) + mod(a, s * s + 1.0);", &["floor"], &["mod"]);
+}
+
+#[test]
+fn known_ranges_remove_bounds_and_tests() {
+    let needless = "o = vec4(abs(s * s), max(exp(t), 0.0), clamp(fract(a.x) * 0.5, 0.0, 1.0), isnan(float(n.x)));";
+    rewrites("", "ranges", needless, &[], &["abs", "max", "clamp", "isnan"]);
+    keeps(
+        "",
+        "o = vec4(max(sqrt(s), 0.0), isnan(a.x * a.x), clamp(sin(t), -1.0, 1.0), 0);",
+        &["max(", "isnan(", "clamp("],
+    );
+    keeps("", "o = vec4(max(u.x, 1u), abs(n.x * n.x), 0, 0);", &["max(", "abs("]);
+}
+
+#[test]
+fn masks_and_shifts_simplify_through_bit_fields() {
+    rewrites("", "bits", "o = vec4(bitfieldExtract(~u.x & 4095u, 1, 8) >> 1);", &["bitfieldExtract(~u.x, 2, 7)"], &[]);
+    rewrites("", "bits", "o = vec4(bitfieldInsert(u.x, u.y, 8, 8) & 255u);", &["u.x & 255u"], &["bitfieldInsert"]);
+    rewrites("", "bits", "o = vec4(packUnorm4x8(vec4(a.x, 0, 0, 0)) & 255u);", &[], &["&"]);
+    keeps("", "o = vec4(bitfieldExtract(n.x, 4, 8) & 255);", &["& 255"]);
+}
+
+#[test]
+fn a_loops_invariant_factor_leaves_its_sum() {
+    let body = "vec3 sum = a.xyz; for (int i = 0; i < count; i++) if (b[i & 3] > 0.0) sum += tint * cos(float(i)) * s; o = vec4(sum, 1);";
+    rewrites("", "loop-sums", body, &["float sum = 0.0", "sum + cos(float(i))"], &[]);
+    // With no trips, the quotient would be 0 / 0.
+    keeps(
+        "",
+        "vec4 sum = vec4(0); for (int i = 0; i < count; i++) sum += sin(a * float(i)) / float(count); o = sum;",
+        &["o = sum;"],
+    );
+}
+
+#[test]
+fn fast_takes_out_common_factors_and_relaxed_does_not() {
+    let body = "o = a * b * s + a * b.wzyx * t + a * 2.0;";
+    rewrites("--float fast", "factor", body, &["a * ("], &[]);
+    keeps("", body, &["a * b * s + a * b.wzyx * t + a * 2.0"]);
+}
+
+#[test]
+fn what_both_sides_of_a_branch_compute_is_computed_once() {
+    let body = "if (s > t) o = sin(texture(image, a.xy)) * b; else o = cos(texture(image, a.xy)) + b;";
+    rewrites("", "merge", body, &["= texture(image, a.xy);"], &["(texture("]);
+}
+
+#[test]
+fn lanes_are_gathered_into_vectors() {
+    rewrites("", "coalesce", "o = vec4(a.x * b.y + s, a.z * b.w + s, t, 1.0);", &["a.xz * b.yw + s"], &[]);
+}
+
+#[test]
+fn the_shortest_text_computes_the_same() {
+    let body = "vec4 sum = vec4(0.5); vec4 more = -a;
+        for (int i = 0; i < count; i++) { if (a[i & 3] > 0.0) { if (s > t) sum -= -more; } else sum += 100000.0 * b; }
+        if (s > 0.0) o = sin(sum); else o = texture(image, sum.xy * 0.001);";
+    let folder = shader(body);
+    let output = folder.run("-Os --obfuscate x.frag").output();
+    assert_eq!(output.lines().count(), 3);
+    assert_has(&output, &["uniform mat4 P,V,M;", "vec4(.5)", "1e5", "o=s>0.?sin("]);
+    assert_has(&folder.run("verify -Os --obfuscate x.frag").output(), &["same"]);
+}

@@ -17,6 +17,7 @@ pub mod llvm;
 pub mod ops;
 pub mod passes;
 pub mod retarget;
+pub mod shorten;
 pub mod structure;
 pub mod target;
 pub mod types;

@@ -4,10 +4,10 @@ use std::panic::{self, AssertUnwindSafe};
 
 use lunargoo_core::diagnostic::{self as inner, Span};
 use lunargoo_core::structure::Program;
-use lunargoo_core::{link, passes, structure, uniforms};
+use lunargoo_core::{link, passes, shorten, structure, uniforms};
 
 use crate::unit::{self, Stages, Unit};
-use crate::{Diagnostic, Emit, Error, Options, Source, Translation, apis, read, reflect, stats, write};
+use crate::{Diagnostic, Emit, Error, Level, Options, Source, Translation, apis, read, reflect, stats, write};
 
 /// glslang and the structurizer recurse as deep as the shader nests. Untouched pages cost nothing.
 const STACK_BYTES: usize = 1 << 29;
@@ -49,6 +49,11 @@ impl Compiler {
             let mut programs = self.middle(&mut units, &write::settings(&self.options))?;
             self.add_stats(stages, &mut units)?;
             apis::adapt_interfaces(&mut units, &mut programs, &self.options)?;
+            let is_for_short_text = self.options.level == Level::Size && !self.options.emit.contains(&Emit::Spirv);
+            programs
+                .iter_mut()
+                .filter(|_| is_for_short_text)
+                .for_each(|program| shorten::run(program, self.options.obfuscate));
             let mut programs = programs.iter();
             let outputs = unit::each(&mut units, |unit| {
                 let program = programs.next().expect("each unit has one");

@@ -18,7 +18,8 @@ impl BackEnd for Glsl<'_> {
     fn write(&mut self, Shader(form): Shader<'_>) -> std::result::Result<String, Refusal> {
         let print =
             if self.0.obfuscate { lunargoo_backend_glsl::print_obfuscated } else { lunargoo_backend_glsl::print };
-        Ok(print(form.program, form.target))
+        let text = print(form.program, form.target);
+        Ok(if self.0.level == crate::Level::Size { lunargoo_backend_glsl::minify(&text) } else { text })
     }
 }
 

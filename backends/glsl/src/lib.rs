@@ -6,6 +6,7 @@ mod constants;
 mod declarations;
 mod defaults;
 mod expressions;
+mod minify;
 mod names;
 mod statements;
 
@@ -13,6 +14,7 @@ use lunargoo_core::structure::Program;
 use lunargoo_core::target::Target;
 
 use defaults::Defaults;
+pub use minify::minify;
 use names::Names;
 
 pub fn print(program: &Program, target: &Target) -> String {

@@ -15,7 +15,10 @@ pub fn work(shader: &Shader, instruction: Value) -> u32 {
 /// About how many operators and calls it adds to the text.
 pub fn size(shader: &Shader, instruction: Value) -> u32 {
     match shader.op(instruction) {
-        Some(Op::At | Op::Precise | Op::Load | Op::Body | Op::Merge) => 0,
+        Some(Op::At | Op::Precise | Op::Body | Op::Merge) => 0,
+        // A name is as long as an operator and its operand, once it has a path.
+        Some(Op::Load) => u32::from(instruction.operand_count() > 1),
+        Some(Op::Store | Op::MatrixProduct) => 2,
         Some(_) => 1,
         None if instruction.is(Opcode::LLVMBr) => 2 * instruction.operand_count(),
         None => u32::from(instruction.is(Opcode::LLVMCall) || instruction.is(Opcode::LLVMSwitch)),

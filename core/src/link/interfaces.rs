@@ -162,7 +162,7 @@ impl<'s> Boundary<'s> {
             };
             let is_patch = |end: &End<'_>| end.variable.qualifiers.has(Keyword::Patch);
             let overlaps = |output: &End<'_>| output.may_straddle() || (output.has_location() && input.may_straddle());
-let may_overlap = input.has_location() && varyings.iter().any(|varying| overlaps(&varying.output));
+            let may_overlap = input.has_location() && varyings.iter().any(|varying| overlaps(&varying.output));
             match varyings
                 .iter_mut()
                 .find(|varying| is_source(&varying.output) && is_patch(&varying.output) == is_patch(&input))
@@ -172,9 +172,7 @@ let may_overlap = input.has_location() && varyings.iter().any(|varying| overlaps
                     Err(_) if is_part_of(&input, &varying.output) => is_tangled = true,
                     Err(error) => return Err(error),
                 },
-                None if may_overlap => {
-                    is_tangled = true
-                }
+                None if may_overlap => is_tangled = true,
                 None if input.root.is_used() => {
                     let message = format!(
                         "`{}` is read here, but is no output of the {} shader",

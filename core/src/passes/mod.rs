@@ -30,6 +30,7 @@ mod rewriter;
 mod settings;
 mod spelling;
 mod unroll;
+mod vectors;
 mod wishes;
 
 pub use settings::{FloatMode, Level, Optimisation, Settings};
@@ -167,20 +168,18 @@ fn polish(s: &Session<'_>) -> Result<()> {
         }
         changed
     };
-    let mut is_open = share(s.each("algebra", algebra::run_last)?);
-    // What is narrowed may show that its operands can be.
-    for _ in 0..2 {
-        is_open |= share(s.each_if(O::Narrow, "narrow", narrow::run)?);
-        if !std::mem::take(&mut is_open) {
-            break;
-        }
+    if share(s.each("algebra", algebra::run_last)?) | share(s.each_if(O::Narrow, "narrow", narrow::run)?) {
         share(s.each_if(O::Reassociate, "regroup", regroup::run)?);
         // A loop may have served only lanes that are gone.
         if s.each("markers", markers::tidy)? {
             joins::run_guarded(s, &[DELETE_LOOPS, SIMPLIFY_CFG]);
         }
     }
-    share(s.each_if(O::Hoist, "hoist", hoist::run)? | s.each("spelling", spelling::run)?);
+    share(
+        s.each_if(O::Hoist, "hoist", hoist::run)?
+            | s.each_if(O::Coalesce, "vectors", vectors::run)?
+            | s.each("spelling", spelling::run)?,
+    );
     Ok(())
 }
 

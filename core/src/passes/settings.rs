@@ -82,7 +82,7 @@ impl Settings {
                     | Optimisation::Gvn
                     | Optimisation::Identities
             ),
-            Level::Size => optimisation != Optimisation::Unroll,
+            Level::Size => !matches!(optimisation, Optimisation::Unroll | Optimisation::Hoist | Optimisation::LoopSums),
             Level::Speed => true,
         };
         self.overrides.iter().rfind(|(named, _)| *named == optimisation).map_or(by_level, |&(_, wanted)| wanted)

@@ -171,6 +171,8 @@ fn free_nodes(dag: &Dag, root_uses: &[Uses], target: &Target) -> Vec<bool> {
                 node.form != Form::Phi
             }
             Form::Load => !node.behaviour.reads && (has_constant_path[node.operands[0]] || node.ty.is_aggregate()),
+            // A sign costs a GPU nothing.
+            Form::Expr(Kind::Op(Op::Negate, _)) => node.ty.is_float() && !node.ty.is_matrix() && wraps_variable(),
             Form::Hold | Form::Expr(Kind::Swizzle(_) | Kind::Member(_) | Kind::Index) => {
                 indices_are_constant && wraps_variable()
             }

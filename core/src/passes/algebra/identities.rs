@@ -72,8 +72,9 @@ pub fn mix_as_choice(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     let chosen = match (share.op, &share.operands[..]) {
         (Op::Convert, [condition]) if condition.ty.is_bool() => r.b.select(condition.value, b.value, a.value),
         (Op::Step, [edge, x]) if share.value.has_one_use() && r.is_in_same_loop(share.value, term.value) => {
-            let is_below = r.build(Op::Less, &x.ty.with_scalar(Scalar::Bool), &[x, edge]);
-            r.b.select(is_below.value, a.value, b.value)
+            // As drivers have it, so that NaN goes the same way.
+            let has_reached = r.build(Op::GreaterEqual, &x.ty.with_scalar(Scalar::Bool), &[x, edge]);
+            r.b.select(has_reached.value, b.value, a.value)
         }
         _ => return None,
     };

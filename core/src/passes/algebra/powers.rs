@@ -47,12 +47,17 @@ pub fn power_of_power(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     let inner = r.sole(&term.operands[0])?;
     let base = &inner.operands[0];
     match (term.op, inner.op) {
-        (Op::Pow, Op::Pow | Op::Sqrt) | (Op::Sqrt, Op::Pow) => {
+        (Op::Pow, Op::Pow | Op::Sqrt) | (Op::Sqrt, Op::Pow) if is_natural(r, base) => {
             Some(r.apply(Op::Pow, &[base, &r.times(&exponent(&inner), &exponent(term))]).value)
         }
         (_, Op::Exp | Op::Exp2) => Some(r.apply(inner.op, &[&r.times(base, &exponent(term))]).value),
         _ => None,
     }
+}
+
+/// What a driver makes of a negative base is undefined, yet shaders come to rely on it.
+fn is_natural(r: &Rewriter<'_>, base: &Typed) -> bool {
+    r.ranges().of(base.value).low >= 0.0
 }
 
 /// Hardware has only `exp2`, so a constant base or factor can join the factor that it needs anyway.
@@ -76,7 +81,7 @@ pub fn product_of_powers(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     match (left.op, &left.operands[..], &right.operands[..]) {
         _ if left.op != right.op || left.ty != right.ty => None,
         (Op::Exp | Op::Exp2, [a], [b]) => Some(r.apply(left.op, &[&r.apply(Op::Add, &[a, b])]).value),
-        (Op::Pow, [x, a], [y, b]) if x.value == y.value => {
+        (Op::Pow, [x, a], [y, b]) if x.value == y.value && is_natural(r, x) => {
             Some(r.apply(Op::Pow, &[x, &r.apply(Op::Add, &[a, b])]).value)
         }
         _ => None,

@@ -18,6 +18,16 @@ use crate::llvm::{Opcode, Value};
 use crate::ops::Op;
 
 pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
+    let mut allowance = products::MAX_WRITTEN_OUT;
+    // What is narrowed may show that its operands can be.
+    let changed = narrow_all(s, function, &mut allowance);
+    if changed {
+        narrow_all(s, function, &mut allowance);
+    }
+    changed
+}
+
+fn narrow_all(s: &Session<'_>, function: Value, allowance: &mut u32) -> bool {
     let r = Rewriter::new(s, function);
     let demanded = lanes::demanded(s.shader, &r.instructions);
     for (instruction, mask) in
@@ -29,7 +39,7 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
             false => r
                 .term(instruction)
                 .filter(|_| s.settings.wants(Optimisation::Matrices))
-                .and_then(|term| products::narrow(&r, &term, mask)),
+                .and_then(|term| products::narrow(&r, &term, mask, allowance)),
         };
         new.into_iter().for_each(|new| r.replace(instruction, new));
     }

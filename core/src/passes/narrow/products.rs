@@ -19,7 +19,10 @@ use crate::types::Type;
 
 const NON_SQUARE_MATRICES: Since = Since::both(120, 300);
 
-pub(super) fn narrow(r: &Rewriter<'_>, term: &Term, mask: u32) -> Option<Value> {
+/// How many products of a function may be written out as sums, each of which is several times the text.
+pub(super) const MAX_WRITTEN_OUT: u32 = 3;
+
+pub(super) fn narrow(r: &Rewriter<'_>, term: &Term, mask: u32, allowance: &mut u32) -> Option<Value> {
     let Applied { matrix, vector, is_matrix_first } = Applied::of(term)?;
     // How a driver orders the terms depends on how they are written.
     if r.s.settings.float == FloatMode::Strict || r.s.settings.level == Level::Size {
@@ -32,7 +35,7 @@ pub(super) fn narrow(r: &Rewriter<'_>, term: &Term, mask: u32) -> Option<Value> 
         .iter()
         .copied()
         .find(|&lane| entry(lane) == Some(1.0))
-        .filter(|_| is_matrix_first && !is_uniform(r, vector));
+        .filter(|_| is_matrix_first && *allowance > 0 && !is_uniform(r, vector));
     let is_whole = used.len() as u32 == term.ty.lanes() && counted.len() as u32 == vector.ty.lanes();
     if (is_whole && unit.is_none()) || used.is_empty() || counted.is_empty() {
         return None;
@@ -49,6 +52,7 @@ pub(super) fn narrow(r: &Rewriter<'_>, term: &Term, mask: u32) -> Option<Value> 
         let parts: Vec<Value> = columns.iter().map(|&index| column(index).value).collect();
         apply_matrix(r, &Typed::new(r.b.assemble(&ty, parts), ty), &kept(), is_matrix_first).value
     } else if is_matrix_first {
+        *allowance = allowance.checked_sub(u32::from(counted.len() > 2))?;
         let products = counted
             .iter()
             .filter(|&&lane| Some(lane) != unit)

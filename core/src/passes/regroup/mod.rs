@@ -17,7 +17,7 @@ use rustc_hash::FxHashSet;
 pub(super) use sums_in_loops::run as run_on_loops;
 
 use super::rewriter::Rewriter;
-use super::{FloatMode, Optimisation, Session};
+use super::{FloatMode, Level, Optimisation, Session};
 use crate::analysis::Invariance;
 use crate::llvm::Value;
 use crate::types::{Precision, Type};
@@ -25,7 +25,8 @@ use form::Product;
 use tree::{Reader, Tree};
 
 pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
-    if s.settings.float == FloatMode::Strict {
+    // The cheapest order is seldom the shortest, nor are the constants that it makes.
+    if s.settings.float == FloatMode::Strict || s.settings.level == Level::Size {
         return false;
     }
     let r = Rewriter::new(s, function);

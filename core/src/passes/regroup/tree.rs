@@ -10,6 +10,9 @@ use crate::types::{Scalar, Type};
 /// Keeps the search for common factors short.
 const MAX_OPERATIONS: usize = 40;
 
+/// Shaders keep divisors from zero with numbers such as 1e-7. A product of many of those would underflow.
+const MAX_JOINED_DIVISORS: usize = 3;
+
 /// A value that is not looked into.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Leaf {
@@ -80,6 +83,14 @@ impl Tree {
         }
     }
 
+    fn leaves(&self) -> usize {
+        match self {
+            Self::Leaf(_) | Self::Add(_) => 1,
+            Self::Multiply(sides) => sides.iter().map(Self::leaves).sum(),
+            _ => self.operands().iter().map(Self::leaves).sum(),
+        }
+    }
+
     pub fn any_constant(&self, test: &dyn Fn(f64) -> bool) -> bool {
         match self {
             Self::Constant(lanes) => lanes.iter().any(|&lane| test(lane)),
@@ -141,11 +152,13 @@ pub struct Reader<'r> {
     root: Value,
     opens_sums: bool,
     pub opened: Vec<Value>,
+    /// How many values the divisions that were opened divide by.
+    divisors: usize,
 }
 
 impl<'r> Reader<'r> {
     pub fn new(r: &'r Rewriter<'r>, invariance: &'r Invariance, root: Value, opens_sums: bool) -> Self {
-        Self { r, invariance, root, opens_sums, opened: Vec::new() }
+        Self { r, invariance, root, opens_sums, opened: Vec::new(), divisors: 0 }
     }
 
     pub fn read_root(&mut self) -> Option<(Tree, Type)> {
@@ -166,6 +179,9 @@ impl<'r> Reader<'r> {
             return None;
         }
         self.opened.push(term.value);
+        if term.op == Op::Divide {
+            return self.open_division(term);
+        }
         let first = self.read(&term.operands[0]);
         let mut second = || self.read(&term.operands[1]);
         Some(match term.op {
@@ -173,10 +189,22 @@ impl<'r> Reader<'r> {
             Op::Radians => first.times(Tree::Constant(vec![1_f64.to_radians()])),
             Op::Degrees => first.times(Tree::Constant(vec![1_f64.to_degrees()])),
             Op::Multiply => first.times(second()),
-            Op::Divide => first.over(second()),
+
             Op::Add => first.plus(second()),
             _ => first.plus(second().negated()),
         })
+    }
+
+    fn open_division(&mut self, term: &Term) -> Option<Tree> {
+        let (opened, divisors) = (self.opened.len() - 1, self.divisors);
+        let divisor = self.read(&term.operands[1]);
+        self.divisors += divisor.leaves();
+        if divisors > 0 && self.divisors > MAX_JOINED_DIVISORS.max(divisors) {
+            self.opened.truncate(opened);
+            self.divisors = divisors;
+            return None;
+        }
+        Some(self.read(&term.operands[0]).over(divisor))
     }
 
     /// For a value with one user, which is being rewritten.

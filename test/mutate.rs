@@ -1,6 +1,6 @@
 //! `lunargoo mutate` and `lunargoo shrink`.
 
-use crate::support::{BAD, FOLDED, FRAGMENT, Folder, VERTEX, assert_has, assert_lacks};
+use crate::support::{BAD, FOLDED, FRAGMENT, Folder, VERTEX, assert_has, assert_lacks, repository};
 
 fn folder() -> Folder {
     Folder::with(&[("a.frag", FRAGMENT), ("a.vert", VERTEX), ("bad.frag", BAD)])
@@ -83,4 +83,32 @@ fn a_command_that_needs_no_step_leaves_none() {
     let streams = folder.run("shrink a.frag --log log.json -o log.json -- true").exits(0);
     assert_has(&streams.err, &["kept 0 of 20 steps"]);
     assert!(steps(&folder.read("log.json")).is_empty());
+}
+
+#[test]
+fn a_module_is_mutated_and_has_a_log_of_its_own() {
+    let folder = folder();
+    folder.write("other.frag", FRAGMENT.replace("3.5", "4.5"));
+    for name in ["a", "other"] {
+        _ = folder.run(&format!("-O0 --emit spirv {name}.frag -o {name}.spv")).output();
+    }
+    let mutant = folder.run("mutate a.spv --seed 1 --log log.json").output();
+    assert_ne!(folder.run("-O0 a.spv").output(), mutant);
+    assert_eq!(folder.run("mutate a.spv --replay log.json").output(), mutant);
+    assert_has(&folder.run("mutate other.spv --replay log.json").fails(2), &["does not fit the shader"]);
+}
+
+#[test]
+fn mutants_of_every_stage_compute_the_same_on_a_driver() {
+    let (folder, tests) = (folder(), repository().join("tools/mutate/tests"));
+    for entry in std::fs::read_dir(tests.join("shaders")).unwrap().map(Result::unwrap) {
+        let name = entry.file_name().into_string().unwrap();
+        folder.write("stored.json", std::fs::read(tests.join(format!("logs/{name}.v1.json"))).unwrap());
+        for (prefix, steps) in [("stored", "--replay stored.json"), ("random", "--seed 2 --count 30")] {
+            folder.write(&format!("before/{prefix}-{name}"), std::fs::read(entry.path()).unwrap());
+            _ = folder.run(&format!("mutate before/{prefix}-{name} {steps} -o after/{prefix}-{name}")).output();
+        }
+    }
+    assert_eq!(folder.names("after").len(), 14);
+    _ = folder.run("verify --driver llvmpipe --trials 4 before --against after").exits(0);
 }

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use lunargoo::{Compiler, Level, Source};
 use lunargoo_mutate::{Error, Log, Mutant};
 
+use super::input::{self, Reader};
+use super::messages::{Message, Messages, Outcome, Severity};
 use super::settings::{Compile, Settings};
-use super::{Status, UsageError, files, input, job, render, say};
+use super::{Status, UsageError, files, job};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "The mutant is not optimised, unless -O asks for it.")]
@@ -29,12 +31,18 @@ pub struct Mutate {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
+    messages: Messages,
+    #[command(flatten)]
     compile: Compile,
 }
 
 pub fn run(arguments: &Mutate) -> Result<Status, UsageError> {
+    Ok(arguments.messages.conclude(mutate(arguments)))
+}
+
+fn mutate(arguments: &Mutate) -> Result<Status, Outcome> {
     if arguments.log.is_some() && arguments.log == arguments.output {
-        return Err(UsageError("the log and the mutant cannot go to one file".into()));
+        return Err(UsageError("the log and the mutant cannot go to one file".into()).into());
     }
     let original = Original::read(&arguments.file, &arguments.compile)?;
     let Original { compiler, source } = &original;
@@ -42,19 +50,20 @@ pub fn run(arguments: &Mutate) -> Result<Status, UsageError> {
         Some(path) => lunargoo_mutate::replay(compiler, source, &read_log(path)?),
         None => lunargoo_mutate::mutate(compiler, source, arguments.seed.unwrap_or(0), arguments.count.into()),
     };
-    let mutant = match made {
-        Ok(mutant) => mutant,
-        Err(error) => return report(&error, arguments.replay.as_deref().unwrap_or(&arguments.file)),
-    };
+    let blamed = arguments.replay.as_ref().unwrap_or(&arguments.file);
+    let mutant = made.map_err(|error| outcome_of(error, blamed))?;
     if !arguments.compile.no_warnings {
-        mutant.translation.warnings.iter().for_each(|warning| say(&render(warning)));
+        let mut warnings: Vec<Message> = mutant.translation.warnings.iter().map(Message::from).collect();
         if !mutant.skipped.is_empty() {
-            say(&format!("warning: these steps do not apply, and were left out: {}", mutant.skipped.join(", ")));
+            let text = format!("these steps do not apply, and were left out: {}", mutant.skipped.join(", "));
+            warnings.push(Message::about_file(Severity::Warning, blamed, &text));
         }
+        arguments.messages.show(&Outcome::done(warnings));
     }
     let log = arguments.log.as_ref().map(|path| files::stage(path, mutant.log.to_json())).transpose()?;
-    deliver(arguments.output.as_deref(), &original.bytes(&mutant))?;
-    log.map_or(Ok(()), files::Staged::commit).map(|()| Status::Done)
+    deliver(arguments.output.as_deref(), &original.bytes(&mutant), arguments.messages)?;
+    log.map_or(Ok(()), files::Staged::commit)?;
+    Ok(Status::Done)
 }
 
 /// The shader that mutants are made of.
@@ -64,11 +73,12 @@ pub struct Original {
 }
 
 impl Original {
-    pub fn read(path: &Path, compile: &Compile) -> Result<Self, UsageError> {
+    pub fn read(path: &Path, compile: &Compile) -> Result<Self, Outcome> {
         let mut settings = Settings::default();
         settings.options.level = Level::None;
         compile.apply(&mut settings, Path::new(""))?;
-        Ok(Self { source: files::read(path, settings.stage)?, compiler: Compiler::new(settings.options) })
+        let source = Reader::default().source(path, settings.stage, settings.options.entry.as_deref())?;
+        Ok(Self { source, compiler: Compiler::new(settings.options) })
     }
 
     pub fn bytes(&self, mutant: &Mutant) -> Vec<u8> {
@@ -76,20 +86,22 @@ impl Original {
     }
 }
 
-pub fn read_log(path: &Path) -> Result<Log, UsageError> {
-    Log::from_json(&files::read_text(path)?).map_err(|error| UsageError(format!("{}: {error}", path.display())))
+pub fn read_log(path: &Path) -> Result<Log, Outcome> {
+    Log::from_json(&files::read_text(path)?).map_err(|error| outcome_of(error.into(), path))
 }
 
 /// `log` is the file to blame for all that is not the compiler's to say.
-pub fn report(error: &Error, log: &Path) -> Result<Status, UsageError> {
-    let Error::Compile { error, .. } = error else { return Err(UsageError(format!("{}: {error}", log.display()))) };
-    error.diagnostics().iter().for_each(|diagnostic| say(&render(diagnostic)));
-    Ok(Status::of(error))
+pub fn outcome_of(error: Error, log: &Path) -> Outcome {
+    match error {
+        Error::Compile { error, .. } => error.into(),
+        _ => Outcome { status: Status::Usage, ..Outcome::refused(log, &error.to_string()) },
+    }
 }
 
-pub fn deliver(output: Option<&Path>, bytes: &[u8]) -> Result<(), UsageError> {
+pub fn deliver(output: Option<&Path>, bytes: &[u8], messages: Messages) -> Result<(), UsageError> {
     match output.filter(|path| !input::is_standard_stream(path)) {
         Some(path) => files::write(path, bytes),
+        None if messages.silent => Ok(()),
         None => files::print(bytes),
     }
 }

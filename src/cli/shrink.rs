@@ -8,9 +8,10 @@ use std::process::{Command, ExitStatus, Stdio};
 use lunargoo::Emit;
 use lunargoo_mutate::{Log, replay};
 
-use super::mutate::{Original, deliver, read_log, report};
+use super::messages::{Message, Messages, Outcome, Severity};
+use super::mutate::{Original, deliver, outcome_of, read_log};
 use super::settings::Compile;
-use super::{Status, UsageError, files, say};
+use super::{Status, UsageError, files};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Mutants are not optimised, unless -O asks for it.")]
@@ -30,24 +31,27 @@ pub struct Shrink {
     #[arg(value_name = "COMMAND", last = true, required = true)]
     command: Vec<OsString>,
     #[command(flatten)]
+    messages: Messages,
+    #[command(flatten)]
     compile: Compile,
 }
 
 pub fn run(arguments: &Shrink) -> Result<Status, UsageError> {
+    Ok(arguments.messages.conclude(shrink(arguments)))
+}
+
+fn shrink(arguments: &Shrink) -> Result<Status, Outcome> {
     let (original, log) = (Original::read(&arguments.file, &arguments.compile)?, read_log(&arguments.log)?);
     let mutant_of = |log: &Log| replay(&original.compiler, &original.source, log).map(|made| original.bytes(&made));
-    let whole = match mutant_of(&log) {
-        Ok(bytes) => bytes,
-        Err(error) => return report(&error, &arguments.log),
-    };
+    let whole = mutant_of(&log).map_err(|error| outcome_of(error, &arguments.log))?;
     let folder = tempfile::tempdir().map_err(|cause| files::failure("write", &std::env::temp_dir(), &cause))?;
     let is_module = original.compiler.options().emit.contains(&Emit::Spirv);
     let name = format!("mutant.{}{}", original.source.stage().suffix(), if is_module { ".spv" } else { "" });
     let mut judge = Judge { arguments, path: folder.path().join(name), verdicts: HashMap::new() };
     let status = judge.status_for(whole)?;
     if !status.success() {
-        say(&format!("error: the command must exit 0 for the mutant of the whole log, but ended with {status}"));
-        return Ok(Status::Refused);
+        let reason = format!("the command must exit 0 for the mutant of the whole log, but ended with {status}");
+        return Err(Outcome::refused(&arguments.log, &reason));
     }
 
     let mut failures = 0;
@@ -59,11 +63,12 @@ pub fn run(arguments: &Shrink) -> Result<Status, UsageError> {
         }
     })?;
     if failures > 0 {
-        say(&format!("warning: {failures} of the shorter logs gave no mutant, and so were not tried"));
+        let text = format!("{failures} of the shorter logs gave no mutant, and so were not tried");
+        arguments.messages.show(&Outcome::done(vec![Message::about_file(Severity::Warning, &arguments.log, &text)]));
     }
-    deliver(arguments.output.as_deref(), shrunk.to_json().as_bytes())?;
+    deliver(arguments.output.as_deref(), shrunk.to_json().as_bytes(), arguments.messages)?;
     let (before, after, runs) = (log.steps.len(), shrunk.steps.len(), judge.verdicts.len());
-    say(&format!("kept {after} of {before} steps, in {runs} runs of the command"));
+    arguments.messages.note(&format!("kept {after} of {before} steps, in {runs} runs of the command"));
     Ok(Status::Done)
 }
 

@@ -23,7 +23,7 @@ pub struct Log {
     pub steps: Vec<Step>,
 }
 
-/// Of the decoded text, so that neither line ends nor the file's name and encoding matter.
+/// Of a module or of the decoded text, so that neither line ends nor the file's name and encoding matter.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 struct Fingerprint {
@@ -34,7 +34,7 @@ struct Fingerprint {
 
 impl Fingerprint {
     fn of(source: &Source) -> Self {
-        let bytes = source.text().as_bytes();
+        let bytes = source.bytes();
         Self { stage: source.stage().suffix().to_owned(), bytes: bytes.len() as u64, crc32: crc32fast::hash(bytes) }
     }
 }

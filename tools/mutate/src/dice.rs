@@ -1,7 +1,9 @@
 //! Random choices of what a step might change. The step itself then says whether it applies.
 
 use lunargoo_core::llvm::Value;
+use rustc_hash::FxHashSet;
 
+use crate::fragile;
 use crate::names::{Name, Point};
 use crate::probe::Probe;
 use crate::region::Region;
@@ -12,20 +14,25 @@ const MAX_REGION_INSTRUCTIONS: usize = 160;
 /// How many points after its start a region may end.
 const MAX_REGION_POINTS: usize = 24;
 
-pub struct Dice(fastrand::Rng);
+pub struct Dice {
+    random: fastrand::Rng,
+    /// The names in the source that are never picked, nor their copies.
+    spared: FxHashSet<Name>,
+}
 
 impl Dice {
-    pub fn new(seed: u64) -> Self {
-        Self(fastrand::Rng::with_seed(seed))
+    pub fn new(subject: &Subject<'_>, seed: u64) -> Self {
+        let spared = fragile::divergent_derivatives(subject).into_iter().filter_map(|i| subject.names.of(i).cloned());
+        Self { random: fastrand::Rng::with_seed(seed), spared: spared.collect() }
     }
 
     /// The same on 32-bit and 64-bit hosts.
     pub fn below(&mut self, bound: u32) -> u32 {
-        self.0.u32(..bound)
+        self.random.u32(..bound)
     }
 
     pub fn flip(&mut self) -> bool {
-        self.0.bool()
+        self.random.bool()
     }
 
     pub fn pick<T: Clone>(&mut self, items: &[T]) -> Option<T> {
@@ -36,7 +43,7 @@ impl Dice {
     pub fn instruction(&mut self, subject: &Subject<'_>, test: impl Fn(Value) -> bool) -> Option<(Name, Value)> {
         const SAMPLE: usize = 32;
         (0..SAMPLE).find_map(|_| {
-            let name = self.pick(subject.names.all())?;
+            let name = self.pick(subject.names.all()).filter(|name| !self.spared.contains(&name.original()))?;
             let instruction = subject.names.instruction(&name).filter(|&instruction| test(instruction))?;
             Some((name, instruction))
         })
@@ -68,6 +75,7 @@ impl Dice {
         let ends: Vec<&Name> = onwards.filter_map(|i| subject.names.of(i)).take(MAX_REGION_POINTS).collect();
         let region = Region { from, to: Point::After(self.pick(&ends)?.clone()) };
         let code = region.find(subject)?.code;
-        (code.len() <= MAX_REGION_INSTRUCTIONS && !subject.writes_rounded_colour(&code)).then_some((region, first))
+        (code.len() <= MAX_REGION_INSTRUCTIONS && !fragile::writes_rounded_colour(subject, &code))
+            .then_some((region, first))
     }
 }

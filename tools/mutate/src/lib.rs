@@ -8,6 +8,7 @@
 
 mod dice;
 mod edit;
+mod fragile;
 mod log;
 mod names;
 mod probe;
@@ -63,8 +64,9 @@ pub enum Error {
 
 /// Applies `count` steps that `seed` chooses, or fewer if the shader has no place for any.
 pub fn mutate(compiler: &Compiler, source: &Source, seed: u64, count: usize) -> Result<Mutant, Error> {
-    let (mut log, mut dice) = (Log::new(source, seed), dice::Dice::new(seed));
+    let mut log = Log::new(source, seed);
     let result = compile(compiler, source, |subject| {
+        let mut dice = dice::Dice::new(subject, seed);
         for number in 1..=count {
             let Some(step) = Step::choose(subject, &mut dice, format!("m{number}")) else { break };
             log.steps.push(step.clone());

@@ -35,6 +35,11 @@ impl Name {
         Self(format!("{fresh}/{self}"))
     }
 
+    /// What it is a copy of, or else itself.
+    pub fn original(&self) -> Self {
+        Self(self.0.rsplit('/').next().unwrap_or_default().to_owned())
+    }
+
     fn is_made_by_a_step(&self) -> bool {
         self.0.split_once(['.', '/']).is_some_and(|(maker, _)| is_fresh(maker))
     }

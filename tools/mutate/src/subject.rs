@@ -92,29 +92,19 @@ impl<'s> Subject<'s> {
 
     /// Whether it matters which invocations run `code` together.
     pub fn is_convergent(&self, code: &[Value]) -> bool {
-        self.may_run(code, |instruction| self.shader.behaviour(instruction).is_convergent)
+        self.with_callees(code)
+            .into_iter()
+            .any(|i| self.shader.callee(i).is_some() && self.shader.behaviour(i).is_convergent)
     }
 
-    /// Whether `code` writes a colour of ES 1.00, which is mediump in every shader. Mesa rounds it to 16 bits only
-    /// where such writes meet after a branch. That is allowed, so steps may branch round them; but random steps do
-    /// not, or mutants would differ from their source in the last bits.
-    pub fn writes_rounded_colour(&self, code: &[Value]) -> bool {
-        let is_colour = |name: &str| matches!(name, "gl_FragColor" | "gl_FragData");
-        let writes =
-            |i: Value| self.is_assignment(i) && self.shader.access(i).is_some_and(|a| is_colour(&a.variable.name));
-        self.shader.header.version.is_es() && self.may_run(code, writes)
-    }
-
-    /// Looks into the functions that `code` calls too.
-    fn may_run(&self, code: &[Value], is_wanted: impl Fn(Value) -> bool) -> bool {
-        let (mut pending, mut seen) = (code.to_vec(), FxHashSet::default());
-        while let Some(instruction) = pending.pop() {
-            match self.shader.called_function(instruction) {
-                Some(function) if seen.insert(function) => pending.extend(function.instructions()),
-                None if is_wanted(instruction) => return true,
-                _ => {}
-            }
+    /// `code`, and that of all functions which it may call.
+    pub fn with_callees(&self, code: &[Value]) -> Vec<Value> {
+        let (mut found, mut seen, mut next) = (code.to_vec(), FxHashSet::default(), 0);
+        while let Some(&instruction) = found.get(next) {
+            let function = self.shader.called_function(instruction).filter(|&function| seen.insert(function));
+            found.extend(function.into_iter().flat_map(Value::instructions));
+            next += 1;
         }
-        false
+        found
     }
 }

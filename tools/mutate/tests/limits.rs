@@ -105,6 +105,18 @@ fn random_steps_leave_the_colour_of_es_100_outside_all_branches() {
 }
 
 #[test]
+fn random_steps_spare_a_derivative_only_behind_a_branch_that_varies() {
+    let is_touched = |test: &str| {
+        let text = format!(
+            "#version 330\nuniform sampler2D s; uniform float u; in vec2 v; out vec4 c;
+            void main() {{ float x = {test}; if (x > 0.5) {{\nvec2 at = v * 2.0; c = texture(s, at); }}\n}}"
+        );
+        mutant(&Source::new("a.frag", Stage::Fragment, text), 1, 40).log.to_json().contains("main:4:")
+    };
+    assert!(is_touched("u") && !is_touched("v.x"));
+}
+
+#[test]
 fn a_probe_must_be_of_the_stage_and_version() {
     let source = shader("skin.vert");
     let takes =

@@ -8,7 +8,6 @@ use lunargoo_core::interface::{Stage, Storage, Variable};
 use lunargoo_core::ir::AccessKind;
 use lunargoo_core::llvm::{Block, Opcode, Value};
 use lunargoo_core::ops::{Effects, Op};
-use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::Transformation;
@@ -16,6 +15,7 @@ use super::values::{Held, decoy};
 use super::wrappers::{find_probed, propose_probed};
 use crate::dice::Dice;
 use crate::edit::Edit;
+use crate::fragile::{passed_over, writes_rounded_colour};
 use crate::names::{Name, Point};
 use crate::probe::Probe;
 use crate::region::{Extent, Region};
@@ -63,7 +63,7 @@ impl Transformation for DeadStore {
     type Site = (Held, Value);
 
     fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
-        let fits = |i: Value| subject.is_assignment(i) && !subject.writes_rounded_colour(&[i]);
+        let fits = |i: Value| subject.is_assignment(i) && !writes_rounded_colour(subject, &[i]);
         dice.probed(subject, fits).map(|(assignment, probe)| Self { assignment, probe })
     }
 
@@ -104,8 +104,8 @@ macro_rules! dead_jump {
             fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
                 let (at, probe) = propose_point(subject, dice)?;
                 let from = subject.cut(&at)?;
-                let passed = passed_over(from, $target(subject, from)?);
-                (!subject.writes_rounded_colour(&passed)).then_some(Self { at, probe })
+                let passed = passed_over(from, Some($target(subject, from)?));
+                (!writes_rounded_colour(subject, &passed)).then_some(Self { at, probe })
             }
 
             fn names(&self) -> Vec<&Name> {
@@ -145,19 +145,6 @@ dead_jump!(
 fn propose_point(subject: &Subject<'_>, dice: &mut Dice) -> Option<(Point, Probe)> {
     let (at, next) = dice.point(subject)?;
     Some((at, dice.probe(subject, next)?))
-}
-
-/// What may run from `from` on, until `to` is reached.
-fn passed_over(from: Value, to: Block) -> Vec<Value> {
-    let mut code: Vec<Value> = std::iter::successors(Some(from), |i| i.next()).collect();
-    let (mut pending, mut seen) = (from.block().successors(), FxHashSet::from_iter([to]));
-    while let Some(block) = pending.pop() {
-        if seen.insert(block) {
-            code.extend(block.instructions());
-            pending.extend(block.successors());
-        }
-    }
-    code
 }
 
 fn after_loop(subject: &Subject<'_>, from: Value) -> Option<Block> {

@@ -1,0 +1,69 @@
+//! Code that random steps leave alone. Steps may change it, for the language leaves its results open; but drivers
+//! would then compute something else, and the mutant would raise a false alarm.
+
+use lunargoo_core::interface::{Stage, Storage};
+use lunargoo_core::ir::Shader;
+use lunargoo_core::llvm::{Block, Opcode, Value};
+use lunargoo_core::ops::Effects;
+use rustc_hash::FxHashSet;
+
+use crate::subject::Subject;
+
+/// Whether `code` writes a colour of ES 1.00, which is mediump in every shader. Mesa rounds it to 16 bits only where
+/// such writes meet after a branch.
+pub fn writes_rounded_colour(subject: &Subject<'_>, code: &[Value]) -> bool {
+    let is_colour = |name: &str| matches!(name, "gl_FragColor" | "gl_FragData");
+    let writes =
+        |i: Value| subject.is_assignment(i) && subject.shader.access(i).is_some_and(|a| is_colour(&a.variable.name));
+    subject.shader.header.version.is_es() && subject.with_callees(code).into_iter().any(writes)
+}
+
+/// The sides of branches that only some fragments take, if they hold a derivative. Many real shaders have these, and
+/// work because idle fragments compute along. They stop doing so once a coordinate goes through a variable.
+pub fn divergent_derivatives(subject: &Subject<'_>) -> Vec<Value> {
+    let shader = subject.shader;
+    if shader.header.stage != Stage::Fragment {
+        return Vec::new();
+    }
+    let is_derivative =
+        |&i: &Value| shader.callee(i).is_some_and(|callee| shader.effects(&callee) == Effects::Derivative);
+    let is_branch = |i: &Value| i.is(Opcode::LLVMBr) || i.is(Opcode::LLVMSwitch);
+    let sides = varying(shader)
+        .into_iter()
+        .filter(is_branch)
+        .map(|branch| subject.with_callees(&passed_over(branch, subject.survey(branch).rejoin(branch.block()))[1..]));
+    sides.filter(|code| code.iter().any(is_derivative)).flatten().collect()
+}
+
+/// What may run from `from` on, until `to` is reached.
+pub fn passed_over(from: Value, to: Option<Block>) -> Vec<Value> {
+    let mut code: Vec<Value> = std::iter::successors(Some(from), |i| i.next()).collect();
+    let (mut pending, mut seen) = (from.block().successors(), FxHashSet::from_iter(to));
+    while let Some(block) = pending.pop() {
+        if seen.insert(block) {
+            code.extend(block.instructions());
+            pending.extend(block.successors());
+        }
+    }
+    code
+}
+
+/// All that is computed from the inputs, whatever the order of reads and writes. Control dependence is not followed.
+fn varying(shader: &Shader) -> FxHashSet<Value> {
+    let inputs = shader.globals().into_iter().filter(|(_, variable)| variable.storage == Storage::In);
+    let (mut found, mut pending): (_, Vec<Value>) = (FxHashSet::default(), inputs.map(|(root, _)| root).collect());
+    while let Some(value) = pending.pop() {
+        if !found.insert(value) {
+            continue;
+        }
+        pending.extend(value.users());
+        if let Some(function) = shader.called_function(value) {
+            pending.extend(function.arguments());
+        } else if value.is(Opcode::LLVMRet) {
+            pending.extend(value.block().function().users());
+        } else if value.is_instruction() && value.ty().is_void() {
+            pending.extend(value.operands().filter(|operand| operand.ty().is_pointer()));
+        }
+    }
+    found
+}

@@ -20,7 +20,7 @@ void main() {
             sum += tap(image, uv + offsets[2 * i + 1], weights[j]);
             taken += 1;
         }
-        if (sum.a > 2.0) break;
+        if (weights[i] > 0.9) break;
     }
     for (float t = 0.25; t < 1.0; t += 0.25) sum.rgb = mix(sum.rgb, sum.gbr, t);
     gl_FragColor = taken > 0 ? sum / float(taken) : sum;

@@ -14,7 +14,7 @@ void main() {
         float found = 0.0;
         for (int i = 0; i < 3; i++) found = max(found, own[i]);
         highest = found;
-        gl_TessLevelInner[0] = 2.0;
+        gl_TessLevelInner = float[2](2.0, 2.0);
     }
-    gl_TessLevelOuter[gl_InvocationID] = 2.0;
+    gl_TessLevelOuter = float[4](2.0, 2.0, 2.0, 2.0);
 }

@@ -177,11 +177,14 @@ void Context::abandon(const TSourceLoc& loc, std::string_view token, std::string
     throw Abandoned();
 }
 
-// Constants can double with each declaration, and glslang holds each in full.
+// Called often enough to see a shader outgrow the limits. Constants can double with each declaration.
 void Context::advance(const TSourceLoc& loc)
 {
     constexpr size_t maxMebibytes = 256;
+    constexpr int maxNesting = 1024;
     notes.progress += numErrors == 0;
+    if (statementNestingLevel > maxNesting)
+        abandon(loc, "", "statements are nested deeper than the limit of " + std::to_string(maxNesting));
     if (static_cast<Pool&>(GetThreadPoolAllocator()).bytes() > maxMebibytes << 20)
         abandon(loc, "", "the shader and its constants take more than the limit of " + std::to_string(maxMebibytes) + " MiB");
 }

@@ -79,8 +79,13 @@ private:
 
     static int versionLine(std::string_view text)
     {
-        const size_t at = text.find("#version");
-        return at == text.npos ? 1 : 1 + std::count(text.begin(), text.begin() + at, '\n');
+        for (size_t at = text.find("#version"); at != text.npos; at = text.find("#version", at + 1)) {
+            // A comment may mention it too.
+            const size_t before = at == 0 ? text.npos : text.find_last_not_of(" \t", at - 1);
+            if (before == text.npos || text[before] == '\n')
+                return 1 + std::count(text.begin(), text.begin() + at, '\n');
+        }
+        return 1;
     }
 
     bool parseUnit(size_t unit)
@@ -248,11 +253,18 @@ private:
 extern "C" void lunargoo_parse(const bridge::Request* request, void* receiver,
                                void (*receive)(void* receiver, const char* bytes, size_t length))
 {
+    // Fresh pages cost more than parsing into them does. An includer may compile too, so the pool is taken.
+    constexpr size_t maxKeptBytes = 4 << 20;
+    thread_local std::unique_ptr<bridge::Pool> kept;
+    std::unique_ptr<bridge::Pool> pool = kept ? std::move(kept) : std::make_unique<bridge::Pool>();
     bridge::Wire wire;
     {
-        bridge::Pool pool;
-        bridge::UsePool use(pool);
+        bridge::UsePool use(*pool);
         bridge::Stage(*request).run(wire);
+    }
+    if (pool->bytes() <= maxKeptBytes) {
+        pool->clear();
+        kept = std::move(pool);
     }
     receive(receiver, wire.bytes.data(), wire.bytes.size());
 }

@@ -84,7 +84,7 @@ pub fn gather<'t>(
 
 /// Follows the preprocessor from file to file.
 pub struct Nesting<'f> {
-    files: &'f mut dyn Files,
+    pub files: &'f mut dyn Files,
     /// The files that are open, from the unit on.
     open: Vec<usize>,
     /// Each unit with the files that it has read, and that have `#pragma once`.

@@ -90,6 +90,9 @@ fn run(
     let mut nesting = Nesting::new(files);
     let reply = bridge::run(task, &Input { units, ..*input }, rules, headers, &mut |line| {
         let (file, is_read) = nesting.enter(line)?;
+        if is_read && texts.get(file).map_or(0, |text| text.len()) != nesting.files.text(file).len() {
+            return Err(format!("cannot include `{}`: a continued comment hides a directive before it", line.name));
+        }
         Ok((file, prepared.get(file).filter(|_| is_read).map_or_else(Rc::default, Rc::clone)))
     });
     let mut diagnostics = messages::collect(&reply, &texts);

@@ -3,6 +3,7 @@
 use lunargoo_core::diagnostic::{Diagnostic, Span};
 
 use crate::ast::{Message, Reply};
+use crate::source::without_comments;
 
 pub fn collect(reply: &Reply, units: &[&str]) -> Vec<Diagnostic> {
     // After its first error glslang stops, and what it says of stopping is no help.
@@ -26,25 +27,44 @@ fn located(message: &Message, units: &[&str]) -> Diagnostic {
     let text = message.text.split_whitespace().collect::<Vec<_>>().join(" ");
     let text = text.trim_end_matches([':', ' ']);
     let token = message.token.trim();
-    let line = units
-        .get(message.span.file as usize)
-        .and_then(|unit| unit.lines().nth((message.span.line as usize).checked_sub(1)?));
-    let stray = line.and_then(|line| line.split("//").next()?.chars().find(|c| !c.is_ascii()));
-    let described = match stray {
-        Some(stray) if token.contains('?') => {
-            let text = format!("the character `{stray}` (U+{:04X}) cannot be used outside a comment", u32::from(stray));
-            return Diagnostic::error(message.span, text).at_token(&stray.to_string());
-        }
-        _ if token == "subroutine" || (text.contains("SUBROUTINE")) => {
+    if let Some(stray) = stray_character(message, units).filter(|_| message.is_error) {
+        let text = format!("{} (U+{:04X}) cannot be used outside a comment", name_of(stray), u32::from(stray));
+        return Diagnostic::error(message.span, text).at_token(&stray.to_string());
+    }
+    let described = match token {
+        _ if token == "subroutine" || text.contains("SUBROUTINE") => {
             "subroutines are not supported, since glslang does not parse them".to_owned()
         }
         _ if text == "memory exhausted" => "blocks or parentheses are nested deeper than glslang can parse".to_owned(),
 
-        _ if token.is_empty() => text.to_owned(),
+        "" => text.to_owned(),
         _ => format!("`{token}`: {text}"),
     };
     let make = if message.is_error { Diagnostic::error } else { Diagnostic::warning };
     make(message.span, described).at_token(token)
+}
+
+/// Whatever glslang makes of such a character, it is the cause.
+fn stray_character(message: &Message, units: &[&str]) -> Option<char> {
+    let code = without_comments(units.get(message.span.file as usize).filter(|unit| !unit.is_ascii())?);
+    let line = code.lines().nth((message.span.line as usize).checked_sub(1)?)?;
+    line.split('"').step_by(2).flat_map(str::chars).find(|c| !c.is_ascii())
+}
+
+/// Most of these look like ASCII, or like nothing.
+fn name_of(stray: char) -> String {
+    let name = match stray {
+        '\u{A0}' | '\u{202F}' => "a no-break space",
+        '\u{200B}'..='\u{200D}' | '\u{2060}' => "a zero-width space",
+        '\u{FEFF}' => "a byte order mark",
+        '\u{2018}'..='\u{201F}' => "a curly quote",
+        '\u{2010}'..='\u{2015}' => "a dash",
+        '\u{2212}' => "a typographic minus sign",
+        _ if stray.is_whitespace() => "a typographic space",
+        _ if stray.is_control() => "a control character",
+        _ => return format!("the character `{stray}`"),
+    };
+    name.to_owned()
 }
 
 /// glslang gives no line for these, so point at the first mention of the name that it gives.

@@ -18,6 +18,7 @@ use crate::ast::{self, Base, Program};
 
 /// A variable of more scalars than this would exhaust any GPU, and a constant of it our memory.
 const MAX_SCALARS: u64 = 1 << 24;
+const MAX_DIMENSIONS: usize = 32;
 
 pub struct Types<'a> {
     pub shader: &'a Shader,
@@ -100,6 +101,12 @@ impl<'a> Types<'a> {
                 return Err(Diagnostic::error(span, format!("the type `{name}` is not supported")));
             }
         };
+        if dimensions.len() > MAX_DIMENSIONS {
+            return Err(Diagnostic::error(
+                span,
+                format!("an array has more dimensions than the limit of {MAX_DIMENSIONS}"),
+            ));
+        }
         let mut ty = element;
         for (&length, formula) in dimensions.iter().zip(lengths).rev() {
             ty = match formula {

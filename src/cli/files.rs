@@ -62,7 +62,7 @@ pub fn stage(path: &Path, text: impl AsRef<[u8]>) -> Result<Staged, UsageError> 
     };
     let write = || -> io::Result<Staged> {
         // A link keeps pointing where it did.
-        let target = if existing.is_some() { fs::canonicalize(path)? } else { path.to_owned() };
+        let target = if existing.is_some() && path.is_symlink() { fs::canonicalize(path)? } else { path.to_owned() };
         fs::create_dir_all(folder_of(&target))?;
         if let Some(file) = unnamed::create(folder_of(&target)) {
             return fill(&file).map(|()| Staged::Unnamed(file, target));

@@ -8,6 +8,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::UsageError;
 
+/// So that the compiler need not map a deep stack for each shader. Untouched pages cost nothing.
+const STACK_BYTES: usize = 1 << 29;
+
 /// Does `work` on each of `jobs`, with `threads` at once or else one for each core.
 ///
 /// `finish` gets the results in the order of the jobs, as soon as they are ready, so that what it prints does not
@@ -19,8 +22,9 @@ pub fn each<'j, J: Sync, T: Send>(
     work: impl Fn(&'j J) -> T + Sync,
     finish: impl FnMut(&'j J, T) + Send,
 ) -> Result<(), UsageError> {
-    let threads = threads.map_or(0, |threads| jobs.len().clamp(1, threads.into()));
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    let threads = jobs.len().clamp(1, threads.map_or_else(cores, usize::from));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
     let pool = pool.map_err(|cause| UsageError(format!("cannot start threads: {cause}")))?;
     let style =
         ProgressStyle::with_template("{bar:40} {pos}/{len} shaders, {eta} left").expect("the template is valid");

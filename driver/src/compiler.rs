@@ -120,9 +120,10 @@ impl Compiler {
 pub(crate) fn guarded<T>(sources: &[Source], work: impl FnOnce(&Stages<'_>) -> Result<T, Error>) -> Result<T, Error> {
     let mut stages = Stages::new();
     sources.iter().for_each(|source| stages.entry(source.stage).or_default().push(source));
-    panic::catch_unwind(AssertUnwindSafe(|| stacker::grow(STACK_BYTES, || work(&stages)))).unwrap_or_else(|cause| {
-        let message = cause.downcast_ref::<String>().map(String::as_str).or(cause.downcast_ref::<&str>().copied());
-        let fault = inner::Diagnostic::fault(Span::default(), message.unwrap_or("a panic"));
-        Err(Error { diagnostics: vec![Diagnostic::new(fault, &[&sources[0]])] })
-    })
+    panic::catch_unwind(AssertUnwindSafe(|| stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, || work(&stages))))
+        .unwrap_or_else(|cause| {
+            let message = cause.downcast_ref::<String>().map(String::as_str).or(cause.downcast_ref::<&str>().copied());
+            let fault = inner::Diagnostic::fault(Span::default(), message.unwrap_or("a panic"));
+            Err(Error { diagnostics: vec![Diagnostic::new(fault, &[&sources[0]])] })
+        })
 }

@@ -2,6 +2,7 @@
 
 use super::Session;
 use crate::analysis::{Cfg, cost};
+use crate::interface::Storage;
 use crate::ir::{Memory, Shader, trace_lane};
 use crate::llvm::{Block, Opcode, Value};
 use crate::ops::{Effects, Op};
@@ -44,8 +45,10 @@ fn flatten(s: &Session<'_>, branch: Value, sides: [Block; 2], join: Block) -> bo
     let chosen = |phi: Value| sides.map(|side| phi.incoming_from(side).expect("both sides lead to the join"));
     let mut phis = join.phis();
     phis.retain(|&phi| chosen(phi)[0] != chosen(phi)[1]);
+    // Every invocation takes a branch on uniforms the same way, which then costs little.
+    let max_lanes = if is_uniform(s.shader, branch.operand(0), 0) { MAX_LANES / 2 } else { MAX_LANES };
     let is_small = phis.iter().all(|phi| !phi.ty().is_struct_or_array())
-        && phis.iter().map(|&phi| differing_lanes(chosen(phi))).sum::<u32>() <= MAX_LANES
+        && phis.iter().map(|&phi| differing_lanes(chosen(phi))).sum::<u32>() <= max_lanes
         && moved.iter().map(|&i| cost::work(s.shader, i)).sum::<u32>() <= s.settings.flatten_limit.unwrap_or(MAX_WORK);
     if !is_small || !moved.iter().all(|&i| can_always_run(s.shader, i)) {
         return false;
@@ -65,6 +68,18 @@ fn flatten(s: &Session<'_>, branch: Value, sides: [Block; 2], join: Block) -> bo
     }
     branch.set_operand(0, condition.ty().int(1));
     true
+}
+
+fn is_uniform(shader: &Shader, value: Value, depth: u32) -> bool {
+    match shader.access(value) {
+        Some(access) => access.variable.storage == Storage::Uniform && access.constant_path().is_some(),
+        None if value.is_instruction() => {
+            depth < 4
+                && can_always_run(shader, value)
+                && value.operands().all(|operand| is_uniform(shader, operand, depth + 1))
+        }
+        None => value.is_constant(),
+    }
 }
 
 fn differing_lanes([a, b]: [Value; 2]) -> u32 {

@@ -79,6 +79,7 @@ fn fold(s: &Session<'_>, instruction: Value) -> Option<Value> {
     match callee.op {
         Op::At | Op::Precise => Some(instruction.operand(0)).filter(|value| value.is_constant()),
         Op::Index if operand(1).value.is_constant() => Some(s.b.index_into(&operand(0), operand(1).value).value),
+        Op::Index if operand(0).value.is_constant() => choose_from_table(s, &operand(0), operand(1).value),
         Op::Index => {
             let whole = s.shader.access(operand(0).value);
             let whole = whole.filter(|whole| whole.kind == AccessKind::Load && whole.memory == Memory::Constant)?;
@@ -86,6 +87,20 @@ fn fold(s: &Session<'_>, instruction: Value) -> Option<Value> {
         }
         _ => evaluate(s, instruction, &callee).or_else(|| integer_identity(s, instruction, &callee)),
     }
+}
+
+/// `table[c ? 1 : 2]` is `c ? table[1] : table[2]`.
+fn choose_from_table(s: &Session<'_>, table: &Typed, index: Value) -> Option<Value> {
+    let (condition, ways) = match index.opcode()? {
+        Opcode::LLVMSelect => (index.operand(0), [index.operand(1).as_int()?, index.operand(2).as_int()?]),
+        Opcode::LLVMZExt if index.operand(0).ty().is_bool() => (index.operand(0), [1, 0]),
+        _ => return None,
+    };
+    let is_simple =
+        matches!(table.ty.part(0), Type::Vector(..)) && ways.iter().all(|&way| way < table.ty.part_count().into());
+    is_simple.then(|| {
+        s.b.select(condition, s.b.extract(table.value, ways[0] as u32), s.b.extract(table.value, ways[1] as u32))
+    })
 }
 
 fn evaluate(s: &Session<'_>, call: Value, callee: &Callee) -> Option<Value> {

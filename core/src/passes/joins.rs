@@ -3,23 +3,38 @@
 //! Where it knows on one way in how the next branch goes, it sends that way straight on. The graph is
 //! then no longer nested, and GLSL needs a flag for it that costs more than the branch did.
 
+use std::cell::LazyCell;
+
 use super::{SIMPLIFY_CFG, Session};
+use crate::analysis::Cfg;
 use crate::ir::Callee;
-use crate::llvm::Value;
+use crate::llvm::{Block, Opcode, Value};
 use crate::ops::Op;
 use crate::types::Type;
 
-/// The branches that end a join. One on a phi may go: its sides are often whole on one way in.
+/// The branches that end a join, and each `switch`, which would swallow an `if` around it.
 fn branches(s: &Session<'_>) -> Vec<Value> {
-    let joins = s.shader.functions().into_iter().flat_map(Value::blocks).filter(|block| block.entries() > 1);
-    let is_guarded =
-        |end: &Value| end.block().successors().len() > 1 && !(end.operand(0).is_phi() || end.operand(0).is_constant());
-    joins.map(|block| block.terminator()).filter(is_guarded).collect()
+    let mut found = Vec::new();
+    for function in s.shader.functions() {
+        let cfg = LazyCell::new(|| Cfg::new(function));
+        // A branch on a phi may go, since its sides are often whole on one way in. But they must not
+        // move into a loop's exit, of which a driver makes a copy for each trip.
+        let follows_loop =
+            |block: Block| cfg.node(block).is_some_and(|node| cfg.loop_of[cfg.dominator[node]] != cfg.loop_of[node]);
+        let is_guarded = |end: &Value| match end.operands().next().filter(|_| end.block().successors().len() > 1) {
+            Some(condition) if condition.is_phi() => follows_loop(end.block()),
+            Some(condition) => !condition.is_constant() && (end.block().entries() > 1 || end.is(Opcode::LLVMSwitch)),
+            None => false,
+        };
+        found.extend(function.blocks().map(Block::terminator).filter(is_guarded));
+    }
+    found
 }
 
 /// Runs `passes`, with the joins guarded while `simplifycfg` runs.
 pub(super) fn run_guarded(s: &Session<'_>, passes: &[&str]) {
-    if s.shader.functions().into_iter().all(|function| function.blocks().nth(3).is_none()) {
+    // Each run of LLVM has a price of its own.
+    if branches(s).is_empty() {
         return s.llvm(passes);
     }
     for run in passes.split_inclusive(|&pass| pass == SIMPLIFY_CFG) {

@@ -10,6 +10,7 @@ use super::Session;
 use crate::interface::Storage;
 use crate::ir::{Access, AccessKind, Builder, Memory, Typed, verify};
 use crate::llvm::{Opcode, Value};
+use crate::target::feature;
 use crate::types::{Precision, Type};
 
 /// Copying a larger aggregate part by part would bloat the text.
@@ -29,7 +30,11 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
         if accesses.iter().any(|access| access.kind == AccessKind::Other) {
             continue;
         }
-        if drop_unread(&accesses) || replace_unchanging(s, &accesses) || split(s, function, &accesses) {
+        if drop_unread(&accesses)
+            || replace_unchanging(s, &accesses)
+            || split(s, function, &accesses)
+            || replace_table(s, &accesses)
+        {
             changed |= !accesses.is_empty();
             if root.is_instruction() {
                 root.erase();
@@ -72,6 +77,35 @@ fn replace_unchanging(s: &Session<'_>, accesses: &[Access]) -> bool {
         load.call.replace_with(s.b.at(part, load.ty(), load.precision()));
     }
     store.call.erase();
+    true
+}
+
+/// An array whose elements are each given one constant is a table.
+fn replace_table(s: &Session<'_>, accesses: &[Access]) -> bool {
+    let (loads, stores): (Vec<_>, Vec<_>) = accesses.iter().partition(|access| access.kind == AccessKind::Load);
+    let ty = &accesses[0].variable.ty;
+    let is_list = matches!(ty, Type::Array(..))
+        && stores.len() == ty.part_count() as usize
+        && s.target.has(feature::ARRAY_VALUES);
+    let mut elements = vec![None; if is_list { stores.len() } else { return false }];
+    for store in &stores {
+        match (store.kind, store.constant_path().as_deref()) {
+            (AccessKind::Store { value, mask: 0 }, Some(&[index]))
+                if value.is_constant() && (index as usize) < elements.len() =>
+            {
+                elements[index as usize] = Some(value)
+            }
+            _ => return false,
+        }
+    }
+    let Some(elements) = elements.into_iter().collect::<Option<Vec<Value>>>() else { return false };
+    let table = Typed::new(s.shader.llvm_type(ty).aggregate(&elements), ty.clone());
+    for load in loads.into_iter().filter_map(|load| s.shader.access(load.call)) {
+        s.b.move_before(load.call);
+        let part = load.path.iter().fold(table.clone(), |whole, &index| s.b.index_into(&whole, index));
+        load.call.replace_with(s.b.at(part.value, load.ty(), load.precision()));
+    }
+    stores.iter().for_each(|store| store.call.erase());
     true
 }
 

@@ -135,3 +135,11 @@ pub fn choice_as_function(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     };
     r.has(&[op]).then(|| r.apply(op, &operands).value)
 }
+
+/// `smoothstep(e, e + w, x)` is `smoothstep(0.0, w, x - e)`, whose division is by a constant.
+pub fn smoothstep_of_fixed_width(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+    let [start, end, x] = &term.operands[..] else { return None };
+    let sum = r.only(Op::Add, end).filter(|sum| sum.operands[0].value == start.value && start.ty == x.ty)?;
+    let width = Some(&sum.operands[1]).filter(|width| width.value.is_constant())?;
+    Some(r.apply(Op::SmoothStep, &[&r.literal(&x.ty, 0.0), width, &r.apply(Op::Subtract, &[x, start])]).value)
+}

@@ -92,6 +92,7 @@ const RULES: &[Rule] = {
         rule(&[Mix], Identity, O::Identities, identities::mix_as_choice),
         rule(&[Mix], NoOverflow, O::Identities, identities::mix_of_constants),
         rule(&[Select], Nothing, O::Identities, identities::choice_as_function),
+        rule(&[SmoothStep], NoOverflow, O::Identities, identities::smoothstep_of_fixed_width),
         rule(&[Mod], Identity, O::Identities, identities::mod_one),
         rule(&[Sin, Cos, Tan], Reciprocals, O::Identities, identities::of_inverse_angle),
 

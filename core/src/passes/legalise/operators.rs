@@ -25,6 +25,9 @@ pub(super) fn rewrite(s: &Session<'_>, instruction: Value) -> Option<Value> {
             b.int_compare(I::LLVMIntEQ, negation(x(side))?, x(1 - side))
         }
         Opcode::LLVMSExt if x(0).ty().is_bool() => b.binary(Opcode::LLVMSub, ty.zero(), convert(s, instruction, true)?),
+        Opcode::LLVMZExt if negation(x(0)).is_some() && !ty.is_vector() => {
+            b.select(negation(x(0))?, ty.zero(), ty.int(1))
+        }
         Opcode::LLVMZExt => convert(s, instruction, x(0).ty().is_bool())?,
         Opcode::LLVMSExt | Opcode::LLVMTrunc => convert(s, instruction, true)?,
         Opcode::LLVMFCmp if !is_row => compare_floats(s, instruction.float_predicate(), x(0), x(1)),

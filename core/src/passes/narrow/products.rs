@@ -31,13 +31,15 @@ pub(super) fn narrow(r: &Rewriter<'_>, term: &Term, mask: u32, allowance: &mut u
     let used: Vec<u32> = (0..term.ty.lanes()).filter(|lane| mask >> lane & 1 == 1).collect();
     let entry = |lane: u32| r.lane_constant(vector.value, lane);
     let counted: Vec<u32> = (0..vector.ty.lanes()).filter(|&lane| entry(lane) != Some(0.0)).collect();
+    let may_write_out = *allowance > 0 && !is_uniform(r, vector);
+    // Drivers drop the product with 1 by themselves, so for that alone the text does not grow.
     let unit = counted
         .iter()
         .copied()
         .find(|&lane| entry(lane) == Some(1.0))
-        .filter(|_| is_matrix_first && *allowance > 0 && !is_uniform(r, vector));
+        .filter(|_| is_matrix_first && may_write_out && (used.len() as u32) < term.ty.lanes());
     let is_whole = used.len() as u32 == term.ty.lanes() && counted.len() as u32 == vector.ty.lanes();
-    if (is_whole && unit.is_none()) || used.is_empty() || counted.is_empty() {
+    if is_whole || used.is_empty() || counted.is_empty() {
         return None;
     }
     let (columns, rows) = if is_matrix_first { (&counted, &used) } else { (&used, &counted) };
@@ -51,15 +53,15 @@ pub(super) fn narrow(r: &Rewriter<'_>, term: &Term, mask: u32, allowance: &mut u
         let ty = Type::Matrix { scalar: term.ty.scalar()?, columns: columns.len() as u32, rows: rows.len() as u32 };
         let parts: Vec<Value> = columns.iter().map(|&index| column(index).value).collect();
         apply_matrix(r, &Typed::new(r.b.assemble(&ty, parts), ty), &kept(), is_matrix_first).value
-    } else if is_matrix_first {
-        *allowance = allowance.checked_sub(u32::from(counted.len() > 2))?;
+    } else if is_matrix_first && (may_write_out || counted.len() <= 2) {
+        *allowance = allowance.saturating_sub(u32::from(counted.len() > 2));
         let products = counted
             .iter()
             .filter(|&&lane| Some(lane) != unit)
             .map(|&lane| r.times(&column(lane), &r.part(vector, lane)));
         // The column that needs no product comes first, so that every product can join an addition.
         unit.map(column).into_iter().chain(products).reduce(|sum, product| r.apply(Op::Add, &[&sum, &product]))?.value
-    } else if r.has(&[Op::Dot]) {
+    } else if !is_matrix_first && r.has(&[Op::Dot]) {
         let lanes: Vec<Value> = used.iter().map(|&index| r.dot(&kept(), &column(index)).value).collect();
         r.b.assemble(&term.ty.with_lanes(used.len() as u32), lanes)
     } else {

@@ -23,10 +23,11 @@ use crate::types::Type;
 const MAX_MEMBERS: usize = 32;
 
 pub(in crate::passes) fn run(s: &Session<'_>, function: Value) -> bool {
-    let r = Rewriter::new(s, function);
-    if s.settings.float == FloatMode::Strict || r.cfg.loops.is_empty() {
+    let has_float_phi = function.blocks().flat_map(Block::phis).any(|phi| phi.ty().is_float());
+    if s.settings.float == FloatMode::Strict || !has_float_phi {
         return false;
     }
+    let r = Rewriter::new(s, function);
     let invariance = Invariance::new(s.shader, &r.cfg);
     // One sum for each nest at a time, since the sums of an inner loop may be part of it.
     let mut done: Vec<&Loop> = Vec::new();

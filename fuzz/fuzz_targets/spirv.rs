@@ -45,7 +45,8 @@ fn split(bytes: &[u8]) -> Option<Vec<Vec<u32>>> {
 fn change(parts: &mut Vec<Vec<u32>>, random: &mut Rng) {
     let (here, there) = (random.usize(1..parts.len()), random.usize(1..parts.len()));
     let (other, bound) = (parts[there].clone(), parts[0][3].max(1));
-    let namesake = random.choice(parts[1..].iter().filter(|part| part[0] == parts[here][0]).collect::<Vec<_>>()).cloned();
+    let namesake =
+        random.choice(parts[1..].iter().filter(|part| part[0] == parts[here][0]).collect::<Vec<_>>()).cloned();
     let own = &mut parts[here];
     let word = random.usize(..own.len()).max(1).min(own.len() - 1);
     match random.u8(..12) {

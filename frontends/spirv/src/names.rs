@@ -8,21 +8,22 @@ use rustc_hash::FxHashMap;
 /// GLSL allows 1024, and suffixes are added.
 const MAX_LENGTH: usize = 256;
 
-/// The words that [`Target::reserves`] leaves out: those that no GLSL source can have used, and Vulkan's.
+/// The words that [`Target::reserves`] leaves out, since no GLSL source can have used them, and those of extensions.
 const KEYWORDS: &str = "const uniform in out inout void bool true false break continue do for while if else discard \
-    return struct main sampler samplerShadow demote nonuniformEXT terminateInvocation row_major atomic_uint defined \
-    devicecoherent queuefamilycoherent workgroupcoherent subgroupcoherent shadercallcoherent nonprivate VULKAN";
+    return struct main demote nonuniformEXT terminateInvocation row_major atomic_uint defined \
+    devicecoherent queuefamilycoherent workgroupcoherent subgroupcoherent shadercallcoherent nonprivate";
 
 /// Makes identifiers of names.
 pub struct Spelling {
     /// `None` where the names came from GLSL, and the output is in that same language.
     language: Option<Target>,
+    is_vulkan: bool,
 }
 
 impl Spelling {
     pub fn new(header: &Header, names_are_glsl: bool) -> Self {
         let latest = NamedTarget::parse("460").expect("it is a target");
-        Self { language: (!names_are_glsl).then(|| Target::named(header, latest)) }
+        Self { language: (!names_are_glsl).then(|| Target::named(header, latest)), is_vulkan: header.is_vulkan }
     }
 
     /// `None` if nothing of the name is left.
@@ -41,7 +42,7 @@ impl Spelling {
         {
             spelled.insert(0, '_');
         }
-        if is_keyword(&spelled, language) {
+        if is_keyword(&spelled, language) || (self.is_vulkan && is_vulkan_keyword(&spelled, language)) {
             spelled.push('_');
         }
         spelled.contains(|c| c != '_').then_some(spelled)
@@ -54,12 +55,19 @@ impl Spelling {
     }
 }
 
-fn is_keyword(name: &str, language: &Target) -> bool {
-    let unsigned = name.strip_prefix(['i', 'u']).unwrap_or(name);
-    let is_vulkan_type = [name, unsigned].iter().any(|name| {
+fn is_vulkan_keyword(name: &str, language: &Target) -> bool {
+    let is_type = |name: &str| {
         name.starts_with("subpassInput")
-            || name.strip_prefix("texture").is_some_and(|shape| language.reserves(&format!("sampler{shape}"), false))
-    });
+            || name
+                .strip_prefix("texture")
+                .is_some_and(|shape| !shape.is_empty() && language.reserves(&format!("sampler{shape}"), false))
+    };
+    matches!(name, "sampler" | "samplerShadow" | "VULKAN")
+        || is_type(name)
+        || name.strip_prefix(['i', 'u']).is_some_and(is_type)
+}
+
+fn is_keyword(name: &str, language: &Target) -> bool {
     let is_sized_type = ["int", "uint", "float"].iter().any(|kind| {
         name.strip_prefix(kind).and_then(|rest| rest.strip_suffix("_t")).is_some_and(|bits| bits.parse::<u8>().is_ok())
     }) || name.strip_prefix(['i', 'u', 'f']).is_some_and(|rest| {
@@ -68,7 +76,7 @@ fn is_keyword(name: &str, language: &Target) -> bool {
             .filter_map(|bits| rest.strip_prefix(bits))
             .any(|shape| language.reserves(shape, false))
     });
-    is_vulkan_type || is_sized_type || KEYWORDS.split(' ').any(|word| word == name) || language.reserves(name, false)
+    is_sized_type || KEYWORDS.split(' ').any(|word| word == name) || language.reserves(name, false)
 }
 
 /// Names that must differ from each other, each with the last suffix that was tried on it.

@@ -164,14 +164,39 @@ impl Unit<'_> {
                 None => {}
             }
         }
-        if !ty.contains_opaque() {
+        if !matches!(ty.innermost(), Type::Opaque(_)) {
             qualifiers.layout.retain(|entry| !matches!(entry.name.as_str(), "set" | "binding"));
+        }
+        // glslang's `--auto-map-locations` gives these the locations that other uniforms were written with.
+        if matches!(ty.innermost(), Type::Opaque(_)) && self.shares_location(variable) {
+            qualifiers.layout.retain(|entry| entry.name != "location");
         }
         if class == StorageClass::AtomicCounter {
             let offset = self.module.decoration(variable.id, Decoration::Offset);
             qualifiers.layout.extend(offset.map(|offset| Layout { name: "offset".into(), value: Some(offset.into()) }));
         }
         Ok(Variable::new(&name, ty, storage, qualifiers))
+    }
+
+    fn shares_location(&self, uniform: &Instruction<'_>) -> bool {
+        fn count(ty: &Type) -> u64 {
+            match ty {
+                Type::Array(element, length) => count(element).saturating_mul((*length).into()),
+                Type::Struct(fields) => {
+                    fields.members.iter().fold(0, |sum, member| sum.saturating_add(count(&member.ty)))
+                }
+                _ => 1,
+            }
+        }
+        let range = |variable: &Instruction<'_>| {
+            let start = u64::from(self.module.decoration(variable.id, Decoration::Location)?);
+            let (_, pointee) =
+                self.pointer_type(variable.ty).ok().filter(|ty| ty.0 == StorageClass::UniformConstant)?;
+            Some(start..start.saturating_add(count(&self.ty(pointee).ok()?)))
+        };
+        let others = self.module.all(Op::Variable).filter(|other| other.id != uniform.id);
+        range(uniform)
+            .is_some_and(|own| others.filter_map(range).any(|other| own.start < other.end && other.start < own.end))
     }
 
     fn block_variable(

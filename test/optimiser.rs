@@ -179,3 +179,11 @@ fn the_shortest_text_computes_the_same() {
     assert_has(&output, &["uniform mat4 P,V,M;", "vec4(.5)", "1e5", "o=s>0.?sin("]);
     assert_has(&folder.run("verify -Os --obfuscate x.frag").output(), &["same"]);
 }
+
+#[test]
+fn a_costly_condition_needs_no_flag() {
+    let body = "if (s > t || sin(a.x) * cos(a.y) > exp(b.x) || textureLod(image, b.xy, 0.0).x > 0.5) o = tan(a); else o = asin(fract(b));";
+    let folder = shader(body);
+    assert_lacks(&main_of(&folder, ""), &["skip"]);
+    assert_has(&folder.run("verify x.frag").output(), &["same"]);
+}

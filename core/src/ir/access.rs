@@ -28,6 +28,8 @@ impl Memory {
         match variable.storage {
             Storage::In if variable.name == "gl_HelperInvocation" => Self::Volatile,
             Storage::In | Storage::Uniform | Storage::Specialised | Storage::Const => Self::Constant,
+            // The blocks of GL_EXT_shared_memory_block all lie over one another.
+            Storage::Shared if variable.block().is_some() => Self::Volatile,
             Storage::Buffer | Storage::Shared if variable.qualifiers.is_volatile() || has_volatile_member() => {
                 Self::Volatile
             }

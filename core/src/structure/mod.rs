@@ -9,6 +9,7 @@
 //! | `precision` | which more need one, for a driver to compute at the right precision |
 //! | `coalesce` | which values share a variable |
 //! | `pieces` | the statements of each block, and the copies on each edge |
+//! | `conditions` | which branches are one `&&` or its dual |
 //! | `regions`, `control` | the nesting of `if`, loops and `switch`, for any reducible graph |
 //! | `pretty`, `arrays` | `for` loops and other idioms; copies of arrays where a target has none |
 //! | `storage_types` | wider variables for types that a target has only in blocks |
@@ -16,6 +17,7 @@
 
 mod arrays;
 mod coalesce;
+mod conditions;
 mod control;
 mod dag;
 mod extensions;
@@ -95,7 +97,8 @@ fn structure_function(shader: &Shader, target: &Target, function: Value, symbols
     precision::settle(&dag, &mut places);
     let mut locals = dag.locals.clone();
     let homes = coalesce::assign(&dag, &cfg, &places, &mut locals);
-    let pieces = pieces::write(&dag, &cfg, &places, &homes, &mut locals);
+    let mut pieces = pieces::write(&dag, &cfg, &places, &homes, &mut locals);
+    conditions::join(&mut pieces);
     let mut body = control::nest(pieces, target, &mut locals);
     pretty::polish(&mut body, &dag.signature);
     if !target.has(feature::ARRAY_VALUES) {

@@ -4,6 +4,7 @@ use super::Session;
 use crate::analysis::{Cfg, trips};
 use crate::llvm::{Block, IntPredicate, Opcode, Value};
 use crate::ops::Op;
+use crate::passes::flatten;
 use crate::passes::markers;
 use crate::target::feature;
 
@@ -89,6 +90,7 @@ fn move_edge(s: &Session<'_>, to: Block, old: Block, new: Block, count: usize) {
 /// in it, and failing its test does nothing but leave.
 pub(super) fn shape_counted_loops(s: &Session<'_>, function: Value) {
     give_steps_their_own_blocks(s, function);
+    move_results_out_of_headers(s, function);
     let (b, cfg) = (&s.b, Cfg::new(function));
     for of in &cfg.loops {
         let Some(counter) = trips::counter(s.shader, &cfg, of) else { continue };
@@ -125,13 +127,34 @@ fn give_steps_their_own_blocks(s: &Session<'_>, function: Value) {
         let (end, ways) = (latch.terminator(), latch.successors());
         if latch != header && end.is(Opcode::LLVMBr) && ways.len() == 2 && ways[0] != ways[1] {
             let step = Block::append_to(function, "step");
-            let [if_true, if_false] = [ways[0], ways[1]].map(|to| if to == header { step } else { to });
-            b.move_before(end);
-            b.branch(end.operand(0), if_true, if_false);
-            end.erase();
+            latch.set_successor(usize::from(ways[0] != header), step);
             b.move_to_end(step);
             b.jump(header);
             move_edge(s, header, latch, step, 1);
+        }
+    }
+}
+
+/// What a loop's test computes only for the code after the loop would stand before that test.
+fn move_results_out_of_headers(s: &Session<'_>, function: Value) {
+    let (b, cfg) = (&s.b, Cfg::new(function));
+    let counted: Vec<_> = cfg.loops.iter().filter(|of| trips::counter(s.shader, &cfg, of).is_some()).collect();
+    for of in counted {
+        let (header, &[(_, after)]) = (cfg.blocks[of.header], &cfg.exits(of)[..]) else { continue };
+        let mut results: Vec<Value> = Vec::new();
+        for i in header.instructions().collect::<Vec<_>>().into_iter().rev() {
+            let is_later = |user: Value| results.contains(&user) || !cfg.is_defined_in(user, of);
+            if i.is_used() && flatten::can_always_run(s.shader, i) && i.users().all(is_later) {
+                results.push(i);
+            }
+        }
+        if !results.is_empty() {
+            let (exit, after) = (Block::append_to(function, "exit"), cfg.blocks[after]);
+            header.set_successor(usize::from(header.successors()[0] != after), exit);
+            b.move_to_end(exit);
+            results.into_iter().rev().for_each(|result| b.take(result));
+            b.jump(after);
+            move_edge(s, after, header, exit, 1);
         }
     }
 }

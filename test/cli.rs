@@ -1,10 +1,6 @@
 //! `lunargoo FILE...`
 
-use crate::support::{BAD, FOLDED, FRAGMENT, Folder, VERTEX, assert_has, assert_lacks};
-
-fn program() -> Folder {
-    Folder::with(&[("a.vert", VERTEX), ("a.frag", FRAGMENT), ("bad.frag", BAD)])
-}
+use crate::support::{BAD, FOLDED, FRAGMENT, Folder, assert_has, assert_lacks, program};
 
 #[test]
 fn the_optimised_shader_goes_to_standard_output() {

@@ -5,11 +5,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::support::{BAD, FRAGMENT, Folder, VERTEX, assert_has, assert_lacks};
-
-fn program() -> Folder {
-    Folder::with(&[("a.vert", VERTEX), ("a.frag", FRAGMENT), ("bad.frag", BAD)])
-}
+use crate::support::{BAD, FRAGMENT, Folder, assert_has, assert_lacks, program};
 
 fn messages(lines: &str) -> Vec<Value> {
     lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()

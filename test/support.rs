@@ -34,6 +34,11 @@ out vec4 colour;
 void main() { colour = vec4(missing); }
 ";
 
+/// Two good stages, and a bad one.
+pub fn program() -> Folder {
+    Folder::with(&[("a.vert", VERTEX), ("a.frag", FRAGMENT), ("bad.frag", BAD)])
+}
+
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }

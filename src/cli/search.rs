@@ -16,40 +16,12 @@ pub fn shaders(arguments: &Batch) -> Result<Vec<(PathBuf, PathBuf)>, UsageError>
     let out_dir = arguments.out_dir.canonicalize().ok();
     let mut jobs: BTreeMap<PathBuf, PathBuf> = BTreeMap::new();
     for root in &arguments.paths {
+        let is_folder = root.is_dir();
         // Results of an earlier run are no inputs.
-        let is_results = |entry: &walkdir::DirEntry| {
-            entry.depth() > 0 && entry.file_type().is_dir() && entry.path().canonicalize().ok() == out_dir
-        };
-        for entry in WalkDir::new(root)
-            .follow_links(true)
-            .sort_by_file_name()
-            .into_iter()
-            .filter_entry(|entry| !is_results(entry))
-        {
-            let (input, depth) = match entry {
-                Ok(entry) if entry.file_type().is_dir() => continue,
-                Ok(entry) => (entry.path().to_owned(), entry.depth()),
-                // A broken link fails by itself, if it is named as a shader.
-                Err(error) => match error.path().filter(|path| error.depth() > 0 && !path.exists()) {
-                    Some(path) => (path.to_owned(), error.depth()),
-                    None if error.loop_ancestor().is_some() => continue,
-                    None => {
-                        return Err(files::failure(
-                            "read",
-                            error.path().unwrap_or(root),
-                            error.io_error().map_or(&error, |cause| cause),
-                        ));
-                    }
-                },
-            };
-            if depth > 0 && !is_shader(&input, arguments) {
+        for (input, relative) in files_under(root, out_dir.as_deref())? {
+            if is_folder && !is_shader(&input, arguments) {
                 continue;
             }
-            let relative = if depth == 0 {
-                Path::new(input.file_name().unwrap_or_default())
-            } else {
-                input.strip_prefix(root).unwrap_or(&input)
-            };
             let output = arguments.build.with_suffix(arguments.out_dir.join(relative));
             if is_same_file(&input, &output) {
                 return Err(files::failure("write", &output, &"it is the input itself"));
@@ -68,6 +40,37 @@ pub fn shaders(arguments: &Batch) -> Result<Vec<(PathBuf, PathBuf)>, UsageError>
     } else {
         Ok(jobs.into_iter().collect())
     }
+}
+
+/// Each file at any depth, or `root` itself if it is one, with its path from there. `skipped` is a canonical path.
+pub fn files_under(root: &Path, skipped: Option<&Path>) -> Result<Vec<(PathBuf, PathBuf)>, UsageError> {
+    let is_skipped = |entry: &walkdir::DirEntry| {
+        entry.depth() > 0
+            && entry.file_type().is_dir()
+            && skipped.is_some_and(|skipped| entry.path().canonicalize().is_ok_and(|path| path == skipped))
+    };
+    let mut found = Vec::new();
+    for entry in
+        WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(|entry| !is_skipped(entry))
+    {
+        let path = match entry {
+            Ok(entry) if entry.file_type().is_dir() => continue,
+            Ok(entry) => entry.into_path(),
+            Err(error) if error.loop_ancestor().is_some() => continue,
+            // A broken link fails by itself, if it is named as a shader.
+            Err(error) => match error.path().filter(|path| error.depth() > 0 && !path.exists()) {
+                Some(path) => path.to_owned(),
+                None => {
+                    let cause: &dyn std::fmt::Display = error.io_error().map_or(&error, |cause| cause);
+                    return Err(files::failure("read", error.path().unwrap_or(root), cause));
+                }
+            },
+        };
+        let relative = path.strip_prefix(root).ok().filter(|_| path != root);
+        let relative = relative.unwrap_or(Path::new(path.file_name().unwrap_or_default())).to_owned();
+        found.push((path, relative));
+    }
+    Ok(found)
 }
 
 /// The sizes settle it for nearly all, with far fewer calls to the system.

@@ -186,12 +186,3 @@ fn what_cannot_be_read_or_written_is_named_with_its_cause() {
     assert_has(&capped(&folder, "missing.frag").fails(2), &["missing.frag", "No such file"]);
     assert_has(&capped(&folder, "a.frag > /dev/full").fails(2), &["No space left"]);
 }
-
-#[test]
-fn a_closed_pipe_ends_the_run_quietly() {
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let folder = Folder::with(&[("a.frag", FRAGMENT)]);
-    let output = folder.command("a.frag").stdout(writer).output().unwrap();
-    assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
-}

@@ -66,6 +66,24 @@ fn specialisation_constants_stay_in_every_size() {
 }
 
 #[test]
+fn a_fixed_constant_sizes_arrays_and_moves_no_member() {
+    let output = translate("--set COUNT=3", "a.comp", SIZED);
+    assert_has(&output, &["float head[3];", "layout(offset = 16) float rest[];", "shared float tile[6];", "tile[3]"]);
+    assert_lacks(&output, &["COUNT"]);
+}
+
+#[test]
+fn a_fixed_constant_sizes_the_work_group_that_shares_its_id() {
+    let output = translate("--set WIDTH=32", "a.comp", SIZED);
+    assert_has(&output, &["layout(local_size_x = 32) in;", "rest[32]", "32.0"]);
+}
+
+#[test]
+fn a_size_cannot_be_fixed_to_nothing() {
+    assert_has(&Folder::with(&[("a.comp", SIZED)]).run("--set COUNT=0 a.comp").fails(1), &["`COUNT` would be 0"]);
+}
+
+#[test]
 fn dropping_unused_declarations_keeps_the_constants_that_size_others() {
     let output = lunargoo("-f test/vulkan-specialised.comp").output();
     assert_has(&output, &["const int TAPS", "const int WIDTH"]);
@@ -98,6 +116,15 @@ fn coherent_on_a_reference_holds_for_what_it_leads_to() {
                 layout(buffer_reference) buffer R { int x; };\nlayout(push_constant) uniform P { R r; };\n\
                 void wait(coherent R flag) { while (flag.x == 0) {} }\nvoid main() { wait(r); }";
     assert_has(&translate("", "a.comp", text), &["coherent buffer R", ".x"]);
+}
+
+#[test]
+fn shared_blocks_lie_over_one_another() {
+    let text = "#version 450\n#extension GL_EXT_shared_memory_block : require\n\
+                shared Reals { float real; };\nshared Words { uint word; };\n\
+                layout(set = 0, binding = 0) buffer B { float result; };\n\
+                void main() { real = 2.0; word = 0u; result = real; }";
+    assert_lacks(&translate("", "a.comp", text), &["result = 2.0"]);
 }
 
 #[test]

@@ -3,19 +3,11 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+use lunargoo_core::target::ONLY_IN_VULKAN;
 use lunargoo_frontend_glslang::{self as frontend, Input, Parsed, Rules, ast};
 
 use crate::unit::{self, Stages, Unit};
 use crate::{Diagnostic, Emit, Error, Options, Source, Stage};
-
-/// glslang lets OpenGL's shaders have these, but no OpenGL driver does.
-const VULKAN_EXTENSIONS: [&str; 5] = [
-    "GL_EXT_debug_printf",
-    "GL_EXT_multiview",
-    "GL_EXT_nonuniform_qualifier",
-    "GL_EXT_samplerless_texture_functions",
-    "GL_KHR_memory_scope_semantics",
-];
 
 pub fn read<'s>(stages: &Stages<'s>, options: &Options) -> Result<Vec<Unit<'s>>, Error> {
     let mut files: Vec<Files<'s, '_>> =
@@ -138,7 +130,8 @@ fn progress(parsed: &[Parsed]) -> Option<(usize, usize, u32)> {
     Some((index, stage.progress, stage.diagnostics.last().map_or(0, |error| error.span.line)))
 }
 
+/// glslang lets OpenGL's shaders have these, but no OpenGL driver does.
 fn is_meant_for_vulkan(program: &ast::Program) -> bool {
     program.symbols.iter().flat_map(|symbol| &symbol.qualifiers.layout).any(|entry| entry.name == "set")
-        || program.extensions.iter().any(|extension| VULKAN_EXTENSIONS.contains(&extension.name.as_str()))
+        || program.extensions.iter().any(|extension| ONLY_IN_VULKAN.contains(&extension.name.as_str()))
 }

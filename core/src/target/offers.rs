@@ -50,7 +50,7 @@ pub const ABSORBED_IN_SPIRV: [&str; 5] = [
 ];
 
 /// No OpenGL driver has these.
-pub const ONLY_IN_VULKAN: [&str; 12] = [
+pub const ONLY_IN_VULKAN: [&str; 13] = [
     "GL_EXT_buffer_reference",
     "GL_EXT_buffer_reference2",
     "GL_EXT_buffer_reference_uvec2",
@@ -62,6 +62,7 @@ pub const ONLY_IN_VULKAN: [&str; 12] = [
     "GL_EXT_nonuniform_qualifier",
     "GL_EXT_samplerless_texture_functions",
     "GL_EXT_scalar_block_layout",
+    "GL_KHR_memory_scope_semantics",
     "GL_KHR_vulkan_glsl",
 ];
 

@@ -122,13 +122,14 @@ fn what_glsl_leaves_open_is_no_difference() {
             "float x; if (v.x > 0.5) x = v.y; colour = vec4(x, v.xyz);",
             "float x = v.x > 0.5 ? v.y : 3.0; colour = vec4(x, v.xyz);",
         ),
-        pair("", "colour.xy = v.xy;", "colour = v;"),
+        pair("", "colour.x = v.x;", "colour = v;"),
         pair("", "colour = vec4(min(sqrt(v.x), 1.0), v.yzw);", "colour = vec4(min(sqrt(max(v.x, 0.0)), 1.0), v.yzw);"),
         pair("uniform vec4 t[2]; uniform int i;", "colour = t[i] + v;", "colour = (i < 2 ? t[i] : vec4(5)) + v;"),
         pair("", "colour = v * 0.1 * v.x / 3.0;", "colour = v * (v.x * (0.1 / 3.0));"),
     ];
     let findings = against(&pairs, 0);
     assert!(findings.iter().all(|finding| finding.starts_with("same")), "{findings:?}");
+    assert_has(&findings[1], &["only 25% of the values were defined and steady for `colour`"]);
 }
 
 #[test]

@@ -190,7 +190,10 @@ impl<'t> Task<'t> {
             let own = |units: &[Unit]| units.iter().filter(|unit| part.contains(&unit.stage())).cloned().collect();
             let request =
                 Request { original: own(&sides.original), other: own(&sides.other), settings: settings.clone() };
-            let Report { verdict, notes, pictures } = with_second_opinion(verifiers, &request);
+            let Report { verdict, notes, pictures } = match self.job.against.is_empty() {
+                true => with_second_opinion(verifiers, &request),
+                false => verifiers[0].compare(&request),
+            };
             let (status, kind) = match &verdict {
                 Verdict::Same => (Status::Done, "same"),
                 Verdict::Different(_) => (Status::Refused, "different"),
@@ -221,6 +224,7 @@ impl<'t> Task<'t> {
     }
 }
 
+/// For a translation, which ought to be the same. Another file is more likely just to be different.
 fn with_second_opinion([first, second]: &mut [Verifier; 2], request: &Request) -> Report {
     let mut report = first.compare(request);
     if matches!(report.verdict, Verdict::Different(_))

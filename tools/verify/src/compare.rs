@@ -139,6 +139,16 @@ impl<'r> Expectations<'r> {
         unseen.into_iter().filter(|name| *name != DEPTH && !seen.contains(name)).collect()
     }
 
+    /// The outputs of which the probes have left some written values, but under half. Each has that share.
+    pub fn thin(&self) -> impl Iterator<Item = (&'r str, f64)> {
+        self.0.iter().filter(|(_, trials)| !trials[0].probes.is_empty()).filter_map(|(&name, trials)| {
+            let written = |one: &Expected<'_>| (0..one.channel.len()).filter(|&at| one.channel.was_written(at)).count();
+            let live = trials.iter().map(|one| one.live().count()).sum::<usize>();
+            let share = live as f64 / trials.iter().map(written).sum::<usize>() as f64;
+            (live > 0 && share < 0.5).then_some((name, share))
+        })
+    }
+
     /// For each output that does not match.
     pub fn departures(&self, new: &Run) -> Vec<Departure> {
         let strays = new.trials.iter().flat_map(|(&seed, results)| {

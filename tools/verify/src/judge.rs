@@ -243,6 +243,9 @@ impl Original {
                 notes.extend(
                     (!unseen.is_empty()).then(|| format!("no value was defined and steady for {}", unseen.join(", "))),
                 );
+                notes.extend(expected.thin().map(|(name, share)| {
+                    format!("only {:.0}% of the values were defined and steady for {}", share * 100.0, quoted(name))
+                }));
                 Verdict::Same
             }
         };

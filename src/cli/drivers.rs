@@ -1,15 +1,14 @@
 //! What `verify` and `campaign` share: finding shaders, and the processes that run them.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use clap::{ValueEnum, value_parser};
 use lunargoo::Stage;
 use lunargoo_verify::{Driver, Settings, Verifier};
-use walkdir::WalkDir;
 
-use super::{Status, UsageError, files, say};
+use super::{Status, UsageError, say, search};
 
 #[derive(Debug, clap::Args)]
 pub struct Running {
@@ -87,23 +86,12 @@ impl Drivers {
 pub fn find_shaders(roots: &[PathBuf]) -> Result<Vec<(PathBuf, PathBuf)>, UsageError> {
     let mut found = Vec::new();
     for root in roots {
-        if !root.is_dir() {
+        if root.is_dir() {
+            found.extend(
+                search::files_under(root, None)?.into_iter().filter(|file| Stage::from_path(&file.0).is_some()),
+            );
+        } else {
             found.push((root.clone(), root.file_name().unwrap_or_default().into()));
-            continue;
-        }
-        for entry in WalkDir::new(root).follow_links(true).sort_by_file_name() {
-            let path = match entry {
-                Ok(entry) if entry.file_type().is_dir() => continue,
-                Ok(entry) => entry.into_path(),
-                Err(error) if error.loop_ancestor().is_some() => continue,
-                // A broken link fails by itself, if it is named as a shader.
-                Err(error) => match error.path().filter(|path| !path.exists()) {
-                    Some(path) => path.to_owned(),
-                    None => return Err(files::failure("read", error.path().unwrap_or(root), &error)),
-                },
-            };
-            let relative = path.strip_prefix(root).map_or_else(|_| path.clone(), Path::to_owned);
-            found.extend(Stage::from_path(&path).map(|_| (path, relative)));
         }
     }
     if found.is_empty() && !roots.is_empty() {

@@ -55,7 +55,13 @@ fn only_the_needed_part_of_a_matrix_product_is_computed() {
 #[test]
 fn a_vector_goes_through_an_inverse_without_it() {
     for product in ["transpose(inverse(m)) * a", "inverse(m) * a", "vec4(inverse(mat3(m)) * a.xyz, 1.0)"] {
-        rewrites("", "matrices", &format!("mat4 m = M * 0.1 + mat4(2.0); o = {product};"), &["cross("], &["inverse("]);
+        rewrites(
+            "--float fast",
+            "matrices",
+            &format!("mat4 m = M * 0.1 + mat4(2.0); o = {product};"),
+            &["cross("],
+            &["inverse("],
+        );
     }
 }
 

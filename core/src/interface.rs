@@ -153,6 +153,11 @@ impl Variable {
         self.qualifiers.layout("buffer_reference").is_some()
     }
 
+    /// The name that the application knows it by: for a block, the block's own.
+    pub fn visible_name(&self) -> &str {
+        self.block().map_or(&self.name, |block| block.name())
+    }
+
     pub fn is_built_in(&self) -> bool {
         self.name.starts_with("gl_") || self.block().is_some_and(|block| block.name().starts_with("gl_"))
     }

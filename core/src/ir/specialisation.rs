@@ -97,11 +97,6 @@ pub fn fix(shader: &Shader, name: &str, value: &Constant) -> Result<bool> {
     Ok(true)
 }
 
-/// Fixes each to its default, for a target that has none.
-pub fn fix_defaults(shader: &Shader) -> Result<()> {
-    settle(shader, |root, variable| shader.constant(root.initializer()?, &variable.ty))
-}
-
 fn settle(shader: &Shader, choose: impl Fn(Value, &Variable) -> Option<Constant>) -> Result<()> {
     let mut fixed: rustc_hash::FxHashMap<String, Constant> = Default::default();
     for (root, variable) in constants(shader) {

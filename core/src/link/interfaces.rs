@@ -41,9 +41,8 @@ impl End<'_> {
         self.shader.accesses(self.root)
     }
 
-    /// A block is matched by its own name, not by that of its instance.
     fn name(&self) -> &str {
-        name_of(&self.variable)
+        self.variable.visible_name()
     }
 
     fn layout(&self, name: &str) -> Option<i64> {
@@ -65,10 +64,6 @@ impl End<'_> {
             && (self.layout("component").is_some()
                 || !matches!(self.ty(), Type::Vector(scalar, _) if scalar.bits() <= 32))
     }
-}
-
-fn name_of(variable: &Variable) -> &str {
-    variable.block().map_or(&variable.name, |block| block.name())
 }
 
 pub struct Varying<'s> {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::edit::{in_arrays_of, visible_name};
+use super::edit::in_arrays_of;
 use super::needs::{Needs, Site};
 use crate::diagnostic::Result;
 use crate::interface::{Keyword, Layout, Qualifiers, Stage, Storage, Variable};
@@ -41,7 +41,7 @@ pub(super) fn adapt(program: &mut Program, needs: &mut Needs<'_>) -> Result<()> 
         match adapted {
             Err(error) if is_used => return Err(error),
             Err(error) => {
-                let name = visible_name(&global.variable).to_owned();
+                let name = global.variable.visible_name().to_owned();
                 needs.warn(&name, format!("`{name}` is never used, and is left out: {error}"));
                 global.variable = Variable::new(&name, Type::BOOL, Storage::Private, Qualifiers::default());
                 global.initializer = None;
@@ -141,7 +141,7 @@ fn adapt_variable(
 ) -> Result<()> {
     let (target, storage, stage, source) =
         (needs.target, variable.storage, program.header.stage, program.header.version);
-    let source_name = visible_name(variable).to_owned();
+    let source_name = variable.visible_name().to_owned();
     let (name, site) =
         (program.renames.get(&source_name).unwrap_or(&source_name).clone(), Site::Declaration(&source_name));
     needs.require_type(&variable.ty, site)?;

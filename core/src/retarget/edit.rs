@@ -7,11 +7,6 @@ use crate::ops::Op;
 use crate::structure::{Expr, Kind, Program};
 use crate::types::{Scalar, Type};
 
-/// The name that the application knows it by.
-pub(super) fn visible_name(variable: &Variable) -> &str {
-    variable.block().map_or(&variable.name, |block| block.name())
-}
-
 pub(super) fn layout_value(qualifiers: &Qualifiers, name: &str) -> Option<u32> {
     qualifiers.layout(name)?.value.map(|value| value as u32)
 }

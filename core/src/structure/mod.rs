@@ -21,7 +21,7 @@ mod conditions;
 mod control;
 mod dag;
 mod extensions;
-mod lanes;
+
 mod pieces;
 mod placement;
 mod precision;

@@ -87,7 +87,8 @@ pub fn corner(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     let inner = r.term(whole.value)?;
     let can_be_taken_apart = match inner.op {
         Op::MatrixProduct => is_worth_unchaining(r, &whole) && r.may_regroup(&whole.ty),
-        op => matches!(op, Op::Transpose | Op::Inverse),
+        Op::Inverse => r.s.settings.float == super::FloatMode::Fast,
+        op => op == Op::Transpose,
     };
     let lanes = if is_matrix_first { whole.ty.part_count() } else { whole.ty.part(0).lanes() };
     let padded = || {

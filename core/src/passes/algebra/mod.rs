@@ -31,6 +31,8 @@ enum Assumes {
     Reciprocals,
     /// Also that products may be regrouped, since nothing overflows. Only highp is taken not to.
     NoOverflow,
+    /// The algebra of real numbers.
+    RealNumbers,
 }
 
 struct Rule {
@@ -65,6 +67,7 @@ impl Rule {
             && match self.assumes {
                 Assumes::Nothing => true,
                 Assumes::Identity => is_relaxed,
+                Assumes::RealNumbers => settings.float == FloatMode::Fast && settings.wants(O::Reassociate),
                 // Doubles must divide exactly.
                 Assumes::Reciprocals => {
                     is_relaxed && r.precision() > Precision::Low && ty.scalar() == Some(Scalar::Float)
@@ -81,7 +84,7 @@ const PRODUCT: &[Op] = &[Op::MatrixProduct];
 
 #[rustfmt::skip]
 const RULES: &[Rule] = {
-    use Assumes::{Identity, NoOverflow, Nothing, Reciprocals};
+    use Assumes::{Identity, NoOverflow, Nothing, RealNumbers, Reciprocals};
     use Op::*;
     &[
         rule(&[Abs, Floor, Ceil, Trunc, Sign, Min, Max, Clamp], Nothing, O::Identities, identities::repeated_function),
@@ -127,7 +130,7 @@ const RULES: &[Rule] = {
         rule(PRODUCT, Identity, O::Matrices, matrices::corner),
         rule(PRODUCT, NoOverflow, O::Reassociate, matrices::scaled),
         rule(PRODUCT, NoOverflow, O::MatrixChains, matrices::chain),
-        rule(PRODUCT, NoOverflow, O::Matrices, inverses::applied_inverse).longer(),
+        rule(PRODUCT, RealNumbers, O::Matrices, inverses::applied_inverse).longer(),
         rule(PRODUCT, Identity, O::Matrices, sparse::matrix_with_known_entries).longer(),
         rule(&[Dot], Identity, O::Matrices, sparse::dot_with_zeros),
     ]

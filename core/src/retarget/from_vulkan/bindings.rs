@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use super::{Origin, Origins, remove_slot, slot_of};
 use crate::diagnostic::Result;
-use crate::retarget::edit::{element_count, set_layout, visible_name};
+use crate::retarget::edit::{element_count, set_layout};
 use crate::retarget::needs::{Needs, Site};
 use crate::retarget::ranges::Ranges;
 use crate::retarget::resources::Resource;
@@ -26,7 +26,9 @@ pub(super) fn take_slots(program: &mut Program, origins: &mut Origins, needs: &N
             continue;
         }
         if is_used && element_count(&variable.ty) == 0 {
-            return Err(needs.refuse("an array of resources with no length", Site::Declaration(visible_name(variable))));
+            return Err(
+                needs.refuse("an array of resources with no length", Site::Declaration(variable.visible_name()))
+            );
         }
         origins.entry(index).or_insert(Origin::Descriptor { slot: slot_of(variable), sampler: None });
         remove_slot(variable);
@@ -70,7 +72,7 @@ pub(super) fn fold(stages: &mut [Adapted<'_>], origins: &[Origins]) {
             if let (Some(kind), Some(&origin @ Origin::Descriptor { slot, .. })) =
                 (Resource::of(variable), origins.get(&index))
             {
-                let (name, binding) = (visible_name(variable).to_owned(), given[&(kind, origin)]);
+                let (name, binding) = (variable.visible_name().to_owned(), given[&(kind, origin)]);
                 set_layout(&mut variable.qualifiers, "binding", binding);
                 needs.remaps.push(Remap::Binding { name, from: Some(slot), to: Slot { set: None, binding } });
             }

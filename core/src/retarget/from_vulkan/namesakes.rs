@@ -5,7 +5,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Origin, Origins};
 use crate::interface::Variable;
-use crate::retarget::edit::visible_name;
 use crate::retarget::{Adapted, Remap, names};
 use crate::types::Type;
 
@@ -36,7 +35,7 @@ fn global_members(variable: &Variable) -> Vec<String> {
 pub(super) fn separate(stages: &mut [Adapted<'_>], origins: &[Origins]) {
     let variables = stages.iter().flat_map(|stage| &stage.program.globals).map(|global| &global.variable);
     let mut taken: FxHashSet<String> = variables
-        .flat_map(|v| [vec![visible_name(v).to_owned(), v.name.clone()], global_members(v)].concat())
+        .flat_map(|v| [vec![v.visible_name().to_owned(), v.name.clone()], global_members(v)].concat())
         .collect();
     let mut earlier: FxHashMap<String, Declared> = FxHashMap::default();
     for (Adapted { program, needs, .. }, origins) in stages.iter_mut().zip(origins) {
@@ -56,7 +55,7 @@ pub(super) fn separate(stages: &mut [Adapted<'_>], origins: &[Origins]) {
                 taken.insert(new.clone());
                 new
             };
-            let name = visible_name(variable).to_owned();
+            let name = variable.visible_name().to_owned();
             if global_members(variable).iter().any(clashes) {
                 variable.name = fresh("block");
             }

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::uniforms;
-use crate::retarget::edit::{element_count, layout_value, remove_layout, set_layout, visible_name};
+use crate::retarget::edit::{element_count, layout_value, remove_layout, set_layout};
 use crate::retarget::ranges::Ranges;
 use crate::retarget::resources::Resource;
 use crate::retarget::{Adapted, Remap, Slot, lone_stage};
@@ -29,7 +29,7 @@ pub(super) fn assign(stages: &mut [Adapted<'_>]) {
     for variable in stages.iter().flat_map(|stage| &stage.program.globals).map(|global| &global.variable) {
         let Some(kind) = Resource::of(variable) else { continue };
         let count = if is_vulkan { 1 } else { element_count(&variable.ty).max(1) };
-        let entry = wanted.entry((kind, visible_name(variable).into())).or_insert(Wanted { stated: None, count });
+        let entry = wanted.entry((kind, variable.visible_name().into())).or_insert(Wanted { stated: None, count });
         entry.count = entry.count.max(count);
         if let Some(binding) = layout_value(&variable.qualifiers, "binding") {
             entry.stated.get_or_insert(binding);
@@ -49,7 +49,7 @@ pub(super) fn assign(stages: &mut [Adapted<'_>]) {
     for Adapted { program, needs, .. } in stages {
         for variable in program.globals.iter_mut().map(|global| &mut global.variable) {
             let Some(kind) = Resource::of(variable) else { continue };
-            let (name, own) = (visible_name(variable).to_owned(), layout_value(&variable.qualifiers, "binding"));
+            let (name, own) = (variable.visible_name().to_owned(), layout_value(&variable.qualifiers, "binding"));
             let binding = own.or(wanted[&(kind, name.clone())].stated).expect("all have one by now");
             let is_displaced = is_vulkan && holders.get(&binding).is_some_and(|&first| first != kind);
             let set = is_vulkan.then_some(if is_displaced { kind as u32 } else { 0 });

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::interface::{Qualifiers, Storage, Variable};
-use crate::retarget::edit::{Path, element_count, in_arrays_of, layout_value, retire, set_layout, visible_name};
+use crate::retarget::edit::{Path, element_count, in_arrays_of, layout_value, retire, set_layout};
 use crate::retarget::needs::Needs;
 use crate::retarget::{Remap, names};
 use crate::structure::{Expr, Kind, Program};
@@ -66,7 +66,7 @@ pub(super) fn extract(program: &mut Program, needs: &mut Needs<'_>) {
         }
         let mut leaves = Vec::new();
         let (name, ty, precision) = (variable.name.clone(), variable.ty.clone(), variable.qualifiers.precision);
-        Leaf { members: Vec::new(), label: visible_name(&variable).into(), name, ty, precision, count: None }
+        Leaf { members: Vec::new(), label: variable.visible_name().into(), name, ty, precision, count: None }
             .collect(&mut leaves);
         let mut binding = layout_value(&variable.qualifiers, "binding");
         for leaf in leaves {
@@ -78,7 +78,7 @@ pub(super) fn extract(program: &mut Program, needs: &mut Needs<'_>) {
                 binding.inspect(|&binding| set_layout(&mut new.qualifiers, "binding", binding));
                 binding = binding.map(|binding| binding + element_count(&new.ty));
             }
-            needs.remaps.push(Remap::ExtractedHandle { name: visible_name(&new).into(), from: leaf.label });
+            needs.remaps.push(Remap::ExtractedHandle { name: new.visible_name().into(), from: leaf.label });
             extracted.insert((index, leaf.members), program.add_global(new));
         }
         emptied.extend((!is_in_struct || without_handles(&variable.ty).is_none()).then_some(index));

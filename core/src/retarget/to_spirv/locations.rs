@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::interface::{Qualifiers, Stage, Storage, Variable};
 use crate::layout;
-use crate::retarget::edit::{layout_value, set_layout, visible_name};
+use crate::retarget::edit::{layout_value, set_layout};
 use crate::retarget::ranges::Ranges;
 use crate::retarget::{Adapted, Remap};
 use crate::types::Type;
@@ -24,7 +24,7 @@ pub(super) fn assign(stages: &mut [Adapted<'_>]) {
             stage_at(consumer) == Some(Stage::Vertex) || stage_at(consumer.wrapping_sub(1)) == Some(Stage::Fragment);
         places.append(&mut inputs);
         if !faces_application {
-            places.sort_by(|&a, &b| visible_name(variable(stages, a)).cmp(visible_name(variable(stages, b))));
+            places.sort_by(|&a, &b| variable(stages, a).visible_name().cmp(variable(stages, b).visible_name()));
         }
         number(stages, &places);
     }
@@ -56,7 +56,7 @@ fn number(stages: &mut [Adapted<'_>], places: &[Place]) {
     let stated = |qualifiers: &Qualifiers| layout_value(qualifiers, "location");
     for &place in places {
         let own = variable(stages, place);
-        let (name, count) = (visible_name(own).to_owned(), count(own, stages[place.0].program.header.stage));
+        let (name, count) = (own.visible_name().to_owned(), count(own, stages[place.0].program.header.stage));
         let members = own.block().iter().flat_map(|block| &block.members).collect::<Vec<_>>();
         let mut starts = Vec::from_iter(stated(&own.qualifiers).map(|start| (start, count)));
         starts.extend(members.iter().filter_map(|m| Some((stated(&m.qualifiers)?, layout::locations(&m.ty)))));
@@ -70,7 +70,7 @@ fn number(stages: &mut [Adapted<'_>], places: &[Place]) {
     for (stage, global) in open {
         let Adapted { program, needs, .. } = &mut stages[stage];
         let own = &mut program.globals[global].variable;
-        let name = visible_name(own).to_owned();
+        let name = own.visible_name().to_owned();
         let (location, component) = *given.entry(name.clone()).or_insert_with(|| (ranges.take(0, counts[&name]), None));
         set_layout(&mut own.qualifiers, "location", location);
         component.inspect(|&component| set_layout(&mut own.qualifiers, "component", component));

@@ -11,7 +11,7 @@ mod locations;
 mod rectangles;
 mod uniforms;
 
-use super::edit::{remove_layout, visible_name, with_layout};
+use super::edit::{remove_layout, with_layout};
 use super::needs::Needs;
 use super::{Adapted, Remap};
 use crate::interface::Storage;
@@ -48,7 +48,7 @@ fn state_block_layouts(program: &mut Program, needs: &mut Needs<'_>) {
         remove_layout(&mut variable.qualifiers, "packed");
         if ["std140", "std430", "scalar"].iter().all(|name| variable.qualifiers.layout(name).is_none()) {
             variable.qualifiers.layout.splice(0..0, with_layout(layout).layout);
-            needs.remaps.push(Remap::BlockLayout { name: visible_name(variable).to_owned(), layout });
+            needs.remaps.push(Remap::BlockLayout { name: variable.visible_name().to_owned(), layout });
         }
     }
 }

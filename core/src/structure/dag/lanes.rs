@@ -1,11 +1,11 @@
 //! Constructors and swizzles, recovered from LLVM's shuffles and runs of inserts.
 
-use super::Kind;
-use super::dag::{DagBuilder, Form, Id};
+use super::{DagBuilder, Form, Id};
 use crate::constant::Constant;
 use crate::ir::trace_lane;
 use crate::llvm::{Opcode, Value};
 use crate::ops::Op;
+use crate::structure::Kind;
 use crate::target::feature;
 use crate::types::Type;
 

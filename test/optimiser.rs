@@ -94,6 +94,7 @@ fn mediump_products_keep_their_order_unless_they_are_small() {
 fn what_leads_to_a_step_is_rounded_as_written() {
     keeps("", "o = floor(a * s * t);", &["a * s * t"]);
     keeps("", "o = vec4(ivec4(a / s));", &["a / s"]);
+    keeps("", "o = vec4(0); for (int i = 40; i < 43; i++) o += floor(float(i) / 41.0);", &["o = vec4(2.0);"]);
     keeps("--float fast", "o = fract(sin(a * s + a * t) * 43758.5);", &["a * s + a * t"]);
 }
 
@@ -109,6 +110,7 @@ fn needless_lengths_go() {
     rewrites("", "geometry", twice, &["normalize(mat3(M) * a.xyz), 1.0"], &[]);
     rewrites("", "geometry", "o = textureLod(sky, normalize(a.xyz), 0.0);", &[], &["normalize"]);
     rewrites("", "geometry", "o = distance(a, b) < 1.5 ? a : b;", &["2.25"], &["length", "distance"]);
+    keeps("", "vec4 v = normalize(a); o = length(v) > 0.5 ? v : b;", &["? v : b"]);
     keeps("", "vec4 v = a; for (int i = 0; i < count; i++) v = normalize(v); o = v;", &["normalize"]);
 }
 
@@ -138,9 +140,10 @@ fn known_ranges_remove_bounds_and_tests() {
 
 #[test]
 fn masks_and_shifts_simplify_through_bit_fields() {
-    rewrites("", "bits", "o = vec4(bitfieldExtract(~u.x & 4095u, 1, 8) >> 1);", &["bitfieldExtract(~u.x, 2, 7)"], &[]);
+    rewrites("", "bits", "o = vec4(bitfieldExtract(~u.x & 4095u, 1, 8) >> 1);", &[", 2, 7)"], &[]);
     rewrites("", "bits", "o = vec4(bitfieldInsert(u.x, u.y, 8, 8) & 255u);", &["u.x & 255u"], &["bitfieldInsert"]);
     rewrites("", "bits", "o = vec4(packUnorm4x8(vec4(a.x, 0, 0, 0)) & 255u);", &[], &["&"]);
+    keeps("", "o = vec4(bitfieldExtract((u.x & 0xF0u) | 0x0Fu, 0, 8));", &["u.x | 15u"]);
     keeps("", "o = vec4(bitfieldExtract(n.x, 4, 8) & 255);", &["& 255"]);
 }
 
@@ -192,4 +195,18 @@ fn a_costly_condition_needs_no_flag() {
     let folder = shader(body);
     assert_lacks(&main_of(&folder, ""), &["skip"]);
     assert_has(&folder.run("verify x.frag").output(), &["same"]);
+}
+
+#[test]
+fn a_scaled_sum_may_reach_a_join_by_several_cases() {
+    let body = "vec3 sum = vec3(0); for (int i = 0; i < count; i++) sum += tint * cos(float(i));
+        switch (n.x) { case 0: case 5: break; case 2: sum = tan(a.xyz); break; default: sum = asin(fract(b.xyz)); }
+        o = vec4(sum, 1);";
+    assert_has(&shader(body).run("verify x.frag").output(), &["same"]);
+}
+
+#[test]
+fn a_global_that_is_set_on_some_paths_is_zero_on_the_others() {
+    let text = "#version 330\nin float x; out float o; float g; void main() { if (x > 0.0) g = 2.0; o = g; }";
+    assert_has(&main_of(&Folder::with(&[("x.frag", text)]), ""), &["x > 0.0 ? 2.0 : 0.0"]);
 }

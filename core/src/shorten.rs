@@ -98,10 +98,12 @@ fn as_choice(statement: &Stmt) -> Option<Stmt> {
 
 fn copy_long_names(function: &mut Function, globals: &[Global]) {
     let mut reads: BTreeMap<usize, usize> = BTreeMap::new();
-    let mut needs_variables = false;
+    let (mut needs_variables, mut indexed) = (false, Vec::new());
     for statement in &function.body {
         statement.walk_expressions(&mut |expr| match &expr.kind {
             Kind::Global(global) => *reads.entry(*global).or_default() += 1,
+            // ES 1.00 lets only a uniform be indexed freely.
+            Kind::Index if expr.operands[1].as_index().is_none() => indexed.push(expr.root().kind.clone()),
             Kind::Op(op, _) => {
                 needs_variables |=
                     matches!(op, Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset)
@@ -109,7 +111,9 @@ fn copy_long_names(function: &mut Function, globals: &[Global]) {
             _ => {}
         });
     }
-    for (global, count) in reads.into_iter().rev().filter(|_| !needs_variables) {
+    for (global, count) in
+        reads.into_iter().rev().filter(|&(global, _)| !needs_variables && !indexed.contains(&Kind::Global(global)))
+    {
         let variable = &globals[global].variable;
         // Integers may be indices or bounds, of which old versions ask more.
         let is_value = matches!(variable.storage, Storage::In | Storage::Uniform)

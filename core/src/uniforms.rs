@@ -3,7 +3,7 @@
 use crate::constant::{Constant, Literal};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::interface::{Storage, Variable};
-use crate::ir::{Access, Builder, Shader, Typed, specialisation};
+use crate::ir::{Access, AccessKind, Builder, Shader, Typed, specialisation};
 use crate::llvm::{IntPredicate, Opcode, Value};
 use crate::types::{Scalar, Type};
 
@@ -24,6 +24,10 @@ pub fn fix(shader: &Shader, name: &str, value: &str) -> Result<bool> {
     let constant = parse(&ty, value).map_err(refuse)?;
     if variable.storage == Storage::Specialised {
         return specialisation::fix(shader, name, &constant);
+    }
+    let holds_handle = |load: &Access| load.ty().contains_opaque() && may_reach(load, &path);
+    if shader.accesses(root).iter().any(holds_handle) {
+        return Err(refuse("it is passed on in a struct that also holds a sampler".into()));
     }
     let b = Builder::new(shader);
     // Each is read afresh, since one load may be an index of another.
@@ -99,14 +103,17 @@ fn literal(word: &str, scalar: Scalar) -> Option<Literal> {
     Some(Literal::Int(value)).filter(|&value| value.to(scalar) == value)
 }
 
+fn may_reach(load: &Access, path: &[u32]) -> bool {
+    load.kind == AccessKind::Load
+        && load.path.iter().zip(path).all(|(index, &own)| index.as_int().is_none_or(|index| index == own.into()))
+}
+
 /// A load that may or may not reach the part, as `lights[i].kind` may, chooses at run time.
 fn replace(b: &Builder<'_>, load: &Access, path: &[u32], constant: &Constant) {
-    let shared = load.path.iter().zip(path);
-    if load.callee.op != crate::ops::Op::Load
-        || shared.clone().any(|(index, &own)| index.as_int().is_some_and(|index| index != own.into()))
-    {
+    if !may_reach(load, path) {
         return;
     }
+    let shared = load.path.iter().zip(path);
     b.move_before(load.call);
     let value = Typed::new(b.shader.llvm_constant(constant), constant.ty.clone());
     let fixed: Value = match path.get(load.path.len()..).filter(|rest| !rest.is_empty()) {

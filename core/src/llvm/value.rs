@@ -234,6 +234,19 @@ impl Value {
             }
     }
 
+    /// Withdraws what LLVM has concluded about the bits of this instruction's operands.
+    pub fn forget_operand_bits(self) {
+        match self.opcode() {
+            Some(Opcode::LLVMOr) => ffi!(LLVMSetIsDisjoint(self.0, 0)),
+            Some(Opcode::LLVMShl) => ffi!({
+                LLVMSetNSW(self.0, 0);
+                LLVMSetNUW(self.0, 0)
+            }),
+            Some(Opcode::LLVMLShr | Opcode::LLVMAShr) => ffi!(LLVMSetExact(self.0, 0)),
+            _ => {}
+        }
+    }
+
     pub fn float_predicate(self) -> FloatPredicate {
         ffi!(LLVMGetFCmpPredicate(self.checked(&[Opcode::LLVMFCmp])))
     }

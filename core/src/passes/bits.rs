@@ -28,7 +28,7 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
         return false;
     }
     // Dropping what nothing needs outdates what is known, and the other way round, so they take turns.
-    [by_known_bits, by_demanded_bits].into_iter().fold(false, |changed, rule| {
+    let changed = [by_known_bits, by_demanded_bits].into_iter().fold(false, |changed, rule| {
         let r = Rewriter::new(s, function);
         let bits = Bits::new(s.shader, &r.instructions);
         r.rewrite_terms(|term| {
@@ -36,7 +36,10 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
             is_word.then(|| rule(&r, &bits, term))?.filter(|new| new.ty() == term.value.ty())
         });
         r.finish() | changed
-    })
+    });
+    // Bits that nothing needs may now be other than LLVM found them. It finds again what still holds.
+    function.instructions().into_iter().filter(|_| changed).for_each(Value::forget_operand_bits);
+    changed
 }
 
 fn by_known_bits(r: &Rewriter<'_>, bits: &Bits, term: &Term) -> Option<Value> {

@@ -50,6 +50,11 @@ fn drop_unread(accesses: &[Access]) -> bool {
     is_unread
 }
 
+/// WebGL starts every global as zero, and shaders that set one on some paths only rely on it.
+fn may_be_read_as_zero(s: &Session<'_>, store: &Access) -> bool {
+    store.variable.storage == Storage::Private && Some(store.call.block()) != s.shader.main.entry()
+}
+
 /// A read that comes before the one store may give anything, so it may give that value too.
 fn replace_unchanging(s: &Session<'_>, accesses: &[Access]) -> bool {
     let (loads, stores): (Vec<_>, Vec<_>) = accesses.iter().partition(|access| access.kind == AccessKind::Load);
@@ -59,7 +64,7 @@ fn replace_unchanging(s: &Session<'_>, accesses: &[Access]) -> bool {
     let uniform = s.shader.access(s.shader.without_precision(*value));
     let uniform =
         uniform.filter(|a| a.kind == AccessKind::Load && a.memory == Memory::Constant && a.constant_path().is_some());
-    if !path.is_empty() || !(value.is_constant() || uniform.is_some()) {
+    if may_be_read_as_zero(s, store) || !path.is_empty() || !(value.is_constant() || uniform.is_some()) {
         return false;
     }
     // Each is read afresh, since one load may be an index of another.
@@ -90,6 +95,7 @@ fn replace_table(s: &Session<'_>, accesses: &[Access]) -> bool {
     let mut elements = vec![None; if is_list { stores.len() } else { return false }];
     for store in &stores {
         match (store.kind, store.constant_path().as_deref()) {
+            _ if may_be_read_as_zero(s, store) => return false,
             (AccessKind::Store { value, mask: 0 }, Some(&[index]))
                 if value.is_constant() && (index as usize) < elements.len() =>
             {

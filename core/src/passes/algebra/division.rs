@@ -5,7 +5,7 @@ use crate::analysis::Term;
 use crate::ir::Typed;
 use crate::llvm::Value;
 use crate::ops::Op;
-use crate::types::Scalar;
+use crate::types::{Precision, Scalar};
 
 /// `x / c` is `x * (1 / c)`, as it is on every GPU.
 pub fn constant_divisor(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
@@ -35,7 +35,8 @@ pub fn reciprocal_function(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 /// Several quotients by one divisor take its reciprocal once.
 pub fn shared_reciprocal(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     let [x, divisor] = &term.operands[..] else { return None };
-    if term.ty.scalar() != Some(Scalar::Float) || divisor.ty.is_matrix() || r.number(x) == Some(1.0) {
+    let can_hold_it = term.ty.scalar() == Some(Scalar::Float) && r.precision() > Precision::Low;
+    if !can_hold_it || divisor.ty.is_matrix() || r.number(x) == Some(1.0) {
         return None;
     }
     let divisor = match r.repeated_lane(divisor) {

@@ -42,6 +42,11 @@ fn is_unit(r: &Rewriter<'_>, v: Value, depth: u32) -> bool {
 
 /// `normalize(n)`, `length(n)` and `dot(n, n)`, where `n` has length 1.
 pub fn of_unit_vector(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+    // To test the length is how a shader finds that it normalised a zero.
+    let may_be_test = |user: Value| user.ty().is_bool() || matches!(r.s.shader.op(user), Some(Op::Step | Op::At));
+    if term.op != Op::Normalize && term.value.users().any(may_be_test) {
+        return None;
+    }
     let v = term.operands[0].value;
     let result = if term.op == Op::Normalize { v } else { r.literal(&term.ty, 1.0).value };
     (term.operands.iter().all(|operand| operand.value == v) && is_unit(r, v, 0)).then_some(result)

@@ -70,7 +70,10 @@ impl Rule {
                 Assumes::RealNumbers => settings.float == FloatMode::Fast && settings.wants(O::Reassociate),
                 // Doubles must divide exactly.
                 Assumes::Reciprocals => {
-                    is_relaxed && r.precision() > Precision::Low && ty.scalar() == Some(Scalar::Float)
+                    is_relaxed
+                        && r.precision() > Precision::Low
+                        && ty.scalar() == Some(Scalar::Float)
+                        && !r.is_fragile(term.value)
                 }
                 Assumes::NoOverflow => {
                     is_relaxed && settings.wants(O::Reassociate) && r.may_regroup(ty) && !r.is_fragile(term.value)

@@ -128,10 +128,8 @@ impl<'r> Sum<'r> {
     /// A factor that is NaN or infinite must not reach a sum to which nothing was added.
     fn always_adds(&self) -> bool {
         let cfg = &self.r.cfg;
-        let on_every_trip = |member: &Value| {
-            cfg.node(member.block()).is_some_and(|node| self.of.latches.iter().all(|&latch| cfg.dominates(node, latch)))
-        };
-        self.terms.iter().any(|(taker, ..)| !taker.is_phi() && on_every_trip(taker))
+        let takes_term = |sum: Value| !sum.is_phi() && self.terms.iter().any(|(taker, ..)| *taker == sum);
+        self.of.latches.iter().all(|&latch| self.header.incoming_from(cfg.blocks[latch]).is_some_and(takes_term))
             && cfg.exits(self.of).len() == 1
             && trips::bound(self.r.s.shader, cfg, self.of, 1024).is_some_and(|bound| bound.trips > 0)
     }
@@ -190,12 +188,16 @@ impl<'r> Sum<'r> {
         }
         let new = self.rebuild(&rests, &self.ty.with_lanes(lanes));
         let start = Typed::new(self.header.incoming_from(self.entry)?, self.ty.clone());
+        // A phi must have one value for all the edges from one block.
+        let mut built: FxHashMap<(Value, Value), Value> = FxHashMap::default();
         for (user, index, place) in results {
-            r.b.move_before(place);
-            let total =
-                Typed::new(r.pin(new[&user.operand(index)], &self.ty.with_lanes(lanes)), self.ty.with_lanes(lanes));
-            let scaled = r.times(&total, &scale.build(r, &self.ty));
-            user.set_operand(index, r.apply(Op::Add, &[&start, &scaled]).value);
+            let result = built.entry((user.operand(index), place)).or_insert_with(|| {
+                r.b.move_before(place);
+                let ty = self.ty.with_lanes(lanes);
+                let total = Typed::new(r.pin(new[&user.operand(index)], &ty), ty);
+                r.apply(Op::Add, &[&start, &r.times(&total, &scale.build(r, &self.ty))]).value
+            });
+            user.set_operand(index, *result);
         }
         self.members.iter().for_each(|&member| r.replace(member, member.ty().poison()));
         Some(())

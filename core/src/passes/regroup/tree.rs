@@ -5,7 +5,7 @@ use crate::ir::Typed;
 use crate::llvm::{Opcode, Value};
 use crate::ops::Op;
 use crate::passes::rewriter::Rewriter;
-use crate::types::{Scalar, Type};
+use crate::types::{Precision, Scalar, Type};
 
 /// Keeps the search for common factors short.
 const MAX_OPERATIONS: usize = 40;
@@ -169,8 +169,10 @@ impl<'r> Reader<'r> {
     fn open(&mut self, term: &Term) -> Option<Tree> {
         let is_opened = match term.op {
             Op::Multiply | Op::Negate => true,
-            // Doubles must divide exactly.
-            Op::Divide | Op::Radians | Op::Degrees => term.ty.scalar() == Some(Scalar::Float),
+            // Doubles must divide exactly, and lowp cannot hold a reciprocal.
+            Op::Divide | Op::Radians | Op::Degrees => {
+                term.ty.scalar() == Some(Scalar::Float) && self.r.precision() > Precision::Low
+            }
             Op::Add | Op::Subtract => self.opens_sums,
             _ => false,
         };

@@ -11,19 +11,18 @@ const MAX_LENGTH: usize = 256;
 /// The words that [`Target::reserves`] leaves out, since no GLSL source can have used them, and those of extensions.
 const KEYWORDS: &str = "const uniform in out inout void bool true false break continue do for while if else discard \
     return struct main demote nonuniformEXT terminateInvocation row_major atomic_uint defined \
-    devicecoherent queuefamilycoherent workgroupcoherent subgroupcoherent shadercallcoherent nonprivate";
+    devicecoherent queuefamilycoherent workgroupcoherent subgroupcoherent shadercallcoherent nonprivate VULKAN";
 
 /// Makes identifiers of names.
 pub struct Spelling {
     /// `None` where the names came from GLSL, and the output is in that same language.
     language: Option<Target>,
-    is_vulkan: bool,
 }
 
 impl Spelling {
     pub fn new(header: &Header, names_are_glsl: bool) -> Self {
-        let latest = NamedTarget::parse("460").expect("it is a target");
-        Self { language: (!names_are_glsl).then(|| Target::named(header, latest)), is_vulkan: header.is_vulkan }
+        let latest = if header.is_vulkan { NamedTarget::VULKAN } else { NamedTarget::OPENGL_SPIRV };
+        Self { language: (!names_are_glsl).then(|| Target::named(header, latest)) }
     }
 
     /// `None` if nothing of the name is left.
@@ -42,7 +41,7 @@ impl Spelling {
         {
             spelled.insert(0, '_');
         }
-        if is_keyword(&spelled, language) || (self.is_vulkan && is_vulkan_keyword(&spelled, language)) {
+        if is_keyword(&spelled, language) {
             spelled.push('_');
         }
         spelled.contains(|c| c != '_').then_some(spelled)
@@ -53,18 +52,6 @@ impl Spelling {
         let name = self.identifier(name).unwrap_or_else(|| "function".into());
         if self.language.is_some() && Op::named(&name) != Op::Unknown { name + "_" } else { name }
     }
-}
-
-fn is_vulkan_keyword(name: &str, language: &Target) -> bool {
-    let is_type = |name: &str| {
-        name.starts_with("subpassInput")
-            || name
-                .strip_prefix("texture")
-                .is_some_and(|shape| !shape.is_empty() && language.reserves(&format!("sampler{shape}"), false))
-    };
-    matches!(name, "sampler" | "samplerShadow" | "VULKAN")
-        || is_type(name)
-        || name.strip_prefix(['i', 'u']).is_some_and(is_type)
 }
 
 fn is_keyword(name: &str, language: &Target) -> bool {

@@ -31,7 +31,8 @@ pub struct Placed {
     pub rules: Rules,
 }
 
-fn number(qualifiers: &Qualifiers, name: &str) -> Option<u32> {
+/// The value of an entry of `layout(...)`.
+pub fn number(qualifiers: &Qualifiers, name: &str) -> Option<u32> {
     qualifiers.layout(name)?.value?.try_into().ok()
 }
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use lunargoo_core::interface::{Keyword, Layout, Qualifiers, Stage, Storage, Variable};
-use lunargoo_core::layout;
+use lunargoo_core::layout::{self, number};
 use lunargoo_core::ops::spirv::built_ins::built_in;
 use lunargoo_core::ops::spirv::qualifiers::{BUILT_IN_MODES, IMAGE_FORMATS, KEYWORDS, NUMBERED};
 use lunargoo_core::types::{Member, Scalar, Struct, Type};
@@ -11,7 +11,7 @@ use rspirv::dr::Operand;
 use rspirv::spirv::{BuiltIn, Capability, Decoration, Word};
 
 use crate::Writer;
-use crate::globals::{number, stored};
+use crate::globals::stored;
 use crate::module::Subject;
 
 /// The entries of `layout(...)` that are no decoration, because a type says them or they change nothing.

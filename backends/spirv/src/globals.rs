@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use lunargoo_core::interface::{Qualifiers, Storage, Variable};
-use lunargoo_core::layout::Rules;
+use lunargoo_core::interface::{Storage, Variable};
+use lunargoo_core::layout::{Rules, number};
 use lunargoo_core::ops::spirv::qualifiers::IMAGE_FORMATS;
 use lunargoo_core::structure::Global;
 use lunargoo_core::types::{Scalar, Type};
@@ -19,10 +19,6 @@ use crate::types::{Stored, holds_reference, scalar_constant};
 pub fn class_of_handle(ty: &Type) -> StorageClass {
     let is_counter = matches!(ty.innermost(), Type::Opaque(name) if &**name == "atomic_uint");
     if is_counter { StorageClass::AtomicCounter } else { StorageClass::UniformConstant }
-}
-
-pub fn number(qualifiers: &Qualifiers, name: &str) -> Option<u32> {
-    Some(qualifiers.layout(name)?.value? as u32)
 }
 
 impl Writer<'_> {

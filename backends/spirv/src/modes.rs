@@ -2,14 +2,14 @@
 
 use lunargoo_core::interface::{Layout, Mode, Qualifiers, Stage, Storage, Variable};
 use lunargoo_core::ir::specialisation::WORK_GROUP_SIZE;
-use lunargoo_core::layout::{Packing, Rules};
+use lunargoo_core::layout::{Packing, Rules, number};
 use lunargoo_core::ops::spirv::qualifiers::{BUILT_IN_MODES, STAGE_MODES};
 use lunargoo_core::types::{Scalar, Type};
 use rspirv::dr::Operand;
 use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op, SourceLanguage, Word};
 
 use crate::Writer;
-use crate::globals::number;
+
 use crate::module::{Subject, ids, literals, statement};
 
 /// `gl_MaxPatchVertices`, on every device that takes SPIR-V.

@@ -210,3 +210,12 @@ fn a_global_that_is_set_on_some_paths_is_zero_on_the_others() {
     let text = "#version 330\nin float x; out float o; float g; void main() { if (x > 0.0) g = 2.0; o = g; }";
     assert_has(&main_of(&Folder::with(&[("x.frag", text)]), ""), &["x > 0.0 ? 2.0 : 0.0"]);
 }
+
+#[test]
+fn what_one_side_computes_twice_is_merged_once() {
+    let side = |last: &str| {
+        format!("o = vec4(sin(pow(a.xyz, b.xyz)) + {last}(distance(a, b) + length(a - b)) * (a - b).xyz, 1);")
+    };
+    let folder = shader(&format!("if (s > t) {{ {} }} else {{ {} }}", side("tan"), side("atan")));
+    assert_eq!(main_of(&folder, "").matches("a - b").count(), 1);
+}

@@ -62,7 +62,10 @@ fn merge(s: &Session<'_>, top: Block, sides: [Block; 2]) -> bool {
     pairs.retain(|(first, _)| moved.contains(first));
     s.b.move_before(top.terminator());
     for &(first, second) in &pairs {
-        s.b.take(first);
+        // Two of the second side may have one like, which must stay before its users.
+        if first.block() != top {
+            s.b.take(first);
+        }
         second.replace_with(first);
     }
     !pairs.is_empty()

@@ -3,13 +3,10 @@
 use std::rc::Rc;
 
 use crate::interface::{Layout, Qualifiers, Storage, Variable};
+pub(super) use crate::layout::number as layout_value;
 use crate::ops::Op;
 use crate::structure::{Expr, Kind, Program};
 use crate::types::{Scalar, Type};
-
-pub(super) fn layout_value(qualifiers: &Qualifiers, name: &str) -> Option<u32> {
-    qualifiers.layout(name)?.value.map(|value| value as u32)
-}
 
 pub(super) fn set_layout(qualifiers: &mut Qualifiers, name: &str, value: u32) {
     remove_layout(qualifiers, name);

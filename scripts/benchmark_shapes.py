@@ -9,7 +9,7 @@ def shader(body: Iterable[str], before: Iterable[str] = ()) -> str:
 
 
 def statements(count: int) -> str:
-    forms = ["a = a * b + {}.5;", "b.xy += sin(a.zw * {}.0);", "a.w = dot(a.xyz, b.yzw) - {}.0;", "b = min(b, a / {}.5);"]
+    forms = ["a = a * b + {}.5;", "b.xy += sin(a.zw * {}.0);", "a.w = dot(a.xyz, b.yzw) - {}.0;", "b = min(b, a/{}.5);"]
     return shader(forms[i % len(forms)].format(i) for i in range(count))
 
 

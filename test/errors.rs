@@ -51,3 +51,20 @@ fn a_call_that_a_later_uniform_would_hide_is_refused() {
                 uniform float step;\nvoid main() { o = f() * step; }";
     assert_has(&Folder::with(&[("a.frag", text)]).run("a.frag").fails(1), &["a.frag:3:", "`step`"]);
 }
+
+#[test]
+fn a_type_of_a_later_version_is_refused_without_a_crash() {
+    for ty in ["mat4x3", "uint", "uvec2"] {
+        let folder = Folder::with(&[("a.vert", &format!("#version 110\nvoid main() {{ {ty} m; }}"))]);
+        assert_has(&folder.run("a.vert").fails(1), &["a.vert:2:", &format!("`{ty}`: undeclared")]);
+    }
+}
+
+#[test]
+fn a_type_of_a_later_version_is_a_name_like_any_other() {
+    let text = "#version 110\nvoid main() { float a = 1.0, uint, mat2x3; uint = a + 1.0; mat2x3 = 3.0;\n\
+                gl_Position = vec4(a, uint, mat2x3, 4.0); }";
+    let streams = Folder::with(&[("a.vert", text)]).run("a.vert").exits(0);
+    assert_has(&streams.out, &["vec4(1.0, 2.0, 3.0, 4.0)"]);
+    assert_eq!(streams.err, "");
+}

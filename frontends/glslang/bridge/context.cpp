@@ -52,7 +52,7 @@ std::string redeclarationKey(const TString& name, const TType& type)
 
 Context::Context(TSymbolTable& table, TIntermediate& tree, const Dialect& dialect, TInfoSink& log, EShMessages rules,
                  Notes& notes)
-    : TParseContext(table, tree, false, dialect.version, dialect.profile, dialect.spirv(), dialect.stage, log, false, rules),
+    : TParseContext(table, tree, false, dialect.version, dialect.profile, dialect.spirv(), dialect.stage, log, true, rules),
       notes(notes)
 {
     setExtensionCallback([this](int, const char* name, const char* behaviour) { noteExtension(name, behaviour); });
@@ -262,6 +262,14 @@ void Context::error(const TSourceLoc& loc, const char* reason, const char* token
 void Context::outputMessage(const TSourceLoc& loc, const char* reason, const char* token, const char* format,
                             TPrefixType severity, va_list arguments)
 {
+    // Only a forward-compatible context is told of words that a later version has, which is why this is one.
+    const std::string_view text = reason;
+    const bool isOfLaterWord = text.find("future") != text.npos || text == "using ES precision qualifier keyword";
+    if (severity == EPrefixWarning && isOfLaterWord) {
+        if (text.find("type keyword") != text.npos || text == "using future keyword")
+            static_cast<Scanner*>(getScanContext())->sawNoType();
+        return;
+    }
     char detail[MaxTokenLength + 200];
     std::vsnprintf(detail, sizeof detail, format, arguments);
     const bool isError = severity == EPrefixError;

@@ -5,6 +5,7 @@
 
 #include "built_ins.h"
 #include "glslang/MachineIndependent/ParseHelper.h"
+#include "glslang/MachineIndependent/ScanContext.h"
 #include "wire.h"
 
 namespace bridge {
@@ -36,6 +37,14 @@ std::string redeclarationKey(const glslang::TString& name, const glslang::TType&
 // Thrown after an error, where glslang would crash if it went on.
 struct Abandoned {};
 
+// The scanner takes a type of a later version, such as `uint` in 1.10, for a name that is being declared. It does not
+// look it up, and the parser gets the last symbol that it did. So Context tells it when a word is no type after all.
+class Scanner : public glslang::TScanContext {
+public:
+    using TScanContext::TScanContext;
+    void sawNoType() { afterType = false; }
+};
+
 class Context : public glslang::TParseContext {
 public:
     Context(glslang::TSymbolTable&, glslang::TIntermediate&, const Dialect&, TInfoSink&, EShMessages, Notes&);
@@ -51,6 +60,7 @@ public:
     void reservedPpErrorCheck(const glslang::TSourceLoc&, const char* name, const char* directive) override;
     void error(const glslang::TSourceLoc&, const char* reason, const char* token, const char* format, ...) override;
     void rValueErrorCheck(const glslang::TSourceLoc&, const char* operation, glslang::TIntermTyped*) override;
+    void checkDeprecated(const glslang::TSourceLoc&, int, int, const char*) override {}
     void makeEditable(glslang::TSymbol*&) override;
     void requireExtensions(const glslang::TSourceLoc&, int count, const char* const names[], const char* feature) override;
     void ppRequireExtensions(const glslang::TSourceLoc&, int count, const char* const names[], const char* feature) override;

@@ -124,7 +124,7 @@ private:
         Context context(table, tree, dialect, log, request.isRelaxed ? EShMsgRelaxedErrors : EShMsgDefault, notes);
         Includer includer(request, context);
         TPpContext preprocessor(context, name, includer);
-        TScanContext scanner(context);
+        Scanner scanner(context);
         context.setScanContext(&scanner);
         context.setPpContext(&preprocessor);
         context.setLimits(limits);
@@ -145,8 +145,11 @@ private:
         if (version == 100)
             macros += "#define GL_EXT_draw_buffers 1\n";
         if (!onlyPreprocesses)
-            macros = withoutUnusedMacros(macros, words) + "\n"; // The scanner cannot start on an empty string.
+            macros = withoutUnusedMacros(macros, words);
         predefined += macros;
+        // After a type the scanner passes on the last symbol that it looked up, which at first is not initialised.
+        // This has it look up a parameter.
+        macros += "void lunargoo_first(bool lunargoo_parameter);\n";
         // The grammar wants at least one declaration.
         const std::string_view postscript = "\n int;";
         const char* texts[] = {macros.data(), request.preamble.start, source.start, postscript.data()};

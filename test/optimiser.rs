@@ -213,9 +213,7 @@ fn a_global_that_is_set_on_some_paths_is_zero_on_the_others() {
 
 #[test]
 fn what_one_side_computes_twice_is_merged_once() {
-    let side = |last: &str| {
-        format!("o = vec4(sin(pow(a.xyz, b.xyz)) + {last}(distance(a, b) + length(a - b)) * (a - b).xyz, 1);")
-    };
-    let folder = shader(&format!("if (s > t) {{ {} }} else {{ {} }}", side("tan"), side("atan")));
-    assert_eq!(main_of(&folder, "").matches("a - b").count(), 1);
+    let sum = "pow(a, vec4(3)) + pow(a, vec4(4))";
+    let folder = shader(&format!("if (s > t) o = tan({sum}); else o = atan({sum});"));
+    assert_eq!(main_of(&folder, "").matches("a * a").count(), 1);
 }

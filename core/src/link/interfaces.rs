@@ -186,7 +186,7 @@ impl<'s> Boundary<'s> {
                 varyings.extend((!is_in_block).then_some(Varying { output, input }));
             }
         }
-        varyings.retain(|varying| !must_stay(varying, kept) && !(is_tangled && varying.output.has_location()));
+        varyings.retain(|varying| !(must_stay(varying, kept) || (is_tangled && varying.output.has_location())));
         Ok(Self { varyings, stray_inputs })
     }
 }

@@ -246,7 +246,7 @@ pub fn open_normalize(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     let is_near = |user: &Term| r.dominates(user.value, term.value) || r.dominates(term.value, user.value);
     let measures: Vec<Term> =
         r.users(v).filter(|user| (user.op == Op::Length || is_square(user)) && is_near(user)).collect();
-    if v.ty.lanes() == 1 || !(is_scaled || !measures.is_empty()) || !r.has(&[Op::Dot, Op::InverseSqrt, Op::Sqrt]) {
+    if v.ty.lanes() == 1 || (!is_scaled && measures.is_empty()) || !r.has(&[Op::Dot, Op::InverseSqrt, Op::Sqrt]) {
         return None;
     }
     let result = r.times(v, &inverse_length(r, v)).value;

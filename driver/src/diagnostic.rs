@@ -90,7 +90,6 @@ impl Diagnostic {
     }
 
     /// For one that came up after the shader was read.
-
     pub(crate) fn in_translation(self) -> Self {
         Self { kind: if self.kind == ErrorKind::Fault { self.kind } else { ErrorKind::Translation }, ..self }
     }

@@ -110,7 +110,6 @@ pub(crate) struct Includer(pub Option<Arc<Callback>>);
 
 impl Includer {
     /// The file for `#include "name"`, or for `<name>` if `is_system`, in the source named `from`. Else the message.
-
     pub fn find(&self, name: &str, from: &str, is_system: bool, stage: Stage) -> Result<Source, String> {
         let found = match &self.0 {
             Some(callback) => callback(&Include { name, from, is_system }),

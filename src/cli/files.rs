@@ -15,7 +15,6 @@ pub fn failure(verb: &str, path: &Path, cause: &dyn std::fmt::Display) -> UsageE
 }
 
 /// For a command that has no use for a record of what was read.
-
 pub fn read(path: &Path, stage: Option<Stage>) -> Result<Source, UsageError> {
     Reader::default().source(path, stage, None).map_err(|outcome| {
         let texts: Vec<&str> = outcome.messages.iter().map(|message| message.rendered.as_str()).collect();

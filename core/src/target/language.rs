@@ -37,7 +37,7 @@ pub fn of_type(ty: &Type) -> Since {
         Type::Vector(scalar, _) | Type::Matrix { scalar, .. } if matches!(scalar.bits(), 8 | 16) => {
             feature::SMALL_TYPES
         }
-        Type::Matrix { columns, rows, .. } if columns != rows => Since::both(120, 300),
+        Type::Matrix { columns, rows, .. } if columns != rows => feature::NON_SQUARE_MATRICES,
         Type::Opaque(name) if matches!(&**name, "sampler" | "samplerShadow") || ty.as_string().is_some() => {
             Since::ALWAYS
         }

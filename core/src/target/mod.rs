@@ -115,6 +115,7 @@ pub mod feature {
     pub const IN_AND_OUT: Since = Since::both(130, 300);
     pub const MIX_OF_FLOATS_BY_BOOLS: Since = Since::both(130, 300);
     pub const MIX_OF_ANYTHING_BY_BOOLS: Since = Since::both(450, 310).or(&["GL_EXT_shader_integer_mix"]);
+    pub const NON_SQUARE_MATRICES: Since = Since::both(120, 300);
     pub const MATRIX_FROM_MATRIX: Since = Since::both(120, 100);
     /// Any loop may be written, not only those of Appendix A of ES 1.00.
     pub const GENERAL_LOOPS: Since = Since::both(110, 300);

@@ -14,10 +14,8 @@ use crate::ops::Op;
 use crate::passes::algebra::{Applied, apply_matrix, built_column};
 use crate::passes::rewriter::Rewriter;
 use crate::passes::{FloatMode, Level};
-use crate::target::{Since, feature};
+use crate::target::feature;
 use crate::types::Type;
-
-const NON_SQUARE_MATRICES: Since = Since::both(120, 300);
 
 /// How many products of a function may be written out as sums, each of which is several times the text.
 pub(super) const MAX_WRITTEN_OUT: u32 = 3;
@@ -45,7 +43,7 @@ pub(super) fn narrow(r: &Rewriter<'_>, term: &Term, mask: u32, allowance: &mut u
     let (columns, rows) = if is_matrix_first { (&counted, &used) } else { (&used, &counted) };
     let is_corner =
         [columns, rows].iter().all(|lanes| lanes.len() > 1 && lanes.iter().copied().eq(0..lanes.len() as u32));
-    let has_type = columns.len() == rows.len() || r.s.target.has(NON_SQUARE_MATRICES);
+    let has_type = columns.len() == rows.len() || r.s.target.has(feature::NON_SQUARE_MATRICES);
     let column = |index: u32| r.swizzle(&column_of(r, matrix, index), rows);
     let kept = || r.swizzle(vector, &counted);
 

@@ -207,7 +207,7 @@ impl Types<'_> {
             }
             Kind::Construct(_) => {
                 let converts = types.len() == 1 && first.lanes() == ty.lanes() && first.is_float() == ty.is_float();
-                converts.then(|| Formula::Op(Op::Convert, ty, operands))
+                converts.then_some(Formula::Op(Op::Convert, ty, operands))
             }
             Kind::Operator(symbol, _) if !first.is_float() && (first.is_scalar() || !ty.is_bool()) => {
                 let op = match symbol.as_str() {

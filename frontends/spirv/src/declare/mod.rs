@@ -36,6 +36,9 @@ const MAX_GROWTH: usize = 1 << 17;
 
 type Cache<K, V> = RefCell<FxHashMap<K, V>>;
 
+/// A block that is reached by reference: its type, its key, and its global once that is made.
+type Referenced = (Id, Rc<str>, Option<Value>);
+
 /// What the lowering of every function needs.
 pub struct Unit<'a> {
     pub module: &'a Module<'a>,
@@ -62,7 +65,7 @@ pub struct Unit<'a> {
     /// The built-in variables, and those of [`Self::source`].
     named: Cache<(String, Storage), Value>,
     /// By the type that references lead to: the key of its block, and its variable once that is declared.
-    referenced: RefCell<Vec<(Id, Rc<str>, Option<Value>)>>,
+    referenced: RefCell<Vec<Referenced>>,
     overloads: Cache<Op, Rc<[Overload]>>,
     budget: Cell<usize>,
 }

@@ -140,7 +140,7 @@ fn known_ranges_remove_bounds_and_tests() {
 
 #[test]
 fn masks_and_shifts_simplify_through_bit_fields() {
-    rewrites("", "bits", "o = vec4(bitfieldExtract(~u.x & 4095u, 1, 8) >> 1);", &[", 2, 7)"], &[]);
+    rewrites("", "bits", "o = vec4(bitfieldExtract(u.x * 977u & 4095u, 1, 8) >> 1);", &[", 2, 7)"], &[]);
     rewrites("", "bits", "o = vec4(bitfieldInsert(u.x, u.y, 8, 8) & 255u);", &["u.x & 255u"], &["bitfieldInsert"]);
     rewrites("", "bits", "o = vec4(packUnorm4x8(vec4(a.x, 0, 0, 0)) & 255u);", &[], &["&"]);
     keeps("", "o = vec4(bitfieldExtract((u.x & 0xF0u) | 0x0Fu, 0, 8));", &["u.x | 15u"]);

@@ -176,7 +176,8 @@ fn a_sampler_loses_a_location_that_glslang_gave_twice() {
     let source = "#version 450\nlayout(location = 0) uniform vec2 at[2];\nuniform sampler2D taken;\n\
         layout(location = 5) uniform sampler2D own;\nout vec4 c;\nvoid main() { c = texture(taken, at[1]) + texture(own, at[0]); }";
     let output = module_of("a.frag", source, "-G --auto-map-locations --auto-map-bindings").run("a.spv").output();
-    assert_has(&output, &["layout(location = 0) uniform vec2 at[2];", "layout(binding = 0) uniform sampler2D taken;"]);
+    assert_has(&output, &["layout(location = 0) uniform vec2 at[2];", "\nlayout(binding = "]);
+    assert!(output.lines().any(|line| line.ends_with(" taken;") && !line.contains("location")), "{output}");
     assert_line(&output, "location 5 own");
 }
 

@@ -21,7 +21,8 @@ layout(push_constant) uniform Pushed { layout(offset = 16) vec2 shift; float sca
 
 void main() {
     uint id = gl_GlobalInvocationID.x;
-    Item item = id < 2 ? items[id] : across[id - 2];
+    Item item = items[id & 1];
+    if (id >= 2) item = across[id - 2];
     item.on = !item.on;
     item.turn[id & 1].zx += shift * scales[id];
     item.sides.y = item.place.x > lead;

@@ -46,7 +46,11 @@ fn flatten(s: &Session<'_>, branch: Value, sides: [Block; 2], join: Block) -> bo
     let mut phis = join.phis();
     phis.retain(|&phi| chosen(phi)[0] != chosen(phi)[1]);
     // Every invocation takes a branch on uniforms the same way, which then costs little.
-    let max_lanes = if is_uniform(s.shader, branch.operand(0), 0) { MAX_LANES / 2 } else { MAX_LANES };
+    let max_lanes = if s.settings.flatten_limit.is_none() && is_uniform(s.shader, branch.operand(0), 0) {
+        MAX_LANES / 2
+    } else {
+        MAX_LANES
+    };
     let is_small = phis.iter().all(|phi| !phi.ty().is_struct_or_array())
         && phis.iter().map(|&phi| differing_lanes(chosen(phi))).sum::<u32>() <= max_lanes
         && moved.iter().map(|&i| cost::work(s.shader, i)).sum::<u32>() <= s.settings.flatten_limit.unwrap_or(MAX_WORK);

@@ -21,7 +21,7 @@ const ROUTES: &[&str] = &[
     "void main() { if (X > g) o = g; else o = sin(g) / cos(g); }",
     "void main() { o = g; if (X > g && b) o = sin(g) / cos(g); }",
     "void main() { float t = g; for (int i = 0; i < hi; i++) { t *= g; if (X > t) break; } o = t; }",
-    "void main() { o = g; switch (int(X) + hi) { case 0: o = sin(g); break; case 3: o = cos(g); } }",
+    "void main() { o = g; switch (int(X > g) + hi) { case 0: o = sin(g); break; case 3: o = cos(g); } }",
     "void f() { o = sin(g); } void main() { o = g; if (X > g) f(); }",
 ];
 

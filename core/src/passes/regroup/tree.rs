@@ -114,7 +114,9 @@ impl Tree {
             Self::Leaf(_) | Self::Constant(_) | Self::Negate(_) => 0,
             Self::Add(sides) if sides.iter().any(fuses) => 0,
             Self::Multiply(_) | Self::Add(_) => 1,
-            Self::Divide(sides) => 4 + u64::from(sides[0] != Self::Constant(vec![1.0])),
+            Self::Divide(sides) => {
+                4 + u64::from(!matches!(&sides[0], Self::Constant(lanes) if matches!(lanes[..], [1.0 | -1.0])))
+            }
         };
         let own = (each_lane * u64::from(self.lanes())) << (2 * self.level().min(8));
         own + self.operands().iter().map(Self::cost).sum::<u64>()

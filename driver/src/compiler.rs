@@ -3,6 +3,7 @@
 use std::panic::{self, AssertUnwindSafe};
 
 use lunargoo_core::diagnostic::{self as inner, Span};
+use lunargoo_core::ir::Shader;
 use lunargoo_core::structure::Program;
 use lunargoo_core::{link, passes, shorten, structure, uniforms};
 
@@ -33,15 +34,13 @@ impl Compiler {
     ///
     /// With no `#version` line a program is ES 1.00 if all of it is valid as that, and else desktop 1.10.
     pub fn compile(&self, sources: &[Source]) -> Result<Translation, Error> {
-        self.compile_transformed(sources, |_| Ok(()))
+        self.run(sources, |_| Ok(()))
     }
 
-    /// As [`Self::compile`], with a change to each stage's Top IR first. For lunargoo's own tools.
-    #[doc(hidden)]
-    pub fn compile_transformed(
+    fn run(
         &self,
         sources: &[Source],
-        mut transform: impl FnMut(&lunargoo_core::ir::Shader) -> inner::Result<()>,
+        mut transform: impl FnMut(&Shader) -> inner::Result<()>,
     ) -> Result<Translation, Error> {
         guarded(sources, |stages| {
             let mut units = read::read(stages, &self.options)?;
@@ -113,6 +112,26 @@ impl Compiler {
             }
         }
         Ok(())
+    }
+}
+
+/// What lunargoo's own tools can do with a compiler. The library does not offer it, since it shows the IR.
+pub trait Transform {
+    /// As [`Compiler::compile`], with a change to each stage's Top IR first.
+    fn compile_transformed(
+        &self,
+        sources: &[Source],
+        transform: impl FnMut(&Shader) -> inner::Result<()>,
+    ) -> Result<Translation, Error>;
+}
+
+impl Transform for Compiler {
+    fn compile_transformed(
+        &self,
+        sources: &[Source],
+        transform: impl FnMut(&Shader) -> inner::Result<()>,
+    ) -> Result<Translation, Error> {
+        self.run(sources, transform)
     }
 }
 

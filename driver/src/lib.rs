@@ -18,7 +18,7 @@ mod target;
 mod unit;
 mod write;
 
-pub use compiler::Compiler;
+pub use compiler::{Compiler, Transform};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Severity, Span};
 pub use include::{Include, Included, read_bounded, read_regular};
 pub use options::{Emit, FloatMode, Level, OptionError, Options};

@@ -21,6 +21,7 @@ mod subject;
 mod survey;
 
 use lunargoo_core::ir::verify;
+use lunargoo_driver::Transform;
 use lunargoo_driver::{Compiler, Emit, Source, Translation};
 
 pub use log::{Log, LogError};

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use lunargoo_core::diagnostic::{Diagnostic, Span};
 use lunargoo_core::interface::{Header, Layout, Stage, Storage, Variable};
 use lunargoo_core::target::Version;
+use lunargoo_driver::Transform;
 use lunargoo_driver::{Compiler, Source};
 use lunargoo_gl::Api;
 

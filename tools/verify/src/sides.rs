@@ -1,6 +1,7 @@
 //! From sources to the texts that a GL driver can run.
 
 use lunargoo_core::diagnostic::{Diagnostic, Span};
+use lunargoo_driver::Transform;
 use lunargoo_driver::{Compiler, Error, Level, Source};
 
 use crate::Unit;

@@ -143,7 +143,9 @@ fn move_results_out_of_headers(s: &Session<'_>, function: Value) {
         let (header, &[(_, after)]) = (cfg.blocks[of.header], &cfg.exits(of)[..]) else { continue };
         let mut results: Vec<Value> = Vec::new();
         for i in header.instructions().collect::<Vec<_>>().into_iter().rev() {
-            let is_later = |user: Value| results.contains(&user) || !cfg.is_defined_in(user, of);
+            // A block that the graph does not know is the new exit of another loop, perhaps inside this one.
+            let is_later =
+                |user: Value| results.contains(&user) || cfg.node(user.block()).is_some_and(|node| !of.contains(node));
             if i.is_used() && flatten::can_always_run(s.shader, i) && i.users().all(is_later) {
                 results.push(i);
             }

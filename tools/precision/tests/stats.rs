@@ -18,8 +18,9 @@ fn operations_are_counted_by_kind_and_precision() {
          mediump float square(mediump float x) { return x * x; }
          void main() { colour = texture(image, uv * 3.0 * 5.0) * (square(gain) + square(gain) + 0.0); }",
     );
-    let side = |highp: u32, products: u32, sums: u32| {
+    let side = |highp: u32, products: u32, sums: u32, cost: u32| {
         json!({
+            "cost": cost,
             "total": {"highp": highp, "mediump": products + sums, "lowp": 1},
             "operations": {
                 "add": {"mediump": sums},
@@ -28,11 +29,11 @@ fn operations_are_counted_by_kind_and_precision() {
             },
         })
     };
-    assert_eq!(found, json!({"version": 1, "stage": "frag", "before": side(2, 3, 2), "after": side(1, 2, 1)}));
+    assert_eq!(found, json!({"version": 1, "stage": "frag", "before": side(2, 3, 2, 20), "after": side(1, 2, 1, 16)}));
 }
 
 #[test]
 fn a_desktop_shader_has_no_precisions() {
     let found = stats("#version 330\nin mediump float x; out float colour; void main() { colour = sin(x); }");
-    assert_eq!(found["after"], json!({"total": {"none": 1}, "operations": {"sin": {"none": 1}}}));
+    assert_eq!(found["after"], json!({"cost": 4, "total": {"none": 1}, "operations": {"sin": {"none": 1}}}));
 }

@@ -186,9 +186,14 @@ fn the_choices_for_vulkan_are_recorded() {
 fn spirv_for_opengl_keeps_loose_uniforms_and_locates_them() {
     let folder = with_shaders(&["uniforms.vert"]);
     folder.run("--emit spirv uniforms.vert -o a.spv").exits(0);
-    // Debian 12's spirv-val refuses a loose bool, which OpenGL allows. It validates the others in `spirv_out`.
+
     let module = folder.shell("spirv-dis a.spv").output();
     assert_has(&module, &["%transform Location 0", "%waves Location 1", "%is_moving Location 5", "BuiltIn InstanceId"]);
+
+    // Debian 12's spirv-val refuses a loose bool, which OpenGL allows, so it gets an int in that place.
+    let as_int = "uniform int moving;\n#define is_moving (moving != 0)";
+    folder.write("int.vert", folder.read("uniforms.vert").replace("uniform bool is_moving;", as_int));
+    folder.shell("lunargoo --emit spirv int.vert -o b.spv && spirv-val --target-env opengl4.5 b.spv").output();
 }
 
 #[test]

@@ -11,6 +11,7 @@ use lunargoo::{Compiler, Error, ErrorKind, Level, Options, Source, Stage};
 
 use crate::support::{Run, assert_has, assert_lacks, repository};
 
+// The example is compiled as it stands, and the tests do not call all of it.
 #[allow(dead_code)]
 #[path = "../examples/scalar_listing.rs"]
 mod scalar_listing;

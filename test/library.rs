@@ -6,6 +6,7 @@ use lunargoo::{Compiler, Emit, ErrorKind, Included, Options, Severity, Source, S
 
 use crate::support::{BAD, FOLDED, FRAGMENT, Folder, VERTEX, assert_has, assert_lacks, repository};
 
+// The example is compiled as it stands, and the tests do not call all of it.
 #[allow(dead_code)]
 #[path = "../examples/build-script/build.rs"]
 mod build_script;

@@ -217,3 +217,73 @@ fn what_one_side_computes_twice_is_merged_once() {
     let folder = shader(&format!("if (s > t) o = tan({sum}); else o = atan({sum});"));
     assert_eq!(main_of(&folder, "").matches("a * a").count(), 1);
 }
+
+#[test]
+fn a_vector_meets_a_chain_in_the_branch_that_chose_it() {
+    let choose = "mat4 m; if (s > t) m = P * V; else m = M;";
+    rewrites("", "matrix-chains", &format!("{choose} o = m * vec4(a.xyz, 1.0);"), &["P * (V * "], &["P * V"]);
+    rewrites("", "matrix-chains", &format!("{choose} o = a * m;"), &["a * P * V", "a * M"], &[]);
+    keeps("", &format!("{choose} o = m * sin(a);"), &["= P * V;"]);
+    keeps("", &format!("{choose} o = m * a + m[1];"), &["= P * V;"]);
+}
+
+#[test]
+fn a_costly_side_of_a_choice_takes_all_its_work_along() {
+    let body = "vec4 wave = sin(a * s); vec4 costly = wave * cos(wave); o = s > t ? costly : b;";
+    rewrites("", "sink", body, &["if (s > t) {\n        vec4 wave = sin("], &[]);
+    let in_loop = format!("o = a; for (int i = 0; i < count; i++) {{ {} }}", body.replace("a * s", "o"));
+    rewrites("", "sink", &in_loop, &["{\n            vec4 wave = sin("], &[]);
+    keeps("", &format!("{body} o += wave;"), &["s > t ? "]);
+    keeps("", "vec4 seen = texture(image, a.xy); o = a.z > t ? seen * seen : b;", &["\n    vec4 seen = texture("]);
+}
+
+#[test]
+fn a_comparison_that_no_trip_changes_is_made_once() {
+    let body = "o = a; for (int i = 0; i < count; i++) { if (b.x < t) o = sin(o); o *= b; }";
+    rewrites("", "hoist", body, &["= b.x < t;"], &[]);
+}
+
+#[test]
+fn a_loop_that_searches_stays_a_for_loop() {
+    let search =
+        "bool found = false; for (int i = 0; i < count; i++) { if (M[i & 3].x > a.x) { found = true; break; } }";
+    let folder = shader(&format!("{search} o = found ? a : b;"));
+    assert_has(&main_of(&folder, ""), &["for (int i = 0; i < count; i++)"]);
+    assert_has(&folder.run("verify x.frag").output(), &["same"]);
+}
+
+#[test]
+fn a_continue_that_only_moves_values_needs_no_flag() {
+    let folder = shader(
+        "vec4 c = fract(a); while (c.w < 3.0) { c += 1.0;
+            if (c.x < b.x) { c.z = sin(c.z) + exp(c.y); if (c.z < t) { c.x = tan(c.x) * cos(c.y); continue; } }
+            c.xy = cos(c.yx); } o = c;",
+    );
+    assert_has(&main_of(&folder, ""), &["continue;"]);
+    assert_lacks(&main_of(&folder, ""), &["skip"]);
+    assert_has(&folder.run("verify x.frag").output(), &["same"]);
+}
+
+#[test]
+fn a_part_of_what_was_just_stored_is_not_read_back() {
+    let folder = shader(
+        "struct Pair { vec4 first; float second[2]; }; Pair all[4];
+        for (int i = 0; i < 4; i++) all[i] = Pair(b, float[](0.0, 1.0));
+        int at = n.x & 3; all[at] = Pair(a, float[](s, t)); float known = all[at].second[1];
+        all[n.y & 3].second[1] = 2.0; o = all[at].first * known + all[at].second[1];",
+    );
+    assert_eq!(main_of(&folder, "").matches("all[at].second[1]").count(), 1);
+    assert_has(&folder.run("verify x.frag").output(), &["same"]);
+}
+
+#[test]
+fn a_long_chain_of_constants_folds_whole() {
+    let body = format!("vec2 x = vec2(0.5, 1.0); {} o = x.xyxy;", "x = cos(x.yx + 0.25) * 0.5;".repeat(100));
+    assert_lacks(&main_of(&shader(&body), ""), &["cos"]);
+}
+
+#[test]
+fn a_lane_survives_many_writes_to_the_others() {
+    let writes = "c.x = fract(c.y + c.w); c.yz = c.zx * 0.5;".repeat(50);
+    assert_has(&shader(&format!("vec4 c = a; {writes} o = c;")).run("verify x.frag").output(), &["same"]);
+}

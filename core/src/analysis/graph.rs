@@ -65,6 +65,20 @@ impl Graph {
         self.nodes().all(|from| self.successors[from].iter().all(|&to| to > from || self.dominates(to, from)))
     }
 
+    /// For each node, the joins that it reaches first among those that it does not strictly dominate.
+    pub fn frontiers(&self) -> Vec<Vec<usize>> {
+        let mut frontiers = vec![Vec::new(); self.successors.len()];
+        for join in self.nodes() {
+            for mut node in self.predecessors[join].iter().copied() {
+                while node != self.dominator[join] && frontiers[node].last() != Some(&join) {
+                    frontiers[node].push(join);
+                    node = self.dominator[node];
+                }
+            }
+        }
+        frontiers
+    }
+
     /// How many loops are around it.
     pub fn depth(&self, node: usize) -> u32 {
         std::iter::successors(self.loop_of[node], |&index| self.loops[index].parent).count() as u32
@@ -199,6 +213,16 @@ mod tests {
                 for below in graph.nodes() {
                     prop_assert_eq!(graph.dominates(above, below), above == below || !reached.contains(&below));
                 }
+            }
+        }
+
+        #[test]
+        fn a_frontier_is_where_dominance_ends(edges in prop::collection::vec(prop::collection::vec(1..9usize, 0..3), 9)) {
+            let (graph, _) = Graph::new(&edges);
+            for (node, frontier) in graph.frontiers().into_iter().enumerate() {
+                let is_entered = |join: usize| graph.predecessors[join].iter().any(|&from| graph.dominates(node, from));
+                let ends = graph.nodes().filter(|&join| is_entered(join) && (join == node || !graph.dominates(node, join)));
+                prop_assert_eq!(frontier, ends.collect::<Vec<_>>());
             }
         }
     }

@@ -19,7 +19,7 @@ pub fn asked_by(at: Value) -> Option<Precision> {
 }
 
 /// The operands from which an instruction takes its precision.
-pub fn sources(shader: &Shader, instruction: Value) -> Vec<Value> {
+pub fn sources(shader: &Shader, instruction: Value) -> impl Iterator<Item = Value> + use<> {
     let count = match (shader.op(instruction), instruction.opcode()) {
         (Some(Op::At | Op::Store), _) => 0,
         (Some(op), _) => match op.info().precision {
@@ -32,7 +32,7 @@ pub fn sources(shader: &Shader, instruction: Value) -> Vec<Value> {
         (None, _) if instruction.ty().is_void() => 0,
         (None, _) => u32::MAX,
     };
-    instruction.operands().take(count as usize).filter(|operand| !operand.ty().is_bool()).collect()
+    instruction.operands().take(count as usize).filter(|operand| !operand.ty().is_bool())
 }
 
 impl Precisions {
@@ -51,18 +51,21 @@ impl Precisions {
                     .filter_map(|(value, precision)| Some((value, precision?))),
             );
         }
-        let mut pending = cfg.instructions();
+        // Only a phi can come before what it takes.
+        let mut pending = Vec::new();
+        for instruction in cfg.blocks.iter().flat_map(|block| block.instructions()) {
+            if let Some(precision) = found.derive(shader, instruction) {
+                found.0.insert(instruction, precision);
+            }
+            pending.extend((instruction.is_phi()).then_some(instruction));
+        }
         pending.reverse();
-        let mut first_visits = pending.len();
         while let Some(instruction) = pending.pop() {
-            let is_first_visit = pending.len() < first_visits;
-            first_visits = first_visits.min(pending.len());
             if let Some(precision) = found.derive(shader, instruction).filter(|&new| Some(new) > found.of(instruction))
             {
                 found.0.insert(instruction, precision);
-                // On the first visit only phis can have been passed already.
-                pending.extend(instruction.users().filter(|user| !is_first_visit || user.is_phi()));
-            } else if !is_first_visit && instruction.is(Opcode::LLVMInsertValue) {
+                pending.extend(instruction.users());
+            } else if instruction.is(Opcode::LLVMInsertValue) {
                 // One part may have risen, though the highest has not.
                 pending.extend(instruction.users().filter(|user| !user.is_phi()));
             }
@@ -95,7 +98,7 @@ impl Precisions {
         if instruction.is(Opcode::LLVMExtractValue) {
             return self.of_part(shader, instruction.operand(0), &instruction.indices());
         }
-        sources(shader, instruction).into_iter().filter_map(|operand| self.of(operand)).max()
+        sources(shader, instruction).filter_map(|operand| self.of(operand)).max()
     }
 
     fn of_part(&self, shader: &Shader, whole: Value, path: &[u32]) -> Option<Precision> {

@@ -82,10 +82,9 @@ impl Access {
     }
 
     pub fn precision(&self) -> Option<Precision> {
-        let steps = self.indexed_types().into_iter().zip(&self.path);
-        steps.fold(self.variable.qualifiers.precision, |whole, (ty, index)| {
-            ty.part_precision(index.as_int().unwrap_or(0) as u32, whole)
-        })
+        let indices = self.path.iter().map(|index| index.as_int().unwrap_or(0) as u32);
+        let whole = (self.variable.qualifiers.precision, self.variable.ty.clone());
+        indices.fold(whole, |(precision, ty), index| (ty.part_precision(index, precision), ty.part(index))).0
     }
 
     /// The lanes that a store writes, spelled out even if it writes them all.

@@ -210,7 +210,7 @@ impl<'s> Builder<'s> {
         build(&b)
     }
 
-    /// A plain slot for `mem2reg`, which starts as zero.
+    /// A plain slot, which starts as zero. The middle end makes SSA values of it.
     pub fn add_slot(&self, function: Value, name: &str, ty: &Type) -> Value {
         self.at_entry(function, |b| {
             let ty = self.shader.llvm_type(ty);

@@ -1,5 +1,7 @@
 //! LLVM's own instructions, as rows of the operation table.
 
+use std::ops::Range;
+
 use crate::llvm::{FloatPredicate as F, IntPredicate as I, Opcode, Value};
 use crate::ops::Op;
 
@@ -53,9 +55,19 @@ impl Native {
 
     /// `None` for calls, phis, lane moves, terminators, and all that the legaliser rewrites.
     pub fn of(instruction: Value) -> Option<Self> {
+        let (op, signed, operands) = Self::read(instruction)?;
+        Some(Self { op, operands: instruction.operands().take(operands.end).skip(operands.start).collect(), signed })
+    }
+
+    pub fn op_of(instruction: Value) -> Option<Op> {
+        Some(Self::read(instruction)?.0)
+    }
+
+    /// With the places of its operands among the instruction's.
+    fn read(instruction: Value) -> Option<(Op, Option<bool>, Range<usize>)> {
         let opcode = instruction.opcode()?;
-        let native = |op, signed| Some(Self { op, operands: instruction.operands().collect(), signed });
-        let unary = |op, index| Some(Self { op, operands: vec![instruction.operand(index)], signed: None });
+        let native = |op, signed| Some((op, signed, 0..usize::MAX));
+        let unary = |op, index| Some((op, None, index..index + 1));
         let is_bool = instruction.ty().is_bool();
         match opcode {
             Opcode::LLVMFNeg => native(Op::Negate, None),

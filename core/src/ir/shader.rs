@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{AccessKind, Callee, Memory, Native, metadata};
 use crate::constant::Constant;
 use crate::interface::{Header, Signature, Stage, Variable};
-use crate::llvm::{Attribute, Module, Node, Opcode, Ty, Value};
+use crate::llvm::{Attribute, Block, Module, Node, Opcode, Ty, Value};
 use crate::ops::{Effects, Op};
 use crate::target::Target;
 use crate::types::{Precision, Struct, Type};
@@ -28,7 +28,7 @@ pub(super) struct Cache {
     variables: RefCell<FxHashMap<Node, Rc<Variable>>>,
     /// LLVM's passes leave globals and declarations alone, so only [`Shader::delete`] outdates these.
     globals: RefCell<FxHashMap<Value, Rc<Variable>>>,
-    callees: RefCell<FxHashMap<Value, Option<Rc<Callee>>>>,
+    callees: RefCell<FxHashMap<Value, Rc<Callee>>>,
     declarations: RefCell<FxHashMap<Callee, Value>>,
     signatures: RefCell<FxHashMap<Node, Rc<Signature>>>,
 }
@@ -65,6 +65,10 @@ impl Shader {
             let fields =
                 metadata::read_struct(&node.items(), &|key| shader.find_struct(key)).ok_or("a gla type is damaged")?;
             shader.cache.structs.borrow_mut().push(Rc::new(fields));
+        }
+        for function in shader.module.functions().into_iter().filter(|function| function.entry().is_none()) {
+            let callee = Callee::from_mangled_name(&function.name(), &|key| shader.find_struct(key));
+            shader.cache.callees.borrow_mut().extend(callee.map(|callee| (function, Rc::new(callee))));
         }
         Ok(shader)
     }
@@ -215,7 +219,7 @@ impl Shader {
     /// Removes an unused global or function.
     pub fn delete(&self, value: Value) {
         self.cache.globals.borrow_mut().remove(&value);
-        if let Some(Some(callee)) = self.cache.callees.borrow_mut().remove(&value) {
+        if let Some(callee) = self.cache.callees.borrow_mut().remove(&value) {
             self.cache.declarations.borrow_mut().remove(&callee);
         }
         value.delete();
@@ -223,18 +227,26 @@ impl Shader {
 
     /// The operation of a `gla.*` call.
     pub fn callee(&self, call: Value) -> Option<Rc<Callee>> {
-        let function = call.called().filter(|function| function.entry().is_none())?;
-        if let Some(known) = self.cache.callees.borrow().get(&function) {
-            return known.clone();
-        }
-        let callee = Callee::from_mangled_name(&function.name(), &|key| self.find_struct(key)).map(Rc::new)?;
-        self.cache.callees.borrow_mut().insert(function, Some(Rc::clone(&callee)));
-        Some(callee)
+        self.cache.callees.borrow().get(&call.called()?).cloned()
+    }
+
+    /// Whether any function calls an operation of some kind. It looks at the declarations alone.
+    pub fn calls_any(&self, is_wanted: impl Fn(&Callee) -> bool) -> bool {
+        self.cache.callees.borrow().iter().any(|(function, callee)| is_wanted(callee) && function.is_used())
+    }
+
+    /// The calls of some kind, in order. A shader that has none is not searched.
+    pub fn calls_in(&self, function: Value, is_wanted: impl Fn(&Callee) -> bool) -> Vec<Value> {
+        let blocks = self.calls_any(&is_wanted).then(|| function.blocks()).into_iter().flatten();
+        blocks
+            .flat_map(Block::instructions)
+            .filter(|&i| self.callee(i).is_some_and(|callee| is_wanted(&callee)))
+            .collect()
     }
 
     /// The operation of a `gla.*` call or of one of LLVM's own instructions.
     pub fn op(&self, instruction: Value) -> Option<Op> {
-        self.callee(instruction).map(|callee| callee.op).or_else(|| Native::of(instruction).map(|native| native.op))
+        self.callee(instruction).map(|callee| callee.op).or_else(|| Native::op_of(instruction))
     }
 
     pub fn is_call_of(&self, instruction: Value, op: Op) -> bool {
@@ -265,7 +277,7 @@ impl Shader {
             function
         });
         self.cache.declarations.borrow_mut().insert(callee.clone(), function);
-        self.cache.callees.borrow_mut().insert(function, Some(Rc::new(callee.clone())));
+        self.cache.callees.borrow_mut().insert(function, Rc::new(callee.clone()));
         function
     }
 

@@ -23,7 +23,7 @@ pub fn trace_lane(mut value: Value, mut lane: u32) -> Option<(Value, u32)> {
         let index = |operand: u32| value.operand(operand).as_int().map(|index| index as u32);
         (value, lane) = match value.opcode() {
             Some(Opcode::LLVMShuffleVector) => {
-                let (from, width) = (value.shuffle_mask()[lane as usize]?, value.operand(0).ty().lanes());
+                let (from, width) = (value.shuffled_from(lane)?, value.operand(0).ty().lanes());
                 (value.operand(from / width), from % width)
             }
             Some(Opcode::LLVMInsertElement) if index(2) == Some(lane) => (value.operand(1), 0),

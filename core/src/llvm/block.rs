@@ -31,7 +31,9 @@ impl Block {
     }
 
     pub fn instructions(self) -> impl Iterator<Item = Value> {
-        iter::successors(Value::new(ffi!(LLVMGetFirstInstruction(self.0))), |instruction| instruction.next())
+        iter::successors(Value::new(ffi!(LLVMGetFirstInstruction(self.0))), |instruction| {
+            Value::new(ffi!(LLVMGetNextInstruction(instruction.0)))
+        })
     }
 
     pub fn phis(self) -> Vec<Value> {
@@ -53,8 +55,13 @@ impl Block {
         (0..ffi!(LLVMGetNumSuccessors(end))).map(|index| Self(ffi!(LLVMGetSuccessor(end, index)))).collect()
     }
 
+    /// One for each edge that leads here.
+    pub fn predecessors(self) -> impl Iterator<Item = Self> {
+        Value(ffi!(LLVMBasicBlockAsValue(self.0))).users().map(Value::block)
+    }
+
     /// How many edges lead here.
     pub fn entries(self) -> usize {
-        Value(ffi!(LLVMBasicBlockAsValue(self.0))).users().count()
+        self.predecessors().count()
     }
 }

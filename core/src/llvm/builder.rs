@@ -122,6 +122,33 @@ impl<'c> Builder<'c> {
         Value(ffi!(LLVMBuildShuffleVector(self.raw(), first.0, second.0, mask.0, NO_NAME)))
     }
 
+    /// The value of arithmetic, a comparison or a move whose operands are all constant.
+    pub fn evaluate(&self, instruction: Value) -> Option<Value> {
+        use Opcode::*;
+        let opcode = instruction.opcode().filter(|_| instruction.operands().all(Value::is_constant))?;
+        let x = |index: u32| instruction.operand(index);
+        let lane = |index: u32| x(index).as_int().map(|lane| lane as u32);
+        Some(match opcode {
+            LLVMFAdd | LLVMFSub | LLVMFMul | LLVMFDiv | LLVMAdd | LLVMSub | LLVMMul | LLVMAnd | LLVMOr | LLVMXor => {
+                self.binary(opcode, x(0), x(1))
+            }
+            LLVMShl | LLVMLShr | LLVMAShr => self.binary(opcode, x(0), x(1)),
+            LLVMFNeg => self.float_negate(x(0)),
+            LLVMFCmp => self.float_compare(instruction.float_predicate(), x(0), x(1)),
+            LLVMICmp => self.int_compare(instruction.int_predicate(), x(0), x(1)),
+            LLVMSelect => self.select(x(0), x(1), x(2)),
+            LLVMExtractElement => self.extract(x(0), lane(1)?),
+            LLVMInsertElement => self.insert(x(0), lane(2)?, x(1)),
+            LLVMShuffleVector => self.shuffle(x(0), x(1), &instruction.shuffle_mask()),
+            LLVMExtractValue => instruction.indices().into_iter().try_fold(x(0), Value::element)?,
+            LLVMInsertValue => match instruction.indices()[..] {
+                [index] => self.insert(x(0), index, x(1)),
+                _ => return None,
+            },
+            _ => return None,
+        })
+    }
+
     pub fn alloca(&self, ty: Ty) -> Value {
         Value(ffi!(LLVMBuildAlloca(self.raw(), ty.0, NO_NAME)))
     }

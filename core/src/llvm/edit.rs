@@ -33,17 +33,20 @@ impl Value {
         Ty(ffi!(LLVMGetAllocatedType(self.0)))
     }
 
-    /// Moves this instruction and those after it to a new block, to which the old one then jumps. No successor
-    /// may have phis.
+    /// Moves this instruction and those after it to a new block, to which the old one then jumps.
     pub fn split_block(self, name: &str) -> Block {
         let head = self.block();
-        assert!(!self.is_phi() && head.successors().iter().all(|to| to.phis().is_empty()));
+        assert!(!self.is_phi());
         let tail = Block::append_to(head.function(), name);
         tail.move_after(head);
+        // Replacing a block also renames it in its successors' phis. The empty tail has none, so only that lasts.
+        for [old, new] in [[head, tail], [tail, head]] {
+            ffi!(LLVMReplaceAllUsesWith(LLVMBasicBlockAsValue(old.0), LLVMBasicBlockAsValue(new.0)));
+        }
         // A builder with no source line of its own leaves each instruction the one that it has.
         let builder = ffi!(LLVMCreateBuilderInContext(LLVMGetValueContext(self.0)));
         ffi!(LLVMPositionBuilderAtEnd(builder, tail.0));
-        for instruction in head.instructions().skip_while(|&i| i != self).collect::<Vec<_>>() {
+        for instruction in std::iter::successors(Some(self), |i| i.next()).collect::<Vec<_>>() {
             let name = instruction.name();
             ffi!(LLVMInstructionRemoveFromParent(instruction.0));
             ffi!(LLVMInsertIntoBuilder(builder, instruction.0));

@@ -136,9 +136,18 @@ impl Module {
 
     /// Runs a pipeline in the syntax of `opt -passes`. With no target machine, no host can affect it.
     pub fn run(&self, pipeline: &str) {
-        let pipeline = c_string(pipeline);
+        self.run_on(None, pipeline);
+    }
+
+    /// With a `function`, the pipeline is one of function passes, and runs on that alone.
+    pub fn run_on(&self, function: Option<Value>, pipeline: &str) {
+        assert!(function.is_none_or(Value::is_function));
+        let (pipeline, no_machine) = (c_string(pipeline), std::ptr::null_mut());
         let options = ffi!(LLVMCreatePassBuilderOptions());
-        let error = ffi!(LLVMRunPasses(self.inner.as_mut_ptr(), pipeline.as_ptr(), std::ptr::null_mut(), options));
+        let error = match function {
+            Some(function) => ffi!(LLVMRunPassesOnFunction(function.0, pipeline.as_ptr(), no_machine, options)),
+            None => ffi!(LLVMRunPasses(self.inner.as_mut_ptr(), pipeline.as_ptr(), no_machine, options)),
+        };
         ffi!(LLVMDisposePassBuilderOptions(options));
         if !error.is_null() {
             let raw = ffi!(LLVMGetErrorMessage(error));

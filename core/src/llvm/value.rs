@@ -251,12 +251,15 @@ impl Value {
         ffi!(LLVMGetFCmpPredicate(self.checked(&[Opcode::LLVMFCmp])))
     }
 
-    /// For each lane of a shuffle, its place among the lanes of both operands.
-    pub fn shuffle_mask(self) -> Vec<Option<u32>> {
+    /// Where a lane of a shuffle comes from, among the lanes of both operands.
+    pub fn shuffled_from(self, lane: u32) -> Option<u32> {
         let shuffle = self.checked(&[Opcode::LLVMShuffleVector]);
-        (0..ffi!(LLVMGetNumMaskElements(shuffle)))
-            .map(|lane| ffi!(LLVMGetMaskValue(shuffle, lane)).try_into().ok())
-            .collect()
+        assert!(lane < ffi!(LLVMGetNumMaskElements(shuffle)));
+        ffi!(LLVMGetMaskValue(shuffle, lane)).try_into().ok()
+    }
+
+    pub fn shuffle_mask(self) -> Vec<Option<u32>> {
+        (0..self.ty().lanes()).map(|lane| self.shuffled_from(lane)).collect()
     }
 
     pub fn indices(self) -> Vec<u32> {

@@ -23,7 +23,7 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
         let takes_precision = |value: Value| shader.glsl_type(value.ty()).is_some_and(|ty| ty.takes_precision());
         if precisions.of(instruction).is_none() {
             let is_comparison =
-                instruction.ty().is_bool() && precision::sources(shader, instruction).into_iter().any(takes_precision);
+                instruction.ty().is_bool() && precision::sources(shader, instruction).any(takes_precision);
             if !takes_precision(instruction) && !is_comparison {
                 continue;
             }
@@ -32,7 +32,8 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
             let as_source_of = |user: Value| {
                 // Each part of a struct or a tuple has a precision of its own.
                 let is_part = user.is(Opcode::LLVMInsertValue) && !takes_precision(user);
-                let is_source = !is_comparison && !is_part && precision::sources(shader, user).contains(&instruction);
+                let is_source =
+                    !is_comparison && !is_part && precision::sources(shader, user).any(|source| source == instruction);
                 computed_at.get(&user).copied().or(precisions.of(user)).filter(|_| is_source)
             };
             let as_moved_to = |user: Value| match shader.op(user) {

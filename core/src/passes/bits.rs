@@ -24,7 +24,7 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
             || bits::is_packing(op)
             || bits::is_unpacking(op)
     };
-    if !function.instructions().into_iter().any(|i| s.shader.callee(i).is_some_and(|callee| hides_bits(callee.op))) {
+    if s.shader.calls_in(function, |callee| hides_bits(callee.op)).is_empty() {
         return false;
     }
     // Dropping what nothing needs outdates what is known, and the other way round, so they take turns.

@@ -16,7 +16,6 @@ pub(super) fn share(s: &Session<'_>) -> Result<()> {
         && s.shader.functions().into_iter().any(is_called_twice_from_one)
     {
         s.each("promote", promote::run)?;
-        s.llvm(&["unreachableblockelim", "mem2reg"]);
         inline::describe_effects(s);
         // It changes no bit of any result, so it may come before `exact`.
         s.llvm(&["early-cse"]);

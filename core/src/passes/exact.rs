@@ -46,7 +46,7 @@ pub(super) fn run(s: &Session<'_>) {
             None => {}
         }
     }
-    s.rewrite(instructions.into_iter().filter(|i| spread.reached.contains(i)).collect(), |i| {
+    s.rewrite(instructions.into_iter().filter(|i| spread.reached.contains(i)), |i| {
         let (callee, operands) = arithmetic(shader, i)?;
         Some(s.b.call_op(&Callee { is_exact: true, ..callee }, &operands))
     });

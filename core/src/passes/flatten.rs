@@ -12,6 +12,10 @@ const MAX_WORK: u32 = 12;
 /// Choosing more lanes than this costs more than the branch did.
 const MAX_LANES: u32 = 4;
 
+pub(super) fn limit(s: &Session<'_>) -> u32 {
+    s.settings.flatten_limit.unwrap_or(MAX_WORK)
+}
+
 pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
     let cfg = Cfg::new(function);
     let mut changed = false;
@@ -53,7 +57,7 @@ fn flatten(s: &Session<'_>, branch: Value, sides: [Block; 2], join: Block) -> bo
     };
     let is_small = phis.iter().all(|phi| !phi.ty().is_struct_or_array())
         && phis.iter().map(|&phi| differing_lanes(chosen(phi))).sum::<u32>() <= max_lanes
-        && moved.iter().map(|&i| cost::work(s.shader, i)).sum::<u32>() <= s.settings.flatten_limit.unwrap_or(MAX_WORK);
+        && moved.iter().map(|&i| cost::work(s.shader, i)).sum::<u32>() <= limit(s);
     if !is_small || !moved.iter().all(|&i| can_always_run(s.shader, i)) {
         return false;
     }

@@ -11,6 +11,14 @@ use crate::types::Type;
 pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
     let mut changed = bring_indices_into_range(s, function);
     for instruction in Cfg::new(function).instructions() {
+        let is_call = instruction.called().is_some();
+        // Left to LLVM, a chain of its instructions and our calls would fold by one link in each round.
+        if changed && !is_call && s.rewrite([instruction], |instruction| s.b.evaluate(instruction)) {
+            continue;
+        }
+        if !is_call && !takes_part(instruction) {
+            continue;
+        }
         // LLVM keeps these, having been told that they write.
         let behaviour = s.shader.behaviour(instruction);
         if behaviour.reads && !behaviour.writes && !instruction.is_used() {
@@ -19,7 +27,7 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
         } else if let Some(access) = s.shader.access(instruction) {
             changed |= widen_to_vector(s, &access);
         } else {
-            changed |= s.rewrite(vec![instruction], |instruction| fold(s, instruction));
+            changed |= s.rewrite([instruction], |instruction| fold(s, instruction));
         }
     }
     changed
@@ -28,7 +36,7 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
 /// An index out of range gives some value at run time, but as a constant it would not compile.
 pub(super) fn bring_indices_into_range(s: &Session<'_>, function: Value) -> bool {
     let mut changed = false;
-    for call in function.instructions() {
+    for call in s.shader.calls_in(function, |callee| callee.takes_place() || callee.op == Op::Index) {
         let indexed: Vec<Type> = match (s.shader.access(call), s.shader.callee(call)) {
             (Some(access), _) => access.indexed_types(),
             (_, Some(callee)) if callee.op == Op::Index => vec![callee.parameters[0].1.clone()],
@@ -150,14 +158,17 @@ fn load_only_the_part(s: &Session<'_>, extract: Value) -> Option<Value> {
     Some(s.b.load_part(&whole, &extract.indices().into_iter().map(|index| s.b.index(index)).collect::<Vec<_>>()))
 }
 
+fn takes_part(instruction: Value) -> bool {
+    match instruction.opcode() {
+        Some(Opcode::LLVMExtractElement | Opcode::LLVMExtractValue) => true,
+        Some(Opcode::LLVMShuffleVector) => instruction.operand(1).is_undefined(),
+        _ => false,
+    }
+}
+
 /// `at(vec2(a, b)).x` becomes `at(vec2(a, b).x)`, which LLVM makes `at(a)`.
 fn move_at_outwards(s: &Session<'_>, instruction: Value) -> Option<Value> {
-    let takes_part = match instruction.opcode()? {
-        Opcode::LLVMExtractElement | Opcode::LLVMExtractValue => true,
-        Opcode::LLVMShuffleVector => instruction.operand(1).is_undefined(),
-        _ => false,
-    };
-    let at = takes_part.then(|| instruction.operand(0))?;
+    let at = takes_part(instruction).then(|| instruction.operand(0))?;
     let callee = s.shader.callee(at).filter(|callee| callee.op == Op::At)?;
     let built = at.operand(0);
     if !matches!(built.opcode()?, Opcode::LLVMInsertElement | Opcode::LLVMInsertValue | Opcode::LLVMShuffleVector) {

@@ -9,6 +9,7 @@ use crate::analysis::Cfg;
 use crate::ir::{Access, AccessKind, Memory};
 use crate::llvm::Value;
 use crate::ops::Effects;
+use crate::types::Type;
 
 /// Keeps the pass linear in the size of a block.
 const MAX_REMEMBERED: usize = 32;
@@ -60,19 +61,33 @@ impl Knowledge {
         if self.held.len() == MAX_REMEMBERED {
             self.held.remove(0);
         }
-        // The parts of an aggregate would lose the precision of the variable.
-        if !place.ty().is_aggregate() {
+        // A load of one part is better than a part of a whole that was loaded.
+        if !place.ty().is_aggregate() || place.kind != AccessKind::Load {
             self.held.push((place, value));
         }
     }
 
+    /// What `load` would give. It may be a part of what was stored.
+    fn value_of(&self, s: &Session<'_>, load: &Access) -> Option<Value> {
+        // The parts of an aggregate would lose the precision of the variable.
+        let mut held = self.held.iter().filter(|(known, _)| known.root == load.root && !load.ty().is_aggregate());
+        held.find_map(|(known, value)| {
+            let rest =
+                load.path.strip_prefix(&known.path[..]).filter(|rest| rest.is_empty() || known.ty().is_aggregate())?;
+            let types = load.indexed_types().split_off(known.path.len());
+            let index = |(index, ty): (&Value, Type)| Some(index.as_int()? as u32).filter(|&at| at < ty.part_count());
+            let rest: Vec<u32> = rest.iter().zip(types).map(index).collect::<Option<_>>()?;
+            s.b.move_before(load.call);
+            Some(s.b.extract_path(*value, &rest))
+        })
+    }
+
     fn load(&mut self, s: &Session<'_>, load: Access) -> bool {
-        let Some(value) = self.held_at(&load) else {
+        let Some(value) = self.value_of(s, &load) else {
             self.unread.retain(|store| !store.may_overlap(&load));
             self.remember(load.clone(), load.call);
             return false;
         };
-        s.b.move_before(load.call);
         load.call.replace_with(s.b.at(value, load.ty(), load.precision()));
         true
     }

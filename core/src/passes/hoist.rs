@@ -24,7 +24,7 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
         // A uniform or a swizzle costs nothing where it is, and goes only with the work that needs it.
         let mut moved = FxHashSet::default();
         for &i in candidates.iter().rev() {
-            if (cost::work(s.shader, i) > 0 && !i.ty().is_bool()) || moved.contains(&i) {
+            if cost::work(s.shader, i) > 0 || moved.contains(&i) {
                 moved.extend(i.operands().chain([i]));
             }
         }
@@ -36,7 +36,7 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
 }
 
 /// Each after its operands.
-fn invariants(shader: &Shader, cfg: &Cfg, of: &Loop) -> Vec<Value> {
+pub(super) fn invariants(shader: &Shader, cfg: &Cfg, of: &Loop) -> Vec<Value> {
     let surely_runs = std::cell::LazyCell::new(|| {
         cfg.exits(of).len() == 1 && trips::bound(shader, cfg, of, 256).is_some_and(|bound| bound.trips > 0)
     });

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{Level, Optimisation, Session};
 use crate::analysis::cost;
 use crate::interface::Storage;
+use crate::ir::Shader;
 use crate::llvm::{Attribute, Value};
 use crate::target::feature;
 
@@ -20,7 +21,8 @@ pub(super) fn run(s: &Session<'_>) {
     let shader = s.shader;
     let growth = if s.settings.level == Level::Size { 0 } else { GROWTH };
     let mut inlined_sizes: FxHashMap<Value, u32> = FxHashMap::default();
-    for function in shader.functions_in_call_order().into_iter().filter(|&function| function != shader.main) {
+    let order = shader.functions_in_call_order();
+    for &function in order.iter().filter(|&&function| function != shader.main) {
         let instructions = function.instructions();
         let size_of = |&i: &Value| {
             i.called().and_then(|f| inlined_sizes.get(&f).copied()).unwrap_or_else(|| cost::size(shader, i))
@@ -41,19 +43,30 @@ pub(super) fn run(s: &Session<'_>) {
             .is_some_and(|signature| signature.parameters.iter().any(|parameter| s.target.cannot_pass(&parameter.ty)));
         let must_go = holds_handle || takes_split_handle || (returns_array && !s.target.has(feature::ARRAY_VALUES));
         if (pays && s.settings.wants(Optimisation::Inline)) || must_go {
-            function.add_attribute(Attribute::Named("alwaysinline"));
             inlined_sizes.insert(function, size);
         }
     }
     if inlined_sizes.is_empty() {
         return;
     }
-    shader.module.run("always-inline");
-    for instruction in shader.functions().into_iter().flat_map(Value::instructions) {
-        if instruction.called().is_some_and(|function| function.name().starts_with("llvm.lifetime")) {
-            instruction.erase();
-        }
+    // LLVM takes functions in the module's order. With callers first, a body is copied to where it stays, rather
+    // than once for each level of calls on the way there.
+    for &function in order.iter().rev().filter(|function| inlined_sizes.contains_key(function)) {
+        moved_last(shader, function).add_attribute(Attribute::Named("alwaysinline"));
     }
+    shader.module.run("always-inline");
+    for intrinsic in shader.module.functions().into_iter().filter(|f| f.name().starts_with("llvm.lifetime")) {
+        intrinsic.users().collect::<Vec<_>>().into_iter().for_each(Value::erase);
+    }
+}
+
+fn moved_last(shader: &Shader, old: Value) -> Value {
+    let new = shader.add_function(&shader.signature(old).expect("a function has a signature"));
+    new.take_body_of(old);
+    old.arguments().into_iter().zip(new.arguments()).for_each(|(old, new)| old.replace_uses_with(new));
+    old.replace_uses_with(new);
+    shader.delete(old);
+    new
 }
 
 /// Tells LLVM which of the surviving functions only compute, so that it can share and drop their calls.

@@ -43,7 +43,8 @@ pub(super) fn reveal(s: &Session<'_>, function: Value) -> bool {
         let right = shader.constant(call.operand(1), &callee.parameters[1].1)?;
         right.scalars.iter().all(|lane| range.contains(&lane.int())).then_some((callee, right))
     };
-    let mut calls = function.instructions();
+    let may_fail = |op: Op| matches!(op, Op::ShiftLeft | Op::ShiftRight | Op::Divide | Op::Remainder);
+    let mut calls = shader.calls_in(function, |callee| may_fail(callee.op));
     calls.retain(|&call| right_side(call).is_some());
     if calls.is_empty() || !s.target.has(feature::FULL_INTEGERS) {
         return false;

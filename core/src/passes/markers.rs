@@ -9,12 +9,11 @@ use super::Session;
 use crate::analysis::{Cfg, Loop};
 use crate::ir::Shader;
 use crate::llvm::Value;
-use crate::ops::Op;
+use crate::ops::{Effects, Op};
 
 pub(super) fn tidy(s: &Session<'_>, function: Value) -> bool {
     let shader = s.shader;
-    let mut markers = function.instructions();
-    markers.retain(|&i| shader.is_marker(i));
+    let mut markers = shader.calls_in(function, |callee| callee.op.info().effects == Effects::Marker);
     if markers.is_empty() {
         return false;
     }

@@ -17,6 +17,7 @@ mod hoist;
 mod inline;
 mod integers;
 mod joins;
+mod lane_chains;
 mod legalise;
 mod markers;
 mod merge;
@@ -28,6 +29,8 @@ mod regroup;
 mod reuse;
 mod rewriter;
 mod settings;
+mod sink;
+mod slots;
 mod spelling;
 mod unroll;
 mod vectors;
@@ -80,11 +83,14 @@ impl<'s> Pipeline<'s> {
     pub fn prepare(&self) -> Result<()> {
         let s = &self.0;
         s.check("the front end")?;
+        s.each("unreachable", legalise::remove_unreachable)?;
+        s.each("slots", slots::run)?;
         // Nothing may rewrite arithmetic before `exact` and `integers` have hidden theirs.
         calls::share(s)?;
         inline::run(s);
+        s.each("unreachable", legalise::remove_unreachable)?;
         s.each("promote", promote::run)?;
-        s.llvm(&["unreachableblockelim", "mem2reg"]);
+        s.each("lane chains", lane_chains::cut)?;
         exact::run(s);
         s.check("exact")?;
         s.each("switches", legalise::lower_missing_switches)?;
@@ -122,10 +128,9 @@ fn simplify(s: &Session<'_>) -> Result<()> {
     use Optimisation as O;
     let only_if = |optimisation: O, pass: &'static str| if s.settings.wants(optimisation) { pass } else { "" };
     let (gvn, adce) = (only_if(O::Gvn, GVN), only_if(O::Adce, "adce"));
-    let llvm = ["mem2reg", "sccp", SIMPLIFY_CFG, DELETE_LOOPS, "early-cse", INSTCOMBINE, gvn, adce, SIMPLIFY_CFG];
+    let llvm = ["sccp", SIMPLIFY_CFG, DELETE_LOOPS, "early-cse", INSTCOMBINE, gvn, adce, SIMPLIFY_CFG];
     inline::describe_effects(s);
     s.each_if(O::Coalesce, "outputs", outputs::run)?;
-    s.llvm(&["mem2reg"]);
     s.each("fold", fold::run)?;
     s.each("pins", pins::run)?;
     for _ in 0..MAX_ROUNDS {
@@ -155,7 +160,6 @@ fn simplify(s: &Session<'_>) -> Result<()> {
             return Ok(());
         }
     }
-    s.llvm(&["mem2reg"]);
     Ok(())
 }
 
@@ -180,7 +184,7 @@ fn polish(s: &Session<'_>) -> Result<()> {
             | s.each_if(O::Coalesce, "vectors", vectors::run)?
             | s.each("spelling", spelling::run)?,
     );
-    Ok(())
+    s.each_if(O::Sink, "sink", sink::run).map(drop)
 }
 
 impl Session<'_> {
@@ -212,7 +216,11 @@ impl Session<'_> {
 
     /// Offers each instruction in turn to `rewrite`, with the builder just before it. An
     /// instruction for which it returns a value is replaced by that.
-    fn rewrite(&self, instructions: Vec<Value>, mut rewrite: impl FnMut(Value) -> Option<Value>) -> bool {
+    fn rewrite(
+        &self,
+        instructions: impl IntoIterator<Item = Value>,
+        mut rewrite: impl FnMut(Value) -> Option<Value>,
+    ) -> bool {
         let mut changed = false;
         for instruction in instructions {
             self.b.move_before(instruction);

@@ -53,6 +53,9 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
             changed = true;
         }
     }
+    if changed {
+        super::slots::run(s, function);
+    }
     changed
 }
 

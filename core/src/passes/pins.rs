@@ -8,7 +8,8 @@ use crate::ops::Op;
 
 pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
     let shader = s.shader;
-    let Some(ceiling) = shader.header.ceiling else { return false };
+    let has_pins = shader.calls_any(|callee| callee.op == Op::At);
+    let Some(ceiling) = shader.header.ceiling.filter(|_| has_pins) else { return false };
     let cfg = Cfg::new(function);
     let precisions = Precisions::infer(shader, function, &cfg);
     let mut changed = false;

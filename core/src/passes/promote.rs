@@ -1,4 +1,4 @@
-//! Turns private variables into plain slots for `mem2reg`, once all their indices are constant.
+//! Turns private variables into plain values, once all their indices are constant.
 //! Structs and arrays get one slot for each vector or matrix in them.
 //!
 //! Also drops variables that are never read, and replaces those that only ever hold one constant
@@ -6,7 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Session;
+use super::{Session, slots};
 use crate::interface::Storage;
 use crate::ir::{Access, AccessKind, Builder, Memory, Typed, verify};
 use crate::llvm::{Opcode, Value};
@@ -18,7 +18,8 @@ const MAX_COPIED_SCALARS: u64 = 256;
 
 pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
     let shader = s.shader;
-    let mut roots: Vec<Value> = function.instructions().into_iter().filter(|i| i.is(Opcode::LLVMAlloca)).collect();
+    let entry = function.entry().expect("it has a body");
+    let mut roots: Vec<Value> = entry.instructions().filter(|i| i.is(Opcode::LLVMAlloca)).collect();
     if function == shader.main {
         roots.extend(
             shader.globals().into_iter().filter(|(_, v)| v.storage == Storage::Private).map(|(global, _)| global),
@@ -40,6 +41,9 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
                 root.erase();
             }
         }
+    }
+    if changed {
+        slots::run(s, function);
     }
     changed
 }

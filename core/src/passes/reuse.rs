@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Session;
 use crate::analysis::Cfg;
+use crate::ir::Callee;
 use crate::llvm::Value;
 use crate::ops::Effects;
 
@@ -12,10 +13,15 @@ use crate::ops::Effects;
 type Call = (Value, Vec<Value>);
 
 pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
+    let is_derivative = |callee: &Callee| s.shader.effects(callee) == Effects::Derivative;
+    if !s.shader.calls_any(is_derivative) {
+        return false;
+    }
     let cfg = Cfg::new(function);
+    let mut calls = cfg.instructions();
+    calls.retain(|&call| s.shader.callee(call).is_some_and(|callee| is_derivative(&callee)));
     let mut earlier: FxHashMap<Call, Vec<(usize, Value)>> = FxHashMap::default();
-    s.rewrite(cfg.instructions(), |call| {
-        s.shader.callee(call).filter(|callee| s.shader.effects(callee) == Effects::Derivative)?;
+    s.rewrite(calls, |call| {
         let node = cfg.node(call.block())?;
         let equals = earlier.entry((call.called()?, call.operands().collect())).or_default();
         // One in a loop that has ended was made when some neighbours had already left.

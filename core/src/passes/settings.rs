@@ -45,6 +45,7 @@ pub enum Optimisation {
     Powers,
     Ranges,
     Reassociate,
+    Sink,
     Unroll,
 }
 
@@ -82,7 +83,10 @@ impl Settings {
                     | Optimisation::Gvn
                     | Optimisation::Identities
             ),
-            Level::Size => !matches!(optimisation, Optimisation::Unroll | Optimisation::Hoist | Optimisation::LoopSums),
+            Level::Size => !matches!(
+                optimisation,
+                Optimisation::Unroll | Optimisation::Hoist | Optimisation::LoopSums | Optimisation::Sink
+            ),
             Level::Speed => true,
         };
         self.overrides.iter().rfind(|(named, _)| *named == optimisation).map_or(by_level, |&(_, wanted)| wanted)

@@ -2,7 +2,9 @@
 //!
 //! LLVM cannot count trips through `gla.*` calls, so a chosen loop gets a plain counter of its own.
 
-use super::{Session, markers};
+use rustc_hash::FxHashSet;
+
+use super::{Session, hoist, markers};
 use crate::analysis::trips::{self, Bound};
 use crate::analysis::{Cfg, Loop, cost};
 use crate::interface::Storage;
@@ -48,7 +50,10 @@ fn pays(shader: &Shader, cfg: &Cfg, of: &Loop, bound: &Bound) -> bool {
     };
     // The marker, the test, its branch and the step all go.
     const OVERHEAD: u32 = 5;
-    let size = body.iter().map(|&i| cost::size(shader, i)).sum::<u32>().saturating_sub(OVERHEAD).max(1);
+    // The copies share what no trip changes, and it would have been hoisted otherwise.
+    let invariants: FxHashSet<Value> = hoist::invariants(shader, cfg, of).into_iter().collect();
+    let copied = body.iter().filter(|i| !invariants.contains(i));
+    let size = copied.map(|&i| cost::size(shader, i)).sum::<u32>().saturating_sub(OVERHEAD).max(1);
     bound.trips <= 1
         || size * bound.trips <= if body.iter().any(indexes_private_array) { BUDGET_FOR_ARRAYS } else { BUDGET }
 }

@@ -1,20 +1,20 @@
 //! Nests pieces into `if`, loops and `switch`.
 //!
 //! A jump is nothing at all if its target comes next, or else a `break`, a `continue`, or a copy of
-//! a short `return`. Any other jump sets a flag, leaves the loops and switches that it is in, and
+//! a short `return` or end of a trip. Any other jump sets a flag, leaves the loops and switches that it is in, and
 //! skips what stands between. Nothing convergent is copied, and no one-trip loop stands in for a jump.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::pieces::{Choice, Piece};
 use super::regions::{self, Regions};
-use super::{Case, Expr, Local, Loop, Stmt, ends_in_jump, pretty};
+use super::{Case, Expr, Kind, Local, Loop, Stmt, ends_in_jump, pretty};
 use crate::analysis::Graph;
 use crate::ops::Op;
 use crate::target::{Target, feature};
 use crate::types::Type;
 
-/// A copied `return` may bring this many operators and operands with it.
+/// A copied jump may bring this many operators and operands with it.
 const MAX_COPIED: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,24 +41,29 @@ struct Frame {
 /// Statements, and the flagged jumps that are still on their way when control leaves them.
 #[derive(Default)]
 struct Code {
-    statements: Vec<Stmt>,
+    /// What follows an `if` is nested first, so a long list grows at its front.
+    statements: VecDeque<Stmt>,
     falling: BTreeSet<Label>,
     breaking: BTreeSet<Label>,
 }
 
 impl Code {
     fn of(statements: Vec<Stmt>) -> Self {
-        Self { statements, ..Self::default() }
+        Self { statements: statements.into(), ..Self::default() }
     }
 
     /// Takes over the other's jumps, and gives back its statements.
     fn absorb(&mut self, other: Self) -> Vec<Stmt> {
         self.falling.extend(other.falling);
         self.breaking.extend(other.breaking);
-        other.statements
+        other.statements.into()
     }
 
-    fn append(&mut self, other: Self) {
+    fn append(&mut self, mut other: Self) {
+        if other.statements.len() > self.statements.len() {
+            self.statements.drain(..).rev().for_each(|statement| other.statements.push_front(statement));
+            std::mem::swap(&mut self.statements, &mut other.statements);
+        }
         let statements = self.absorb(other);
         self.statements.extend(statements);
     }
@@ -92,6 +97,7 @@ pub(super) fn nest(pieces: Vec<Piece>, target: &Target, locals: &mut Vec<Local>)
     nester
         .piece(0, Frame { next: Label::End, on_break: None, on_continue: None, depth: 0, is_in_switch: false })
         .statements
+        .into()
 }
 
 struct Nester<'a> {
@@ -127,7 +133,7 @@ impl Nester<'_> {
             Choice::Branch(condition) => self.sequence(&joins, frame, |this, frame| {
                 let mut code = Code::default();
                 let [then, otherwise] = [0, 1].map(|side| code.absorb(this.edge(node, successors[side], frame)));
-                code.statements = pretty::conditional(condition, then, otherwise);
+                code.statements = pretty::conditional(condition, then, otherwise).into();
                 code
             }),
             Choice::Switch(selector, values) => {
@@ -165,22 +171,23 @@ impl Nester<'_> {
                 .iter()
                 .map(|label| self.flags[label].clone())
                 .reduce(|a, b| Expr::logical(Op::Or, vec![a, b]));
-            let statements = code.absorb(self.piece(node, before(index + 1)));
-            match skips {
-                Some(skips) => code.statements.extend(pretty::conditional(skips.negated(), statements, Vec::new())),
-                None => code.statements.extend(statements),
+            let mut follower = self.piece(node, before(index + 1));
+            if let Some(skips) = skips {
+                follower.statements =
+                    pretty::conditional(skips.negated(), follower.statements.into(), Vec::new()).into();
             }
+            code.append(follower);
         }
         self.clear_flags(&labels, &mut code.statements);
         code
     }
 
-    fn clear_flags(&self, labels: &[Label], statements: &mut Vec<Stmt>) {
+    fn clear_flags(&self, labels: &[Label], statements: &mut VecDeque<Stmt>) {
         let cleared = labels
             .iter()
             .filter_map(|label| self.flags.get(label))
             .map(|flag| Stmt::Assign(flag.clone(), Expr::truth(false)));
-        statements.splice(..0, cleared);
+        cleared.rev().for_each(|statement| statements.push_front(statement));
     }
 
     fn whole_loop(&mut self, header: usize, frame: Frame) -> Code {
@@ -193,7 +200,7 @@ impl Nester<'_> {
         self.clear_flags(&[again], &mut body.statements);
         let latch = self.steps.iter().find(|step| *step.1 == header).map(|step| *step.0);
         let step = latch.map(|latch| std::mem::take(&mut self.pieces[latch].statements)).unwrap_or_default();
-        self.resume(Stmt::Loop(Loop { step, body: body.statements, ..Loop::default() }), body.breaking, frame)
+        self.resume(Stmt::Loop(Loop { step, body: body.statements.into(), ..Loop::default() }), body.breaking, frame)
     }
 
     /// The successors of a switch, each with whether it is a join that the one before falls into.
@@ -232,11 +239,11 @@ impl Nester<'_> {
             let (case, (to, is_fallen_into)) = &mut cases[index];
             let mut code = if *is_fallen_into { self.piece(*to, inside) } else { self.edge(node, *to, inside) };
             self.clear_flags(falls_into.as_slice(), &mut code.statements);
-            if falls_into.is_none() && !ends_in_jump(&code.statements) {
-                code.statements.push(Stmt::Break);
-            }
             breaking.extend(code.breaking);
-            case.body = code.statements;
+            case.body = code.statements.into();
+            if falls_into.is_none() && !ends_in_jump(&case.body) {
+                case.body.push(Stmt::Break);
+            }
         }
         let cases = cases.into_iter().map(|case| case.0).collect();
         self.resume(Stmt::Switch(selector, cases), breaking, frame)
@@ -248,7 +255,7 @@ impl Nester<'_> {
         for label in broke_out {
             let leg = code.absorb(self.plain_jump(label, frame).unwrap_or_else(|| self.flagged_leg(label, frame)));
             if !leg.is_empty() {
-                code.statements.push(Stmt::If(self.flags[&label].clone(), leg, Vec::new()));
+                code.statements.push_back(Stmt::If(self.flags[&label].clone(), leg, Vec::new()));
             }
         }
         code
@@ -267,6 +274,11 @@ impl Nester<'_> {
         }
         if label == Label::Piece(to) && self.is_short_return(to) {
             return Code::of(self.pieces[to].statements.clone());
+        }
+        if let Some(jump) = self.short_end_of_trip(to, frame).filter(|_| label == Label::Piece(to)) {
+            let mut code = Code::of(self.pieces[to].statements.clone());
+            code.append(jump);
+            return code;
         }
         self.reached.insert(label);
         let name = if label == Label::Piece(to) { "skip" } else { "again" };
@@ -296,18 +308,31 @@ impl Nester<'_> {
         }
     }
 
+    /// The `continue` that a copy of this piece would end in, if it only moves a few values for the next trip.
+    fn short_end_of_trip(&self, node: usize, frame: Frame) -> Option<Code> {
+        let &[header] = &self.graph.successors[node][..] else { return None };
+        let mut only_moves = true;
+        for statement in &self.pieces[node].statements {
+            statement.walk_expressions(&mut |expr| only_moves &= !matches!(expr.kind, Kind::Op(..) | Kind::Call(_)));
+        }
+        // A counted loop has its step in one place.
+        let can_be_copied = header < node && only_moves && !self.pieces[header].is_counted_loop && self.is_short(node);
+        self.plain_jump(Label::NextTrip(header), frame).filter(|_| can_be_copied)
+    }
+
     fn is_short_return(&self, node: usize) -> bool {
+        self.graph.successors[node].is_empty() && ends_in_jump(&self.pieces[node].statements) && self.is_short(node)
+    }
+
+    fn is_short(&self, node: usize) -> bool {
         let piece = &self.pieces[node];
         let mut size = 0;
         piece.statements.iter().for_each(|statement| statement.walk_expressions(&mut |_| size += 1));
         // An output is stored in no more places than the source stored it.
-        let stores = piece.statements.iter().any(
-            |statement| matches!(statement, Stmt::Assign(to, _) if matches!(to.root().kind, super::Kind::Global(_))),
-        );
-        !stores
-            && self.graph.successors[node].is_empty()
-            && ends_in_jump(&piece.statements)
-            && !piece.is_convergent
-            && size <= MAX_COPIED
+        let stores = piece
+            .statements
+            .iter()
+            .any(|statement| matches!(statement, Stmt::Assign(to, _) if matches!(to.root().kind, Kind::Global(_))));
+        !stores && !piece.is_convergent && size <= MAX_COPIED
     }
 }

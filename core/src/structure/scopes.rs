@@ -28,16 +28,27 @@ pub(super) fn declare(body: &mut Vec<Stmt>, locals: &[Local], parameter_count: u
             declared_at.entry(path).or_default().push((local, is_used_later));
         }
     }
-    // Last first, so that each insertion leaves the paths before it right.
-    for (path, mut declared) in declared_at.into_iter().rev() {
-        let (list, index) = list_at(body, &path);
-        declared.retain(|&(local, is_used_later)| match &mut list[index] {
+    insert_declarations(body, &mut Vec::new(), &mut declared_at);
+}
+
+/// `declared_at` has the locals to declare before each statement, and whether later statements use them.
+fn insert_declarations(list: &mut Vec<Stmt>, path: &mut Path, declared_at: &mut BTreeMap<Path, Vec<(usize, bool)>>) {
+    for (index, mut statement) in std::mem::take(list).into_iter().enumerate() {
+        path.push(index);
+        for (which, inner) in statement.lists_mut().into_iter().enumerate() {
+            path.push(which);
+            insert_declarations(inner, path, declared_at);
+            path.pop();
+        }
+        let mut declared = declared_at.remove(path).unwrap_or_default();
+        declared.retain(|&(local, is_used_later)| match &mut statement {
             Stmt::Loop(found) if !is_used_later => {
                 !found.start.first_mut().is_some_and(|start| initialise(start, local))
             }
             statement => !initialise(statement, local),
         });
-        list.splice(index..index, declared.into_iter().map(|(local, _)| Stmt::Declare(local, None)));
+        list.extend(declared.into_iter().map(|(local, _)| Stmt::Declare(local, None)).chain([statement]));
+        path.pop();
     }
 }
 
@@ -76,13 +87,6 @@ impl Home {
         let length = if shared.is_multiple_of(2) { shared + 1 } else { shared };
         self.is_used_later = shared.is_multiple_of(2) || (self.is_used_later && length == self.path.len());
         self.path.truncate(length);
-    }
-}
-
-fn list_at<'a>(list: &'a mut Vec<Stmt>, path: &[usize]) -> (&'a mut Vec<Stmt>, usize) {
-    match path {
-        [index, inner, rest @ ..] => list_at(list[*index].lists_mut().swap_remove(*inner), rest),
-        _ => (list, path[0]),
     }
 }
 

@@ -133,6 +133,7 @@ const RULES: &[Rule] = {
         rule(PRODUCT, Identity, O::Matrices, matrices::corner),
         rule(PRODUCT, NoOverflow, O::Reassociate, matrices::scaled),
         rule(PRODUCT, NoOverflow, O::MatrixChains, matrices::chain),
+        rule(PRODUCT, NoOverflow, O::MatrixChains, matrices::chain_in_branch).longer(),
         rule(PRODUCT, RealNumbers, O::Matrices, inverses::applied_inverse).longer(),
         rule(PRODUCT, Identity, O::Matrices, sparse::matrix_with_known_entries).longer(),
         rule(&[Dot], Identity, O::Matrices, sparse::dot_with_zeros),

@@ -4,9 +4,12 @@
 
 mod aggregates;
 mod control;
+mod counted_loops;
 mod intrinsics;
 mod operators;
 mod widths;
+
+pub(super) use control::remove_unreachable;
 
 use super::{Session, fold};
 use crate::diagnostic::{Diagnostic, Result};
@@ -26,7 +29,7 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
     control::lower_switches(s, function);
     while s.rewrite(function.instructions(), |instruction| operators::rewrite(s, instruction)) {}
     control::split_at_merges(s, function);
-    control::shape_counted_loops(s, function);
+    counted_loops::shape(s, function);
     remove_dead_code(s, function);
     true
 }
@@ -37,8 +40,9 @@ pub(super) fn check_names(s: &Session<'_>) -> Result<()> {
     if s.target.version.number == 110 {
         return Ok(());
     }
-    for call in s.shader.functions().into_iter().flat_map(Value::instructions) {
-        let is_hidden = |callee: &Callee| callee.op.info().glsl == Glsl::Call && s.target.hides(&callee.name);
+    let is_hidden = |callee: &Callee| callee.op.info().glsl == Glsl::Call && s.target.hides(&callee.name);
+    let functions = if s.shader.calls_any(is_hidden) { s.shader.functions() } else { Vec::new() };
+    for call in functions.into_iter().flat_map(Value::instructions) {
         if let Some(callee) = s.shader.callee(call).filter(|callee| is_hidden(callee)) {
             let message =
                 format!("`{}` is called here, and is later the name of a variable of the interface", callee.name);
@@ -58,8 +62,9 @@ pub(super) fn lower_missing_switches(s: &Session<'_>, function: Value) -> bool {
 }
 
 fn remove_dead_code(s: &Session<'_>, function: Value) {
+    let assume = s.shader.module.function("llvm.assume");
     for instruction in crate::analysis::Cfg::new(function).instructions().into_iter().rev() {
-        let is_assumption = instruction.called().is_some_and(|called| called.name() == "llvm.assume");
+        let is_assumption = assume.is_some() && instruction.called() == assume;
         let is_dead = !instruction.is_used() && !instruction.ty().is_void() && !s.shader.behaviour(instruction).writes;
         if (is_dead && !s.shader.is_marker(instruction)) || is_assumption {
             instruction.erase();

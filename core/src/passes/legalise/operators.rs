@@ -24,6 +24,7 @@ pub(super) fn rewrite(s: &Session<'_>, instruction: Value) -> Option<Value> {
             let side = u32::from(negation(x(0)).is_none());
             b.int_compare(I::LLVMIntEQ, negation(x(side))?, x(1 - side))
         }
+        Opcode::LLVMSExt if x(0).ty().is_bool() && !ty.is_vector() => b.select(x(0), ty.int(-1), ty.zero()),
         Opcode::LLVMSExt if x(0).ty().is_bool() => b.binary(Opcode::LLVMSub, ty.zero(), convert(s, instruction, true)?),
         Opcode::LLVMZExt if negation(x(0)).is_some() && !ty.is_vector() => {
             b.select(negation(x(0))?, ty.zero(), ty.int(1))

@@ -54,7 +54,7 @@ fn make_room_before_loops(s: &Session<'_>, function: Value) {
 /// The edges that now leave `new` used to leave `old`.
 fn hand_over_edges(s: &Session<'_>, old: Block, new: Block) {
     let successors = new.function().blocks().filter(|block| new.successors().contains(block));
-    s.rewrite(successors.flat_map(Block::phis).collect(), |phi| {
+    s.rewrite(successors.flat_map(Block::phis).collect::<Vec<_>>(), |phi| {
         let moved = s.b.phi(phi.ty());
         phi.incoming().for_each(|(value, from)| moved.add_incoming(value, if from == old { new } else { from }));
         Some(moved)

@@ -164,7 +164,7 @@ fn keep_precision(s: &Session<'_>, function: Value, computed: Vec<(Value, Option
     let now = Precisions::infer(s.shader, function, &Cfg::new(function));
     for (lane, precision) in computed.into_iter().filter(|&(lane, _)| lane.is_instruction() && now.of(lane).is_none()) {
         s.b.move_before(lane);
-        let sources = precision::sources(s.shader, lane);
+        let sources: Vec<Value> = precision::sources(s.shader, lane).collect();
         for (index, operand) in (0..).zip(lane.operands()).filter(|(_, x)| x.ty().is_float() && sources.contains(x)) {
             let ty = s.shader.glsl_type(operand.ty()).expect("it is a float");
             lane.set_operand(index, s.b.pin(operand, &ty, precision));

@@ -109,7 +109,7 @@ impl DagBuilder<'_> {
         if matches!(op, Op::ShiftLeft | Op::ShiftRight) && operands[1].is_constant() {
             ids[1] = self.operands_of_operator(op, &operands, &ty.with_sign(true))[1];
         }
-        let count = sources(self.shader, instruction).len();
+        let count = sources(self.shader, instruction).count();
         self.compute(Kind::op(op), if result.is_bool() { result } else { ty }, precision, ids, count)
     }
 
@@ -229,7 +229,7 @@ impl DagBuilder<'_> {
                 } else {
                     Kind::Op(callee.op, callee.name.clone())
                 };
-                let count = if place.is_some() { 0 } else { sources(self.shader, call).len() };
+                let count = if place.is_some() { 0 } else { sources(self.shader, call).count() };
                 self.compute(kind, ty, precision, operands, count)
             }
         }

@@ -1,6 +1,6 @@
 //! Blocks and branches.
 //!
-//! A phi becomes a variable that each block before it writes, and `mem2reg` makes a phi of that again. So blocks can
+//! A phi becomes a variable that each block before it writes, and the middle end makes a phi of that again. So blocks can
 //! be added and split freely here.
 
 use lunargoo_core::interface::Stage;

@@ -68,3 +68,15 @@ fn a_type_of_a_later_version_is_a_name_like_any_other() {
     assert_has(&streams.out, &["vec4(1.0, 2.0, 3.0, 4.0)"]);
     assert_eq!(streams.err, "");
 }
+
+#[test]
+fn what_glslang_cannot_handle_stops_no_other_shader() {
+    let calling = |call: &str| format!("#version 460\nuniform sampler2D s; out vec4 o;\nvoid main() {{ {call}; }}");
+    let folder = Folder::with(&[
+        ("a.frag", &calling("o = texelProjFetch(s, ivec3(1), 0)")),
+        ("b.frag", &calling("saturatedConvertEXT()")),
+        ("c.frag", &calling("o = texelFetch(s, ivec2(1), 0)")),
+    ]);
+    let messages = folder.run("batch -j 1 a.frag b.frag c.frag --out-dir out").fails(1);
+    assert_has(&messages, &["glslang cannot handle this", "a.frag:3:", "b.frag:3:", "1 translated, 2 failed"]);
+}

@@ -202,3 +202,10 @@ fn the_flags_of_lunargoo_keep_their_meaning() {
     assert_has(&hidden, &["tint"]);
     assert_lacks(&hidden, &["spare", "wave"]);
 }
+
+#[test]
+fn an_extension_stays_with_a_function_that_has_no_row() {
+    let source = "#version 450\n#extension GL_QCOM_image_processing3 : require
+        uniform sampler2D s; in vec2 p; out vec4 o; void main() { o = textureGatherDQCOM(s, p); }";
+    assert_has(&run("--target 460", "x.frag", source).output(), &["#extension GL_QCOM_image_processing3"]);
+}

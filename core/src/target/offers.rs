@@ -133,7 +133,8 @@ impl NamedTarget {
         let stays_on_310 = version == source && !self.has_android_pack && extension != ANDROID_PACK;
         let fits_api = match vendor {
             "ARB" | "AMD" | "INTEL" => !version.is_es(),
-            "OES" | "ARM" | "ANDROID" | "QCOM" => version.is_es(),
+            "OES" | "ARM" | "ANDROID" => version.is_es(),
+            "QCOM" => version.is_es() || !source.is_es(),
             _ => {
                 version.is_es() == source.is_es()
                     || !matches!(ending, "gpu_shader4" | "gpu_shader5" | "texture_array" | "draw_instanced")

@@ -51,6 +51,18 @@ constexpr FetchedVariable fetchedVariables[] = {
     {"gl_LastFragStencilARM", "lowp int gl_LastFragStencilARM;", 3, 1},
 };
 
+// The operator of `texture2DProjLod` and its kin, which glslang gives them only in some of the versions that have them.
+TOperator oldLookup(std::string_view name)
+{
+    const auto has = [name](std::string_view part) { return name.find(part) != name.npos; };
+    const auto starts = [name](std::string_view part) { return name.substr(0, part.size()) == part; };
+    if (!starts("texture1D") && !starts("texture2D") && !starts("texture3D") && !starts("textureCube") && !starts("shadow"))
+        return EOpNull;
+    if (has("Proj"))
+        return has("Grad") ? EOpTextureProjGrad : has("Lod") ? EOpTextureProjLod : EOpTextureProj;
+    return has("Grad") ? EOpTextureGrad : has("Lod") ? EOpTextureLod : EOpTexture;
+}
+
 class Table : public TSymbolTable {
 public:
     // Takes over the functions `names` of a table with the same levels. They stay in their pool.
@@ -87,6 +99,8 @@ public:
         Names names;
         common->findFunctions(words, names);
         own->findFunctions(words, names);
+        // It is only for 8-bit floats, which we do not take, and glslang reads its arguments without counting them.
+        names.erase("saturatedConvertEXT");
         return names;
     }
 
@@ -98,12 +112,12 @@ public:
         declared.insert(missing.begin(), missing.end());
         UsePool use(pool);
         if (table.isEmpty())
-            return fill(table, common->variables + common->prototypesOf(missing), own->variables + own->prototypesOf(missing));
+            return fill(table, missing, common->variables + common->prototypesOf(missing), own->variables + own->prototypesOf(missing));
         if (missing.empty())
             return true;
         // glslang can annotate a symbol only once, so new functions start in a table of their own.
         Table added;
-        if (!fill(added, common->prototypesOf(missing), own->prototypesOf(missing)))
+        if (!fill(added, missing, common->prototypesOf(missing), own->prototypesOf(missing)))
             return false;
         table.take(added, missing);
         return true;
@@ -114,7 +128,7 @@ public:
     const Dialect dialect;
 
 private:
-    bool fill(Table& levels, const std::string& commonText, const std::string& ownText) const
+    bool fill(Table& levels, const Names& functions, const std::string& commonText, const std::string& ownText) const
     {
         const auto [version, profile, stage, isVulkan] = dialect;
         const bool isEs = profile == EEsProfile;
@@ -130,6 +144,10 @@ private:
         if (!parseLevel(ownText, dialect, stage, levels))
             return false;
         general.identifyBuiltIns(version, profile, dialect.spirv(), stage, levels);
+        for (std::string_view name : functions) {
+            if (const TOperator op = oldLookup(name); op != EOpNull)
+                levels.relateToOperator(std::string(name).c_str(), op);
+        }
         if (isEs && version >= 300)
             levels.setNoBuiltInRedeclarations();
         if (version == 110)

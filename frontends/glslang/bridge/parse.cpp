@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "assertions.h"
 #include "calls.h"
 #include "context.h"
 #include "declarations.h"
@@ -51,12 +52,18 @@ public:
     void run(Wire& wire)
     {
         bool ok = true;
-        for (size_t unit = 0; unit < request.unitCount; ++unit)
-            ok &= parseUnit(unit);
-        if (ok)
-            notes.progress = UINT32_MAX;
         Wire result;
-        ok = ok && request.task != Task::FindIncludes && link(result);
+        const auto work = [&] {
+            for (size_t unit = 0; unit < request.unitCount; ++unit) {
+                ok &= parseUnit(unit);
+                reading = nullptr;
+            }
+            if (ok)
+                notes.progress = UINT32_MAX;
+            ok = ok && request.task != Task::FindIncludes && link(result);
+        };
+        if (!surviveAssertions(work, [this](const char* assertion) { reportAssertion(assertion); }))
+            ok = false;
         notes.messages.writeTo(wire);
         wire.text(log.info.c_str());
         wire.number(notes.progress);
@@ -67,6 +74,14 @@ public:
     }
 
 private:
+    void reportAssertion(const char* assertion)
+    {
+        const std::string text = std::string("glslang cannot handle this, and fails its own check `") + assertion + "`";
+        TSourceLoc loc;
+        loc.init();
+        notes.message(true, reading ? reading->getSourceLoc() : loc, "", text, true);
+    }
+
     bool fail(size_t unit, const char* token, const char* text)
     {
         TSourceLoc loc;
@@ -156,6 +171,7 @@ private:
         size_t lengths[] = {macros.size(), request.preamble.length, source.length, postscript.size()};
         const char* names[] = {name.c_str(), name.c_str(), name.c_str(), name.c_str()};
         TInputScanner input(4, texts, lengths, names, 2, 1);
+        reading = &input;
         table.push();
         try {
             if (onlyPreprocesses)
@@ -243,6 +259,8 @@ private:
     TBuiltInResource limits = *GetDefaultResources();
     TInfoSink log;
     Notes notes;
+    // While a unit is parsed.
+    const TInputScanner* reading = nullptr;
     bool hasVersion = false;
     std::string predefined;
     std::vector<std::shared_ptr<SharedLevels>> builtIns;

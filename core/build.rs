@@ -1,16 +1,16 @@
-//! Links LLVM: statically for a release, which starts faster and runs anywhere, and dynamically
+//! Compiles the bridge to LLVM's passes, and links LLVM: statically for a release, which starts faster and runs anywhere, and dynamically
 //! otherwise, which links faster.
 
 use std::env;
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
-const COMPONENTS: [&str; 5] = ["core", "passes", "analysis", "irreader", "executionengine"];
+const COMPONENTS: [&str; 6] = ["core", "scalaropts", "ipo", "analysis", "irreader", "executionengine"];
 const PREFIX_VARIABLE: &str = "LLVM_SYS_221_PREFIX";
 
 const ADVICE: &str = "\
 lunargoo needs LLVM 22 with its development files.
-  Debian or Ubuntu:  sudo apt install g++ llvm-22-dev libpolly-22-dev libzstd-dev zlib1g-dev libffi-dev
+  Debian or Ubuntu:  sudo apt install g++ llvm-22-dev libzstd-dev zlib1g-dev libffi-dev
   Elsewhere:         install LLVM 22, and set LLVM_SYS_221_PREFIX to the folder that holds bin/llvm-config";
 
 fn main() -> ExitCode {
@@ -26,13 +26,14 @@ fn main() -> ExitCode {
 
 fn link() -> Result<(), String> {
     let config = find_config()?;
+    compile_bridge(&config)?;
     let folder = ask(&config, &["--libdir"])?;
     println!("cargo:rustc-link-search=native={folder}");
     let is_release = env::var("PROFILE").is_ok_and(|profile| profile == "release");
     let (mode, kind) = if is_release { ("--link-static", "static:-bundle") } else { ("--link-shared", "dylib") };
     let libraries = ask(&config, &[&[mode, "--libs"], &COMPONENTS[..]].concat())?;
     for name in libraries.split_whitespace().filter_map(|flag| flag.strip_prefix("-l")) {
-        // Debian's llvm-config lists Polly, which is in a package of its own. The linker would say so minutes later.
+        // The linker would say so minutes later.
         if is_release && !Path::new(&folder).join(format!("lib{name}.a")).exists() {
             return Err(format!("{folder} lacks lib{name}.a"));
         }
@@ -45,6 +46,19 @@ fn link() -> Result<(), String> {
         }
     }
     Ok(())
+}
+
+fn compile_bridge(config: &str) -> Result<(), String> {
+    println!("cargo:rerun-if-changed=bridge");
+    let mut build = cc::Build::new();
+    for flag in ask(config, &["--cxxflags"])?.split_whitespace() {
+        build.flag(flag);
+    }
+    // It only calls LLVM, so optimising it would just make the build longer.
+    build.cpp(true).opt_level(1).debug(false).define("NDEBUG", None).warnings(false).file("bridge/passes.cpp");
+    // A GL driver brings an LLVM of its own, which must not find our copies of the inline functions.
+    build.flag("-fvisibility=hidden").flag("-fvisibility-inlines-hidden");
+    build.try_compile("lunargoo_passes").map_err(|cause| cause.to_string())
 }
 
 fn find_config() -> Result<String, String> {

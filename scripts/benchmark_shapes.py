@@ -45,6 +45,15 @@ def local_variables(count: int) -> str:
     return shader([*declared, "for (int i = 0; i < n; i++) {", *updated, "}", *summed])
 
 
+def exits(count: int) -> str:
+    return shader(f"if (a.x > {i}.5) {{ colour = a; return; }} a = sin(a);" for i in range(count))
+
+
+def call_chain(count: int) -> str:
+    links = (f"vec4 f{i + 1}(vec4 x) {{ return sin(f{i}(x)) * u + {i}.5; }}" for i in range(count))
+    return shader([f"a = f{count}(a);"], ["vec4 f0(vec4 x) { return x * u; }", *links])
+
+
 def uniforms(count: int) -> str:
     return shader((f"a = max(a * b, u{i});" for i in range(count)), (f"uniform vec4 u{i};" for i in range(count)))
 
@@ -53,7 +62,9 @@ def uniforms(count: int) -> str:
 SHAPES: dict[str, tuple[int, Callable[[int], str]]] = {
     "statements": (2000, statements),
     "functions": (200, functions),
+    "nested calls": (200, call_chain),
     "branches": (200, branches),
+    "early exits": (200, exits),
     "loop nests": (50, loop_nests),
     "locals": (500, local_variables),
     "uniforms": (400, uniforms),

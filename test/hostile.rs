@@ -186,3 +186,23 @@ fn what_cannot_be_read_or_written_is_named_with_its_cause() {
     assert_has(&capped(&folder, "missing.frag").fails(2), &["missing.frag", "No such file"]);
     assert_has(&capped(&folder, "a.frag > /dev/full").fails(2), &["No space left"]);
 }
+
+#[test]
+fn many_early_returns_are_not_nested() {
+    let body = lines(1_100, |index| format!("if (x > {index}.5) {{ o = x; return; }} x += 1.0 / (x * x + 2.0);"));
+    let folder = Folder::with(&[("a.frag", &shader("", &format!("float x = u; {body} o = -x;")))]);
+    for level in ["-O0", "-O2"] {
+        // A second trip has our own limit on nesting, as a driver has its.
+        capped(&folder, &format!("{level} a.frag -o b.frag")).output();
+        capped(&folder, "-O0 b.frag").output();
+    }
+}
+
+#[test]
+fn a_batch_makes_do_with_the_threads_that_fit() {
+    let folder = Folder::with(&["a.frag", "b.frag", "c.frag", "d.frag", "e.frag"].map(|name| (name, FRAGMENT)));
+    let line = "ulimit -d 1000000 && exec \"$0\" batch -j 5 . --out-dir out";
+    let mut shell = Command::new("sh");
+    shell.current_dir(folder.path("")).args(["-c", line, env!("CARGO_BIN_EXE_lunargoo")]);
+    assert_has(&Run::of(shell, "").exits(0).err, &["5 translated"]);
+}

@@ -287,3 +287,14 @@ fn a_lane_survives_many_writes_to_the_others() {
     let writes = "c.x = fract(c.y + c.w); c.yz = c.zx * 0.5;".repeat(50);
     assert_has(&shader(&format!("vec4 c = a; {writes} o = c;")).run("verify x.frag").output(), &["same"]);
 }
+
+#[test]
+fn each_of_many_early_returns_gives_its_own_result() {
+    let exit =
+        |index: u32| format!("x = fract(x * 1.7 + 0.{index}); if (x > 0.97) {{ o = vec4(x, {index}, b.xy); return; }}");
+    let folder = shader(&format!("float x = a.x; {} o = -b;", (0..60).map(exit).collect::<String>()));
+    for level in ["-O0", "-O2"] {
+        assert_has(&main_of(&folder, level), &["return;"]);
+        assert_has(&folder.run(&format!("verify {level} x.frag")).output(), &["same"]);
+    }
+}

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-const SOURCES: [&str; 9] = ["assertions", "built_ins", "calls", "context", "declarations", "parse", "qualifiers", "spirv", "tree"];
+const SOURCES: [&str; 9] =
+    ["assertions", "built_ins", "calls", "context", "declarations", "parse", "qualifiers", "spirv", "tree"];
 
 fn main() {
     println!("cargo:rerun-if-changed=bridge");

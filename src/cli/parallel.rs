@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
+use std::thread;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -22,10 +23,8 @@ pub fn each<'j, J: Sync, T: Send>(
     work: impl Fn(&'j J) -> T + Sync,
     finish: impl FnMut(&'j J, T) + Send,
 ) -> Result<(), UsageError> {
-    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    let cores = || thread::available_parallelism().map_or(1, usize::from);
     let threads = jobs.len().clamp(1, threads.map_or_else(cores, usize::from));
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
-    let pool = pool.map_err(|cause| UsageError(format!("cannot start threads: {cause}")))?;
     let style =
         ProgressStyle::with_template("{bar:40} {pos}/{len} shaders, {eta} left").expect("the template is valid");
     let progress =
@@ -33,7 +32,7 @@ pub fn each<'j, J: Sync, T: Send>(
 
     let started = AtomicUsize::new(0);
     let queue = Mutex::new((0, BTreeMap::new(), finish));
-    pool.broadcast(|_| {
+    let serve = || {
         loop {
             let index = started.fetch_add(1, Ordering::Relaxed);
             let Some(job) = jobs.get(index) else { break };
@@ -46,7 +45,14 @@ pub fn each<'j, J: Sync, T: Send>(
                 *finished += 1;
             }
         }
+    };
+    let result = thread::scope(|scope| {
+        let start = || thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, serve);
+        start().map_err(|cause| UsageError(format!("cannot start a thread: {cause}")))?;
+        // Under a limit on memory, those that can start do all the work.
+        _ = (1..threads).try_for_each(|_| start().map(drop));
+        Ok(())
     });
     progress.finish_and_clear();
-    Ok(())
+    result
 }

@@ -155,7 +155,8 @@ fn dominators(predecessors: &[Vec<usize>]) -> Vec<usize> {
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for node in 1..predecessors.len() {
-            let known = predecessors[node].iter().copied().filter(|&from| dominator[from] != UNKNOWN);
+            // Last first, so that a long run of early exits is climbed once.
+            let known = predecessors[node].iter().rev().copied().filter(|&from| dominator[from] != UNKNOWN);
             let common = known.reduce(|mut a, mut b| {
                 while a != b {
                     if a > b { a = dominator[a] } else { b = dominator[b] }

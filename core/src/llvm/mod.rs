@@ -11,6 +11,7 @@ mod builder;
 mod edit;
 mod metadata;
 mod module;
+mod passes;
 mod ty;
 mod value;
 
@@ -21,6 +22,7 @@ pub use inkwell::llvm_sys::{
 };
 pub use metadata::{Metadata, Node};
 pub use module::{Attribute, Module, Scope};
+pub use passes::Pass;
 pub use ty::{Shape, Ty};
 pub use value::Value;
 

@@ -10,9 +10,7 @@ use inkwell::debug_info::{
 };
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::debuginfo::LLVMSetSubprogram;
-use inkwell::llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
-use inkwell::llvm_sys::prelude::LLVMMetadataRef;
-use inkwell::llvm_sys::transforms::pass_builder::*;
+use inkwell::llvm_sys::prelude::{LLVMMetadataRef, LLVMModuleRef};
 use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMLinkage};
 use inkwell::module::FlagBehavior;
 use inkwell::types::AsTypeRef;
@@ -134,27 +132,8 @@ impl Module {
         self.inner.verify().map_err(|error| error.to_string())
     }
 
-    /// Runs a pipeline in the syntax of `opt -passes`. With no target machine, no host can affect it.
-    pub fn run(&self, pipeline: &str) {
-        self.run_on(None, pipeline);
-    }
-
-    /// With a `function`, the pipeline is one of function passes, and runs on that alone.
-    pub fn run_on(&self, function: Option<Value>, pipeline: &str) {
-        assert!(function.is_none_or(Value::is_function));
-        let (pipeline, no_machine) = (c_string(pipeline), std::ptr::null_mut());
-        let options = ffi!(LLVMCreatePassBuilderOptions());
-        let error = match function {
-            Some(function) => ffi!(LLVMRunPassesOnFunction(function.0, pipeline.as_ptr(), no_machine, options)),
-            None => ffi!(LLVMRunPasses(self.inner.as_mut_ptr(), pipeline.as_ptr(), no_machine, options)),
-        };
-        ffi!(LLVMDisposePassBuilderOptions(options));
-        if !error.is_null() {
-            let raw = ffi!(LLVMGetErrorMessage(error));
-            let message = ffi!(CStr::from_ptr(raw)).to_string_lossy().into_owned();
-            ffi!(LLVMDisposeErrorMessage(raw));
-            panic!("LLVM does not take the pipeline {pipeline:?}: {message}");
-        }
+    pub(super) fn raw(&self) -> LLVMModuleRef {
+        self.inner.as_mut_ptr()
     }
 
     pub fn builder(&self) -> Builder<'_> {

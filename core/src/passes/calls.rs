@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Optimisation, Session, inline, promote};
 use crate::diagnostic::Result;
-use crate::llvm::Value;
+use crate::llvm::{Pass, Value};
 
 pub(super) fn share(s: &Session<'_>) -> Result<()> {
     let is_called_twice_from_one = |function: Value| {
@@ -18,7 +18,7 @@ pub(super) fn share(s: &Session<'_>) -> Result<()> {
         s.each("promote", promote::run)?;
         inline::describe_effects(s);
         // It changes no bit of any result, so it may come before `exact`.
-        s.llvm(&["early-cse"]);
+        s.llvm(&[Pass::EarlyCse]);
     }
     Ok(())
 }

@@ -54,10 +54,7 @@ pub(super) fn run(s: &Session<'_>) {
     for &function in order.iter().rev().filter(|function| inlined_sizes.contains_key(function)) {
         moved_last(shader, function).add_attribute(Attribute::Named("alwaysinline"));
     }
-    shader.module.run("always-inline");
-    for intrinsic in shader.module.functions().into_iter().filter(|f| f.name().starts_with("llvm.lifetime")) {
-        intrinsic.users().collect::<Vec<_>>().into_iter().for_each(Value::erase);
-    }
+    shader.module.inline_marked();
 }
 
 fn moved_last(shader: &Shader, old: Value) -> Value {

@@ -5,10 +5,10 @@
 
 use std::cell::LazyCell;
 
-use super::{SIMPLIFY_CFG, Session};
+use super::Session;
 use crate::analysis::Cfg;
 use crate::ir::Callee;
-use crate::llvm::{Block, Opcode, Value};
+use crate::llvm::{Block, Opcode, Pass, Value};
 use crate::ops::Op;
 use crate::types::Type;
 
@@ -32,13 +32,13 @@ fn branches(s: &Session<'_>) -> Vec<Value> {
 }
 
 /// Runs `passes`, with the joins guarded while `simplifycfg` runs.
-pub(super) fn run_guarded(s: &Session<'_>, passes: &[&str]) {
+pub(super) fn run_guarded(s: &Session<'_>, passes: &[Pass]) {
     // Each run of LLVM has a price of its own.
     if branches(s).is_empty() {
         return s.llvm(passes);
     }
-    for run in passes.split_inclusive(|&pass| pass == SIMPLIFY_CFG) {
-        let Some(before) = run.strip_suffix(&[SIMPLIFY_CFG]) else { return s.llvm(run) };
+    for run in passes.split_inclusive(|&pass| pass == Pass::SimplifyCfg) {
+        let Some(before) = run.strip_suffix(&[Pass::SimplifyCfg]) else { return s.llvm(run) };
         s.llvm(before);
         // LLVM copies no block that holds a convergent call.
         let guard = Callee { name: "join".into(), ..Callee::new(Op::Body, Type::Void, []) };
@@ -47,7 +47,7 @@ pub(super) fn run_guarded(s: &Session<'_>, passes: &[&str]) {
             s.b.move_before(branch);
             function = s.b.call_op(&guard, &[]).called();
         }
-        s.llvm(&[SIMPLIFY_CFG]);
+        s.llvm(&[Pass::SimplifyCfg]);
         function.into_iter().flat_map(Value::users).collect::<Vec<_>>().into_iter().for_each(Value::erase);
     }
 }

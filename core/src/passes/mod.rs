@@ -1,6 +1,6 @@
 //! The middle end: one list of passes from Top IR to Bottom IR.
 //!
-//! LLVM's passes are chosen by name. Those left out on purpose would make code that a GPU runs
+//! LLVM's passes are chosen one by one. Those left out on purpose would make code that a GPU runs
 //! worse or that GLSL cannot say: jump threading, unswitching, rotation, hoisting and sinking of
 //! common code, partial redundancy elimination, switch tables, loop idioms, closed forms of loops,
 //! and the vectorisers.
@@ -40,16 +40,9 @@ pub use settings::{FloatMode, Level, Optimisation, Settings};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{Builder, Shader, verify};
-use crate::llvm::Value;
+use crate::llvm::{Pass, Value};
 use crate::target::Target;
 
-/// The plain form exits the process when it does not reach a fixed point.
-const INSTCOMBINE: &str = "instcombine<no-verify-fixpoint>";
-/// Our own cost model flattens branches.
-const SIMPLIFY_CFG: &str = "simplifycfg<no-speculate-blocks>";
-const DELETE_LOOPS: &str = "loop(loop-deletion)";
-const GVN: &str = "gvn<no-pre;no-load-pre;no-memdep>";
-const UNROLL: &str = "loop-unroll<O2;no-partial;no-runtime;no-peeling;no-upperbound>";
 /// Each level of a loop nest takes a round to unroll. Stopping early only leaves work undone.
 const MAX_ROUNDS: usize = 20;
 
@@ -83,12 +76,12 @@ impl<'s> Pipeline<'s> {
     pub fn prepare(&self) -> Result<()> {
         let s = &self.0;
         s.check("the front end")?;
-        s.each("unreachable", legalise::remove_unreachable)?;
+        s.each("unreachable", |_, function| function.remove_unreachable_blocks())?;
         s.each("slots", slots::run)?;
         // Nothing may rewrite arithmetic before `exact` and `integers` have hidden theirs.
         calls::share(s)?;
         inline::run(s);
-        s.each("unreachable", legalise::remove_unreachable)?;
+        s.each("unreachable", |_, function| function.remove_unreachable_blocks())?;
         s.each("promote", promote::run)?;
         s.each("lane chains", lane_chains::cut)?;
         exact::run(s);
@@ -109,7 +102,7 @@ impl<'s> Pipeline<'s> {
             polish(s)?;
         }
         if s.target.is_named() {
-            s.llvm(&["adce"]);
+            s.llvm(&[Pass::Adce]);
             crate::retarget::rewrite_code(&s.b, s.target)?;
             s.check("retarget")?;
         }
@@ -126,9 +119,9 @@ impl<'s> Pipeline<'s> {
 /// LLVM's passes and ours take turns until nothing changes.
 fn simplify(s: &Session<'_>) -> Result<()> {
     use Optimisation as O;
-    let only_if = |optimisation: O, pass: &'static str| if s.settings.wants(optimisation) { pass } else { "" };
-    let (gvn, adce) = (only_if(O::Gvn, GVN), only_if(O::Adce, "adce"));
-    let llvm = ["sccp", SIMPLIFY_CFG, DELETE_LOOPS, "early-cse", INSTCOMBINE, gvn, adce, SIMPLIFY_CFG];
+    use Pass::{Adce, DeleteLoops, EarlyCse, Gvn, InstCombine, Sccp, SimplifyCfg};
+    let mut llvm = vec![Sccp, SimplifyCfg, DeleteLoops, EarlyCse, InstCombine, Gvn, Adce, SimplifyCfg];
+    llvm.retain(|&pass| (pass != Gvn || s.settings.wants(O::Gvn)) && (pass != Adce || s.settings.wants(O::Adce)));
     inline::describe_effects(s);
     s.each_if(O::Coalesce, "outputs", outputs::run)?;
     s.each("fold", fold::run)?;
@@ -153,7 +146,7 @@ fn simplify(s: &Session<'_>) -> Result<()> {
             changed |= s.each("regroup", regroup::run)?;
         }
         if !changed && s.each_if(O::Unroll, "unroll", unroll::choose)? {
-            s.llvm(&[UNROLL]);
+            s.llvm(&[Pass::Unroll]);
             s.each("fold", fold::run)?;
             s.each("promote", promote::run)?;
         } else if !changed {
@@ -168,7 +161,7 @@ fn polish(s: &Session<'_>) -> Result<()> {
     use Optimisation as O;
     let share = |changed: bool| {
         if changed {
-            s.llvm(&["early-cse", "adce"]);
+            s.llvm(&[Pass::EarlyCse, Pass::Adce]);
         }
         changed
     };
@@ -176,7 +169,7 @@ fn polish(s: &Session<'_>) -> Result<()> {
         share(s.each_if(O::Reassociate, "regroup", regroup::run)?);
         // A loop may have served only lanes that are gone.
         if s.each("markers", markers::tidy)? {
-            joins::run_guarded(s, &[DELETE_LOOPS, SIMPLIFY_CFG]);
+            joins::run_guarded(s, &[Pass::DeleteLoops, Pass::SimplifyCfg]);
         }
     }
     share(
@@ -188,9 +181,8 @@ fn polish(s: &Session<'_>) -> Result<()> {
 }
 
 impl Session<'_> {
-    fn llvm(&self, passes: &[&str]) {
-        let named: Vec<&str> = passes.iter().copied().filter(|pass| !pass.is_empty()).collect();
-        self.shader.module.run(&format!("function({})", named.join(",")));
+    fn llvm(&self, passes: &[Pass]) {
+        Pass::run_all(passes, &self.shader.functions());
     }
 
     fn each(&self, name: &str, pass: FunctionPass) -> Result<bool> {

@@ -8,7 +8,7 @@ mod scalars;
 use super::{Level, Session, algebra, fold, legalise, pins};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Callee;
-use crate::llvm::Value;
+use crate::llvm::{Pass, Value};
 use crate::retarget;
 
 /// Far more than any chain of expansions takes. One that goes on has come back to an operation that it replaced.
@@ -30,7 +30,7 @@ pub fn grant(s: &Session<'_>) -> Result<()> {
         s.each("algebra", algebra::run)?;
         take_apart(s)?;
     }
-    s.llvm(&["early-cse", "adce"]);
+    s.llvm(&[Pass::EarlyCse, Pass::Adce]);
     for instruction in s.shader.functions().into_iter().flat_map(Value::instructions) {
         if let Some(op) = s.shader.op(instruction).filter(|op| settings.decomposed.contains(op)) {
             let message = format!("the back end has no `{}`, and there is no other way to say it here", op.info().name);

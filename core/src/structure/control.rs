@@ -16,6 +16,8 @@ use crate::types::Type;
 
 /// A copied jump may bring this many operators and operands with it.
 const MAX_COPIED: usize = 12;
+/// Each early exit nests the rest in one more `if`. Past this many it is a `return`, since drivers limit nesting.
+const MAX_NESTED_EXITS: usize = 24;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Label {
@@ -36,6 +38,8 @@ struct Frame {
     depth: usize,
     /// Whether the innermost of those is a switch.
     is_in_switch: bool,
+    /// How many `if`s lead to it.
+    branches: usize,
 }
 
 /// Statements, and the flagged jumps that are still on their way when control leaves them.
@@ -50,6 +54,27 @@ struct Code {
 impl Code {
     fn of(statements: Vec<Stmt>) -> Self {
         Self { statements: statements.into(), ..Self::default() }
+    }
+
+    fn conditional(condition: Expr, [then, otherwise]: [Self; 2]) -> Self {
+        let is_turned = otherwise.statements.len() < then.statements.len();
+        let (mut code, [short, long]) =
+            (Self::default(), if is_turned { [otherwise, then] } else { [then, otherwise] });
+        let short = code.absorb(short);
+        // All the rest of a function may follow an early exit, so that is not moved.
+        if ends_in_jump(&short) {
+            code.statements.push_back(Stmt::If(
+                if is_turned { condition.negated() } else { condition },
+                short,
+                Vec::new(),
+            ));
+            code.append(long);
+        } else {
+            let long = code.absorb(long);
+            let [then, otherwise] = if is_turned { [long, short] } else { [short, long] };
+            code.statements = pretty::conditional(condition, then, otherwise).into();
+        }
+        code
     }
 
     /// Takes over the other's jumps, and gives back its statements.
@@ -95,7 +120,10 @@ pub(super) fn nest(pieces: Vec<Piece>, target: &Target, locals: &mut Vec<Local>)
     let (flags, depths, reached) = Default::default();
     let mut nester = Nester { graph: &graph, pieces, regions, steps, locals, flags, depths, reached };
     nester
-        .piece(0, Frame { next: Label::End, on_break: None, on_continue: None, depth: 0, is_in_switch: false })
+        .piece(
+            0,
+            Frame { next: Label::End, on_break: None, on_continue: None, depth: 0, is_in_switch: false, branches: 0 },
+        )
         .statements
         .into()
 }
@@ -131,10 +159,8 @@ impl Nester<'_> {
             Choice::None if successors.is_empty() => return code,
             Choice::None => self.sequence(&joins, frame, |this, frame| this.edge(node, successors[0], frame)),
             Choice::Branch(condition) => self.sequence(&joins, frame, |this, frame| {
-                let mut code = Code::default();
-                let [then, otherwise] = [0, 1].map(|side| code.absorb(this.edge(node, successors[side], frame)));
-                code.statements = pretty::conditional(condition, then, otherwise).into();
-                code
+                let inside = Frame { branches: frame.branches + 1, ..frame };
+                Code::conditional(condition, [0, 1].map(|side| this.edge(node, successors[side], inside)))
             }),
             Choice::Switch(selector, values) => {
                 let order = self.order_of_cases(node, &mut joins);
@@ -195,7 +221,14 @@ impl Nester<'_> {
         self.depths.insert(again, depth);
         let mut body = self.piece_itself(
             header,
-            Frame { next: again, on_break: Some(frame.next), on_continue: Some(again), depth, is_in_switch: false },
+            Frame {
+                next: again,
+                on_break: Some(frame.next),
+                on_continue: Some(again),
+                depth,
+                is_in_switch: false,
+                ..frame
+            },
         );
         self.clear_flags(&[again], &mut body.statements);
         let latch = self.steps.iter().find(|step| *step.1 == header).map(|step| *step.0);
@@ -268,11 +301,21 @@ impl Nester<'_> {
             None if self.regions.is_inline[to] => return self.piece(to, frame),
             None => Label::Piece(to),
         };
+        if frame.branches > MAX_NESTED_EXITS && label == Label::Piece(to) {
+            // Unoptimised code reaches its `return` by way of an empty piece.
+            let end = match self.graph.successors[to][..] {
+                [next] if next > to && self.pieces[to].statements.is_empty() => next,
+                _ => to,
+            };
+            if self.is_short_return(end) {
+                return Code::of(self.pieces[end].statements.clone());
+            }
+        }
         if let Some(code) = self.plain_jump(label, frame) {
             self.reached.insert(label);
             return code;
         }
-        if label == Label::Piece(to) && self.is_short_return(to) {
+        if label == Label::Piece(to) && self.is_short_return(to) && !self.stores(to) {
             return Code::of(self.pieces[to].statements.clone());
         }
         if let Some(jump) = self.short_end_of_trip(to, frame).filter(|_| label == Label::Piece(to)) {
@@ -316,7 +359,11 @@ impl Nester<'_> {
             statement.walk_expressions(&mut |expr| only_moves &= !matches!(expr.kind, Kind::Op(..) | Kind::Call(_)));
         }
         // A counted loop has its step in one place.
-        let can_be_copied = header < node && only_moves && !self.pieces[header].is_counted_loop && self.is_short(node);
+        let can_be_copied = header < node
+            && only_moves
+            && !self.pieces[header].is_counted_loop
+            && self.is_short(node)
+            && !self.stores(node);
         self.plain_jump(Label::NextTrip(header), frame).filter(|_| can_be_copied)
     }
 
@@ -328,11 +375,12 @@ impl Nester<'_> {
         let piece = &self.pieces[node];
         let mut size = 0;
         piece.statements.iter().for_each(|statement| statement.walk_expressions(&mut |_| size += 1));
-        // An output is stored in no more places than the source stored it.
-        let stores = piece
-            .statements
-            .iter()
-            .any(|statement| matches!(statement, Stmt::Assign(to, _) if matches!(to.root().kind, Kind::Global(_))));
-        !stores && !piece.is_convergent && size <= MAX_COPIED
+        !piece.is_convergent && size <= MAX_COPIED
+    }
+
+    /// Where it can be helped, an output is stored in no more places than the source stored it.
+    fn stores(&self, node: usize) -> bool {
+        let is_store = |s: &Stmt| matches!(s, Stmt::Assign(to, _) if matches!(to.root().kind, Kind::Global(_)));
+        self.pieces[node].statements.iter().any(is_store)
     }
 }

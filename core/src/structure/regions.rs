@@ -12,7 +12,7 @@
 //! S                            S is the sequel, and runs once all have left.
 //! ```
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pieces::Piece;
 use crate::analysis::{Graph, Loop};
@@ -32,8 +32,13 @@ pub(super) fn find(graph: &Graph, pieces: &[Piece], target: &Target) -> Regions 
     let mut regions =
         Regions { joins: vec![Vec::new(); count], after_loop: vec![Vec::new(); count], is_inline: vec![false; count] };
     let mut beyond: Vec<FxHashSet<usize>> = vec![FxHashSet::default(); count];
+    let mut marks: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
+    for (node, header) in graph.nodes().filter_map(|node| Some((node, pieces[node].merges?))) {
+        marks.entry(header).or_default().extend((node >= header).then_some(node));
+    }
+    let frontiers = graph.frontiers();
     for of in &graph.loops {
-        beyond[of.header] = reached_from(graph, sequel(graph, pieces, of, target), of.header);
+        beyond[of.header] = reached_from(graph, &frontiers, sequel(graph, pieces, &marks, of, target), of.header);
     }
     // The headers of the loops that each piece is printed in, outermost first.
     let mut printed_in: Vec<Vec<usize>> = vec![Vec::new(); count];
@@ -54,10 +59,15 @@ pub(super) fn find(graph: &Graph, pieces: &[Piece], target: &Target) -> Regions 
     regions
 }
 
-fn sequel(graph: &Graph, pieces: &[Piece], of: &Loop, target: &Target) -> Option<usize> {
+fn sequel(
+    graph: &Graph,
+    pieces: &[Piece],
+    marks: &FxHashMap<usize, Vec<usize>>,
+    of: &Loop,
+    target: &Target,
+) -> Option<usize> {
     let exits = graph.exits(of);
-    let marked =
-        graph.nodes().skip(of.header).find(|&node| pieces[node].merges == Some(of.header) && !of.contains(node));
+    let marked = marks.get(&of.header).and_then(|nodes| nodes.iter().copied().find(|&node| !of.contains(node)));
     // Only if failing the test is a bare `break` can the loop be a `for`.
     let failed_test =
         exits.iter().find(|exit| exit.0 == of.header && pieces[of.header].is_counted_loop).map(|exit| exit.1);
@@ -79,11 +89,12 @@ fn sequel(graph: &Graph, pieces: &[Piece], of: &Loop, target: &Target) -> Option
 }
 
 /// What `start` leads to without going round a loop, among the nodes that `header` dominates.
-fn reached_from(graph: &Graph, start: Option<usize>, header: usize) -> FxHashSet<usize> {
+/// A node is left out if another of them dominates it, since it is then printed with that one.
+fn reached_from(graph: &Graph, frontiers: &[Vec<usize>], start: Option<usize>, header: usize) -> FxHashSet<usize> {
     let (mut reached, mut pending) = (FxHashSet::default(), Vec::from_iter(start));
     while let Some(node) = pending.pop() {
         if graph.dominates(header, node) && reached.insert(node) {
-            pending.extend(graph.successors[node].iter().filter(|&&to| to > node));
+            pending.extend(frontiers[node].iter().filter(|&&to| to > node));
         }
     }
     reached

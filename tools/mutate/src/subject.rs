@@ -28,7 +28,7 @@ pub struct Subject<'s> {
 
 impl<'s> Subject<'s> {
     pub fn new(shader: &'s Shader) -> Self {
-        shader.module.run("function(unreachableblockelim)");
+        shader.functions().into_iter().for_each(|function| _ = function.remove_unreachable_blocks());
         for function in shader.functions() {
             slots::remove_phis(shader, &Precisions::infer(shader, function, &Cfg::new(function)), function);
             slots::isolate_entry(function);

@@ -2,7 +2,7 @@
 
 use super::Session;
 use crate::analysis::Cfg;
-use crate::llvm::{Block, IntPredicate, Opcode, Value};
+use crate::llvm::{Block, IntPredicate, Opcode, Pass, Value};
 use crate::ops::Op;
 use crate::passes::markers;
 use crate::target::feature;
@@ -11,19 +11,11 @@ use crate::target::feature;
 const MIN_SWITCH_DESTINATIONS: usize = 3;
 
 /// `simplifycfg` can thread a branch into the middle of a loop.
-pub(super) fn make_reducible(s: &Session<'_>, function: Value) {
-    remove_unreachable(s, function);
+pub(super) fn make_reducible(function: Value) {
+    function.remove_unreachable_blocks();
     if !Cfg::new(function).is_reducible() {
-        s.shader.module.run_on(Some(function), "lower-switch,fix-irreducible");
+        Pass::run_all(&[Pass::LowerSwitch, Pass::FixIrreducible], &[function]);
     }
-}
-
-pub(in crate::passes) fn remove_unreachable(s: &Session<'_>, function: Value) -> bool {
-    let has_some = Cfg::new(function).blocks.len() < function.blocks().count();
-    if has_some {
-        s.shader.module.run_on(Some(function), "unreachableblockelim");
-    }
-    has_some
 }
 
 /// A loop ends where its `gla.merge` starts a block, so what must run inside it needs a block of its own.

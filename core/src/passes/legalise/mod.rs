@@ -9,8 +9,6 @@ mod intrinsics;
 mod operators;
 mod widths;
 
-pub(super) use control::remove_unreachable;
-
 use super::{Session, fold};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Callee;
@@ -18,7 +16,7 @@ use crate::llvm::Value;
 use crate::ops::Glsl;
 
 pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
-    control::make_reducible(s, function);
+    control::make_reducible(function);
     fold::bring_indices_into_range(s, function);
     aggregates::split_choices(s, function);
     // Each step may make what a later one rewrites.

@@ -27,7 +27,7 @@ pub(super) fn hoist(s: &Session<'_>, function: Value) -> bool {
             move_up(s, test, side, kill);
         }
     }
-    s.llvm(&["unreachableblockelim"]);
+    function.remove_unreachable_blocks();
     true
 }
 

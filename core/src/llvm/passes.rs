@@ -1,0 +1,51 @@
+//! LLVM's passes, through `bridge/passes.cpp`, which has their options.
+
+use inkwell::llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
+
+use super::{Module, Value, ffi};
+
+/// As in `bridge/passes.cpp`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Pass {
+    Adce,
+    DeleteLoops,
+    EarlyCse,
+    FixIrreducible,
+    Gvn,
+    InstCombine,
+    LowerSwitch,
+    Sccp,
+    SimplifyCfg,
+    /// In full, and only the loops that are marked.
+    Unroll,
+}
+
+unsafe extern "C" {
+    fn lunargoo_run_passes(functions: *const LLVMValueRef, function_count: usize, passes: *const Pass, count: usize);
+    fn lunargoo_inline_marked(module: LLVMModuleRef);
+    fn lunargoo_remove_unreachable(function: LLVMValueRef) -> bool;
+}
+
+impl Pass {
+    pub fn run_all(passes: &[Self], functions: &[Value]) {
+        assert!(functions.iter().all(|function| function.entry().is_some()));
+        let functions: Vec<LLVMValueRef> = functions.iter().map(|function| function.0).collect();
+        ffi!(lunargoo_run_passes(functions.as_ptr(), functions.len(), passes.as_ptr(), passes.len()));
+    }
+}
+
+impl Module {
+    /// Inlines and deletes the functions that are `alwaysinline`, in the module's order.
+    pub fn inline_marked(&self) {
+        ffi!(lunargoo_inline_marked(self.raw()));
+    }
+}
+
+impl Value {
+    /// Whether the function had any.
+    pub fn remove_unreachable_blocks(self) -> bool {
+        assert!(self.entry().is_some());
+        ffi!(lunargoo_remove_unreachable(self.0))
+    }
+}

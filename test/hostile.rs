@@ -206,3 +206,12 @@ fn a_batch_makes_do_with_the_threads_that_fit() {
     shell.current_dir(folder.path("")).args(["-c", line, env!("CARGO_BIN_EXE_lunargoo")]);
     assert_has(&Run::of(shell, "").exits(0).err, &["5 translated"]);
 }
+
+#[test]
+fn a_loop_that_changes_thousands_of_variables_is_translated() {
+    let each = |line: &dyn Fn(usize) -> String| lines(2_000, line);
+    let start = each(&|index| format!("float t{index} = u + {index}.0;"));
+    let trip = each(&|index| format!("t{index} = t{index} * u + t{};", (index + 1) % 2_000));
+    let sum = each(&|index| format!("o += t{index};"));
+    assert_translated(&shader("", &format!("{start} for (int i = 0; i < n; i++) {{ {trip} }} o = 0.0; {sum}")));
+}

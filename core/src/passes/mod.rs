@@ -127,6 +127,7 @@ fn simplify(s: &Session<'_>) -> Result<()> {
     s.each("fold", fold::run)?;
     s.each("pins", pins::run)?;
     for _ in 0..MAX_ROUNDS {
+        llvm.retain(|&pass| pass != InstCombine || !has_crowded_join(s.shader));
         joins::run_guarded(s, &llvm);
         let mut changed = s.each("fold", fold::run)?;
         changed |= s.each("pins", pins::run)?;
@@ -154,6 +155,12 @@ fn simplify(s: &Session<'_>) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// instcombine compares each phi with every other of its block. No GPU has registers for this many.
+fn has_crowded_join(shader: &Shader) -> bool {
+    const MAX_PHIS: usize = 1024;
+    shader.functions().into_iter().flat_map(Value::blocks).any(|block| block.phis().len() > MAX_PHIS)
 }
 
 /// What instcombine would undo.

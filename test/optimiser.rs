@@ -223,8 +223,16 @@ fn a_vector_meets_a_chain_in_the_branch_that_chose_it() {
     let choose = "mat4 m; if (s > t) m = P * V; else m = M;";
     rewrites("", "matrix-chains", &format!("{choose} o = m * vec4(a.xyz, 1.0);"), &["P * (V * "], &["P * V"]);
     rewrites("", "matrix-chains", &format!("{choose} o = a * m;"), &["a * P * V", "a * M"], &[]);
+    rewrites("", "matrix-chains", "mat4 m = M; if (s > t) m = V * M; o = m * a;", &[], &["V * M"]);
     keeps("", &format!("{choose} o = m * sin(a);"), &["= P * V;"]);
     keeps("", &format!("{choose} o = m * a + m[1];"), &["= P * V;"]);
+}
+
+#[test]
+fn a_chain_that_no_trip_changes_is_multiplied_before_the_loop() {
+    let looped = |step: &str| format!("o = a; for (int i = 0; i < count; i++) o = fract({step});");
+    keeps("", &looped("P * V * o"), &["\n    mat4 H_", " = P * V;"]);
+    keeps("", &looped("o + P * V * b"), &["P * (V * b)"]);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{FloatMode, Session};
 use crate::analysis::precision::Precisions;
 use crate::analysis::ranges::Ranges;
-use crate::analysis::{Cfg, Term, fragile};
+use crate::analysis::{Cfg, Invariance, Term, fragile};
 use crate::constant::{Constant, Literal};
 use crate::ir::{Builder, Typed, trace_lane};
 use crate::llvm::{Opcode, Value};
@@ -27,6 +27,7 @@ pub(super) struct Rewriter<'s> {
     precision: Cell<Precision>,
     ranges: OnceCell<Ranges<'s>>,
     fragile: OnceCell<FxHashSet<Value>>,
+    invariance: OnceCell<Invariance>,
     positions: OnceCell<FxHashMap<Value, usize>>,
     buried: RefCell<FxHashSet<Value>>,
 }
@@ -43,6 +44,7 @@ impl<'s> Rewriter<'s> {
             cfg,
             ranges: OnceCell::new(),
             fragile: OnceCell::new(),
+            invariance: OnceCell::new(),
             positions: OnceCell::new(),
             buried: RefCell::default(),
         }
@@ -132,6 +134,15 @@ impl<'s> Rewriter<'s> {
     pub fn is_in_same_loop(&self, value: Value, user: Value) -> bool {
         let loop_of = |value: Value| self.cfg.node(value.block()).map(|node| self.cfg.loop_of[node]);
         loop_of(value) == loop_of(user)
+    }
+
+    pub fn invariance(&self) -> &Invariance {
+        self.invariance.get_or_init(|| Invariance::new(self.s.shader, &self.cfg))
+    }
+
+    /// Whether `value` can leave a loop in which `user` must stay. If we do not move it, a driver does.
+    pub fn changes_less_often(&self, value: Value, user: Value) -> bool {
+        self.invariance().level(value) < self.invariance().level(user)
     }
 
     /// Whether the target has all of these functions.

@@ -126,7 +126,7 @@ fn vectors_through(r: &Rewriter<'_>, matrix: Value, depth: u32) -> Option<u32> {
     let mut corners: Vec<Value> = Vec::new();
     let mut count = 0;
     for user in users {
-        if depth == MAX_DEPTH || !r.is_in_same_loop(matrix, user) {
+        if depth == MAX_DEPTH || !r.is_in_same_loop(matrix, user) || r.changes_less_often(matrix, user) {
             return None;
         }
         count += match r.term(user).map(|term| (term.op, term.ty.is_matrix())) {
@@ -175,11 +175,17 @@ pub fn chain_in_branch(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     let Applied { matrix, vector, is_matrix_first } = Applied::of(term)?;
     let choice = Some(matrix.value).filter(|choice| choice.is_phi() && choice.has_one_use())?;
     let join = r.cfg.node(choice.block()).filter(|&join| r.cfg.loop_headed_by(join).is_none())?;
-    let is_own_way = |&from: &usize| r.cfg.successors[from].len() == 1 && r.cfg.loop_of[from] == r.cfg.loop_of[join];
+    // An `if` with no `else` does that way's product before it, which the chain still pays for.
+    let is_lone_if = |from: usize| from == r.cfg.dominator[join] && choice.operand_count() == 2;
+    let is_own_way = |&from: &usize| {
+        (r.cfg.successors[from].len() == 1 || is_lone_if(from)) && r.cfg.loop_of[from] == r.cfg.loop_of[join]
+    };
     let chains = choice.operands().filter(|&way| r.only(Op::MatrixProduct, &matrix.with(way)).is_some()).count();
     // A chain saves two products with a vector, and each other way adds one to the text.
     let pays = chains * 2 >= choice.operands().len() && r.is_in_same_loop(choice, term.value);
-    if !pays || !r.cfg.predecessors[join].iter().all(is_own_way) {
+    let is_hoisted =
+        |way: Value| r.only(Op::MatrixProduct, &matrix.with(way)).is_some() && r.changes_less_often(way, choice);
+    if !pays || !r.cfg.predecessors[join].iter().all(is_own_way) || choice.operands().any(is_hoisted) {
         return None;
     }
     let mut moved = Vec::new();

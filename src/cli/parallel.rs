@@ -25,6 +25,7 @@ pub fn each<'j, J: Sync, T: Send>(
 ) -> Result<(), UsageError> {
     let cores = || thread::available_parallelism().map_or(1, usize::from);
     let threads = jobs.len().clamp(1, threads.map_or_else(cores, usize::from));
+    let threads = threads_that_fit(threads);
     let style =
         ProgressStyle::with_template("{bar:40} {pos}/{len} shaders, {eta} left").expect("the template is valid");
     let progress =
@@ -49,10 +50,20 @@ pub fn each<'j, J: Sync, T: Send>(
     let result = thread::scope(|scope| {
         let start = || thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, serve);
         start().map_err(|cause| UsageError(format!("cannot start a thread: {cause}")))?;
-        // Under a limit on memory, those that can start do all the work.
+        // Under a limit on threads, those that can start do all the work.
         _ = (1..threads).try_for_each(|_| start().map(drop));
         Ok(())
     });
     progress.finish_and_clear();
     result
+}
+
+/// Under a limit on memory, fewer than `wanted`, so that their stacks leave room for the heap.
+fn threads_that_fit(wanted: usize) -> usize {
+    let reserve = |_| {
+        let mut room = Vec::<u8>::new();
+        room.try_reserve_exact(STACK_BYTES).ok().map(|()| std::hint::black_box(room))
+    };
+    let rooms: Vec<Vec<u8>> = (0..=wanted).map_while(reserve).collect();
+    rooms.len().saturating_sub(1).max(1)
 }

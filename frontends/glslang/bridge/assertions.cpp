@@ -9,27 +9,27 @@
 namespace bridge {
 namespace {
 
+struct Rescue;
+thread_local Rescue* innermost = nullptr;
+
 struct Rescue {
     const std::function<void(const char*)>& report;
-    std::jmp_buf resume;
-};
+    // An includer may compile too.
+    Rescue* const outer = std::exchange(innermost, this);
+    std::jmp_buf resume{};
 
-thread_local Rescue* innermost = nullptr;
+    ~Rescue() { innermost = outer; }
+};
 
 } // namespace
 
 bool surviveAssertions(const std::function<void()>& work, const std::function<void(const char*)>& report)
 {
-    Rescue rescue{report, {}};
-    // An includer may compile too.
-    Rescue* const outer = std::exchange(innermost, &rescue);
+    Rescue rescue{report};
     // An exception would not do, since the compiler is told that a failed assertion throws none.
-    if (setjmp(rescue.resume) != 0) {
-        innermost = outer;
+    if (setjmp(rescue.resume) != 0)
         return false;
-    }
     work();
-    innermost = outer;
     return true;
 }
 

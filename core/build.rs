@@ -1,5 +1,5 @@
-//! Compiles the bridge to LLVM's passes, and links LLVM: statically for a release, which starts faster and runs anywhere, and dynamically
-//! otherwise, which links faster.
+//! Compiles the bridge to LLVM, and links LLVM: statically for a release, which starts faster and runs anywhere, and
+//! dynamically otherwise, which links faster.
 
 use std::env;
 use std::path::Path;
@@ -55,7 +55,13 @@ fn compile_bridge(config: &str) -> Result<(), String> {
         build.flag(flag);
     }
     // It only calls LLVM, so optimising it would just make the build longer.
-    build.cpp(true).opt_level(1).debug(false).define("NDEBUG", None).warnings(false).file("bridge/passes.cpp");
+    build
+        .cpp(true)
+        .opt_level(1)
+        .debug(false)
+        .define("NDEBUG", None)
+        .warnings(false)
+        .files(["bridge/edits.cpp", "bridge/passes.cpp"]);
     // A GL driver brings an LLVM of its own, which must not find our copies of the inline functions.
     build.flag("-fvisibility=hidden").flag("-fvisibility-inlines-hidden");
     build.try_compile("lunargoo_passes").map_err(|cause| cause.to_string())

@@ -189,9 +189,11 @@ fn what_cannot_be_read_or_written_is_named_with_its_cause() {
 
 #[test]
 fn many_early_returns_are_not_nested() {
-    let body = lines(1_100, |index| format!("if (x > {index}.5) {{ o = x; return; }} x += 1.0 / (x * x + 2.0);"));
-    let folder = Folder::with(&[("a.frag", &shader("", &format!("float x = u; {body} o = -x;")))]);
-    for level in ["-O0", "-O2"] {
+    let exits = |exit: &str| lines(1_100, |index| format!("if (x > {index}.5) {{ {exit} }} x += 1.0 / (x * x + 2.0);"));
+    let in_main = shader("", &format!("float x = u; {} o = -x;", exits("o = x; return;")));
+    let in_function = shader(&format!("float f(float x) {{ {} return -x; }}", exits("return x;")), "o = sin(f(u));");
+    for (text, level) in [(&in_main, "-O0"), (&in_main, "-O2"), (&in_function, "-O2")] {
+        let folder = Folder::with(&[("a.frag", text)]);
         // A second trip has our own limit on nesting, as a driver has its.
         capped(&folder, &format!("{level} a.frag -o b.frag")).output();
         capped(&folder, "-O0 b.frag").output();
@@ -201,10 +203,13 @@ fn many_early_returns_are_not_nested() {
 #[test]
 fn a_batch_makes_do_with_the_threads_that_fit() {
     let folder = Folder::with(&["a.frag", "b.frag", "c.frag", "d.frag", "e.frag"].map(|name| (name, FRAGMENT)));
-    let line = "ulimit -d 1000000 && exec \"$0\" batch -j 5 . --out-dir out";
-    let mut shell = Command::new("sh");
-    shell.current_dir(folder.path("")).args(["-c", line, env!("CARGO_BIN_EXE_lunargoo")]);
-    assert_has(&Run::of(shell, "").exits(0).err, &["5 translated"]);
+    // The second holds four stacks, and hardly anything else.
+    for kib in [1_000_000, 1_052_000] {
+        let line = format!("ulimit -d {kib} && exec \"$0\" batch -j 5 *.frag --out-dir out");
+        let mut shell = Command::new("sh");
+        shell.current_dir(folder.path("")).args(["-c", &line, env!("CARGO_BIN_EXE_lunargoo")]);
+        assert_has(&Run::of(shell, "").exits(0).err, &["5 translated"]);
+    }
 }
 
 #[test]

@@ -246,6 +246,61 @@ fn a_costly_side_of_a_choice_takes_all_its_work_along() {
 }
 
 #[test]
+fn choices_within_choices_nest_only_a_few_branches() {
+    let step = |index: u32| format!("w = sin(x); x = w * cos(w) + tan(w); x = a.x > 0.0{index} ? x : b;");
+    let folder = shader(&format!("vec4 x = a, w; {} o = x;", (1..10).map(step).collect::<String>()));
+    let deepest = main_of(&folder, "").lines().map(|line| (line.len() - line.trim_start().len()) / 4).max();
+    assert_eq!(deepest, Some(5));
+    assert_has(&folder.run("verify x.frag").output(), &["same"]);
+}
+
+#[test]
+fn what_is_invariant_stays_out_of_a_branch() {
+    let text = "#version 330\nin vec4 a; uniform float s; invariant gl_Position;
+        void main() { vec4 wave = sin(a * s); vec4 costly = wave * cos(wave); gl_Position = s > 1.0 ? costly : a; }";
+    let output = |text: &str| Folder::with(&[("x.vert", text)]).run("x.vert").output();
+    assert_lacks(&output(text), &["if ("]);
+    assert_has(&output(&text.replace("invariant gl_Position;", "")), &["if ("]);
+}
+
+#[test]
+fn a_sum_or_a_product_with_zero_is_not_computed() {
+    let lit = "vec4 light = vec4(0.0); if (a.w > t) light = tan(b) * asin(fract(a));";
+    rewrites("", "sink", &format!("{lit} o = a + light;"), &[" = a;"], &["0.0"]);
+    rewrites("", "sink", &format!("{lit} o = a - light;"), &[" = a;"], &["0.0"]);
+    rewrites("", "sink", &format!("{lit} o = light * b.wzyx;"), &[" = b.wzyx * (tan("], &[]);
+    keeps("", &format!("{lit} o = light - a;"), &["light - a"]);
+    keeps("--float strict", &format!("{lit} o = light * b;"), &["light * b"]);
+    keeps("", &format!("{lit} o = light * dFdx(b);"), &["light * dFdx(b)"]);
+}
+
+#[test]
+fn equal_lanes_of_different_vectors_are_computed_once() {
+    let folder = shader("o = vec4(tan(a.xy), tan(vec2(a.x, b.y)));");
+    assert_lacks(&main_of(&folder, ""), &["vec2(a.x, b.y)"]);
+    rewrites("", "narrow", "o = tan(a) + tan(a.y);", &[], &["tan(a.y)"]);
+    keeps("", "o = tan(a) + tan(vec4(a.x, b.yzw));", &["tan(vec4(a.x, b.yzw))"]);
+    keeps("", "if (s > t) o = tan(a) * exp(b); else o = vec4(tan(a.y) * exp(b.z));", &["tan(a)", "tan(a.y)"]);
+    assert_has(&folder.run("verify x.frag").output(), &["same"]);
+}
+
+#[test]
+fn a_lane_index_that_folds_out_of_range_does_no_harm() {
+    for access in ["o[max(k, 4)] = s;", "o.x = b[max(k, 4)];", "vec4 v = b; v[abs(-k)] = s; o = v;"] {
+        let folder = shader(&format!("o = a; int k = 5; if (count == -12345) {{ {access} }}"));
+        assert_has(&folder.run("verify x.frag").output(), &["same"]);
+    }
+}
+
+#[test]
+fn only_what_every_trip_computes_is_left_out_of_a_loops_size() {
+    let heavy = "sin(a) * cos(b) + tan(a * s) * exp(b * t) - asin(fract(a.wzyx)) * log(abs(b) + 1.0) + P * (V * b)";
+    let looped = |step: &str| format!("o = a; for (int i = 0; i < 6; i++) {{ {step} }}");
+    assert_lacks(&main_of(&shader(&looped(&format!("o = o * o + ({heavy});"))), ""), &["for ("]);
+    keeps("", &looped(&format!("if (o.x > t) o = o * o + ({heavy});")), &["for ("]);
+}
+
+#[test]
 fn a_comparison_that_no_trip_changes_is_made_once() {
     let body = "o = a; for (int i = 0; i < count; i++) { if (b.x < t) o = sin(o); o *= b; }";
     rewrites("", "hoist", body, &["= b.x < t;"], &[]);

@@ -66,6 +66,23 @@ void main() {
 }
 ";
 
+/// The long index must stay in its brackets, and the last product must not come before the loop's test.
+const CHOICES: &str = "\
+precision highp float;
+uniform vec4 table[60];
+uniform mat4 P, V;
+varying vec4 value;
+void main() {
+    vec4 sum = value;
+    mat4 chosen = P;
+    for (int i = 0; i < 50; i++) {
+        sum += table[i < 25 ? i / 2 + i / 3 - i / 5 + i / 7 + i / 11 + i / 13 + i / 17 : i / 4 + i / 6 + i / 9];
+        if (sum.x > 4.0) { chosen = V * V; break; }
+    }
+    gl_FragColor = chosen * vec4(value.xyz, 1.0);
+}
+";
+
 const UNBOUNDED: &str = "\
 #version 330
 uniform int count;
@@ -120,7 +137,7 @@ fn assert_all_link(context: &str, target: &str) {
         let options = format!("{level} --target {target}");
         let quad = translate(&options, "vert", QUAD);
         programs.push([translate(&options, "vert", SKINNING), translate(&options, "frag", LIGHTS)]);
-        programs.push([quad.clone(), translate(&options, "frag", BLUR)]);
+        programs.extend([BLUR, CHOICES].map(|source| [quad.clone(), translate(&options, "frag", source)]));
         for name in ["appendix-a", "arrays", "indices", "integers", "new-spellings", "rounding", "switch"] {
             programs.push([quad.clone(), lunargoo(&format!("{options} test/target-{name}.frag")).output()]);
         }

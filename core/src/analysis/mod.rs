@@ -9,10 +9,12 @@ mod invariance;
 pub mod lanes;
 pub mod precision;
 pub mod ranges;
+mod safety;
 mod term;
 pub mod trips;
 
 pub use cfg::Cfg;
 pub use graph::{Graph, Loop};
 pub use invariance::Invariance;
+pub use safety::can_always_run;
 pub use term::Term;

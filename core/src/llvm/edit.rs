@@ -2,10 +2,21 @@
 
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::debuginfo::{LLVMGetSubprogram, LLVMSetSubprogram};
+use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
 
 use super::{Block, Opcode, Ty, Value, ffi};
 
+unsafe extern "C" {
+    fn lunargoo_split_block(first: LLVMValueRef, name: *const u8, name_length: usize) -> LLVMBasicBlockRef;
+    fn lunargoo_take_edges(block: LLVMBasicBlockRef, from: LLVMBasicBlockRef);
+}
+
 impl Block {
+    /// Tells the phis of its successors that the edges which left `old` now leave it.
+    pub fn take_edges_of(self, old: Self) {
+        ffi!(lunargoo_take_edges(self.0, old.0));
+    }
+
     /// Moves it to the end of another function. The caller mends its operands and its edges.
     pub fn move_to(self, function: Value) {
         assert!(function.is_function());
@@ -35,27 +46,8 @@ impl Value {
 
     /// Moves this instruction and those after it to a new block, to which the old one then jumps.
     pub fn split_block(self, name: &str) -> Block {
-        let head = self.block();
-        assert!(!self.is_phi());
-        let tail = Block::append_to(head.function(), name);
-        tail.move_after(head);
-        // Replacing a block also renames it in its successors' phis. The empty tail has none, so only that lasts.
-        for [old, new] in [[head, tail], [tail, head]] {
-            ffi!(LLVMReplaceAllUsesWith(LLVMBasicBlockAsValue(old.0), LLVMBasicBlockAsValue(new.0)));
-        }
-        // A builder with no source line of its own leaves each instruction the one that it has.
-        let builder = ffi!(LLVMCreateBuilderInContext(LLVMGetValueContext(self.0)));
-        ffi!(LLVMPositionBuilderAtEnd(builder, tail.0));
-        for instruction in std::iter::successors(Some(self), |i| i.next()).collect::<Vec<_>>() {
-            let name = instruction.name();
-            ffi!(LLVMInstructionRemoveFromParent(instruction.0));
-            ffi!(LLVMInsertIntoBuilder(builder, instruction.0));
-            instruction.set_name(&name);
-        }
-        ffi!(LLVMPositionBuilderAtEnd(builder, head.0));
-        ffi!(LLVMBuildBr(builder, tail.0));
-        ffi!(LLVMDisposeBuilder(builder));
-        tail
+        assert!(self.is_instruction() && !self.is_phi());
+        Block(ffi!(lunargoo_split_block(self.0, name.as_ptr(), name.len())))
     }
 
     /// Gives this empty function the blocks and source lines of `other`. The caller replaces the arguments.

@@ -1,11 +1,14 @@
 //! Turns a small `if` that only computes values into selects.
 
-use super::Session;
-use crate::analysis::{Cfg, cost};
+use rustc_hash::FxHashSet;
+
+use super::{Session, joins};
+use crate::analysis::{Cfg, can_always_run, cost};
 use crate::interface::Storage;
-use crate::ir::{Memory, Shader, trace_lane};
-use crate::llvm::{Block, Opcode, Value};
-use crate::ops::{Effects, Op};
+use crate::ir::{Shader, trace_lane};
+use crate::llvm::{Block, Opcode, Pass, Value};
+use crate::ops::Op;
+use crate::target::feature;
 
 /// How much work may be done for the side that is not taken.
 const MAX_WORK: u32 = 12;
@@ -16,8 +19,57 @@ pub(super) fn limit(s: &Session<'_>) -> u32 {
     s.settings.flatten_limit.unwrap_or(MAX_WORK)
 }
 
+/// An `if`, with the block from which each side reaches the join.
+struct Choice {
+    branch: Value,
+    sides: [Block; 2],
+    /// The instructions of both sides.
+    work: Vec<Value>,
+    /// Those of the join for which the sides differ.
+    phis: Vec<Value>,
+}
+
 pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
-    let cfg = Cfg::new(function);
+    flatten_where(s, &Cfg::new(function), |choice| choice.is_small(s))
+}
+
+/// Appendix A of ES 1.00 wants an index that a loop's counter gives to be one expression, at any level.
+pub(super) fn join_indices(s: &Session<'_>, function: Value) -> bool {
+    /// Each round takes one level of nested choices.
+    const MAX_ROUNDS: usize = 8;
+    let round = |_: &usize| {
+        let cfg = Cfg::new(function);
+        let parts = if cfg.loops.is_empty() { FxHashSet::default() } else { parts_of_indices(s.shader, &cfg) };
+        let is_index = |choice: &Choice| matches!(choice.phis[..], [phi] if parts.contains(&phi));
+        let changed = !parts.is_empty() && flatten_where(s, &cfg, is_index);
+        if changed {
+            joins::run_guarded(s, &[Pass::SimplifyCfg]);
+        }
+        changed
+    };
+    !s.target.has(feature::GENERAL_LOOPS) && (0..MAX_ROUNDS).take_while(round).count() > 0
+}
+
+/// What the indices are computed from, short of anything that is read or that a trip hands on.
+fn parts_of_indices(shader: &Shader, cfg: &Cfg) -> FxHashSet<Value> {
+    let mut pending: Vec<Value> = Vec::new();
+    for i in cfg.instructions() {
+        pending.extend(shader.access(i).into_iter().flat_map(|access| access.path));
+        pending.extend(shader.is_call_of(i, Op::Index).then(|| i.operand(1)));
+    }
+    let is_carried = |phi: Value| cfg.node(phi.block()).is_none_or(|node| cfg.loop_headed_by(node).is_some());
+    let mut parts = FxHashSet::default();
+    while let Some(part) = pending.pop() {
+        let is_computed =
+            part.is_instruction() && if part.is_phi() { !is_carried(part) } else { can_always_run(shader, part) };
+        if is_computed && parts.insert(part) {
+            pending.extend(part.operands());
+        }
+    }
+    parts
+}
+
+fn flatten_where(s: &Session<'_>, cfg: &Cfg, is_wanted: impl Fn(&Choice) -> bool) -> bool {
     let mut changed = false;
     for node in cfg.nodes() {
         let branch = cfg.blocks[node].terminator();
@@ -36,46 +88,52 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
         {
             continue;
         }
-        let [if_true, if_false, join] = [if_true, if_false, join].map(|node| cfg.blocks[node]);
-        changed |= flatten(s, branch, [if_true, if_false], join);
+        let choice = Choice::new(branch, [if_true, if_false].map(|node| cfg.blocks[node]), cfg.blocks[join]);
+        let has_aggregate = choice.phis.iter().any(|phi| phi.ty().is_struct_or_array());
+        if !has_aggregate && is_wanted(&choice) && choice.work.iter().all(|&i| can_always_run(s.shader, i)) {
+            choice.flatten(s);
+            changed = true;
+        }
     }
     changed
 }
 
-fn flatten(s: &Session<'_>, branch: Value, sides: [Block; 2], join: Block) -> bool {
-    let own_blocks = sides.into_iter().filter(|&side| side != branch.block());
-    let moved: Vec<Value> =
-        own_blocks.flat_map(|side| side.instructions().filter(move |&i| i != side.terminator())).collect();
-    let chosen = |phi: Value| sides.map(|side| phi.incoming_from(side).expect("both sides lead to the join"));
-    let mut phis = join.phis();
-    phis.retain(|&phi| chosen(phi)[0] != chosen(phi)[1]);
-    // Every invocation takes a branch on uniforms the same way, which then costs little.
-    let max_lanes = if s.settings.flatten_limit.is_none() && is_uniform(s.shader, branch.operand(0), 0) {
-        MAX_LANES / 2
-    } else {
-        MAX_LANES
-    };
-    let is_small = phis.iter().all(|phi| !phi.ty().is_struct_or_array())
-        && phis.iter().map(|&phi| differing_lanes(chosen(phi))).sum::<u32>() <= max_lanes
-        && moved.iter().map(|&i| cost::work(s.shader, i)).sum::<u32>() <= limit(s);
-    if !is_small || !moved.iter().all(|&i| can_always_run(s.shader, i)) {
-        return false;
+impl Choice {
+    fn new(branch: Value, sides: [Block; 2], join: Block) -> Self {
+        let own_blocks = sides.into_iter().filter(|&side| side != branch.block());
+        let work = own_blocks.flat_map(|side| side.instructions().filter(move |&i| i != side.terminator())).collect();
+        let differs = |phi: &Value| phi.incoming_from(sides[0]) != phi.incoming_from(sides[1]);
+        Self { branch, sides, work, phis: join.phis().into_iter().filter(differs).collect() }
     }
-    s.b.move_before(branch);
-    moved.iter().for_each(|&instruction| s.b.take(instruction));
-    let condition = branch.operand(0);
-    for phi in phis {
-        let [if_true, if_false] = chosen(phi);
-        let select = s.b.select(condition, if_true, if_false);
-        s.b.name(select, &crate::ir::source_name(phi).unwrap_or_default());
-        for (index, (_, from)) in (0..).zip(phi.incoming()) {
-            if sides.contains(&from) {
-                phi.set_operand(index, select);
+
+    fn chosen(&self, phi: Value) -> [Value; 2] {
+        self.sides.map(|side| phi.incoming_from(side).expect("both sides lead to the join"))
+    }
+
+    fn is_small(&self, s: &Session<'_>) -> bool {
+        // Every invocation takes a branch on uniforms the same way, which then costs little.
+        let is_cheap = s.settings.flatten_limit.is_none() && is_uniform(s.shader, self.branch.operand(0), 0);
+        let max_lanes = if is_cheap { MAX_LANES / 2 } else { MAX_LANES };
+        self.phis.iter().map(|&phi| differing_lanes(self.chosen(phi))).sum::<u32>() <= max_lanes
+            && self.work.iter().map(|&i| cost::work(s.shader, i)).sum::<u32>() <= limit(s)
+    }
+
+    fn flatten(&self, s: &Session<'_>) {
+        s.b.move_before(self.branch);
+        self.work.iter().for_each(|&instruction| s.b.take(instruction));
+        let condition = self.branch.operand(0);
+        for &phi in &self.phis {
+            let [if_true, if_false] = self.chosen(phi);
+            let select = s.b.select(condition, if_true, if_false);
+            s.b.name(select, &crate::ir::source_name(phi).unwrap_or_default());
+            for (index, (_, from)) in (0..).zip(phi.incoming()) {
+                if self.sides.contains(&from) {
+                    phi.set_operand(index, select);
+                }
             }
         }
+        self.branch.set_operand(0, condition.ty().int(1));
     }
-    branch.set_operand(0, condition.ty().int(1));
-    true
 }
 
 fn is_uniform(shader: &Shader, value: Value, depth: u32) -> bool {
@@ -92,22 +150,4 @@ fn is_uniform(shader: &Shader, value: Value, depth: u32) -> bool {
 
 fn differing_lanes([a, b]: [Value; 2]) -> u32 {
     (0..a.ty().lanes()).filter(|&lane| trace_lane(a, lane) != trace_lane(b, lane)).count() as u32
-}
-
-/// A branch may be all that keeps an index in range, even a constant one if the length is not known yet.
-pub(super) fn can_always_run(shader: &Shader, instruction: Value) -> bool {
-    match (shader.access(instruction), shader.callee(instruction)) {
-        (Some(access), _) => {
-            let is_in_range =
-                access.constant_path().is_some() && access.indexed_types().iter().all(|ty| ty.part_count() > 0);
-            access.callee.op == Op::Load && access.memory == Memory::Constant && is_in_range
-        }
-        (_, Some(callee)) => {
-            callee.op.info().effects == Effects::Pure && !matches!(callee.op, Op::Index | Op::NonUniform)
-        }
-        _ => !matches!(
-            instruction.opcode(),
-            Some(Opcode::LLVMCall | Opcode::LLVMPHI | Opcode::LLVMLoad | Opcode::LLVMStore)
-        ),
-    }
 }

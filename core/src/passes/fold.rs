@@ -9,7 +9,7 @@ use crate::ops::Op;
 use crate::types::Type;
 
 pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
-    let mut changed = bring_indices_into_range(s, function);
+    let mut changed = false;
     for instruction in Cfg::new(function).instructions() {
         let is_call = instruction.called().is_some();
         // Left to LLVM, a chain of its instructions and our calls would fold by one link in each round.
@@ -19,8 +19,14 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
         if !is_call && !takes_part(instruction) {
             continue;
         }
-        // LLVM keeps these, having been told that they write.
         let behaviour = s.shader.behaviour(instruction);
+        if is_call && bring_into_range(s, instruction) {
+            changed = true;
+            if behaviour.writes {
+                continue;
+            }
+        }
+        // LLVM keeps these, having been told that they write.
         if behaviour.reads && !behaviour.writes && !instruction.is_used() {
             instruction.erase();
             changed = true;
@@ -35,27 +41,29 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
 
 /// An index out of range gives some value at run time, but as a constant it would not compile.
 pub(super) fn bring_indices_into_range(s: &Session<'_>, function: Value) -> bool {
-    let mut changed = false;
-    for call in s.shader.calls_in(function, |callee| callee.takes_place() || callee.op == Op::Index) {
-        let indexed: Vec<Type> = match (s.shader.access(call), s.shader.callee(call)) {
-            (Some(access), _) => access.indexed_types(),
-            (_, Some(callee)) if callee.op == Op::Index => vec![callee.parameters[0].1.clone()],
-            _ => continue,
-        };
-        let first = call.operand_count() - indexed.len() as u32;
-        let bad: Vec<u32> = (first..)
-            .zip(&indexed)
-            .filter(|&(i, ty)| verify::is_out_of_range(ty, call.operand(i)))
-            .map(|(i, _)| i)
-            .collect();
-        if !bad.is_empty() && s.shader.behaviour(call).writes {
-            call.replace_with_zero();
-        } else {
-            bad.iter().for_each(|&index| call.set_operand(index, s.b.index(0)));
-        }
-        changed |= !bad.is_empty();
+    let calls = s.shader.calls_in(function, |callee| callee.takes_place() || callee.op == Op::Index);
+    calls.into_iter().fold(false, |changed, call| bring_into_range(s, call) | changed)
+}
+
+/// Whether an index was out of range. A write is then erased.
+fn bring_into_range(s: &Session<'_>, call: Value) -> bool {
+    let indexed: Vec<Type> = match (s.shader.access(call), s.shader.callee(call)) {
+        (Some(access), _) => access.indexed_types(),
+        (_, Some(callee)) if callee.op == Op::Index => vec![callee.parameters[0].1.clone()],
+        _ => return false,
+    };
+    let first = call.operand_count() - indexed.len() as u32;
+    let bad: Vec<u32> = (first..)
+        .zip(&indexed)
+        .filter(|&(i, ty)| verify::is_out_of_range(ty, call.operand(i)))
+        .map(|(i, _)| i)
+        .collect();
+    if !bad.is_empty() && s.shader.behaviour(call).writes {
+        call.replace_with_zero();
+    } else {
+        bad.iter().for_each(|&index| call.set_operand(index, s.b.index(0)));
     }
-    changed
+    !bad.is_empty()
 }
 
 /// `v[1]` becomes a lane of `v`, as `v.y` is from the start.

@@ -69,7 +69,7 @@ impl Knowledge {
 
     /// What `load` would give. It may be a part of what was stored.
     fn value_of(&self, s: &Session<'_>, load: &Access) -> Option<Value> {
-        // The parts of an aggregate would lose the precision of the variable.
+        // No aggregate is forwarded whole, since its parts would lose the precision of the variable.
         let mut held = self.held.iter().filter(|(known, _)| known.root == load.root && !load.ty().is_aggregate());
         held.find_map(|(known, value)| {
             let rest =

@@ -6,8 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Session;
-use super::flatten::can_always_run;
-use crate::analysis::{Cfg, Loop, cost, trips};
+use crate::analysis::{Cfg, Loop, can_always_run, cost, trips};
 use crate::ir::Shader;
 use crate::llvm::Value;
 use crate::ops::Effects;

@@ -9,13 +9,15 @@ use super::{Level, Optimisation, Session};
 use crate::analysis::cost;
 use crate::interface::Storage;
 use crate::ir::Shader;
-use crate::llvm::{Attribute, Value};
+use crate::llvm::{Attribute, Opcode, Value};
 use crate::target::feature;
 
 /// A body this small is no longer than a call.
 const TINY: u32 = 3;
 /// How much the copies of one function may add.
 const GROWTH: u32 = 60;
+/// Once it is inlined, each early `return` nests the rest of a function in an `if`, and drivers limit nesting.
+const MAX_RETURNS: usize = 64;
 
 pub(super) fn run(s: &Session<'_>) {
     let shader = s.shader;
@@ -29,7 +31,8 @@ pub(super) fn run(s: &Session<'_>) {
         };
         let size = instructions.iter().map(size_of).fold(0, u32::saturating_add);
         let further_copies = function.users().count().saturating_sub(1) as u32;
-        let pays = size <= TINY || size.saturating_mul(further_copies) <= growth;
+        let returns = instructions.iter().filter(|i| i.is(Opcode::LLVMRet)).map(|i| i.block().entries()).sum::<usize>();
+        let pays = (size <= TINY || size.saturating_mul(further_copies) <= growth) && returns <= MAX_RETURNS;
         let holds_handle =
             instructions.iter().any(|&i| shader.variable(i).is_some_and(|local| local.ty.contains_opaque()));
         let returns_array = shader.signature(function).is_some_and(|signature| {

@@ -88,7 +88,8 @@ impl<'s> Pipeline<'s> {
         s.check("exact")?;
         s.each("switches", legalise::lower_missing_switches)?;
         s.each("integers", integers::hide)?;
-        s.each("markers", markers::tidy).map(drop)
+        s.each("markers", markers::tidy)?;
+        s.each("indices", flatten::join_indices).map(drop)
     }
 
     /// It may run again after a change.

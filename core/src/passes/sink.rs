@@ -3,37 +3,45 @@
 //! The text `c ? a : b` is a branch already, but only what is written in place would be in it. A value that a
 //! side uses twice would get a variable, and be computed before the branch for both sides.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Session;
-use super::flatten::{self, can_always_run};
-use crate::analysis::{Cfg, cost};
+use super::flatten;
+use crate::analysis::{Cfg, can_always_run, cost};
 use crate::llvm::{Block, Opcode, Value};
 use crate::target::feature;
 
 /// Keeps the pass linear where selects are nested.
 const MAX_MOVED: usize = 256;
+/// Drivers limit how deep branches may nest.
+const MAX_DEPTH: u32 = 4;
 
 pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
     let cfg = Cfg::new(function);
     // A loop's test stays one expression, as must the indices in a loop of ES 1.00.
-    let may_split = |&node: &usize| match s.target.has(feature::GENERAL_LOOPS) {
+    let has_general_loops = s.target.has(feature::GENERAL_LOOPS);
+    let may_split = |&node: &usize| match has_general_loops {
         true => cfg.loop_headed_by(node).is_none(),
         false => cfg.loop_of[node].is_none(),
     };
-    let is_choice = |i: &Value| i.is(Opcode::LLVMSelect) && !i.operand(0).ty().is_vector() && !i.ty().is_bool();
-    let mut changed = false;
+    let is_choice = |i: &Value| {
+        let may_be_index = !has_general_loops && i.ty().int_bits().is_some();
+        i.is(Opcode::LLVMSelect) && !i.operand(0).ty().is_vector() && !i.ty().is_bool() && !may_be_index
+    };
+    let mut depths: FxHashMap<Block, u32> = FxHashMap::default();
     for node in cfg.nodes().filter(may_split) {
         let selects: Vec<Value> = cfg.blocks[node].instructions().filter(is_choice).collect();
         for select in selects.into_iter().rev() {
+            let depth = depths.get(&select.block()).map_or(1, |outer| outer + 1);
             let sides = [1, 2].map(|side| behind(s, select, side));
-            if sides.iter().any(|side| pays(s, side)) {
-                branch(s, select, sides);
-                changed = true;
+            // What is invariant keeps its control flow, whatever else uses its parts.
+            let is_exact = |&i: &Value| s.shader.callee(i).is_some_and(|callee| callee.is_exact);
+            if depth <= MAX_DEPTH && sides.iter().any(|side| pays(s, side)) && !sides.iter().flatten().any(is_exact) {
+                depths.extend(branch(s, select, sides).map(|arm| (arm, depth)));
             }
         }
     }
-    changed
+    !depths.is_empty()
 }
 
 /// What only one side of `select` needs, in its block. Each comes before its operands.
@@ -59,7 +67,7 @@ fn pays(s: &Session<'_>, side: &[Value]) -> bool {
     side.iter().any(is_shared) && side.iter().map(work).sum::<u32>() > flatten::limit(s).saturating_mul(2)
 }
 
-fn branch(s: &Session<'_>, select: Value, sides: [Vec<Value>; 2]) {
+fn branch(s: &Session<'_>, select: Value, sides: [Vec<Value>; 2]) -> [Block; 2] {
     let (b, head) = (&s.b, select.block());
     let join = select.split_block("join");
     let arms = sides.map(|moved| {
@@ -77,4 +85,5 @@ fn branch(s: &Session<'_>, select: Value, sides: [Vec<Value>; 2]) {
     let phi = b.phi(select.ty());
     (1..).zip(arms).for_each(|(side, arm)| phi.add_incoming(select.operand(side), arm));
     select.replace_with(phi);
+    arms
 }

@@ -50,8 +50,10 @@ fn pays(shader: &Shader, cfg: &Cfg, of: &Loop, bound: &Bound) -> bool {
     };
     // The marker, the test, its branch and the step all go.
     const OVERHEAD: u32 = 5;
-    // The copies share what no trip changes, and it would have been hoisted otherwise.
-    let invariants: FxHashSet<Value> = hoist::invariants(shader, cfg, of).into_iter().collect();
+    // The copies share what every trip computes alike, and it would have been hoisted otherwise.
+    let is_on_every_trip = |i: &Value| cfg.node(i.block()).is_some_and(|node| cfg.dominates(node, of.latches[0]));
+    let invariants: FxHashSet<Value> =
+        hoist::invariants(shader, cfg, of).into_iter().filter(is_on_every_trip).collect();
     let copied = body.iter().filter(|i| !invariants.contains(i));
     let size = copied.map(|&i| cost::size(shader, i)).sum::<u32>().saturating_sub(OVERHEAD).max(1);
     bound.trips <= 1

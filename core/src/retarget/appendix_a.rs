@@ -22,16 +22,20 @@ impl<'s> Indices<'s> {
     }
 
     pub fn allows(&self, index: Value) -> bool {
-        self.allows_within(index, 0)
-    }
-
-    fn allows_within(&self, value: Value, depth: u32) -> bool {
-        const MAX_DEPTH: u32 = 8;
-        let computes =
-            || self.shader.op(value).is_some_and(|op| op.info().effects == Effects::Pure) && depth < MAX_DEPTH;
-        value.is_constant()
-            || self.counters.contains(&value)
-            || (computes() && value.operands().all(|operand| self.allows_within(operand, depth + 1)))
+        /// Fewer operators and operands than the structurizer will leave in the brackets.
+        const MAX_SIZE: usize = 150;
+        let mut pending = vec![index];
+        for _ in 0..MAX_SIZE {
+            match pending.pop() {
+                None => return true,
+                Some(value) if value.is_constant() || self.counters.contains(&value) => {}
+                Some(value) if self.shader.op(value).is_some_and(|op| op.info().effects == Effects::Pure) => {
+                    pending.extend(value.operands());
+                }
+                Some(_) => return false,
+            }
+        }
+        false
     }
 
     /// The places in the path whose indices WebGL 1 refuses.

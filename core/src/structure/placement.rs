@@ -14,6 +14,8 @@ use crate::target::{Target, feature};
 
 /// A statement with more operators and operands is hard to read, and may overflow an old driver's parser.
 const MAX_SIZE: u32 = 40;
+/// For an index that ES 1.00 wants in one piece. What it uses twice is written twice, so this bounds the text.
+const MAX_INDEX_SIZE: u32 = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Placement {
@@ -58,7 +60,7 @@ pub(super) fn decide(dag: &Dag, cfg: &Cfg, target: &Target) -> Vec<Placement> {
             uses[value].add(Uses { is_conditional, count: 1 + u32::from(shapes_loop), ..at_end });
         }
     }
-    let is_free = free_nodes(dag, &uses, target);
+    let mut is_free = free_nodes(dag, &uses, target);
     let is_from_counters = if target.has(feature::GENERAL_LOOPS) { Vec::new() } else { counter_expressions(dag) };
 
     let mut places = vec![Placement::Unused; dag.nodes.len()];
@@ -80,14 +82,14 @@ pub(super) fn decide(dag: &Dag, cfg: &Cfg, target: &Target) -> Vec<Placement> {
                 && used.position <= must_run_by
                 && !(used.is_conditional && node.behaviour.is_convergent);
             // Appendix A of ES 1.00 wants to see the loop's index in the brackets.
-            let is_constant_index = used.is_index && is_from_counters.get(id) == Some(&true);
+            is_free[id] |= used.is_index && is_from_counters.get(id) == Some(&true);
             places[id] = match node.form {
                 _ if node.behaviour.writes && used.count == 0 => Placement::Statement,
                 Form::Phi => Placement::Named,
                 _ if used.count == 0 => continue,
                 Form::Precise | Form::Output | Form::Copy => Placement::Named,
                 _ if node.behaviour.writes || needs_variable(node, target) => Placement::Named,
-                _ if can_move || is_free[id] || is_constant_index => Placement::InPlace,
+                _ if can_move || is_free[id] => Placement::InPlace,
                 _ => Placement::Named,
             };
             let site = if places[id] == Placement::InPlace { used } else { Uses::root(index, position) };
@@ -182,7 +184,7 @@ fn free_nodes(dag: &Dag, root_uses: &[Uses], target: &Target) -> Vec<bool> {
     is_free
 }
 
-/// The nodes that are computed from loop counters and constants alone, in a few steps.
+/// The nodes that are computed from loop counters and constants alone.
 fn counter_expressions(dag: &Dag) -> Vec<bool> {
     let mut sizes: Vec<Option<u32>> = vec![None; dag.nodes.len()];
     for &id in dag.blocks.iter().flat_map(|block| &block.nodes) {
@@ -190,7 +192,7 @@ fn counter_expressions(dag: &Dag) -> Vec<bool> {
         let computes = matches!(node.form, Form::Hold | Form::Expr(Kind::Constant(_) | Kind::Construct | Kind::Op(..)));
         let size = node.operands.iter().try_fold(1, |size, &operand| Some(size + sizes[operand]?));
         sizes[id] = size.filter(|&size| {
-            size <= MAX_SIZE / 2 && (node.is_counter || (computes && node.behaviour == Default::default()))
+            size <= MAX_INDEX_SIZE && (node.is_counter || (computes && node.behaviour == Default::default()))
         });
     }
     sizes.iter().map(Option::is_some).collect()

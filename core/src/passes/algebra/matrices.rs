@@ -1,11 +1,11 @@
 //! Products of matrices that end in a vector.
 
 use super::Rewriter;
+use super::ways::Ways;
 use crate::analysis::{Term, cost};
 use crate::ir::{Typed, trace_lane};
 use crate::llvm::{Opcode, Value};
 use crate::ops::Op;
-use crate::passes::flatten::can_always_run;
 use crate::types::Type;
 
 /// A matrix and a vector, in either order.
@@ -173,60 +173,16 @@ pub fn chain(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 /// A vector meets a matrix in the branch that chose it, if that lets it go through a chain there.
 pub fn chain_in_branch(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     let Applied { matrix, vector, is_matrix_first } = Applied::of(term)?;
-    let choice = Some(matrix.value).filter(|choice| choice.is_phi() && choice.has_one_use())?;
-    let join = r.cfg.node(choice.block()).filter(|&join| r.cfg.loop_headed_by(join).is_none())?;
-    // An `if` with no `else` does that way's product before it, which the chain still pays for.
-    let is_lone_if = |from: usize| from == r.cfg.dominator[join] && choice.operand_count() == 2;
-    let is_own_way = |&from: &usize| {
-        (r.cfg.successors[from].len() == 1 || is_lone_if(from)) && r.cfg.loop_of[from] == r.cfg.loop_of[join]
-    };
-    let chains = choice.operands().filter(|&way| r.only(Op::MatrixProduct, &matrix.with(way)).is_some()).count();
+    let choice = matrix.value;
+    let ways = Ways::of(r, choice, term.value)?;
+    let chains: Vec<Value> =
+        choice.operands().filter(|&way| r.only(Op::MatrixProduct, &matrix.with(way)).is_some()).collect();
     // A chain saves two products with a vector, and each other way adds one to the text.
-    let pays = chains * 2 >= choice.operands().len() && r.is_in_same_loop(choice, term.value);
-    let is_hoisted =
-        |way: Value| r.only(Op::MatrixProduct, &matrix.with(way)).is_some() && r.changes_less_often(way, choice);
-    if !pays || !r.cfg.predecessors[join].iter().all(is_own_way) || choice.operands().any(is_hoisted) {
+    if chains.len() * 2 < choice.operands().len() || chains.iter().any(|&way| r.changes_less_often(way, choice)) {
         return None;
     }
-    let mut moved = Vec::new();
-    let branch = r.cfg.blocks[r.cfg.dominator[join]].terminator();
-    gather_for(r, branch, vector.value, &mut moved)?;
-    r.b.move_before(branch);
-    let mut copies: Vec<(Value, Value)> = Vec::new();
-    let copy_of = |copies: &[(Value, Value)], old: Value| copies.iter().find(|c| c.0 == old).map_or(old, |c| c.1);
-    for old in moved {
-        let copy = r.b.copy(old);
-        (0..).zip(old.operands()).for_each(|(index, operand)| copy.set_operand(index, copy_of(&copies, operand)));
-        copies.push((old, copy));
-    }
-    let vector = vector.with(copy_of(&copies, vector.value));
-    r.b.move_before(choice);
-    let result = r.b.phi(term.value.ty());
-    for (way, from) in choice.incoming() {
-        r.b.move_before(from.terminator());
-        result.add_incoming(apply(r, &matrix.with(way), &vector, is_matrix_first).value, from);
-    }
-    Some(result)
-}
-
-/// The free instructions that must be repeated before `place` for `value` to be at hand there, operands first.
-fn gather_for(r: &Rewriter<'_>, place: Value, value: Value, found: &mut Vec<Value>) -> Option<()> {
-    const MAX_REPEATED: usize = 12;
-    let mut pending = vec![(value, false)];
-    while let Some((value, has_operands)) = pending.pop() {
-        if !value.is_instruction() || r.dominates(value, place) || found.contains(&value) {
-            continue;
-        }
-        let is_free = can_always_run(r.s.shader, value) && cost::work(r.s.shader, value) == 0;
-        (is_free && found.len() + pending.len() < MAX_REPEATED).then_some(())?;
-        match has_operands {
-            true => found.push(value),
-            false => {
-                pending.extend([(value, true)].into_iter().chain(value.operands().map(|operand| (operand, false))))
-            }
-        }
-    }
-    Some(())
+    let vector = vector.with(ways.early(vector.value, ways.fork(), |i| cost::work(r.s.shader, i) == 0)?);
+    Some(ways.map(term, |way| apply(r, &matrix.with(way), &vector, is_matrix_first).value))
 }
 
 /// `(a * b)[i]` is `a * b[i]`, which has the same terms in the same order.

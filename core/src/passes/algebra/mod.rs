@@ -10,6 +10,7 @@ mod inverses;
 mod matrices;
 mod powers;
 mod sparse;
+mod ways;
 
 pub(super) use matrices::{Applied, apply as apply_matrix, built_column};
 
@@ -94,6 +95,7 @@ const RULES: &[Rule] = {
         rule(&[IntBitsToFloat, UintBitsToFloat, FloatBitsToInt, FloatBitsToUint, Transpose], Nothing, O::Identities, identities::undone),
         rule(&[Add, Subtract, Multiply, Dot, MatrixProduct], Identity, O::Identities, identities::neutral_operand),
         rule(&[Subtract], Identity, O::Identities, identities::mirrored_difference),
+        rule(&[Add, Subtract, Multiply], Identity, O::Sink, ways::zero_on_one_way),
         rule(&[Mix], Identity, O::Identities, identities::mix_at_an_end),
         rule(&[Mix], Identity, O::Identities, identities::mix_as_choice),
         rule(&[Mix], NoOverflow, O::Identities, identities::mix_of_constants),

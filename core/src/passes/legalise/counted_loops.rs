@@ -3,9 +3,10 @@
 
 use super::Session;
 use super::control::move_edge;
+use crate::analysis::can_always_run;
 use crate::analysis::{Cfg, Loop, trips};
 use crate::llvm::{Block, Opcode, Value};
-use crate::passes::{flatten, slots};
+use crate::passes::slots;
 use crate::types::Type;
 
 pub(super) fn shape(s: &Session<'_>, function: Value) {
@@ -65,7 +66,7 @@ fn move_results_out_of_headers(s: &Session<'_>, function: Value) {
             // A block that the graph does not know is the new exit of another loop, perhaps inside this one.
             let is_later =
                 |user: Value| results.contains(&user) || cfg.node(user.block()).is_some_and(|node| !of.contains(node));
-            if i.is_used() && flatten::can_always_run(s.shader, i) && i.users().all(is_later) {
+            if i.is_used() && can_always_run(s.shader, i) && i.users().all(is_later) {
                 results.push(i);
             }
         }

@@ -4,9 +4,11 @@
 //! (a * b).xz            a.xz * b.xz
 //! vec3(s) * vec3(t)     vec3(s * t)
 //! v * vec3(2, 2, 1)     vec3(v.xy * 2.0, v.z)
+//! v + 1.0, v + vec2(1, 2)      t = v + 1.0, vec2(t.x, v.y + 2.0)
 //! ```
 
 mod products;
+mod shared;
 
 use rustc_hash::FxHashMap;
 
@@ -16,6 +18,7 @@ use crate::analysis::lanes::{self, is_per_lane};
 use crate::ir::{Callee, Native, trace_lane};
 use crate::llvm::{Opcode, Value};
 use crate::ops::Op;
+use shared::{Done, LaneWork};
 
 pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
     let mut allowance = products::MAX_WRITTEN_OUT;
@@ -30,12 +33,18 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
 fn narrow_all(s: &Session<'_>, function: Value, allowance: &mut u32) -> bool {
     let r = Rewriter::new(s, function);
     let demanded = lanes::demanded(s.shader, &r.instructions);
-    for (instruction, mask) in
-        r.instructions.iter().filter(|i| i.is_used()).filter_map(|i| Some((*i, *demanded.get(i)?)))
-    {
+    let mut done = Done::default();
+    for &instruction in r.instructions.iter().filter(|i| i.is_used()) {
+        let is_scalar = !instruction.ty().is_vector();
+        let Some(mask) =
+            (if is_scalar { instruction.ty().is_float().then_some(1) } else { demanded.get(&instruction).copied() })
+        else {
+            continue;
+        };
         r.visit(instruction);
         let new = match is_per_lane(s.shader, instruction) {
-            true => narrow(&r, instruction, mask),
+            true => narrow(&r, instruction, mask, &mut done),
+            false if is_scalar => share_scalar(&r, instruction, &mut done),
             false => r
                 .term(instruction)
                 .filter(|_| s.settings.wants(Optimisation::Matrices))
@@ -46,6 +55,15 @@ fn narrow_all(s: &Session<'_>, function: Value, allowance: &mut u32) -> bool {
     r.finish()
 }
 
+fn share_scalar(r: &Rewriter<'_>, instruction: Value, done: &mut Done) -> Option<Value> {
+    let work = LaneWork::of(r, instruction)?[0];
+    let found = done.find(r, &work, instruction);
+    if found.is_none() {
+        done.add(work, instruction, instruction, 0);
+    }
+    found.map(|(value, lane)| r.b.extract(value, lane))
+}
+
 /// Where a lane of the result is to come from.
 enum Lane {
     Unused,
@@ -54,11 +72,19 @@ enum Lane {
     Of(Value, u32),
 }
 
-fn narrow(r: &Rewriter<'_>, instruction: Value, mask: u32) -> Option<Value> {
+fn narrow(r: &Rewriter<'_>, instruction: Value, mask: u32, done: &mut Done) -> Option<Value> {
     let (b, width) = (r.b, instruction.ty().lanes());
     let inputs = |lane: u32| -> Vec<_> {
         instruction.operands().filter(|o| o.ty().is_vector()).map(|o| trace_lane(o, lane)).collect()
     };
+    let work = LaneWork::of(r, instruction).unwrap_or_default();
+    let mut earlier: Vec<Option<Lane>> =
+        work.iter().map(|work| done.find(r, work, instruction).map(|(value, lane)| Lane::Of(value, lane))).collect();
+    // Taking a vector apart costs text, and moves on a GPU that computes whole vectors.
+    let saved = (0..).zip(&earlier).filter(|(lane, found)| mask >> lane & 1 == 1 && found.is_some()).count() as u32;
+    if saved * 2 < mask.count_ones() {
+        earlier.clear();
+    }
     let mut kept: Vec<u32> = Vec::new();
     let mut computed = |lane: u32| match kept.iter().position(|&earlier| inputs(earlier) == inputs(lane)) {
         Some(earlier) => Lane::Computed(earlier as u32),
@@ -71,10 +97,16 @@ fn narrow(r: &Rewriter<'_>, instruction: Value, mask: u32) -> Option<Value> {
         0 => Lane::Unused,
         _ => known_lane(r, instruction, lane)
             .or_else(|| unchosen_lane(instruction, lane))
+            .or_else(|| earlier.get_mut(lane as usize)?.take())
             .unwrap_or_else(|| computed(lane)),
     };
     let plan: Vec<Lane> = (0..width).map(source).collect();
+    let mut note = |value: Value| {
+        let computed = (0..).zip(&kept).filter_map(|(index, &lane)| Some((index, *work.get(lane as usize)?)));
+        computed.for_each(|(index, work)| done.add(work, instruction, value, index));
+    };
     if kept.len() as u32 == width {
+        note(instruction);
         return None;
     }
 
@@ -82,6 +114,7 @@ fn narrow(r: &Rewriter<'_>, instruction: Value, mask: u32) -> Option<Value> {
         b.move_before(instruction.block().start());
     }
     let narrowed = if kept.is_empty() { instruction.ty().poison() } else { rebuild(r.s, instruction, &kept)? };
+    note(narrowed);
     b.name(narrowed, &crate::ir::source_name(instruction).unwrap_or_default());
     let pick = |source: &Lane| match source {
         Lane::Unused => instruction.ty().lane().poison(),

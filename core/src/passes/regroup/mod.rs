@@ -18,7 +18,6 @@ pub(super) use sums_in_loops::run as run_on_loops;
 
 use super::rewriter::Rewriter;
 use super::{FloatMode, Level, Optimisation, Session};
-use crate::analysis::Invariance;
 use crate::llvm::Value;
 use crate::types::{Precision, Type};
 use form::Product;
@@ -30,7 +29,6 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
         return false;
     }
     let r = Rewriter::new(s, function);
-    let invariance = Invariance::new(s.shader, &r.cfg);
     let opens_sums = s.settings.float == FloatMode::Fast && s.settings.wants(Optimisation::Factor);
     let mut absorbed = FxHashSet::default();
     for &root in r.instructions.iter().rev() {
@@ -38,7 +36,7 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
             continue;
         }
         r.visit(root);
-        let mut reader = Reader::new(&r, &invariance, root, opens_sums);
+        let mut reader = Reader::new(&r, root, opens_sums);
         let Some((written, ty)) = reader.read_root() else { continue };
         let may_regroup = r.may_regroup(&ty) || is_small_throughout(&r, &written);
         let cheaper = may_regroup.then(|| cheapest(&r, &written, &ty, opens_sums)).flatten();

@@ -11,11 +11,10 @@ use rustc_hash::FxHashMap;
 
 use super::form::{Factor, Product};
 use super::tree::{Reader, Tree};
-use crate::analysis::{Invariance, Loop, trips};
+use crate::analysis::{Loop, can_always_run, trips};
 use crate::ir::Typed;
 use crate::llvm::{Block, Value};
 use crate::ops::Op;
-use crate::passes::flatten::can_always_run;
 use crate::passes::rewriter::Rewriter;
 use crate::passes::{FloatMode, Session};
 use crate::types::Type;
@@ -28,7 +27,6 @@ pub(in crate::passes) fn run(s: &Session<'_>, function: Value) -> bool {
         return false;
     }
     let r = Rewriter::new(s, function);
-    let invariance = Invariance::new(s.shader, &r.cfg);
     // One sum for each nest at a time, since the sums of an inner loop may be part of it.
     let mut done: Vec<&Loop> = Vec::new();
     let mut loops: Vec<&Loop> = r.cfg.loops.iter().collect();
@@ -36,7 +34,7 @@ pub(in crate::passes) fn run(s: &Session<'_>, function: Value) -> bool {
     for of in loops {
         let is_in_done = done.iter().any(|outer| outer.contains(of.header));
         let sums = r.cfg.blocks[of.header].phis().into_iter().filter(|phi| phi.ty().is_float() && !is_in_done);
-        if sums.filter_map(|phi| Sum::find(&r, &invariance, of, phi)?.rewrite()).count() > 0 {
+        if sums.filter_map(|phi| Sum::find(&r, of, phi)?.rewrite()).count() > 0 {
             done.push(of);
         }
     }
@@ -46,7 +44,6 @@ pub(in crate::passes) fn run(s: &Session<'_>, function: Value) -> bool {
 /// The values that hold the running sum, and those that hold what is added to it.
 struct Sum<'r> {
     r: &'r Rewriter<'r>,
-    invariance: &'r Invariance,
     of: &'r Loop,
     entry: Block,
     header: Value,
@@ -58,13 +55,13 @@ struct Sum<'r> {
 }
 
 impl<'r> Sum<'r> {
-    fn find(r: &'r Rewriter<'r>, invariance: &'r Invariance, of: &'r Loop, header: Value) -> Option<Self> {
+    fn find(r: &'r Rewriter<'r>, of: &'r Loop, header: Value) -> Option<Self> {
         let (entry, ty) = (r.cfg.entry_of(of)?, r.s.shader.glsl_type(header.ty())?);
         r.visit(header);
         if !r.may_regroup(&ty) || r.is_fragile(header) || !header.is_used() {
             return None;
         }
-        let mut sum = Self { r, invariance, of, entry, header, ty, members: vec![header], terms: Vec::new() };
+        let mut sum = Self { r, of, entry, header, ty, members: vec![header], terms: Vec::new() };
         let mut next = 0;
         while let Some(&member) = sum.members.get(next) {
             for user in member.users().filter(|&user| r.cfg.is_defined_in(user, of)) {
@@ -105,7 +102,7 @@ impl<'r> Sum<'r> {
             self.members.push(term);
             term.operands().for_each(|chosen| self.add_term(term, chosen));
         } else if term != term.ty().zero() {
-            let tree = Reader::new(r, self.invariance, taker, false).read(&Typed::new(term, self.ty.clone()));
+            let tree = Reader::new(r, taker, false).read(&Typed::new(term, self.ty.clone()));
             self.terms.push((taker, term, tree));
         }
     }

@@ -1,6 +1,6 @@
 //! Float arithmetic in one order of evaluation: read from the IR, priced, and written back.
 
-use crate::analysis::{Invariance, Term};
+use crate::analysis::Term;
 use crate::ir::Typed;
 use crate::llvm::{Opcode, Value};
 use crate::ops::Op;
@@ -150,7 +150,6 @@ impl Tree {
 /// Reads the operations that only one root uses.
 pub struct Reader<'r> {
     r: &'r Rewriter<'r>,
-    invariance: &'r Invariance,
     root: Value,
     opens_sums: bool,
     pub opened: Vec<Value>,
@@ -159,8 +158,8 @@ pub struct Reader<'r> {
 }
 
 impl<'r> Reader<'r> {
-    pub fn new(r: &'r Rewriter<'r>, invariance: &'r Invariance, root: Value, opens_sums: bool) -> Self {
-        Self { r, invariance, root, opens_sums, opened: Vec::new(), divisors: 0 }
+    pub fn new(r: &'r Rewriter<'r>, root: Value, opens_sums: bool) -> Self {
+        Self { r, root, opens_sums, opened: Vec::new(), divisors: 0 }
     }
 
     pub fn read_root(&mut self) -> Option<(Tree, Type)> {
@@ -225,7 +224,7 @@ impl<'r> Reader<'r> {
         };
         let term = (lane.is_none() && is_sole_route(value.value, source)).then(|| r.term(source)).flatten();
         let opened = term.filter(|_| r.is_in_same_loop(source, self.root)).and_then(|term| self.open(&term));
-        opened.unwrap_or(Tree::Leaf(Leaf { value: source, lane, level: self.invariance.level(source) }))
+        opened.unwrap_or(Tree::Leaf(Leaf { value: source, lane, level: r.invariance().level(source) }))
     }
 }
 

@@ -47,18 +47,8 @@ fn make_room_before_loops(s: &Session<'_>, function: Value) {
         test.erase();
         b.move_to_end(room);
         b.jump(header);
-        hand_over_edges(s, entry, room);
+        room.take_edges_of(entry);
     }
-}
-
-/// The edges that now leave `new` used to leave `old`.
-fn hand_over_edges(s: &Session<'_>, old: Block, new: Block) {
-    let successors = new.function().blocks().filter(|block| new.successors().contains(block));
-    s.rewrite(successors.flat_map(Block::phis).collect::<Vec<_>>(), |phi| {
-        let moved = s.b.phi(phi.ty());
-        phi.incoming().for_each(|(value, from)| moved.add_incoming(value, if from == old { new } else { from }));
-        Some(moved)
-    });
 }
 
 /// The `discard` of a block that does nothing else that matters.
@@ -155,10 +145,8 @@ fn move_up(s: &Session<'_>, test: Value, side: usize, kill: Value) {
     walk.carried[..count].iter().rev().for_each(|&i| b.take(i));
 
     let (before, onward) = (place.block(), test.block().successors()[1 - side]);
-    let [killing, after] = ["discard", "kept"].map(|name| Block::append_to(function, name));
-    let rest: Vec<Value> = std::iter::successors(Some(place), |i| i.next()).collect();
-    b.move_to_end(after);
-    rest.into_iter().for_each(|i| b.take(i));
+    let (killing, after) = (Block::append_to(function, "discard"), place.split_block("kept"));
+    before.terminator().erase();
     b.move_to_end(before);
     if side == 0 {
         b.branch(condition, killing, after);
@@ -171,5 +159,4 @@ fn move_up(s: &Session<'_>, test: Value, side: usize, kill: Value) {
     b.move_before(test);
     b.jump(onward);
     test.erase();
-    hand_over_edges(s, before, after);
 }

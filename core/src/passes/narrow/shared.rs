@@ -1,0 +1,57 @@
+//! Value numbering for single lanes. LLVM's sees nothing alike in `uv + vec2(d, -d)` and `uv + vec2(d, d)`.
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::trace_lane;
+use crate::llvm::Value;
+use crate::ops::{Effects, Op};
+use crate::passes::rewriter::Rewriter;
+use crate::types::Precision;
+
+/// An operation on one lane, with where each of its operands comes from.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct LaneWork(Op, Precision, [Option<(Value, u32)>; 3]);
+
+impl LaneWork {
+    /// For each lane of the instruction at hand, if that is float arithmetic which may be shared.
+    pub fn of(r: &Rewriter<'_>, instruction: Value) -> Option<Vec<Self>> {
+        let shader = r.s.shader;
+        let op = shader.op(instruction).filter(|_| instruction.ty().is_float())?;
+        let (info, scalar) = (op.info(), instruction.ty().lane());
+        let is_plain = info.per_lane && info.effects == Effects::Pure && info.cost > 0;
+        let takes_floats = instruction.operand_count() <= 3 && instruction.operands().all(|x| x.ty().lane() == scalar);
+        if !is_plain || !takes_floats || shader.callee(instruction).is_some_and(|callee| callee.is_exact) {
+            return None;
+        }
+        let work = |lane: u32| {
+            let mut inputs = [None; 3];
+            for (input, operand) in inputs.iter_mut().zip(instruction.operands()) {
+                *input = trace_lane(operand, if operand.ty().is_vector() { lane } else { 0 });
+            }
+            Self(op, r.precision(), inputs)
+        };
+        Some((0..instruction.ty().lanes()).map(work).collect())
+    }
+}
+
+struct Place {
+    /// The instruction as it was before narrowing, whose position is known.
+    written: Value,
+    value: Value,
+    lane: u32,
+}
+
+/// The latest place in which each piece of work was done.
+#[derive(Default)]
+pub struct Done(FxHashMap<LaneWork, Place>);
+
+impl Done {
+    pub fn add(&mut self, work: LaneWork, written: Value, value: Value, lane: u32) {
+        self.0.insert(work, Place { written, value, lane });
+    }
+
+    pub fn find(&self, r: &Rewriter<'_>, work: &LaneWork, user: Value) -> Option<(Value, u32)> {
+        let place = self.0.get(work).filter(|place| place.value.is_used())?;
+        r.dominates(place.written, user).then_some((place.value, place.lane))
+    }
+}

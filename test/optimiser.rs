@@ -269,6 +269,8 @@ fn a_sum_or_a_product_with_zero_is_not_computed() {
     rewrites("", "sink", &format!("{lit} o = a + light;"), &[" = a;"], &["0.0"]);
     rewrites("", "sink", &format!("{lit} o = a - light;"), &[" = a;"], &["0.0"]);
     rewrites("", "sink", &format!("{lit} o = light * b.wzyx;"), &[" = b.wzyx * (tan("], &[]);
+    let shared = format!("{lit} float k = normalize(exp(b)).y; o = light * k; o.x += sin(k);");
+    assert_eq!(main_of(&shader(&shared), "").matches("exp(").count(), 1);
     keeps("", &format!("{lit} o = light - a;"), &["light - a"]);
     keeps("--float strict", &format!("{lit} o = light * b;"), &["light * b"]);
     keeps("", &format!("{lit} o = light * dFdx(b);"), &["light * dFdx(b)"]);
@@ -282,6 +284,18 @@ fn equal_lanes_of_different_vectors_are_computed_once() {
     keeps("", "o = tan(a) + tan(vec4(a.x, b.yzw));", &["tan(vec4(a.x, b.yzw))"]);
     keeps("", "if (s > t) o = tan(a) * exp(b); else o = vec4(tan(a.y) * exp(b.z));", &["tan(a)", "tan(a.y)"]);
     assert_has(&folder.run("verify x.frag").output(), &["same"]);
+}
+
+#[test]
+fn a_chain_of_conditions_needs_no_brackets() {
+    keeps("", "o = vec4(a.x > s || (a.y > t || b.x > b.y));", &["a.x > s || a.y > t || b.x > b.y"]);
+}
+
+#[test]
+fn the_lanes_of_a_texel_are_widened_together() {
+    let text = "#version 300 es\nprecision highp float; uniform sampler2D image; in vec2 uv; out float o;
+        void main() { vec2 h = texture(image, uv).xy; o = h.y * 1.9 + h.x; }";
+    assert_has(&main_of(&Folder::with(&[("x.frag", text)]), ""), &["vec2 h = texture(image, uv).xy;"]);
 }
 
 #[test]

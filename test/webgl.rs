@@ -83,6 +83,21 @@ void main() {
 }
 ";
 
+/// The step and the index each equal a lane of a vector that is not made of counters.
+const LANES: &str = "\
+precision highp float;
+uniform vec4 table[60];
+varying vec4 value;
+void main() {
+    vec4 sum = value;
+    for (float f = 0.0; f < 50.0; f += 1.0) {
+        vec2 next = vec2(f, sum.y) + 1.0, middle = vec2(f, sum.z) * 0.5;
+        sum = sin(vec4(next, middle)) + table[int(f * 0.5)] + sum * dot(next, middle);
+    }
+    gl_FragColor = sum;
+}
+";
+
 const UNBOUNDED: &str = "\
 #version 330
 uniform int count;
@@ -137,7 +152,7 @@ fn assert_all_link(context: &str, target: &str) {
         let options = format!("{level} --target {target}");
         let quad = translate(&options, "vert", QUAD);
         programs.push([translate(&options, "vert", SKINNING), translate(&options, "frag", LIGHTS)]);
-        programs.extend([BLUR, CHOICES].map(|source| [quad.clone(), translate(&options, "frag", source)]));
+        programs.extend([BLUR, CHOICES, LANES].map(|source| [quad.clone(), translate(&options, "frag", source)]));
         for name in ["appendix-a", "arrays", "indices", "integers", "new-spellings", "rounding", "switch"] {
             programs.push([quad.clone(), lunargoo(&format!("{options} test/target-{name}.frag")).output()]);
         }

@@ -3,6 +3,7 @@
 pub mod bits;
 mod cfg;
 pub mod cost;
+pub mod counters;
 pub mod fragile;
 mod graph;
 mod invariance;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Session, joins};
-use crate::analysis::{Cfg, can_always_run, cost};
+use crate::analysis::{Cfg, can_always_run, cost, counters};
 use crate::interface::Storage;
 use crate::ir::{Shader, trace_lane};
 use crate::llvm::{Block, Opcode, Pass, Value};
@@ -36,10 +36,10 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
 /// Appendix A of ES 1.00 wants an index that a loop's counter gives to be one expression, at any level.
 pub(super) fn join_indices(s: &Session<'_>, function: Value) -> bool {
     /// Each round takes one level of nested choices.
-    const MAX_ROUNDS: usize = 8;
+    const MAX_ROUNDS: usize = 32;
     let round = |_: &usize| {
         let cfg = Cfg::new(function);
-        let parts = if cfg.loops.is_empty() { FxHashSet::default() } else { parts_of_indices(s.shader, &cfg) };
+        let parts = parts_of_indices(s.shader, &cfg);
         let is_index = |choice: &Choice| matches!(choice.phis[..], [phi] if parts.contains(&phi));
         let changed = !parts.is_empty() && flatten_where(s, &cfg, is_index);
         if changed {
@@ -50,19 +50,18 @@ pub(super) fn join_indices(s: &Session<'_>, function: Value) -> bool {
     !s.target.has(feature::GENERAL_LOOPS) && (0..MAX_ROUNDS).take_while(round).count() > 0
 }
 
-/// What the indices are computed from, short of anything that is read or that a trip hands on.
+/// What the indices that counters give are computed from.
 fn parts_of_indices(shader: &Shader, cfg: &Cfg) -> FxHashSet<Value> {
+    let derived = counters::derived(shader, cfg);
     let mut pending: Vec<Value> = Vec::new();
-    for i in cfg.instructions() {
+    for i in cfg.instructions().into_iter().filter(|_| !derived.is_empty()) {
         pending.extend(shader.access(i).into_iter().flat_map(|access| access.path));
         pending.extend(shader.is_call_of(i, Op::Index).then(|| i.operand(1)));
     }
-    let is_carried = |phi: Value| cfg.node(phi.block()).is_none_or(|node| cfg.loop_headed_by(node).is_some());
+    let is_counter = |i: Value| i.is_phi() && cfg.node(i.block()).is_none_or(|node| cfg.loop_headed_by(node).is_some());
     let mut parts = FxHashSet::default();
     while let Some(part) = pending.pop() {
-        let is_computed =
-            part.is_instruction() && if part.is_phi() { !is_carried(part) } else { can_always_run(shader, part) };
-        if is_computed && parts.insert(part) {
+        if derived.contains(&part) && !is_counter(part) && parts.insert(part) {
             pending.extend(part.operands());
         }
     }

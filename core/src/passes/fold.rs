@@ -182,6 +182,11 @@ fn move_at_outwards(s: &Session<'_>, instruction: Value) -> Option<Value> {
     if !matches!(built.opcode()?, Opcode::LLVMInsertElement | Opcode::LLVMInsertValue | Opcode::LLVMShuffleVector) {
         return None;
     }
+    // LLVM cannot see into a result such as a texel, and each lane would need a variable of its own.
+    let is_result = |whole: Value| whole.called().is_some() && !s.shader.is_call_of(whole, Op::Load);
+    if !at.has_one_use() && takes_part(built) && is_result(s.shader.without_precision(built.operand(0))) {
+        return None;
+    }
     let part = s.b.copy(instruction);
     part.set_operand(0, built);
     Some(s.b.at(part, &Type::Vector(callee.result.scalar()?, part.ty().lanes()), precision::asked_by(at)))

@@ -33,8 +33,8 @@ pub(super) fn join(pieces: &mut [Piece]) {
             entries[successors[shared]] -= 1;
             let only_if = |test: Expr, holds: bool| if holds { test } else { test.negated() };
             let (condition, ways) = match side {
-                0 => (Expr::logical(Op::And, vec![a, only_if(b, shared == 1)]), vec![other, common]),
-                _ => (Expr::logical(Op::Or, vec![a, only_if(b, shared == 0)]), vec![common, other]),
+                0 => (Expr::chain(Op::And, a, only_if(b, shared == 1)), vec![other, common]),
+                _ => (Expr::chain(Op::Or, a, only_if(b, shared == 0)), vec![common, other]),
             };
             terms[first] += terms[second];
             let piece = &mut pieces[first];

@@ -117,6 +117,7 @@ impl Writer<'_> {
         let mut operands: Vec<Expr> = node.operands.iter().map(|&operand| self.value(operand)).collect();
         match kind {
             Kind::Op(Op::Not, _) => return operands.remove(0).negated(),
+            &Kind::Op(op @ (Op::And | Op::Or), _) => return Expr::chain(op, operands.remove(0), operands.remove(0)),
             Kind::Op(Op::Select, _) if operands[0].op() == Some(Op::Not) => {
                 operands[0] = operands[0].operands.remove(0);
                 operands.swap(1, 2);

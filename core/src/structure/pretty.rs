@@ -25,7 +25,7 @@ pub(super) fn conditional(condition: Expr, then: Vec<Stmt>, otherwise: Vec<Stmt>
     } else if let ([Stmt::If(second, inner, none)], []) = (&mut then[..], &otherwise[..])
         && none.is_empty()
     {
-        vec![Stmt::If(Expr::logical(Op::And, vec![condition, second.clone()]), std::mem::take(inner), Vec::new())]
+        vec![Stmt::If(Expr::chain(Op::And, condition, second.clone()), std::mem::take(inner), Vec::new())]
     } else {
         vec![Stmt::If(condition, then, otherwise)]
     }

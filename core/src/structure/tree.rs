@@ -202,6 +202,15 @@ impl Expr {
         Self { kind: Kind::op(op), ty: Type::BOOL, precision: None, operands }
     }
 
+    /// `first && second` or `first || second`, grouped from the left, which needs no brackets.
+    pub fn chain(op: Op, first: Self, mut second: Self) -> Self {
+        if second.op() != Some(op) {
+            return Self::logical(op, vec![first, second]);
+        }
+        let last = second.operands.remove(1);
+        Self::logical(op, vec![Self::chain(op, first, second.operands.remove(0)), last])
+    }
+
     pub fn op(&self) -> Option<Op> {
         if let Kind::Op(op, _) = self.kind { Some(op) } else { None }
     }

@@ -181,7 +181,7 @@ pub fn chain_in_branch(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     if chains.len() * 2 < choice.operands().len() || chains.iter().any(|&way| r.changes_less_often(way, choice)) {
         return None;
     }
-    let vector = vector.with(ways.early(vector.value, ways.fork(), |i| cost::work(r.s.shader, i) == 0)?);
+    let vector = vector.with(ways.early(vector.value, ways.fork(), |i, _| cost::work(r.s.shader, i) == 0)?);
     Some(ways.map(term, |way| apply(r, &matrix.with(way), &vector, is_matrix_first).value))
 }
 

@@ -39,20 +39,26 @@ impl<'r, 's> Ways<'r, 's> {
     }
 
     /// `value` at the end of `block`, which is the fork or a way. What comes too late is copied, if `may_copy` it.
-    pub fn early(&self, value: Value, block: Block, may_copy: impl Fn(Value) -> bool) -> Option<Value> {
+    /// That is also told whether something else keeps the original alive.
+    pub fn early(&self, value: Value, block: Block, may_copy: impl Fn(Value, bool) -> bool) -> Option<Value> {
         let r = self.r;
         let is_early = |i: Value| r.cfg.node(i.block()).is_some_and(|node| r.cfg.dominates(node, self.fork));
-        let (mut late, mut pending) = (Vec::new(), vec![(value, false)]);
-        while let Some((value, has_operands)) = pending.pop() {
+        let (mut late, mut pending) = (Vec::new(), vec![(value, false, false)]);
+        while let Some((value, is_user_kept, has_operands)) = pending.pop() {
             if !value.is_instruction() || is_early(value) || late.contains(&value) {
                 continue;
             }
-            if !can_always_run(r.s.shader, value) || !may_copy(value) || late.len() + pending.len() >= MAX_COPIED {
+            let is_kept = is_user_kept || !value.has_one_use();
+            if !can_always_run(r.s.shader, value)
+                || !may_copy(value, is_kept)
+                || late.len() + pending.len() >= MAX_COPIED
+            {
                 return None;
             } else if has_operands {
                 late.push(value);
             } else {
-                pending.extend([(value, true)].into_iter().chain(value.operands().map(|operand| (operand, false))));
+                pending.push((value, is_user_kept, true));
+                pending.extend(value.operands().map(|operand| (operand, is_kept, false)));
             }
         }
         r.b.move_before(block.terminator());
@@ -100,8 +106,9 @@ pub fn zero_on_one_way(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
             return None;
         }
         let early = match term.op {
-            Op::Multiply => ways.early(other.value, block, |i| i.has_one_use() || cost::work(shader, i) == 0),
-            _ => ways.early(other.value, ways.fork(), |_| true),
+            Op::Multiply => ways.early(other.value, block, |i, is_kept| !is_kept || cost::work(shader, i) == 0),
+            // Copies before the fork take the place of their originals.
+            _ => ways.early(other.value, ways.fork(), |_, _| true),
         }?;
         let precision = shader.header.ceiling.and(Some(r.precision()));
         let result = ways.map(term, |way| match term.op {

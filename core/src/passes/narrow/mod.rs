@@ -33,7 +33,7 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
 fn narrow_all(s: &Session<'_>, function: Value, allowance: &mut u32) -> bool {
     let r = Rewriter::new(s, function);
     let demanded = lanes::demanded(s.shader, &r.instructions);
-    let mut done = Done::default();
+    let mut done = Done::new(&r);
     for &instruction in r.instructions.iter().filter(|i| i.is_used()) {
         let is_scalar = !instruction.ty().is_vector();
         let Some(mask) =

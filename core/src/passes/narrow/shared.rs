@@ -1,7 +1,8 @@
 //! Value numbering for single lanes. LLVM's sees nothing alike in `uv + vec2(d, -d)` and `uv + vec2(d, d)`.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::analysis::counters;
 use crate::ir::trace_lane;
 use crate::llvm::Value;
 use crate::ops::{Effects, Op};
@@ -42,16 +43,23 @@ struct Place {
 }
 
 /// The latest place in which each piece of work was done.
-#[derive(Default)]
-pub struct Done(FxHashMap<LaneWork, Place>);
+pub struct Done {
+    places: FxHashMap<LaneWork, Place>,
+    /// A loop's step or an index would no longer look like one, as a lane of something else.
+    of_counters: FxHashSet<Value>,
+}
 
 impl Done {
+    pub fn new(r: &Rewriter<'_>) -> Self {
+        Self { places: FxHashMap::default(), of_counters: counters::derived(r.s.shader, &r.cfg) }
+    }
+
     pub fn add(&mut self, work: LaneWork, written: Value, value: Value, lane: u32) {
-        self.0.insert(work, Place { written, value, lane });
+        self.places.insert(work, Place { written, value, lane });
     }
 
     pub fn find(&self, r: &Rewriter<'_>, work: &LaneWork, user: Value) -> Option<(Value, u32)> {
-        let place = self.0.get(work).filter(|place| place.value.is_used())?;
+        let place = self.places.get(work).filter(|place| place.value.is_used() && !self.of_counters.contains(&user))?;
         r.dominates(place.written, user).then_some((place.value, place.lane))
     }
 }

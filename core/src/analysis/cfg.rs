@@ -1,20 +1,40 @@
 //! The flow graph of a function.
 
 use std::ops::Deref;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::{Graph, Loop};
-use crate::llvm::{Block, Value};
+use crate::llvm::{Block, Memo, Value};
 
 /// Holds the blocks that can be reached. It is outdated once a terminator's successors change.
-pub struct Cfg {
+#[derive(Clone)]
+pub struct Cfg(Rc<BlockGraph>);
+
+pub struct BlockGraph {
+    function: Value,
     graph: Graph,
     pub blocks: Vec<Block>,
     numbers: FxHashMap<Block, usize>,
+    instructions: Memo<Vec<Value>>,
+}
+
+impl PartialEq for Cfg {
+    fn eq(&self, other: &Self) -> bool {
+        self.blocks == other.blocks && self.successors == other.successors
+    }
 }
 
 impl Deref for Cfg {
+    type Target = BlockGraph;
+
+    fn deref(&self) -> &BlockGraph {
+        &self.0
+    }
+}
+
+impl Deref for BlockGraph {
     type Target = Graph;
 
     fn deref(&self) -> &Graph {
@@ -24,6 +44,11 @@ impl Deref for Cfg {
 
 impl Cfg {
     pub fn new(function: Value) -> Self {
+        thread_local!(static GRAPHS: Memo<Cfg> = Memo::default());
+        GRAPHS.with(|graphs| graphs.get(function, || Self::trace(function)))
+    }
+
+    fn trace(function: Value) -> Self {
         let number = |blocks: &[Block]| -> FxHashMap<Block, usize> { blocks.iter().copied().zip(0..).collect() };
         let all: Vec<Block> = function.blocks().collect();
         let places = number(&all);
@@ -31,7 +56,7 @@ impl Cfg {
             all.iter().map(|block| block.successors().iter().map(|to| places[to]).collect()).collect();
         let (graph, order) = Graph::new(&successors);
         let blocks: Vec<Block> = order.into_iter().map(|old| all[old]).collect();
-        Self { graph, numbers: number(&blocks), blocks }
+        Self(Rc::new(BlockGraph { function, graph, numbers: number(&blocks), blocks, instructions: Memo::default() }))
     }
 
     pub fn node(&self, block: Block) -> Option<usize> {
@@ -40,7 +65,7 @@ impl Cfg {
 
     /// Each value comes after its operands, but for those of phis.
     pub fn instructions(&self) -> Vec<Value> {
-        self.blocks.iter().flat_map(|block| block.instructions()).collect()
+        self.instructions.get(self.function, || self.blocks.iter().flat_map(|block| block.instructions()).collect())
     }
 
     pub fn instructions_in(&self, of: &Loop) -> Vec<Value> {

@@ -1,17 +1,19 @@
 //! Precision inference. It runs forwards, as GLSL's does: loads, parameters and `gla.at` give a
 //! precision, and an operation takes the highest of its operands.
 
-use rustc_hash::FxHashMap;
+use std::rc::Rc;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Cfg;
 use crate::ir::Shader;
-use crate::llvm::{Opcode, Value};
+use crate::llvm::{Memo, Opcode, Value};
 use crate::ops::{Op, PrecisionRule};
 use crate::types::{Precision, Type};
 
 /// Values that have no precision of their own are left out.
-#[derive(Default)]
-pub struct Precisions(FxHashMap<Value, Precision>);
+#[derive(Clone, Default, PartialEq)]
+pub struct Precisions(Rc<FxHashMap<Value, Precision>>);
 
 /// The precision that a `gla.at` asks for.
 pub fn asked_by(at: Value) -> Option<Precision> {
@@ -36,14 +38,20 @@ pub fn sources(shader: &Shader, instruction: Value) -> impl Iterator<Item = Valu
 }
 
 impl Precisions {
-    pub fn infer(shader: &Shader, function: Value, cfg: &Cfg) -> Self {
-        let mut found = Self::default();
+    pub fn infer(shader: &Shader, function: Value) -> Self {
+        thread_local!(static INFERRED: Memo<Precisions> = Memo::default());
         if shader.header.ceiling.is_none() {
-            return found;
+            return Self::default();
         }
+        INFERRED.with(|inferred| inferred.get(function, || Self::spread(shader, function)))
+    }
+
+    fn spread(shader: &Shader, function: Value) -> Self {
+        let instructions = Cfg::new(function).instructions();
+        let mut found = Self(Rc::new(FxHashMap::with_capacity_and_hasher(instructions.len(), FxBuildHasher)));
         if let Some(signature) = shader.signature(function) {
             let declared = signature.inputs().map(|parameter| parameter.qualifiers.precision);
-            found.0.extend(
+            Rc::make_mut(&mut found.0).extend(
                 function
                     .arguments()
                     .into_iter()
@@ -53,9 +61,9 @@ impl Precisions {
         }
         // Only a phi can come before what it takes.
         let mut pending = Vec::new();
-        for instruction in cfg.blocks.iter().flat_map(|block| block.instructions()) {
+        for instruction in instructions {
             if let Some(precision) = found.derive(shader, instruction) {
-                found.0.insert(instruction, precision);
+                found.set(instruction, precision);
             }
             pending.extend((instruction.is_phi()).then_some(instruction));
         }
@@ -63,7 +71,7 @@ impl Precisions {
         while let Some(instruction) = pending.pop() {
             if let Some(precision) = found.derive(shader, instruction).filter(|&new| Some(new) > found.of(instruction))
             {
-                found.0.insert(instruction, precision);
+                found.set(instruction, precision);
                 pending.extend(instruction.users());
             } else if instruction.is(Opcode::LLVMInsertValue) {
                 // One part may have risen, though the highest has not.
@@ -79,7 +87,7 @@ impl Precisions {
     }
 
     pub fn set(&mut self, value: Value, precision: Precision) {
-        self.0.insert(value, precision);
+        Rc::make_mut(&mut self.0).insert(value, precision);
     }
 
     fn derive(&self, shader: &Shader, instruction: Value) -> Option<Precision> {

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{AccessKind, Callee, Memory, Native, metadata};
 use crate::constant::Constant;
 use crate::interface::{Header, Signature, Stage, Variable};
-use crate::llvm::{Attribute, Block, Module, Node, Opcode, Ty, Value};
+use crate::llvm::{Attribute, Module, Node, Opcode, Ty, Value};
 use crate::ops::{Effects, Op};
 use crate::target::Target;
 use crate::types::{Precision, Struct, Type};
@@ -237,11 +237,9 @@ impl Shader {
 
     /// The calls of some kind, in order. A shader that has none is not searched.
     pub fn calls_in(&self, function: Value, is_wanted: impl Fn(&Callee) -> bool) -> Vec<Value> {
-        let blocks = self.calls_any(&is_wanted).then(|| function.blocks()).into_iter().flatten();
-        blocks
-            .flat_map(Block::instructions)
-            .filter(|&i| self.callee(i).is_some_and(|callee| is_wanted(&callee)))
-            .collect()
+        let mut calls = if self.calls_any(&is_wanted) { function.instructions() } else { Vec::new() };
+        calls.retain(|&i| self.callee(i).is_some_and(|callee| is_wanted(&callee)));
+        calls
     }
 
     /// The operation of a `gla.*` call or of one of LLVM's own instructions.

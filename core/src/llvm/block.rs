@@ -6,7 +6,7 @@ use std::iter;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMBasicBlockRef;
 
-use super::{Value, ffi};
+use super::{Value, ffi, ffi_edit};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Block(pub(super) LLVMBasicBlockRef);
@@ -19,7 +19,7 @@ impl Block {
     pub fn append_to(function: Value, name: &str) -> Self {
         assert!(function.is_function());
         let name = CString::new(name).unwrap_or_default();
-        Self(ffi!(LLVMAppendBasicBlockInContext(LLVMGetValueContext(function.0), function.0, name.as_ptr())))
+        Self(ffi_edit!(LLVMAppendBasicBlockInContext(LLVMGetValueContext(function.0), function.0, name.as_ptr())))
     }
 
     pub fn function(self) -> Value {
@@ -27,7 +27,7 @@ impl Block {
     }
 
     pub fn move_after(self, other: Self) {
-        ffi!(LLVMMoveBasicBlockAfter(self.0, other.0));
+        ffi_edit!(LLVMMoveBasicBlockAfter(self.0, other.0));
     }
 
     pub fn instructions(self) -> impl Iterator<Item = Value> {

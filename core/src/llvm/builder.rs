@@ -5,7 +5,7 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::debuginfo::{LLVMDIBuilderCreateDebugLocation, LLVMInstructionGetDebugLoc};
 use inkwell::llvm_sys::prelude::LLVMBuilderRef;
 
-use super::{Block, FloatPredicate, IntPredicate, NO_NAME, Opcode, Scope, Ty, Value, ffi};
+use super::{Block, FloatPredicate, IntPredicate, NO_NAME, Opcode, Scope, Ty, Value, ffi, ffi_edit};
 use crate::diagnostic::Span;
 
 pub struct Builder<'c> {
@@ -52,53 +52,53 @@ impl<'c> Builder<'c> {
     pub fn take(&self, instruction: Value) {
         assert!(instruction.is_instruction());
         let name = instruction.name();
-        ffi!(LLVMInstructionRemoveFromParent(instruction.0));
-        ffi!(LLVMInsertIntoBuilder(self.raw(), instruction.0));
+        ffi_edit!(LLVMInstructionRemoveFromParent(instruction.0));
+        ffi_edit!(LLVMInsertIntoBuilder(self.raw(), instruction.0));
         instruction.set_name(&name);
     }
 
     pub fn copy(&self, instruction: Value) -> Value {
         assert!(instruction.is_instruction());
         let copy = ffi!(LLVMInstructionClone(instruction.0));
-        ffi!(LLVMInsertIntoBuilder(self.raw(), copy));
+        ffi_edit!(LLVMInsertIntoBuilder(self.raw(), copy));
         Value(copy)
     }
 
     pub fn binary(&self, opcode: Opcode, left: Value, right: Value) -> Value {
         assert!(left.ty() == right.ty(), "{opcode:?} of {left:?} and {right:?}");
-        Value(ffi!(LLVMBuildBinOp(self.raw(), opcode, left.0, right.0, NO_NAME)))
+        Value(ffi_edit!(LLVMBuildBinOp(self.raw(), opcode, left.0, right.0, NO_NAME)))
     }
 
     pub fn float_negate(&self, value: Value) -> Value {
-        Value(ffi!(LLVMBuildFNeg(self.raw(), value.0, NO_NAME)))
+        Value(ffi_edit!(LLVMBuildFNeg(self.raw(), value.0, NO_NAME)))
     }
 
     pub fn not(&self, value: Value) -> Value {
-        Value(ffi!(LLVMBuildNot(self.raw(), value.0, NO_NAME)))
+        Value(ffi_edit!(LLVMBuildNot(self.raw(), value.0, NO_NAME)))
     }
 
     pub fn int_compare(&self, predicate: IntPredicate, left: Value, right: Value) -> Value {
-        Value(ffi!(LLVMBuildICmp(self.raw(), predicate, left.0, right.0, NO_NAME)))
+        Value(ffi_edit!(LLVMBuildICmp(self.raw(), predicate, left.0, right.0, NO_NAME)))
     }
 
     pub fn float_compare(&self, predicate: FloatPredicate, left: Value, right: Value) -> Value {
-        Value(ffi!(LLVMBuildFCmp(self.raw(), predicate, left.0, right.0, NO_NAME)))
+        Value(ffi_edit!(LLVMBuildFCmp(self.raw(), predicate, left.0, right.0, NO_NAME)))
     }
 
     pub fn cast(&self, opcode: Opcode, value: Value, to: Ty) -> Value {
-        Value(ffi!(LLVMBuildCast(self.raw(), opcode, value.0, to.0, NO_NAME)))
+        Value(ffi_edit!(LLVMBuildCast(self.raw(), opcode, value.0, to.0, NO_NAME)))
     }
 
     pub fn select(&self, condition: Value, if_true: Value, if_false: Value) -> Value {
-        Value(ffi!(LLVMBuildSelect(self.raw(), condition.0, if_true.0, if_false.0, NO_NAME)))
+        Value(ffi_edit!(LLVMBuildSelect(self.raw(), condition.0, if_true.0, if_false.0, NO_NAME)))
     }
 
     /// A lane, column, element or member. A scalar is its own lane.
     pub fn extract(&self, whole: Value, index: u32) -> Value {
         if whole.ty().is_vector() {
-            Value(ffi!(LLVMBuildExtractElement(self.raw(), whole.0, self.index(index).0, NO_NAME)))
+            Value(ffi_edit!(LLVMBuildExtractElement(self.raw(), whole.0, self.index(index).0, NO_NAME)))
         } else if whole.ty().is_struct_or_array() {
-            Value(ffi!(LLVMBuildExtractValue(self.raw(), whole.0, index, NO_NAME)))
+            Value(ffi_edit!(LLVMBuildExtractValue(self.raw(), whole.0, index, NO_NAME)))
         } else {
             whole
         }
@@ -106,9 +106,9 @@ impl<'c> Builder<'c> {
 
     pub fn insert(&self, whole: Value, index: u32, part: Value) -> Value {
         if whole.ty().is_vector() {
-            Value(ffi!(LLVMBuildInsertElement(self.raw(), whole.0, part.0, self.index(index).0, NO_NAME)))
+            Value(ffi_edit!(LLVMBuildInsertElement(self.raw(), whole.0, part.0, self.index(index).0, NO_NAME)))
         } else if whole.ty().is_struct_or_array() {
-            Value(ffi!(LLVMBuildInsertValue(self.raw(), whole.0, part.0, index, NO_NAME)))
+            Value(ffi_edit!(LLVMBuildInsertValue(self.raw(), whole.0, part.0, index, NO_NAME)))
         } else {
             part
         }
@@ -119,7 +119,7 @@ impl<'c> Builder<'c> {
         let index = self.index(0).ty();
         let lanes: Vec<_> = mask.iter().map(|lane| lane.map_or(index.poison(), |lane| self.index(lane))).collect();
         let mask = index.with_lanes(lanes.len() as u32).aggregate(&lanes);
-        Value(ffi!(LLVMBuildShuffleVector(self.raw(), first.0, second.0, mask.0, NO_NAME)))
+        Value(ffi_edit!(LLVMBuildShuffleVector(self.raw(), first.0, second.0, mask.0, NO_NAME)))
     }
 
     /// The value of arithmetic, a comparison or a move whose operands are all constant.
@@ -150,50 +150,50 @@ impl<'c> Builder<'c> {
     }
 
     pub fn alloca(&self, ty: Ty) -> Value {
-        Value(ffi!(LLVMBuildAlloca(self.raw(), ty.0, NO_NAME)))
+        Value(ffi_edit!(LLVMBuildAlloca(self.raw(), ty.0, NO_NAME)))
     }
 
     pub fn load_slot(&self, slot: Value) -> Value {
         assert!(slot.is(Opcode::LLVMAlloca));
-        Value(ffi!(LLVMBuildLoad2(self.raw(), LLVMGetAllocatedType(slot.0), slot.0, NO_NAME)))
+        Value(ffi_edit!(LLVMBuildLoad2(self.raw(), LLVMGetAllocatedType(slot.0), slot.0, NO_NAME)))
     }
 
     pub fn store_slot(&self, slot: Value, value: Value) {
-        ffi!(LLVMBuildStore(self.raw(), value.0, slot.0));
+        ffi_edit!(LLVMBuildStore(self.raw(), value.0, slot.0));
     }
 
     pub fn phi(&self, ty: Ty) -> Value {
-        Value(ffi!(LLVMBuildPhi(self.raw(), ty.0, NO_NAME)))
+        Value(ffi_edit!(LLVMBuildPhi(self.raw(), ty.0, NO_NAME)))
     }
 
     pub fn call(&self, function: Value, arguments: &[Value]) -> Value {
         assert!(function.is_function());
         let mut raw: Vec<_> = arguments.iter().map(|argument| argument.0).collect();
         let ty = ffi!(LLVMGlobalGetValueType(function.0));
-        Value(ffi!(LLVMBuildCall2(self.raw(), ty, function.0, raw.as_mut_ptr(), raw.len() as u32, NO_NAME)))
+        Value(ffi_edit!(LLVMBuildCall2(self.raw(), ty, function.0, raw.as_mut_ptr(), raw.len() as u32, NO_NAME)))
     }
 
     pub fn jump(&self, to: Block) {
-        ffi!(LLVMBuildBr(self.raw(), to.0));
+        ffi_edit!(LLVMBuildBr(self.raw(), to.0));
     }
 
     pub fn branch(&self, condition: Value, if_true: Block, if_false: Block) {
-        ffi!(LLVMBuildCondBr(self.raw(), condition.0, if_true.0, if_false.0));
+        ffi_edit!(LLVMBuildCondBr(self.raw(), condition.0, if_true.0, if_false.0));
     }
 
     pub fn switch(&self, selector: Value, default: Block, cases: &[(Value, Block)]) {
-        let switch = ffi!(LLVMBuildSwitch(self.raw(), selector.0, default.0, cases.len() as u32));
+        let switch = ffi_edit!(LLVMBuildSwitch(self.raw(), selector.0, default.0, cases.len() as u32));
         for (value, block) in cases {
             assert!(value.as_int().is_some() && value.ty() == selector.ty());
-            ffi!(LLVMAddCase(switch, value.0, block.0));
+            ffi_edit!(LLVMAddCase(switch, value.0, block.0));
         }
     }
 
     pub fn ret(&self, value: Option<Value>) {
-        ffi!(LLVMBuildRet(self.raw(), value.map_or(std::ptr::null_mut(), |value| value.0)));
+        ffi_edit!(LLVMBuildRet(self.raw(), value.map_or(std::ptr::null_mut(), |value| value.0)));
     }
 
     pub fn unreachable(&self) {
-        ffi!(LLVMBuildUnreachable(self.raw()));
+        ffi_edit!(LLVMBuildUnreachable(self.raw()));
     }
 }

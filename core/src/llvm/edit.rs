@@ -4,7 +4,7 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::debuginfo::{LLVMGetSubprogram, LLVMSetSubprogram};
 use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
 
-use super::{Block, Opcode, Ty, Value, ffi};
+use super::{Block, Opcode, Ty, Value, ffi, ffi_edit};
 
 unsafe extern "C" {
     fn lunargoo_split_block(first: LLVMValueRef, name: *const u8, name_length: usize) -> LLVMBasicBlockRef;
@@ -14,20 +14,20 @@ unsafe extern "C" {
 impl Block {
     /// Tells the phis of its successors that the edges which left `old` now leave it.
     pub fn take_edges_of(self, old: Self) {
-        ffi!(lunargoo_take_edges(self.0, old.0));
+        ffi_edit!(lunargoo_take_edges(self.0, old.0));
     }
 
     /// Moves it to the end of another function. The caller mends its operands and its edges.
     pub fn move_to(self, function: Value) {
         assert!(function.is_function());
-        ffi!(LLVMRemoveBasicBlockFromParent(self.0));
-        ffi!(LLVMAppendExistingBasicBlock(function.0, self.0));
+        ffi_edit!(LLVMRemoveBasicBlockFromParent(self.0));
+        ffi_edit!(LLVMAppendExistingBasicBlock(function.0, self.0));
     }
 
     /// Changes one of [`Self::successors`]. Phis are left as they are.
     pub fn set_successor(self, index: usize, to: Self) {
         assert!(index < self.successors().len());
-        ffi!(LLVMSetSuccessor(self.terminator().0, index as u32, to.0));
+        ffi_edit!(LLVMSetSuccessor(self.terminator().0, index as u32, to.0));
     }
 }
 
@@ -47,7 +47,7 @@ impl Value {
     /// Moves this instruction and those after it to a new block, to which the old one then jumps.
     pub fn split_block(self, name: &str) -> Block {
         assert!(self.is_instruction() && !self.is_phi());
-        Block(ffi!(lunargoo_split_block(self.0, name.as_ptr(), name.len())))
+        Block(ffi_edit!(lunargoo_split_block(self.0, name.as_ptr(), name.len())))
     }
 
     /// Gives this empty function the blocks and source lines of `other`. The caller replaces the arguments.

@@ -3,7 +3,7 @@
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMMetadataRef};
 
-use super::{Value, ffi, text};
+use super::{Value, ffi, ffi_edit, text};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Metadata {
@@ -76,9 +76,9 @@ impl Value {
         let (context, kind) = self.metadata_kind(kind);
         let node = Metadata::List(items).intern(context);
         if self.is_instruction() {
-            ffi!(LLVMSetMetadata(self.0, kind, LLVMMetadataAsValue(context, node)));
+            ffi_edit!(LLVMSetMetadata(self.0, kind, LLVMMetadataAsValue(context, node)));
         } else {
-            ffi!(LLVMGlobalSetMetadata(self.0, kind, node));
+            ffi_edit!(LLVMGlobalSetMetadata(self.0, kind, node));
         }
     }
 
@@ -91,6 +91,6 @@ impl Value {
         let mut items = [placeholder, Metadata::List(vec![Metadata::Text(property.to_owned())]).intern(context)];
         let node = ffi!(LLVMMDNodeInContext2(context, items.as_mut_ptr(), items.len()));
         ffi!(LLVMMetadataReplaceAllUsesWith(placeholder, node));
-        ffi!(LLVMSetMetadata(self.0, kind, LLVMMetadataAsValue(context, node)));
+        ffi_edit!(LLVMSetMetadata(self.0, kind, LLVMMetadataAsValue(context, node)));
     }
 }

@@ -9,6 +9,7 @@
 mod block;
 mod builder;
 mod edit;
+mod memo;
 mod metadata;
 mod module;
 mod passes;
@@ -20,6 +21,7 @@ pub use builder::Builder;
 pub use inkwell::llvm_sys::{
     LLVMIntPredicate as IntPredicate, LLVMOpcode as Opcode, LLVMRealPredicate as FloatPredicate,
 };
+pub use memo::Memo;
 pub use metadata::{Metadata, Node};
 pub use module::{Attribute, Module, Scope};
 pub use passes::Pass;
@@ -46,3 +48,12 @@ macro_rules! ffi {
     }};
 }
 use ffi;
+
+/// As [`ffi`], for a call that changes instructions, blocks or their metadata, and so outdates every [`Memo`].
+macro_rules! ffi_edit {
+    ($call:expr) => {{
+        $crate::llvm::memo::count_edit();
+        $crate::llvm::ffi!($call)
+    }};
+}
+use ffi_edit;

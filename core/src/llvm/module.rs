@@ -15,7 +15,7 @@ use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMLinkage};
 use inkwell::module::FlagBehavior;
 use inkwell::types::AsTypeRef;
 
-use super::{Builder, Metadata, Node, Ty, Value, ffi};
+use super::{Builder, Metadata, Node, Ty, Value, ffi, ffi_edit};
 
 /// Fixed, so that LLVM decides the same on every host. Only 32-bit integers are native.
 const DATA_LAYOUT: &CStr = c"e-n32";
@@ -114,8 +114,9 @@ impl Module {
     }
 
     pub fn parse(text: &str) -> Result<Self, String> {
+        // Its functions may get the addresses of some that are gone.
+        super::memo::count_edit();
         let context = Context::create();
-
         let buffer = inkwell::memory_buffer::MemoryBuffer::create_from_memory_range_copy(text.as_bytes(), "shader");
         let inner = detach(context.create_module_from_ir(buffer).map_err(|error| error.to_string())?);
         Ok(Self { lines: None, inner, context })
@@ -192,7 +193,7 @@ impl Module {
 
     pub fn add_function(&self, name: &str, ty: Ty) -> Value {
         let name = c_string(name);
-        Value(ffi!(LLVMAddFunction(self.inner.as_mut_ptr(), name.as_ptr(), ty.0)))
+        Value(ffi_edit!(LLVMAddFunction(self.inner.as_mut_ptr(), name.as_ptr(), ty.0)))
     }
 
     pub fn add_global(&self, name: &str, ty: Ty, initializer: Option<Value>) -> Value {

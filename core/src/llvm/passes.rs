@@ -2,7 +2,7 @@
 
 use inkwell::llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
 
-use super::{Module, Value, ffi};
+use super::{Module, Value, ffi_edit};
 
 /// As in `bridge/passes.cpp`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,14 +31,14 @@ impl Pass {
     pub fn run_all(passes: &[Self], functions: &[Value]) {
         assert!(functions.iter().all(|function| function.entry().is_some()));
         let functions: Vec<LLVMValueRef> = functions.iter().map(|function| function.0).collect();
-        ffi!(lunargoo_run_passes(functions.as_ptr(), functions.len(), passes.as_ptr(), passes.len()));
+        ffi_edit!(lunargoo_run_passes(functions.as_ptr(), functions.len(), passes.as_ptr(), passes.len()));
     }
 }
 
 impl Module {
     /// Inlines and deletes the functions that are `alwaysinline`, in the module's order.
     pub fn inline_marked(&self) {
-        ffi!(lunargoo_inline_marked(self.raw()));
+        ffi_edit!(lunargoo_inline_marked(self.raw()));
     }
 }
 
@@ -46,6 +46,6 @@ impl Value {
     /// Whether the function had any.
     pub fn remove_unreachable_blocks(self) -> bool {
         assert!(self.entry().is_some());
-        ffi!(lunargoo_remove_unreachable(self.0))
+        ffi_edit!(lunargoo_remove_unreachable(self.0))
     }
 }

@@ -6,7 +6,7 @@ use std::{fmt, iter};
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMValueRef;
 
-use super::{Block, FloatPredicate, IntPredicate, Opcode, Ty, ffi, text};
+use super::{Block, FloatPredicate, IntPredicate, Memo, Opcode, Ty, ffi, ffi_edit, text};
 use crate::diagnostic::Span;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -95,7 +95,7 @@ impl Value {
 
     pub fn replace_uses_with(self, other: Self) {
         assert!(self.ty() == other.ty(), "{other:?} cannot stand for {self:?}");
-        ffi!(LLVMReplaceAllUsesWith(self.0, other.0));
+        ffi_edit!(LLVMReplaceAllUsesWith(self.0, other.0));
     }
 }
 
@@ -145,7 +145,7 @@ impl Value {
 
     pub fn set_operand(self, index: u32, value: Self) {
         assert!(self.operand(index).ty() == value.ty());
-        ffi!(LLVMSetOperand(self.0, index, value.0));
+        ffi_edit!(LLVMSetOperand(self.0, index, value.0));
     }
 
     pub fn block(self) -> Block {
@@ -161,7 +161,7 @@ impl Value {
         if self.is_used() {
             self.replace_uses_with(self.ty().poison());
         }
-        ffi!(LLVMInstructionEraseFromParent(self.instruction()));
+        ffi_edit!(LLVMInstructionEraseFromParent(self.instruction()));
     }
 
     /// Gives `other` this instruction's uses, and its name if it has none, and erases this one.
@@ -193,7 +193,7 @@ impl Value {
     }
 
     pub fn add_incoming(self, mut value: Self, mut block: Block) {
-        ffi!(LLVMAddIncoming(self.checked(&[Opcode::LLVMPHI]), &mut value.0, &mut block.0, 1));
+        ffi_edit!(LLVMAddIncoming(self.checked(&[Opcode::LLVMPHI]), &mut value.0, &mut block.0, 1));
     }
 
     pub fn int_predicate(self) -> IntPredicate {
@@ -303,7 +303,8 @@ impl Value {
 
     /// A list rather than an iterator, so that the caller can change the function as it goes.
     pub fn instructions(self) -> Vec<Self> {
-        self.blocks().flat_map(Block::instructions).collect()
+        thread_local!(static LISTS: Memo<Vec<Value>> = Memo::default());
+        LISTS.with(|lists| lists.get(self, || self.blocks().flat_map(Block::instructions).collect()))
     }
 
     pub fn arguments(self) -> Vec<Self> {
@@ -317,6 +318,10 @@ impl Value {
     /// Removes an unused function or global from its module.
     pub fn delete(self) {
         assert!(!self.is_used());
-        if self.is_global() { ffi!(LLVMDeleteGlobal(self.0)) } else { ffi!(LLVMDeleteFunction(self.function())) }
+        if self.is_global() {
+            ffi_edit!(LLVMDeleteGlobal(self.0))
+        } else {
+            ffi_edit!(LLVMDeleteFunction(self.function()))
+        }
     }
 }

@@ -16,7 +16,7 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
     let shader = s.shader;
     let Some(ceiling) = shader.header.ceiling else { return false };
     let cfg = Cfg::new(function);
-    let mut precisions = Precisions::infer(shader, function, &cfg);
+    let mut precisions = Precisions::infer(shader, function);
     // A move may be held as low as where it ends, but the arithmetic before it may not follow.
     let mut computed_at: FxHashMap<Value, Precision> = FxHashMap::default();
     for instruction in cfg.instructions().into_iter().rev().filter(|&i| !shader.is_marker(i)) {

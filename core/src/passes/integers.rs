@@ -5,7 +5,6 @@
 //! be said on a target without those operators, where [`hide`] does.
 
 use super::Session;
-use crate::analysis::Cfg;
 use crate::analysis::precision::Precisions;
 use crate::ir::{Native, Typed};
 use crate::llvm::Value;
@@ -50,7 +49,7 @@ pub(super) fn reveal(s: &Session<'_>, function: Value) -> bool {
         return false;
     }
     if let Some(ceiling) = shader.header.ceiling {
-        let precisions = Precisions::infer(shader, function, &Cfg::new(function));
+        let precisions = Precisions::infer(shader, function);
         calls.retain(|&call| precisions.of(call).unwrap_or(ceiling) == Precision::High);
     }
     s.rewrite(calls, |call| {

@@ -11,7 +11,7 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
     let has_pins = shader.calls_any(|callee| callee.op == Op::At);
     let Some(ceiling) = shader.header.ceiling.filter(|_| has_pins) else { return false };
     let cfg = Cfg::new(function);
-    let precisions = Precisions::infer(shader, function, &cfg);
+    let precisions = Precisions::infer(shader, function);
     let mut changed = false;
     for at in cfg.instructions().into_iter().filter(|&i| shader.is_call_of(i, Op::At)) {
         let wanted = precision::asked_by(at);

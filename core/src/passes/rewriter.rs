@@ -39,7 +39,7 @@ impl<'s> Rewriter<'s> {
             s,
             b: &s.b,
             instructions: cfg.instructions(),
-            precisions: Precisions::infer(s.shader, function, &cfg),
+            precisions: Precisions::infer(s.shader, function),
             precision: Cell::new(Precision::High),
             cfg,
             ranges: OnceCell::new(),

@@ -51,7 +51,7 @@ pub(crate) fn rewrite(b: &Builder<'_>, target: &Target) -> Result<()> {
 /// Expands each call that `is_lacking` picks, once. Returns the place and the name of each.
 pub(crate) fn expand(b: &Builder<'_>, function: Value, is_lacking: &dyn Fn(&Callee) -> bool) -> Vec<(Span, String)> {
     let (shader, cfg) = (b.shader, Cfg::new(function));
-    let precisions = Precisions::infer(shader, function, &cfg);
+    let precisions = Precisions::infer(shader, function);
     let work: Vec<(Value, Option<Precision>)> =
         cfg.instructions().into_iter().map(|call| (call, precisions.of(call))).collect();
     let mut expanded = Vec::new();

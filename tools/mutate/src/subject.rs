@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use lunargoo_core::analysis::Cfg;
 use lunargoo_core::analysis::precision::Precisions;
 use lunargoo_core::interface::Stage;
 use lunargoo_core::ir::Shader;
@@ -30,7 +29,7 @@ impl<'s> Subject<'s> {
     pub fn new(shader: &'s Shader) -> Self {
         shader.functions().into_iter().for_each(|function| _ = function.remove_unreachable_blocks());
         for function in shader.functions() {
-            slots::remove_phis(shader, &Precisions::infer(shader, function, &Cfg::new(function)), function);
+            slots::remove_phis(shader, &Precisions::infer(shader, function), function);
             slots::isolate_entry(function);
         }
         let code: Vec<Value> = shader.functions_in_call_order().into_iter().flat_map(Value::instructions).collect();

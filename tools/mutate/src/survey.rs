@@ -48,7 +48,7 @@ impl Survey {
             std::iter::successors(Some(instruction), |i| i.next()).for_each(|later| _ = cuts.remove(&later));
         }
         unstorable.extend(order.iter().filter(|&&i| i.is_used() && shader.is_marker(i)));
-        let (precisions, rejoins) = (Precisions::infer(shader, function, &cfg), post_dominators(&cfg));
+        let (precisions, rejoins) = (Precisions::infer(shader, function), post_dominators(&cfg));
         Self { cfg, precisions, fixed, unstorable, cuts, rejoins }
     }
 

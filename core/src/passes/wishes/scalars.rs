@@ -36,7 +36,7 @@ fn scalar_of(ty: &Type) -> Type {
 
 pub(super) fn split(s: &Session<'_>, function: Value) -> bool {
     let (shader, b, cfg) = (s.shader, &s.b, Cfg::new(function));
-    let precisions = Precisions::infer(shader, function, &cfg);
+    let precisions = Precisions::infer(shader, function);
     let work: Vec<_> = cfg.instructions().into_iter().map(|i| (i, precisions.of(i))).collect();
     let (mut computed, mut phis) = (Vec::new(), Vec::new());
     for (instruction, precision) in work {
@@ -161,7 +161,7 @@ fn known_part(b: &Builder<'_>, extract: Value) -> Option<Value> {
 
 /// A lane that its vector alone gave a precision would now run at the ceiling.
 fn keep_precision(s: &Session<'_>, function: Value, computed: Vec<(Value, Option<Precision>)>) {
-    let now = Precisions::infer(s.shader, function, &Cfg::new(function));
+    let now = Precisions::infer(s.shader, function);
     for (lane, precision) in computed.into_iter().filter(|&(lane, _)| lane.is_instruction() && now.of(lane).is_none()) {
         s.b.move_before(lane);
         let sources: Vec<Value> = precision::sources(s.shader, lane).collect();

@@ -1,22 +1,40 @@
-//! Links the C++ library into a release of the program, since loading it takes a tenth of the time for a shader.
+//! Links two libraries into a release of the program, where the system has them as archives. It works without them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
-
-const ARCHIVE: &str = "libstdc++.a";
 
 fn main() {
     println!("cargo:rerun-if-changed=build.rs");
     let variable = |name: &str| env::var(name).unwrap_or_default();
     let is_native_linux = variable("TARGET") == variable("HOST") && variable("TARGET").ends_with("linux-gnu");
-    if variable("PROFILE") != "release" || !is_native_linux || variable("CARGO_FEATURE_CLI").is_empty() {
-        return;
+    if variable("PROFILE") == "release" && is_native_linux && !variable("CARGO_FEATURE_CLI").is_empty() {
+        link_allocator();
+        link_cpp_library(&variable("OUT_DIR"));
     }
+}
+
+/// glibc's `malloc` scatters LLVM's instructions among the holes that passes leave, which makes large shaders slow.
+///
+/// A crate would be forced on the library's users, and would clash with any other version of it that they have.
+fn link_allocator() {
+    if let Some(archive) = find("libjemalloc_pic.a") {
+        println!("cargo:rerun-if-changed={}", archive.display());
+        // The C library comes first, so only a name that it lacks draws jemalloc's `malloc` from the archive.
+        println!("cargo:rustc-link-arg-bins=-Wl,--undefined=mallocx,{}", archive.display());
+    }
+}
+
+/// Loading it takes a tenth of the time for a shader.
+fn link_cpp_library(folder: &str) {
+    const ARCHIVE: &str = "libstdc++.a";
     // Several crates name the library. The linker takes it from the first folder that has it in either form.
-    let Ok(answer) = Command::new("cc").arg(format!("-print-file-name={ARCHIVE}")).output() else { return };
-    let folder = variable("OUT_DIR");
-    if fs::copy(String::from_utf8_lossy(&answer.stdout).trim(), Path::new(&folder).join(ARCHIVE)).is_ok() {
+    if find(ARCHIVE).is_some_and(|archive| fs::copy(archive, Path::new(folder).join(ARCHIVE)).is_ok()) {
         println!("cargo:rustc-link-arg-bins=-L{folder}");
     }
+}
+
+fn find(archive: &str) -> Option<PathBuf> {
+    let answer = Command::new("cc").arg(format!("-print-file-name={archive}")).output().ok()?;
+    Some(PathBuf::from(String::from_utf8_lossy(&answer.stdout).trim())).filter(|path| path.is_file())
 }

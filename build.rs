@@ -9,7 +9,7 @@ fn main() {
     let variable = |name: &str| env::var(name).unwrap_or_default();
     let is_native_linux = variable("TARGET") == variable("HOST") && variable("TARGET").ends_with("linux-gnu");
     if variable("PROFILE") == "release" && is_native_linux && !variable("CARGO_FEATURE_CLI").is_empty() {
-        link_allocator();
+        link_allocator(&variable("OUT_DIR"));
         link_cpp_library(&variable("OUT_DIR"));
     }
 }
@@ -17,11 +17,16 @@ fn main() {
 /// glibc's `malloc` scatters LLVM's instructions among the holes that passes leave, which makes large shaders slow.
 ///
 /// A crate would be forced on the library's users, and would clash with any other version of it that they have.
-fn link_allocator() {
-    if let Some(archive) = find("libjemalloc_pic.a") {
-        println!("cargo:rerun-if-changed={}", archive.display());
+fn link_allocator(folder: &str) {
+    const SETTINGS: &str = "src/allocator.c";
+    let Some(archive) = find("libjemalloc_pic.a") else { return };
+    println!("cargo:rerun-if-changed={}\ncargo:rerun-if-changed={SETTINGS}", archive.display());
+    let object = format!("{folder}/allocator.o");
+    if Command::new("cc").args(["-c", "-fPIC", SETTINGS, "-o", &object]).status().is_ok_and(|status| status.success()) {
         // The C library comes first, so only a name that it lacks draws jemalloc's `malloc` from the archive.
-        println!("cargo:rustc-link-arg-bins=-Wl,--undefined=mallocx,{}", archive.display());
+        for argument in [&object, "-Wl,--undefined=mallocx", &archive.to_string_lossy()] {
+            println!("cargo:rustc-link-arg-bins={argument}");
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Links two libraries into a release of the program, where the system has them as archives. It works without them.
+//! Links a release of the program for speed. A library that the system has no archive of is done without.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -11,6 +11,8 @@ fn main() {
     if variable("PROFILE") == "release" && is_native_linux && !variable("CARGO_FEATURE_CLI").is_empty() {
         link_allocator(&variable("OUT_DIR"));
         link_cpp_library(&variable("OUT_DIR"));
+        // Relocating LLVM's tables takes a fifth of the time for a shader.
+        println!("cargo:rustc-link-arg-bins=-no-pie");
     }
 }
 

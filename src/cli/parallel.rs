@@ -24,8 +24,7 @@ pub fn each<'j, J: Sync, T: Send>(
     finish: impl FnMut(&'j J, T) + Send,
 ) -> Result<(), UsageError> {
     let cores = || thread::available_parallelism().map_or(1, usize::from);
-    let threads = jobs.len().clamp(1, threads.map_or_else(cores, usize::from));
-    let threads = threads_that_fit(threads);
+    let threads = jobs.len().clamp(1, threads.map_or_else(cores, usize::from)).min(most_threads());
     let style =
         ProgressStyle::with_template("{bar:40} {pos}/{len} shaders, {eta} left").expect("the template is valid");
     let progress =
@@ -58,12 +57,19 @@ pub fn each<'j, J: Sync, T: Send>(
     result
 }
 
-/// Under a limit on memory, fewer than `wanted`, so that their stacks leave room for the heap.
-fn threads_that_fit(wanted: usize) -> usize {
-    let reserve = |_| {
-        let mut room = Vec::<u8>::new();
-        room.try_reserve_exact(STACK_BYTES).ok().map(|()| std::hint::black_box(room))
-    };
-    let rooms: Vec<Vec<u8>> = (0..=wanted).map_while(reserve).collect();
-    rooms.len().saturating_sub(1).max(1)
+/// Under a limit on memory, stacks must leave the heap at least as much as one of them takes.
+fn most_threads() -> usize {
+    let stacks = memory_limit().and_then(|bytes| usize::try_from(bytes / STACK_BYTES as u64).ok());
+    stacks.map_or(usize::MAX, |stacks| stacks.saturating_sub(1).max(1))
+}
+
+#[cfg(target_os = "linux")]
+fn memory_limit() -> Option<u64> {
+    use rustix::process::{Resource, getrlimit};
+    [Resource::Data, Resource::As].into_iter().filter_map(|resource| getrlimit(resource).current).min()
+}
+
+#[cfg(not(target_os = "linux"))]
+fn memory_limit() -> Option<u64> {
+    None
 }

@@ -299,6 +299,19 @@ fn the_lanes_of_a_texel_are_widened_together() {
 }
 
 #[test]
+fn a_folded_comparison_of_vectors_is_a_bool_like_any_other() {
+    let body = "const bool k = vec2(1) == vec2(1); struct S { bool b; float f; };
+        o = vec4(k == true, false != (mat2(1) == mat2(2)), (k ? k : k) == true, S(k, 2.0) == S(true, 2.0));";
+    keeps("", body, &["o = vec4(1.0, 0.0, 1.0, 1.0);"]);
+}
+
+#[test]
+fn a_finite_number_times_zero_is_translated() {
+    let body = "float v = a.x > s ? 1.0 : a.y > t ? -1.0 : 0.0; o = b * (v * 0.0 + a.z) * v;";
+    assert_has(&shader(body).run("verify --float strict x.frag").output(), &["same"]);
+}
+
+#[test]
 fn a_lane_index_that_folds_out_of_range_does_no_harm() {
     for access in ["o[max(k, 4)] = s;", "o.x = b[max(k, 4)];", "vec4 v = b; v[abs(-k)] = s; o = v;"] {
         let folder = shader(&format!("o = a; int k = 5; if (count == -12345) {{ {access} }}"));

@@ -133,10 +133,19 @@ static void inheritPrecision(TIntermTyped* node)
     call->updatePrecision();
 }
 
+// The bool that glslang folds from `u == v` keeps the length of `u`, and would then equal no other bool.
+static void trimFoldedComparison(TIntermTyped* node)
+{
+    const TIntermConstantUnion* constant = node ? node->getAsConstantUnion() : nullptr;
+    if (constant && constant->getBasicType() == EbtBool && constant->isScalar() && constant->getConstArray().size() > 1)
+        const_cast<TConstUnionArray&>(constant->getConstArray()) = TConstUnionArray(constant->getConstArray(), 0, 1);
+}
+
 // Called on each operand, before the operation is built.
 void Context::rValueErrorCheck(const TSourceLoc& loc, const char* operation, TIntermTyped* node)
 {
     advance(loc);
+    trimFoldedComparison(node);
     if (obeyPrecisionQualifiers())
         inheritPrecision(node);
     TParseContext::rValueErrorCheck(loc, operation, node);

@@ -23,6 +23,7 @@ pub(super) fn expand(s: &Session<'_>, call: Value) -> Option<Value> {
     let bits = x.first()?.ty().int_bits().unwrap_or(0);
     let int = |value: i128| x[0].ty().int(value);
     let is_negative = |value: Value| b.int_compare(Slt, value, int(0));
+    let is_zero = |value: Value| value == value.ty().zero() || value.is_undefined();
     let pair = |value: Value, overflowed: Value| b.insert(b.insert(call.ty().poison(), 0, value), 1, overflowed);
     Some(match name {
         "smin" | "umin" => row(s, Op::Min, name == "smin", &x)
@@ -34,6 +35,10 @@ pub(super) fn expand(s: &Session<'_>, call: Value) -> Option<Value> {
         "fabs" => row(s, Op::Abs, true, &x)?,
         "minnum" | "minimum" => row(s, Op::Min, true, &x)?,
         "maxnum" | "maximum" => row(s, Op::Max, true, &x)?,
+        // instcombine makes it of a finite number times zero, and never sees the bits of a float.
+        "copysign" if x[0].is_constant() && (0..call.ty().lanes()).all(|lane| is_zero(b.extract(x[0], lane))) => {
+            b.binary(Opcode::LLVMFMul, x[1], call.ty().zero())
+        }
         "is.fpclass" => float_class(b, x[0], x[1].as_int()?)?,
         "fshl" | "fshr" => funnel_shift(b, name == "fshl", &x, bits),
         "ctpop" => population(b, x[0], bits),

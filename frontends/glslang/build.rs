@@ -5,7 +5,7 @@ use std::process::Command;
 use std::{env, fs};
 
 const SOURCES: [&str; 9] =
-    ["assertions", "built_ins", "calls", "context", "declarations", "parse", "qualifiers", "spirv", "tree"];
+    ["built_ins", "calls", "context", "declarations", "parse", "qualifiers", "rescue", "spirv", "tree"];
 
 fn main() {
     println!("cargo:rerun-if-changed=bridge");

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <memory>
 
-#include "assertions.h"
 #include "calls.h"
 #include "context.h"
 #include "declarations.h"
@@ -13,6 +12,7 @@
 #include "includer.h"
 #include "pool.h"
 #include "qualifiers.h"
+#include "rescue.h"
 #include "spirv.h"
 #include "tree.h"
 
@@ -62,8 +62,18 @@ public:
                 notes.progress = UINT32_MAX;
             ok = ok && request.task != Task::FindIncludes && link(result);
         };
-        if (!surviveAssertions(work, [this](const char* assertion) { reportAssertion(assertion); }))
+        TSourceLoc failedAt;
+        failedAt.init();
+        const char* assertion = nullptr;
+        const auto noteFailure = [&](const char* text) {
+            assertion = text;
+            if (reading)
+                failedAt = reading->getSourceLoc();
+        };
+        if (!survive(work, noteFailure)) {
+            reportFailure(failedAt, assertion);
             ok = false;
+        }
         notes.messages.writeTo(wire);
         wire.text(log.info.c_str());
         wire.number(notes.progress);
@@ -74,12 +84,10 @@ public:
     }
 
 private:
-    void reportAssertion(const char* assertion)
+    void reportFailure(const TSourceLoc& loc, const char* assertion)
     {
-        const std::string text = std::string("glslang cannot handle this, and fails its own check `") + assertion + "`";
-        TSourceLoc loc;
-        loc.init();
-        notes.message(true, reading ? reading->getSourceLoc() : loc, "", text, true);
+        const std::string how = assertion ? std::string("fails its own check `") + assertion + "`" : "follows a null pointer";
+        notes.message(true, loc, "", "glslang cannot handle this, and " + how, true);
     }
 
     bool fail(size_t unit, const char* token, const char* text)

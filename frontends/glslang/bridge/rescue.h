@@ -1,13 +1,14 @@
-// glslang-sys leaves glslang's assertions on, and shaders can reach some of them. With the GNU C library, one that
-// fails ends the work on that shader rather than the process.
+// Shaders can make glslang fail one of its assertions, which glslang-sys leaves on, or follow a null pointer. With the
+// GNU C library, that ends the work on that shader rather than the process.
 #pragma once
 
 #include <functional>
 
 namespace bridge {
 
-// Runs `work`. If one of glslang's assertions fails, `report` is given its text while all of `work`'s objects still
-// live. Those are then abandoned without their destructors, and the result is false.
-bool surviveAssertions(const std::function<void()>& work, const std::function<void(const char*)>& report);
+// Runs `work`. If glslang fails, `note` is called while all of `work`'s objects still live, with the text of the
+// assertion or else null. It may run in a signal handler, so it must only copy. Those objects are then abandoned
+// without their destructors, and the result is false.
+bool survive(const std::function<void()>& work, const std::function<void(const char*)>& note);
 
 } // namespace bridge

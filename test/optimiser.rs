@@ -388,3 +388,118 @@ fn each_of_many_early_returns_gives_its_own_result() {
         assert_has(&folder.run(&format!("verify {level} x.frag")).output(), &["same"]);
     }
 }
+
+#[test]
+fn a_mix_by_a_mask_is_a_choice() {
+    let inside = "step(0.0, a.x) * step(a.x, s) * (1.0 - float(n.x > 2))";
+    rewrites("", "identities", &format!("o = mix(a, b, {inside});"), &["a.x >= 0.0 && ", " ? b : a"], &["step", "mix"]);
+    rewrites("", "identities", "o = mix(a, b, max(step(s, a.x), a.y > t ? 1.0 : 0.0));", &[" || "], &["mix"]);
+    keeps("", "o = mix(a, b, step(0.0, a.x) * a.y);", &["mix("]);
+    keeps("", "float m = step(0.0, a.x) * step(a.y, s); o = mix(a, b, m) + m;", &["mix("]);
+}
+
+#[test]
+fn a_mix_does_less_where_its_operands_allow() {
+    rewrites("", "identities", "o = mix(a, b, 1.0 - s);", &["mix(b, a, s)"], &[]);
+    rewrites("", "identities", "o = mix(a, vec4(0.0), s);", &["a * (1.0 - s)"], &["mix"]);
+    rewrites("", "identities", "o = mix(vec4(1.0), a, s);", &["a * s"], &["mix"]);
+    rewrites("", "identities", "o = mix(a, vec4(t), s);", &["a * (1.0 - s)"], &["mix"]);
+    rewrites("", "narrow", "o = mix(a, vec4(b.xyz, a.w), s);", &["mix(a.xyz, b.xyz, s), a.w"], &[]);
+    keeps("--float strict", "o = mix(a, vec4(0.0), 1.0 - s);", &["mix(a, vec4(0.0), 1.0 - s)"]);
+}
+
+#[test]
+fn a_power_of_two_moves_into_the_sum_that_it_scales() {
+    rewrites("", "reassociate", "o = (a - 0.5) * 2.0;", &["a * 2.0 - 1.0"], &[]);
+    rewrites("", "reassociate", "o = abs(0.75 - a) * 4.0;", &["abs(3.0 - a * 4.0)"], &[]);
+    rewrites("", "reassociate", "o = (a * 3.0 + 1.0) * -0.5;", &["a * -1.5 - 0.5"], &[]);
+    keeps("", "o = (a - 0.5) * 3.0;", &["(a - 0.5) * 3.0"]);
+    keeps("", "o = (a - 0.5) * 2.0 + b;", &["(a - 0.5) * 2.0"]);
+    keeps("", "o = abs(a - 0.5) * -2.0;", &["abs(a - 0.5) * -2.0"]);
+}
+
+#[test]
+fn short_ways_replace_long_ones() {
+    rewrites("", "identities", "o = a - floor(a);", &["fract(a)"], &["floor"]);
+    keeps("", "o = floor((a - floor(a)) * s);", &["a - floor(a)"]);
+    rewrites("", "geometry", "o = vec4(length(s), distance(a.x, t), 0, 0);", &["abs("], &["length", "distance"]);
+}
+
+#[test]
+fn a_reflection_shares_the_dot_product_of_the_light() {
+    for incident in ["a", "-a"] {
+        let body = format!("o = reflect({incident}, b) * max(dot(b, a), 0.0);");
+        rewrites("", "geometry", &body, &["dot(b, a)"], &["reflect"]);
+        assert_eq!(main_of(&shader(&body), "").matches("dot(").count(), 1);
+    }
+    keeps("", "o = reflect(a, b) * dot(a, a);", &["reflect(a, b)"]);
+}
+
+#[test]
+fn at_mediump_only_a_halfway_vector_is_scaled_after_its_dot_product() {
+    let folder = |vector: &str| {
+        let text = format!(
+            "#version 300 es\nprecision mediump float; in vec3 l, v, n; out float o;
+            void main() {{ o = dot(normalize({vector}), normalize(n)); }}"
+        );
+        Folder::with(&[("x.frag", &text)])
+    };
+    let halfway = folder("normalize(l) + normalize(v)");
+    assert_has(&main_of(&halfway, ""), &["inversesqrt(", "normalize(n)"]);
+    assert_has(&halfway.run("verify x.frag").output(), &["same"]);
+    assert_lacks(&main_of(&folder("normalize(l) + v"), ""), &["inversesqrt("]);
+}
+
+#[test]
+fn what_every_side_of_a_branch_ends_with_is_computed_once() {
+    let branch = |first: &str, second: &str| format!("vec4 c; if (a.w > t) c = {first}; else c = {second}; o = c;");
+    let body = branch("mix(tan(a), b, s)", "mix(exp(b), b, s)");
+    rewrites("", "merge", &body, &["tan(a);", "exp(b);"], &[]);
+    assert_eq!(main_of(&shader(&body), "").matches("mix(").count(), 1);
+    keeps("", &branch("mix(tan(a), b, s)", "mix(exp(b), b, t)"), &["mix(tan(a), b, s)"]);
+    keeps("", &branch("texture(image, tan(a.xy))", "texture(image, exp(b.xy))"), &["texture(image, tan("]);
+}
+
+#[test]
+fn a_lane_is_shared_however_its_sum_is_spelt() {
+    let folder = shader("o = vec4(tan(a.xy - vec2(0.5, t)), exp(a.x - 0.5), 1.0);");
+    assert_eq!(main_of(&folder, "").matches("0.5").count(), 1);
+    assert_has(&folder.run("verify x.frag").output(), &["same"]);
+}
+
+#[test]
+fn the_last_trips_members_are_dropped_where_all_are_set_again() {
+    let each = |line: &dyn Fn(u32) -> String| (0..14).map(line).collect::<String>();
+    let text = format!(
+        "{HEAD}struct Big {{ float k; {} }};
+        float total(Big x) {{ float sum = x.k; if (sum > t) {{ {} }} return sum; }}
+        void fill(inout Big x, float k) {{ {} }}
+        void main() {{ Big x; x.k = s; o = a;
+            for (int i = 0; i < count; i++) {{ fill(x, o.x); o.x = total(x); x.k = t; o.y = total(x); x.k = o.y; }} }}",
+        each(&|i| format!("float m{i};")),
+        each(&|i| format!("sum = sin(sum) * cos(x.m{i}) + atan(sum);")),
+        each(&|i| format!("x.m{i} = k + {i}.5;")),
+    );
+    let folder = Folder::with(&[("x.frag", &text)]);
+    assert_lacks(&main_of(&folder, ""), &["= 0.0;"]);
+    assert_has(&folder.run("verify x.frag").output(), &["same"]);
+}
+
+#[test]
+fn a_length_is_never_nearer_than_itself() {
+    let search = |nearest: &str| {
+        format!("float d = {nearest}; o = a; for (int i = 0; i < count; i++) if (distance(a, M[i & 3]) < d) o += b;")
+    };
+    let output = main_of(&shader(&search("distance(a, M[n.x & 3])")), "");
+    assert_lacks(&output, &["length", "d * d"]);
+    keeps("", &search("min(distance(a, M[0]), distance(a, M[1]))"), &[") < d ?"]);
+    keeps("", &search("abs(s)"), &["d * d"]);
+}
+
+#[test]
+fn a_loop_stays_where_unrolling_would_fold_a_hash() {
+    let looped = |x: &str| format!("o = a; for (int i = 1; i < 3; i++) o *= {x};");
+    keeps("", &looped("fract(sin(float(i)) * 43758.5)"), &["for (", "sin("]);
+    assert_lacks(&main_of(&shader(&looped("sin(float(i))")), ""), &["for (", "sin("]);
+    assert_lacks(&main_of(&shader(&looped("fract(sin(float(i) + s) * 43758.5)")), ""), &["for ("]);
+}

@@ -1,5 +1,7 @@
 //! Our folder: what instcombine would do to `gla.*` calls if it could see into them.
 
+use rustc_hash::FxHashSet;
+
 use super::{FloatMode, Session};
 use crate::analysis::{Cfg, precision};
 use crate::constant::{Constant, Literal};
@@ -16,6 +18,7 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
         if changed && !is_call && s.rewrite([instruction], |instruction| s.b.evaluate(instruction)) {
             continue;
         }
+        changed |= skip_overwritten_parts(instruction);
         if !is_call && !takes_part(instruction) {
             continue;
         }
@@ -164,6 +167,26 @@ fn load_only_the_part(s: &Session<'_>, extract: Value) -> Option<Value> {
         s.b.move_before(whole.call);
     }
     Some(s.b.load_part(&whole, &extract.indices().into_iter().map(|index| s.b.index(index)).collect::<Vec<_>>()))
+}
+
+/// At the end of a run of inserts into a struct, leaves out those that later ones overwrite. instcombine looks only
+/// ten back, and the rest would keep the old values alive, even round a loop.
+fn skip_overwritten_parts(last: Value) -> bool {
+    let is_link = |i: Value| i.is(Opcode::LLVMInsertValue) && i.has_one_use();
+    let continues = |user: Value| user.is(Opcode::LLVMInsertValue) && user.operand(0) == last;
+    if !last.is(Opcode::LLVMInsertValue) || (is_link(last) && last.users().all(continues)) {
+        return false;
+    }
+    let (mut written, mut later, mut changed) = (FxHashSet::from_iter([last.indices()]), last, false);
+    while let Some(earlier) = Some(later.operand(0)).filter(|&earlier| is_link(earlier)) {
+        if written.insert(earlier.indices()) {
+            later = earlier;
+        } else {
+            earlier.replace_with(earlier.operand(0));
+            changed = true;
+        }
+    }
+    changed
 }
 
 fn takes_part(instruction: Value) -> bool {

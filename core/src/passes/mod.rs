@@ -32,6 +32,7 @@ mod settings;
 mod sink;
 mod slots;
 mod spelling;
+mod tails;
 mod unroll;
 mod vectors;
 mod wishes;
@@ -141,6 +142,7 @@ fn simplify(s: &Session<'_>) -> Result<()> {
         changed |= s.each("markers", markers::tidy)?;
         changed |= s.each_if(O::Gvn, "reuse", reuse::run)?;
         changed |= s.each_if(O::Merge, "merge", merge::run)?;
+        changed |= s.each_if(O::Merge, "tails", tails::run)?;
         changed |= s.each_if(O::Flatten, "flatten", flatten::run)?;
         // Products and loops are measured once they have stopped shrinking.
         if !changed && s.settings.wants(O::Reassociate) {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Session, hoist, markers};
 use crate::analysis::trips::{self, Bound};
-use crate::analysis::{Cfg, Loop, cost};
+use crate::analysis::{Cfg, Loop, cost, counters, fragile};
 use crate::interface::Storage;
 use crate::ir::Shader;
 use crate::llvm::{IntPredicate, Opcode, Value};
@@ -43,6 +43,9 @@ fn pays(shader: &Shader, cfg: &Cfg, of: &Loop, bound: &Bound) -> bool {
     if cfg.exits(of).len() > 1 && (has_merge || bound.trips > 2) {
         return false;
     }
+    if bound.trips > 1 && folds_hash(shader, cfg, &body) {
+        return false;
+    }
     let indexes_private_array = |&i: &Value| {
         let access =
             shader.access(i).filter(|access| matches!(access.variable.storage, Storage::Local | Storage::Private));
@@ -58,6 +61,13 @@ fn pays(shader: &Shader, cfg: &Cfg, of: &Loop, bound: &Bound) -> bool {
     let size = copied.map(|&i| cost::size(shader, i)).sum::<u32>().saturating_sub(OVERHEAD).max(1);
     bound.trips <= 1
         || size * bound.trips <= if body.iter().any(indexes_private_array) { BUDGET_FOR_ARRAYS } else { BUDGET }
+}
+
+/// `fract(sin(float(i)) * 43758.5)` shows every bit of the device's own sine, and ours would give another pattern.
+fn folds_hash(shader: &Shader, cfg: &Cfg, body: &[Value]) -> bool {
+    let mut waves = fragile::find(shader, body);
+    waves.retain(|&i| matches!(shader.op(i), Some(Op::Sin | Op::Cos)));
+    !waves.is_empty() && !waves.is_disjoint(&counters::derived(shader, cfg))
 }
 
 fn count_plainly(s: &Session<'_>, cfg: &Cfg, of: &Loop, bound: &Bound) {

@@ -1,19 +1,22 @@
 //! Lengths, directions, and scalar factors that pass through linear functions.
 
 use super::Rewriter;
-use crate::analysis::Term;
+use crate::analysis::{Term, can_always_run};
 use crate::ir::{Typed, trace_lane};
 use crate::llvm::{Opcode, Value};
 use crate::ops::Op;
+use crate::passes::Optimisation;
 use crate::types::Type;
 
 const MAX_DEPTH: u32 = 6;
 
 /// `distance(a, b)` is `length(a - b)`, which can share its difference, and `length(-v)` is `length(v)`.
+/// That of a scalar needs no root.
 pub fn plain_length(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     let vector = match &term.operands[..] {
         _ if !r.has(&[Op::Length]) => return None,
         [a, b] => r.apply(Op::Subtract, &[a, b]),
+        [x] if x.ty.is_scalar() && r.has(&[Op::Abs]) => return Some(r.apply(Op::Abs, &[x]).value),
         operands => r.as_op(Op::Negate, &operands[0])?.operands[0].clone(),
     };
     Some(r.build(Op::Length, &term.ty, &[&vector]).value)
@@ -79,18 +82,28 @@ fn inverse_length(r: &Rewriter<'_>, v: &Typed) -> Typed {
 
 /// `length(v) < 2.0` is `dot(v, v) < 4.0`.
 pub fn compared_length(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
-    let vector = |side: &Typed| Some(r.only(Op::Length, side)?.operands[0].clone());
-    let is_natural = |side: &Typed| {
-        let range = r.ranges().of(side.value);
-        range.low >= 0.0 && r.number(side).is_none_or(|number| r.can_hold(&side.ty, number * number))
+    let vector = |side: &Typed| Some(r.as_op(Op::Length, side)?.operands[0].clone());
+    let can_be_squared = |side: &Typed| {
+        let fits = r.number(side).is_none_or(|number| r.can_hold(&side.ty, number * number));
+        vector(side).is_some() || (r.ranges().of(side.value).low >= 0.0 && fits && is_no_length(r, side.value, 0))
     };
     let sides = &term.operands;
-    if !sides.iter().any(|side| vector(side).is_some()) || !sides.iter().all(is_natural) || !r.has(&[Op::Dot]) {
+    let saves_root = sides.iter().any(|side| r.only(Op::Length, side).is_some());
+    if !saves_root || !sides.iter().all(can_be_squared) || !r.has(&[Op::Dot]) {
         return None;
     }
     let squares: Vec<Typed> =
         sides.iter().map(|side| vector(side).unwrap_or(side.clone())).map(|v| r.dot(&v, &v)).collect();
     Some(r.build(term.op, &term.ty, &[&squares[0], &squares[1]]).value)
+}
+
+/// A search for the nearest point compares a length with itself, and the square of a rounded root would break that tie.
+fn is_no_length(r: &Rewriter<'_>, value: Value, depth: u32) -> bool {
+    let shader = r.s.shader;
+    let is_root = matches!(shader.op(value), Some(Op::Length | Op::Distance | Op::Sqrt | Op::InverseSqrt));
+    let is_plain = value.is_instruction() && depth < MAX_DEPTH && !is_root && can_always_run(shader, value);
+    value.is_constant()
+        || (is_plain && (shader.access(value).is_some() || value.operands().all(|x| is_no_length(r, x, depth + 1))))
 }
 
 /// `v` without the factors above zero that only it uses, for a user that takes its direction alone.
@@ -227,10 +240,43 @@ pub fn scale_out_of_linear(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 
 /// `dot(normalize(v), w)` scales one product in place of every lane.
 pub fn dot_with_normalised(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+    term.either_way().into_iter().find_map(|(unit, w)| scale_after_dot(r, unit, w))
+}
+
+/// The same at mediump, where `v` is the sum of two unit vectors and `w` is one. Nothing can then overflow, and `v` is
+/// short only where its terms cancel, and have left it no accuracy to lose.
+pub fn dot_with_halfway(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+    let is_unit = |v: &Typed| is_unit(r, r.s.shader.without_precision(v.value), 0);
     term.either_way().into_iter().find_map(|(unit, w)| {
-        let v = &r.as_op(Op::Normalize, unit)?.operands[0];
-        let pays = is_only_dotted(r, unit) && unit.value != w.value && r.has(&[Op::InverseSqrt]);
-        pays.then(|| r.times(&r.dot(v, w), &inverse_length(r, v)).value)
+        let sum = r.term(r.as_op(Op::Normalize, unit)?.operands[0].value)?;
+        let is_halfway = matches!(sum.op, Op::Add | Op::Subtract) && sum.operands.iter().all(is_unit);
+        (is_halfway && is_unit(w) && r.s.settings.wants(Optimisation::Reassociate))
+            .then(|| scale_after_dot(r, unit, w))?
+    })
+}
+
+fn scale_after_dot(r: &Rewriter<'_>, unit: &Typed, w: &Typed) -> Option<Value> {
+    let v = &r.as_op(Op::Normalize, unit)?.operands[0];
+    let pays = is_only_dotted(r, unit) && unit.value != w.value && r.has(&[Op::InverseSqrt]);
+    pays.then(|| r.times(&r.dot(v, w), &inverse_length(r, v)).value)
+}
+
+/// `reflect(i, n)` is `i - 2.0 * dot(n, i) * n`, and lighting has that dot product already. Drivers do not see it
+/// through the sign of `reflect(-l, n)`.
+pub fn open_reflect(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+    let [incident, normal] = &term.operands[..] else { return None };
+    let negation = r.as_op(Op::Negate, incident);
+    let ways = [(incident, -2.0)].into_iter().chain(negation.iter().map(|negation| (&negation.operands[0], 2.0)));
+    ways.into_iter().find_map(|(v, factor)| {
+        let is_it = |dot: &Term| {
+            let is_of_both = dot.either_way().iter().any(|(a, b)| (a.value, b.value) == (v.value, normal.value));
+            is_of_both && (r.dominates(dot.value, term.value) || r.dominates(term.value, dot.value))
+        };
+        let known = r.users(normal).filter(|user| user.op == Op::Dot).find(is_it)?;
+        // Value numbering joins the two.
+        let dot = r.dot(&known.operands[0], &known.operands[1]);
+        let along = r.times(normal, &r.times(&dot, &r.literal(&dot.ty, factor)));
+        Some(r.apply(Op::Add, &[&along, incident]).value)
     })
 }
 

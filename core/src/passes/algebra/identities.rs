@@ -6,7 +6,6 @@ use crate::analysis::ranges::Nan;
 use crate::ir::Typed;
 use crate::llvm::Value;
 use crate::ops::Op;
-use crate::types::Scalar;
 
 /// `abs(abs(x))`, `floor(floor(x))`, `clamp(clamp(x, a, b), a, b)`.
 pub fn repeated_function(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
@@ -60,25 +59,29 @@ pub fn mix_at_an_end(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     }
 }
 
-/// `mix(a, b, step(edge, x))` and `mix(a, b, float(c))` only choose.
-pub fn mix_as_choice(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+/// `mix(a, b, 1.0 - t)` is `mix(b, a, t)`.
+pub fn mix_backwards(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     let [a, b, share] = &term.operands[..] else { return None };
-    let share =
-        r.repeated_lane(share).filter(|(source, _)| !source.ty().is_vector()).map_or(share.value, |lane| lane.0);
-    let share = r.term(r.s.shader.without_precision(share))?;
-    if !share.ty.is_scalar() && !r.s.target.has_lane_select(term.ty.scalar()?) {
-        return None;
-    }
-    let chosen = match (share.op, &share.operands[..]) {
-        (Op::Convert, [condition]) if condition.ty.is_bool() => r.b.select(condition.value, b.value, a.value),
-        (Op::Step, [edge, x]) if share.value.has_one_use() && r.is_in_same_loop(share.value, term.value) => {
-            // As drivers have it, so that NaN goes the same way.
-            let has_reached = r.build(Op::GreaterEqual, &x.ty.with_scalar(Scalar::Bool), &[x, edge]);
-            r.b.select(has_reached.value, b.value, a.value)
-        }
-        _ => return None,
+    let spread = r.repeated_lane(share).map(|lane| lane.0).filter(|source| !source.ty().is_vector());
+    let share = spread.map_or(share.clone(), |source| Typed::new(source, share.ty.with_lanes(1)));
+    let rest = r.only(Op::Subtract, &share).filter(|rest| r.number(&rest.operands[0]) == Some(1.0))?;
+    Some(r.build(Op::Mix, &term.ty, &[b, a, &rest.operands[1]]).value)
+}
+
+/// `mix(v, vec3(s), t)` is `v * (1.0 - t) + s * t`, as GLSL defines it, which is one multiply-add a lane.
+pub fn mix_with_scalar(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+    let [a, b, share] = &term.operands[..] else { return None };
+    let is_scalar = [a, b].map(|end| r.repeated_lane(end).is_some());
+    let share = r.scalar(Some(share).filter(|_| is_scalar[0] != is_scalar[1] && term.ty.lanes() > 2)?)?;
+    let rest = r.apply(Op::Subtract, &[&r.literal(&share.ty, 1.0), &share]);
+    let [(v, of_v), (s, of_s)] = if is_scalar[1] { [(a, &rest), (b, &share)] } else { [(b, &share), (a, &rest)] };
+    let scaled = r.times(v, of_v);
+    let offset = match r.number(s) {
+        Some(0.0) => return Some(scaled.value),
+        Some(1.0) => of_s.clone(),
+        _ => r.times(&r.scalar(s)?, of_s),
     };
-    Some(r.pin(chosen, &term.ty))
+    Some(r.apply(Op::Add, &[&scaled, &offset]).value)
 }
 
 /// `mix(a, b, t)` for constants `a` and `b` is one multiply-add.
@@ -93,6 +96,13 @@ pub fn mix_of_constants(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 
 pub fn mod_one(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     (r.number(&term.operands[1])? == 1.0 && r.has(&[Op::Fract])).then(|| r.apply(Op::Fract, &[&term.operands[0]]).value)
+}
+
+/// `x - floor(x)` is `fract(x)`. A GPU's `fract` may stop one bit short of the 1 that the difference can round to.
+pub fn less_its_floor(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+    let [x, whole] = &term.operands[..] else { return None };
+    let is_it = r.only(Op::Floor, whole)?.operands[0].value == x.value;
+    (is_it && r.has(&[Op::Fract]) && !r.is_fragile(term.value)).then(|| r.apply(Op::Fract, &[x]).value)
 }
 
 /// `cos(acos(x))` is `x`, and `sin(acos(x))` is `sqrt(1 - x * x)`.

@@ -7,8 +7,10 @@ mod division;
 mod geometry;
 mod identities;
 mod inverses;
+mod masks;
 mod matrices;
 mod powers;
+mod scales;
 mod sparse;
 mod ways;
 
@@ -97,11 +99,13 @@ const RULES: &[Rule] = {
         rule(&[Subtract], Identity, O::Identities, identities::mirrored_difference),
         rule(&[Add, Subtract, Multiply], Identity, O::Sink, ways::zero_on_one_way),
         rule(&[Mix], Identity, O::Identities, identities::mix_at_an_end),
-        rule(&[Mix], Identity, O::Identities, identities::mix_as_choice),
+        rule(&[Mix], Identity, O::Identities, masks::mix_as_choice),
+        rule(&[Mix], Identity, O::Identities, identities::mix_backwards),
         rule(&[Mix], NoOverflow, O::Identities, identities::mix_of_constants),
         rule(&[Select], Nothing, O::Identities, identities::choice_as_function),
         rule(&[SmoothStep], NoOverflow, O::Identities, identities::smoothstep_of_fixed_width),
         rule(&[Mod], Identity, O::Identities, identities::mod_one),
+        rule(&[Subtract], Identity, O::Identities, identities::less_its_floor),
         rule(&[Sin, Cos, Tan], Reciprocals, O::Identities, identities::of_inverse_angle),
 
         rule(&[Abs, Sign, Floor, Ceil, Trunc, Round, RoundEven], Nothing, O::Ranges, bounds::known_shape),
@@ -130,6 +134,7 @@ const RULES: &[Rule] = {
         rule(&[Dot, Length], NoOverflow, O::Reassociate, geometry::scale_out_of_dot),
         rule(&[Cross, MatrixProduct], NoOverflow, O::Reassociate, geometry::scale_out_of_linear),
         rule(&[Dot], NoOverflow, O::Geometry, geometry::dot_with_normalised).longer(),
+        rule(&[Dot], Reciprocals, O::Geometry, geometry::dot_with_halfway).longer(),
 
         rule(&[MatrixProduct, Inverse], Identity, O::Matrices, matrices::transposed),
         rule(PRODUCT, Identity, O::Matrices, matrices::corner),
@@ -145,7 +150,10 @@ const RULES: &[Rule] = {
 /// These hide what the others look for, so they wait until those have ended.
 const LAST_RULES: &[Rule] = &[
     rule(&[Op::Normalize], Assumes::NoOverflow, O::Geometry, geometry::open_normalize).longer(),
+    rule(&[Op::Reflect], Assumes::Reciprocals, O::Geometry, geometry::open_reflect).longer(),
     rule(&[Op::Divide], Assumes::NoOverflow, O::Divisions, division::shared_reciprocal).longer(),
+    rule(&[Op::Multiply], Assumes::NoOverflow, O::Reassociate, scales::into_sum),
+    rule(&[Op::Mix], Assumes::Identity, O::Identities, identities::mix_with_scalar).longer(),
 ];
 
 pub(super) fn run(s: &Session<'_>, function: Value) -> bool {

@@ -97,6 +97,7 @@ fn narrow(r: &Rewriter<'_>, instruction: Value, mask: u32, done: &mut Done) -> O
         0 => Lane::Unused,
         _ => known_lane(r, instruction, lane)
             .or_else(|| unchosen_lane(instruction, lane))
+            .or_else(|| unmixed_lane(r, instruction, lane))
             .or_else(|| earlier.get_mut(lane as usize)?.take())
             .unwrap_or_else(|| computed(lane)),
     };
@@ -143,7 +144,8 @@ fn known_lane(r: &Rewriter<'_>, instruction: Value, lane: u32) -> Option<Lane> {
         }
     });
     // Splitting a value that is computed for this alone would only cost it a variable.
-    let splits_freely = |whole: &Value| !whole.has_one_use() || r.s.shader.op(*whole).is_none_or(|op| op == Op::Load);
+    let splits_freely =
+        |whole: &Value| !whole.has_one_use() || r.s.shader.op(*whole).is_none_or(|op| op == Op::Load || op == Op::At);
     let source = found.map(|operand| instruction.operand(operand)).filter(splits_freely)?;
     (r.s.settings.level != Level::Size).then_some(Lane::Of(source, lane))
 }
@@ -161,6 +163,14 @@ fn unchosen_lane(choice: Value, lane: u32) -> Option<Lane> {
     // A constant lane of a variable costs nothing, and splitting the variable would cost text.
     (sources.all(|other| other == Some((source, from))) && !is_own_block && !(choice.is_phi() && source.is_constant()))
         .then_some(Lane::Of(source, from))
+}
+
+/// A lane in which both ends of a `mix` are the same.
+fn unmixed_lane(r: &Rewriter<'_>, mix: Value, lane: u32) -> Option<Lane> {
+    let is_wanted = r.s.settings.float > FloatMode::Strict && r.s.settings.level != Level::Size;
+    r.term(mix).filter(|term| term.op == Op::Mix && is_wanted)?;
+    let (source, from) = trace_lane(mix.operand(0), lane)?;
+    (trace_lane(mix.operand(1), lane) == Some((source, from))).then_some(Lane::Of(source, from))
 }
 
 /// The same operation on some lanes. Leaves the builder after it.

@@ -27,15 +27,12 @@ pub(super) fn narrow(r: &Rewriter<'_>, term: &Term, mask: u32, allowance: &mut u
         return None;
     }
     let used: Vec<u32> = (0..term.ty.lanes()).filter(|lane| mask >> lane & 1 == 1).collect();
-    let entry = |lane: u32| r.lane_constant(vector.value, lane);
+    let entry = |lane: u32| r.lane_constant(r.s.shader.without_precision(vector.value), lane);
     let counted: Vec<u32> = (0..vector.ty.lanes()).filter(|&lane| entry(lane) != Some(0.0)).collect();
     let may_write_out = *allowance > 0 && !is_uniform(r, vector);
+    let unit = counted.iter().copied().find(|&lane| entry(lane) == Some(1.0));
     // Drivers drop the product with 1 by themselves, so for that alone the text does not grow.
-    let unit = counted
-        .iter()
-        .copied()
-        .find(|&lane| entry(lane) == Some(1.0))
-        .filter(|_| is_matrix_first && may_write_out && (used.len() as u32) < term.ty.lanes());
+    let prefers_sum = unit.is_some() && is_matrix_first && may_write_out && (used.len() as u32) < term.ty.lanes();
     let is_whole = used.len() as u32 == term.ty.lanes() && counted.len() as u32 == vector.ty.lanes();
     if is_whole || used.is_empty() || counted.is_empty() {
         return None;
@@ -47,7 +44,7 @@ pub(super) fn narrow(r: &Rewriter<'_>, term: &Term, mask: u32, allowance: &mut u
     let column = |index: u32| r.swizzle(&column_of(r, matrix, index), rows);
     let kept = || r.swizzle(vector, &counted);
 
-    let result = if is_corner && has_type && unit.is_none() && r.s.target.has(feature::MATRIX_FROM_MATRIX) {
+    let result = if is_corner && has_type && !prefers_sum && r.s.target.has(feature::MATRIX_FROM_MATRIX) {
         let ty = Type::Matrix { scalar: term.ty.scalar()?, columns: columns.len() as u32, rows: rows.len() as u32 };
         let parts: Vec<Value> = columns.iter().map(|&index| column(index).value).collect();
         apply_matrix(r, &Typed::new(r.b.assemble(&ty, parts), ty), &kept(), is_matrix_first).value

@@ -29,7 +29,11 @@ impl LaneWork {
             for (input, operand) in inputs.iter_mut().zip(instruction.operands()) {
                 *input = trace_lane(operand, if operand.ty().is_vector() { lane } else { 0 });
             }
-            Self(op, r.precision(), inputs)
+            // instcombine spells `x - 0.5` as `x + -0.5`, unless other lanes are not constant.
+            match inputs[1].and_then(|(right, _)| right.as_float()).filter(|_| op == Op::Subtract) {
+                Some(right) => Self(Op::Add, r.precision(), [inputs[0], Some((scalar.float(-right), 0)), None]),
+                None => Self(op, r.precision(), inputs),
+            }
         };
         Some((0..instruction.ty().lanes()).map(work).collect())
     }
@@ -59,7 +63,14 @@ impl Done {
     }
 
     pub fn find(&self, r: &Rewriter<'_>, work: &LaneWork, user: Value) -> Option<(Value, u32)> {
-        let place = self.places.get(work).filter(|place| place.value.is_used() && !self.of_counters.contains(&user))?;
+        let &LaneWork(op, precision, [a, b, c]) = work;
+        let commuted =
+            || self.places.get(&LaneWork(op, precision, [b, a, c])).filter(|_| op == Op::Add || op == Op::Multiply);
+        let place = self
+            .places
+            .get(work)
+            .or_else(commuted)
+            .filter(|place| place.value.is_used() && !self.of_counters.contains(&user))?;
         r.dominates(place.written, user).then_some((place.value, place.lane))
     }
 }

@@ -461,9 +461,41 @@ fn what_every_side_of_a_branch_ends_with_is_computed_once() {
 }
 
 #[test]
+fn every_product_can_join_an_addition() {
+    keeps("", "o = M * vec4(a.xy, 0.0, 1.0);", &["M[3] + M[0] * a.x + M[1] * a.y"]);
+    keeps("", "o = sin(a + b * s) * cos(a - b * s);", &["sin(a + b * s) * cos(a - b * s)"]);
+    keeps("", "o = sin(a + b * s) * cos(b * s);", &["= b * s;"]);
+}
+
+#[test]
 fn a_lane_is_shared_however_its_sum_is_spelt() {
     let folder = shader("o = vec4(tan(a.xy - vec2(0.5, t)), exp(a.x - 0.5), 1.0);");
     assert_eq!(main_of(&folder, "").matches("0.5").count(), 1);
+    assert_has(&folder.run("verify x.frag").output(), &["same"]);
+}
+
+#[test]
+fn a_loops_test_stays_one_condition() {
+    let folder = shader(
+        "float all[4] = float[](a.x, a.y, a.z, a.w); int j = n.x & 3;
+        while (j > 0 && s > all[j - 1]) { all[j] = b[j - 1]; --j; }
+        all[j] = s; o = vec4(all[0], all[1], all[2], all[3]);",
+    );
+    let output = main_of(&folder, "");
+    assert_has(&output, &[" && s > all[j - 1]"]);
+    assert_lacks(&output, &["break", "!("]);
+    assert_has(&folder.run("verify x.frag").output(), &["same"]);
+}
+
+#[test]
+fn what_a_flag_sets_in_a_loop_has_a_first_value() {
+    let text = format!(
+        "{HEAD}float find(vec4 v) {{ for (int i = 0; i < count; i++) {{ for (int j = 0; j < count; j++)
+            if (M[i & 3][j & 3] > v.x) return tan(v.y + float(j)); }} return exp(v.z) * sin(v.w); }}
+        void main() {{ o = a; for (int k = 0; k < count; k++) o = fract(o.yzwx + find(o)); }}"
+    );
+    let folder = Folder::with(&[("x.frag", &text)]);
+    assert_has(&main_of(&folder, ""), &["skip", "float result = 0.0;"]);
     assert_has(&folder.run("verify x.frag").output(), &["same"]);
 }
 

@@ -5,7 +5,7 @@
 //! | Step | Decides |
 //! | --- | --- |
 //! | `signs`, `dag` | the shape and type of every expression |
-//! | `placement` | which values are written in place, and which get a variable |
+//! | `repeats`, `placement` | which values are written in place, and which get a variable |
 //! | `precision` | which more need one, for a driver to compute at the right precision |
 //! | `coalesce` | which values share a variable |
 //! | `pieces` | the statements of each block, and the copies on each edge |
@@ -13,7 +13,7 @@
 //! | `regions`, `control` | the nesting of `if`, loops and `switch`, for any reducible graph |
 //! | `pretty`, `arrays` | `for` loops and other idioms; copies of arrays where a target has none |
 //! | `storage_types` | wider variables for types that a target has only in blocks |
-//! | `scopes` | where each variable is declared |
+//! | `scopes`, `unset` | where each variable is declared, and which need a first value there |
 
 mod arrays;
 mod coalesce;
@@ -27,11 +27,13 @@ mod placement;
 mod precision;
 mod pretty;
 mod regions;
+mod repeats;
 mod scopes;
 mod signs;
 mod specialised;
 mod storage_types;
 mod tree;
+mod unset;
 
 pub(crate) use extensions::drop_unused as drop_unused_extensions;
 use rustc_hash::FxHashMap;
@@ -110,6 +112,7 @@ fn structure_function(shader: &Shader, target: &Target, function: Value, symbols
     }
     storage_types::widen_variables(&mut body, &mut locals, target);
     scopes::declare(&mut body, &locals, dag.signature.parameters.len());
+    unset::start_at_zero(&mut body, &locals);
     Function { signature: dag.signature, locals, body }
 }
 

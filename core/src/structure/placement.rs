@@ -1,21 +1,19 @@
 //! Decides which values are written where they are used, and which get a variable.
 //!
 //! A value that is used once, in its own block, is written in place, unless that would move a read
-//! past a write, or a convergent call into a branch or past a `discard`. Values that cost nothing to
-//! repeat, such as a uniform or a swizzle of a variable, are written in place however often.
+//! past a write, or a convergent call into a branch or past a `discard`. Those that
+//! [`repeats`] finds are written in place however often.
 
 use rustc_hash::FxHashMap;
 
-use super::Kind;
-use super::dag::{Dag, End, Form, Id, Node, Region};
+use super::dag::{Dag, End, Form, Node, Region};
+use super::{Kind, repeats};
 use crate::analysis::Cfg;
 use crate::ops::Op;
 use crate::target::{Target, feature};
 
 /// A statement with more operators and operands is hard to read, and may overflow an old driver's parser.
 const MAX_SIZE: u32 = 40;
-/// For an index that ES 1.00 wants in one piece. What it uses twice is written twice, so this bounds the text.
-const MAX_INDEX_SIZE: u32 = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Placement {
@@ -60,13 +58,15 @@ pub(super) fn decide(dag: &Dag, cfg: &Cfg, target: &Target) -> Vec<Placement> {
             uses[value].add(Uses { is_conditional, count: 1 + u32::from(shapes_loop), ..at_end });
         }
     }
-    let mut is_free = free_nodes(dag, &uses, target);
-    let is_from_counters = if target.has(feature::GENERAL_LOOPS) { Vec::new() } else { counter_expressions(dag) };
+    let mut is_free = repeats::free_nodes(dag, uses.iter().map(|uses| uses.count).collect(), target);
+    let is_from_counters =
+        if target.has(feature::GENERAL_LOOPS) { Vec::new() } else { repeats::counter_expressions(dag) };
 
     let mut places = vec![Placement::Unused; dag.nodes.len()];
     for (index, block) in dag.blocks.iter().enumerate().rev() {
         let mut next_write: FxHashMap<Region, usize> = FxHashMap::default();
         let mut next_write_at_all = usize::MAX;
+        let mut is_bare_test = repeats::continues_test(dag, cfg, index);
         for (position, &id) in block.nodes.iter().enumerate().rev() {
             let (node, used) = (&dag.nodes[id], uses[id]);
             let write_to = |region: Region| next_write.get(&region).copied().unwrap_or(usize::MAX);
@@ -83,6 +83,7 @@ pub(super) fn decide(dag: &Dag, cfg: &Cfg, target: &Target) -> Vec<Placement> {
                 && !(used.is_conditional && node.behaviour.is_convergent);
             // Appendix A of ES 1.00 wants to see the loop's index in the brackets.
             is_free[id] |= used.is_index && is_from_counters.get(id) == Some(&true);
+            is_free[id] |= is_bare_test && used.count <= repeats::MAX_REPEATS && repeats::is_offset(dag, node);
             places[id] = match node.form {
                 _ if node.behaviour.writes && used.count == 0 => Placement::Statement,
                 Form::Phi => Placement::Named,
@@ -92,6 +93,7 @@ pub(super) fn decide(dag: &Dag, cfg: &Cfg, target: &Target) -> Vec<Placement> {
                 _ if can_move || is_free[id] => Placement::InPlace,
                 _ => Placement::Named,
             };
+            is_bare_test &= places[id] == Placement::InPlace;
             let site = if places[id] == Placement::InPlace { used } else { Uses::root(index, position) };
             for (place, &operand) in node.operands.iter().enumerate() {
                 let may_skip = matches!(node.form, Form::Expr(Kind::Op(Op::Select | Op::And | Op::Or, _))) && place > 0;
@@ -132,68 +134,4 @@ fn needs_variable(node: &Node, target: &Target) -> bool {
     matches!(node.form, Form::Expr(Kind::Constant(_) | Kind::Construct))
         && node.ty.contains_array()
         && !target.has(feature::ARRAY_VALUES)
-}
-
-/// The nodes that may be repeated, in any block.
-fn free_nodes(dag: &Dag, root_uses: &[Uses], target: &Target) -> Vec<bool> {
-    let order: Vec<Id> = dag.blocks.iter().flat_map(|block| block.nodes.iter().copied()).collect();
-    let mut users: Vec<u32> = root_uses.iter().map(|uses| uses.count).collect();
-    for &id in order.iter().rev().filter(|&&id| dag.nodes[id].form != Form::Phi) {
-        if users[id] > 0 || dag.nodes[id].behaviour.writes {
-            dag.nodes[id].operands.iter().for_each(|&operand| users[operand] += 1);
-        }
-    }
-    let mut is_free = vec![false; dag.nodes.len()];
-    let is_marked = |id: Id| matches!(dag.nodes[id].form, Form::Expr(Kind::Op(Op::NonUniform, _)));
-    let mut has_constant_path = vec![false; dag.nodes.len()];
-    for id in order {
-        let node = &dag.nodes[id];
-        let is_constant = |&operand: &Id| matches!(dag.nodes[operand].form, Form::Expr(Kind::Constant(_)));
-        let indices_are_constant = node.operands.iter().skip(1).all(is_constant);
-        has_constant_path[id] =
-            indices_are_constant && node.operands.first().is_none_or(|&whole| has_constant_path[whole]);
-        // If nothing else uses the operand, one variable for the result is better than one for it.
-        let wraps_variable = || {
-            let whole = node.operands[0];
-            is_free[whole]
-                || users[whole] > 1
-                || matches!(dag.nodes[whole].form, Form::Phi | Form::Output | Form::Precise)
-                || dag.nodes[whole].behaviour.writes
-        };
-        is_free[id] = match &node.form {
-            Form::Place(_) | Form::Expr(Kind::Constant(_) | Kind::Local(_) | Kind::Global(_)) => true,
-            // A variable would not keep the mark.
-            Form::Expr(Kind::Op(Op::NonUniform, _)) => true,
-            Form::Expr(Kind::Construct) if node.ty.is_integer() && node.operands.iter().all(|&id| is_marked(id)) => {
-                true
-            }
-            _ if node.ty.contains_opaque()
-                && !(target.has(feature::BINDLESS) && (node.behaviour.reads || node.behaviour.writes)) =>
-            {
-                node.form != Form::Phi
-            }
-            Form::Load => !node.behaviour.reads && (has_constant_path[node.operands[0]] || node.ty.is_aggregate()),
-            // A sign costs a GPU nothing.
-            Form::Expr(Kind::Op(Op::Negate, _)) => node.ty.is_float() && !node.ty.is_matrix() && wraps_variable(),
-            Form::Hold | Form::Expr(Kind::Swizzle(_) | Kind::Member(_) | Kind::Index) => {
-                indices_are_constant && wraps_variable()
-            }
-            _ => false,
-        };
-    }
-    is_free
-}
-
-/// The nodes that are computed from loop counters and constants alone.
-fn counter_expressions(dag: &Dag) -> Vec<bool> {
-    let mut sizes: Vec<Option<u32>> = vec![None; dag.nodes.len()];
-    for &id in dag.blocks.iter().flat_map(|block| &block.nodes) {
-        let node = &dag.nodes[id];
-        let computes = matches!(node.form, Form::Hold | Form::Expr(Kind::Constant(_) | Kind::Construct | Kind::Op(..)));
-        let size = node.operands.iter().try_fold(1, |size, &operand| Some(size + sizes[operand]?));
-        sizes[id] = size.filter(|&size| {
-            size <= MAX_INDEX_SIZE && (node.is_counter || (computes && node.behaviour == Default::default()))
-        });
-    }
-    sizes.iter().map(Option::is_some).collect()
 }

@@ -215,17 +215,32 @@ impl Expr {
         if let Kind::Op(op, _) = self.kind { Some(op) } else { None }
     }
 
-    /// The opposite condition. An order of floats is not turned round, for the sake of NaN.
+    /// The opposite condition, with as few `!` as it can have.
     pub fn negated(mut self) -> Self {
-        let is_order_of_floats = |op: Op| {
-            matches!(op, Op::Less | Op::LessEqual | Op::Greater | Op::GreaterEqual) && self.operands[0].ty.is_float()
-        };
+        match (self.op(), self.opposite_comparison()) {
+            (Some(Op::Not), _) => self.operands.remove(0),
+            (_, Some(opposite)) => Self { kind: Kind::op(opposite), ..self },
+            (Some(op @ (Op::And | Op::Or)), _) if self.price_of_negating() < 1 => {
+                let dual = if op == Op::And { Op::Or } else { Op::And };
+                let sides = self.operands.into_iter().map(Self::negated);
+                sides.reduce(|a, b| Self::chain(dual, a, b)).expect("it has operands")
+            }
+            _ => Self { ty: self.ty.clone(), ..Self::logical(Op::Not, vec![self]) },
+        }
+    }
+
+    /// An order of floats has none, for the sake of NaN.
+    fn opposite_comparison(&self) -> Option<Op> {
+        let is_order = |op: Op| matches!(op, Op::Less | Op::LessEqual | Op::Greater | Op::GreaterEqual);
+        self.op().filter(|&op| !(is_order(op) && self.operands[0].ty.is_float()))?.negated()
+    }
+
+    /// How many more `!` its opposite has.
+    fn price_of_negating(&self) -> i32 {
         match self.op() {
-            Some(Op::Not) => self.operands.remove(0),
-            op => match op.filter(|&op| !is_order_of_floats(op)).and_then(Op::negated) {
-                Some(opposite) => Self { kind: Kind::op(opposite), ..self },
-                None => Self { ty: self.ty.clone(), ..Self::logical(Op::Not, vec![self]) },
-            },
+            Some(Op::Not) => -1,
+            Some(Op::And | Op::Or) => self.operands.iter().map(Self::price_of_negating).sum::<i32>().min(1),
+            _ => i32::from(self.opposite_comparison().is_none()),
         }
     }
 

@@ -13,7 +13,8 @@ use crate::constant::{Constant, Literal};
 use crate::interface::{Direction, Signature};
 use crate::ir::{Behaviour, Shader};
 use crate::llvm::{Opcode, Value};
-use crate::target::Target;
+use crate::ops::Op;
+use crate::target::{Target, feature};
 use crate::types::{Precision, Type};
 
 pub(super) type Id = usize;
@@ -163,9 +164,18 @@ pub(super) fn build(shader: &Shader, target: &Target, function: Value, cfg: &Cfg
     }
     for (of, counter) in cfg.loops.iter().filter_map(|of| Some((of, trips::counter(shader, cfg, of)?))) {
         b.dag.nodes[b.ids[&counter.phi]].is_counter = true;
-        b.dag.blocks[of.header].is_counted_loop = true;
+        // Where the source's test went on after the counter's, it may be one condition again.
+        let mut inside = cfg.successors[of.header].iter().filter(|&&to| of.contains(to));
+        let has_more_tests = inside.any(|&to| {
+            cfg.successors[to].iter().any(|&next| of.contains(next) && starts_body(shader, cfg.blocks[next]))
+        });
+        b.dag.blocks[of.header].is_counted_loop = !(has_more_tests && target.has(feature::GENERAL_LOOPS));
     }
     b.dag
+}
+
+fn starts_body(shader: &Shader, block: crate::llvm::Block) -> bool {
+    block.instructions().any(|i| shader.is_call_of(i, Op::Body))
 }
 
 impl DagBuilder<'_> {

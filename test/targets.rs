@@ -169,6 +169,30 @@ fn dead_code_needs_nothing() {
 }
 
 #[test]
+fn nothing_comes_before_the_test_of_a_counted_loop() {
+    let bodies = [
+        "o.x = sin(o.x) * s; o.y = cos(o.x);",
+        "o.xy = sin(o.yx); if (o.x > s) break; o.y += s;",
+        "o.zw = cos(o.wz); f = (f + o.z) * s;",
+        "if (o.x > s) { o.y = f; break; } o.zw = cos(o.wz); f = (f + o.z) * s;",
+        "if (float(i) > s) { if (a.w > 0.25) { o.xyz = o.yxz * 0.75; continue; } o.y += a.x;
+            if (s < 0.0) { o.z += a.z; break; } }
+         for (int j = 0; j < 30; j++) { o.zx = vec2(i); if (float(j) > a.y) break; }",
+    ];
+    for body in bodies {
+        let source = format!(
+            "#version 100\nprecision highp float; uniform float s; varying vec4 a;
+            void main() {{ vec4 o = a; float f = (a.x + a.y) * s;
+                for (int i = 0; i < 30; i++) {{ {body} }} gl_FragColor = o * f; }}"
+        );
+        let folder = Folder::with(&[("x.frag", &source)]);
+        let output = folder.run("x.frag").output();
+        assert_has(&output, &["for (int i = 0; i < 30; i++)"]);
+        assert_has(&folder.run("verify x.frag").output(), &["same"]);
+    }
+}
+
+#[test]
 fn webgl_1_is_warned_of_only_where_the_output_breaks_its_rules() {
     assert_eq!(golden("appendix-a.frag").err, "");
     assert_lacks(&golden("indices.frag").err, &["WebGL"]);

@@ -230,7 +230,10 @@ impl Nester<'_> {
                 ..frame
             },
         );
+        // The loop's test stays first, where `for` can take it.
+        let test = pretty::leaves_if(body.statements.front()).is_some().then(|| body.statements.pop_front());
         self.clear_flags(&[again], &mut body.statements);
+        test.flatten().into_iter().for_each(|test| body.statements.push_front(test));
         let latch = self.steps.iter().find(|step| *step.1 == header).map(|step| *step.0);
         let step = latch.map(|latch| std::mem::take(&mut self.pieces[latch].statements)).unwrap_or_default();
         self.resume(Stmt::Loop(Loop { step, body: body.statements.into(), ..Loop::default() }), body.breaking, frame)

@@ -142,7 +142,7 @@ fn drop_empty_default(cases: &mut Vec<super::Case>) {
 }
 
 /// The condition on which `statement` does nothing but leave the loop.
-fn leaves_if(statement: Option<&Stmt>) -> Option<&Expr> {
+pub(super) fn leaves_if(statement: Option<&Stmt>) -> Option<&Expr> {
     match statement {
         Some(Stmt::If(condition, then, otherwise)) if then == &[Stmt::Break] && otherwise.is_empty() => Some(condition),
         _ => None,

@@ -1,10 +1,15 @@
 //! Shapes a counted loop so that it comes back as a `for` loop, as ES 1.00 requires: its step is the last thing in
 //! it, and failing its test does nothing but leave.
 
+use std::iter::successors;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::Session;
 use super::control::move_edge;
 use crate::analysis::can_always_run;
 use crate::analysis::{Cfg, Loop, trips};
+use crate::ir::source_name;
 use crate::llvm::{Block, Opcode, Value};
 use crate::passes::slots;
 use crate::types::Type;
@@ -12,7 +17,7 @@ use crate::types::Type;
 pub(super) fn shape(s: &Session<'_>, function: Value) {
     restore_flags(s, function);
     give_steps_their_own_blocks(s, function);
-    move_results_out_of_headers(s, function);
+    move_work_out_of_headers(s, function);
     let (b, cfg) = (&s.b, Cfg::new(function));
     for of in &cfg.loops {
         let Some(counter) = trips::counter(s.shader, &cfg, of) else { continue };
@@ -24,8 +29,8 @@ pub(super) fn shape(s: &Session<'_>, function: Value) {
         }
 
         // What the exit gives a phi is set before the loop instead, and carried round unchanged.
-        let after = cfg.successors[of.header].iter().find(|&&to| !of.contains(to)).expect("a counter's test leaves");
-        for phi in cfg.blocks[*after].phis().into_iter().filter(|_| cfg.loop_headed_by(*after).is_none()) {
+        let after = way_out(&cfg, of);
+        for phi in cfg.blocks[after].phis().into_iter().filter(|_| cfg.loop_headed_by(after).is_none()) {
             let (index, (value, _)) =
                 (0..).zip(phi.incoming()).find(|(_, (_, from))| *from == header).expect("the header leads here");
             if !cfg.is_defined_in(value, of) {
@@ -42,43 +47,82 @@ pub(super) fn shape(s: &Session<'_>, function: Value) {
 
 /// A loop that ends in `if (...) break;` would otherwise take its step before that test.
 fn give_steps_their_own_blocks(s: &Session<'_>, function: Value) {
-    let (b, cfg) = (&s.b, Cfg::new(function));
+    let cfg = Cfg::new(function);
     for of in counted(s, &cfg) {
         let (header, latch) = (cfg.blocks[of.header], cfg.blocks[of.latches[0]]);
         let (end, ways) = (latch.terminator(), latch.successors());
         if latch != header && end.is(Opcode::LLVMBr) && ways.len() == 2 && ways[0] != ways[1] {
-            let step = Block::append_to(function, "step");
-            latch.set_successor(usize::from(ways[0] != header), step);
-            b.move_to_end(step);
-            b.jump(header);
-            move_edge(s, header, latch, step, 1);
+            split_edge(s, latch, header, "step");
         }
     }
 }
 
-/// What a loop's test computes only for the code after the loop would stand before that test.
-fn move_results_out_of_headers(s: &Session<'_>, function: Value) {
+/// What a header computes beside its test would stand before that test. The body and the code after the loop each
+/// compute it for themselves instead.
+fn move_work_out_of_headers(s: &Session<'_>, function: Value) {
     let (b, cfg) = (&s.b, Cfg::new(function));
     for of in counted(s, &cfg) {
-        let (header, &[(_, after)]) = (cfg.blocks[of.header], &cfg.exits(of)[..]) else { continue };
-        let mut results: Vec<Value> = Vec::new();
-        for i in header.instructions().collect::<Vec<_>>().into_iter().rev() {
-            // A block that the graph does not know is the new exit of another loop, perhaps inside this one.
-            let is_later =
-                |user: Value| results.contains(&user) || cfg.node(user.block()).is_some_and(|node| !of.contains(node));
-            if i.is_used() && can_always_run(s.shader, i) && i.users().all(is_later) {
-                results.push(i);
-            }
-        }
-        if !results.is_empty() {
-            let (exit, after) = (Block::append_to(function, "exit"), cfg.blocks[after]);
-            header.set_successor(usize::from(header.successors()[0] != after), exit);
-            b.move_to_end(exit);
-            results.into_iter().rev().for_each(|result| b.take(result));
-            b.jump(after);
-            move_edge(s, after, header, exit, 1);
+        let (header, after) = (cfg.blocks[of.header], way_out(&cfg, of));
+        let work = other_work(s, header);
+        let takes_work = |phi: Value| phi.incoming_from(header).is_some_and(|value| work.contains(&value));
+        let is_loop = cfg.loop_headed_by(after).is_some();
+        if !work.is_empty() && (is_loop || cfg.blocks[after].phis().into_iter().any(takes_work)) {
+            split_edge(s, header, cfg.blocks[after], "exit");
         }
     }
+    let cfg = Cfg::new(function);
+    for of in counted(s, &cfg) {
+        for work in other_work(s, cfg.blocks[of.header]) {
+            let mut copies = FxHashMap::default();
+            for (user, index, place) in uses(work) {
+                let mut above = successors(cfg.node(place.block()), |&node| (node > 0).then(|| cfg.dominator[node]));
+                let Some(side) = above.find(|&node| cfg.dominator[node] == of.header) else { continue };
+                b.move_before(cfg.blocks[side].start());
+                let copy = *copies.entry(side).or_insert_with(|| b.copy(work));
+                b.name(copy, &source_name(work).unwrap_or_default());
+                user.set_operand(index, copy);
+            }
+            if !work.is_used() {
+                work.erase();
+            }
+        }
+    }
+}
+
+/// What the test does not need, last first.
+fn other_work(s: &Session<'_>, header: Block) -> Vec<Value> {
+    let mut work: Vec<Value> = header.instructions().collect();
+    let mut moves = FxHashSet::default();
+    work.reverse();
+    work.retain(|&i| {
+        let is_later = |user: Value| user.block() != header || user.is_phi() || moves.contains(&user);
+        i.is_used() && can_always_run(s.shader, i) && i.users().all(is_later) && moves.insert(i)
+    });
+    work
+}
+
+/// Each user, the number of its operand, and the instruction before which that must be ready.
+fn uses(value: Value) -> Vec<(Value, u32, Value)> {
+    let of_user = |user: Value| {
+        (0..user.operand_count()).filter(move |&index| user.operand(index) == value).map(move |index| {
+            let way_in = user.is_phi().then(|| user.incoming().nth(index as usize)).flatten();
+            (user, index, way_in.map_or(user, |(_, from)| from.terminator()))
+        })
+    };
+    let mut seen = FxHashSet::default();
+    value.users().filter(|&user| seen.insert(user)).flat_map(of_user).collect()
+}
+
+fn split_edge(s: &Session<'_>, from: Block, to: Block, name: &str) {
+    let between = Block::append_to(from.function(), name);
+    from.set_successor(usize::from(from.successors()[0] != to), between);
+    s.b.move_to_end(between);
+    s.b.jump(to);
+    move_edge(s, to, from, between, 1);
+}
+
+fn way_out(cfg: &Cfg, of: &Loop) -> usize {
+    *cfg.successors[of.header].iter().find(|&&to| !of.contains(to)).expect("a counter's test leaves")
 }
 
 /// instcombine makes the loop's own test of a flag such as `found`, which would then need a variable before the test.
@@ -89,7 +133,7 @@ fn restore_flags(s: &Session<'_>, function: Value) {
         let (header, branch) = (cfg.blocks[of.header], cfg.blocks[of.header].terminator());
         let (test, stays_on) = (branch.operand(0), of.contains(cfg.successors[of.header][0]));
         let body = cfg.successors[of.header][usize::from(!stays_on)];
-        let later: Vec<Value> = test.users().filter(|&user| !cfg.is_defined_in(user, of)).collect();
+        let later: Vec<_> = uses(test).into_iter().filter(|&(user, ..)| !cfg.is_defined_in(user, of)).collect();
         if later.is_empty() || test.block() != header || cfg.predecessors[body].len() > 1 {
             continue;
         }
@@ -98,12 +142,9 @@ fn restore_flags(s: &Session<'_>, function: Value) {
             b.move_before(place);
             b.store_slot(flag, test.ty().int(value.into()));
         }
-        for user in later {
-            for (index, _) in (0..).zip(user.operands()).filter(|&(_, operand)| operand == test) {
-                let way_in = user.is_phi().then(|| user.incoming().nth(index as usize)).flatten();
-                b.move_before(way_in.map_or(user, |(_, from)| from.terminator()));
-                user.set_operand(index, b.load_slot(flag));
-            }
+        for (user, index, place) in later {
+            b.move_before(place);
+            user.set_operand(index, b.load_slot(flag));
         }
         changed = true;
     }

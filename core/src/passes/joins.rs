@@ -8,11 +8,11 @@ use std::cell::LazyCell;
 use super::Session;
 use crate::analysis::Cfg;
 use crate::ir::Callee;
-use crate::llvm::{Block, Opcode, Pass, Value};
+use crate::llvm::{Block, IntPredicate, Opcode, Pass, Value};
 use crate::ops::Op;
 use crate::types::Type;
 
-/// The branches that end a join, and each `switch`, which would swallow an `if` around it.
+/// The branches that end a join, each `switch`, which would swallow an `if` around it, and those that would become one.
 fn branches(s: &Session<'_>) -> Vec<Value> {
     let mut found = Vec::new();
     for function in s.shader.functions() {
@@ -23,6 +23,7 @@ fn branches(s: &Session<'_>) -> Vec<Value> {
             |block: Block| cfg.node(block).is_some_and(|node| cfg.loop_of[cfg.dominator[node]] != cfg.loop_of[node]);
         let is_guarded = |end: &Value| match end.operands().next().filter(|_| end.block().successors().len() > 1) {
             Some(condition) if condition.is_phi() => follows_loop(end.block()),
+            Some(condition) if is_one_of_cases(condition) => true,
             Some(condition) => !condition.is_constant() && (end.block().entries() > 1 || end.is(Opcode::LLVMSwitch)),
             None => false,
         };
@@ -31,10 +32,29 @@ fn branches(s: &Session<'_>) -> Vec<Value> {
     found
 }
 
+/// `else if (mode == 2)`. Drivers make worse code of a `switch`, and the nesting of the source would be lost in it.
+fn is_one_of_cases(condition: Value) -> bool {
+    const MAX_LOOKED_AT: usize = 64;
+    is_case(condition)
+        && condition.operand(0).users().take(MAX_LOOKED_AT).any(|user| user != condition && is_case(user))
+}
+
+fn is_case(test: Value) -> bool {
+    test.is(Opcode::LLVMICmp)
+        && matches!(test.int_predicate(), IntPredicate::LLVMIntEQ | IntPredicate::LLVMIntNE)
+        && test.operand(1).is_constant()
+        && !test.operand(0).is_constant()
+}
+
+/// Value numbering may yet find that two of them test one value.
+fn has_cases(function: Value) -> bool {
+    function.blocks().filter(|block| block.terminator().operands().next().is_some_and(is_case)).nth(1).is_some()
+}
+
 /// Runs `passes`, with the joins guarded while `simplifycfg` runs.
 pub(super) fn run_guarded(s: &Session<'_>, passes: &[Pass]) {
     // Each run of LLVM has a price of its own.
-    if branches(s).is_empty() {
+    if branches(s).is_empty() && !s.shader.functions().into_iter().any(has_cases) {
         return s.llvm(passes);
     }
     for run in passes.split_inclusive(|&pass| pass == Pass::SimplifyCfg) {

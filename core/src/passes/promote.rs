@@ -119,19 +119,30 @@ fn replace_table(s: &Session<'_>, accesses: &[Access]) -> bool {
     true
 }
 
+/// Where other functions read the variable and none of them writes it, the stores stay too.
 fn split(s: &Session<'_>, function: Value, accesses: &[Access]) -> bool {
-    let can_split = |access: &Access| {
+    let is_load = |access: &&Access| access.kind == AccessKind::Load;
+    let (own, others): (Vec<_>, Vec<_>) =
+        accesses.iter().partition(|access| access.call.block().function() == function);
+    let can_share = others.iter().all(is_load) && own.iter().any(is_load);
+    if !others.is_empty() && !can_share {
+        return false;
+    }
+    let can_split = |access: &&Access| {
         let is_in_range =
             !access.indexed_types().iter().zip(&access.path).any(|(ty, &index)| verify::is_out_of_range(ty, index));
-        access.call.block().function() == function
-            && access.constant_path().is_some()
-            && is_in_range
-            && access.ty().size() <= MAX_COPIED_SCALARS
+        access.constant_path().is_some() && is_in_range && access.ty().size() <= MAX_COPIED_SCALARS
     };
-    let can_split = accesses.iter().all(can_split);
+    let can_split = own.iter().all(can_split);
     if can_split {
         let mut slots = Slots::new(&s.b, function);
-        accesses.iter().for_each(|access| slots.take_over(access));
+        for access in &own {
+            if !others.is_empty() && !is_load(access) {
+                s.b.move_before(access.call);
+                s.b.copy(access.call);
+            }
+            slots.take_over(access);
+        }
     }
     can_split
 }

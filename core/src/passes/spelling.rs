@@ -57,11 +57,14 @@ fn as_sum(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
         .then(|| r.b.binary(Opcode::LLVMAdd, term.operands[0].value, term.operands[1].value))
 }
 
-/// `x * -1.0` and `x + -y` are left where lanes were narrowed.
+/// `x * -1.0`, `x + -y` and `x - -y` are left where lanes were narrowed.
 fn as_difference(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     match term.op {
         _ if !matches!(term.ty, Type::Vector(..)) || !term.ty.is_float() => None,
         Op::Multiply => (r.number(&term.operands[1])? == -1.0).then(|| r.apply(Op::Negate, &[&term.operands[0]]).value),
+        Op::Subtract => {
+            Some(r.apply(Op::Add, &[&term.operands[0], &r.as_op(Op::Negate, &term.operands[1])?.operands[0]]).value)
+        }
         Op::Add => term
             .either_way()
             .into_iter()
@@ -72,10 +75,17 @@ fn as_difference(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 
 /// instcombine moves `phi(0, x) * c` into the branch, away from the addition that would have done it for free.
 fn product_after_join(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
-    let is_join =
-        |(phi, _): &(&Typed, &Typed)| phi.value.is_phi() && phi.value.has_one_use() && phi.value.operand_count() == 2;
+    let as_join = |x: &Typed| {
+        let spread = r.repeated_lane(x).map(|(source, _)| source).filter(|source| !source.ty().is_vector());
+        let phi = spread.map_or(x.clone(), |source| Typed::new(source, x.ty.with_lanes(1)));
+        // The phi is changed in place, so this sum must be all that it reaches.
+        let next = |value: &Value| value.users().next().filter(|_| value.has_one_use());
+        let is_own = || std::iter::successors(Some(phi.value), next).take(4).any(|user| user == term.value);
+        (phi.value.is_phi() && phi.value.operand_count() == 2 && is_own()).then_some(phi)
+    };
     let is_sum = term.op == Op::Add && term.ty.is_float() && r.s.settings.float > FloatMode::Strict;
-    let (phi, other) = is_sum.then(|| term.either_way().into_iter().find(is_join))??;
+    let (phi, other) =
+        is_sum.then(|| term.either_way().into_iter().find_map(|(x, other)| Some((as_join(x)?, other))))??;
     let zero = (0..2).find(|&way| r.number(&phi.with(phi.value.operand(way))) == Some(0.0))?;
     let product = r.only(Op::Multiply, &phi.with(phi.value.operand(1 - zero)))?;
     let factor = Some(&product.operands[1])
@@ -84,7 +94,7 @@ fn product_after_join(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
         return None;
     }
     r.replace(product.value, product.operands[0].value);
-    Some(r.apply(Op::Add, &[other, &r.times(phi, factor)]).value)
+    Some(r.apply(Op::Add, &[other, &r.times(&phi, factor)]).value)
 }
 
 /// Columns that are loaded one by one are taken from one load again, which the structurizer can see is a corner.

@@ -7,10 +7,13 @@
 //! Only where every operand is then a swizzle, one scalar, a constant, or such an operation itself, so
 //! that no lane is moved that was not before.
 
+use std::rc::Rc;
+
 use super::Session;
 use super::rewriter::Rewriter;
-use crate::ir::trace_lane;
+use crate::ir::{Callee, Passing, Typed, trace_lane};
 use crate::llvm::{Opcode, Value};
+use crate::ops::{Effects, Glsl};
 
 const MAX_DEPTH: u32 = 8;
 
@@ -58,15 +61,28 @@ fn operands(scalars: &[Value], index: u32) -> Vec<Value> {
 fn is_one_operation(r: &Rewriter<'_>, scalars: &[Value], root: Value, depth: u32) -> bool {
     use Opcode::{LLVMFAdd, LLVMFDiv, LLVMFMul, LLVMFNeg, LLVMFSub};
     let opcode = scalars[0].opcode();
-    let is_alike =
-        |scalar: &Value| scalar.opcode() == opcode && scalar.has_one_use() && r.is_in_same_loop(*scalar, root);
+    let is_alike = |scalar: &Value| {
+        scalar.opcode() == opcode
+            && scalar.called() == scalars[0].called()
+            && scalar.has_one_use()
+            && r.is_in_same_loop(*scalar, root)
+    };
+    let is_function = |callee: Rc<Callee>| {
+        let info = callee.op.info();
+        info.per_lane
+            && info.effects == Effects::Pure
+            && info.glsl == Glsl::Call
+            && !callee.is_exact
+            && callee.parameters.iter().all(|(passing, ty)| *passing != Passing::Out && *ty == callee.result)
+    };
     let is_cheap = |index: u32| {
         let lanes = operands(scalars, index);
         swizzled(&lanes).is_some()
             || lanes.iter().all(|lane| lane.is_constant())
             || is_one_operation(r, &lanes, root, depth + 1)
     };
-    matches!(opcode, Some(LLVMFAdd | LLVMFSub | LLVMFMul | LLVMFDiv | LLVMFNeg))
+    (matches!(opcode, Some(LLVMFAdd | LLVMFSub | LLVMFMul | LLVMFDiv | LLVMFNeg))
+        || r.s.shader.callee(scalars[0]).is_some_and(is_function))
         && depth < MAX_DEPTH
         && scalars.iter().all(is_alike)
         && (0..scalars[0].operand_count()).all(is_cheap)
@@ -83,6 +99,12 @@ fn build(r: &Rewriter<'_>, scalars: &[Value]) -> Value {
         (Some((source, lanes)), _) => r.b.swizzle(source, &lanes),
         (_, None) => scalars[0].ty().with_lanes(scalars.len() as u32).aggregate(scalars),
         (_, Some(Opcode::LLVMFNeg)) => r.b.float_negate(build(r, &operands(scalars, 0))),
+        (_, Some(Opcode::LLVMCall)) => {
+            let callee = r.s.shader.callee(scalars[0]).expect("it is a built-in");
+            let ty = callee.result.with_lanes(scalars.len() as u32);
+            let operand = |index: u32| Typed::new(build(r, &operands(scalars, index)), ty.clone());
+            r.b.op(callee.op, &ty, &(0..scalars[0].operand_count()).map(operand).collect::<Vec<_>>())
+        }
         (_, Some(opcode)) => r.b.binary(opcode, build(r, &operands(scalars, 0)), build(r, &operands(scalars, 1))),
     }
 }

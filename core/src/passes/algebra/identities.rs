@@ -38,6 +38,12 @@ pub fn neutral_operand(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     })
 }
 
+/// `abs(x) * abs(x)`, which is left of `pow(abs(x), 2.0)`.
+pub fn square_of_size(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+    let size = r.as_op(Op::Abs, &term.operands[0]).filter(|size| size.value == term.operands[1].value)?;
+    Some(r.times(&size.operands[0], &size.operands[0]).value)
+}
+
 /// `b - a` is `-(a - b)` where that is at hand, since negation is free.
 pub fn mirrored_difference(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     let [b, a] = &term.operands[..] else { return None };

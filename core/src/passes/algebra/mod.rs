@@ -96,6 +96,7 @@ const RULES: &[Rule] = {
         rule(&[Abs, Floor, Ceil, Trunc, Sign, Min, Max, Clamp], Nothing, O::Identities, identities::repeated_function),
         rule(&[IntBitsToFloat, UintBitsToFloat, FloatBitsToInt, FloatBitsToUint, Transpose], Nothing, O::Identities, identities::undone),
         rule(&[Add, Subtract, Multiply, Dot, MatrixProduct], Identity, O::Identities, identities::neutral_operand),
+        rule(&[Multiply], Nothing, O::Identities, identities::square_of_size),
         rule(&[Subtract], Identity, O::Identities, identities::mirrored_difference),
         rule(&[Add, Subtract, Multiply], Identity, O::Sink, ways::zero_on_one_way),
         rule(&[Mix], Identity, O::Identities, identities::mix_at_an_end),

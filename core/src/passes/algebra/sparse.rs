@@ -6,6 +6,7 @@ use crate::analysis::Term;
 use crate::ir::{Typed, trace_lane};
 use crate::llvm::Value;
 use crate::ops::Op;
+use crate::types::Type;
 
 /// `dot(v, vec3(0.0, a, b))` is `dot(v.yz, vec2(a, b))`.
 pub fn dot_with_zeros(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
@@ -35,10 +36,31 @@ fn is_sparse(entries: &[Vec<(Value, u32)>]) -> bool {
     entries.iter().flatten().filter(is_free).count() * 5 >= entries.len() * entries[0].len() * 2
 }
 
+/// The vectors that fill a square corner with only zeros beside and below it, as in `mat4(mat3(view))`.
+fn full_corner(entries: &[Vec<(Value, u32)>]) -> Option<Vec<Value>> {
+    let size = entries[0].iter().take_while(|entry| !entry.0.is_constant()).count();
+    let fits = |(index, column): (usize, &Vec<(Value, u32)>)| match index < size {
+        true => (0..size).all(|row| column[row] == (column[0].0, row as u32)) && column[size..].iter().all(is_zero),
+        false => column[..size].iter().all(is_zero),
+    };
+    ((2..=entries.len()).contains(&size) && entries.iter().enumerate().all(fits))
+        .then(|| entries[..size].iter().map(|column| column[0].0).collect())
+}
+
 pub fn matrix_with_known_entries(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     let Some(Applied { matrix, vector, is_matrix_first }) = Applied::of(term) else { return by_columns(r, term) };
     let entries = entries(matrix).filter(|entries| is_sparse(entries))?;
+    let corner = full_corner(&entries).map(|columns| {
+        let lanes: Vec<u32> = (0..columns.len() as u32).collect();
+        let size = lanes.len() as u32;
+        let ty = Type::Matrix { scalar: term.ty.scalar().expect("it is a vector"), columns: size, rows: size };
+        let columns: Vec<Value> = columns.into_iter().map(|column| r.b.swizzle(column, &lanes)).collect();
+        matrices::apply(r, &Typed::new(r.b.assemble(&ty, columns), ty), &r.swizzle(vector, &lanes), is_matrix_first)
+    });
     let lane = |lane: u32| {
+        if let Some(corner) = corner.as_ref().filter(|corner| lane < corner.ty.lanes()) {
+            return r.part(corner, lane).value;
+        }
         let entry = |index: u32| match is_matrix_first {
             true => entries[index as usize][lane as usize],
             false => entries[lane as usize][index as usize],

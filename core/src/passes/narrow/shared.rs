@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::counters;
 use crate::ir::trace_lane;
-use crate::llvm::Value;
+use crate::llvm::{Opcode, Value};
 use crate::ops::{Effects, Op};
 use crate::passes::rewriter::Rewriter;
 use crate::types::Precision;
@@ -29,10 +29,15 @@ impl LaneWork {
             for (input, operand) in inputs.iter_mut().zip(instruction.operands()) {
                 *input = trace_lane(operand, if operand.ty().is_vector() { lane } else { 0 });
             }
-            // instcombine spells `x - 0.5` as `x + -0.5`, unless other lanes are not constant.
-            match inputs[1].and_then(|(right, _)| right.as_float()).filter(|_| op == Op::Subtract) {
-                Some(right) => Self(Op::Add, r.precision(), [inputs[0], Some((scalar.float(-right), 0)), None]),
-                None => Self(op, r.precision(), inputs),
+            // instcombine moves a sign between a sum and its term, unless other lanes have none.
+            let negated = inputs[1].and_then(|(right, lane)| match right.as_float() {
+                Some(right) => (op == Op::Subtract).then(|| (scalar.float(-right), 0)),
+                None => right.is(Opcode::LLVMFNeg).then(|| trace_lane(right.operand(0), lane))?,
+            });
+            match (op, negated) {
+                (Op::Subtract, Some(_)) => Self(Op::Add, r.precision(), [inputs[0], negated, None]),
+                (Op::Add, Some(_)) => Self(Op::Subtract, r.precision(), [inputs[0], negated, None]),
+                _ => Self(op, r.precision(), inputs),
             }
         };
         Some((0..instruction.ty().lanes()).map(work).collect())

@@ -140,3 +140,17 @@ fn a_call_hides_no_global_that_only_main_writes() {
         assert_has(&folder.run("verify x.frag").output(), &["same"]);
     }
 }
+
+#[test]
+fn a_precise_global_is_one_variable_in_all_functions() {
+    let text = format!(
+        "{HEAD}precise float g; precise vec2 h[2]; precise float k = 2.0;
+        float f() {{ h[1] = a.zw; k += a.y; return g; }}
+        void main() {{ g = a.x; o.x = f(); o.yzw = vec3(h[1], k); }}"
+    );
+    let folder = Folder::with(&[("x.frag", &text)]);
+    assert_has(&main_of(&folder, ""), &["a.x", "a.zw"]);
+    for options in ["", "-O0"] {
+        assert_has(&folder.run(&format!("verify {options} x.frag")).output(), &["same"]);
+    }
+}

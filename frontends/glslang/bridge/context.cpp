@@ -164,6 +164,9 @@ void Context::makeEditable(TSymbol*& symbol)
 void Context::trackLinkage(TSymbol& symbol)
 {
     advance(getCurrentLoc());
+    // glslang takes a global for a local if it has a qualifier such as `precise`, but none for storage.
+    if (symbol.getAsVariable() && symbol.getType().getQualifier().storage == EvqTemporary)
+        symbol.getWritableType().getQualifier().storage = EvqGlobal;
     TParseContext::trackLinkage(symbol);
     const TType& type = symbol.getType();
     if (copyingBuiltIn || type.getBasicType() != EbtBlock || type.getTypeName().compare(0, 3, "gl_") != 0)

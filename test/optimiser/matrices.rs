@@ -1,6 +1,7 @@
 //! Products of matrices.
 
-use super::{keeps, rewrites};
+use super::{keeps, main_of, rewrites, shader};
+use crate::support::assert_has;
 
 #[test]
 fn matrix_chains_are_applied_to_the_vector() {
@@ -62,4 +63,11 @@ fn a_matrix_that_was_widened_is_applied_as_it_was() {
     rewrites("", "matrices", "o = mat4(mat3(V)) * a;", &["vec4(mat3(V) * a.xyz, a.w)"], &[]);
     rewrites("", "matrices", "o = a * mat4(mat2(V));", &["vec4(a.xy * mat2(V), a.zw)"], &[]);
     rewrites("", "matrices", "mat4 m = mat4(mat3(V)); m[3].x = 1.0; o = m * a;", &["a.w + "], &["mat4(", "mat3("]);
+}
+
+#[test]
+fn a_matrix_of_scalars_is_one_constructor() {
+    let folder = shader("o = (mat2(s, -t, t, s) * a.xy).xyxy + (mat2(b.xy, s, t) * a.zw).xyxy;");
+    assert_has(&main_of(&folder, ""), &["mat2(s, -t, t, s)", "mat2(b.xy, vec2(s, t))"]);
+    assert_has(&folder.run("verify x.frag").output(), &["same"]);
 }

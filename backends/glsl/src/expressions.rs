@@ -64,6 +64,15 @@ impl Printed {
     }
 }
 
+/// Old drivers mishandle a matrix made of both vectors and scalars, so only such columns lose their own constructor.
+fn is_list_of_lanes(column: &Expr) -> bool {
+    let is_lane = |lane: &Expr| lane.ty == column.ty.with_lanes(1);
+    column.kind == Kind::Construct
+        && matches!(column.ty, Type::Vector(..))
+        && column.operands.len() > 1
+        && column.operands.iter().all(is_lane)
+}
+
 impl Printer<'_> {
     pub(crate) fn text_of(&self, expr: &Expr) -> String {
         self.expression(expr).text
@@ -91,6 +100,10 @@ impl Printer<'_> {
                 whole(),
                 lanes.iter().map(|&lane| ['x', 'y', 'z', 'w'][lane as usize]).collect::<String>()
             ),
+            Kind::Construct if expr.ty.is_matrix() && expr.operands.iter().all(is_list_of_lanes) => {
+                let entries = expr.operands.iter().flat_map(|column| &column.operands).map(|entry| self.text_of(entry));
+                return Printed::call(&self.constructor(&expr.ty), &entries.collect::<Vec<_>>());
+            }
             Kind::Construct | Kind::Op(Op::Combine, _) => {
                 return Printed::call(&self.constructor(&expr.ty), &arguments());
             }

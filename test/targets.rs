@@ -173,6 +173,9 @@ fn nothing_comes_before_the_test_of_a_counted_loop() {
     let bodies = [
         "o.x = sin(o.x) * s; o.y = cos(o.x);",
         "o.xy = sin(o.yx); if (o.x > s) break; o.y += s;",
+        "o.x = sin(o.x + f); float t = f; f = o.y; o.y = t;",
+        "for (int j = 0; j < 2; j++) {
+            if (o.x > float(j)) { if (o.y > s) { gl_FragColor = o; return; } o = sin(o * a); } else o = sin(o + s); }",
         "o.zw = cos(o.wz); f = (f + o.z) * s;",
         "if (o.x > s) { o.y = f; break; } o.zw = cos(o.wz); f = (f + o.z) * s;",
         "if (float(i) > s) { if (a.w > 0.25) { o.xyz = o.yxz * 0.75; continue; } o.y += a.x;

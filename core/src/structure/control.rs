@@ -219,6 +219,7 @@ impl Nester<'_> {
     fn whole_loop(&mut self, header: usize, frame: Frame) -> Code {
         let (again, depth) = (Label::NextTrip(header), frame.depth + 1);
         self.depths.insert(again, depth);
+        let step = self.take_step(header).into_iter().collect();
         let mut body = self.piece_itself(
             header,
             Frame {
@@ -235,8 +236,16 @@ impl Nester<'_> {
         self.clear_flags(&[again], &mut body.statements);
         test.flatten().into_iter().for_each(|test| body.statements.push_front(test));
         let latch = self.steps.iter().find(|step| *step.1 == header).map(|step| *step.0);
-        let step = latch.map(|latch| std::mem::take(&mut self.pieces[latch].statements)).unwrap_or_default();
+        let step = latch.map_or(step, |latch| std::mem::take(&mut self.pieces[latch].statements));
         self.resume(Stmt::Loop(Loop { step, body: body.statements.into(), ..Loop::default() }), body.breaking, frame)
+    }
+
+    /// The step that ends a counted loop's only latch, however deep that will be nested.
+    fn take_step(&mut self, header: usize) -> Option<Stmt> {
+        let &[latch] = &self.graph.loop_headed_by(header)?.latches[..] else { return None };
+        let is_wanted = self.pieces[header].is_counted_loop && !self.steps.contains_key(&latch);
+        let Piece { statements, choice: Choice::None, .. } = &mut self.pieces[latch] else { return None };
+        statements.pop_if(|last| is_wanted && pretty::is_step(last, true))
     }
 
     /// The successors of a switch, each with whether it is a join that the one before falls into.

@@ -141,10 +141,16 @@ impl Writer<'_> {
     }
 
     fn copies(&mut self, block: &dag::Block, to: usize) -> Vec<Stmt> {
-        let mut copies: Vec<&(usize, Id, Id)> = block.copies.iter().filter(|copy| copy.0 == to).collect();
-        // A counter goes last, next to its loop's header.
-        copies.sort_by_key(|copy| self.dag.nodes[copy.1].is_counter);
-        self.in_sequence(copies.into_iter().map(|&(_, phi, value)| (self.value(phi), self.value(value))).collect())
+        let [mut copies, mut counters] = [false, true].map(|is_counter| {
+            let wanted =
+                block.copies.iter().filter(|copy| copy.0 == to && self.dag.nodes[copy.1].is_counter == is_counter);
+            wanted.map(|&(_, phi, value)| (self.value(phi), self.value(value))).collect::<Vec<_>>()
+        });
+        // A counter goes last, next to its loop's header, unless it needs what the others overwrite.
+        if counters.iter().any(|(_, from)| copies.iter().any(|(other, _)| from.mentions(&other.kind))) {
+            copies.append(&mut counters);
+        }
+        [copies, counters].into_iter().flat_map(|copies| self.in_sequence(copies)).collect()
     }
 
     fn leave(&mut self, result: Option<Id>, outputs: &[(usize, Id)]) -> Vec<Stmt> {

@@ -158,6 +158,9 @@ fn continues(list: &[Stmt]) -> bool {
 
 /// Finds the test and the step. Returns the counter, if it has one.
 fn shape_loop(found: &mut Loop) -> Option<Kind> {
+    if leaves_if(found.body.first()).is_none() && !continues(&found.body) && !ends_in_jump(&found.body) {
+        found.body.append(&mut found.step);
+    }
     if let Some(leaves) = leaves_if(found.body.first()) {
         found.test = Some(leaves.clone().negated());
         found.body.remove(0);

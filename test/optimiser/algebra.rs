@@ -207,3 +207,12 @@ fn a_length_is_never_nearer_than_itself() {
     keeps("", &search("min(distance(a, M[0]), distance(a, M[1]))"), &[") < d ?"]);
     keeps("", &search("abs(s)"), &["s * s", "dot("]);
 }
+
+#[test]
+fn a_length_still_ties_with_a_constant_root() {
+    let body = "vec2 p = vec2(ivec2(gl_FragCoord.xy) & 3);
+        o = vec4(length(p) <= sqrt(2.0), sqrt(5.0) > length(p + 1.0),
+            length(p - 1.0) >= sqrt(8.0), sqrt(10.0) < length(p - 3.0));";
+    rewrites("", "geometry", body, &["dot("], &["length"]);
+    rewrites("", "geometry", "o = vec4(length(a) <= 0.5);", &["<= 0.25)"], &[]);
+}

@@ -97,6 +97,12 @@ fn the_last_trips_members_are_dropped_where_all_are_set_again() {
 fn a_loop_stays_where_unrolling_would_fold_a_hash() {
     let looped = |x: &str| format!("o = a; for (int i = 1; i < 3; i++) o *= {x};");
     keeps("", &looped("fract(sin(float(i)) * 43758.5)"), &["for (", "sin("]);
+    keeps("", &(looped("sin(float(i)) * 437.5") + "o = fract(o);"), &["for (", "sin("]);
+    keeps("", "vec2 p = vec2(1.0); for (int i = 0; i < 2; i++) p = fract(sin(p) * 437.5); o = p.xyxy;", &["sin("]);
+    assert_lacks(
+        &main_of(&shader("o = a; for (int i = 0; i < 2; i++) o.x = fract(sin(o.x) * 437.5);"), ""),
+        &["for ("],
+    );
     assert_lacks(&main_of(&shader(&looped("sin(float(i))")), ""), &["for (", "sin("]);
     assert_lacks(&main_of(&shader(&looped("fract(sin(float(i) + s) * 43758.5)")), ""), &["for ("]);
 }

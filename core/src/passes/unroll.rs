@@ -2,11 +2,13 @@
 //!
 //! LLVM cannot count trips through `gla.*` calls, so a chosen loop gets a plain counter of its own.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashSet;
 
 use super::{Session, hoist, markers};
 use crate::analysis::trips::{self, Bound};
-use crate::analysis::{Cfg, Loop, cost, counters, fragile};
+use crate::analysis::{Cfg, Loop, cost, fragile};
 use crate::interface::Storage;
 use crate::ir::Shader;
 use crate::llvm::{IntPredicate, Opcode, Value};
@@ -20,11 +22,15 @@ const BUDGET_FOR_ARRAYS: u32 = 160;
 
 pub(super) fn choose(s: &Session<'_>, function: Value) -> bool {
     let cfg = Cfg::new(function);
+    let instructions = cfg.instructions();
+    let fragile = LazyCell::new(|| fragile::find(s.shader, &instructions));
     let mut chose = false;
     for (index, of) in cfg.loops.iter().enumerate() {
         let is_innermost = of.nodes.iter().all(|&node| cfg.loop_of[node] == Some(index));
         let bound = is_innermost.then(|| trips::bound(s.shader, &cfg, of, MAX_TRIPS)).flatten();
-        let bound = bound.filter(|bound| pays(s.shader, &cfg, of, bound));
+        let bound = bound
+            .filter(|bound| pays(s.shader, &cfg, of, bound))
+            .filter(|bound| bound.trips <= 1 || !folds_hash(s.shader, &cfg, of, |wave| fragile.contains(&wave)));
         if let Some(bound) = &bound {
             markers::remove(s.shader, &cfg, of);
             count_plainly(s, &cfg, of, bound);
@@ -41,9 +47,6 @@ fn pays(shader: &Shader, cfg: &Cfg, of: &Loop, bound: &Bound) -> bool {
     // The copies would share what follows an exit, and their invocations would meet there too soon.
     let has_merge = body.iter().any(|&i| shader.is_call_of(i, Op::Loop) && i.is_used());
     if cfg.exits(of).len() > 1 && (has_merge || bound.trips > 2) {
-        return false;
-    }
-    if bound.trips > 1 && folds_hash(shader, cfg, &body) {
         return false;
     }
     let indexes_private_array = |&i: &Value| {
@@ -64,10 +67,16 @@ fn pays(shader: &Shader, cfg: &Cfg, of: &Loop, bound: &Bound) -> bool {
 }
 
 /// `fract(sin(float(i)) * 43758.5)` shows every bit of the device's own sine, and ours would give another pattern.
-fn folds_hash(shader: &Shader, cfg: &Cfg, body: &[Value]) -> bool {
-    let mut waves = fragile::find(shader, body);
-    waves.retain(|&i| matches!(shader.op(i), Some(Op::Sin | Op::Cos)));
-    !waves.is_empty() && !waves.is_disjoint(&counters::derived(shader, cfg))
+/// The folder cannot leave it alone instead, since a driver folds the sine of a constant too.
+fn folds_hash(shader: &Shader, cfg: &Cfg, of: &Loop, is_fragile: impl Fn(Value) -> bool) -> bool {
+    let (mut known, entry) = (FxHashSet::default(), cfg.entry_of(of));
+    cfg.instructions_in(of).into_iter().any(|i| {
+        let folds = match i.is_phi() && i.block() == cfg.blocks[of.header] {
+            true => entry.and_then(|entry| i.incoming_from(entry)).is_some_and(Value::is_constant),
+            false => shader.access(i).is_none() && i.operands().all(|x| x.is_constant() || known.contains(&x)),
+        };
+        folds && known.insert(i) && matches!(shader.op(i), Some(Op::Sin | Op::Cos)) && is_fragile(i)
+    })
 }
 
 fn count_plainly(s: &Session<'_>, cfg: &Cfg, of: &Loop, bound: &Bound) {

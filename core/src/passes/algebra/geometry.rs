@@ -6,7 +6,7 @@ use crate::ir::{Typed, trace_lane};
 use crate::llvm::{Opcode, Value};
 use crate::ops::Op;
 use crate::passes::Optimisation;
-use crate::types::Type;
+use crate::types::{Scalar, Type};
 
 const MAX_DEPTH: u32 = 6;
 
@@ -92,9 +92,24 @@ pub fn compared_length(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     if !saves_root || !sides.iter().all(can_be_squared) || !r.has(&[Op::Dot]) {
         return None;
     }
-    let squares: Vec<Typed> =
-        sides.iter().map(|side| vector(side).unwrap_or(side.clone())).map(|v| r.dot(&v, &v)).collect();
+    let square = |(side, is_left): (&Typed, bool)| match (vector(side), r.number(side)) {
+        (Some(v), _) => r.dot(&v, &v),
+        (_, Some(limit)) if side.ty.scalar() == Some(Scalar::Float) => {
+            let is_highest = matches!(term.op, Op::LessEqual | Op::Greater) != is_left;
+            r.literal(&side.ty, tied_square(limit as f32, is_highest).into())
+        }
+        _ => r.times(side, side),
+    };
+    let squares: Vec<Typed> = sides.iter().zip([true, false]).map(square).collect();
     Some(r.build(term.op, &term.ty, &[&squares[0], &squares[1]]).value)
+}
+
+/// The highest or the lowest float whose root rounds to `limit`, so that `length(vec2(1.0)) <= sqrt(2.0)` still holds.
+fn tied_square(limit: f32, is_highest: bool) -> f32 {
+    let square = limit * limit;
+    let further = |x: &f32| Some(if is_highest { x.next_up() } else { x.next_down() }).filter(|x| x.sqrt() == limit);
+    let is_exact = f64::from(square) == f64::from(limit) * f64::from(limit);
+    if is_exact { square } else { std::iter::successors(Some(square), further).last().unwrap_or(square) }
 }
 
 /// A search for the nearest point compares a length with itself, and the square of a rounded root would break that tie.

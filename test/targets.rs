@@ -176,6 +176,7 @@ fn nothing_comes_before_the_test_of_a_counted_loop() {
         "o.x = sin(o.x + f); float t = f; f = o.y; o.y = t;",
         "for (int j = 0; j < 2; j++) {
             if (o.x > float(j)) { if (o.y > s) { gl_FragColor = o; return; } o = sin(o * a); } else o = sin(o + s); }",
+        "for (int j = 0; j < 2; j++) { if (a.z >= f) break; f = o.x; o.x = a.y; }",
         "o.zw = cos(o.wz); f = (f + o.z) * s;",
         "if (o.x > s) { o.y = f; break; } o.zw = cos(o.wz); f = (f + o.z) * s;",
         "if (float(i) > s) { if (a.w > 0.25) { o.xyz = o.yxz * 0.75; continue; } o.y += a.x;
@@ -191,6 +192,7 @@ fn nothing_comes_before_the_test_of_a_counted_loop() {
         let folder = Folder::with(&[("x.frag", &source)]);
         let output = folder.run("x.frag").output();
         assert_has(&output, &["for (int i = 0; i < 30; i++)"]);
+        assert_eq!(folder.run("--target 100 x.frag").exits(0).err, "");
         assert_has(&folder.run("verify x.frag").output(), &["same"]);
     }
 }

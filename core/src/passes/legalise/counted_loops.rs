@@ -96,7 +96,7 @@ fn other_work(s: &Session<'_>, header: Block) -> Vec<Value> {
     work.reverse();
     work.retain(|&i| {
         let is_later = |user: Value| user.block() != header || user.is_phi() || moves.contains(&user);
-        i.is_used() && can_always_run(s.shader, i) && i.users().all(is_later) && moves.insert(i)
+        !i.ty().is_void() && can_always_run(s.shader, i) && i.users().all(is_later) && moves.insert(i)
     });
     work
 }

@@ -3,6 +3,8 @@
 use std::fs;
 use std::process::Command;
 
+use lunargoo_gl::generate::{self, Dialect};
+
 use crate::support::{Folder, Run, Streams, assert_has, assert_lacks, assert_line, lunargoo, repository};
 
 /// Runs each `test/target-NAME` and its translation on llvmpipe, and asserts that they agree.
@@ -237,4 +239,14 @@ fn an_extension_stays_with_a_function_that_has_no_row() {
     let source = "#version 450\n#extension GL_QCOM_image_processing3 : require
         uniform sampler2D s; in vec2 p; out vec4 o; void main() { o = textureGatherDQCOM(s, p); }";
     assert_has(&run("--target 460", "x.frag", source).output(), &["#extension GL_QCOM_image_processing3"]);
+}
+
+#[test]
+fn random_shaders_that_fit_webgl_1_still_do_once_optimised() {
+    let folder = Folder::with(&[]);
+    // The later ones have a test that fails into a jump, or a choice that `sink` splits first in its function.
+    for seed in (0..100).chain([253, 378, 885, 1811, 2139, 2529, 2694]) {
+        folder.write(&format!("in/{seed}.frag"), generate::shader(Dialect::Es100, seed));
+    }
+    assert_lacks(&folder.run("batch in --target 100 --out-dir out").exits(0).err, &["WebGL"]);
 }

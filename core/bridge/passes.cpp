@@ -65,9 +65,8 @@ void add(FunctionPassManager& passes, Step step)
         // Our own cost model flattens branches.
         return passes.addPass(SimplifyCFGPass(SimplifyCFGOptions().speculateBlocks(false)));
     case Step::Unroll:
-        // LLVM may first join a `break` to the loop's test, after which it knows only a bound of the trips.
         return passes.addPass(
-            LoopUnrollPass(LoopUnrollOptions().setPartial(false).setRuntime(false).setPeeling(false).setUpperBound(true)));
+            LoopUnrollPass(LoopUnrollOptions().setPartial(false).setRuntime(false).setPeeling(false).setUpperBound(false)));
     }
 }
 

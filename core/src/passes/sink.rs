@@ -70,6 +70,8 @@ fn pays(s: &Session<'_>, side: &[Value]) -> bool {
 fn branch(s: &Session<'_>, select: Value, sides: [Vec<Value>; 2]) -> [Block; 2] {
     let (b, head) = (&s.b, select.block());
     let join = select.split_block("join");
+    // For its source line.
+    b.move_before(select);
     let arms = sides.map(|moved| {
         let arm = Block::append_to(head.function(), "side");
         b.move_to_end(arm);

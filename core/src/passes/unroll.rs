@@ -36,7 +36,12 @@ pub(super) fn choose(s: &Session<'_>, function: Value) -> bool {
             count_plainly(s, &cfg, of, bound);
             chose = true;
         }
-        let property = if bound.is_some() { "llvm.loop.unroll.full" } else { "llvm.loop.unroll.disable" };
+        let property = match bound {
+            None => "llvm.loop.unroll.disable",
+            // LLVM may first join a `break` to the loop's test. It then has only a bound, which `full` does not take.
+            Some(_) if cfg.exits(of).len() > 1 => "llvm.loop.unroll.enable",
+            Some(_) => "llvm.loop.unroll.full",
+        };
         of.latches.iter().for_each(|&latch| cfg.blocks[latch].terminator().set_loop_property(property));
     }
     chose

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::pieces::{Choice, Piece};
 use super::regions::{self, Regions};
-use super::{Case, Expr, Kind, Local, Loop, Stmt, ends_in_jump, pretty};
+use super::{Case, Expr, Kind, Local, Loop, Stmt, ends_in_jump, failed_tests, pretty};
 use crate::analysis::Graph;
 use crate::ops::Op;
 use crate::target::{Target, feature};
@@ -118,7 +118,8 @@ pub(super) fn nest(pieces: Vec<Piece>, target: &Target, locals: &mut Vec<Local>)
         }
     }
     let (flags, depths, reached) = Default::default();
-    let mut nester = Nester { graph: &graph, pieces, regions, steps, locals, flags, depths, reached };
+    let needs_for_loops = !target.has(feature::GENERAL_LOOPS);
+    let mut nester = Nester { graph: &graph, pieces, regions, needs_for_loops, steps, locals, flags, depths, reached };
     nester
         .piece(
             0,
@@ -132,6 +133,7 @@ struct Nester<'a> {
     graph: &'a Graph,
     pieces: Vec<Piece>,
     regions: Regions,
+    needs_for_loops: bool,
     /// The latches that are printed as the step of a loop, with its header.
     steps: BTreeMap<usize, usize>,
     locals: &'a mut Vec<Local>,
@@ -220,7 +222,7 @@ impl Nester<'_> {
         let (again, depth) = (Label::NextTrip(header), frame.depth + 1);
         self.depths.insert(again, depth);
         let step = self.take_step(header).into_iter().collect();
-        let mut body = self.piece_itself(
+        let body = self.piece_itself(
             header,
             Frame {
                 next: again,
@@ -231,13 +233,18 @@ impl Nester<'_> {
                 ..frame
             },
         );
+        let mut statements: Vec<Stmt> = body.statements.into();
+        let needs_for = self.needs_for_loops && self.pieces[header].is_counted_loop;
+        let (before, after) =
+            needs_for.then(|| failed_tests::move_out(&mut statements, self.locals)).flatten().unwrap_or_default();
         // The loop's test stays first, where `for` can take it.
-        let test = pretty::leaves_if(body.statements.front()).is_some().then(|| body.statements.pop_front());
-        self.clear_flags(&[again], &mut body.statements);
-        test.flatten().into_iter().for_each(|test| body.statements.push_front(test));
+        let start = usize::from(pretty::leaves_if(statements.first()).is_some());
+        statements
+            .splice(start..start, self.flags.get(&again).map(|flag| Stmt::Assign(flag.clone(), Expr::truth(false))));
         let latch = self.steps.iter().find(|step| *step.1 == header).map(|step| *step.0);
         let step = latch.map_or(step, |latch| std::mem::take(&mut self.pieces[latch].statements));
-        self.resume(Stmt::Loop(Loop { step, body: body.statements.into(), ..Loop::default() }), body.breaking, frame)
+        let whole = Stmt::Loop(Loop { step, body: statements, ..Loop::default() });
+        self.resume(before.into_iter().chain([whole]).chain(after).collect(), body.breaking, frame)
     }
 
     /// The step that ends a counted loop's only latch, however deep that will be nested.
@@ -291,12 +298,12 @@ impl Nester<'_> {
             }
         }
         let cases = cases.into_iter().map(|case| case.0).collect();
-        self.resume(Stmt::Switch(selector, cases), breaking, frame)
+        self.resume(vec![Stmt::Switch(selector, cases)], breaking, frame)
     }
 
     /// A loop or a switch, and then the next leg of each flagged jump that broke out of it.
-    fn resume(&mut self, construct: Stmt, broke_out: BTreeSet<Label>, frame: Frame) -> Code {
-        let mut code = Code::of(vec![construct]);
+    fn resume(&mut self, construct: Vec<Stmt>, broke_out: BTreeSet<Label>, frame: Frame) -> Code {
+        let mut code = Code::of(construct);
         for label in broke_out {
             let leg = code.absorb(self.plain_jump(label, frame).unwrap_or_else(|| self.flagged_leg(label, frame)));
             if !leg.is_empty() {

@@ -22,6 +22,7 @@ mod control;
 mod dag;
 mod extensions;
 
+mod failed_tests;
 mod pieces;
 mod placement;
 mod precision;

@@ -149,7 +149,7 @@ pub(super) fn leaves_if(statement: Option<&Stmt>) -> Option<&Expr> {
     }
 }
 
-fn continues(list: &[Stmt]) -> bool {
+pub(super) fn continues(list: &[Stmt]) -> bool {
     list.iter().any(|statement| {
         *statement == Stmt::Continue
             || (!matches!(statement, Stmt::Loop(_)) && statement.lists().into_iter().any(|list| continues(list)))

@@ -116,6 +116,7 @@ fn uses(value: Value) -> Vec<(Value, u32, Value)> {
 fn split_edge(s: &Session<'_>, from: Block, to: Block, name: &str) {
     let between = Block::append_to(from.function(), name);
     from.set_successor(usize::from(from.successors()[0] != to), between);
+    s.b.move_before(from.terminator());
     s.b.move_to_end(between);
     s.b.jump(to);
     move_edge(s, to, from, between, 1);

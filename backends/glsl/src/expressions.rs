@@ -64,7 +64,7 @@ impl Printed {
     }
 }
 
-/// Old drivers mishandle a matrix made of both vectors and scalars, so only such columns lose their own constructor.
+/// A mix of vectors and scalars would hide where each column starts, so only these lose their own constructor.
 fn is_list_of_lanes(column: &Expr) -> bool {
     let is_lane = |lane: &Expr| lane.ty == column.ty.with_lanes(1);
     column.kind == Kind::Construct

@@ -1,4 +1,4 @@
-//! Keeps `simplifycfg` from jumping past a join.
+//! Keeps `simplifycfg` from jumping past a join, and from making a `switch` of a chain of `if`s.
 //!
 //! Where it knows on one way in how the next branch goes, it sends that way straight on. The graph is
 //! then no longer nested, and GLSL needs a flag for it that costs more than the branch did.

@@ -11,8 +11,6 @@ fn main() {
     if variable("PROFILE") == "release" && is_native_linux && !variable("CARGO_FEATURE_CLI").is_empty() {
         link_allocator(&variable("OUT_DIR"));
         link_cpp_library(&variable("OUT_DIR"));
-        // Relocating LLVM's tables takes a fifth of the time for a shader.
-        println!("cargo:rustc-link-arg-bins=-no-pie");
     }
 }
 

@@ -39,6 +39,23 @@ fn the_encoding_does_not_move_an_error() {
 }
 
 #[test]
+fn manifests_and_limits_are_read_as_shaders_are() {
+    let folder = Folder::with(&[("a.frag", &FRAGMENT.replace("3.5", "float(gl_MaxDrawBuffers)"))]);
+    let utf16 = |text: &str| -> Vec<u8> { text.encode_utf16().flat_map(u16::to_le_bytes).collect() };
+    folder.write("device.conf", utf16("\u{feff}MaxDrawBuffers 7\r\n"));
+    folder.write("m.toml", b"version = 1 # caf\xe9\r[[shader]]\rfile = 'a.frag'\r");
+    folder.run("batch --manifest m.toml --limits device.conf --out-dir out").exits(0);
+    assert_has(&folder.read("out/a.frag"), &["14.0"]);
+}
+
+#[test]
+fn utf_16_with_no_mark_is_refused_by_name() {
+    let folder = Folder::with(&[]);
+    folder.write("a.frag", FRAGMENT.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    assert_has(&folder.run("a.frag").fails(1), &["a.frag", "UTF-16"]);
+}
+
+#[test]
 fn a_header_before_the_version_is_a_warning_only_where_it_is_forbidden() {
     let es = FRAGMENT.replace("330", "300 es\nprecision highp float;");
     let folder = Folder::with(&[("desktop.frag", FRAGMENT), ("es.frag", &es)]);

@@ -23,5 +23,5 @@ pub use diagnostic::{Diagnostic, Error, ErrorKind, Severity, Span};
 pub use include::{Include, Included, read_bounded, read_regular};
 pub use options::{Emit, FloatMode, Level, OptionError, Options};
 pub use output::{Output, Translation};
-pub use source::{Source, Stage};
+pub use source::{Source, Stage, decode};
 pub use target::Target;

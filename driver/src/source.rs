@@ -82,7 +82,8 @@ pub(crate) struct Module {
 }
 
 impl Source {
-    /// `name` is only for messages. `text` may be UTF-8, UTF-16 or Latin-1, with any kind of line end.
+    /// `name` is only for messages. `text` is UTF-8, or UTF-16 with a byte order mark, with any kind of line end.
+    /// Comments may hold any bytes.
     ///
     /// It may also be a SPIR-V module. Its entry point is then the one of this stage, or the one that
     /// [`Options::entry`](crate::Options::entry) names.
@@ -137,22 +138,12 @@ impl Source {
     }
 }
 
-fn decode(bytes: &[u8]) -> String {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect::<Vec<_>>())
-    };
-    let text = match bytes {
-        // With no byte order mark, UTF-16 shows in the zero half of its first characters.
-        [0xFF, 0xFE, ..] | [1..=0x7F, 0, 1..=0x7F, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0xFE, 0xFF, ..] | [0, 1..=0x7F, 0, 1..=0x7F, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => match std::str::from_utf8(bytes) {
-            Ok(text) => text.to_owned(),
-            Err(_) => {
-                bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes).iter().copied().map(char::from).collect()
-            }
-        },
-    };
-    let text = text.trim_start_matches('\u{FEFF}').trim_end_matches(['\0', '\u{1A}']);
+/// UTF-8, unless a byte order mark says UTF-16, with `\n` for every line end. A byte that is neither becomes U+FFFD,
+/// which does no harm in a comment.
+pub fn decode(bytes: &[u8]) -> String {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    // The terminator of a C string, or DOS's end of file.
+    let text = text.trim_end_matches(['\0', '\u{1A}']);
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() }
 }
 
@@ -165,9 +156,12 @@ mod tests {
         let clean = "// caf\u{E9}\nvoid main() {}\n";
         let utf16: Vec<u8> =
             "\u{FEFF}// caf\u{E9}\r\nvoid main() {}\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
-        for saved in [&utf16[..], b"// caf\xE9\rvoid main() {}\r", b"\xEF\xBB\xBF// caf\xC3\xA9\nvoid main() {}\n\0"] {
+        for saved in
+            [&utf16[..], b"// caf\xC3\xA9\rvoid main() {}\r", b"\xEF\xBB\xBF// caf\xC3\xA9\nvoid main() {}\n\0"]
+        {
             assert_eq!(decode(saved), clean);
         }
+        assert_eq!(decode(b"// caf\xE9\nvoid main() {}\n"), clean.replace('\u{E9}', "\u{FFFD}"));
     }
 
     #[test]

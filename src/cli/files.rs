@@ -24,8 +24,7 @@ pub fn read(path: &Path, stage: Option<Stage>) -> Result<Source, UsageError> {
 
 pub fn read_text(path: &Path) -> Result<String, UsageError> {
     let bytes = fs::File::open(path).and_then(lunargoo_driver::read_bounded);
-    let bytes = bytes.map_err(|cause| failure("read", path, &cause))?;
-    String::from_utf8(bytes).map_err(|_| failure("read", path, &"it is not UTF-8"))
+    bytes.map(|bytes| lunargoo_driver::decode(&bytes)).map_err(|cause| failure("read", path, &cause))
 }
 
 /// A result that is on disk, but not yet under its name.

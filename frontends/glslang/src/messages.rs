@@ -57,6 +57,7 @@ fn name_of(stray: char) -> String {
         '\u{A0}' | '\u{202F}' => "a no-break space",
         '\u{200B}'..='\u{200D}' | '\u{2060}' => "a zero-width space",
         '\u{FEFF}' => "a byte order mark",
+        '\u{FFFD}' => "a byte that is not UTF-8",
         '\u{2018}'..='\u{201F}' => "a curly quote",
         '\u{2010}'..='\u{2015}' => "a dash",
         '\u{2212}' => "a typographic minus sign",

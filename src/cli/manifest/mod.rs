@@ -33,8 +33,7 @@ struct Built {
 pub fn run(path: &Path, arguments: &Batch) -> Result<Status, Outcome> {
     // A mistake on the command line is not to be blamed on an entry.
     arguments.compile.settings()?;
-    let text = files::read_text(path)?;
-    let text = text.trim_start_matches('\u{FEFF}');
+    let text = &files::read_text(path)?;
     let variants = format::parse(text)
         .and_then(|manifest| variants::expand(&manifest, path.parent().unwrap_or(Path::new("")), arguments))
         .map_err(|mistake| Outcome {

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use lunargoo_driver::{Options, Source, Stage};
+use lunargoo_driver::{Options, Source, Stage, decode};
 use lunargoo_report::Entry;
 use rayon::prelude::*;
 use walkdir::WalkDir;
@@ -119,7 +119,7 @@ impl Suite<'_> {
         let golden_path = self.golden_path(name);
         let expected = match fs::read(&golden_path) {
             // A checkout on Windows may have changed the line ends.
-            Ok(bytes) => Some(String::from_utf8_lossy(&bytes).replace("\r\n", "\n")),
+            Ok(bytes) => Some(decode(&bytes)),
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
             Err(cause) => return Err(failed_to("read", &golden_path)(cause)),
         };

@@ -75,7 +75,10 @@ impl Guard {
             ));
         }
         if let Some(at) = text.find('\0') {
-            return Err(Diagnostic::error(whole, format!("this is no text: byte {at} is NUL")));
+            return Err(Diagnostic::error(
+                whole,
+                format!("this is no text, or is UTF-16 with no byte order mark: byte {at} is NUL"),
+            ));
         }
         let scanned = self.scan(whole.file, &without_comments(text));
         self.files.insert(file, scanned);

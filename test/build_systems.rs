@@ -70,10 +70,13 @@ fn a_depfile_lists_what_each_result_was_made_from() {
     let folder = Folder::with(&[("in/a.frag", &unreached), ("in/b.vert", USER), ("gain.h", "#define GAIN 2.5")]);
     folder.write("device.conf", "MaxDrawBuffers 4");
     for (arguments, expected) in [
-        ("in/a.frag -o a.out --limits device.conf", "a.out: device.conf gain.h in/a.frag\n"),
-        ("in/a.frag in/b.vert --out-dir out", "out/b.vert out/a.frag: gain.h in/a.frag in/b.vert\n"),
-        ("-t in/a.frag in/b.vert --out-dir out", "out/a.frag: gain.h in/a.frag\nout/b.vert: gain.h in/b.vert\n"),
-        ("batch in --out-dir out", "out/a.frag: gain.h in/a.frag\nout/b.vert: gain.h in/b.vert\n"),
+        ("in/a.frag -o a.out --limits device.conf", "a.out: device.conf gain.h in/a.frag\ndevice.conf:\ngain.h:\n"),
+        ("in/a.frag in/b.vert --out-dir out", "out/b.vert out/a.frag: gain.h in/a.frag in/b.vert\ngain.h:\n"),
+        (
+            "-t in/a.frag in/b.vert --out-dir out",
+            "out/a.frag: gain.h in/a.frag\nout/b.vert: gain.h in/b.vert\ngain.h:\n",
+        ),
+        ("batch in --out-dir out", "out/a.frag: gain.h in/a.frag\nout/b.vert: gain.h in/b.vert\ngain.h:\n"),
     ] {
         folder.run(&format!("{arguments} -I in/.. --depfile rules.d")).exits(0);
         assert_eq!(folder.read("rules.d"), expected);

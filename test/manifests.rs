@@ -204,6 +204,6 @@ fn a_mistake_is_reported_with_its_line_and_nothing_is_built() {
 #[test]
 fn no_result_replaces_an_input() {
     let folder = Folder::with(&[("a.frag", FRAGMENT), ("m.toml", "version = 1\n[[shader]]\nfile = 'a.frag'\n")]);
-    assert_has(&folder.run("batch --manifest m.toml --out-dir .").fails(2), &["m.toml:2:", "replace an input"]);
+    assert_has(&folder.run("batch --manifest m.toml --out-dir .").fails(2), &["m.toml:2:", "the input a.frag"]);
     assert_eq!(folder.read("a.frag"), FRAGMENT);
 }

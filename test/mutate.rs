@@ -80,7 +80,7 @@ fn shrink_keeps_only_what_the_command_needs() {
 fn a_command_that_needs_no_step_leaves_none() {
     let folder = folder();
     _ = folder.run("mutate a.frag --seed 1 --log log.json").output();
-    let streams = folder.run("shrink a.frag --log log.json -o log.json -- true").exits(0);
+    let streams = folder.run("shrink a.frag --log log.json -o log.json --in-place -- true").exits(0);
     assert_has(&streams.err, &["kept 0 of 20 steps"]);
     assert!(steps(&folder.read("log.json")).is_empty());
 }

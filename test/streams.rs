@@ -86,7 +86,7 @@ fn a_write_that_fails_or_is_killed_half_way_leaves_no_trace() {
     let batch = "ulimit -c 0; ulimit -f 1; lunargoo batch in --out-dir out";
     assert_has(&folder.shell(&format!("trap '' XFSZ; {batch}")).fails(2), &["out/a.frag", "File too large"]);
     assert_eq!(folder.contents(""), before);
-    assert_eq!(folder.shell(&format!("{batch}; kill -l $?")).output(), "XFSZ\n");
+    assert_has(&folder.shell(batch).fails(101), &["in/a.frag", "SIGXFSZ"]);
     assert_eq!(folder.read("out/a.frag"), before["out/a.frag"]);
     let has_unnamed_files = folder.shell("python3 -c 'import os; os.open(\".\", os.O_TMPFILE | 1)'; echo $?").output();
     assert!(folder.contents("") == before || has_unnamed_files != "0\n");

@@ -1,13 +1,19 @@
 //! `lunargoo batch`
 
 use std::path::{Path, PathBuf};
+use std::slice;
 
+use lunargoo::Options;
 use lunargoo_report::Entry;
 
 use super::arguments::Batch;
+use super::depfile::Depfile;
 use super::job::{self, Job};
 use super::messages::Outcome;
-use super::{Status, UsageError, depfile, files, manifest, parallel, search};
+use super::plan::Plan;
+use super::settings::Settings;
+use super::workers::{self, Crash};
+use super::{Status, UsageError, files, manifest, search};
 
 pub fn run(arguments: &Batch) -> Result<Status, Outcome> {
     if let Some(path) = &arguments.manifest {
@@ -15,29 +21,48 @@ pub fn run(arguments: &Batch) -> Result<Status, Outcome> {
     }
     let settings = arguments.compile.settings()?;
     let shaders = search::shaders(arguments)?;
-    let (mut tally, mut rules) = (Tally::new(arguments), Vec::new());
+    check_files(&shaders, &settings, arguments)?;
+    let (mut tally, mut depfile) = (Tally::new(arguments), Depfile::default());
     let work = |(output, input): &(PathBuf, PathBuf)| {
-        let job = Job { inputs: std::slice::from_ref(input), settings: &settings };
-        let (outcome, rule) = translate(&job, output, arguments).unwrap_or_else(|failure| (failure, Vec::new()));
-        let entry = arguments.report.is_some().then(|| job.describe(&input.display().to_string(), &outcome));
+        let job = Job { inputs: slice::from_ref(input), settings: &settings };
+        // Before the result may replace the source.
+        let entry = arguments.report.is_some().then(|| job.describe(&input.display().to_string()));
+        let (outcome, rule) = translate(&job, output, arguments).unwrap_or_else(|failure| (failure, None));
         (outcome, entry, rule)
     };
-    let finish = |(_, input): &(PathBuf, PathBuf), (outcome, entry, rule): (Outcome, _, Vec<u8>)| {
+    let finish = |(_, input): &(PathBuf, PathBuf), result: Result<_, Crash>| {
+        let (outcome, entry, rule) = result.unwrap_or_else(|crash| (crash.blame(input), None, None));
         tally.add(&input.display().to_string(), &outcome, entry);
-        rules.extend(rule);
+        depfile.append(rule.unwrap_or_default());
     };
-    parallel::each(&shaders, arguments.jobs, arguments.build.messages.is_for_people(), work, finish)?;
+    workers::each(&shaders, arguments.jobs, arguments.build.messages.is_for_people(), work, finish)?;
     let status = tally.finish(None)?;
-    arguments.build.depfile.iter().try_for_each(|path| files::write(path, &rules))?;
+    arguments.build.depfile.iter().try_for_each(|path| files::write(path, depfile.to_bytes()))?;
     Ok(status)
 }
 
+/// With what every batch writes besides its results.
+pub fn plan(arguments: &Batch) -> Result<Plan, UsageError> {
+    let mut plan = Plan::default();
+    arguments.report.iter().chain(&arguments.build.depfile).try_for_each(|path| plan.write(path))?;
+    Ok(plan)
+}
+
+fn check_files(shaders: &[(PathBuf, PathBuf)], settings: &Settings, arguments: &Batch) -> Result<(), UsageError> {
+    let mut plan = plan(arguments)?;
+    for (output, input) in shaders {
+        plan.write_forms(output, &settings.options.emit, slice::from_ref(input), settings)?;
+    }
+    shaders.iter().try_for_each(|(_, input)| plan.read_shaders(slice::from_ref(input), settings))
+}
+
 /// Also gives its rule for the depfile, if one is wanted.
-fn translate(job: &Job<'_>, path: &Path, arguments: &Batch) -> Result<(Outcome, Vec<u8>), Outcome> {
+fn translate(job: &Job<'_>, path: &Path, arguments: &Batch) -> Result<(Outcome, Option<Depfile>), Outcome> {
     let compiled = job.compile()?;
-    let rule = arguments.build.depfile.as_ref().map(|_| depfile::rule([path], &compiled.read)).transpose()?;
+    let rule = arguments.build.depfile.as_ref().map(|_| Depfile::rule(&[path.to_owned()], job.inputs, &compiled.read));
+    let rule = rule.transpose()?;
     files::write(path, job::joined(&compiled.stages[0].1, &job.settings.options.emit))?;
-    Ok((Outcome::done(compiled.warnings), rule.unwrap_or_default()))
+    Ok((Outcome::done(compiled.warnings), rule))
 }
 
 /// How a batch has gone so far.
@@ -61,7 +86,13 @@ impl<'a> Tally<'a> {
             Status::Done => self.succeeded += 1,
             _ => self.failed.push(name.to_owned()),
         }
-        self.entries.extend(entry);
+        if self.arguments.report.is_some() {
+            let mut entry = entry.unwrap_or_else(|| Entry::compile(name, &[], &Options::default()));
+            entry.is_failure = outcome.status != Status::Done;
+            entry.verdict = if entry.is_failure { "failed" } else { "translated" }.to_owned();
+            entry.messages = outcome.messages.iter().map(|message| message.rendered.clone()).collect();
+            self.entries.push(entry);
+        }
     }
 
     /// Lists the failures, and writes the report. `up_to_date` of the successes took no work.

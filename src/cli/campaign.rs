@@ -1,5 +1,7 @@
 //! `lunargoo campaign`
 
+use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use lunargoo::{Compiler, Emit, Level, Source};
@@ -8,7 +10,8 @@ use lunargoo_verify::Settings;
 
 use super::arguments::Compile;
 use super::drivers::{self, Drivers, Running};
-use super::{Status, UsageError, files, parallel, say};
+use super::plan::Plan;
+use super::{Status, UsageError, files, parallel, say, search};
 
 const STATUSES: &str = "\
 Exit status: 0 no fault, other than of the driver, 1 a fault was found, 2 wrong usage or a
@@ -78,6 +81,7 @@ pub fn run(arguments: &Campaign) -> Result<Status, UsageError> {
     let seeds = |count: u32| (0..count).map(|offset| arguments.seed.wrapping_add(offset.into()));
     let given = drivers::find_shaders(&arguments.paths)?.into_iter().map(|(path, relative)| Job::Given(path, relative));
     let jobs: Vec<Job> = given.chain(seeds(arguments.generated).map(Job::Generated)).collect();
+    check_files(&jobs, arguments)?;
     // Mesa's own cache would fill with shaders that are never seen again. It compiles narrower vectors sooner.
     let cache = tempfile::tempdir().map_err(|cause| UsageError(format!("cannot make a temporary folder: {cause}")))?;
     let drivers = Drivers::new(&arguments.running, |verifier| {
@@ -116,6 +120,29 @@ pub fn run(arguments: &Campaign) -> Result<Status, UsageError> {
         Status::Done if given + generated == 0 => Status::Unjudged,
         status => status,
     })
+}
+
+/// Which faults there will be is not known, so any that an earlier campaign left may be replaced.
+fn check_files(jobs: &[Job], arguments: &Campaign) -> Result<(), UsageError> {
+    let Some(folder) = arguments.faults.as_ref().filter(|folder| folder.is_dir()) else { return Ok(()) };
+    let (mut plan, mut names, mut inputs) = (Plan::default(), HashSet::new(), Vec::new());
+    for job in jobs {
+        if let Job::Given(path, relative) = job {
+            names.insert(relative.clone());
+            inputs.push(path.clone());
+        }
+    }
+    for (path, relative) in search::files_under(folder, None)? {
+        let is_kept = |stem: &OsStr| ["original", "input", "output", "log", "finding"].iter().any(|kept| stem == *kept);
+        let is_of_fault = |name: &Path| {
+            let is_generated = arguments.generated > 0 && name.to_string_lossy().starts_with("generated-");
+            is_generated || names.contains(name) || names.contains(&name.with_extension(""))
+        };
+        if relative.file_stem().is_some_and(is_kept) && relative.parent().is_some_and(is_of_fault) {
+            plan.may_write(&path);
+        }
+    }
+    plan.read_shaders(&inputs, &arguments.compile.settings()?)
 }
 
 fn report(

@@ -1,20 +1,45 @@
 //! `--depfile`: what each result was made from, in the format that Make and Ninja read.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
 
 use super::input::FilesRead;
 use super::{UsageError, files};
 
-/// The rule that says that `targets` depend on the files that were found.
-pub fn rule<'p>(targets: impl IntoIterator<Item = &'p Path>, read: &FilesRead) -> Result<Vec<u8>, UsageError> {
-    let mut rule = targets.into_iter().map(escaped).collect::<Result<Vec<_>, _>>()?.join(&b' ');
-    rule.push(b':');
-    for (path, _) in read.iter().filter(|(_, hash)| hash.is_some()) {
-        rule.push(b' ');
-        rule.extend(escaped(path)?);
+#[derive(Default, Deserialize, Serialize)]
+pub struct Depfile {
+    rules: Vec<u8>,
+    /// Each gets an empty rule, or Make would stop when the file is deleted along with its `#include`.
+    indirect: BTreeSet<Vec<u8>>,
+}
+
+impl Depfile {
+    /// Says that `targets` depend on the files that were found. `named` are the command's own inputs among them.
+    pub fn rule(targets: &[PathBuf], named: &[PathBuf], read: &FilesRead) -> Result<Self, UsageError> {
+        let mut rules = targets.iter().map(|path| escaped(path)).collect::<Result<Vec<_>, _>>()?.join(&b' ');
+        let mut indirect = BTreeSet::new();
+        rules.push(b':');
+        for (path, _) in read.iter().filter(|(_, hash)| hash.is_some()) {
+            let name = escaped(path)?;
+            rules.push(b' ');
+            rules.extend(&name);
+            indirect.extend((!named.contains(path)).then_some(name));
+        }
+        rules.push(b'\n');
+        Ok(Self { rules, indirect })
     }
-    rule.push(b'\n');
-    Ok(rule)
+
+    pub fn append(&mut self, other: Self) {
+        self.rules.extend(other.rules);
+        self.indirect.extend(other.indirect);
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let empty_rules = self.indirect.iter().flat_map(|name| name.iter().chain(b":\n"));
+        self.rules.iter().chain(empty_rules).copied().collect()
+    }
 }
 
 /// Make would take what follows `;` or a line end for a command, and the two tools share no way to quote those.

@@ -27,6 +27,12 @@ pub fn read_text(path: &Path) -> Result<String, UsageError> {
     bytes.map(|bytes| lunargoo_driver::decode(&bytes)).map_err(|cause| failure("read", path, &cause))
 }
 
+/// An empty file is what a failed query of the device leaves, and would silently stand for the default limits.
+pub fn read_limits(path: &Path) -> Result<String, UsageError> {
+    let text = Some(read_text(path)?).filter(|text| !text.trim().is_empty());
+    text.ok_or_else(|| UsageError(format!("{}: the file of limits is empty", path.display())))
+}
+
 /// A result that is on disk, but not yet under its name.
 pub enum Staged {
     /// In a file with no name, which vanishes if we are killed.

@@ -32,6 +32,24 @@ pub fn is_standard_stream(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+/// What messages call it.
+pub fn name(path: &Path) -> String {
+    if is_standard_stream(path) { "<stdin>".to_owned() } else { path.display().to_string() }
+}
+
+/// What a source holds. A stream can be read only once, so it is remembered.
+pub fn bytes(path: &Path) -> io::Result<Vec<u8>> {
+    static STREAMS: Mutex<BTreeMap<PathBuf, io::Result<Vec<u8>>>> = Mutex::new(BTreeMap::new());
+    let read_file = || fs::File::open(path).and_then(read_bounded);
+    if !is_standard_stream(path) && path.is_file() {
+        return read_file();
+    }
+    let read = || if is_standard_stream(path) { read_bounded(io::stdin()) } else { read_file() };
+    let mut streams = STREAMS.lock().unwrap_or_else(PoisonError::into_inner);
+    let held = streams.entry(path.to_owned()).or_insert_with(read);
+    held.as_ref().cloned().map_err(|cause| io::Error::new(cause.kind(), cause.to_string()))
+}
+
 pub fn hash(bytes: &[u8]) -> String {
     format!("{:032x}", xxhash_rust::xxh3::xxh3_128(bytes))
 }
@@ -45,16 +63,39 @@ pub fn hash_of_file(path: &Path) -> Option<String> {
 /// would be included in place of the one that was.
 pub type FilesRead = BTreeMap<PathBuf, Option<String>>;
 
+/// For serde, whose paths must be Unicode.
+pub mod files_read {
+    use std::ffi::OsString;
+
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use super::FilesRead;
+
+    /// JSON has only Unicode. A name that is not comes back from it as another, which no file has.
+    pub fn serialize<S: Serializer>(read: &FilesRead, serializer: S) -> Result<S::Ok, S::Error> {
+        if serializer.is_human_readable() {
+            serializer.collect_map(read.iter().map(|(path, hash)| (path.to_string_lossy(), hash)))
+        } else {
+            serializer.collect_seq(read.iter().map(|(path, hash)| (path.as_os_str(), hash)))
+        }
+    }
+
+    pub fn deserialize<'d, D: Deserializer<'d>>(deserializer: D) -> Result<FilesRead, D::Error> {
+        if deserializer.is_human_readable() {
+            return FilesRead::deserialize(deserializer);
+        }
+        let pairs = Vec::<(OsString, Option<String>)>::deserialize(deserializer)?;
+        Ok(pairs.into_iter().map(|(path, hash)| (path.into(), hash)).collect())
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Reader(Arc<Mutex<FilesRead>>);
 
 impl Reader {
     pub fn source(&self, path: &Path, stage: Option<Stage>, entry: Option<&str>) -> Result<Source, Outcome> {
-        let (name, bytes) = if is_standard_stream(path) {
-            ("<stdin>".to_owned(), read_bounded(io::stdin()))
-        } else {
-            (path.display().to_string(), self.note(path, fs::File::open(path).and_then(read_bounded)))
-        };
+        let (name, bytes) =
+            (name(path), if is_standard_stream(path) { bytes(path) } else { self.note(path, bytes(path)) });
         let bytes = bytes.map_err(|cause| match cause.kind() {
             io::ErrorKind::FileTooLarge => Outcome::refused(Path::new(&name), &cause.to_string()),
             _ => files::failure("read", path, &cause).into(),
@@ -74,9 +115,15 @@ impl Reader {
 
     /// The options of `settings`, with every `#include` going through this reader.
     pub fn options(&self, settings: &Settings) -> Options {
-        let (reader, folders, mut options) = (self.clone(), settings.folders.clone(), settings.options.clone());
-        options
-            .set_includer(move |include| include.search_with(&folders, |path| reader.note(path, read_regular(path))));
+        self.options_under(Path::new(""), settings)
+    }
+
+    /// As [`Self::options`], with included files named from `base`.
+    pub fn options_under(&self, base: &Path, settings: &Settings) -> Options {
+        let (reader, base, folders) = (self.clone(), base.to_owned(), settings.folders.clone());
+        let read = move |path: PathBuf| reader.note(&path, read_regular(&path));
+        let mut options = settings.options.clone();
+        options.set_includer(move |include| include.search_with(&folders, |path| read(base.join(path))));
         settings.limits.iter().for_each(|path| _ = self.note(path, read_regular(path)));
         options
     }

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use lunargoo::{Compiler, Emit, Output, Source, Stage};
 use lunargoo_report::Entry;
 
-use super::Status;
 use super::input::{FilesRead, Reader};
 use super::messages::{Message, Outcome};
 use super::settings::Settings;
@@ -16,8 +15,8 @@ pub struct Job<'a> {
 }
 
 pub struct Compiled {
-    /// In pipeline order, each with the first of its inputs.
-    pub stages: Vec<(PathBuf, Output)>,
+    /// In pipeline order, each with the index of the first of its inputs.
+    pub stages: Vec<(usize, Output)>,
     pub warnings: Vec<Message>,
     pub read: FilesRead,
 }
@@ -27,23 +26,16 @@ impl Job<'_> {
         let reader = Reader::default();
         let sources = self.sources(&reader)?;
         let translation = Compiler::new(reader.options(self.settings)).compile(&sources)?;
-        let first_input = |stage: Stage| {
-            let index = sources.iter().position(|source| source.stage() == stage);
-            self.inputs[index.expect("each stage had a source")].clone()
-        };
+        let first_input =
+            |stage: Stage| sources.iter().position(|source| source.stage() == stage).expect("each stage had a source");
         let warnings = translation.warnings.iter().filter(|_| !self.settings.no_warnings).map(Message::from).collect();
         let stages = translation.stages.into_iter().map(|output| (first_input(output.stage()), output)).collect();
         Ok(Compiled { stages, warnings, read: reader.finish() })
     }
 
     /// Its part of a report, for which it is compiled again with more forms.
-    pub fn describe(&self, name: &str, outcome: &Outcome) -> Entry {
-        let sources = self.sources(&Reader::default()).unwrap_or_default();
-        let mut entry = Entry::compile(name, &sources, &self.settings.options);
-        entry.is_failure = outcome.status != Status::Done;
-        entry.verdict = if entry.is_failure { "failed" } else { "translated" };
-        entry.messages = outcome.messages.iter().map(|message| message.rendered.clone()).collect();
-        entry
+    pub fn describe(&self, name: &str) -> Entry {
+        Entry::compile(name, &self.sources(&Reader::default()).unwrap_or_default(), &self.settings.options)
     }
 
     fn sources(&self, reader: &Reader) -> Result<Vec<Source>, Outcome> {

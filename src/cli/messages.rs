@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::ops::Range;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use lunargoo::Diagnostic;
@@ -60,10 +61,27 @@ impl Messages {
 }
 
 /// How a piece of work ended, and what there is to say about it.
-#[derive(Debug)]
+#[derive(Debug, Deserialize, Serialize)]
 pub struct Outcome {
     pub status: Status,
+    #[serde(with = "with_colour")]
     pub messages: Vec<Message>,
+}
+
+/// From a child process. A message's own form is the JSON that users see, which has no colour.
+mod with_colour {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use super::Message;
+
+    pub fn serialize<S: Serializer>(messages: &[Message], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(messages.iter().map(|message| (message, &message.coloured)))
+    }
+
+    pub fn deserialize<'d, D: Deserializer<'d>>(deserializer: D) -> Result<Vec<Message>, D::Error> {
+        let pairs = Vec::<(Message, Option<String>)>::deserialize(deserializer)?;
+        Ok(pairs.into_iter().map(|(message, coloured)| Message { coloured, ..message }).collect())
+    }
 }
 
 impl Outcome {
@@ -187,6 +205,7 @@ fn printable(text: &str) -> String {
 }
 
 pub fn has_colour() -> bool {
+    static ANSWER: OnceLock<bool> = OnceLock::new();
     let variable = |name: &str| std::env::var_os(name).unwrap_or_default();
-    io::stderr().is_terminal() && variable("NO_COLOR").is_empty() && variable("TERM") != "dumb"
+    *ANSWER.get_or_init(|| io::stderr().is_terminal() && variable("NO_COLOR").is_empty() && variable("TERM") != "dumb")
 }

@@ -8,18 +8,22 @@ mod depfile;
 mod drivers;
 mod files;
 mod help;
+mod identity;
+mod includes;
 mod input;
 mod job;
 mod manifest;
 mod messages;
 mod mutate;
 mod parallel;
+mod plan;
 mod regress;
 mod search;
 mod settings;
 mod shrink;
 mod translate;
 mod verify;
+mod workers;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -29,7 +33,7 @@ use clap::Parser;
 use lunargoo::Diagnostic;
 
 /// Why a command did not succeed. Where there are several, the greatest counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize, serde::Serialize)]
 enum Status {
     Done = 0,
     Refused = 1,

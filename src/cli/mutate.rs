@@ -7,6 +7,7 @@ use lunargoo_mutate::{Error, Log, Mutant};
 
 use super::input::{self, Reader};
 use super::messages::{Message, Messages, Outcome, Severity};
+use super::plan::Plan;
 use super::settings::{Compile, Settings};
 use super::{Status, UsageError, files, job};
 
@@ -41,11 +42,9 @@ pub fn run(arguments: &Mutate) -> Result<Status, UsageError> {
 }
 
 fn mutate(arguments: &Mutate) -> Result<Status, Outcome> {
-    if arguments.log.is_some() && arguments.log == arguments.output {
-        return Err(UsageError("the log and the mutant cannot go to one file".into()).into());
-    }
     let original = Original::read(&arguments.file, &arguments.compile)?;
-    let Original { compiler, source } = &original;
+    let Original { compiler, source, settings } = &original;
+    check_files(arguments, settings)?;
     let made = match &arguments.replay {
         Some(path) => lunargoo_mutate::replay(compiler, source, &read_log(path)?),
         None => lunargoo_mutate::mutate(compiler, source, arguments.seed.unwrap_or(0), arguments.count.into()),
@@ -66,10 +65,21 @@ fn mutate(arguments: &Mutate) -> Result<Status, Outcome> {
     Ok(Status::Done)
 }
 
+fn check_files(arguments: &Mutate, settings: &Settings) -> Result<(), UsageError> {
+    let (mut plan, inputs) = (Plan::default(), std::slice::from_ref(&arguments.file));
+    arguments.log.iter().try_for_each(|path| plan.write(path))?;
+    if let Some(path) = arguments.output.as_ref().filter(|path| !input::is_standard_stream(path)) {
+        plan.write_forms(path, &settings.options.emit, inputs, settings)?;
+    }
+    arguments.replay.iter().try_for_each(|path| plan.read(path))?;
+    plan.read_shaders(inputs, settings)
+}
+
 /// The shader that mutants are made of.
 pub struct Original {
     pub compiler: Compiler,
     pub source: Source,
+    pub settings: Settings,
 }
 
 impl Original {
@@ -78,7 +88,7 @@ impl Original {
         settings.options.level = Level::None;
         compile.apply(&mut settings, Path::new(""))?;
         let source = Reader::default().source(path, settings.stage, settings.options.entry.as_deref())?;
-        Ok(Self { source, compiler: Compiler::new(settings.options) })
+        Ok(Self { source, compiler: Compiler::new(settings.options.clone()), settings })
     }
 
     pub fn bytes(&self, mutant: &Mutant) -> Vec<u8> {

@@ -5,12 +5,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::UsageError;
 
 /// So that the compiler need not map a deep stack for each shader. Untouched pages cost nothing.
-const STACK_BYTES: usize = 1 << 29;
+pub const STACK_BYTES: usize = 1 << 29;
 
 /// Does `work` on each of `jobs`, with `threads` at once or else one for each core.
 ///
@@ -23,38 +23,58 @@ pub fn each<'j, J: Sync, T: Send>(
     work: impl Fn(&'j J) -> T + Sync,
     finish: impl FnMut(&'j J, T) + Send,
 ) -> Result<(), UsageError> {
-    let cores = || thread::available_parallelism().map_or(1, usize::from);
-    let threads = jobs.len().clamp(1, threads.map_or_else(cores, usize::from)).min(most_threads());
-    let style =
-        ProgressStyle::with_template("{bar:40} {pos}/{len} shaders, {eta} left").expect("the template is valid");
-    let progress =
-        if shows_progress { ProgressBar::new(jobs.len() as u64).with_style(style) } else { ProgressBar::hidden() };
-
+    let threads = jobs.len().clamp(1, width(threads)).min(most_threads());
     let started = AtomicUsize::new(0);
-    let queue = Mutex::new((0, BTreeMap::new(), finish));
+    let queue = Mutex::new(Queue::new(jobs, shows_progress, finish));
     let serve = || {
         loop {
             let index = started.fetch_add(1, Ordering::Relaxed);
             let Some(job) = jobs.get(index) else { break };
             let result = work(job);
-            progress.inc(1);
-            let (finished, waiting, finish) = &mut *queue.lock().unwrap_or_else(PoisonError::into_inner);
-            waiting.insert(index, result);
-            while let Some(result) = waiting.remove(finished) {
-                progress.suspend(|| finish(&jobs[*finished], result));
-                *finished += 1;
-            }
+            queue.lock().unwrap_or_else(PoisonError::into_inner).add(index, result);
         }
     };
-    let result = thread::scope(|scope| {
+    thread::scope(|scope| {
         let start = || thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, serve);
         start().map_err(|cause| UsageError(format!("cannot start a thread: {cause}")))?;
         // Under a limit on threads, those that can start do all the work.
         _ = (1..threads).try_for_each(|_| start().map(drop));
         Ok(())
-    });
-    progress.finish_and_clear();
-    result
+    })
+}
+
+/// How many jobs to do at once.
+pub fn width(wanted: Option<u16>) -> usize {
+    wanted.map_or_else(|| thread::available_parallelism().map_or(1, usize::from), usize::from)
+}
+
+/// Takes results in any order, and hands them on in that of the jobs.
+pub struct Queue<'j, J, T, F> {
+    jobs: &'j [J],
+    finished: usize,
+    waiting: BTreeMap<usize, T>,
+    finish: F,
+    progress: ProgressBar,
+}
+
+impl<'j, J, T, F: FnMut(&'j J, T)> Queue<'j, J, T, F> {
+    pub fn new(jobs: &'j [J], shows_progress: bool, finish: F) -> Self {
+        let style =
+            ProgressStyle::with_template("{bar:40} {pos}/{len} shaders, {eta} left").expect("the template is valid");
+        let progress =
+            if shows_progress { ProgressBar::new(jobs.len() as u64).with_style(style) } else { ProgressBar::hidden() };
+        let progress = progress.with_finish(ProgressFinish::AndClear);
+        Self { jobs, finished: 0, waiting: BTreeMap::new(), finish, progress }
+    }
+
+    pub fn add(&mut self, index: usize, result: T) {
+        self.progress.inc(1);
+        self.waiting.insert(index, result);
+        while let Some(result) = self.waiting.remove(&self.finished) {
+            self.progress.suspend(|| (self.finish)(&self.jobs[self.finished], result));
+            self.finished += 1;
+        }
+    }
 }
 
 /// Under a limit on memory, stacks must leave the heap at least as much as one of them takes.

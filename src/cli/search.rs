@@ -23,9 +23,6 @@ pub fn shaders(arguments: &Batch) -> Result<Vec<(PathBuf, PathBuf)>, UsageError>
                 continue;
             }
             let output = arguments.build.with_suffix(arguments.out_dir.join(relative));
-            if is_same_file(&input, &output) {
-                return Err(files::failure("write", &output, &"it is the input itself"));
-            }
             if let Some(other) = jobs.insert(output.clone(), input.clone()).filter(|other| *other != input) {
                 return Err(files::failure(
                     "write",
@@ -71,13 +68,6 @@ pub fn files_under(root: &Path, skipped: Option<&Path>) -> Result<Vec<(PathBuf, 
         found.push((path, relative));
     }
     Ok(found)
-}
-
-/// The sizes settle it for nearly all, with far fewer calls to the system.
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    let size = |path: &Path| path.metadata().map(|found| found.len()).ok();
-    size(b).is_some_and(|own| size(a) == Some(own))
-        && a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
 /// Whether a file that was found in a folder is to be translated.

@@ -84,6 +84,9 @@ pub struct Compile {
     /// Print no warnings
     #[arg(short = 'w')]
     pub no_warnings: bool,
+    /// Allow a result to replace its own source
+    #[arg(long)]
+    pub in_place: bool,
 }
 
 fn optimisations() -> clap::builder::PossibleValuesParser {
@@ -127,6 +130,7 @@ pub struct Settings {
     /// The file that the limits came from.
     pub limits: Option<PathBuf>,
     pub no_warnings: bool,
+    pub in_place: bool,
 }
 
 impl Compile {
@@ -152,13 +156,14 @@ impl Compile {
 
     /// Changes only what was given. Paths are relative to `base`.
     pub fn apply(&self, settings: &mut Settings, base: &Path) -> Result<(), UsageError> {
-        let Settings { options, stage, folders, limits, no_warnings } = settings;
+        let Settings { options, stage, folders, limits, no_warnings, in_place } = settings;
+        *in_place |= self.in_place;
         *stage = self.stage.or(*stage);
         *no_warnings |= self.no_warnings;
         folders.extend(self.include.iter().map(|folder| base.join(folder)));
         options.include_from(&*folders);
         if let Some(path) = self.limits.as_ref().map(|path| base.join(path)) {
-            let text = files::read_text(&path)?;
+            let text = files::read_limits(&path)?;
             options.set_limits(&text).map_err(|error| UsageError(format!("{}: {error}", path.display())))?;
             *limits = Some(path);
         }

@@ -4,13 +4,16 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
+use std::slice;
 
 use lunargoo::Emit;
 use lunargoo_mutate::{Log, replay};
 
+use super::input::is_standard_stream;
 use super::messages::{Message, Messages, Outcome, Severity};
 use super::mutate::{Original, deliver, outcome_of, read_log};
-use super::settings::Compile;
+use super::plan::Plan;
+use super::settings::{Compile, Settings};
 use super::{Status, UsageError, files};
 
 #[derive(Debug, clap::Args)]
@@ -42,6 +45,7 @@ pub fn run(arguments: &Shrink) -> Result<Status, UsageError> {
 
 fn shrink(arguments: &Shrink) -> Result<Status, Outcome> {
     let (original, log) = (Original::read(&arguments.file, &arguments.compile)?, read_log(&arguments.log)?);
+    check_files(arguments, &original.settings)?;
     let mutant_of = |log: &Log| replay(&original.compiler, &original.source, log).map(|made| original.bytes(&made));
     let whole = mutant_of(&log).map_err(|error| outcome_of(error, &arguments.log))?;
     let folder = tempfile::tempdir().map_err(|cause| files::failure("write", &std::env::temp_dir(), &cause))?;
@@ -70,6 +74,16 @@ fn shrink(arguments: &Shrink) -> Result<Status, Outcome> {
     let (before, after, runs) = (log.steps.len(), shrunk.steps.len(), judge.verdicts.len());
     arguments.messages.note(&format!("kept {after} of {before} steps, in {runs} runs of the command"));
     Ok(Status::Done)
+}
+
+fn check_files(arguments: &Shrink, settings: &Settings) -> Result<(), UsageError> {
+    let mut plan = Plan::default();
+    if let Some(path) = arguments.output.as_ref().filter(|path| !is_standard_stream(path)) {
+        plan.write_result(path, slice::from_ref(&arguments.log), settings.in_place)?;
+    }
+    plan.read_source(&arguments.log, settings.in_place)?;
+    arguments.command.iter().try_for_each(|word| plan.read(Path::new(word)))?;
+    plan.read_shaders(slice::from_ref(&arguments.file), settings)
 }
 
 /// Runs the user's command, once for each mutant that differs.

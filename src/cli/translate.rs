@@ -1,33 +1,52 @@
 //! `lunargoo FILE...`
 
 use std::path::{Path, PathBuf};
+use std::slice;
 
-use lunargoo::{Emit, Output, Stage};
+use lunargoo::{Emit, Stage};
+use serde::{Deserialize, Serialize};
 
 use super::arguments::Translate;
-use super::input::is_standard_stream;
-use super::job::{self, Compiled, Job};
+use super::depfile::Depfile;
+use super::input::{self, FilesRead, Reader, is_standard_stream};
+use super::job::{self, Job};
 use super::messages::Outcome;
-use super::{Status, UsageError, depfile, files, parallel};
+use super::plan::Plan;
+use super::settings::Settings;
+use super::{Status, UsageError, files, workers};
 
 const ONE_STAGE: &str = "-o takes one stage; use --out-dir for several";
+
+/// What a job gave, ready to be written.
+#[derive(Deserialize, Serialize)]
+struct Results {
+    /// In pipeline order, each with the index of its first input and the suffix of its stage.
+    stages: Vec<(usize, String, Vec<u8>)>,
+    reflection: Vec<u8>,
+    warnings: Outcome,
+    #[serde(with = "input::files_read")]
+    read: FilesRead,
+}
 
 pub fn run(arguments: &Translate) -> Result<Status, Outcome> {
     check(arguments)?;
     let mut settings = arguments.compile.settings()?;
+    let jobs: Vec<&[PathBuf]> =
+        if arguments.separately { arguments.files.chunks(1).collect() } else { vec![&arguments.files] };
+    check_files(&jobs, &settings, arguments)?;
     let forms = settings.options.emit.clone();
     settings.options.emit.extend(arguments.reflect.as_ref().map(|_| Emit::Reflect));
-    let mut writer = Writer { arguments, forms, written: Vec::new(), rules: Vec::new() };
-    let mut status = Status::Done;
-    let mut finish = |compiled: Result<Compiled, Outcome>| {
-        let result = compiled.and_then(|compiled| Ok(writer.write(compiled)?));
-        status = status.max(arguments.build.messages.conclude(result.map(|()| Status::Done)));
+    let work = |&inputs: &&[PathBuf]| compile(&Job { inputs, settings: &settings }, &forms);
+    let (mut depfile, mut status) = (Depfile::default(), Status::Done);
+    let mut finish = |inputs: &[PathBuf], results: Result<Results, Outcome>| {
+        let written = results.and_then(|results| Ok(write(results, inputs, &mut depfile, arguments)?));
+        status = status.max(arguments.build.messages.conclude(written.map(|()| Status::Done)));
     };
-    if arguments.separately {
-        let compile = |input| Job { inputs: std::slice::from_ref(input), settings: &settings }.compile();
-        parallel::each(&arguments.files, None, false, compile, |_, compiled| finish(compiled))?;
-    } else {
-        finish(Job { inputs: &arguments.files, settings: &settings }.compile());
+    match jobs[..] {
+        [inputs] => finish(inputs, work(&inputs)),
+        _ => workers::each(&jobs, None, false, work, |inputs, results| {
+            finish(inputs, results.unwrap_or_else(|crash| Err(crash.blame(&inputs[0]))));
+        })?,
     }
     Ok(status)
 }
@@ -49,56 +68,77 @@ fn check(arguments: &Translate) -> Result<(), UsageError> {
     Err(UsageError(mistake.into()))
 }
 
-struct Writer<'a> {
-    arguments: &'a Translate,
-    forms: Vec<Emit>,
-    written: Vec<PathBuf>,
-    /// The depfile so far.
-    rules: Vec<u8>,
+fn check_files(jobs: &[&[PathBuf]], settings: &Settings, arguments: &Translate) -> Result<(), UsageError> {
+    let (mut plan, forms) = (Plan::default(), &settings.options.emit);
+    arguments.reflect.iter().chain(&arguments.build.depfile).try_for_each(|path| plan.write(path))?;
+    if let Some(path) = arguments.output.as_ref().filter(|path| !is_standard_stream(path)) {
+        plan.write_forms(path, forms, &arguments.files, settings)?;
+    }
+    for inputs in jobs.iter().filter(|_| arguments.out_dir.is_some()) {
+        let mut stages = Vec::new();
+        for input in *inputs {
+            // A module gives its own stage. A job with a file that cannot be read writes nothing.
+            let source = Reader::default().source(input, settings.stage, settings.options.entry.as_deref());
+            let Some(stage) = source.ok().map(|source| source.stage()).filter(|stage| !stages.contains(stage)) else {
+                continue;
+            };
+            stages.push(stage);
+            let path = destination(input, stage.suffix(), arguments).expect("there is a folder");
+            plan.write_forms(&path, forms, slice::from_ref(input), settings)?;
+        }
+    }
+    jobs.iter().try_for_each(|inputs| plan.read_shaders(inputs, settings))
 }
 
-impl Writer<'_> {
-    /// No file is replaced until all are on disk.
-    fn write(&mut self, compiled: Compiled) -> Result<(), UsageError> {
-        let build = &self.arguments.build;
-        if self.arguments.output.is_some() && compiled.stages.len() > 1 {
-            return Err(UsageError(ONE_STAGE.into()));
-        }
-        build.messages.show(&Outcome::done(compiled.warnings));
-        let (mut staged, earlier) = (Vec::new(), self.written.len());
-        for (input, output) in &compiled.stages {
-            let bytes = job::joined(output, &self.forms);
-            match self.destination(input, output) {
-                Some(path) if self.written.contains(&path) => {
-                    return Err(files::failure("write", &path, &"two results would have this name"));
-                }
-                Some(path) => {
-                    staged.push(files::stage(&path, bytes)?);
-                    self.written.push(path);
-                }
-                None if build.messages.silent => {}
-                None => files::print(bytes)?,
-            }
-        }
-        if let Some(path) = &self.arguments.reflect {
-            staged.push(files::stage(path, job::bytes(&compiled.stages[0].1, Emit::Reflect))?);
-        }
-        if let Some(path) = &build.depfile {
-            self.rules.extend(depfile::rule(self.written[earlier..].iter().map(PathBuf::as_path), &compiled.read)?);
-            staged.insert(0, files::stage(path, &self.rules)?);
-        }
-        staged.into_iter().try_for_each(files::Staged::commit)
-    }
+fn compile(job: &Job<'_>, forms: &[Emit]) -> Result<Results, Outcome> {
+    let compiled = job.compile()?;
+    let stages = compiled.stages.iter();
+    Ok(Results {
+        stages: stages
+            .map(|(first, output)| (*first, output.stage().suffix().into(), job::joined(output, forms)))
+            .collect(),
+        reflection: job::bytes(&compiled.stages[0].1, Emit::Reflect),
+        warnings: Outcome::done(compiled.warnings),
+        read: compiled.read,
+    })
+}
 
-    /// `None` is standard output.
-    fn destination(&self, input: &Path, output: &Output) -> Option<PathBuf> {
-        let Translate { output: file, out_dir, build, .. } = self.arguments;
-        let name = if is_standard_stream(input) {
-            format!("stdin.{}", output.stage().suffix()).into()
-        } else {
-            input.file_name().unwrap_or_default().to_owned()
-        };
-        let in_folder = out_dir.as_ref().map(|folder| build.with_suffix(folder.join(name)));
-        file.clone().filter(|file| !is_standard_stream(file)).or(in_folder)
+/// No file is replaced until all are on disk.
+fn write(results: Results, inputs: &[PathBuf], depfile: &mut Depfile, arguments: &Translate) -> Result<(), UsageError> {
+    let build = &arguments.build;
+    if arguments.output.is_some() && results.stages.len() > 1 {
+        return Err(UsageError(ONE_STAGE.into()));
     }
+    build.messages.show(&results.warnings);
+    let (mut staged, mut written) = (Vec::new(), Vec::new());
+    for (first_input, stage, bytes) in results.stages {
+        match destination(&inputs[first_input], &stage, arguments) {
+            Some(path) => {
+                staged.push(files::stage(&path, bytes)?);
+                written.push(path);
+            }
+            None if build.messages.silent => {}
+            None => files::print(bytes)?,
+        }
+    }
+    if let Some(path) = &arguments.reflect {
+        staged.push(files::stage(path, results.reflection)?);
+    }
+    if let Some(path) = &build.depfile {
+        depfile.append(Depfile::rule(&written, inputs, &results.read)?);
+        staged.insert(0, files::stage(path, depfile.to_bytes())?);
+    }
+    staged.into_iter().try_for_each(files::Staged::commit)
+}
+
+/// `None` is standard output.
+fn destination(input: &Path, stage: &str, arguments: &Translate) -> Option<PathBuf> {
+    let Translate { output: file, out_dir, build, .. } = arguments;
+    let name = if is_standard_stream(input) {
+        format!("stdin.{stage}").into()
+    } else {
+        input.file_name().unwrap_or_default().to_owned()
+    };
+    let in_folder = out_dir.as_ref().map(|folder| build.with_suffix(folder.join(name)));
+    file.clone().filter(|file| !is_standard_stream(file)).or(in_folder)
 }

@@ -9,6 +9,7 @@ use lunargoo_verify::{Doubt, Picture, Report, Request, Settings, Unit, Verdict, 
 use super::arguments::Compile;
 use super::drivers::{self, Drivers, Running};
 use super::input::has_suffix;
+use super::plan::Plan;
 use super::{Status, UsageError, files, parallel, render, say};
 
 const STATUSES: &str = "\
@@ -71,6 +72,7 @@ pub fn run(arguments: &Verify) -> Result<Status, UsageError> {
         return Err(UsageError("verify runs GLSL, so it takes no --emit, -a or -i".into()));
     }
     let (jobs, compiler) = (find_jobs(arguments, options.link)?, Compiler::new(options));
+    check_files(&jobs, arguments)?;
     let drivers = Drivers::new(&arguments.running, |verifier| verifier)?;
     let work = |job: &Job| {
         let findings = drivers.lend(|verifiers| Task::new(arguments, &compiler, job)?.verify(&drivers, verifiers));
@@ -98,6 +100,22 @@ pub fn run(arguments: &Verify) -> Result<Status, UsageError> {
     // A difference must not hide behind a doubt.
     let failure = statuses.iter().copied().filter(|&status| status != Status::Unjudged && status != Status::Done).max();
     Ok(failure.or(statuses.into_iter().max()).unwrap_or(Status::Done))
+}
+
+fn check_files(jobs: &[Job], arguments: &Verify) -> Result<(), UsageError> {
+    let Some(folder) = &arguments.pictures else { return Ok(()) };
+    let (mut plan, settings) = (Plan::default(), arguments.compile.settings()?);
+    for (_, relative) in jobs.iter().flat_map(|job| &job.files) {
+        let pictures = [false, true].into_iter().flat_map(|is_program| picture_paths(folder, relative, is_program));
+        pictures.for_each(|path| plan.may_write(&path));
+    }
+    let inputs = jobs.iter().flat_map(|job| job.files.iter().map(|file| &file.0).chain(&job.against));
+    plan.read_shaders(&inputs.cloned().collect::<Vec<_>>(), &settings)
+}
+
+fn picture_paths(folder: &Path, shader: &Path, is_program: bool) -> [PathBuf; 3] {
+    let stem = format!("{}{}", folder.join(shader).display(), if is_program { ".program" } else { "" });
+    ["original", "other", "difference"].map(|side| format!("{stem}.{side}.png").into())
 }
 
 fn find_jobs(arguments: &Verify, links: bool) -> Result<Vec<Job>, UsageError> {
@@ -214,13 +232,8 @@ impl<'t> Task<'t> {
     fn write_pictures(&self, pictures: &[Picture; 3], is_program: bool) -> Result<(), UsageError> {
         let fragment = self.sources.iter().position(|source| source.stage() == Stage::Fragment);
         let Some((folder, fragment)) = self.arguments.pictures.as_ref().zip(fragment) else { return Ok(()) };
-        let stem = format!(
-            "{}{}",
-            folder.join(&self.job.files[fragment].1).display(),
-            if is_program { ".program" } else { "" }
-        );
-        let mut sides = ["original", "other", "difference"].into_iter().zip(pictures);
-        sides.try_for_each(|(side, picture)| files::write(Path::new(&format!("{stem}.{side}.png")), picture.to_png()))
+        let paths = picture_paths(folder, &self.job.files[fragment].1, is_program);
+        paths.iter().zip(pictures).try_for_each(|(path, picture)| files::write(path, picture.to_png()))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::variants::Variant;
@@ -35,6 +36,27 @@ pub struct File {
     /// From the folder of results.
     pub file: String,
     pub hash: String,
+}
+
+/// A variant in the index of an earlier run.
+#[derive(Deserialize)]
+pub struct Listed {
+    pub name: String,
+    pub outputs: Vec<File>,
+}
+
+/// `None` if lunargoo did not write it.
+pub fn parse(bytes: &[u8]) -> Option<Vec<Listed>> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Stored {
+        version: u32,
+        variants: Vec<Listed>,
+        #[serde(rename = "identical")]
+        _identical: IgnoredAny,
+    }
+    let index = serde_json::from_slice::<Stored>(bytes).ok()?;
+    (index.version == FORMAT_VERSION).then_some(index.variants)
 }
 
 impl<'a> Index<'a> {

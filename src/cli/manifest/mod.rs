@@ -1,6 +1,7 @@
 //! `lunargoo batch --manifest`
 
 mod defines;
+mod folder;
 mod format;
 mod index;
 mod state;
@@ -9,19 +10,26 @@ mod variants;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use folder::Folder;
+use format::Mistake;
 use index::{File, Index};
 use lunargoo_report::Entry;
+use serde::{Deserialize, Serialize};
 use state::{Record, State};
 use variants::Variant;
 
 use super::arguments::Batch;
 use super::batch::Tally;
+use super::depfile::Depfile;
+use super::identity::FileId;
 use super::input::{self, FilesRead};
 use super::job::{self, Job};
 use super::messages::{Message, Outcome};
-use super::{Status, UsageError, depfile, files, parallel};
+use super::workers::{self, Crash};
+use super::{Status, UsageError, files};
 
 /// What became of a variant.
+#[derive(Deserialize, Serialize)]
 struct Built {
     outcome: Outcome,
     /// `None` if it failed.
@@ -34,31 +42,40 @@ pub fn run(path: &Path, arguments: &Batch) -> Result<Status, Outcome> {
     // A mistake on the command line is not to be blamed on an entry.
     arguments.compile.settings()?;
     let text = &files::read_text(path)?;
+    let show = |mistake: Mistake| Outcome {
+        status: Status::Usage,
+        messages: vec![Message::in_file(path, text, mistake.bytes, &mistake.message)],
+    };
     let variants = format::parse(text)
         .and_then(|manifest| variants::expand(&manifest, path.parent().unwrap_or(Path::new("")), arguments))
-        .map_err(|mistake| Outcome {
-            status: Status::Usage,
-            messages: vec![Message::in_file(path, text, mistake.bytes, &mistake.message)],
-        })?;
+        .map_err(show)?;
+    let mut folder = Folder::open(path, &variants, arguments)?;
+    folder.claim(&variants).map_err(show)?;
+    folder.plan.read(path)?;
+    folder.save_claims()?;
 
-    let (state, messages) = (State::load(&arguments.out_dir), arguments.build.messages);
     let (mut tally, mut records, mut up_to_date) = (Tally::new(arguments), BTreeMap::new(), 0);
-    let finish = |variant: &Variant, built: Built| {
-        tally.add(&variant.id(), &built.outcome, built.entry);
-        records.extend(built.record.map(|record| (variant.id(), record)));
-        up_to_date += usize::from(built.was_current);
+    let finish = |variant: &Variant, built: Result<Built, Crash>| match built {
+        Ok(built) => {
+            tally.add(&variant.id(), &built.outcome, built.entry);
+            records.extend(built.record.map(|record| (variant.id(), record)));
+            up_to_date += usize::from(built.was_current);
+        }
+        Err(crash) => tally.add(&variant.id(), &crash.blame(&variant.subject.inputs[0]), None),
     };
-    let work = |variant| refresh(variant, &state, arguments);
-    parallel::each(&variants, arguments.jobs, messages.is_for_people(), work, finish)?;
+    let work = |variant| refresh(variant, &folder.state, arguments);
+    workers::each(&variants, arguments.jobs, arguments.build.messages.is_for_people(), work, finish)?;
 
     write_index(&variants, &records, (path, text), arguments)?;
     let is_whole = records.len() == variants.len();
-    state.update(records, is_whole, &arguments.out_dir)?;
+    folder.state.update(records, is_whole, &folder.plan, &arguments.out_dir)?;
     Ok(tally.finish(Some(up_to_date))?)
 }
 
 fn refresh(variant: &Variant, state: &State, arguments: &Batch) -> Built {
     let job = Job { inputs: &variant.subject.inputs, settings: &variant.settings() };
+    // Before a result may replace its source.
+    let entry = arguments.report.is_some().then(|| job.describe(&variant.id()));
     let recipe = state::recipe(&job);
     let current = state.variants.get(&variant.id()).filter(|record| record.is_current(&recipe, &arguments.out_dir));
     let (outcome, record) = match current.cloned().map_or_else(|| build(variant, &job, recipe, &arguments.out_dir), Ok)
@@ -66,7 +83,6 @@ fn refresh(variant: &Variant, state: &State, arguments: &Batch) -> Built {
         Ok(record) => (Outcome::done(record.warnings.clone()), Some(record)),
         Err(failure) => (failure, None),
     };
-    let entry = arguments.report.is_some().then(|| job.describe(&variant.id(), &outcome));
     Built { outcome, record, was_current: current.is_some(), entry }
 }
 
@@ -81,8 +97,13 @@ fn build(variant: &Variant, job: &Job<'_>, recipe: String, out_dir: &Path) -> Re
             outputs.push(File { stage, form, file, hash: input::hash(&bytes) });
         }
     }
+    let is_input = |output: &File| {
+        let replaced = FileId::of(&out_dir.join(&output.file));
+        job.inputs.iter().any(|input| FileId::of(input) == replaced)
+    };
+    let is_in_place = job.settings.in_place && outputs.iter().any(is_input);
     staged.into_iter().try_for_each(files::Staged::commit)?;
-    Ok(Record { recipe, read: compiled.read, outputs, warnings: compiled.warnings })
+    Ok(Record { recipe, read: compiled.read, outputs, warnings: compiled.warnings, is_in_place })
 }
 
 /// The index stands for the whole build in a depfile.
@@ -99,7 +120,7 @@ fn write_index(
     let Some(depfile) = &arguments.build.depfile else { return files::update(&path, index.to_json()) };
     let mut read: FilesRead = records.values().flat_map(|record| record.read.clone()).collect();
     read.insert(manifest.to_owned(), Some(input::hash(text.as_bytes())));
-    files::write(depfile, depfile::rule([path.as_path()], &read)?)?;
+    files::write(depfile, Depfile::rule(std::slice::from_ref(&path), &[manifest.to_owned()], &read)?.to_bytes())?;
     // A build tool goes by its date, so it is written even if it is the same.
     files::write(&path, index.to_json())
 }

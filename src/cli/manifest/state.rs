@@ -1,6 +1,6 @@
 //! What the last run built, and from what, so that the next can tell what has changed.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -12,9 +12,10 @@ use super::variants::is_within_folder;
 use crate::cli::input::{self, FilesRead, hash_of_file};
 use crate::cli::job::Job;
 use crate::cli::messages::Message;
+use crate::cli::plan::Plan;
 use crate::cli::{UsageError, files};
 
-const NAME: &str = ".lunargoo-state.json";
+pub const NAME: &str = ".lunargoo-state.json";
 const FORMAT_VERSION: u32 = 1;
 
 /// Two builds of one version may differ, so the program's own size and date count too.
@@ -23,9 +24,15 @@ static COMPILER: LazyLock<String> = LazyLock::new(|| {
     format!("{} {:?}", env!("CARGO_PKG_VERSION"), program.ok())
 });
 
-#[derive(Deserialize, Serialize)]
+#[derive(Default, Deserialize, Serialize)]
 pub struct State {
     version: u32,
+    /// The manifest that the folder belongs to, by its path from there, so that the two can move together.
+    #[serde(default)]
+    pub manifest: Option<String>,
+    /// Results that are ours to replace but in no record: they have yet to be built, or another run built them.
+    #[serde(default)]
+    pub claimed: BTreeSet<String>,
     /// By the id of the variant.
     pub variants: BTreeMap<String, Record>,
 }
@@ -34,16 +41,14 @@ pub struct State {
 pub struct Record {
     /// What [`recipe`] gave.
     pub recipe: String,
-    #[serde(serialize_with = "with_lossy_names")]
+    #[serde(with = "input::files_read")]
     pub read: FilesRead,
     pub outputs: Vec<File>,
     /// To be shown again while the variant stays as it is.
     pub warnings: Vec<Message>,
-}
-
-/// JSON has only Unicode. A name that is not comes back as another, and its variant is built again.
-fn with_lossy_names<S: serde::Serializer>(read: &FilesRead, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(read.iter().map(|(path, hash)| (path.to_string_lossy(), hash)))
+    /// Whether a result took the place of its source, and so must never be deleted.
+    #[serde(default)]
+    pub is_in_place: bool,
 }
 
 /// A hash of all that decides a result, apart from what the files hold.
@@ -72,21 +77,38 @@ impl State {
     pub fn load(out_dir: &Path) -> Self {
         let stored = fs::read(out_dir.join(NAME)).ok().and_then(|bytes| serde_json::from_slice::<Self>(&bytes).ok());
         let stored = stored.filter(|state| state.version == FORMAT_VERSION);
-        stored.unwrap_or(Self { version: FORMAT_VERSION, variants: BTreeMap::new() })
+        stored.unwrap_or(Self { version: FORMAT_VERSION, ..Self::default() })
+    }
+
+    /// Those that are ours to delete.
+    pub fn results(&self) -> impl Iterator<Item = &File> {
+        self.variants.values().filter(|record| !record.is_in_place).flat_map(|record| &record.outputs)
     }
 
     /// Takes in the variants that were built. If that is all of them, it deletes the results that none has any more.
-    pub fn update(mut self, built: BTreeMap<String, Record>, is_whole: bool, out_dir: &Path) -> Result<(), UsageError> {
+    pub fn update(
+        mut self,
+        built: BTreeMap<String, Record>,
+        is_whole: bool,
+        plan: &Plan,
+        out_dir: &Path,
+    ) -> Result<(), UsageError> {
+        let kept: HashSet<&str> = built.values().flat_map(|new| &new.outputs).map(|new| new.file.as_str()).collect();
+        let dropped: Vec<File> = self.results().filter(|old| !kept.contains(old.file.as_str())).cloned().collect();
         if is_whole {
-            let kept: HashSet<&str> =
-                built.values().flat_map(|new| &new.outputs).map(|new| new.file.as_str()).collect();
-            let old = self.variants.values().flat_map(|record| &record.outputs);
-            for path in old.filter(|old| !kept.contains(old.file.as_str())).filter_map(|old| intact(old, out_dir)) {
+            for path in dropped.iter().filter_map(|old| intact(old, out_dir)).filter(|path| plan.can_delete(path)) {
                 fs::remove_file(&path).map_err(|cause| files::failure("delete", &path, &cause))?;
             }
             self.variants.clear();
+        } else {
+            self.claimed.extend(dropped.into_iter().map(|old| old.file));
         }
+        self.claimed.retain(|file| !kept.contains(file.as_str()) && out_dir.join(file).exists());
         self.variants.extend(built);
-        files::update(&out_dir.join(NAME), serde_json::to_string(&self).expect("the state is plain data"))
+        self.save(out_dir)
+    }
+
+    pub fn save(&self, out_dir: &Path) -> Result<(), UsageError> {
+        files::update(&out_dir.join(NAME), serde_json::to_string(self).expect("the state is plain data"))
     }
 }

@@ -1,6 +1,7 @@
 //! Every combination that a manifest asks for, and the files that each is written to.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -19,7 +20,9 @@ const MAX_VARIANTS: usize = 1_000_000;
 pub struct Subject {
     pub name: String,
     pub inputs: Vec<PathBuf>,
-    settings: Settings,
+    pub settings: Settings,
+    /// The bytes of the manifest that it is written in.
+    pub place: Range<usize>,
 }
 
 pub struct Variant {
@@ -54,12 +57,12 @@ impl Variant {
     }
 
     /// The files that it may write. The stage of a module is not known until it is read.
-    fn files(&self) -> impl Iterator<Item = String> {
+    pub fn files(&self) -> impl Iterator<Item = (String, Emit)> {
         let Subject { inputs, settings, .. } = &*self.subject;
         let stages: Option<HashSet<Stage>> = inputs.iter().map(|path| settings.stage.or(stage_in_name(path))).collect();
         let every = ["vert", "tesc", "tese", "geom", "frag", "comp"].into_iter().filter_map(Stage::from_suffix);
         let stages = every.filter(move |stage| stages.as_ref().is_none_or(|stages| stages.contains(stage)));
-        stages.flat_map(move |stage| settings.options.emit.iter().map(move |&form| self.file(stage, form)))
+        stages.flat_map(move |stage| settings.options.emit.iter().map(move |&form| (self.file(stage, form), form)))
     }
 }
 
@@ -126,7 +129,7 @@ pub fn expand(manifest: &Manifest, base: &Path, arguments: &Batch) -> Result<Vec
             }
         }
     }
-    check_files(&variants, &arguments.out_dir)?;
+    check_names(&variants)?;
     Ok(variants.into_iter().map(|(_, variant)| variant).collect())
 }
 
@@ -183,7 +186,7 @@ fn subject(
         None => first.file_name().unwrap_or_default().to_string_lossy().into_owned(),
     };
     let name = if is_program && own.name.is_none() { split_name(&name).0.to_owned() } else { name };
-    Ok(Subject { name, inputs, settings })
+    Ok(Subject { name, inputs, settings, place: entry.span() })
 }
 
 pub fn is_within_folder(path: &Path) -> bool {
@@ -194,16 +197,11 @@ fn with_slashes(path: &Path) -> String {
     path.iter().filter(|&part| part != ".").map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
-/// No result may land on an input, or on another result, even where case does not tell names apart.
-fn check_files(variants: &[(&Spanned<Entry>, Variant)], out_dir: &Path) -> Result<(), Mistake> {
-    let inputs: HashSet<&PathBuf> = variants.iter().flat_map(|(_, variant)| &variant.subject.inputs).collect();
-    let inputs: HashSet<PathBuf> = inputs.into_iter().filter_map(|input| input.canonicalize().ok()).collect();
+/// No result may land on another, even where case does not tell names apart.
+fn check_names(variants: &[(&Spanned<Entry>, Variant)]) -> Result<(), Mistake> {
     let (mut writers, mut ids) = (HashMap::new(), HashSet::new());
     for (index, (entry, variant)) in variants.iter().enumerate() {
-        for file in variant.files() {
-            if out_dir.join(&file).canonicalize().is_ok_and(|path| inputs.contains(&path)) {
-                return Err(Mistake::at(entry, format!("the result {file} would replace an input")));
-            }
+        for (file, _) in variant.files() {
             if let Some(other) = writers.insert(file.to_lowercase(), index).filter(|&other| other != index) {
                 let is_own = variants[other].0.span() == entry.span();
                 let advice = if is_own { "it lists a variant twice" } else { "give this entry another `name`" };

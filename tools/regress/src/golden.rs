@@ -34,6 +34,12 @@ pub fn make(source: &Source, name: &str, written_options: &str, mut options: Opt
     render(&Golden { diagnostics: texts(&first.warnings), top, bottom, glsl, second_trip, ..golden })
 }
 
+/// Whether [`make`] wrote it: other programs name their files `*.out` too.
+pub fn is_one(text: &str) -> bool {
+    let mut lines = text.lines().skip(1);
+    lines.next() == Some("") && matches!(lines.next(), Some("Diagnostics:" | "Top IR:"))
+}
+
 fn render(golden: &Golden<'_>) -> Result<String, String> {
     let context = tera::Context::from_serialize(golden).map_err(|error| error.to_string())?;
     tera::Tera::one_off(include_str!("golden.tera"), &context, false).map_err(|error| error.to_string())

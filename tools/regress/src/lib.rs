@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use lunargoo_driver::{Options, Source, Stage, decode};
+use lunargoo_driver::{Options, Source, Stage, decode, read_regular};
 use lunargoo_report::Entry;
 use rayon::prelude::*;
 use walkdir::WalkDir;
@@ -48,17 +48,29 @@ pub struct Suite<'a> {
     pub wants_page: bool,
 }
 
+/// What a run is to look at, by the names of the tests.
+pub struct Survey {
+    pub tests: BTreeSet<String>,
+    /// Those that are gone, but whose golden files are still there.
+    pub orphans: Vec<String>,
+}
+
 impl Suite<'_> {
-    /// With `bless`, makes the golden files agree with what the compiler does now.
-    pub fn run(&self, bless: bool) -> Result<Report, Error> {
+    pub fn survey(&self) -> Result<Survey, Error> {
         let mut tests = self.names_in(self.tests)?;
         tests.retain(|name| Stage::from_path(name).is_some());
-        let goldens = if self.results.exists() { self.names_in(self.results)? } else { BTreeSet::new() };
-        let orphans: Vec<&str> = goldens
-            .iter()
-            .filter_map(|name| name.strip_suffix(GOLDEN_SUFFIX))
-            .filter(|name| !self.tests.join(name).is_file())
-            .collect();
+        let files = if self.results.exists() { self.names_in(self.results)? } else { BTreeSet::new() };
+        let is_orphan = |name: &&str| {
+            Stage::from_path(name).is_some()
+                && !self.tests.join(name).is_file()
+                && read_regular(&self.golden_path(name)).is_ok_and(|bytes| golden::is_one(&decode(&bytes)))
+        };
+        let orphans = files.iter().filter_map(|name| name.strip_suffix(GOLDEN_SUFFIX)).filter(is_orphan);
+        Ok(Survey { tests, orphans: orphans.map(str::to_owned).collect() })
+    }
+
+    /// With `bless`, makes the golden files agree with what the compiler does now.
+    pub fn run(&self, Survey { tests, orphans }: &Survey, bless: bool) -> Result<Report, Error> {
         if tests.is_empty() && (orphans.is_empty() || bless) {
             return Err(Error::NoTests(self.tests.to_owned()));
         }
@@ -93,23 +105,29 @@ impl Suite<'_> {
         Ok(names)
     }
 
-    fn golden_path(&self, name: &str) -> PathBuf {
+    pub fn golden_path(&self, name: &str) -> PathBuf {
         self.results.join(format!("{name}{GOLDEN_SUFFIX}"))
     }
 
-    fn run_one(&self, name: &str, bless: bool) -> Result<(Verdict, Option<Entry>), Error> {
+    /// A test, and the options that it names for itself.
+    pub fn read(&self, name: &str) -> Result<(Source, String), Error> {
         let path = self.tests.join(name);
         let source = Source::new(
             name,
             Stage::from_path(name).expect("only shaders are tests"),
             fs::read(&path).map_err(failed_to("read", &path))?,
         );
-        let written =
-            source.text().lines().find_map(|line| line.trim_start().strip_prefix(OPTIONS_COMMENT)).unwrap_or("").trim();
-        let options = (self.configure)(written);
+        let written = source.text().lines().find_map(|line| line.trim_start().strip_prefix(OPTIONS_COMMENT));
+        let written = written.unwrap_or("").trim().to_owned();
+        Ok((source, written))
+    }
+
+    fn run_one(&self, name: &str, bless: bool) -> Result<(Verdict, Option<Entry>), Error> {
+        let (source, written) = self.read(name)?;
+        let options = (self.configure)(&written);
         let describe = || Entry::compile(name, std::slice::from_ref(&source), &options.clone().unwrap_or_default());
         let entry = self.wants_page.then(describe);
-        match options.and_then(|options| golden::make(&source, name, written, options)) {
+        match options.and_then(|options| golden::make(&source, name, &written, options)) {
             Ok(actual) => Ok((self.compare(name, actual, bless)?, entry)),
             Err(reason) => Ok((Verdict::Broken(reason), entry)),
         }

@@ -51,7 +51,8 @@ impl Report {
                 Verdict::Blessed => "blessed",
                 Verdict::Removed => "removed",
                 _ => "failed",
-            };
+            }
+            .to_owned();
             match &verdict {
                 Verdict::Differs { expected, actual } => entry.diff = diff(name, expected, actual),
                 _ => entry.messages.extend(verdict.complaint().map(str::to_owned)),

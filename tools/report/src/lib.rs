@@ -3,13 +3,13 @@
 //! This crate is internal to lunargoo, and has no stable API.
 
 use lunargoo_driver::{Compiler, Emit, Options, Output, Source, Stage};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// One row of the page.
-#[derive(Default, Serialize)]
+#[derive(Default, Deserialize, Serialize)]
 pub struct Entry {
     name: String,
-    pub verdict: &'static str,
+    pub verdict: String,
     pub is_failure: bool,
     pub messages: Vec<String>,
     /// In unified format.
@@ -20,16 +20,16 @@ pub struct Entry {
     bytes: Option<Change>,
 }
 
-#[derive(Serialize)]
+#[derive(Deserialize, Serialize)]
 struct Panes {
-    stage: &'static str,
+    stage: String,
     source: String,
     top: String,
     bottom: String,
     output: String,
 }
 
-#[derive(Clone, Copy, Default, Serialize)]
+#[derive(Clone, Copy, Default, Deserialize, Serialize)]
 struct Change {
     before: u64,
     after: u64,
@@ -75,7 +75,7 @@ fn panes(stage: Stage, sources: &[Source], outputs: &[Output]) -> Panes {
     let text = |form| output.and_then(|output| output.text(form)).unwrap_or_default().to_owned();
     let module = output.and_then(Output::spirv).map(|words| format!("A SPIR-V module of {} words.", words.len()));
     Panes {
-        stage: stage.suffix(),
+        stage: stage.suffix().to_owned(),
         source: texts.join("\n"),
         top: text(Emit::Top),
         bottom: text(Emit::Bottom),

@@ -28,5 +28,6 @@ mod suite;
 mod support;
 mod targets;
 mod verify;
+mod verify_faults;
 mod vulkan;
 mod webgl;

@@ -9,7 +9,7 @@ use lunargoo_verify::{Doubt, Driver, Request, Settings, Unit, Verdict, Verifier}
 
 use crate::support::{Folder, Run, assert_has, assert_lacks};
 
-const VERIFY: &str = "verify --driver llvmpipe -j1";
+pub const VERIFY: &str = "verify --driver llvmpipe -j1";
 
 /// Each has one `+`, which the named output hangs on.
 const STAGES: [(&str, &str, &str); 6] = [
@@ -61,16 +61,17 @@ const STAGES: [(&str, &str, &str); 6] = [
     ),
 ];
 
-fn fragment(declarations: &str, body: &str) -> String {
+pub fn fragment(declarations: &str, body: &str) -> String {
     format!("#version 330\nin vec4 v; out vec4 colour; {declarations}\nvoid main() {{ {body} }}\n")
 }
 
 /// What `verify` prints for each pair, with its notes.
-fn against(pairs: &[(String, String)], status: i32) -> Vec<String> {
+pub fn against(pairs: &[(String, String)], status: i32) -> Vec<String> {
     let folder = Folder::with(&[]);
     for (index, (original, other)) in pairs.iter().enumerate() {
-        folder.write(&format!("old/{index}.frag"), original);
-        folder.write(&format!("new/{index}.frag"), other);
+        let stage = if original.contains("gl_Position") { "vert" } else { "frag" };
+        folder.write(&format!("old/{index:02}.{stage}"), original);
+        folder.write(&format!("new/{index:02}.{stage}"), other);
     }
     let out = folder.run(&format!("{VERIFY} old --against new")).exits(status).out;
     out.split("old/").skip(1).map(|finding| finding.split_once(": ").unwrap().1.to_owned()).collect()
@@ -97,15 +98,16 @@ fn the_seed_that_is_named_shows_the_difference_alone() {
     let run = |options: &str, status| folder.run(&format!("{VERIFY} a.frag --against b {options}")).exits(status).out;
     assert_has(&run("--trials 8", 1), &["with seed 7,"]);
     assert_has(&run("--seed 7 --trials 1", 1), &["with seed 7,"]);
-    assert_eq!(run("--trials 7", 0), "a.frag: same\n");
+    assert_has(&run("--trials 7", 1), &["and huge inputs,", "there, v = ("]);
+    assert_eq!(run("--trials 7 --float fast", 0), "a.frag: same\n");
 }
 
 #[test]
 fn what_shows_nothing_is_never_a_pass() {
     let texts = [
-        fragment("", "colour = vec4(v.x > 100.0);"),
+        fragment("", "colour = vec4(fract(v.x) > 100.0);"),
         fragment("", "if (v.x > 100.0) colour = v * 0.0 / 0.0;"),
-        fragment("", "colour = v; while (v.x < 100.0) colour += v;"),
+        fragment("", "colour = v; while (gl_FragCoord.x < 100.0) colour += v;"),
         fragment("", "colour = missing;"),
     ];
     let findings = against(&texts.map(|text| (text.clone(), text)), 3);
@@ -137,7 +139,10 @@ fn what_glsl_leaves_open_is_no_difference() {
 fn a_broken_contract_is_a_difference() {
     let pair = |old: &str, new: &str| (fragment(old, "colour = v * u;"), fragment(new, "colour = v * u;"));
     let es = |precision: &str| {
-        format!("#version 300 es\nprecision {precision} float; in vec4 v; out vec4 c; void main() {{ c = v * v + v; }}")
+        format!(
+            "#version 300 es\nprecision highp float; in vec4 v; out vec4 c;
+            void main() {{ {precision} vec4 w = v; c = w * w + w; }}"
+        )
     };
     let pairs = [
         pair("uniform float u = 2.0;", "uniform float u;"),

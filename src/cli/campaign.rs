@@ -72,8 +72,12 @@ pub fn run(arguments: &Campaign) -> Result<Status, UsageError> {
     let mut plain = options.clone();
     (plain.level, plain.target, plain.obfuscate, plain.drop_unused, plain.link) =
         (Level::None, None, false, false, false);
-    let settings =
-        Settings { trials: arguments.running.trials, fixed: options.constants().to_owned(), ..Settings::default() };
+    let settings = Settings {
+        trials: arguments.running.trials,
+        fixed: options.constants().to_owned(),
+        promise: options.float.into(),
+        ..Settings::default()
+    };
     let (plain, compiler) = (Compiler::new(plain), Compiler::new(options));
     let optimise = |source: &Source| compiler.compile(std::slice::from_ref(source));
     let campaign = lunargoo_campaign::Campaign { plain: &plain, optimise: &optimise, settings, steps: arguments.count };

@@ -200,7 +200,8 @@ impl<'t> Task<'t> {
             seed: self.arguments.seed,
             trials: self.arguments.running.trials,
             fixed: self.compiler.options().constants().to_owned(),
-            is_exact: false,
+            promise: self.compiler.options().float.into(),
+            has_special_inputs: true,
             wants_pictures: self.arguments.pictures.is_some(),
         };
         let mut findings = Vec::new();

@@ -12,28 +12,36 @@ use std::fmt;
 use lunargoo_driver::{Compiler, Error, Source, Stage, Translation};
 use lunargoo_gl::generate::{self, Dialect};
 use lunargoo_mutate::Log;
-use lunargoo_verify::{Settings, Verifier};
+use lunargoo_verify::{Promise, Settings, Verifier};
 
 use check::{Checker, Failure, Outcome};
 
 /// A shader to try.
 pub struct Subject {
     pub source: Source,
-    /// It comes from the generator, so GLSL defines its results to the bit.
     is_generated: bool,
+    /// GLSL defines its results to the bit.
+    is_exact: bool,
 }
 
 impl Subject {
     pub fn given(source: Source) -> Self {
-        Self { source, is_generated: false }
+        Self { source, is_generated: false, is_exact: false }
     }
 
-    /// The seed also chooses the version and the stage.
+    /// The seed also chooses the version and the stage. An odd one gives float arithmetic that is not exact.
     pub fn generated(seed: u64) -> Self {
-        let dialect = Dialect::ALL[(seed % 3) as usize];
-        let stage = if dialect == Dialect::Es100 { Stage::Fragment } else { Stage::Compute };
-        let name = format!("generated-{seed}.{}", stage.suffix());
-        Self { source: Source::new(name, stage, generate::shader(dialect, seed)), is_generated: true }
+        let (is_exact, dialect) = (seed.is_multiple_of(2), Dialect::ALL[(seed % 3) as usize]);
+        let (stage, text) = match dialect {
+            _ if !is_exact => match generate::inexact::shader(seed) {
+                (lunargoo_gl::Stage::Vertex, text) => (Stage::Vertex, text),
+                (_, text) => (Stage::Fragment, text),
+            },
+            Dialect::Es100 => (Stage::Fragment, generate::shader(dialect, seed)),
+            _ => (Stage::Compute, generate::shader(dialect, seed)),
+        };
+        let source = Source::new(format!("generated-{seed}.{}", stage.suffix()), stage, text);
+        Self { source, is_generated: true, is_exact }
     }
 }
 
@@ -102,7 +110,8 @@ pub struct Campaign<'c> {
 impl Campaign<'_> {
     /// Tries the shader as it stands, and then a mutant for each seed. The second verifier has another driver.
     pub fn run(&self, subject: &Subject, seeds: impl Iterator<Item = u64>, verifiers: &mut [Verifier; 2]) -> Summary {
-        let settings = Settings { is_exact: subject.is_generated, ..self.settings.clone() };
+        let promise = if subject.is_exact { Promise::Exact } else { self.settings.promise };
+        let settings = Settings { promise, ..self.settings.clone() };
         let mut checker = Checker::new(self, &subject.source, &settings, verifiers);
         let mut summary = Summary::default();
         match checker.check_source() {

@@ -2,11 +2,17 @@
 //!
 //! The original's probes say how far each value can move with no program at fault. A value that moves a lot, or
 //! is not finite, is ignored; the rest must match within a tolerance that grows with that movement.
+//!
+//! Special inputs are meant to lie on thresholds, where any nudge moves a value. There a value counts if the original
+//! is steady just above its inputs and steady just below, however those two differ.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::run::{Channel, DEPTH, Item, Results, Run, SIDE};
+use crate::special::Kind;
 use crate::text::probe::POISON;
+use crate::trial::Trial;
 
 const RELATIVE: f64 = 2e-4;
 /// Times the typical size of the output, taken as at least [`SMALLEST_SCALE`].
@@ -22,18 +28,36 @@ pub const OUTLIERS: f64 = 0.002;
 /// How much larger than the original's the other's error at 16 bits may be.
 const HALF_GAIN: f64 = 16.0;
 
-/// For each seed, the results with each of [`NUDGES`](crate::trial::NUDGES).
-pub type Probes = BTreeMap<u64, Vec<Results>>;
+/// With special inputs, the share of a component's values that may be unsteady before the rest are steady by chance.
+const CHAOTIC: f64 = 0.125;
+
+/// For each trial, the results of its [`Trial::probes`].
+pub type Probes = BTreeMap<Trial, Vec<Results>>;
+
+/// What is asked of the other side.
+#[derive(Clone, Copy)]
+pub struct Standard {
+    /// Nothing is tolerated.
+    pub is_exact: bool,
+    /// A further share of a float's size that it may be off by.
+    pub rounding: f64,
+    /// The original tests for NaN or infinity. If not, inputs that are not finite only may not reach more outputs.
+    pub knows_non_finite: bool,
+}
 
 /// One output of the original in one trial.
 pub struct Expected<'r> {
-    pub seed: u64,
+    pub trial: Trial,
     pub channel: &'r Channel,
     /// Empty if the original has not been probed.
     probes: Vec<&'r Channel>,
     /// The share of a float's size that it may always be off by. With 0, it must be equal.
     relative: f64,
-    scale: std::cell::OnceCell<f64>,
+    /// Any finite value will do.
+    is_lenient: bool,
+    scale: OnceCell<f64>,
+    /// For each component.
+    is_chaotic: OnceCell<Vec<bool>>,
 }
 
 impl Expected<'_> {
@@ -46,12 +70,39 @@ impl Expected<'_> {
         })
     }
 
+    /// How far the probes move a value. It may be NaN.
+    fn spread(&self, index: usize) -> f64 {
+        let gap = |a: &Channel, b: &Channel| (a.get(index) - b.get(index)).abs();
+        // NaN sorts last.
+        let widest = match self.probes[..] {
+            [poisoned, zeroed, up, higher, down, lower] => {
+                let gaps = [gap(self.channel, poisoned), gap(self.channel, zeroed), gap(up, higher), gap(down, lower)];
+                gaps.into_iter().max_by(f64::total_cmp)
+            }
+            _ => self.probes.iter().map(|probe| gap(self.channel, probe)).max_by(f64::total_cmp),
+        };
+        widest.unwrap_or(0.0)
+    }
+
+    fn is_chaotic(&self, component: usize) -> bool {
+        let [_, _, up, higher, down, lower] = self.probes[..] else { return false };
+        let jumps = |a: f64, b: f64| (a - b).abs() > UNSTABLE * (a.abs() + self.scale());
+        let is_unsteady = |&at: &usize| jumps(up.get(at), higher.get(at)) || jumps(down.get(at), lower.get(at));
+        let is_chaotic = |component: usize| {
+            let own = (component..self.channel.len()).step_by(self.channel.width);
+            let written = own.filter(|&index| self.channel.was_written(index));
+            written.clone().filter(is_unsteady).count() as f64 > CHAOTIC * written.count() as f64
+        };
+        self.is_chaotic.get_or_init(|| (0..self.channel.width).map(is_chaotic).collect())[component]
+    }
+
     /// `None` where the value is to be ignored.
     pub fn tolerance(&self, index: usize) -> Option<f64> {
+        if self.is_chaotic(index % self.channel.width) {
+            return None;
+        }
         let value = self.channel.get(index);
-        let moved = self.probes.iter().map(|probe| (probe.get(index) - value).abs());
-        // NaN sorts last.
-        let (size, spread) = (value.abs(), moved.max_by(f64::total_cmp).unwrap_or(0.0));
+        let (size, spread) = (value.abs(), self.spread(index));
         if !self.channel.scalar.is_float() || self.relative == 0.0 {
             return (spread == 0.0).then_some(0.0);
         }
@@ -61,6 +112,16 @@ impl Expected<'_> {
         // The least rounding can take a narrow image to its next value.
         let step = if let Item::Texel(format) = self.channel.item { format.step(value) } else { 0.0 };
         is_stable.then(|| step + self.relative * size + ABSOLUTE * self.scale() + SPREAD_GAIN * spread)
+    }
+
+    /// How far `new` is off, if that is too far.
+    fn error(&self, new: &Channel, index: usize) -> Option<f64> {
+        let (was, is) = (self.channel.get(index), new.get(index));
+        if was == is || (self.is_lenient && is.is_finite()) {
+            return None;
+        }
+        let error = if is.is_nan() { f64::INFINITY } else { (was - is).abs() };
+        (error > self.tolerance(index)?).then_some(error)
     }
 
     /// The values that count and that the shader wrote, each with its tolerance.
@@ -80,8 +141,10 @@ fn median(mut values: Vec<f64>) -> f64 {
 /// How an output departs from what was expected.
 pub struct Departure {
     pub output: String,
-    /// Of the trial that shows it best.
-    pub seed: u64,
+    /// The one that shows it best.
+    pub trial: Trial,
+    /// The pixel, vertex or element that does.
+    pub place: Option<(Item, usize)>,
     pub detail: String,
     /// Of the values that count.
     pub share: f64,
@@ -91,16 +154,19 @@ pub struct Departure {
 pub struct Expectations<'r>(pub BTreeMap<&'r str, Vec<Expected<'r>>>);
 
 impl<'r> Expectations<'r> {
-    /// `is_exact` tolerates nothing. `rounding` is a further share of a float's size that it may be off by.
-    pub fn new(run: &'r Run, probes: Option<&'r Probes>, is_exact: bool, rounding: f64) -> Self {
-        let (mut all, relative) = (BTreeMap::<_, Vec<_>>::new(), if is_exact { 0.0 } else { RELATIVE + rounding });
-        for (&seed, results) in &run.trials {
+    /// With probes, only those of `trials` that have some.
+    pub fn new(run: &'r Run, trials: &[Trial], probes: Option<&'r Probes>, standard: Standard) -> Self {
+        let relative = if standard.is_exact { 0.0 } else { RELATIVE + standard.rounding };
+        let mut all = BTreeMap::<_, Vec<_>>::new();
+        for (&trial, results) in trials.iter().filter_map(|trial| run.trials.get_key_value(trial)) {
+            let is_lenient = trial.special == Some(Kind::NonFinite) && !standard.knows_non_finite;
             for (name, channel) in results {
                 let like =
                     |results: &'r Results| results.get(name).filter(|probe| probe.words.len() == channel.words.len());
-                let own = probes.map_or(Some(Vec::new()), |probes| probes.get(&seed)?.iter().map(like).collect());
+                let own = probes.map_or(Some(Vec::new()), |probes| probes.get(&trial)?.iter().map(like).collect());
                 if let Some(probes) = own {
-                    let expected = Expected { seed, channel, probes, relative, scale: Default::default() };
+                    let (scale, is_chaotic) = Default::default();
+                    let expected = Expected { trial, channel, probes, relative, is_lenient, scale, is_chaotic };
                     all.entry(name.as_str()).or_default().push(expected);
                 }
             }
@@ -149,9 +215,21 @@ impl<'r> Expectations<'r> {
         })
     }
 
+    /// The trials in which `new` does not match.
+    pub fn failed_trials(&self, new: &Run) -> Vec<Trial> {
+        let has_failed = |name: &str, one: &Expected<'_>| match find(new, one.trial, name) {
+            Some(new) if new.words == one.channel.words => false,
+            Some(new) if new.len() == one.channel.len() => (0..new.len()).any(|at| one.error(new, at).is_some()),
+            Some(_) => !one.is_lenient,
+            None => one.live().next().is_some(),
+        };
+        let all = self.0.iter().flat_map(|(name, trials)| trials.iter().filter(|one| has_failed(name, one)));
+        BTreeSet::from_iter(all.map(|one| one.trial)).into_iter().collect()
+    }
+
     /// For each output that does not match.
     pub fn departures(&self, new: &Run) -> Vec<Departure> {
-        let strays = new.trials.iter().flat_map(|(&seed, results)| {
+        let strays = new.trials.iter().filter(|(trial, _)| trial.special.is_none()).flat_map(|(&trial, results)| {
             let is_stray = |(name, channel): &(&String, &Channel)| {
                 let is_written = channel.before.as_ref().is_some_and(|before| *before != channel.words);
                 channel.item.is_in_memory() && is_written && !self.0.is_empty() && !self.0.contains_key(name.as_str())
@@ -159,7 +237,8 @@ impl<'r> Expectations<'r> {
             let detail = || "is written, and was not".to_owned();
             results.iter().filter(is_stray).map(move |(name, _)| Departure {
                 output: name.clone(),
-                seed,
+                trial,
+                place: None,
                 detail: detail(),
                 share: 1.0,
             })
@@ -170,45 +249,43 @@ impl<'r> Expectations<'r> {
     /// `old` and `new` each have a run at highp and a run as written. An error up to `floor` is always allowed.
     pub fn lost_precision(&self, old: [&Run; 2], new: [&Run; 2], floor: f64) -> Option<Departure> {
         self.0.iter().find_map(|(&name, trials)| {
-            if trials.iter().all(|one| find(new[0], one.seed, name) == find(new[1], one.seed, name)) {
+            if trials.iter().all(|one| find(new[0], one.trial, name) == find(new[1], one.trial, name)) {
                 return None;
             }
             let mut errors = half_errors(name, trials, old).into_iter().zip(half_errors(name, trials, new));
             let (was, is) = errors.find(|(was, is)| *is > HALF_GAIN * was + floor)?;
             let detail = format!("has lost precision: its median error against highp is {is:.2e}, and was {was:.2e}");
-            Some(Departure { output: name.to_owned(), seed: trials[0].seed, detail, share: 1.0 })
+            Some(Departure { output: name.to_owned(), trial: trials[0].trial, place: None, detail, share: 1.0 })
         })
     }
 }
 
-fn find<'r>(run: &'r Run, seed: u64, name: &str) -> Option<&'r Channel> {
-    run.trials.get(&seed)?.get(name)
+fn find<'r>(run: &'r Run, trial: Trial, name: &str) -> Option<&'r Channel> {
+    run.trials.get(&trial)?.get(name)
 }
 
 fn departure(name: &str, trials: &[Expected<'_>], new: &Run) -> Option<Departure> {
-    let whole = |seed: u64, detail: String| Some(Departure { output: name.to_owned(), seed, detail, share: 1.0 });
+    let whole = |trial, detail| Some(Departure { output: name.to_owned(), trial, place: None, detail, share: 1.0 });
     // The largest error, and where it is.
     let (mut count, mut worst) = (0, None::<(f64, &Expected<'_>, usize, f64)>);
     for one in trials {
-        let Some(channel) = find(new, one.seed, name) else {
+        let Some(channel) = find(new, one.trial, name) else {
             if one.live().next().is_some() {
-                return whole(one.seed, "is no longer written".to_owned());
+                return whole(one.trial, "is no longer written".to_owned());
             }
             continue;
         };
         if channel.words.len() != one.channel.words.len() {
             let [is, was] = [channel, one.channel].map(|channel| channel.len() / channel.width);
-            return whole(one.seed, format!("has {is} items with seed {}, and had {was}", one.seed));
+            return whole(one.trial, format!("has {is} items with {}, and had {was}", one.trial));
         }
         if channel.words == one.channel.words {
             continue;
         }
         for index in 0..channel.len() {
-            let (was, is) = (one.channel.get(index), channel.get(index));
-            let error = if is.is_nan() { f64::INFINITY } else { (was - is).abs() };
-            if was != is && one.tolerance(index).is_some_and(|tolerance| error > tolerance) {
+            if let Some(error) = one.error(channel, index) {
                 count += 1;
-                worst = worst.filter(|worst| worst.0 >= error).or(Some((error, one, index, is)));
+                worst = worst.filter(|worst| worst.0 >= error).or(Some((error, one, index, channel.get(index))));
             }
         }
     }
@@ -226,20 +303,26 @@ fn departure(name: &str, trials: &[Expected<'_>], new: &Run) -> Option<Departure
         _ => value.to_string(),
     };
     let detail = format!(
-        "differs in {count} of {total} values, by up to {}: with seed {}, component {component} of {place} is {}, and was {}",
+        "differs in {count} of {total} values, by up to {}: with {}, component {component} of {place} is {}, and was {}",
         shown(error),
-        one.seed,
+        one.trial,
         shown(is),
         shown(one.channel.get(index))
     );
-    Some(Departure { output: name.to_owned(), seed: one.seed, detail, share: count as f64 / total as f64 })
+    Some(Departure {
+        output: name.to_owned(),
+        trial: one.trial,
+        place: Some((one.channel.item, item)),
+        detail,
+        share: count as f64 / total as f64,
+    })
 }
 
 /// For each component, the median relative error that the shader's own precisions cause.
 fn half_errors(name: &str, trials: &[Expected<'_>], [exact, written]: [&Run; 2]) -> Vec<f64> {
     let mut errors = vec![Vec::new(); trials[0].channel.width];
     for one in trials {
-        let like = |run| find(run, one.seed, name).filter(|channel| channel.words.len() == one.channel.words.len());
+        let like = |run| find(run, one.trial, name).filter(|channel| channel.words.len() == one.channel.words.len());
         let Some((exact, written)) = like(exact).zip(like(written)) else { continue };
         for (index, _) in one.live() {
             let error = (written.get(index) - exact.get(index)).abs() / (exact.get(index).abs() + one.scale());

@@ -131,9 +131,7 @@ impl Interface {
     }
 
     /// The first way in which it breaks the contract of `original`. It may declare less.
-    ///
-    /// Another version of the language may lack locations and bindings.
-    pub fn difference(&self, original: &Self, is_same_language: bool) -> Option<String> {
+    pub fn difference(&self, original: &Self) -> Option<String> {
         let has_built_in_colour = original.entries(Role::Output).any(|(path, _)| path.starts_with("gl_Frag"));
         self.entries.iter().filter(|(key, _)| !key.1.starts_with("gl_")).find_map(|((role, path), new)| {
             let Some(old) = new.original.as_ref().and_then(|path| original.entry(*role, path)) else {
@@ -146,16 +144,7 @@ impl Interface {
                     |entry: &Entry| entry.lengths.iter().fold(entry.ty.to_string(), |ty, n| format!("{ty}[{n}]"));
                 return Some(format!("`{path}` is a {}, and was a {}", shown(new), shown(old)));
             }
-            ["location", "binding", "component", "index"].into_iter().find_map(|name| {
-                let value = |entry: &Entry| entry.layout.iter().find(|found| found.name == name)?.value;
-                match (value(old)?, value(new)) {
-                    (was, Some(is)) if was != is => Some(format!("`{path}` has the {name} {is}, and had {was}")),
-                    (_, None) if is_same_language && new.original.as_ref() == Some(path) => {
-                        Some(format!("`{path}` has lost its {name}"))
-                    }
-                    _ => None,
-                }
-            })
+            None
         })
     }
 }

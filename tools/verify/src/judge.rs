@@ -2,20 +2,23 @@
 //!
 //! Most translations match the original as both stand. Only if they do not are both run again at highp, and only
 //! if they still do not is the original probed, to learn which of its results it has no claim to.
+//! That is done for the ordinary inputs, and if they show no difference, for the special ones.
 
 use std::cell::OnceCell;
 
 use lunargoo_core::interface::{Stage, Storage};
 use lunargoo_gl::{Api, Scalar};
 
-use crate::compare::{Departure, Expectations, OUTLIERS, Probes};
+use crate::compare::{Departure, Expectations, OUTLIERS, Probes, Standard};
 use crate::interface::Interface;
 use crate::program::{self, Program};
 use crate::run::{self, Failure, Fixed, Harness, Run, Subject, gist};
 use crate::serve::{Machine, Side};
+use crate::special::{Hints, Kind};
+use crate::text::literals;
 use crate::text::probe::{self, RUNAWAY, Reach};
-use crate::trial::{NUDGES, Trial};
-use crate::{Doubt, Report, Request, Settings, Unit, Verdict, pictures};
+use crate::trial::Trial;
+use crate::{Doubt, Promise, Report, Request, Settings, Unit, Verdict, pictures, qualifiers};
 
 /// The error that is always allowed where the original has mediump or lowp values, and where it has none.
 const HALF_FLOOR: f64 = 1.0 / 128.0;
@@ -33,11 +36,22 @@ struct Original {
     program: Program,
     interface: Interface,
     fixed: Fixed,
+    hints: Hints,
+    /// The ordinary ones, and then the special ones. Those that run away are left out.
     trials: Vec<Trial>,
     written: Run,
     /// `None` if it is the same, or cannot be had.
     at_highp: OnceCell<Option<Run>>,
+    /// For the ordinary trials.
     probes: OnceCell<Option<Probes>>,
+}
+
+/// A side that is being compared with an original.
+struct Other {
+    program: Program,
+    interface: Interface,
+    written: Run,
+    at_highp: OnceCell<Option<Run>>,
 }
 
 impl Judge {
@@ -58,7 +72,25 @@ impl Judge {
 }
 
 fn run(machine: &mut Machine, side: Side, subject: Subject<'_>, trials: &[Trial]) -> Result<Run, Failure> {
-    machine.run(side, subject.program.api(), |gl| Harness::new(gl, subject)?.run(trials))?
+    let changed = zeroed(&steadied(subject));
+    machine.run(side, subject.program.api(), |gl| {
+        // If the driver refuses it, the fault may be in what we added.
+        let harness = Harness::new(gl, Subject { program: &changed, ..subject });
+        harness.or_else(|_| Harness::new(gl, subject))?.run(trials)
+    })?
+}
+
+/// GLSL 1.10 has no `invariant`, and both sides must be treated alike.
+fn steadied(subject: Subject<'_>) -> Program {
+    let is_alone = subject.program.shaders.len() == 1;
+    match [subject.original, subject.program].iter().any(|side| side.first().header.version.number == 110) {
+        true => subject.program.clone(),
+        false => subject.program.changed(|shader, _, text| probe::with_invariant_outputs(shader, text, is_alone)),
+    }
+}
+
+fn zeroed(program: &Program) -> Program {
+    program.changed(|shader, _, text| probe::with_zeroed_locals(shader, text))
 }
 
 fn at_highp(program: &Program) -> Program {
@@ -66,25 +98,45 @@ fn at_highp(program: &Program) -> Program {
 }
 
 /// With the most thorough probe that the driver takes. Trials that run away are left out.
+///
+/// If any trial is ordinary, literals are nudged as well, and of the special ones we learn only whether they end.
 fn run_probes(machine: &mut Machine, subject: Subject<'_>, trials: &[Trial]) -> Option<Probes> {
-    let exact = at_highp(subject.program);
+    let (exact, is_ordinary) = (at_highp(subject.program), trials.iter().any(|trial| trial.special.is_none()));
     Reach::FARTHEST_FIRST.into_iter().find_map(|reach| {
-        let program =
-            exact.changed(|shader, unit, text| probe::probe(shader, unit, text, &run::setting_outputs(shader), reach));
+        let program = if reach >= Reach::Variables {
+            zeroed(&steadied(Subject { program: &exact, ..subject }))
+        } else {
+            exact.clone()
+        }
+        .changed(|shader, unit, text| {
+            let nudged = (is_ordinary && reach >= Reach::Variables).then(|| probe::with_nudged_literals(text));
+            probe::probe(shader, unit, nudged.as_deref().unwrap_or(text), &run::setting_outputs(shader), reach)
+        });
         let probes = machine.run(Side::Original, program.api(), |gl| {
             let (harness, mut probes) = (Harness::new(gl, Subject { program: &program, ..subject })?, Probes::new());
             for &trial in trials {
-                let mut runs = NUDGES.into_iter().map(|nudge| harness.trial(Trial { nudge, ..trial }));
-                let up = runs.next().expect("there are several")?;
+                let mut runs = trial.probes().map(|probe| harness.trial(probe));
+                let first = runs.next().expect("there are several")?;
                 let mark = |scalar| if scalar == Scalar::Float { RUNAWAY.to_bits() } else { RUNAWAY as u32 };
-                if up.values().all(|channel| !channel.words.contains(&mark(channel.scalar))) {
-                    probes.insert(trial.seed, std::iter::once(Ok(up)).chain(runs).collect::<Result<_, _>>()?);
+                if first.values().all(|channel| !channel.words.contains(&mark(channel.scalar))) {
+                    let count = if is_ordinary && trial.special.is_some() { 0 } else { usize::MAX };
+                    probes.insert(trial, std::iter::once(Ok(first)).chain(runs).take(count).collect::<Result<_, _>>()?);
                 }
             }
             Ok::<_, Failure>(probes)
         });
         probes.ok()?.ok()
     })
+}
+
+/// The ordinary ones come first.
+fn trials(settings: &Settings, hints: &Hints) -> Vec<Trial> {
+    let seeds = (0..settings.trials).map(|offset| settings.seed.wrapping_add(offset.into()));
+    let special = seeds.clone().filter(|_| settings.has_special_inputs).flat_map(|seed| {
+        let kinds = if settings.promise == Promise::Relaxed { hints.all_kinds(seed) } else { hints.integer_kinds() };
+        kinds.into_iter().map(move |kind| Trial::new(seed, Some(kind)))
+    });
+    seeds.map(|seed| Trial::new(seed, None)).chain(special).collect()
 }
 
 impl Original {
@@ -97,22 +149,28 @@ impl Original {
         }
         let interface = Interface::of(&program, None);
         let fixed = Fixed::new(&program, &interface, &settings.fixed).map_err(doubt)?;
-        let seeds = (0..settings.trials).map(|offset| settings.seed.wrapping_add(offset.into()));
-        let mut trials: Vec<Trial> = seeds.map(|seed| Trial { seed, nudge: 0, is_wide: settings.is_exact }).collect();
-        let subject =
-            Subject { program: &program, interface: &interface, fixed: &fixed, original: &program, colours: None };
+        let hints = Hints::of(&program, &interface);
+        let mut trials = trials(settings, &hints);
+        let subject = Subject {
+            program: &program,
+            interface: &interface,
+            fixed: &fixed,
+            original: &program,
+            hints: &hints,
+            colours: None,
+        };
         let probes = OnceCell::new();
-        if !settings.is_exact
+        if settings.promise != Promise::Exact
             && program.texts().any(|(_, text)| probe::may_run_away(text))
             && let Some(probes) = probes.get_or_init(|| run_probes(machine, subject, &trials))
         {
-            trials.retain(|trial| probes.contains_key(&trial.seed));
+            trials.retain(|trial| probes.contains_key(trial));
         }
         let written = run(machine, Side::Original, subject, &trials).map_err(|failure| match failure {
             Failure::Refused(detail) => doubt(format!("the driver refuses the original: {detail}")),
             Failure::Other(detail) => doubt(format!("cannot run the original: {detail}")),
         })?;
-        Ok(Self { program, interface, fixed, trials, written, at_highp: OnceCell::new(), probes })
+        Ok(Self { program, interface, fixed, hints, trials, written, at_highp: OnceCell::new(), probes })
     }
 
     fn subject<'s>(&'s self, program: &'s Program, interface: &'s Interface) -> Subject<'s> {
@@ -121,6 +179,7 @@ impl Original {
             interface,
             fixed: &self.fixed,
             original: &self.program,
+            hints: &self.hints,
             colours: Some(&self.written.colours),
         }
     }
@@ -148,7 +207,10 @@ impl Original {
         let program = self.read_other(machine, units)?;
         let interface = Interface::of(&program, Some(&self.interface));
         let [old_version, new_version] = [&self.program, &program].map(|program| program.first().header.version);
-        if let Some(difference) = interface.difference(&self.interface, old_version == new_version) {
+        if let Some(difference) = interface
+            .difference(&self.interface)
+            .or_else(|| qualifiers::difference(&self.program, &program, &interface))
+        {
             return Err(Verdict::Different(difference));
         }
         let written =
@@ -160,40 +222,101 @@ impl Original {
         let is_rounded =
             old_version != new_version && [old_version, new_version].iter().any(|version| version.number == 100);
         let rounding = if is_rounded && program.last().stage() == Stage::Fragment { HALF_ROUNDING } else { 0.0 };
-        let expect = |run, probes| Expectations::new(run, probes, settings.is_exact, rounding);
-        let known_probes = self.probes.get().and_then(Option::as_ref).filter(|_| !old_version.is_es());
-        let expected = expect(&self.written, known_probes);
-        let departures = expected.departures(&written);
-        if departures.is_empty() || settings.is_exact {
-            return Ok(self.report(&expected, &written, departures, settings));
-        }
+        let standard = Standard {
+            is_exact: settings.promise == Promise::Exact,
+            rounding,
+            knows_non_finite: self.program.texts().any(|(_, text)| literals::tests_for_non_finite(text)),
+        };
+        let other = Other { program, interface, written, at_highp: OnceCell::new() };
+        let report = self.judge_ordinary(machine, &other, standard, settings);
+        let is_blind = match report.verdict {
+            Verdict::Different(_) => return Ok(report),
+            Verdict::Same => false,
+            Verdict::Unjudged(..) => true,
+        };
+        Ok(self.judge_special(machine, &other, standard, is_blind, settings).unwrap_or(report))
+    }
 
-        let exact = |machine: &mut Machine, side, program: &Program, interface| {
+    fn ordinary_trials(&self) -> &[Trial] {
+        &self.trials[..self.trials.partition_point(|trial| trial.special.is_none())]
+    }
+
+    /// The runs of the original and of the other in which the driver has nothing to do at 16 bits.
+    fn at_highp<'s>(&'s self, machine: &mut Machine, other: &'s Other) -> [&'s Run; 2] {
+        let mut exact = |side, program: &Program, interface| {
             let program = Some(program).filter(|program| program.api() == Api::Es).map(at_highp)?;
             run(machine, side, Subject { program: &program, ..self.subject(&self.program, interface) }, &self.trials)
                 .ok()
         };
-        let old = self.at_highp.get_or_init(|| exact(machine, Side::Original, &self.program, &self.interface));
-        let new = exact(machine, Side::Other, &program, &interface);
-        let (old, new) = (old.as_ref().unwrap_or(&self.written), new.as_ref().unwrap_or(&written));
+        let old = self.at_highp.get_or_init(|| exact(Side::Original, &self.program, &self.interface));
+        let new = other.at_highp.get_or_init(|| exact(Side::Other, &other.program, &other.interface));
+        [old.as_ref().unwrap_or(&self.written), new.as_ref().unwrap_or(&other.written)]
+    }
+
+    fn judge_ordinary(&self, machine: &mut Machine, other: &Other, standard: Standard, settings: &Settings) -> Report {
+        let (trials, is_es) = (self.ordinary_trials(), self.program.api() == Api::Es);
+        let expect = |run, probes| Expectations::new(run, trials, probes, standard);
+        let expected = expect(&self.written, self.probes.get().and_then(Option::as_ref).filter(|_| !is_es));
+        let departures = expected.departures(&other.written);
+        if departures.is_empty() || standard.is_exact {
+            return self.report(&expected, &other.written, departures, settings);
+        }
+        let [old, new] = self.at_highp(machine, other);
         // The driver does not use every mediump that it is offered, so a faithful translation can expose more of them.
         let offers = |word| self.program.shaders.iter().any(|shader| shader.mentions(word));
-        let is_half = old_version.is_es() && ["mediump", "lowp", "sampler2D", "samplerCube"].into_iter().any(offers);
-        let floor = if is_half { HALF_FLOOR } else { FULL_FLOOR + rounding };
+        let is_half = is_es && ["mediump", "lowp", "sampler2D", "samplerCube"].into_iter().any(offers);
+        let floor = if is_half { HALF_FLOOR } else { FULL_FLOOR + standard.rounding };
         let departures_from = |expected: &Expectations<'_>| {
             let mut departures = expected.departures(new);
-            departures.extend(expected.lost_precision([old, &self.written], [new, &written], floor));
+            departures.extend(expected.lost_precision([old, &self.written], [new, &other.written], floor));
             departures
         };
         let expected = expect(old, self.probes.get().and_then(Option::as_ref));
         let departures = departures_from(&expected);
         if departures.is_empty() || self.probes.get().is_some() {
-            return Ok(self.report(&expected, new, departures, settings));
+            return self.report(&expected, new, departures, settings);
         }
         let probes =
-            self.probes.get_or_init(|| run_probes(machine, self.subject(&self.program, &self.interface), &self.trials));
+            self.probes.get_or_init(|| run_probes(machine, self.subject(&self.program, &self.interface), trials));
         let expected = expect(old, probes.as_ref());
-        Ok(self.report(&expected, new, departures_from(&expected), settings))
+        self.report(&expected, new, departures_from(&expected), settings)
+    }
+
+    /// `None` if they add nothing. `is_blind` says that the ordinary inputs showed nothing.
+    fn judge_special(
+        &self,
+        machine: &mut Machine,
+        other: &Other,
+        standard: Standard,
+        is_blind: bool,
+        settings: &Settings,
+    ) -> Option<Report> {
+        // Before 1.30 an integer need not have 32 bits, or wrap.
+        let is_old = [&self.program, &other.program].iter().any(|side| side.first().header.version.number < 130);
+        // The original has been steadied, and the other could not be.
+        let is_uneven = self.program.first().header.version.number != 110
+            && other.program.first().header.version.number == 110
+            && self.program.first().stage() != Stage::Fragment;
+        let is_fair = |trial: &&Trial| match trial.special {
+            Some(Kind::Bits) => !is_old,
+            Some(kind) => kind == Kind::Integers || !is_uneven,
+            None => false,
+        };
+        let trials: Vec<Trial> = self.trials.iter().filter(is_fair).copied().collect();
+        let expected = Expectations::new(&self.written, &trials, None, standard);
+        let failed = expected.failed_trials(&other.written);
+        if standard.is_exact || failed.is_empty() {
+            let is_news = !failed.is_empty() || (is_blind && expected.blindness(self.has_inputs()).is_none());
+            return is_news
+                .then(|| self.report(&expected, &other.written, expected.departures(&other.written), settings));
+        }
+        let [old, new] = self.at_highp(machine, other);
+        let failed = Expectations::new(old, &failed, None, standard).failed_trials(new);
+        let subject = self.subject(&self.program, &self.interface);
+        let probes = (!failed.is_empty()).then(|| run_probes(machine, subject, &failed))??;
+        let failed = Expectations::new(old, &failed, Some(&probes), standard).failed_trials(new);
+        let expected = Expectations::new(old, &failed, Some(&probes), standard);
+        (!failed.is_empty()).then(|| self.report(&expected, new, expected.departures(new), settings))
     }
 
     /// A difference that no result shows, since we fill blocks as the driver lays them out, and set every uniform.
@@ -220,15 +343,20 @@ impl Original {
         departures: Vec<Departure>,
         settings: &Settings,
     ) -> Report {
-        // Only floats round, so with none nothing can flip.
-        let allowance = if settings.is_exact || !self.has_floats() { 0.0 } else { OUTLIERS };
-        let (faults, outliers): (Vec<_>, Vec<_>) = departures.into_iter().partition(|found| found.share > allowance);
+        // Only floats round, so with none nothing can flip. Special inputs are there to find what flips.
+        let allowance = if settings.promise == Promise::Exact || !self.has_floats() { 0.0 } else { OUTLIERS };
+        let is_fault = |found: &Departure| found.share > allowance || found.trial.special.is_some();
+        let (faults, outliers): (Vec<_>, Vec<_>) = departures.into_iter().partition(is_fault);
         let quoted = |name: &str| if name.contains(' ') { name.to_owned() } else { format!("`{name}`") };
         let described = |found: &Departure| format!("{} {}", quoted(&found.output), found.detail);
         let pictures = settings.wants_pictures.then(|| pictures::of(expected, new, faults.first())).flatten();
         let mut notes = Vec::new();
         let verdict = match (faults.first(), expected.blindness(self.has_inputs())) {
             (Some(first), _) => {
+                let place = first.place.filter(|_| first.trial.special.is_some());
+                let subject = self.subject(&self.program, &self.interface);
+                let inputs = place.and_then(|(item, index)| run::inputs_at(subject, first.trial, item, index));
+                notes.extend(inputs.map(|inputs| format!("there, {inputs}")));
                 notes.extend(faults[1..].iter().map(described));
                 Verdict::Different(described(first))
             }

@@ -29,10 +29,10 @@ impl Picture {
 pub fn of(expected: &Expectations<'_>, new: &Run, fault: Option<&Departure>) -> Option<[Picture; 3]> {
     let all = expected.0.iter().flat_map(|(&name, trials)| trials.iter().map(move |one| (name, one)));
     let (name, one) = all.filter(|(_, one)| one.channel.item == Item::Pixel).min_by_key(|(name, one)| {
-        let is_at_fault = fault.is_some_and(|fault| fault.output == *name && fault.seed == one.seed);
+        let is_at_fault = fault.is_some_and(|fault| fault.output == *name && fault.trial == one.trial);
         (!is_at_fault, *name == DEPTH || one.channel.before.is_none())
     })?;
-    let (old, new) = (one.channel, new.trials.get(&one.seed)?.get(name)?);
+    let (old, new) = (one.channel, new.trials.get(&one.trial)?.get(name)?);
     let pixels = || (0..old.len() / old.width).map(|pixel| pixel * old.width..(pixel + 1) * old.width);
     // Random inputs give colours of any size, so both are scaled alike to fit.
     let values = (0..old.len()).map(|index| old.get(index)).filter(|value| value.is_finite() && *value != CLEAR);

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use lunargoo_driver::{Emit, Options, Source, Stage, Translation};
+use lunargoo_driver::{Emit, FloatMode, Options, Source, Stage, Translation};
 use serde::{Deserialize, Serialize};
 
 use crate::Picture;
@@ -46,15 +46,39 @@ pub struct Settings {
     pub trials: u32,
     /// Uniforms that are not random, each with its scalars as `--set` lists them.
     pub fixed: Vec<(String, String)>,
-    /// GLSL defines the original's results to the bit, whatever its inputs. Integers then take any value, and
-    /// nothing is tolerated.
-    pub is_exact: bool,
+    pub promise: Promise,
+    /// Each seed also has trials with constants, zeros and extreme values.
+    pub has_special_inputs: bool,
     pub wants_pictures: bool,
+}
+
+/// What the other side must keep of the original's results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub enum Promise {
+    /// Every bit, since GLSL defines them for any integers and ordinary floats.
+    Exact,
+    /// All but their rounding, whatever the inputs.
+    Relaxed,
+    /// All but their rounding, for ordinary floats.
+    Fast,
+}
+
+impl From<FloatMode> for Promise {
+    fn from(mode: FloatMode) -> Self {
+        if mode == FloatMode::Fast { Self::Fast } else { Self::Relaxed }
+    }
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { seed: 0, trials: 16, fixed: Vec::new(), is_exact: false, wants_pictures: false }
+        Self {
+            seed: 0,
+            trials: 16,
+            fixed: Vec::new(),
+            promise: Promise::Relaxed,
+            has_special_inputs: true,
+            wants_pictures: false,
+        }
     }
 }
 

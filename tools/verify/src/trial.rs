@@ -1,12 +1,13 @@
-//! Inputs that depend only on the seed and on the name of what they are for.
+//! Inputs that depend only on the seed, on the original's constants and on the name of what they are for.
 
-use lunargoo_gl::Scalar;
+use std::fmt;
+
+use lunargoo_gl::{Numeric, Scalar};
+
+use crate::special::{Hints, Kind, Special};
 
 /// How much of itself a nudge may move a float by.
 const NUDGE: f64 = 1.0 / (1 << 19) as f64;
-
-/// The ways in which a probe's inputs move. One direction alone may happen to miss what a result is sensitive to.
-pub const NUDGES: [i8; 4] = [1, -1, 2, -2];
 
 /// The bounds of floats, and of integers, which stay small so that loops end and indices are in range.
 const RANGES: [(f64, f64, u32, u32); 8] = [
@@ -20,24 +21,26 @@ const RANGES: [(f64, f64, u32, u32); 8] = [
     (0.0, 20.0, 0, 3),
 ];
 
-/// Where integer arithmetic goes wrong.
-const EDGES: [u32; 10] = [0x7F, 0x80, 0xFF, 0x7FFF, 0xFFFF, 0x1_0000, 0x5555_5555, 0x7FFF_FFFF, 1 << 31, u32::MAX];
-
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Trial {
     pub seed: u64,
-    /// Any but 0 moves every float a little. Its size chooses the direction, and its sign the way along that.
+    /// `None` for ordinary inputs.
+    pub special: Option<Kind>,
+    /// Any but 0 moves floats a little. Its size chooses the direction or the distance, and its sign the way.
     pub nudge: i8,
-    /// Integers take any value.
-    pub is_wide: bool,
+    /// Chooses between a probe's two answers where GLSL leaves one open.
+    pub is_poisoned: bool,
 }
 
 /// The values of one input in one trial. A driver may trim an array, so each depends only on its index.
 #[derive(Clone, Copy)]
-pub struct Stream {
+pub struct Stream<'c> {
     trial: Trial,
+    ty: Numeric,
     state: u64,
     range: (f64, f64, u32, u32),
+    hints: &'c Hints,
+    rank: Option<usize>,
 }
 
 /// The finaliser of SplitMix64.
@@ -47,51 +50,125 @@ fn mixed(value: u64) -> u64 {
     value ^ (value >> 31)
 }
 
-impl Trial {
-    /// In 12 seeds of every 16 all inputs have one range, and in the rest each has its own.
-    pub fn stream(self, name: &str) -> Stream {
-        let state = name.bytes().fold(mixed(!self.seed), |state, byte| mixed(state ^ u64::from(byte)));
-        let range = if self.seed % 16 < 12 { self.seed } else { state };
-        Stream { trial: self, state, range: RANGES[(range % RANGES.len() as u64) as usize] }
+/// SplitMix64.
+#[derive(Clone, Copy)]
+pub struct Dice(u64);
+
+impl Dice {
+    /// Others, which depend on these and on `key`.
+    pub fn fork(self, key: u64) -> Self {
+        Self(mixed(self.0 ^ mixed(!key)))
     }
 
-    pub fn still(self) -> Self {
-        Self { nudge: 0, ..self }
+    pub fn bits(&mut self) -> u32 {
+        self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
+        (mixed(self.0) >> 32) as u32
+    }
+
+    pub fn below(&mut self, count: usize) -> usize {
+        self.bits() as usize % count
+    }
+
+    pub fn one_in(&mut self, count: usize) -> bool {
+        self.below(count) == 0
+    }
+
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len())]
+    }
+
+    /// From 0 up to 1.
+    pub fn unit(&mut self) -> f64 {
+        f64::from(self.bits()) / 4_294_967_296.0
     }
 }
 
-impl Stream {
-    /// With floats that are depths.
-    pub fn within_one(self) -> Self {
-        Self { range: RANGES[0], ..self }
+impl Trial {
+    pub fn new(seed: u64, special: Option<Kind>) -> Self {
+        Self { seed, special, nudge: 0, is_poisoned: false }
     }
 
-    pub fn number(&self, scalar: Scalar, index: usize) -> f64 {
-        let bits = mixed(self.state.wrapping_add((index as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15)));
-        let (high, low, (bottom, top, least, most)) = ((bits >> 32) as u32, bits as u32, self.range);
-        let unit = |bits: u32| f64::from(bits) / 4_294_967_296.0;
-        let integer = match scalar {
-            Scalar::Float | Scalar::Double => {
-                let direction = 2.0 * unit(low.rotate_left(16 * u32::from(self.trial.nudge.unsigned_abs()))) - 1.0;
-                let step = NUDGE * f64::from(self.trial.nudge.signum()) * direction;
-                return (bottom + (top - bottom) * unit(high)) * (1.0 + step);
-            }
-            Scalar::Bool => high & 1,
-            _ if !self.trial.is_wide => least + high % (most - least + 1),
-            _ => match low % 8 {
-                0 => EDGES[high as usize % EDGES.len()],
-                1 | 2 => high,
-                _ => (high % 16).wrapping_sub(4),
-            },
+    /// The runs of a probe. The first is poisoned.
+    ///
+    /// Ordinary inputs move in two directions, since one may miss what a result is sensitive to. Special ones may be
+    /// on a threshold, so they first stay, and then take two steps up and two down.
+    pub fn probes(self) -> impl Iterator<Item = Self> {
+        let runs: &[(i8, bool)] = match self.special {
+            None => &[(1, true), (-1, false), (2, true), (-2, false)],
+            Some(_) => &[(0, true), (0, false), (1, true), (2, true), (-1, false), (-2, false)],
         };
-        if scalar == Scalar::Int { f64::from(integer as i32) } else { f64::from(integer) }
+        runs.iter().map(move |&(nudge, is_poisoned)| Self { nudge, is_poisoned, ..self })
     }
 
-    /// The words of the values at these indices.
-    pub fn words(&self, scalar: Scalar, indices: impl IntoIterator<Item = usize>) -> Vec<u32> {
-        let mut words = Vec::new();
-        indices.into_iter().for_each(|index| encode(scalar, self.number(scalar, index), &mut words));
-        words
+    /// Whether each fragment's inputs are those of one vertex, which interpolation would blur.
+    pub fn draws_points(self) -> bool {
+        self.special.is_some() && self.seed % 4 != 3
+    }
+
+    fn dice(self) -> Dice {
+        Dice(self.seed).fork(self.special.map_or(0, Kind::number))
+    }
+
+    /// In 12 seeds of every 16 all inputs have one range, and in the rest each has its own.
+    pub fn stream<'c>(self, name: &str, ty: Numeric, hints: &'c Hints) -> Stream<'c> {
+        let state = name.bytes().fold(self.dice().0, |state, byte| mixed(state ^ u64::from(byte)));
+        let range = if self.seed % 16 < 12 { self.seed } else { state };
+        let rank = hints.uniforms.binary_search_by(|uniform| uniform.as_str().cmp(name)).ok();
+        Stream { trial: self, ty, state, range: RANGES[(range % RANGES.len() as u64) as usize], hints, rank }
+    }
+}
+
+impl fmt::Display for Trial {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "seed {}", self.seed)?;
+        self.special.map_or(Ok(()), |kind| write!(f, " and {kind}"))
+    }
+}
+
+impl Stream<'_> {
+    /// A component of an element of an array, or of a vertex. Matrices go column by column.
+    pub fn number(&self, element: usize, component: usize) -> f64 {
+        let of_element = Dice(self.state).fork(element as u64);
+        let (mut dice, (bottom, top, least, most)) = (of_element.fork(component as u64), self.range);
+        let ordinary = match self.ty.scalar {
+            Scalar::Float | Scalar::Double => bottom + (top - bottom) * dice.unit(),
+            Scalar::Bool => return f64::from(dice.bits() & 1),
+            _ => f64::from(least + dice.bits() % (most - least + 1)),
+        };
+        let Trial { seed, special, nudge, .. } = self.trial;
+        let Some(kind) = special else {
+            if nudge == 0 || !self.ty.scalar.is_float() {
+                return ordinary;
+            }
+            let direction = 2.0 * dice.fork(nudge.unsigned_abs().into()).unit() - 1.0;
+            return ordinary * (1.0 + NUDGE * f64::from(nudge.signum()) * direction);
+        };
+        let (of_trial, hints, rank) = (self.trial.dice(), self.hints, self.rank);
+        let mut special = Special { kind, seed, hints, rank, of_trial, of_element, own: dice };
+        match self.ty.scalar {
+            Scalar::Int => special.integer().map_or(ordinary, |bits| f64::from(bits as i32)),
+            Scalar::Uint => special.integer().map_or(ordinary, f64::from),
+            // All move alike and 1 stays, so that what was equal, or cancelled, still does.
+            _ => match special.float(self.ty, component, ordinary) {
+                value if value.abs() == 1.0 => value,
+                value => value * (1.0 + NUDGE * f64::from(nudge)),
+            },
+        }
+    }
+
+    /// Those of a texture, with four components to a texel. Depths lie between 0 and 1.
+    pub fn texels(mut self, words: usize, is_depth: bool) -> Vec<u32> {
+        self.trial.nudge = 0;
+        // A filter keeps a special float only where all texels are alike.
+        let is_filtered = self.ty.scalar.is_float();
+        let is_plain = is_filtered && self.trial.special.is_some() && !is_depth && Dice(self.state).one_in(2);
+        self.trial.special = self.trial.special.filter(|_| is_plain || !is_filtered);
+        self.range = if is_depth { RANGES[0] } else { self.range };
+        let mut texels = Vec::with_capacity(words);
+        for at in 0..if is_plain { 4 } else { words } {
+            encode(self.ty.scalar, self.number(at / 4, at % 4), &mut texels);
+        }
+        texels.into_iter().cycle().take(words).collect()
     }
 }
 

@@ -9,7 +9,7 @@ use std::time::Duration;
 use std::{env, thread};
 
 use crate::serve::{self, Message, Side};
-use crate::{Doubt, Report, Request, Verdict};
+use crate::{Doubt, Report, Request, Settings, Unit, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Driver {
@@ -37,6 +37,8 @@ pub struct Verifier {
     timeout: Duration,
     server: Option<Server>,
     renderer: Option<String>,
+    /// The last original that the driver did not live through with special inputs.
+    too_much_for: Vec<Unit>,
 }
 
 struct Server {
@@ -52,7 +54,16 @@ impl Verifier {
     pub fn new(program: impl Into<PathBuf>, arguments: &[&str], driver: Driver, timeout: Duration) -> Self {
         let arguments = arguments.iter().map(Into::into).collect();
         let environment = ENVIRONMENT.map(|(name, value)| (name, value.into())).into();
-        Self { program: program.into(), arguments, environment, driver, timeout, server: None, renderer: None }
+        Self {
+            program: program.into(),
+            arguments,
+            environment,
+            driver,
+            timeout,
+            server: None,
+            renderer: None,
+            too_much_for: Vec::new(),
+        }
     }
 
     /// Sets a variable for the driver, unless the user has.
@@ -65,7 +76,16 @@ impl Verifier {
     pub fn with_driver(&self, driver: Driver) -> Self {
         let (program, arguments, environment) =
             (self.program.clone(), self.arguments.clone(), self.environment.clone());
-        Self { program, arguments, environment, driver, timeout: self.timeout, server: None, renderer: None }
+        Self {
+            program,
+            arguments,
+            environment,
+            driver,
+            timeout: self.timeout,
+            server: None,
+            renderer: None,
+            too_much_for: Vec::new(),
+        }
     }
 
     /// The driver's name for itself, once it has been used.
@@ -75,6 +95,22 @@ impl Verifier {
 
     /// What was learnt of an original is kept for as long as the requests that follow have the same one.
     pub fn compare(&mut self, request: &Request) -> Report {
+        if self.too_much_for != request.original {
+            let report = self.ask(request);
+            let has_failed = self.server.is_none() && matches!(report.verdict, Verdict::Unjudged(Doubt::Original, _));
+            if !has_failed || !request.settings.has_special_inputs {
+                return report;
+            }
+            self.too_much_for.clone_from(&request.original);
+        }
+        let settings = Settings { has_special_inputs: false, ..request.settings.clone() };
+        let mut report = self.ask(&Request { settings, ..request.clone() });
+        let note = "only ordinary inputs were tried, since with the others the original hangs or kills the driver";
+        report.notes.extend((report.verdict == Verdict::Same).then(|| note.to_owned()));
+        report
+    }
+
+    fn ask(&mut self, request: &Request) -> Report {
         let mut server = match self.server.take().map_or_else(|| self.start(), Ok) {
             Ok(server) => server,
             Err(cause) => {

@@ -11,6 +11,7 @@
 
 mod expressions;
 mod floats;
+pub mod inexact;
 mod places;
 mod statements;
 mod types;

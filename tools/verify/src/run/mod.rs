@@ -2,6 +2,7 @@
 
 pub mod declare;
 mod fixed;
+mod inputs;
 mod neighbours;
 mod passes;
 mod plan;
@@ -16,11 +17,13 @@ use lunargoo_core::types::{self, Type};
 use lunargoo_gl::{self as gl, Gl, Numeric, Scalar};
 
 pub use fixed::Fixed;
+pub use inputs::inputs_at;
 pub use passes::{CLEAR, Colour, DEPTH, SIDE};
 pub use varyings::setting_outputs;
 
 use crate::interface::Interface;
 use crate::program::Program;
+use crate::special::Hints;
 use crate::trial::{self, Trial};
 
 /// The values of one output after one trial.
@@ -69,8 +72,7 @@ impl Channel {
 pub type Results = BTreeMap<String, Channel>;
 
 pub struct Run {
-    /// With their seeds. A probe leaves out those that run away.
-    pub trials: BTreeMap<u64, Results>,
+    pub trials: BTreeMap<Trial, Results>,
     pub colours: Vec<Colour>,
     /// Where the driver has put each member of a block.
     pub layouts: BTreeMap<String, String>,
@@ -118,6 +120,7 @@ pub struct Subject<'s> {
     pub interface: &'s Interface,
     pub fixed: &'s Fixed,
     pub original: &'s Program,
+    pub hints: &'s Hints,
     /// Those of the original, once it has run.
     pub colours: Option<&'s [Colour]>,
 }
@@ -147,8 +150,7 @@ impl<'s> Harness<'s> {
         let initial_values = resources().flat_map(|resources| resources.values(self.gl)).collect();
         let layouts = resources().flat_map(resources::Resources::layouts).collect();
         let colours = self.passes.iter().flat_map(|pass| pass.colours()).cloned().collect();
-        let trials =
-            trials.iter().map(|&trial| Ok((trial.seed, self.trial(trial)?))).collect::<Result<_, Failure>>()?;
+        let trials = trials.iter().map(|&trial| Ok((trial, self.trial(trial)?))).collect::<Result<_, Failure>>()?;
         Ok(Run { trials, colours, layouts, initial_values })
     }
 }

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::rc::Rc;
 
 use lunargoo_core::interface::{Stage, Storage, Variable};
+use lunargoo_gl::Scalar;
 
 use super::declare;
 use super::varyings::Varying;
@@ -20,6 +21,8 @@ pub const CORNER: &str = "lgv_corner";
 /// Uniforms: a row of `vec4` for each vertex, and the control point to copy out.
 pub const DATA: &str = "lgv_data";
 pub const POINT: &str = "lgv_point";
+/// A uniform: the side of a point.
+pub const SIZE: &str = "lgv_size";
 /// An output of [`observer`].
 pub const PATCH_NUMBER: &str = "lgv_patch";
 
@@ -91,6 +94,11 @@ fn mirrored(varying: &Varying, vertex: Option<(&str, &str)>) -> String {
     })
 }
 
+/// Whether it takes two entries of [`DATA`], for its high and its low 16 bits. A float could not hold all 32.
+pub fn is_halved(scalar: Scalar) -> bool {
+    matches!(scalar, Scalar::Int | Scalar::Uint)
+}
+
 /// The stages before `shader`. The last of them copies a row of [`DATA`] to `inputs`, a column from each entry.
 pub fn feeders(shader: &Shader, inputs: &[Varying]) -> Vec<(Stage, String)> {
     let is_control = shader.stage() == Stage::TessellationEvaluation;
@@ -98,12 +106,17 @@ pub fn feeders(shader: &Shader, inputs: &[Varying]) -> Vec<(Stage, String)> {
     let (mut slots, mut body) = (0, String::new());
     for input in inputs {
         let lanes = &"xyzw"[..input.numeric.rows];
-        let columns: Vec<_> =
-            (slots..).take(input.numeric.columns).map(|slot| format!("{DATA}[lgv_row + {slot}].{lanes}")).collect();
-        slots += input.numeric.columns;
+        let row = |slot: usize| format!("{DATA}[lgv_row + {slot}].{lanes}");
+        let value = if is_halved(input.numeric.scalar) {
+            let ty = &input.ty;
+            format!("{ty}({}) * {ty}(65536) + {ty}({})", row(slots), row(slots + 1))
+        } else {
+            (slots..).take(input.numeric.columns).map(row).collect::<Vec<_>>().join(", ")
+        };
+        slots += input.numeric.columns + usize::from(is_halved(input.numeric.scalar));
         let once = if is_control && !input.is_per_vertex { "if (gl_InvocationID == 0) " } else { "" };
         let place = mirrored(input, is_control.then_some(("gl_out", "gl_InvocationID")));
-        _ = writeln!(body, "{once}{place} = {}({});", input.ty, columns.join(", "));
+        _ = writeln!(body, "{once}{place} = {}({value});", input.ty);
     }
     let attribute = declare::storage(&shader.header, Stage::Vertex, Storage::In);
     let (start, vertex, rest) = match shader.stage() {
@@ -115,10 +128,10 @@ pub fn feeders(shader: &Shader, inputs: &[Varying]) -> Vec<(Stage, String)> {
                 .to_owned(),
         ),
         own => (
-            format!("{attribute} float {NUMBER}; {attribute} vec4 {CORNER};"),
+            format!("{attribute} float {NUMBER}; {attribute} vec4 {CORNER}; uniform float {SIZE};"),
             format!("int({NUMBER})"),
             if own == Stage::Fragment {
-                format!("gl_Position = {CORNER}; gl_PointSize = 11.0;")
+                format!("gl_Position = {CORNER}; gl_PointSize = {SIZE};")
             } else {
                 String::new()
             },
@@ -155,8 +168,11 @@ pub fn on_target(shader: &Shader, text: &str) -> String {
     let mut editor = Editor::new(text);
     match shader.stage() {
         Stage::Vertex => {
-            editor.append(&format!("{} vec4 {CORNER};", declare::storage(&shader.header, Stage::Vertex, Storage::In)));
-            editor.wrap_main("lgv_placed", "", &format!("gl_Position = {CORNER}; gl_PointSize = 11.0;"));
+            editor.append(&format!(
+                "{} vec4 {CORNER}; uniform float {SIZE};",
+                declare::storage(&shader.header, Stage::Vertex, Storage::In)
+            ));
+            editor.wrap_main("lgv_placed", "", &format!("gl_Position = {CORNER}; gl_PointSize = {SIZE};"));
         }
         // Each patch has a strip of its own.
         Stage::TessellationEvaluation => {

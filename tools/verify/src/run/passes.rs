@@ -1,7 +1,7 @@
 //! One linked program: how it is fed, drawn and read.
 
 use bytemuck::cast_slice;
-use lunargoo_core::interface::{Stage, Storage};
+use lunargoo_core::interface::{Stage, Storage, Variable};
 use lunargoo_gl::{self as gl, Attribute, BufferObject, Gl, Numeric, Primitive, Scalar, Targets, Vertices};
 
 use super::neighbours::{self, PATCH, VERTICES};
@@ -14,6 +14,9 @@ use crate::trial::{self, Trial};
 
 /// Of the targets, in pixels.
 pub const SIDE: u16 = 32;
+/// Of a point that has special inputs, and of one that shows `gl_PointCoord`.
+const TILE: u16 = 4;
+const SPRITE: u16 = 11;
 /// What a pixel holds until it is drawn.
 pub const CLEAR: f64 = 23456.0;
 pub const DEPTH: &str = "the depth";
@@ -56,6 +59,29 @@ fn corners() -> Vec<[f32; 4]> {
     (0..VERTICES).map(corner).collect()
 }
 
+/// Points of [`TILE`] pixels a side, in rows.
+fn tiles() -> Vec<[f32; 4]> {
+    let centre = |tile: u16| f32::from(2 * tile * TILE + TILE) / f32::from(SIDE) - 1.0;
+    let across = SIDE / TILE;
+    (0..VERTICES).map(|vertex| [centre(vertex % across), centre(vertex / across), 0.25, 1.0]).collect()
+}
+
+/// The vertex whose point of [`tiles`] covers a pixel.
+pub fn tile_of(pixel: usize) -> usize {
+    let [side, tile] = [SIDE, TILE].map(usize::from);
+    pixel / side / tile * (side / tile) + pixel % side / tile
+}
+
+/// Whether the trial draws [`tiles`]. With nothing to interpolate, triangles show more places and both facings.
+pub fn draws_tiles(original: &Program, trial: Trial) -> bool {
+    let is_passed = |variable: &std::rc::Rc<Variable>| !variable.is_built_in();
+    trial.draws_points() && is_plain(original) && original.last().used(Storage::In).any(is_passed)
+}
+
+fn is_plain(program: &Program) -> bool {
+    program.shaders.iter().all(|shader| matches!(shader.stage(), Stage::Vertex | Stage::Fragment))
+}
+
 /// What to draw, and what the last stage before the rasteriser makes of it.
 fn primitives(program: &Program) -> (Primitive, Primitive) {
     let declared = |stage: Stage, storage: Storage, names: &[(&str, Primitive)], otherwise: Primitive| {
@@ -89,12 +115,14 @@ impl Pass<'_> {
         let (primitive, made) = primitives(subject.program);
         let mut vertices =
             Vertices { primitive, count: VERTICES, instances: 1, attributes: self.feed(gl, subject, trial)? };
-        let has_only = |stages: &[Stage]| subject.program.shaders.iter().all(|shader| stages.contains(&shader.stage()));
-        let is_plain = has_only(&[Stage::Vertex, Stage::Fragment]);
+        let is_plain = is_plain(subject.program);
         let mut results = match &self.sight {
             Sight::Compute => gl.dispatch([2, 1 + (trial.seed % 2) as u32, 1]).map(|()| Results::new())?,
             Sight::Pixels(targets, colours) => {
-                if is_plain {
+                let has_tiles = draws_tiles(subject.original, trial);
+                let size = f32::from(if has_tiles { TILE } else { SPRITE });
+                self.set(gl, neighbours::SIZE, Numeric { rows: 1, ..VEC4 }, &[size.to_bits()])?;
+                if is_plain && !has_tiles {
                     let draws_points = subject.original.last().mentions("gl_PointCoord");
                     vertices.primitive = if draws_points { Primitive::Points } else { Primitive::Triangles };
                     vertices.count = VERTICES / 2;
@@ -154,37 +182,46 @@ impl Pass<'_> {
     /// Gives the inputs their values: as attributes, or through the feeder's table.
     fn feed(&self, gl: &Gl, subject: Subject<'_>, trial: Trial) -> Result<Vec<Attribute>, Failure> {
         let (program, vertices) = (self.resources.program, 0..usize::from(VERTICES));
-        let streams = self.inputs.iter().map(|input| trial.stream(&input.shared_name(subject.interface, Role::Input)));
-        let slots = self
-            .inputs
-            .iter()
-            .zip(streams)
-            .flat_map(|(input, stream)| (0..input.numeric.columns).map(move |column| (input, stream, column)));
+        let stream = |input: &Varying| {
+            trial.stream(&input.shared_name(subject.interface, Role::Input), input.numeric, subject.hints)
+        };
+        let inputs: Vec<_> = self.inputs.iter().map(|input| (input, stream(input))).collect();
         let mut attributes = Vec::new();
         if subject.program.first().stage() == Stage::Vertex {
-            for (input, stream, column) in slots {
+            for (input, stream) in inputs {
                 let Some(first) = gl.attribute_location(program, &input.name()) else { continue };
                 let ty = Numeric { columns: 1, ..input.numeric };
-                let indices = vertices.clone().flat_map(|vertex| (vertex * 16 + column * 4..).take(ty.rows));
-                attributes.push(Attribute {
-                    location: first + column as u32,
-                    ty,
-                    words: stream.words(ty.scalar, indices),
-                });
+                for column in 0..input.numeric.columns {
+                    let mut words = Vec::new();
+                    for (vertex, row) in vertices.clone().flat_map(|vertex| (0..ty.rows).map(move |row| (vertex, row)))
+                    {
+                        trial::encode(ty.scalar, stream.number(vertex, column * ty.rows + row), &mut words);
+                    }
+                    attributes.push(Attribute { location: first + column as u32, ty, words });
+                }
             }
         } else {
-            let (slots, mut table): (Vec<_>, _) = (slots.collect(), Vec::new());
-            for (vertex, (input, stream, column)) in
-                vertices.clone().flat_map(|vertex| slots.iter().map(move |slot| (vertex, slot)))
-            {
-                let numbers =
-                    (vertex * 16 + column * 4..).take(4).map(|index| stream.number(input.numeric.scalar, index));
-                numbers.for_each(|number| trial::encode(Scalar::Float, number, &mut table));
+            let mut table: Vec<[f32; 4]> = Vec::new();
+            for (vertex, (input, stream)) in vertices.clone().flat_map(|v| inputs.iter().map(move |input| (v, input))) {
+                let Numeric { scalar, columns, rows } = input.numeric;
+                for column in 0..columns {
+                    let numbers: [f64; 4] =
+                        std::array::from_fn(
+                            |row| if row < rows { stream.number(vertex, column * rows + row) } else { 0.0 },
+                        );
+                    if neighbours::is_halved(scalar) {
+                        table.push(numbers.map(|number| number.div_euclid(65536.0) as f32));
+                        table.push(numbers.map(|number| number.rem_euclid(65536.0) as f32));
+                    } else {
+                        table.push(numbers.map(|number| number as f32));
+                    }
+                }
             }
-            self.set(gl, neighbours::DATA, VEC4, &table)?;
+            self.set(gl, neighbours::DATA, VEC4, cast_slice(&table))?;
         }
+        let places = if draws_tiles(subject.original, trial) { tiles() } else { corners() };
         let numbers = vertices.map(|vertex| (vertex as f32).to_bits()).collect();
-        let own = [(neighbours::NUMBER, 1, numbers), (neighbours::CORNER, 4, cast_slice(&corners()).to_owned())];
+        let own = [(neighbours::NUMBER, 1, numbers), (neighbours::CORNER, 4, cast_slice(&places).to_owned())];
         for (name, rows, words) in own.into_iter().filter(|_| !matches!(self.sight, Sight::Compute)) {
             let ty = Numeric { rows, ..VEC4 };
             attributes.extend(gl.attribute_location(program, name).map(|location| Attribute { location, ty, words }));

@@ -34,7 +34,7 @@ pub fn plan<'s>(gl: &Gl, subject: Subject<'s>) -> Result<Vec<Pass<'s>>, Failure>
         // With nothing of ours in it, the fault can only be its own.
         let is_alone = shaders.len() == own.len() && captured.is_empty();
         let linked = linked.map_err(|error| if is_alone { Failure::refused(&error) } else { error.into() })?;
-        Resources::new(gl, linked, subject.interface, subject.fixed)
+        Resources::new(gl, linked, subject)
     };
     let pass = |resources, sight| Pass { resources, inputs: inputs.clone(), sight };
     if last.stage() == Stage::Compute {

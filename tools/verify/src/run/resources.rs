@@ -5,9 +5,10 @@ use lunargoo_gl::{
     TextureObject, Uniform,
 };
 
-use super::{Channel, Failure, Fixed, Item, Results};
+use super::{Channel, Failure, Fixed, Item, Results, Subject};
 use crate::interface::{self, Interface, Role};
-use crate::text::probe::{POISON, UNSET};
+use crate::special::Hints;
+use crate::text::probe::{self, LIMIT, POISON, UNSET};
 use crate::trial::{self, Trial};
 
 /// The elements of an array whose length is known only at run time.
@@ -18,6 +19,7 @@ pub struct Resources<'s> {
     pub program: Program,
     interface: &'s Interface,
     fixed: &'s Fixed,
+    hints: &'s Hints,
     uniforms: Vec<Uniform>,
     blocks: Vec<(Block, Vec<Placed>)>,
 }
@@ -42,10 +44,11 @@ pub struct Bound {
 }
 
 impl<'s> Resources<'s> {
-    pub fn new(gl: &Gl, program: Program, interface: &'s Interface, fixed: &'s Fixed) -> Result<Self, Failure> {
+    pub fn new(gl: &Gl, program: Program, subject: Subject<'s>) -> Result<Self, Failure> {
+        let Subject { interface, fixed, hints, .. } = subject;
         let mut uniforms = gl.uniforms(program)?;
-        uniforms.retain(|uniform| !uniform.name.starts_with("lgv_") || uniform.name == UNSET);
-        let mut resources = Self { program, interface, fixed, uniforms, blocks: Vec::new() };
+        uniforms.retain(|uniform| !uniform.name.starts_with("lgv_") || [UNSET, LIMIT].contains(&uniform.name.as_str()));
+        let mut resources = Self { program, interface, fixed, hints, uniforms, blocks: Vec::new() };
         for block in gl.blocks(program)? {
             let members =
                 block.members.iter().map(|member| resources.place(&block, member)).collect::<Result<_, _>>()?;
@@ -107,12 +110,12 @@ impl<'s> Resources<'s> {
 
     /// The words of these elements, one after another.
     fn contents(&self, path: &str, ty: Numeric, elements: impl Iterator<Item = usize>, trial: Trial) -> Vec<u32> {
-        let (stream, fixed, mut words) = (trial.stream(path), self.fixed.elements(path), Vec::new());
+        let (stream, fixed, mut words) = (trial.stream(path, ty, self.hints), self.fixed.elements(path), Vec::new());
         for element in elements {
             let fixed = fixed.and_then(|elements| elements.get(&element));
             for component in 0..ty.components() {
                 let given = fixed.and_then(|numbers| numbers.get(component).copied());
-                let number = given.unwrap_or_else(|| stream.number(ty.scalar, element * 16 + component));
+                let number = given.unwrap_or_else(|| stream.number(element, component));
                 trial::encode(ty.scalar, number, &mut words);
             }
         }
@@ -127,7 +130,10 @@ impl<'s> Resources<'s> {
             let (path, first, _) = self.locate(&uniform.name, &[]);
             match uniform.ty {
                 DataType::Numeric(ty) if uniform.name == UNSET => {
-                    gl.set_uniform(uniform.location, ty, &[if trial.nudge > 0 { POISON.to_bits() } else { 0 }])?;
+                    gl.set_uniform(uniform.location, ty, &[if trial.is_poisoned { POISON.to_bits() } else { 0 }])?;
+                }
+                DataType::Numeric(ty) if uniform.name == LIMIT => {
+                    gl.set_uniform(uniform.location, ty, &[probe::loop_limit(trial)])?;
                 }
                 DataType::Numeric(ty) => {
                     gl.set_uniform(
@@ -193,9 +199,8 @@ impl<'s> Resources<'s> {
             Shape::Buffer => [256, 1, 1],
         };
         let texels = Texels { shape: kind.shape, format, extent, has_levels: !kind.is_image };
-        let stream = trial.still().stream(&names.1);
-        let stream = if kind.is_shadow { stream.within_one() } else { stream };
-        let texture = gl.texture(unit, texels, &stream.words(kind.scalar, 0..texels.word_count()))?;
+        let stream = trial.stream(&names.1, Numeric::vector(kind.scalar, 4), self.hints);
+        let texture = gl.texture(unit, texels, &stream.texels(texels.word_count(), kind.is_shadow))?;
         if !kind.is_image {
             return Ok(gl.set_uniform(location, INT, &[unit])?);
         }

@@ -5,6 +5,7 @@
 
 mod declarations;
 pub mod legacy;
+pub mod literals;
 pub mod prepare;
 pub mod probe;
 

@@ -1,23 +1,27 @@
-//! The two other forms of a shader that say how far its results may move.
+//! The other forms of a shader that say how far its results may move.
 //!
 //! [`at_highp`] leaves the driver nothing to do at 16 bits. A [`probe`] makes another choice wherever GLSL allows
 //! one: what is unset holds the uniform [`UNSET`], built-ins answer differently outside their domains, an index that
-//! is out of range spoils the invocation, and inexact literals move by a few units in the last place. A result that
+//! is out of range spoils the invocation, and a loop that runs away leaves a mark. A result that
 //! this changes is not one that a translation has to keep.
+
+use std::rc::Rc;
 
 use super::Editor;
 use super::declarations::{Declaration, Declarations, Scope, next_of, numeric};
 use crate::program::Shader;
 use crate::run::declare;
+use crate::trial::Trial;
+use lunargoo_core::interface::{Stage, Storage, Variable};
 use lunargoo_core::types::Type;
 
 pub const UNSET: &str = "lgv_unset";
 /// What [`UNSET`] holds in half the runs of a probe. In the others it holds 0, as unset variables do in a translation.
 pub const POISON: f32 = 7.3125;
-/// What a probe's outputs hold after [`LOOP_LIMIT`] trips.
+/// A uniform: the trips after which a probe gives up on its loops.
+pub const LIMIT: &str = "lgv_limit";
+/// What its outputs then hold.
 pub const RUNAWAY: f32 = 31111.0;
-/// llvmpipe silently ends all loops after 65,535 trips, so results near there are noise.
-const LOOP_LIMIT: u32 = 8192;
 
 /// Drivers approximate `asin` and `acos` roughly, so a translation that avoids them may be the closer one.
 const DOMAINS: [(&str, &str); 8] = [
@@ -42,6 +46,41 @@ pub enum Reach {
 
 impl Reach {
     pub const FARTHEST_FIRST: [Self; 4] = [Self::Indices, Self::Variables, Self::Loops, Self::Outputs];
+}
+
+/// llvmpipe silently ends all loops after 65,535 trips, so results near there are noise. Special inputs run away
+/// often, so less time is spent on them.
+pub fn loop_limit(trial: Trial) -> u32 {
+    if trial.special.is_some() { 320 } else { 8192 }
+}
+
+/// WebGL starts every local variable as zero, and its shaders may rest on that. A GL driver need not.
+pub fn with_zeroed_locals(shader: &Shader, text: &str) -> String {
+    if !shader.header.version.is_es() || shader.header.version.number > 300 {
+        return text.to_owned();
+    }
+    let mut editor = Editor::new(text);
+    let declared = Declarations::of(&editor);
+    for variable in declared.variables.iter().filter(|variable| !variable.is_set && variable.scope == Scope::Local) {
+        if variable.storage.is_empty() && editor.at(variable.end) == ";" {
+            editor.insert(editor.code[variable.end].end(), fill(&declared, variable.name, variable, "0.0", 0));
+        }
+    }
+    editor.finish()
+}
+
+/// With `invariant` outputs. Mesa regroups a chain of matrices on both
+/// sides alike, and so would hide what other drivers show. `is_alone` says that no later stage must match it.
+pub fn with_invariant_outputs(shader: &Shader, text: &str, is_alone: bool) -> String {
+    let is_position = |variable: &Rc<Variable>| variable.name == "gl_Position";
+    let mut editor = Editor::new(text);
+    if is_alone && !matches!(shader.stage(), Stage::TessellationControl | Stage::Fragment | Stage::Compute) {
+        editor.prepend("#pragma STDGL invariant(all)");
+    }
+    if shader.used(Storage::Out).any(is_position) && !shader.mentions("gl_PerVertex") {
+        editor.prepend("invariant gl_Position;");
+    }
+    editor.finish()
 }
 
 pub fn at_highp(shader: &Shader, text: &str) -> String {
@@ -69,11 +108,13 @@ pub fn probe(shader: &Shader, unit: usize, text: &str, outputs: &dyn Fn(&str) ->
     let declared = Declarations::of(&editor);
     let high = if shader.header.version.is_es() { "highp " } else { "" };
     let mut lines = format!(
-        "uniform {high}float {UNSET}; {high}int lgv_trips = 0; bool lgv_strayed = false;\n\
+        "uniform {high}float {UNSET}; uniform {high}int {LIMIT}; {high}int lgv_trips = 0; bool lgv_strayed = false;\n\
          {high}int lgv_index{unit}({high}int i, {high}int n) {{\n\
          if (i >= 0 && i < n) return i;\n lgv_strayed = true; return {UNSET} > 0.0 ? 0 : n - 1; }}\n"
     );
-    let mut start = outputs(UNSET);
+    // Not 0, which an output that is written often holds.
+    let unwritten = outputs(&format!("max({UNSET}, 1.6875)"));
+    let mut start = unwritten.clone();
     if reach >= Reach::Variables {
         start += &poison_variables(&mut editor, &declared);
         let is_taken = |name: &str| {
@@ -82,14 +123,16 @@ pub fn probe(shader: &Shader, unit: usize, text: &str, outputs: &dyn Fn(&str) ->
         lines.extend(
             DOMAINS.iter().filter(|row| !is_taken(row.0)).map(|(name, rest)| format!("#define {name}{rest}\n")),
         );
-        editor.respell(|_, token| token.is_number().then(|| nudged(token.text)).flatten());
     }
     if reach >= Reach::Loops {
         for test in open_loop_tests(&editor, &declared) {
             let last = if test.is_empty() { "true)" } else { ")" };
-            editor.insert(editor.code[test.start - 1].end(), format!("++lgv_trips < {LOOP_LIMIT} && ("));
+            editor.insert(editor.code[test.start - 1].end(), format!("++lgv_trips < {LIMIT} && ("));
             editor.insert(editor.code[test.end].start, last);
         }
+        // The mark would go with the fragment.
+        let kept = format!("if (lgv_trips >= {LIMIT}) {{}} else discard");
+        editor.respell(|_, token| (token.text == "discard").then(|| kept.clone()));
     }
     if reach >= Reach::Indices {
         check_indices(&mut editor, &declared, &format!("lgv_index{unit}"));
@@ -103,15 +146,32 @@ pub fn probe(shader: &Shader, unit: usize, text: &str, outputs: &dyn Fn(&str) ->
         }
         vary_negative_operands(&mut editor, &declared, &format!("lgv_domain{unit}"));
     }
-    let (strayed, runaway) = (outputs(&format!("{UNSET} + 1000.0")), outputs(&format!("{RUNAWAY:?}")));
-    let end = format!("if (lgv_strayed) {{ {strayed} }}\nif (lgv_trips >= {LOOP_LIMIT}) {{ {runaway} }}");
+    let (strayed, mut runaway) = (outputs(&format!("{UNSET} + 1000.0")), outputs(&format!("{RUNAWAY:?}")));
+    // A compute shader has no output to hold the mark.
+    if shader.stage() == Stage::Compute && reach >= Reach::Loops {
+        let taken = |binding: &i64| {
+            let mut buffers = shader.variables.iter().map(|known| &known.0).filter(|v| v.storage == Storage::Buffer);
+            buffers.any(|v| v.qualifiers.layout("binding").and_then(|entry| entry.value).unwrap_or(0) == *binding)
+        };
+        let binding = (0..).find(|binding| !taken(binding)).unwrap_or(0);
+        lines += &format!("layout(std430, binding = {binding}) buffer lgv_Mark {{ {high}float lgv_mark; }};\n");
+        runaway += &format!("lgv_mark = {RUNAWAY:?};");
+    }
+    let end = format!("if (lgv_strayed) {{ {strayed} }}\nif (lgv_trips >= {LIMIT}) {{ {runaway} }}");
     // A geometry shader's outputs are unset again after each vertex.
     if editor.wrap_main("lgv_probed", &start, &end) && shader.mentions("EmitVertex") {
         lines += "void lgv_emit();";
         editor.respell(|_, token| (token.text == "EmitVertex").then(|| "lgv_emit".to_owned()));
-        editor.append(&format!("void lgv_emit() {{ {end} EmitVertex(); {} }}", outputs(UNSET)));
+        editor.append(&format!("void lgv_emit() {{ {end} EmitVertex(); {unwritten} }}"));
     }
     editor.prepend(&lines);
+    editor.finish()
+}
+
+/// With its inexact literals a few units in the last place higher.
+pub fn with_nudged_literals(text: &str) -> String {
+    let mut editor = Editor::new(text);
+    editor.respell(|_, token| token.is_number().then(|| nudged(token.text)).flatten());
     editor.finish()
 }
 
@@ -121,7 +181,7 @@ pub fn may_run_away(text: &str) -> bool {
     !open_loop_tests(&editor, &Declarations::of(&editor)).is_empty()
 }
 
-/// The tokens of each loop's test, but for those that compare a counter with constants.
+/// The tokens of each loop's test, but for those whose counter has a constant start, bound and step.
 fn open_loop_tests(editor: &Editor<'_>, declared: &Declarations<'_>) -> Vec<std::ops::Range<usize>> {
     let test = |index: usize| {
         let opening = Some(index + 1).filter(|&next| editor.at(next) == "(")?;
@@ -130,9 +190,11 @@ fn open_loop_tests(editor: &Editor<'_>, declared: &Declarations<'_>) -> Vec<std:
             "for" => {
                 let first = next_of(editor, opening + 1, &[";", ")"]) + 1;
                 let end = next_of(editor, first, &[";", ")"]);
-                let steps = editor.at(end + 1) != ")";
-                let counts =
-                    steps && matches!(editor.at(first + 1), "<" | ">") && !varies(editor, declared, first + 1..end);
+                let (counter, closing) = (editor.at(first), editor.closing(opening));
+                let is_fixed =
+                    |index: usize| editor.at(index) == counter || !varies(editor, declared, index..index + 1);
+                let has_ends = first > opening + 2 && closing > end + 1;
+                let counts = has_ends && matches!(editor.at(first + 1), "<" | ">") && (opening..closing).all(is_fixed);
                 (!counts && editor.at(first - 1) == ";").then_some(first..end)
             }
             _ => None,
@@ -145,10 +207,14 @@ fn open_loop_tests(editor: &Editor<'_>, declared: &Declarations<'_>) -> Vec<std:
 }
 
 fn varies(editor: &Editor<'_>, declared: &Declarations<'_>, mut tokens: std::ops::Range<usize>) -> bool {
-    tokens.any(|index| {
-        let word = editor.at(index);
+    let names_variable = |word: &str| {
         let is_it = |variable: &Declaration<'_>| variable.name == word && variable.storage != "const";
         (word.starts_with("gl_") && !word.starts_with("gl_Max")) || word == "." || declared.variables.iter().any(is_it)
+    };
+    tokens.any(|index| {
+        let word = editor.at(index);
+        let mut macros = editor.directives.iter().filter(|line| line.word(0) == "define" && line.word(1) == word);
+        names_variable(word) || macros.any(|line| line.tokens[2..].iter().any(|t| names_variable(t.text)))
     })
 }
 
@@ -156,7 +222,7 @@ fn varies(editor: &Editor<'_>, declared: &Declarations<'_>, mut tokens: std::ops
 fn poison_variables(editor: &mut Editor<'_>, declared: &Declarations<'_>) -> String {
     let mut calls = String::new();
     for (number, variable) in declared.variables.iter().enumerate().filter(|(_, variable)| !variable.is_set) {
-        let statements = poison(declared, variable.name, variable, 0);
+        let statements = fill(declared, variable.name, variable, UNSET, 0);
         let text = match (variable.scope, variable.storage, editor.at(variable.end)) {
             (Scope::Local, "", ";") | (Scope::Parameter, "out", "{") => statements,
             // It may be under an `#if`, so `main` must ask whether it is there.
@@ -172,7 +238,8 @@ fn poison_variables(editor: &mut Editor<'_>, declared: &Declarations<'_>) -> Str
     calls
 }
 
-fn poison(declared: &Declarations<'_>, place: &str, variable: &Declaration<'_>, depth: usize) -> String {
+/// Statements that give every scalar of `place` the float `value`.
+fn fill(declared: &Declarations<'_>, place: &str, variable: &Declaration<'_>, value: &str, depth: usize) -> String {
     if depth > 16 || variable.lengths.iter().any(String::is_empty) {
         return String::new();
     }
@@ -183,10 +250,12 @@ fn poison(declared: &Declarations<'_>, place: &str, variable: &Declaration<'_>, 
         place += &format!("[{i}]");
     }
     let body = match numeric(variable.ty) {
-        Some(ty) => format!("{place} = {};", declare::filled(&ty, UNSET)),
+        Some(ty) => format!("{place} = {};", declare::filled(&ty, value)),
         None => {
             let members = declared.structs.get(variable.ty).into_iter().flatten();
-            members.map(|member| poison(declared, &format!("{place}.{}", member.name), member, depth + 1)).collect()
+            members
+                .map(|member| fill(declared, &format!("{place}.{}", member.name), member, value, depth + 1))
+                .collect()
         }
     };
     format!(" {loops}{{ {body} }}")

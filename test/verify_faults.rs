@@ -114,8 +114,8 @@ fn a_fault_that_needs_a_rare_integer_is_different() {
             [n, "colour = v * float(n / 4);", "colour = v * float(n >> 2);", "n = -"],
             [n, "colour = v * float(min(n, 3));", "colour = v * float(n);", "n = "],
             [n, "colour = n == 1234 ? -v : v;", "colour = v;", "n = 1234"],
-            [bits, "colour = v * float(bits >> 28);", "colour = v * float(int(bits) >> 28);", "32 bits"],
-            [bits, "colour = v * float(bits % 3u);", "colour = v * float((bits & 0x7FFFFFFFu) % 3u);", "32 bits"],
+            [bits, "colour = v * float(bits >> 28);", "colour = v * float(int(bits) >> 28);", "bits = "],
+            [bits, "colour = v * float(bits % 3u);", "colour = v * float((bits & 0x7FFFFFFFu) % 3u);", "bits = "],
         ],
     );
 }

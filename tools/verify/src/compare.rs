@@ -41,8 +41,15 @@ pub struct Standard {
     pub is_exact: bool,
     /// A further share of a float's size that it may be off by.
     pub rounding: f64,
-    /// The original tests for NaN or infinity. If not, inputs that are not finite only may not reach more outputs.
+    /// The original tests for NaN or infinity.
     pub knows_non_finite: bool,
+}
+
+impl Standard {
+    /// Whether a result need only stay finite, since its inputs are not and the original does not care.
+    pub fn is_lenient(self, trial: Trial) -> bool {
+        trial.special == Some(Kind::NonFinite) && !self.knows_non_finite
+    }
 }
 
 /// One output of the original in one trial.
@@ -159,7 +166,7 @@ impl<'r> Expectations<'r> {
         let relative = if standard.is_exact { 0.0 } else { RELATIVE + standard.rounding };
         let mut all = BTreeMap::<_, Vec<_>>::new();
         for (&trial, results) in trials.iter().filter_map(|trial| run.trials.get_key_value(trial)) {
-            let is_lenient = trial.special == Some(Kind::NonFinite) && !standard.knows_non_finite;
+            let is_lenient = standard.is_lenient(trial);
             for (name, channel) in results {
                 let like =
                     |results: &'r Results| results.get(name).filter(|probe| probe.words.len() == channel.words.len());

@@ -100,9 +100,9 @@ fn at_highp(program: &Program) -> Program {
 /// With the most thorough probe that the driver takes. Trials that run away are left out.
 ///
 /// If any trial is ordinary, literals are nudged as well, and of the special ones we learn only whether they end.
-fn run_probes(machine: &mut Machine, subject: Subject<'_>, trials: &[Trial]) -> Option<Probes> {
+fn run_probes(machine: &mut Machine, subject: Subject<'_>, trials: &[Trial], farthest: Reach) -> Option<Probes> {
     let (exact, is_ordinary) = (at_highp(subject.program), trials.iter().any(|trial| trial.special.is_none()));
-    Reach::FARTHEST_FIRST.into_iter().find_map(|reach| {
+    Reach::FARTHEST_FIRST.into_iter().filter(|reach| *reach <= farthest).find_map(|reach| {
         let program = if reach >= Reach::Variables {
             zeroed(&steadied(Subject { program: &exact, ..subject }))
         } else {
@@ -162,7 +162,7 @@ impl Original {
         let probes = OnceCell::new();
         if settings.promise != Promise::Exact
             && program.texts().any(|(_, text)| probe::may_run_away(text))
-            && let Some(probes) = probes.get_or_init(|| run_probes(machine, subject, &trials))
+            && let Some(probes) = probes.get_or_init(|| run_probes(machine, subject, &trials, Reach::Indices))
         {
             trials.retain(|trial| probes.contains_key(trial));
         }
@@ -276,8 +276,9 @@ impl Original {
         if departures.is_empty() || self.probes.get().is_some() {
             return self.report(&expected, new, departures, settings);
         }
-        let probes =
-            self.probes.get_or_init(|| run_probes(machine, self.subject(&self.program, &self.interface), trials));
+        let probes = self
+            .probes
+            .get_or_init(|| run_probes(machine, self.subject(&self.program, &self.interface), trials, Reach::Indices));
         let expected = expect(old, probes.as_ref());
         self.report(&expected, new, departures_from(&expected), settings)
     }
@@ -313,7 +314,11 @@ impl Original {
         let [old, new] = self.at_highp(machine, other);
         let failed = Expectations::new(old, &failed, None, standard).failed_trials(new);
         let subject = self.subject(&self.program, &self.interface);
-        let probes = (!failed.is_empty()).then(|| run_probes(machine, subject, &failed))??;
+        let (lenient, strict): (Vec<_>, Vec<_>) = failed.iter().partition(|&&trial| standard.is_lenient(trial));
+        let groups =
+            [(strict, Reach::Indices), (lenient, Reach::Clamps)].into_iter().filter(|group| !group.0.is_empty());
+        let probes =
+            groups.filter_map(|(trials, reach)| run_probes(machine, subject, &trials, reach)).flatten().collect();
         let failed = Expectations::new(old, &failed, Some(&probes), standard).failed_trials(new);
         let expected = Expectations::new(old, &failed, Some(&probes), standard);
         (!failed.is_empty()).then(|| self.report(&expected, new, expected.departures(new), settings))

@@ -42,10 +42,12 @@ pub enum Reach {
     Loops,
     Variables,
     Indices,
+    /// A NaN that reaches `min`, `max` or `clamp` spoils the invocation, since they may or may not pass it on.
+    Clamps,
 }
 
 impl Reach {
-    pub const FARTHEST_FIRST: [Self; 4] = [Self::Indices, Self::Variables, Self::Loops, Self::Outputs];
+    pub const FARTHEST_FIRST: [Self; 5] = [Self::Clamps, Self::Indices, Self::Variables, Self::Loops, Self::Outputs];
 }
 
 /// llvmpipe silently ends all loops after 65,535 trips, so results near there are noise. Special inputs run away
@@ -145,6 +147,9 @@ pub fn probe(shader: &Shader, unit: usize, text: &str, outputs: &dyn Fn(&str) ->
                 &format!("{high}{ty} lgv_domain{unit}({high}{ty} x) {{ return x - min(x, 0.0) * (1.0 + {UNSET}); }}\n");
         }
         vary_negative_operands(&mut editor, &declared, &format!("lgv_domain{unit}"));
+    }
+    if reach >= Reach::Clamps {
+        lines += &watch_clamps(shader, &mut editor, &declared, &format!("lgv_watch{unit}"));
     }
     let (strayed, mut runaway) = (outputs(&format!("{UNSET} + 1000.0")), outputs(&format!("{RUNAWAY:?}")));
     // A compute shader has no output to hold the mark.
@@ -299,6 +304,34 @@ fn vary_negative_operands(editor: &mut Editor<'_>, declared: &Declarations<'_>, 
             }
         }
     }
+}
+
+/// Passes their operands through `function`, and gives its definitions.
+fn watch_clamps(shader: &Shader, editor: &mut Editor<'_>, declared: &Declarations<'_>, function: &str) -> String {
+    for index in 0..editor.code.len() {
+        if !matches!(editor.at(index), "min" | "max" | "clamp") || editor.at(index + 1) != "(" {
+            continue;
+        }
+        let (mut before, closing) = (index + 1, editor.closing(index + 1));
+        while before < closing && !declared.functions.contains(&editor.at(index)) {
+            let after = next_of(editor, before + 1, &[",", ")"]).min(closing);
+            if varies(editor, declared, before + 1..after) {
+                editor.insert(editor.code[before].end(), format!("{function}("));
+                editor.insert(editor.code[after].start, ")");
+            }
+            before = after;
+        }
+    }
+    let version = shader.header.version;
+    let high = if version.is_es() { "highp " } else { "" };
+    // With no outputs to spoil, the whole trial goes.
+    let spoil =
+        if shader.stage() == Stage::Compute { format!("lgv_trips = {LIMIT}") } else { "lgv_strayed = true".into() };
+    let count = 2 + usize::from(version.number >= 130) + usize::from(!version.is_es() && version.number >= 400);
+    let scalars = [("float", "vec"), ("int", "ivec"), ("uint", "uvec"), ("double", "dvec")].into_iter().take(count);
+    let types =
+        scalars.flat_map(|(one, many)| [one.into(), format!("{many}2"), format!("{many}3"), format!("{many}4")]);
+    types.map(|ty| format!("{high}{ty} {function}({high}{ty} x) {{ if (x != x) {spoil}; return x; }}\n")).collect()
 }
 
 /// `None` for an integer, or for a float that has few bits.

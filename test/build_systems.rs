@@ -29,7 +29,7 @@ fn ninja_rebuilds_just_the_users_of_an_included_file() {
         names
     };
     assert_eq!(build(), ["menu.frag", "sky.frag", "water.frag"]);
-    assert_has(&folder.read("build/shaders/water.frag"), &["#version 300 es", "0.625", "exp2("]);
+    assert_has(&folder.read("build/shaders/water.frag"), &["#version 300 es", "0.625", "exp("]);
     assert_eq!(build(), [""; 0]);
     touch(&folder, "my game/shaders/common/fog.glsl");
     assert_eq!(build(), ["water.frag"]);

@@ -158,3 +158,17 @@ fn a_bad_value_is_refused_and_an_unknown_name_is_reported() {
     }
     assert_has(&folder.run("--set tnit=1 x.frag").exits(0).err, &["no uniform or specialisation constant `tnit`"]);
 }
+
+#[test]
+fn a_program_with_no_position_or_no_colour_keeps_its_outputs() {
+    let no_colour = pair(VERTEX, "#version 330\nvoid main() {}");
+    let no_position = pair(&VERTEX.replace("gl_Position = position;", ""), FRAGMENT);
+    for folder in [no_colour, no_position] {
+        assert_has(&folder.run("--link p.vert p.frag").output(), &["out vec4 colour;", "unread = sin("]);
+    }
+}
+
+#[test]
+fn a_misspelt_name_to_keep_is_refused() {
+    assert_has(&pair(VERTEX, FRAGMENT).run("--link --keep unraed p.vert p.frag").fails(1), &["`unraed`", "no output"]);
+}

@@ -105,7 +105,7 @@ fn literal(word: &str, scalar: Scalar) -> Option<Literal> {
 
 fn may_reach(load: &Access, path: &[u32]) -> bool {
     load.kind == AccessKind::Load
-        && load.path.iter().zip(path).all(|(index, &own)| index.as_int().is_none_or(|index| index == own.into()))
+        && load.path.iter().zip(path).all(|(index, &own)| index.as_int().is_none_or(|index| index == u64::from(own)))
 }
 
 /// A load that may or may not reach the part, as `lights[i].kind` may, chooses at run time.

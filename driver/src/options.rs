@@ -32,10 +32,10 @@ pub enum Level {
 pub enum FloatMode {
     /// The same bits as written, once constant expressions are folded.
     Strict,
-    /// Identities are dropped, and highp products regrouped. A written sum keeps its order.
+    /// A result may move by a few units in its last place, and only where nothing can magnify that.
     #[default]
     Relaxed,
-    /// All of the algebra of real numbers.
+    /// All of the algebra of real numbers. The picture may change.
     Fast,
 }
 

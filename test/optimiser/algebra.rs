@@ -1,14 +1,14 @@
 //! Identities, ranges and the order of arithmetic.
 
-use super::{keeps, main_of, rewrites, shader};
+use super::{FAST, keeps, main_of, rewrites, shader};
 use crate::support::{Folder, assert_has, assert_lacks};
 
 #[test]
 fn scalars_meet_before_they_meet_a_vector() {
-    rewrites("", "reassociate", "o = a * s * b * 2.0 * t;", &["a * b * (s * t * 2.0)"], &[]);
-    rewrites("", "reassociate", "o = vec4(dot(a * s, b));", &["dot(a, b) * s"], &[]);
+    rewrites(FAST, "reassociate", "o = a * s * b * 2.0 * t;", &["a * b * (s * t * 2.0)"], &[]);
+    rewrites(FAST, "reassociate", "o = vec4(dot(a * s, b));", &["dot(a, b) * s"], &[]);
     rewrites(
-        "",
+        FAST,
         "divisions",
         "float d = s * s + 1.0; o = vec4(a.x / d, b.y / d, a.z / d, 1.0);",
         &["1.0 / "],
@@ -32,7 +32,7 @@ fn mediump_products_keep_their_order_unless_they_are_small() {
 fn what_leads_to_a_step_is_rounded_as_written() {
     keeps("", "o = floor(a * s * t);", &["a * s * t"]);
     keeps("", "o = vec4(ivec4(a / s));", &["a / s"]);
-    keeps("", "o = vec4(0); for (int i = 40; i < 43; i++) o += floor(float(i) / 41.0);", &["o = vec4(2.0);"]);
+    keeps("", "o = vec4(0); for (int i = 40; i < 43; i++) o += floor(float(i) / 41.0);", &["floor(float(i) / 41.0)"]);
     keeps("--float fast", "o = fract(sin(a * s + a * t) * 43758.5);", &["a * s + a * t"]);
 }
 
@@ -45,35 +45,36 @@ fn many_small_divisors_are_not_multiplied() {
 #[test]
 fn needless_lengths_go() {
     let twice = "o = vec4(normalize(mat3(M) * normalize(a.xyz)), length(normalize(b)));";
-    rewrites("", "geometry", twice, &["normalize(mat3(M) * a.xyz), 1.0"], &[]);
-    rewrites("", "geometry", "o = textureLod(sky, normalize(a.xyz), 0.0);", &[], &["normalize"]);
-    rewrites("", "geometry", "o = distance(a, b) < 1.5 ? a : b;", &["2.25"], &["length", "distance"]);
-    keeps("", "vec4 v = normalize(a); o = length(v) > 0.5 ? v : b;", &["? v : b"]);
-    keeps("", "vec4 v = a; for (int i = 0; i < count; i++) v = normalize(v); o = v;", &["normalize"]);
+    rewrites(FAST, "geometry", twice, &["normalize(mat3(M) * a.xyz), 1.0"], &[]);
+    rewrites(FAST, "geometry", "o = textureLod(sky, normalize(a.xyz), 0.0);", &[], &["normalize"]);
+    rewrites(FAST, "geometry", "o = distance(a, b) < 1.5 ? a : b;", &["2.25"], &["length", "distance"]);
+    keeps(FAST, "vec4 v = normalize(a); o = length(v) > 0.5 ? v : b;", &["? v : b"]);
+    keeps(FAST, "vec4 v = a; for (int i = 0; i < count; i++) v = normalize(v); o = v;", &["normalize"]);
 }
 
 #[test]
 fn small_powers_are_products() {
-    rewrites("", "powers", "o = pow(abs(a), vec4(5.0)) + pow(abs(b), vec4(0.5));", &["sqrt"], &["pow"]);
+    let natural = "vec4 x = vec4(n & 255, u & 15u); o = pow(x, vec4(5.0)) + pow(x, vec4(0.5));";
+    rewrites("", "powers", natural, &["sqrt"], &["pow"]);
     keeps("", "o = pow(pow(a, b), vec4(s));", &["pow(pow(a, b)"]);
 }
 
 #[test]
 fn a_quotient_and_its_remainder_take_one_division() {
     rewrites("", "divisions", "uint d = u.y | 1u; o = vec4(u.x / d, u.x % d, 0, 0);", &["/"], &["%"]);
-    rewrites("", "divisions", "o = floor(a / (s * s + 1.0)) + mod(a, s * s + 1.0);", &["floor"], &["mod"]);
+    rewrites(FAST, "divisions", "o = floor(a / (s * s + 1.0)) + mod(a, s * s + 1.0);", &["floor"], &["mod"]);
 }
 
 #[test]
 fn known_ranges_remove_bounds_and_tests() {
     let needless = "o = vec4(abs(s * s), max(exp(t), 0.0), clamp(fract(a.x) * 0.5, 0.0, 1.0), isnan(float(n.x)));";
-    rewrites("", "ranges", needless, &[], &["abs", "max", "clamp", "isnan"]);
+    rewrites(FAST, "ranges", needless, &[], &["abs", "max", "clamp", "isnan"]);
     keeps(
-        "",
+        FAST,
         "o = vec4(max(sqrt(s), 0.0), isnan(a.x * a.x), clamp(sin(t), -1.0, 1.0), 0);",
         &["max(", "isnan(", "clamp("],
     );
-    keeps("", "o = vec4(max(u.x, 1u), abs(n.x * n.x), 0, 0);", &["max(", "abs("]);
+    keeps(FAST, "o = vec4(max(u.x, 1u), abs(n.x * n.x), 0, 0);", &["max(", "abs("]);
 }
 
 #[test]
@@ -133,25 +134,31 @@ fn a_finite_number_times_zero_is_translated() {
 #[test]
 fn a_long_chain_of_constants_folds_whole() {
     let body = format!("vec2 x = vec2(0.5, 1.0); {} o = x.xyxy;", "x = cos(x.yx + 0.25) * 0.5;".repeat(100));
-    assert_lacks(&main_of(&shader(&body), ""), &["cos"]);
+    assert_lacks(&main_of(&shader(&body), FAST), &["cos"]);
 }
 
 #[test]
 fn a_mix_by_a_mask_is_a_choice() {
     let inside = "step(0.0, a.x) * step(a.x, s) * (1.0 - float(n.x > 2))";
-    rewrites("", "identities", &format!("o = mix(a, b, {inside});"), &["a.x >= 0.0 && ", " ? b : a"], &["step", "mix"]);
-    rewrites("", "identities", "o = mix(a, b, max(step(s, a.x), a.y > t ? 1.0 : 0.0));", &[" || "], &["mix"]);
-    keeps("", "o = mix(a, b, step(0.0, a.x) * a.y);", &["mix("]);
-    keeps("", "float m = step(0.0, a.x) * step(a.y, s); o = mix(a, b, m) + m;", &["mix("]);
+    rewrites(
+        FAST,
+        "identities",
+        &format!("o = mix(a, b, {inside});"),
+        &["a.x >= 0.0 && ", " ? b : a"],
+        &["step", "mix"],
+    );
+    rewrites(FAST, "identities", "o = mix(a, b, max(step(s, a.x), a.y > t ? 1.0 : 0.0));", &[" || "], &["mix"]);
+    keeps(FAST, "o = mix(a, b, step(0.0, a.x) * a.y);", &["mix("]);
+    keeps(FAST, "float m = step(0.0, a.x) * step(a.y, s); o = mix(a, b, m) + m;", &["mix("]);
 }
 
 #[test]
 fn a_mix_does_less_where_its_operands_allow() {
-    rewrites("", "identities", "o = mix(a, b, 1.0 - s);", &["mix(b, a, s)"], &[]);
-    rewrites("", "identities", "o = mix(a, vec4(0.0), s);", &["a * (1.0 - s)"], &["mix"]);
-    rewrites("", "identities", "o = mix(vec4(1.0), a, s);", &["a * s"], &["mix"]);
-    rewrites("", "identities", "o = mix(a, vec4(t), s);", &["a * (1.0 - s)"], &["mix"]);
-    rewrites("", "narrow", "o = mix(a, vec4(b.xyz, a.w), s);", &["mix(a.xyz, b.xyz, s), a.w"], &[]);
+    rewrites(FAST, "identities", "o = mix(a, b, 1.0 - s);", &["mix(b, a, s)"], &[]);
+    rewrites(FAST, "identities", "o = mix(a, vec4(0.0), s);", &["a - a * s"], &["mix"]);
+    rewrites(FAST, "identities", "o = mix(vec4(1.0), a, s);", &["a * s"], &["mix"]);
+    rewrites(FAST, "identities", "o = mix(a, vec4(t), s);", &["t * s"], &["mix"]);
+    rewrites(FAST, "narrow", "o = mix(a, vec4(b.xyz, a.w), s);", &["mix(a.xyz, b.xyz, s), a.w"], &[]);
     keeps("--float strict", "o = mix(a, vec4(0.0), 1.0 - s);", &["mix(a, vec4(0.0), 1.0 - s)"]);
 }
 
@@ -169,7 +176,7 @@ fn a_power_of_two_moves_into_the_sum_that_it_scales() {
 fn short_ways_replace_long_ones() {
     rewrites("", "identities", "o = a - floor(a);", &["fract(a)"], &["floor"]);
     keeps("", "o = floor((a - floor(a)) * s);", &["a - floor(a)"]);
-    rewrites("", "geometry", "o = vec4(length(s), distance(a.x, t), 0, 0);", &["abs("], &["length", "distance"]);
+    rewrites(FAST, "geometry", "o = vec4(length(s), distance(a.x, t), 0, 0);", &["abs("], &["length", "distance"]);
 }
 
 #[test]
@@ -183,29 +190,14 @@ fn a_reflection_shares_the_dot_product_of_the_light() {
 }
 
 #[test]
-fn at_mediump_only_a_halfway_vector_is_scaled_after_its_dot_product() {
-    let folder = |vector: &str| {
-        let text = format!(
-            "#version 300 es\nprecision mediump float; in vec3 l, v, n; out float o;
-            void main() {{ o = dot(normalize({vector}), normalize(n)); }}"
-        );
-        Folder::with(&[("x.frag", &text)])
-    };
-    let halfway = folder("normalize(l) + normalize(v)");
-    assert_has(&main_of(&halfway, ""), &["inversesqrt(", "normalize(n)"]);
-    assert_has(&halfway.run("verify x.frag").output(), &["same"]);
-    assert_lacks(&main_of(&folder("normalize(l) + v"), ""), &["inversesqrt("]);
-}
-
-#[test]
 fn a_length_is_never_nearer_than_itself() {
     let search = |nearest: &str| {
         format!("float d = {nearest}; o = a; for (int i = 0; i < count; i++) if (distance(a, M[i & 3]) < d) o += b;")
     };
-    let output = main_of(&shader(&search("distance(a, M[n.x & 3])")), "");
+    let output = main_of(&shader(&search("distance(a, M[n.x & 3])")), FAST);
     assert_lacks(&output, &["length", "d * d"]);
-    keeps("", &search("min(distance(a, M[0]), distance(a, M[1]))"), &[") < d ?"]);
-    keeps("", &search("abs(s)"), &["s * s", "dot("]);
+    keeps(FAST, &search("min(distance(a, M[0]), distance(a, M[1]))"), &[") < d ?"]);
+    keeps(FAST, &search("abs(s)"), &["s * s", "dot("]);
 }
 
 #[test]
@@ -213,6 +205,6 @@ fn a_length_still_ties_with_a_constant_root() {
     let body = "vec2 p = vec2(ivec2(gl_FragCoord.xy) & 3);
         o = vec4(length(p) <= sqrt(2.0), sqrt(5.0) > length(p + 1.0),
             length(p - 1.0) >= sqrt(8.0), sqrt(10.0) < length(p - 3.0));";
-    rewrites("", "geometry", body, &["dot("], &["length"]);
-    rewrites("", "geometry", "o = vec4(length(a) <= 0.5);", &["<= 0.25)"], &[]);
+    rewrites(FAST, "geometry", body, &["dot("], &["length"]);
+    rewrites(FAST, "geometry", "o = vec4(length(a) <= 0.5);", &["<= 0.25)"], &[]);
 }

@@ -1,6 +1,6 @@
 //! Branches, choices, and the variables that cross them.
 
-use super::{HEAD, keeps, main_of, rewrites, shader};
+use super::{FAST, HEAD, keeps, main_of, rewrites, shader};
 use crate::support::{Folder, assert_has, assert_lacks};
 
 #[test]
@@ -35,7 +35,7 @@ fn a_global_that_is_set_on_some_paths_is_zero_on_the_others() {
 fn what_one_side_computes_twice_is_merged_once() {
     let sum = "pow(a, vec4(3)) + pow(a, vec4(4))";
     let folder = shader(&format!("if (s > t) o = tan({sum}); else o = atan({sum});"));
-    assert_eq!(main_of(&folder, "").matches("a * a").count(), 1);
+    assert_eq!(main_of(&folder, FAST).matches("a * a").count(), 1);
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn choices_within_choices_nest_only_a_few_branches() {
 fn what_is_invariant_stays_out_of_a_branch() {
     let text = "#version 330\nin vec4 a; uniform float s; invariant gl_Position;
         void main() { vec4 wave = sin(a * s); vec4 costly = wave * cos(wave); gl_Position = s > 1.0 ? costly : a; }";
-    let output = |text: &str| Folder::with(&[("x.vert", text)]).run("x.vert").output();
+    let output = |text: &str| Folder::with(&[("x.vert", text)]).run("--float fast x.vert").output();
     assert_lacks(&output(text), &["if ("]);
     assert_has(&output(&text.replace("invariant gl_Position;", "")), &["if ("]);
 }

@@ -28,7 +28,7 @@ fn the_lanes_of_a_texel_are_widened_together() {
 #[test]
 fn a_lane_index_that_folds_out_of_range_does_no_harm() {
     for access in ["o[max(k, 4)] = s;", "o.x = b[max(k, 4)];", "vec4 v = b; v[abs(-k)] = s; o = v;"] {
-        let folder = shader(&format!("o = a; int k = 5; if (count == -12345) {{ {access} }}"));
+        let folder = shader(&format!("o = a; int k = 5; if (count * count == 5) {{ {access} }}"));
         assert_has(&folder.run("verify x.frag").output(), &["same"]);
     }
 }

@@ -1,15 +1,16 @@
 //! Loops: what leaves them, and the form that they keep.
 
-use super::{HEAD, keeps, main_of, rewrites, shader};
+use super::{FAST, HEAD, keeps, main_of, rewrites, shader};
 use crate::support::{Folder, assert_has, assert_lacks};
 
 #[test]
 fn a_loops_invariant_factor_leaves_its_sum() {
     let body = "vec3 sum = a.xyz; for (int i = 0; i < count; i++) if (b[i & 3] > 0.0) sum += tint * cos(float(i)) * s; o = vec4(sum, 1);";
-    rewrites("", "loop-sums", body, &["float sum = 0.0", "sum + cos(float(i))"], &[]);
+    rewrites(FAST, "loop-sums", body, &["float sum = 0.0"], &[]);
+    keeps("--enable loop-sums", body, &["float sum = 0.0", "sum + cos(float(i))"]);
     // With no trips, the quotient would be 0 / 0.
     keeps(
-        "",
+        "--enable loop-sums",
         "vec4 sum = vec4(0); for (int i = 0; i < count; i++) sum += sin(a * float(i)) / float(count); o = sum;",
         &["o = sum;"],
     );

@@ -5,8 +5,11 @@ mod branches;
 mod lanes;
 mod loops;
 mod matrices;
+mod safe_defaults;
 
 use crate::support::{Folder, assert_has, assert_lacks};
+
+const FAST: &str = "--float fast";
 
 const HEAD: &str = "#version 430
 in vec4 a; in vec4 b; flat in ivec2 n; flat in uvec2 u;

@@ -16,7 +16,10 @@ pub fn is_per_lane(shader: &Shader, instruction: Value) -> bool {
     };
     let converts_narrow_type = || is_narrow(instruction) || instruction.operands().any(is_narrow);
     let splits = |op: Op| op.info().per_lane && !(op == Op::Convert && converts_narrow_type());
-    instruction.ty().is_vector() && (instruction.is_phi() || shader.op(instruction).is_some_and(splits))
+    // Exact arithmetic is spelled alike, whichever of its lanes a shader uses.
+    let is_exact = || shader.callee(instruction).is_some_and(|callee| callee.is_exact);
+    instruction.ty().is_vector()
+        && (instruction.is_phi() || (shader.op(instruction).is_some_and(splits) && !is_exact()))
 }
 
 pub fn demanded(shader: &Shader, instructions: &[Value]) -> Demanded {

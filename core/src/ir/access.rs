@@ -81,6 +81,15 @@ impl Access {
         self.path.iter().scan(self.variable.ty.clone(), step).collect()
     }
 
+    /// Whether a value that is not constant chooses a handle, a block or an output. `nonuniformEXT` may vary.
+    fn has_dynamic_choice(&self, shader: &Shader) -> bool {
+        let is_dynamic = |index: Value| !index.is_constant() && !shader.is_call_of(index, Op::NonUniform);
+        let outer_arrays = std::iter::successors(self.variable.ty.element(), |ty| ty.element()).count();
+        let chooses = |depth: usize, ty: &Type| ty.contains_opaque() || depth < outer_arrays;
+        let types = self.indexed_types();
+        types.iter().zip(&self.path).enumerate().any(|(depth, (ty, &index))| is_dynamic(index) && chooses(depth, ty))
+    }
+
     pub fn precision(&self) -> Option<Precision> {
         let indices = self.path.iter().map(|index| index.as_int().unwrap_or(0) as u32);
         let whole = (self.variable.qualifiers.precision, self.variable.ty.clone());
@@ -124,6 +133,31 @@ impl Shader {
         let memory = Memory::of(&variable, self.header.stage);
         let path = call.operands().skip(callee.inputs().count()).collect();
         Some(Access { call, callee, kind, root, variable, memory, path })
+    }
+
+    /// Whether it has an array that all invocations must index alike.
+    pub fn has_uniform_indices(&self, variable: &Variable) -> bool {
+        match variable.storage {
+            Storage::Out => self.header.stage == Stage::Fragment && variable.ty.element().is_some(),
+            Storage::Uniform | Storage::Buffer if variable.block().is_some() => variable.ty.element().is_some(),
+            Storage::Uniform => variable.ty.contains_opaque() && variable.ty.contains_array(),
+            _ => false,
+        }
+    }
+
+    /// Whether a call picks from such an array by an index that is not constant, or takes a handle that was so picked.
+    pub fn needs_uniform_index(&self, call: Value) -> bool {
+        let picks = |call: Value| {
+            let root = call.called().and(call.operands().next()).filter(|root| root.is_global());
+            let has_array = root.and_then(|root| self.variable(root)).is_some_and(|v| self.has_uniform_indices(&v));
+            has_array && self.access(call).is_some_and(|access| access.has_dynamic_choice(self))
+        };
+        let is_picked_handle = |operand: Value| {
+            let operand = self.without_precision(operand);
+            self.callee(operand).is_some_and(|callee| callee.result.contains_opaque())
+                && self.needs_uniform_index(operand)
+        };
+        picks(call) || call.operands().any(is_picked_handle)
     }
 
     /// Every access to a variable, in no particular order.

@@ -300,7 +300,8 @@ impl Shader {
             return Behaviour {
                 reads: is_impure,
                 writes: is_impure,
-                is_convergent: function.has_attribute(Attribute::Named("convergent")),
+                is_convergent: function.has_attribute(Attribute::Named("convergent"))
+                    || self.needs_uniform_index(instruction),
             };
         }
         let Some(callee) = self.callee(instruction) else {
@@ -317,7 +318,7 @@ impl Shader {
                 _ => (false, true),
             },
         };
-        Behaviour { reads, writes, is_convergent: effects.is_convergent() }
+        Behaviour { reads, writes, is_convergent: effects.is_convergent() || self.needs_uniform_index(instruction) }
     }
 
     pub fn is_marker(&self, instruction: Value) -> bool {

@@ -187,6 +187,9 @@ impl<'s> Boundary<'s> {
             }
         }
         varyings.retain(|varying| !(must_stay(varying, kept) || (is_tangled && varying.output.has_location())));
+        if may_serve_only_feedback(earlier, later) {
+            varyings.clear();
+        }
         Ok(Self { varyings, stray_inputs })
     }
 }
@@ -215,17 +218,38 @@ fn check(output: &End<'_>, input: &End<'_>) -> Result<()> {
     Ok(())
 }
 
+/// Whether `--keep` with this name means the output, or a part of it.
+fn is_named(output: &End<'_>, name: &str) -> bool {
+    let first = name.split(['.', '[']).next().unwrap_or_default();
+    let is_member =
+        || output.variable.block().is_some_and(|block| block.members.iter().any(|member| member.name == first));
+    first == output.name() || first == output.variable.name || (output.variable.name.is_empty() && is_member())
+}
+
 /// Transform feedback captures it, or merely reading it makes a fragment shader run for each sample.
 fn must_stay(Varying { output, input }: &Varying<'_>, kept: &[String]) -> bool {
-    let is_named = |name: &String| {
-        let first = name.split(['.', '[']).next().unwrap_or_default();
-        let is_member =
-            || output.variable.block().is_some_and(|block| block.members.iter().any(|member| member.name == first));
-        first == output.name() || first == output.variable.name || (output.variable.name.is_empty() && is_member())
-    };
-    kept.iter().any(is_named)
+    kept.iter().any(|name| is_named(output, name))
         || output.anywhere(|qualifiers| qualifiers.layout("xfb_offset").is_some())
         || input.as_ref().is_some_and(|input| input.anywhere(|qualifiers| qualifiers.has(Keyword::Sample)))
+}
+
+/// With no position or no colour, the outputs of the last stage before the rasteriser may be all that a program is for.
+fn may_serve_only_feedback(earlier: &Shader, later: &Shader) -> bool {
+    let is_written = |output: &End<'_>| output.root.is_used();
+    let has_position = ends(earlier, Storage::Out).iter().any(|out| is_named(out, "gl_Position") && is_written(out));
+    let has_colour = [Storage::Out, Storage::InOut].iter().any(|&storage| ends(later, storage).iter().any(is_written));
+    later.header.stage == Stage::Fragment && !(has_position && has_colour)
+}
+
+/// A misspelt name would lose the output that it was to keep.
+pub fn check_kept(shaders: &[&Shader], kept: &[String]) -> super::Result<()> {
+    let outputs: Vec<End<'_>> = shaders.iter().flat_map(|shader| ends(shader, Storage::Out)).collect();
+    // A built-in is declared only where it is used, and then stays anyway.
+    let is_unknown = |name: &&String| !name.starts_with("gl_") && !outputs.iter().any(|output| is_named(output, name));
+    match kept.iter().find(is_unknown) {
+        Some(name) => Err((0, error("main", format!("`--keep` names `{name}`, which is no output of this program")))),
+        None => Ok(()),
+    }
 }
 
 /// In OpenGL, uniforms of one name are one uniform.

@@ -8,6 +8,7 @@ mod backward;
 mod forward;
 mod interfaces;
 
+use crate::analysis::fragile::{Need, Needs, OutputNeeds};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Shader;
 use crate::passes::{Optimisation, Pipeline, Settings};
@@ -20,6 +21,7 @@ pub type Result<T> = std::result::Result<T, (usize, Diagnostic)>;
 pub fn run(stages: &[(&Shader, &Target)], settings: &Settings, kept: &[String]) -> Result<()> {
     let shaders: Vec<&Shader> = stages.iter().map(|stage| stage.0).collect();
     interfaces::check_uniforms(&shaders)?;
+    interfaces::check_kept(&shaders, kept)?;
     let boundary = |later: usize| {
         interfaces::Boundary::new(shaders[later - 1], shaders[later], kept).map_err(|error| (later, error))
     };
@@ -37,10 +39,20 @@ pub fn run(stages: &[(&Shader, &Target)], settings: &Settings, kept: &[String]) 
         }
     }
     for (index, boundary) in boundaries.iter().enumerate().rev().filter(|_| is_wanted) {
-        if backward::run(boundary) {
+        let tolerant = tolerant_outputs(boundary, &pipelines[index + 1].needs());
+        let is_freer = !tolerant.is_empty();
+        pipelines[index].set_output_needs(tolerant);
+        if backward::run(boundary) || is_freer {
             pipelines[index].simplify().map_err(in_stage(index))?;
             pipelines[index + 1].simplify().map_err(in_stage(index + 1))?;
         }
     }
     pipelines.iter().enumerate().try_for_each(|(index, pipeline)| pipeline.finish().map_err(in_stage(index)))
+}
+
+/// Interpolation is a sum whose terms may cancel, so an input that is only magnified needs every bit.
+fn tolerant_outputs(boundary: &interfaces::Boundary<'_>, later: &Needs) -> OutputNeeds {
+    let is_tolerant = |input: &interfaces::End<'_>| later.of(input.root) == Need::Tolerant;
+    let tolerant = boundary.varyings.iter().filter(|varying| varying.input.as_ref().is_some_and(is_tolerant));
+    tolerant.map(|varying| (varying.output.variable.visible_name().to_owned(), Need::Tolerant)).collect()
 }

@@ -69,8 +69,12 @@ impl Value {
     }
 
     pub fn remove_attribute(self, attribute: Attribute) {
-        assert!(self.is_function());
-        ffi!(LLVMRemoveEnumAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, attribute.parts().0));
+        if self.is_function() {
+            ffi!(LLVMRemoveEnumAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, attribute.parts().0));
+        } else {
+            assert!(self.called().is_some());
+            ffi!(LLVMRemoveCallSiteEnumAttribute(self.0, LLVMAttributeFunctionIndex, attribute.parts().0));
+        }
     }
 
     /// Whether a function has the attribute.

@@ -1,6 +1,8 @@
 //! Spreads `precise` and `invariant` backwards from their variables, through calls, memory and
 //! control flow, and turns the float arithmetic that they reach into opaque `gla.exact.*` calls.
 //!
+//! A position or a depth counts as `invariant`, since a depth pre-pass relies on it being spelled alike in two shaders.
+//!
 //! Needs: SSA form, and no arithmetic rewritten yet.
 //! Guarantees: wherever `precise` crosses something that a driver would not follow, a `gla.precise`
 //! marks the value again.
@@ -9,7 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Session;
 use crate::analysis::Cfg;
-use crate::interface::{Keyword, Storage};
+use crate::analysis::fragile::is_position;
+use crate::interface::{Keyword, Qualifiers, Storage};
 use crate::ir::{Access, AccessKind, Callee, Memory, Native, Shader};
 use crate::llvm::{Opcode, Value};
 use crate::ops::{Effects, Op};
@@ -23,11 +26,10 @@ pub(super) fn run(s: &Session<'_>) {
         instructions
             .iter()
             .copied()
-            .filter(|&i| is_marker(i) || shader.access(i).is_some_and(|a| stores_to(shader, &a, keyword)))
+            .filter(|&i| is_marker(i) || shader.access(i).is_some_and(|a| stores_to(s, &a, keyword)))
             .collect()
     };
-    let mut spread =
-        Spread { shader, graphs: FxHashMap::default(), reached: FxHashSet::default(), crossings: Vec::new() };
+    let mut spread = Spread::new(shader);
     spread.from(roots(Keyword::Precise));
     let mut crossings = std::mem::take(&mut spread.crossings);
     let computed = computed_from_floats(shader, &spread.reached);
@@ -65,17 +67,22 @@ fn computed_from_floats(shader: &Shader, reached: &FxHashSet<Value>) -> FxHashSe
     found
 }
 
-fn stores_to(shader: &Shader, access: &Access, keyword: Keyword) -> bool {
+fn stores_to(s: &Session<'_>, access: &Access, keyword: Keyword) -> bool {
     let variable = &access.variable;
-    let by_pragma = keyword == Keyword::Invariant && shader.header.invariant_all && variable.storage == Storage::Out;
+    let is_implied = |name: &str| {
+        let is_pinned = s.shader.header.invariant_all || (is_position(name) && s.settings.pins_positions());
+        keyword == Keyword::Invariant && variable.storage == Storage::Out && is_pinned
+    };
+    let has_it = |name: &str, qualifiers: &Qualifiers| qualifiers.has(keyword) || is_implied(name);
     let member_has_it = |(ty, index): (&Type, &Value)| match (ty, index.as_int()) {
-        (Type::Struct(fields), Some(index)) => fields.members[index as usize].qualifiers.has(keyword),
+        (Type::Struct(fields), Some(index)) => {
+            let member = &fields.members[index as usize];
+            has_it(&member.name, &member.qualifiers)
+        }
         _ => false,
     };
-    let is_store = matches!(access.kind, AccessKind::Store { .. });
-    is_store
-        && (by_pragma
-            || variable.qualifiers.has(keyword)
+    matches!(access.kind, AccessKind::Store { .. })
+        && (has_it(&variable.name, &variable.qualifiers)
             || access.indexed_types().iter().zip(&access.path).any(member_has_it))
 }
 
@@ -92,26 +99,31 @@ fn arithmetic(shader: &Shader, instruction: Value) -> Option<(Callee, Vec<Value>
     Some((Callee::new(op, ty.clone(), vec![ty; operands.len()]), operands))
 }
 
-fn with_calls_that_run_it(instruction: Value) -> Vec<Value> {
-    let (mut found, mut functions, mut next) = (vec![instruction], FxHashSet::default(), 0);
-    while let Some(function) = found.get(next).map(|found| found.block().function()) {
-        if functions.insert(function) {
-            found.extend(function.users());
-        }
-        next += 1;
-    }
-    found
-}
-
 struct Spread<'s> {
     shader: &'s Shader,
-    graphs: FxHashMap<Value, Cfg>,
+    graphs: FxHashMap<Value, Graph>,
+    /// The function of each argument, and its place there.
+    owners: FxHashMap<Value, (Value, u32)>,
+    /// Those whose calls have been followed.
+    called: FxHashSet<Value>,
     reached: FxHashSet<Value>,
     /// Operands that were reached other than along a plain use.
     crossings: Vec<(Value, u32)>,
 }
 
-impl Spread<'_> {
+impl<'s> Spread<'s> {
+    fn new(shader: &'s Shader) -> Self {
+        let arguments = |function: Value| function.arguments().into_iter().zip((0..).map(move |at| (function, at)));
+        Self {
+            shader,
+            graphs: FxHashMap::default(),
+            owners: shader.functions().into_iter().flat_map(arguments).collect(),
+            called: FxHashSet::default(),
+            reached: FxHashSet::default(),
+            crossings: Vec::new(),
+        }
+    }
+
     fn from(&mut self, mut pending: Vec<Value>) {
         let shader = self.shader;
         while let Some(value) = pending.pop() {
@@ -124,10 +136,7 @@ impl Spread<'_> {
                 crossed.extend(stores.map(|store| (store.call, 1)));
                 pending.extend(crossed.iter().map(|&(store, _)| store));
             } else if !value.is_instruction() {
-                let place_in =
-                    |function: Value| Some((function, function.arguments().iter().position(|&a| a == value)? as u32));
-                let (function, index) =
-                    shader.functions().into_iter().find_map(place_in).expect("an argument has a function");
+                let (function, index) = self.owners[&value];
                 crossed.extend(function.users().map(|call| (call, index)));
             } else if let Some(function) = shader.called_function(value) {
                 let returns = function.blocks().map(|block| block.terminator()).filter(|end| end.is(Opcode::LLVMRet));
@@ -138,7 +147,7 @@ impl Spread<'_> {
                     access.as_ref().is_none_or(|a| a.kind == AccessKind::Load && a.memory != Memory::Constant);
                 pending.extend(value.operands().skip(usize::from(!follows_variable)));
                 let decided = match shader.op(value) {
-                    Some(Op::Store) => with_calls_that_run_it(value),
+                    Some(Op::Store) => self.with_calls_that_run_it(value),
                     _ => value.is_phi().then_some(value).into_iter().collect(),
                 };
                 let branches = decided.into_iter().flat_map(|instruction| self.deciding_branches(instruction));
@@ -149,22 +158,70 @@ impl Spread<'_> {
         }
     }
 
+    /// Calls that were given before are left out.
+    fn with_calls_that_run_it(&mut self, instruction: Value) -> Vec<Value> {
+        let (mut found, mut next) = (vec![instruction], 0);
+        while let Some(function) = found.get(next).map(|found| found.block().function()) {
+            if self.called.insert(function) {
+                found.extend(function.users());
+            }
+            next += 1;
+        }
+        found
+    }
+
     /// The branches that may decide which value a phi takes, or whether a store or a call runs.
     fn deciding_branches(&mut self, instruction: Value) -> Vec<Value> {
         let function = instruction.block().function();
-        let cfg = self.graphs.entry(function).or_insert_with(|| Cfg::new(function));
-        let Some(node) = cfg.node(instruction.block()) else { return Vec::new() };
-        let mut returns = cfg.nodes().filter(|&end| cfg.blocks[end].terminator().is(Opcode::LLVMRet));
-        if !instruction.is_phi() && cfg.loop_of[node].is_none() && returns.all(|end| cfg.dominates(node, end)) {
-            return Vec::new();
-        }
-        let top = if instruction.is_phi() { cfg.dominator[node] } else { 0 };
-        let (mut region, mut pending) = (std::collections::BTreeSet::new(), cfg.predecessors[node].clone());
-        while let Some(from) = pending.pop() {
-            if region.insert(from) && from != top {
-                pending.extend(&cfg.predecessors[from]);
-            }
-        }
-        region.into_iter().map(|from| cfg.blocks[from].terminator()).filter(|end| end.operand_count() == 1).collect()
+        let graph = self.graphs.entry(function).or_insert_with(|| Graph::new(function));
+        let Some(node) = graph.cfg.node(instruction.block()) else { return Vec::new() };
+        let region = if instruction.is_phi() { graph.ways_to_join(node) } else { graph.ways_from_entry(node) };
+        region
+            .into_iter()
+            .map(|from| graph.cfg.blocks[from].terminator())
+            .filter(|end| end.operand_count() == 1)
+            .collect()
     }
+}
+
+/// It leaves out the blocks that it has given before, so that many stores and phis cost one walk.
+struct Graph {
+    cfg: Cfg,
+    returns: Vec<usize>,
+    joins: FxHashSet<usize>,
+    upstream: FxHashSet<usize>,
+}
+
+impl Graph {
+    fn new(function: Value) -> Self {
+        let cfg = Cfg::new(function);
+        let returns = cfg.nodes().filter(|&end| cfg.blocks[end].terminator().is(Opcode::LLVMRet)).collect();
+        Self { cfg, returns, joins: FxHashSet::default(), upstream: FxHashSet::default() }
+    }
+
+    fn ways_to_join(&mut self, join: usize) -> Vec<usize> {
+        match self.joins.insert(join) {
+            true => walk_back(&self.cfg, join, self.cfg.dominator[join], &mut FxHashSet::default()),
+            false => Vec::new(),
+        }
+    }
+
+    fn ways_from_entry(&mut self, node: usize) -> Vec<usize> {
+        let cfg = &self.cfg;
+        let runs_once = cfg.loop_of[node].is_none() && self.returns.iter().all(|&end| cfg.dominates(node, end));
+        if runs_once { Vec::new() } else { walk_back(cfg, node, 0, &mut self.upstream) }
+    }
+}
+
+/// The blocks on the ways from `top` to `node` that are not yet in `seen`, in order.
+fn walk_back(cfg: &Cfg, node: usize, top: usize, seen: &mut FxHashSet<usize>) -> Vec<usize> {
+    let (mut region, mut pending) = (Vec::new(), cfg.predecessors[node].clone());
+    while let Some(from) = pending.pop() {
+        if seen.insert(from) {
+            region.push(from);
+            pending.extend(cfg.predecessors[from].iter().filter(|_| from != top));
+        }
+    }
+    region.sort_unstable();
+    region
 }

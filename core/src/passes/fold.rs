@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::leeway::Leeway;
 use super::{FloatMode, Session};
 use crate::analysis::{Cfg, precision};
 use crate::constant::{Constant, Literal};
@@ -11,7 +12,7 @@ use crate::ops::Op;
 use crate::types::Type;
 
 pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
-    let mut changed = false;
+    let (leeway, mut changed) = (Leeway::new(s, function), false);
     for instruction in Cfg::new(function).instructions() {
         let is_call = instruction.called().is_some();
         // Left to LLVM, a chain of its instructions and our calls would fold by one link in each round.
@@ -36,7 +37,7 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
         } else if let Some(access) = s.shader.access(instruction) {
             changed |= widen_to_vector(s, &access);
         } else {
-            changed |= s.rewrite([instruction], |instruction| fold(s, instruction));
+            changed |= s.rewrite([instruction], |instruction| fold(s, &leeway, instruction));
         }
     }
     changed
@@ -90,7 +91,7 @@ fn widen_to_vector(s: &Session<'_>, access: &Access) -> bool {
     true
 }
 
-fn fold(s: &Session<'_>, instruction: Value) -> Option<Value> {
+fn fold(s: &Session<'_>, leeway: &Leeway<'_>, instruction: Value) -> Option<Value> {
     let Some(callee) = s.shader.callee(instruction) else {
         return load_only_the_part(s, instruction).or_else(|| move_at_outwards(s, instruction));
     };
@@ -104,7 +105,7 @@ fn fold(s: &Session<'_>, instruction: Value) -> Option<Value> {
             let whole = whole.filter(|whole| whole.kind == AccessKind::Load && whole.memory == Memory::Constant)?;
             Some(s.b.load_part(&whole, &[operand(1).value]))
         }
-        _ => evaluate(s, instruction, &callee).or_else(|| integer_identity(s, instruction, &callee)),
+        _ => evaluate(s, leeway, instruction, &callee).or_else(|| integer_identity(s, instruction, &callee)),
     }
 }
 
@@ -122,13 +123,21 @@ fn choose_from_table(s: &Session<'_>, table: &Typed, index: Value) -> Option<Val
     })
 }
 
-fn evaluate(s: &Session<'_>, call: Value, callee: &Callee) -> Option<Value> {
+fn evaluate(s: &Session<'_>, leeway: &Leeway<'_>, call: Value, callee: &Callee) -> Option<Value> {
     let info = callee.op.info();
     let has_one_answer = info.is_exact || callee.result.is_integer();
     let fold = info.fold.filter(|_| has_one_answer || !(callee.is_exact || s.settings.float == FloatMode::Strict))?;
     let operands: Vec<Constant> =
         call.operands().zip(callee.inputs()).map(|(value, ty)| s.shader.constant(value, ty)).collect::<Option<_>>()?;
-    Some(s.shader.llvm_constant(&fold.apply(&callee.returned_type(), &operands)?))
+    let result = fold.apply(&callee.returned_type(), &operands)?;
+    // A driver folds the rest in its own way, as it did in the source.
+    let is_certain = has_one_answer || operands.iter().chain([&result]).all(has_few_digits);
+    (is_certain || leeway.is_fast() || leeway.may_round(call)).then(|| s.shader.llvm_constant(&result))
+}
+
+/// Arithmetic from such numbers to such a number has had nothing to round, as in `sqrt(4.0)`.
+fn has_few_digits(constant: &Constant) -> bool {
+    constant.floats().into_iter().all(|lane| half::f16::from_f64(lane).to_f64() == lane)
 }
 
 /// For the integer arithmetic that is hidden from LLVM.

@@ -18,6 +18,7 @@ mod inline;
 mod integers;
 mod joins;
 mod lane_chains;
+mod leeway;
 mod legalise;
 mod markers;
 mod merge;
@@ -33,12 +34,14 @@ mod sink;
 mod slots;
 mod spelling;
 mod tails;
+mod uniformity;
 mod unroll;
 mod vectors;
 mod wishes;
 
 pub use settings::{FloatMode, Level, Optimisation, Settings};
 
+use crate::analysis::fragile::{Needs, OutputNeeds};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{Builder, Shader, verify};
 use crate::llvm::{Pass, Value};
@@ -53,6 +56,7 @@ struct Session<'s> {
     b: Builder<'s>,
     target: &'s Target,
     settings: &'s Settings,
+    needs: leeway::SharedNeeds,
 }
 
 /// Returns whether it changed the function.
@@ -71,7 +75,17 @@ pub(crate) struct Pipeline<'s>(Session<'s>);
 
 impl<'s> Pipeline<'s> {
     pub fn new(shader: &'s Shader, target: &'s Target, settings: &'s Settings) -> Self {
-        Self(Session { shader, b: Builder::new(shader), target, settings })
+        Self(Session { shader, b: Builder::new(shader), target, settings, needs: Default::default() })
+    }
+
+    /// What this stage needs of its values, its inputs among them.
+    pub fn needs(&self) -> Needs {
+        Needs::find(self.0.shader, &self.0.needs.outputs.borrow())
+    }
+
+    /// Without this, any output may be fragile.
+    pub fn set_output_needs(&self, outputs: OutputNeeds) {
+        self.0.needs.outputs.replace(outputs);
     }
 
     pub fn prepare(&self) -> Result<()> {
@@ -81,6 +95,8 @@ impl<'s> Pipeline<'s> {
         s.each("slots", slots::run)?;
         // Nothing may rewrite arithmetic before `exact` and `integers` have hidden theirs.
         calls::share(s)?;
+        // A local is unset again at each call, which an inlined body no longer shows.
+        s.each("promote", promote::run_on_locals)?;
         inline::run(s);
         s.each("unreachable", |_, function| function.remove_unreachable_blocks())?;
         s.each("promote", promote::run)?;
@@ -130,7 +146,11 @@ fn simplify(s: &Session<'_>) -> Result<()> {
     s.each("pins", pins::run)?;
     for _ in 0..MAX_ROUNDS {
         llvm.retain(|&pass| pass != InstCombine || !has_crowded_join(s.shader));
-        joins::run_guarded(s, &llvm);
+        if uniformity::may_matter(s.shader) {
+            s.each("uniformity", uniformity::mark)?;
+        }
+        let numbers_values = !uniformity::matters(s);
+        joins::run_guarded(s, &Vec::from_iter(llvm.iter().copied().filter(|&pass| pass != Gvn || numbers_values)));
         let mut changed = s.each("fold", fold::run)?;
         changed |= s.each("pins", pins::run)?;
         changed |= s.each("integers", integers::reveal)?;
@@ -196,6 +216,7 @@ impl Session<'_> {
     }
 
     fn each(&self, name: &str, pass: FunctionPass) -> Result<bool> {
+        self.needs.forget();
         let changed =
             self.shader.functions().into_iter().fold(false, |changed, function| pass(self, function) | changed);
         if changed {

@@ -4,11 +4,14 @@
 //! Also drops variables that are never read, and replaces those that only ever hold one constant
 //! or one uniform.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashMap;
 
 use super::{Session, slots};
+use crate::analysis::Cfg;
 use crate::interface::Storage;
-use crate::ir::{Access, AccessKind, Builder, Memory, Typed, verify};
+use crate::ir::{Access, AccessKind, Builder, Memory, Shader, Typed, verify};
 use crate::llvm::{Opcode, Value};
 use crate::target::feature;
 use crate::types::{Precision, Type};
@@ -17,14 +20,26 @@ use crate::types::{Precision, Type};
 const MAX_COPIED_SCALARS: u64 = 256;
 
 pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
-    let shader = s.shader;
-    let entry = function.entry().expect("it has a body");
-    let mut roots: Vec<Value> = entry.instructions().filter(|i| i.is(Opcode::LLVMAlloca)).collect();
-    if function == shader.main {
-        roots.extend(
-            shader.globals().into_iter().filter(|(_, v)| v.storage == Storage::Private).map(|(global, _)| global),
-        );
+    let mut roots = locals(function);
+    if function == s.shader.main {
+        let globals = s.shader.globals().into_iter().filter(|(_, variable)| variable.storage == Storage::Private);
+        roots.extend(globals.map(|(global, _)| global));
     }
+    promote(s, function, roots)
+}
+
+/// For a function that may be inlined.
+pub(super) fn run_on_locals(s: &Session<'_>, function: Value) -> bool {
+    function != s.shader.main && promote(s, function, locals(function))
+}
+
+fn locals(function: Value) -> Vec<Value> {
+    function.entry().expect("it has a body").instructions().filter(|i| i.is(Opcode::LLVMAlloca)).collect()
+}
+
+fn promote(s: &Session<'_>, function: Value, roots: Vec<Value>) -> bool {
+    let (shader, order) = (s.shader, LazyCell::new(|| Order::new(s.shader, function)));
+    let is_set_first = |store: &Access, loads: &[&Access]| order.is_set_first(store, loads);
     let mut changed = false;
     for root in roots.into_iter().filter(|&root| shader.variable(root).is_some()) {
         let accesses = shader.accesses(root);
@@ -32,9 +47,9 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
             continue;
         }
         if drop_unread(&accesses)
-            || replace_unchanging(s, &accesses)
+            || replace_unchanging(s, &accesses, &is_set_first)
             || split(s, function, &accesses)
-            || replace_table(s, &accesses)
+            || replace_table(s, &accesses, &is_set_first)
         {
             changed |= !accesses.is_empty();
             if root.is_instruction() {
@@ -54,13 +69,39 @@ fn drop_unread(accesses: &[Access]) -> bool {
     is_unread
 }
 
-/// WebGL starts every global as zero, and shaders that set one on some paths only rely on it.
-fn may_be_read_as_zero(s: &Session<'_>, store: &Access) -> bool {
-    store.variable.storage == Storage::Private && Some(store.call.block()) != s.shader.main.entry()
+/// Which accesses of one function come before which. Promotion adds none to the variables that it has yet to see.
+struct Order {
+    function: Value,
+    cfg: Cfg,
+    positions: FxHashMap<Value, usize>,
+    first_call: usize,
 }
 
-/// A read that comes before the one store may give anything, so it may give that value too.
-fn replace_unchanging(s: &Session<'_>, accesses: &[Access]) -> bool {
+/// Whether no load can see what the variable held before the store. WebGL starts each as zero, and shaders rely on it.
+type IsSetFirst<'a> = &'a dyn Fn(&Access, &[&Access]) -> bool;
+
+impl Order {
+    fn new(shader: &Shader, function: Value) -> Self {
+        let instructions = function.instructions();
+        let first_call = instructions.iter().position(|&i| shader.called_function(i).is_some()).unwrap_or(usize::MAX);
+        Self { function, cfg: Cfg::new(function), positions: instructions.into_iter().zip(0..).collect(), first_call }
+    }
+
+    fn is_set_first(&self, store: &Access, loads: &[&Access]) -> bool {
+        let place = |call: Value| {
+            let block = Some(call.block()).filter(|block| block.function() == self.function)?;
+            Some((self.cfg.node(block)?, *self.positions.get(&call)?))
+        };
+        let Some((node, position)) = place(store.call) else { return false };
+        loads.iter().all(|load| match place(load.call) {
+            Some(later) if later.0 == node => position < later.1,
+            Some(later) => self.cfg.dominates(node, later.0),
+            None => node == 0 && position < self.first_call,
+        })
+    }
+}
+
+fn replace_unchanging(s: &Session<'_>, accesses: &[Access], is_set_first: IsSetFirst<'_>) -> bool {
     let (loads, stores): (Vec<_>, Vec<_>) = accesses.iter().partition(|access| access.kind == AccessKind::Load);
     let [store @ Access { kind: AccessKind::Store { value, mask: 0 }, path, variable, .. }] = stores[..] else {
         return false;
@@ -68,7 +109,7 @@ fn replace_unchanging(s: &Session<'_>, accesses: &[Access]) -> bool {
     let uniform = s.shader.access(s.shader.without_precision(*value));
     let uniform =
         uniform.filter(|a| a.kind == AccessKind::Load && a.memory == Memory::Constant && a.constant_path().is_some());
-    if may_be_read_as_zero(s, store) || !path.is_empty() || !(value.is_constant() || uniform.is_some()) {
+    if !path.is_empty() || !(value.is_constant() || uniform.is_some()) || !is_set_first(store, &loads) {
         return false;
     }
     // Each is read afresh, since one load may be an index of another.
@@ -90,7 +131,7 @@ fn replace_unchanging(s: &Session<'_>, accesses: &[Access]) -> bool {
 }
 
 /// An array whose elements are each given one constant is a table.
-fn replace_table(s: &Session<'_>, accesses: &[Access]) -> bool {
+fn replace_table(s: &Session<'_>, accesses: &[Access], is_set_first: IsSetFirst<'_>) -> bool {
     let (loads, stores): (Vec<_>, Vec<_>) = accesses.iter().partition(|access| access.kind == AccessKind::Load);
     let ty = &accesses[0].variable.ty;
     let is_list = matches!(ty, Type::Array(..))
@@ -99,7 +140,6 @@ fn replace_table(s: &Session<'_>, accesses: &[Access]) -> bool {
     let mut elements = vec![None; if is_list { stores.len() } else { return false }];
     for store in &stores {
         match (store.kind, store.constant_path().as_deref()) {
-            _ if may_be_read_as_zero(s, store) => return false,
             (AccessKind::Store { value, mask: 0 }, Some(&[index]))
                 if value.is_constant() && (index as usize) < elements.len() =>
             {
@@ -109,6 +149,9 @@ fn replace_table(s: &Session<'_>, accesses: &[Access]) -> bool {
         }
     }
     let Some(elements) = elements.into_iter().collect::<Option<Vec<Value>>>() else { return false };
+    if !stores.iter().all(|store| is_set_first(store, &loads)) {
+        return false;
+    }
     let table = Typed::new(s.shader.llvm_type(ty).aggregate(&elements), ty.clone());
     for load in loads.into_iter().filter_map(|load| s.shader.access(load.call)) {
         s.b.move_before(load.call);

@@ -6,10 +6,11 @@ use std::cell::{Cell, OnceCell, RefCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{FloatMode, Session};
+use super::leeway::Leeway;
+use super::{Optimisation, Session};
 use crate::analysis::precision::Precisions;
 use crate::analysis::ranges::Ranges;
-use crate::analysis::{Cfg, Invariance, Term, fragile};
+use crate::analysis::{Cfg, Invariance, Term};
 use crate::constant::{Constant, Literal};
 use crate::ir::{Builder, Typed, trace_lane};
 use crate::llvm::{Opcode, Value};
@@ -22,11 +23,11 @@ pub(super) struct Rewriter<'s> {
     pub cfg: Cfg,
     /// As they were at the start, each after its operands.
     pub instructions: Vec<Value>,
+    pub leeway: Leeway<'s>,
     precisions: Precisions,
     /// That of the instruction at hand.
     precision: Cell<Precision>,
     ranges: OnceCell<Ranges<'s>>,
-    fragile: OnceCell<FxHashSet<Value>>,
     invariance: OnceCell<Invariance>,
     positions: OnceCell<FxHashMap<Value, usize>>,
     buried: RefCell<FxHashSet<Value>>,
@@ -43,7 +44,7 @@ impl<'s> Rewriter<'s> {
             precision: Cell::new(Precision::High),
             cfg,
             ranges: OnceCell::new(),
-            fragile: OnceCell::new(),
+            leeway: Leeway::new(s, function),
             invariance: OnceCell::new(),
             positions: OnceCell::new(),
             buried: RefCell::default(),
@@ -109,16 +110,13 @@ impl<'s> Rewriter<'s> {
         self.precision() == Precision::High && ty.scalar() != Some(Scalar::Half)
     }
 
-    pub fn may_regroup(&self, ty: &Type) -> bool {
-        self.s.settings.float >= if self.is_wide(ty) { FloatMode::Relaxed } else { FloatMode::Fast }
+    /// Below highp a new order of evaluation soon overflows, so naming the rewrite is not enough there.
+    pub fn may_regroup(&self, value: &Typed, name: Optimisation) -> bool {
+        self.leeway.may_regroup(value.value, name) && (self.is_wide(&value.ty) || self.leeway.is_fast())
     }
 
     pub fn ranges(&self) -> &Ranges<'s> {
         self.ranges.get_or_init(|| Ranges::new(self.s.shader, &self.cfg))
-    }
-
-    pub fn is_fragile(&self, value: Value) -> bool {
-        self.fragile.get_or_init(|| fragile::find(self.s.shader, &self.instructions)).contains(&value)
     }
 
     /// False for an instruction that is new.

@@ -50,6 +50,11 @@ pub enum Optimisation {
 }
 
 impl Optimisation {
+    /// All its rewrites can change the picture, so it is off unless the user asks for it.
+    fn is_opt_in(self) -> bool {
+        matches!(self, Self::MatrixChains | Self::LoopSums)
+    }
+
     pub fn names() -> impl Iterator<Item = &'static str> {
         Self::iter().map(Into::into)
     }
@@ -89,6 +94,18 @@ impl Settings {
             ),
             Level::Speed => true,
         };
-        self.overrides.iter().rfind(|(named, _)| *named == optimisation).map_or(by_level, |&(_, wanted)| wanted)
+        let by_default = by_level && (!optimisation.is_opt_in() || self.float == FloatMode::Fast);
+        self.overrides.iter().rfind(|(named, _)| *named == optimisation).map_or(by_default, |&(_, wanted)| wanted)
+    }
+
+    /// Whether those rewrites of one name may run that treat floats as real numbers.
+    pub(super) fn allows_unsafe(&self, optimisation: Optimisation) -> bool {
+        let least = if optimisation.is_opt_in() { FloatMode::Relaxed } else { FloatMode::Fast };
+        self.float >= least && self.wants(optimisation)
+    }
+
+    /// Whether each position is computed as it is written, as if it were `invariant`.
+    pub(super) fn pins_positions(&self) -> bool {
+        self.level != Level::None && self.float != FloatMode::Fast && !self.allows_unsafe(Optimisation::MatrixChains)
     }
 }

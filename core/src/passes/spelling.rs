@@ -7,8 +7,8 @@
 //! data[i * 4u | 1u]                      data[i * 4u + 1u]       the offset joins the address
 //! ```
 
+use super::Session;
 use super::rewriter::Rewriter;
-use super::{FloatMode, Session};
 use crate::analysis::Term;
 use crate::ir::{AccessKind, Memory, Typed, trace_lane};
 use crate::llvm::{Opcode, Value};
@@ -83,7 +83,7 @@ fn product_after_join(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
         let is_own = || std::iter::successors(Some(phi.value), next).take(4).any(|user| user == term.value);
         (phi.value.is_phi() && phi.value.operand_count() == 2 && is_own()).then_some(phi)
     };
-    let is_sum = term.op == Op::Add && term.ty.is_float() && r.s.settings.float > FloatMode::Strict;
+    let is_sum = term.op == Op::Add && term.ty.is_float();
     let (phi, other) =
         is_sum.then(|| term.either_way().into_iter().find_map(|(x, other)| Some((as_join(x)?, other))))??;
     let zero = (0..2).find(|&way| r.number(&phi.with(phi.value.operand(way))) == Some(0.0))?;
@@ -91,6 +91,9 @@ fn product_after_join(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     let factor = Some(&product.operands[1])
         .filter(|factor| r.constant(factor).is_some_and(|lanes| lanes.floats().iter().all(|lane| lane.is_finite())))?;
     if r.term(other.value).is_some_and(|other| other.op == Op::Multiply) || !r.is_in_same_loop(phi.value, term.value) {
+        return None;
+    }
+    if !r.leeway.may_round(term.value) {
         return None;
     }
     r.replace(product.value, product.operands[0].value);

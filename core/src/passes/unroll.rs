@@ -2,17 +2,17 @@
 //!
 //! LLVM cannot count trips through `gla.*` calls, so a chosen loop gets a plain counter of its own.
 
-use std::cell::LazyCell;
-
 use rustc_hash::FxHashSet;
 
+use super::leeway::Leeway;
 use super::{Session, hoist, markers};
+use crate::analysis::fragile::Need;
 use crate::analysis::trips::{self, Bound};
-use crate::analysis::{Cfg, Loop, cost, fragile};
+use crate::analysis::{Cfg, Loop, cost};
 use crate::interface::Storage;
 use crate::ir::Shader;
 use crate::llvm::{IntPredicate, Opcode, Value};
-use crate::ops::Op;
+use crate::ops::{Effects, Op};
 
 const MAX_TRIPS: u32 = 64;
 /// How large the copies of a body may be in all.
@@ -22,15 +22,18 @@ const BUDGET_FOR_ARRAYS: u32 = 160;
 
 pub(super) fn choose(s: &Session<'_>, function: Value) -> bool {
     let cfg = Cfg::new(function);
-    let instructions = cfg.instructions();
-    let fragile = LazyCell::new(|| fragile::find(s.shader, &instructions));
-    let mut chose = false;
-    for (index, of) in cfg.loops.iter().enumerate() {
+    let leeway = Leeway::new(s, function);
+    let bound_of = |(index, of): (usize, &Loop)| {
         let is_innermost = of.nodes.iter().all(|&node| cfg.loop_of[node] == Some(index));
         let bound = is_innermost.then(|| trips::bound(s.shader, &cfg, of, MAX_TRIPS)).flatten();
-        let bound = bound
+        bound
             .filter(|bound| pays(s.shader, &cfg, of, bound))
-            .filter(|bound| bound.trips <= 1 || !folds_hash(s.shader, &cfg, of, |wave| fragile.contains(&wave)));
+            .filter(|bound| bound.trips <= 1 || !would_change_bits(s.shader, &cfg, of, &leeway))
+    };
+    // All are chosen before any is changed, since a change frees instructions that the analyses know.
+    let bounds: Vec<Option<Bound>> = cfg.loops.iter().enumerate().map(bound_of).collect();
+    let mut chose = false;
+    for (of, bound) in cfg.loops.iter().zip(bounds) {
         if let Some(bound) = &bound {
             markers::remove(s.shader, &cfg, of);
             count_plainly(s, &cfg, of, bound);
@@ -71,16 +74,20 @@ fn pays(shader: &Shader, cfg: &Cfg, of: &Loop, bound: &Bound) -> bool {
         || size * bound.trips <= if body.iter().any(indexes_private_array) { BUDGET_FOR_ARRAYS } else { BUDGET }
 }
 
-/// `fract(sin(float(i)) * 43758.5)` shows every bit of the device's own sine, and ours would give another pattern.
-/// The folder cannot leave it alone instead, since a driver folds the sine of a constant too.
-fn folds_hash(shader: &Shader, cfg: &Cfg, of: &Loop, is_fragile: impl Fn(Value) -> bool) -> bool {
+/// `fract(sin(float(i)) * 43758.5)` shows every bit of the device's own sine. Once the counter is a constant, a
+/// compiler folds such a function in another way. And whether exact arithmetic is unrolled must not depend on what
+/// else the loop does, since that differs between two shaders that are to agree.
+fn would_change_bits(shader: &Shader, cfg: &Cfg, of: &Loop, leeway: &Leeway<'_>) -> bool {
     let (mut known, entry) = (FxHashSet::default(), cfg.entry_of(of));
+    let least = if leeway.is_fast() { Need::Stepped } else { Need::Fragile };
+    let is_approximate = |op: Op| op.info().effects == Effects::Pure && op.info().fold.is_some() && !op.info().is_exact;
     cfg.instructions_in(of).into_iter().any(|i| {
         let folds = match i.is_phi() && i.block() == cfg.blocks[of.header] {
             true => entry.and_then(|entry| i.incoming_from(entry)).is_some_and(Value::is_constant),
             false => shader.access(i).is_none() && i.operands().all(|x| x.is_constant() || known.contains(&x)),
         };
-        folds && known.insert(i) && matches!(shader.op(i), Some(Op::Sin | Op::Cos)) && is_fragile(i)
+        let is_refolded = folds && known.insert(i) && i.ty().is_float() && shader.op(i).is_some_and(is_approximate);
+        (is_refolded && leeway.need(i) >= least) || shader.callee(i).is_some_and(|callee| callee.is_exact)
     })
 }
 

@@ -175,6 +175,8 @@ pub struct Target {
     /// `None` where the output is in the shader's own language.
     named: Option<NamedTarget>,
     source_is_vulkan: bool,
+    /// With no `#version` line, a desktop driver reads the same text as GLSL 1.10.
+    is_unversioned: bool,
     /// Those of the source that stay on.
     carried: Vec<Extension>,
     /// Those that may be turned on where the output needs them.
@@ -198,6 +200,7 @@ impl Target {
             version: header.version,
             api: if header.is_vulkan { Api::Vulkan } else { Api::OpenGl },
             named: None,
+            is_unversioned: !header.states_version,
             source_is_vulkan: header.is_vulkan,
             carried: header.extensions.clone(),
             offered,
@@ -218,6 +221,7 @@ impl Target {
             version: named.version,
             api: named.api,
             named: Some(named),
+            is_unversioned: false,
             source_is_vulkan: header.is_vulkan,
             carried,
             offered: named.offered_extensions(),
@@ -272,7 +276,8 @@ impl Target {
     }
 
     pub fn has(&self, since: Since) -> bool {
-        self.version.has(since) || self.extension_for(since).is_some()
+        let is_portable = !self.is_unversioned || Version { number: 110, profile: Profile::Core }.has(since);
+        (self.version.has(since) && is_portable) || self.extension_for(since).is_some()
     }
 
     /// Whether a pass may introduce `op`.

@@ -29,7 +29,7 @@ fn operations_are_counted_by_kind_and_precision() {
             },
         })
     };
-    assert_eq!(found, json!({"version": 1, "stage": "frag", "before": side(2, 3, 2, 20), "after": side(1, 2, 1, 16)}));
+    assert_eq!(found, json!({"version": 1, "stage": "frag", "before": side(2, 3, 2, 20), "after": side(2, 2, 1, 18)}));
 }
 
 #[test]

@@ -9,7 +9,7 @@ use lunargoo_precision::{Compiled, Tree, files};
 
 pub const LEVELS: [Level; 2] = [Level::None, Level::Speed];
 
-/// Uniforms named for their precision, in an ES 3.20 vertex shader.
+/// Uniforms named for their precision, in ES 3.20.
 const PRELUDE: &str = "#version 320 es
 uniform lowp float l; uniform mediump float m, n; uniform highp float h, g; uniform bool b;
 uniform mediump int mi; uniform highp int hi; uniform highp vec4 v; uniform highp mat4 A, B;
@@ -23,10 +23,11 @@ pub fn compile(source: &Tree, level: Level, float: FloatMode) -> Compiled {
     Compiled::new(source, &Settings { level, float, ..Settings::default() }).unwrap()
 }
 
-/// What is printed for `main` when it is given `body`, on one line. The output `o` is highp.
+/// What is printed for `main` when it is given `body`, on one line. The output `o` is a highp colour.
 pub fn translate_body(body: &str, float: FloatMode) -> String {
-    let text =
-        compile(&vertex(&format!("out float o; out vec4 p; void main() {{ {body} }}")), Level::Speed, float).text();
+    let outputs = "precision highp float; layout(location = 0) out float o; layout(location = 1) out vec4 p;";
+    let source = Tree::parse(&format!("{PRELUDE}{outputs} void main() {{ {body} }}"), Stage::Fragment).unwrap();
+    let text = compile(&source, Level::Speed, float).text();
     let body = text.split_once("void main() {").unwrap().1.trim_end().trim_end_matches('}');
     body.split_whitespace().collect::<Vec<_>>().join(" ")
 }

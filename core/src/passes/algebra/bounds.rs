@@ -1,8 +1,9 @@
 //! Operations whose answer the range of their operands decides.
 //!
-//! A shader may use `max` to get rid of a NaN that it makes itself, as in `max(sqrt(x), 0.0)`. That stays.
+//! A shader may use `max` to get rid of a NaN, as in `max(x * x, 0.0)`. That stays. Under `fast` it stays only for
+//! a NaN that the shader makes itself, as in `max(sqrt(x), 0.0)`.
 
-use super::{FloatMode, Rewriter};
+use super::Rewriter;
 use crate::analysis::Term;
 use crate::analysis::ranges::{Nan, Range};
 use crate::ir::Typed;
@@ -23,25 +24,27 @@ fn always(r: &Rewriter<'_>, operands: &[&Typed], holds: impl Fn(&[Range]) -> boo
         })
 }
 
-/// Under `strict` the sign of zero counts, which ranges do not know.
-fn ignores_zero_sign(r: &Rewriter<'_>, term: &Term) -> bool {
-    !term.ty.is_float() || r.s.settings.float > FloatMode::Strict
+fn is_number(r: &Rewriter<'_>, range: Range) -> bool {
+    range.nan <= if r.leeway.is_fast() { Nan::Inherited } else { Nan::Never }
 }
 
-/// `abs` of what has one sign, and the rounding of what is whole.
-pub fn known_shape(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
-    let x = term.operands.first().filter(|_| ignores_zero_sign(r, term))?;
+pub fn already_whole(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+    let x = &term.operands[0];
+    always(r, &[x], |x| x[0].is_whole).then_some(x.value)
+}
+
+/// `abs` and `sign` of what is not negative.
+pub fn known_sign(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+    let x = &term.operands[0];
     match term.op {
         Op::Abs => always(r, &[x], |x| x[0].low >= 0.0).then_some(x.value),
-        Op::Sign => always(r, &[x], |x| x[0].low > 0.0 && x[0].nan < Nan::Made).then(|| r.literal(&term.ty, 1.0).value),
-        _ => always(r, &[x], |x| x[0].is_whole).then_some(x.value),
+        _ => always(r, &[x], |x| x[0].low > 0.0 && is_number(r, x[0])).then(|| r.literal(&term.ty, 1.0).value),
     }
 }
 
 pub fn needless_bound(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     let is_below = |a: &Typed, b: &Typed| {
-        ignores_zero_sign(r, term)
-            && always(r, &[a, b], |x| x[0].high <= x[1].low && x[0].nan.max(x[1].nan) < Nan::Made)
+        always(r, &[a, b], |x| x[0].high <= x[1].low && is_number(r, x[0]) && is_number(r, x[1]))
     };
     if let [x, low, high] = &term.operands[..] {
         // Clamping to 0 and 1 is free on most hardware, where `min` alone is not.

@@ -1,11 +1,10 @@
 //! Fewer divisions.
 
-use super::{FloatMode, Rewriter};
+use super::Rewriter;
 use crate::analysis::Term;
 use crate::ir::Typed;
 use crate::llvm::Value;
 use crate::ops::Op;
-use crate::types::{Precision, Scalar};
 
 /// `x / c` is `x * (1 / c)`, as it is on every GPU.
 pub fn constant_divisor(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
@@ -35,8 +34,7 @@ pub fn reciprocal_function(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 /// Several quotients by one divisor take its reciprocal once.
 pub fn shared_reciprocal(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     let [x, divisor] = &term.operands[..] else { return None };
-    let can_hold_it = term.ty.scalar() == Some(Scalar::Float) && r.precision() > Precision::Low;
-    if !can_hold_it || divisor.ty.is_matrix() || r.number(x) == Some(1.0) {
+    if divisor.ty.is_matrix() || r.number(x) == Some(1.0) {
         return None;
     }
     let divisor = match r.repeated_lane(divisor) {
@@ -51,7 +49,7 @@ pub fn shared_reciprocal(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
             && other.value != term.value
             && other.operands[1].value == divisor.value
             && is_near
-            && !r.is_fragile(other.value)
+            && r.leeway.may_round(other.value)
     };
     let is_wider = divisor.ty.size() < term.ty.size();
     (is_wider || r.users(&divisor).any(divides_again)).then(|| {
@@ -65,7 +63,7 @@ pub fn remainder_from_quotient(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     let [a, b] = &term.operands[..] else { return None };
     let is_float = term.ty.is_float();
     // A driver divides by a constant with a product, and shares that by itself.
-    if if is_float { r.s.settings.float == FloatMode::Strict } else { b.value.is_constant() } {
+    if !is_float && b.value.is_constant() {
         return None;
     }
     let has_same_divisor = |other: &Typed| {

@@ -5,21 +5,23 @@ use crate::analysis::{Term, can_always_run};
 use crate::ir::{Typed, trace_lane};
 use crate::llvm::{Opcode, Value};
 use crate::ops::Op;
-use crate::passes::Optimisation;
-use crate::types::{Scalar, Type};
+use crate::types::{Precision, Scalar, Type};
 
 const MAX_DEPTH: u32 = 6;
 
 /// `distance(a, b)` is `length(a - b)`, which can share its difference, and `length(-v)` is `length(v)`.
-/// That of a scalar needs no root.
 pub fn plain_length(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     let vector = match &term.operands[..] {
         _ if !r.has(&[Op::Length]) => return None,
         [a, b] => r.apply(Op::Subtract, &[a, b]),
-        [x] if x.ty.is_scalar() && r.has(&[Op::Abs]) => return Some(r.apply(Op::Abs, &[x]).value),
         operands => r.as_op(Op::Negate, &operands[0])?.operands[0].clone(),
     };
     Some(r.build(Op::Length, &term.ty, &[&vector]).value)
+}
+
+pub fn length_of_scalar(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+    let x = &term.operands[0];
+    (x.ty.is_scalar() && r.has(&[Op::Abs])).then(|| r.apply(Op::Abs, &[x]).value)
 }
 
 fn is_unit(r: &Rewriter<'_>, v: Value, depth: u32) -> bool {
@@ -64,7 +66,8 @@ pub fn squared_length(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 /// `v / length(v)` is `normalize(v)`, and `x / length(v)` needs one root and no division.
 pub fn divided_by_length(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     let [x, divisor] = &term.operands[..] else { return None };
-    let length = r.term(r.repeated_lane(divisor)?.0).filter(|length| length.op == Op::Length)?;
+    let is_invertible = term.ty.scalar() == Some(Scalar::Float) && r.precision() > Precision::Low;
+    let length = r.term(r.repeated_lane(divisor)?.0).filter(|length| length.op == Op::Length && is_invertible)?;
     let v = &length.operands[0];
     if !length.value.has_one_use() || !divisor.value.has_one_use() || !r.is_in_same_loop(length.value, term.value) {
         return None;
@@ -174,14 +177,10 @@ pub fn direction_only(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     Some(r.apply(Op::Normalize, &[&unscaled(r, &term.operands[0], 0)?]).value)
 }
 
-/// A cube map is read by a direction of any length.
+/// A cube map is read by a direction of any length. An implicit level would depend on that length.
 pub fn cube_direction(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     let (Type::Opaque(sampler), direction) = (&term.operands[0].ty, &term.operands[1]) else { return None };
-    let is_allowed = sampler.ends_with("samplerCube") && direction.value.is_instruction();
-    r.visit(Some(direction.value).filter(|_| is_allowed)?);
-    let may_regroup = r.may_regroup(&direction.ty);
-    r.visit(term.value);
-    let direction = unscaled(r, Some(direction).filter(|_| may_regroup)?, 0)?;
+    let direction = unscaled(r, Some(direction).filter(|_| sampler.ends_with("samplerCube"))?, 0)?;
     let read = r.b.copy(term.value);
     read.set_operand(1, direction.value);
     Some(read)
@@ -214,7 +213,9 @@ impl Scaled {
 /// Whether all that use `v` are dot products, and fewer than its lanes.
 fn is_only_dotted(r: &Rewriter<'_>, v: &Typed) -> bool {
     let is_dot = |user: Value| {
-        r.term(user).is_some_and(|term| term.op == Op::Dot) && r.is_in_same_loop(v.value, user) && !r.is_fragile(user)
+        r.term(user).is_some_and(|term| term.op == Op::Dot)
+            && r.is_in_same_loop(v.value, user)
+            && r.leeway.may_round(user)
     };
     v.value.is_instruction() && v.value.users().take(4).count() < v.ty.lanes() as usize && v.value.users().all(is_dot)
 }
@@ -258,18 +259,6 @@ pub fn dot_with_normalised(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     term.either_way().into_iter().find_map(|(unit, w)| scale_after_dot(r, unit, w))
 }
 
-/// The same at mediump, where `v` is the sum of two unit vectors and `w` is one. Nothing can then overflow, and `v` is
-/// short only where its terms cancel, and have left it no accuracy to lose.
-pub fn dot_with_halfway(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
-    let is_unit = |v: &Typed| is_unit(r, r.s.shader.without_precision(v.value), 0);
-    term.either_way().into_iter().find_map(|(unit, w)| {
-        let sum = r.term(r.as_op(Op::Normalize, unit)?.operands[0].value)?;
-        let is_halfway = matches!(sum.op, Op::Add | Op::Subtract) && sum.operands.iter().all(is_unit);
-        (is_halfway && is_unit(w) && r.s.settings.wants(Optimisation::Reassociate))
-            .then(|| scale_after_dot(r, unit, w))?
-    })
-}
-
 fn scale_after_dot(r: &Rewriter<'_>, unit: &Typed, w: &Typed) -> Option<Value> {
     let v = &r.as_op(Op::Normalize, unit)?.operands[0];
     let pays = is_only_dotted(r, unit) && unit.value != w.value && r.has(&[Op::InverseSqrt]);
@@ -299,14 +288,17 @@ pub fn open_reflect(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 /// another, or where the dot product is needed for the length too.
 pub fn open_normalize(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     let v = &term.operands[0];
-    let is_scaled = term.value.has_one_use()
+    let is_scaled = r.leeway.is_fast()
+        && term.value.has_one_use()
         && r.users(&term.typed()).any(|user| {
-            Scaled::of(r, &user).is_some() && r.is_in_same_loop(term.value, user.value) && !r.is_fragile(user.value)
+            Scaled::of(r, &user).is_some()
+                && r.is_in_same_loop(term.value, user.value)
+                && r.leeway.may_round(user.value)
         });
     let is_square = |user: &Term| user.op == Op::Dot && user.operands.iter().all(|x| x.value == v.value);
     let is_near = |user: &Term| r.dominates(user.value, term.value) || r.dominates(term.value, user.value);
-    let measures: Vec<Term> =
-        r.users(v).filter(|user| (user.op == Op::Length || is_square(user)) && is_near(user)).collect();
+    let is_length = |user: &Term| user.op == Op::Length && r.leeway.may_round(user.value);
+    let measures: Vec<Term> = r.users(v).filter(|user| (is_length(user) || is_square(user)) && is_near(user)).collect();
     if v.ty.lanes() == 1 || (!is_scaled && measures.is_empty()) || !r.has(&[Op::Dot, Op::InverseSqrt, Op::Sqrt]) {
         return None;
     }

@@ -51,8 +51,7 @@ pub fn mirrored_difference(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
         other.op == Op::Subtract && other.operands[0].value == a.value && other.operands[1].value == b.value
     };
     let mirror = r.users(a).filter(is_mirror).find(|other| r.dominates(other.value, term.value))?;
-    // The sign of zero decides `atan(0.0, x)` and `1.0 / x`, and so may matter for a scalar.
-    (term.ty.lanes() > 1).then(|| r.apply(Op::Negate, &[&mirror.typed()]).value)
+    Some(r.apply(Op::Negate, &[&mirror.typed()]).value)
 }
 
 pub fn mix_at_an_end(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
@@ -60,7 +59,10 @@ pub fn mix_at_an_end(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     match r.number(share) {
         Some(0.0) => Some(x.value),
         Some(1.0) => Some(y.value),
-        _ if x.value == y.value => Some(x.value),
+        // A large share makes two large terms that cancel.
+        _ if x.value == y.value && (r.leeway.is_fast() || r.ranges().of(share.value).magnitude() <= 2.0) => {
+            Some(x.value)
+        }
         _ => (r.number(x)? == 0.0).then(|| r.build(Op::Multiply, &term.ty, &[y, share]).value),
     }
 }
@@ -108,7 +110,7 @@ pub fn mod_one(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 pub fn less_its_floor(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     let [x, whole] = &term.operands[..] else { return None };
     let is_it = r.only(Op::Floor, whole)?.operands[0].value == x.value;
-    (is_it && r.has(&[Op::Fract]) && !r.is_fragile(term.value)).then(|| r.apply(Op::Fract, &[x]).value)
+    (is_it && r.has(&[Op::Fract])).then(|| r.apply(Op::Fract, &[x]).value)
 }
 
 /// `cos(acos(x))` is `x`, and `sin(acos(x))` is `sqrt(1 - x * x)`.
@@ -127,29 +129,41 @@ pub fn of_inverse_angle(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     }
 }
 
-/// `a < b ? a : b` is `min(a, b)`, and `x < 0.0 ? -x : x` is `abs(x)`.
-pub fn choice_as_function(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
-    let [condition, if_true, if_false] = &term.operands[..] else { return None };
-    let test = r.sole(condition).filter(|_| term.ty.is_float() && r.s.settings.float > super::FloatMode::Strict)?;
+/// The lesser and the greater side of a choice's condition, for when it holds.
+fn compared_sides(r: &Rewriter<'_>, choice: &Term) -> Option<(Typed, Typed)> {
+    let test = r.sole(&choice.operands[0])?;
     let (less, more) = match test.op {
         Op::Less | Op::LessEqual => test.either_way()[0],
         Op::Greater | Op::GreaterEqual => test.either_way()[1],
         _ => return None,
     };
-    let is_negation =
-        |of: &Typed, value: &Typed| r.as_op(Op::Negate, value).is_some_and(|inner| inner.operands[0].value == of.value);
-    // The comparison may be there to deal with a NaN.
-    let has_no_nan = || [less, more].iter().all(|x| r.ranges().of(x.value).nan < Nan::Made);
-    let (op, operands) = match (if_true.value, if_false.value) {
-        sides if sides == (less.value, more.value) && has_no_nan() => (Op::Min, vec![if_true, if_false]),
-        sides if sides == (more.value, less.value) && has_no_nan() => (Op::Max, vec![if_true, if_false]),
-        (_, x) if x == less.value && r.number(more) == Some(0.0) && is_negation(less, if_true) => (Op::Abs, vec![less]),
-        (x, _) if x == more.value && r.number(less) == Some(0.0) && is_negation(more, if_false) => {
-            (Op::Abs, vec![more])
-        }
+    Some((less.clone(), more.clone()))
+}
+
+/// `x < 0.0 ? -x : x` is `abs(x)`.
+pub fn choice_as_size(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+    let [_, if_true, if_false] = &term.operands[..] else { return None };
+    let (less, more) = compared_sides(r, term).filter(|_| r.has(&[Op::Abs]))?;
+    let ways = [(&less, &more, if_false, if_true), (&more, &less, if_true, if_false)];
+    let (x, ..) = ways.into_iter().find(|(x, zero, plain, negated)| {
+        let is_negation = r.as_op(Op::Negate, negated).is_some_and(|inner| inner.operands[0].value == x.value);
+        plain.value == x.value && r.number(zero) == Some(0.0) && is_negation
+    })?;
+    Some(r.apply(Op::Abs, &[x]).value)
+}
+
+/// `a < b ? a : b` is `min(a, b)`.
+pub fn choice_as_bound(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+    let [_, if_true, if_false] = &term.operands[..] else { return None };
+    let (less, more) = compared_sides(r, term)?;
+    let op = match (if_true.value, if_false.value) {
+        sides if sides == (less.value, more.value) => Op::Min,
+        sides if sides == (more.value, less.value) => Op::Max,
         _ => return None,
     };
-    r.has(&[op]).then(|| r.apply(op, &operands).value)
+    // The comparison may be there to deal with a NaN that the shader makes.
+    let has_no_nan = [less, more].iter().all(|x| r.ranges().of(x.value).nan < Nan::Made);
+    (has_no_nan && r.has(&[op])).then(|| r.apply(op, &[if_true, if_false]).value)
 }
 
 /// `smoothstep(e, e + w, x)` is `smoothstep(0.0, w, x - e)`, whose division is by a constant.

@@ -61,7 +61,7 @@ impl Mask {
     }
 }
 
-/// A `mix` by a mask only chooses.
+/// A `mix` by a mask only chooses, though a driver that computes `a + (b - a) * t` loses a small `b` beside a large `a`.
 pub fn mix_as_choice(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     let [a, b, share] = &term.operands[..] else { return None };
     let share =

@@ -81,16 +81,19 @@ fn corner_of(r: &Rewriter<'_>, matrix: &Typed) -> Option<Typed> {
     Some(Typed::new(whole, r.s.shader.glsl_type(whole.ty()).filter(Type::is_matrix)?))
 }
 
-/// `mat3(m) * v` is `(m * vec4(v, 0.0)).xyz`, which the other rules can take apart.
+/// `mat3(m) * v` is `(m * vec4(v, 0.0)).xyz`, where the other rules can then take `m` apart.
 pub fn corner(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+    through_whole(r, term, |whole| matches!(whole.op, Op::Inverse | Op::Transpose))
+}
+
+pub fn corner_of_chain(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+    through_whole(r, term, |whole| whole.op == Op::MatrixProduct && is_worth_unchaining(r, &whole.typed()))
+}
+
+fn through_whole(r: &Rewriter<'_>, term: &Term, can_take_apart: impl Fn(&Term) -> bool) -> Option<Value> {
     let Applied { matrix, vector, is_matrix_first } = Applied::of(term)?;
     let whole = corner_of(r, matrix)?;
-    let inner = r.term(whole.value)?;
-    let can_be_taken_apart = match inner.op {
-        Op::MatrixProduct => is_worth_unchaining(r, &whole) && r.may_regroup(&whole.ty),
-        Op::Inverse => r.s.settings.float == super::FloatMode::Fast,
-        op => op == Op::Transpose,
-    };
+    let can_be_taken_apart = can_take_apart(&r.term(whole.value)?);
     let lanes = if is_matrix_first { whole.ty.part_count() } else { whole.ty.part(0).lanes() };
     let padded = || {
         let ty = vector.ty.with_lanes(lanes);
@@ -190,8 +193,8 @@ pub fn columns_of_chains(r: &Rewriter<'_>) {
     for &column in r.instructions.iter().filter(|i| i.is(Opcode::LLVMExtractValue) && i.is_used()) {
         let Some(product) = r.term(column.operand(0)).filter(|term| term.op == Op::MatrixProduct) else { continue };
         r.visit(column);
-        let is_relaxed = r.s.settings.float > super::FloatMode::Strict;
-        if is_relaxed && corner_with(r, column).is_none() && is_worth_unchaining(r, &product.typed()) {
+        let is_allowed = r.leeway.may_regroup(column, super::O::MatrixChains);
+        if is_allowed && corner_with(r, column).is_none() && is_worth_unchaining(r, &product.typed()) {
             let part = r.part(&product.operands[1], column.indices()[0]);
             r.replace(column, apply(r, &product.operands[0], &part, true).value);
         }

@@ -82,7 +82,7 @@ pub fn matrix_with_known_entries(r: &Rewriter<'_>, term: &Term) -> Option<Value>
 fn by_columns(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     let [a, b] = &term.operands[..] else { return None };
     let entries = entries(b).filter(|entries| is_sparse(entries))?;
-    if r.may_regroup(&term.ty) && matrices::is_worth_unchaining(r, &term.typed()) {
+    if matrices::is_worth_unchaining(r, &term.typed()) {
         return None;
     }
     let column = |(index, entries): (u32, &Vec<(Value, u32)>)| {

@@ -12,6 +12,7 @@ use crate::analysis::{Cfg, Loop, trips};
 use crate::ir::source_name;
 use crate::llvm::{Block, Opcode, Value};
 use crate::passes::slots;
+use crate::target::feature;
 use crate::types::Type;
 
 pub(super) fn shape(s: &Session<'_>, function: Value) {
@@ -22,6 +23,9 @@ pub(super) fn shape(s: &Session<'_>, function: Value) {
     for of in &cfg.loops {
         let Some(counter) = trips::counter(s.shader, &cfg, of) else { continue };
         let (header, latch) = (cfg.blocks[of.header], cfg.blocks[of.latches[0]]);
+        if !s.target.has(feature::GENERAL_LOOPS) {
+            keep_counter_inside(s, &cfg, of, &counter);
+        }
         b.move_before(latch.terminator());
         let step = b.copy(counter.step);
         for (index, _) in (0..).zip(counter.phi.incoming()).filter(|(_, (_, from))| *from == latch) {
@@ -43,6 +47,29 @@ pub(super) fn shape(s: &Session<'_>, function: Value) {
             }
         }
     }
+}
+
+/// WebGL 1 wants a loop to declare its counter. What follows the loop reads a second variable that counts along.
+fn keep_counter_inside(s: &Session<'_>, cfg: &Cfg, of: &Loop, counter: &trips::Counter) {
+    let (b, header, latch) = (&s.b, cfg.blocks[of.header], cfg.blocks[of.latches[0]]);
+    let body = *cfg.successors[of.header].iter().find(|&&to| of.contains(to)).expect("a loop goes round");
+    let is_after = |&(user, _, place): &(Value, u32, Value)| {
+        let is_in_body = cfg.node(place.block()).is_some_and(|node| body != of.header && cfg.dominates(body, node));
+        !cfg.is_defined_in(user, of) && !is_in_body
+    };
+    let later: Vec<_> = uses(counter.phi).into_iter().filter(is_after).collect();
+    if later.is_empty() {
+        return;
+    }
+    b.move_before(latch.terminator());
+    let next = b.copy(counter.step);
+    b.move_before(header.start());
+    let count = b.phi(counter.phi.ty());
+    for (start, from) in counter.phi.incoming() {
+        count.add_incoming(if from == latch { next } else { start }, from);
+    }
+    b.name(count, "count");
+    later.into_iter().for_each(|(user, index, _)| user.set_operand(index, count));
 }
 
 /// A loop that ends in `if (...) break;` would otherwise take its step before that test.

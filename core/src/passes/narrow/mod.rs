@@ -13,7 +13,7 @@ mod shared;
 use rustc_hash::FxHashMap;
 
 use super::rewriter::Rewriter;
-use super::{FloatMode, Level, Optimisation, Session};
+use super::{Level, Session};
 use crate::analysis::lanes::{self, is_per_lane};
 use crate::ir::{Callee, Native, trace_lane};
 use crate::llvm::{Opcode, Value};
@@ -45,10 +45,7 @@ fn narrow_all(s: &Session<'_>, function: Value, allowance: &mut u32) -> bool {
         let new = match is_per_lane(s.shader, instruction) {
             true => narrow(&r, instruction, mask, &mut done),
             false if is_scalar => share_scalar(&r, instruction, &mut done),
-            false => r
-                .term(instruction)
-                .filter(|_| s.settings.wants(Optimisation::Matrices))
-                .and_then(|term| products::narrow(&r, &term, mask, allowance)),
+            false => r.term(instruction).and_then(|term| products::narrow(&r, &term, mask, allowance)),
         };
         new.into_iter().for_each(|new| r.replace(instruction, new));
     }
@@ -132,14 +129,14 @@ fn narrow(r: &Rewriter<'_>, instruction: Value, mask: u32, done: &mut Done) -> O
 /// `v.xy *= 2.0` as a product of all of `v`.
 fn known_lane(r: &Rewriter<'_>, instruction: Value, lane: u32) -> Option<Lane> {
     let opcode = instruction.opcode().filter(|_| instruction.ty().is_float() && instruction.operand_count() == 2)?;
-    let is_relaxed = r.s.settings.float > FloatMode::Strict;
+    let may_round = || r.leeway.may_round(instruction);
     let found = [(0, 1), (1, 0)].into_iter().find_map(|(x, other)| {
         match (opcode, r.lane_constant(instruction.operand(other), lane)?) {
             (Opcode::LLVMFMul, 1.0) => Some(x),
             (Opcode::LLVMFDiv, 1.0) if other == 1 => Some(x),
-            (Opcode::LLVMFMul, 0.0) if is_relaxed => Some(other),
-            (Opcode::LLVMFAdd, zero @ 0.0) if is_relaxed || zero.is_sign_negative() => Some(x),
-            (Opcode::LLVMFSub, 0.0) if is_relaxed && other == 1 => Some(x),
+            (Opcode::LLVMFMul, 0.0) if may_round() => Some(other),
+            (Opcode::LLVMFAdd, zero @ 0.0) if zero.is_sign_negative() || may_round() => Some(x),
+            (Opcode::LLVMFSub, zero @ 0.0) if other == 1 && (zero.is_sign_positive() || may_round()) => Some(x),
             _ => None,
         }
     });
@@ -167,8 +164,7 @@ fn unchosen_lane(choice: Value, lane: u32) -> Option<Lane> {
 
 /// A lane in which both ends of a `mix` are the same.
 fn unmixed_lane(r: &Rewriter<'_>, mix: Value, lane: u32) -> Option<Lane> {
-    let is_wanted = r.s.settings.float > FloatMode::Strict && r.s.settings.level != Level::Size;
-    r.term(mix).filter(|term| term.op == Op::Mix && is_wanted)?;
+    r.term(mix).filter(|term| term.op == Op::Mix && r.s.settings.level != Level::Size && r.leeway.may_round(mix))?;
     let (source, from) = trace_lane(mix.operand(0), lane)?;
     (trace_lane(mix.operand(1), lane) == Some((source, from))).then_some(Lane::Of(source, from))
 }

@@ -13,7 +13,7 @@ use crate::llvm::Value;
 use crate::ops::Op;
 use crate::passes::algebra::{Applied, apply_matrix, built_column};
 use crate::passes::rewriter::Rewriter;
-use crate::passes::{FloatMode, Level};
+use crate::passes::{Level, Optimisation};
 use crate::target::feature;
 use crate::types::Type;
 
@@ -23,7 +23,7 @@ pub(super) const MAX_WRITTEN_OUT: u32 = 3;
 pub(super) fn narrow(r: &Rewriter<'_>, term: &Term, mask: u32, allowance: &mut u32) -> Option<Value> {
     let Applied { matrix, vector, is_matrix_first } = Applied::of(term)?;
     // How a driver orders the terms depends on how they are written.
-    if r.s.settings.float == FloatMode::Strict || r.s.settings.level == Level::Size {
+    if !r.leeway.may_regroup(term.value, Optimisation::Matrices) || r.s.settings.level == Level::Size {
         return None;
     }
     let used: Vec<u32> = (0..term.ty.lanes()).filter(|lane| mask >> lane & 1 == 1).collect();

@@ -1,7 +1,8 @@
-//! Regroups whole products, and under `--float fast` whole sums.
+//! Regroups whole products whose factors are known to be small, and under `--float fast` all products and sums.
 //!
 //! ```text
-//! v * s * w * 2.0 / t          v * w * (s * 2.0 / t)
+//! x * 2.0 * 3.0                x * 6.0
+//! v * s * w * 2.0 / t          v * w * (s * 2.0 / t)        only under `fast`
 //! l * ka + l * kd * s          l * (ka + kd * s)            only under `fast`
 //! ```
 //!
@@ -21,7 +22,7 @@ use super::{FloatMode, Level, Optimisation, Session};
 use crate::llvm::Value;
 use crate::types::{Precision, Type};
 use form::Product;
-use tree::{Reader, Tree};
+use tree::{Freedom, Reader, Tree};
 
 pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
     // The cheapest order is seldom the shortest, nor are the constants that it makes.
@@ -29,16 +30,21 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
         return false;
     }
     let r = Rewriter::new(s, function);
-    let opens_sums = s.settings.float == FloatMode::Fast && s.settings.wants(Optimisation::Factor);
+    let opens_sums = s.settings.allows_unsafe(Optimisation::Factor);
+    let freedom = match r.leeway.is_fast() {
+        true if opens_sums => Freedom::Sums,
+        true => Freedom::Quotients,
+        false => Freedom::TolerantProducts,
+    };
     let mut absorbed = FxHashSet::default();
     for &root in r.instructions.iter().rev() {
         if !root.ty().is_float() || !root.is_used() || absorbed.contains(&root) {
             continue;
         }
         r.visit(root);
-        let mut reader = Reader::new(&r, root, opens_sums);
+        let mut reader = Reader::new(&r, root, freedom);
         let Some((written, ty)) = reader.read_root() else { continue };
-        let may_regroup = r.may_regroup(&ty) || is_small_throughout(&r, &written);
+        let may_regroup = r.leeway.is_fast() || is_small_throughout(&r, &written, &ty);
         let cheaper = may_regroup.then(|| cheapest(&r, &written, &ty, opens_sums)).flatten();
         if let Some(tree) = cheaper {
             r.replace(root, r.spread(&tree.build(&r, &ty), &ty));
@@ -58,15 +64,22 @@ fn cheapest(r: &Rewriter<'_>, written: &Tree, ty: &Type, opens_sums: bool) -> Op
 }
 
 /// Whether no order of the factors can overflow, or lose by underflow what a later factor would bring back.
-fn is_small_throughout(r: &Rewriter<'_>, tree: &Tree) -> bool {
-    fn bound(r: &Rewriter<'_>, tree: &Tree) -> f64 {
+fn is_small_throughout(r: &Rewriter<'_>, tree: &Tree, ty: &Type) -> bool {
+    fn bound(tree: &Tree, of_leaf: &dyn Fn(Value) -> f64) -> f64 {
         match tree {
-            Tree::Leaf(leaf) => r.ranges().of(leaf.value).magnitude().max(1.0),
+            Tree::Leaf(leaf) => of_leaf(leaf.value).max(1.0),
             Tree::Constant(lanes) => lanes.iter().fold(1.0, |most, lane| lane.abs().max(most)),
-            Tree::Negate(inner) => bound(r, inner),
-            Tree::Multiply(sides) => bound(r, &sides[0]) * bound(r, &sides[1]),
+            Tree::Negate(inner) => bound(inner, of_leaf),
+            Tree::Multiply(sides) => bound(&sides[0], of_leaf) * bound(&sides[1], of_leaf),
             _ => f64::INFINITY,
         }
     }
-    bound(r, tree) <= if r.precision() == Precision::Low { 1.0 } else { 16.0 }
+    let limit = match r.precision() {
+        _ if r.is_wide(ty) => 65536.0,
+        Precision::Low => 1.0,
+        _ => 16.0,
+    };
+    // One value times one constant has no step on the way.
+    let is_one_step = tree.leaves() == 1 && r.is_wide(ty);
+    bound(tree, &|leaf| if is_one_step { 1.0 } else { r.ranges().of(leaf).magnitude() }) <= limit
 }

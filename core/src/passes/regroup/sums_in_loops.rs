@@ -10,20 +10,20 @@
 use rustc_hash::FxHashMap;
 
 use super::form::{Factor, Product};
-use super::tree::{Reader, Tree};
+use super::tree::{Freedom, Reader, Tree};
 use crate::analysis::{Loop, can_always_run, trips};
 use crate::ir::Typed;
 use crate::llvm::{Block, Value};
 use crate::ops::Op;
 use crate::passes::rewriter::Rewriter;
-use crate::passes::{FloatMode, Session};
+use crate::passes::{Optimisation, Session};
 use crate::types::Type;
 
 const MAX_MEMBERS: usize = 32;
 
 pub(in crate::passes) fn run(s: &Session<'_>, function: Value) -> bool {
     let has_float_phi = function.blocks().flat_map(Block::phis).any(|phi| phi.ty().is_float());
-    if s.settings.float == FloatMode::Strict || !has_float_phi {
+    if !s.settings.allows_unsafe(Optimisation::LoopSums) || !has_float_phi {
         return false;
     }
     let r = Rewriter::new(s, function);
@@ -58,7 +58,7 @@ impl<'r> Sum<'r> {
     fn find(r: &'r Rewriter<'r>, of: &'r Loop, header: Value) -> Option<Self> {
         let (entry, ty) = (r.cfg.entry_of(of)?, r.s.shader.glsl_type(header.ty())?);
         r.visit(header);
-        if !r.may_regroup(&ty) || r.is_fragile(header) || !header.is_used() {
+        if !r.may_regroup(&Typed::new(header, ty.clone()), Optimisation::LoopSums) || !header.is_used() {
             return None;
         }
         let mut sum = Self { r, of, entry, header, ty, members: vec![header], terms: Vec::new() };
@@ -102,7 +102,7 @@ impl<'r> Sum<'r> {
             self.members.push(term);
             term.operands().for_each(|chosen| self.add_term(term, chosen));
         } else if term != term.ty().zero() {
-            let tree = Reader::new(r, taker, false).read(&Typed::new(term, self.ty.clone()));
+            let tree = Reader::new(r, taker, Freedom::Quotients).read(&Typed::new(term, self.ty.clone()));
             self.terms.push((taker, term, tree));
         }
     }

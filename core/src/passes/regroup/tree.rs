@@ -1,6 +1,7 @@
 //! Float arithmetic in one order of evaluation: read from the IR, priced, and written back.
 
 use crate::analysis::Term;
+use crate::analysis::fragile::Need;
 use crate::ir::Typed;
 use crate::llvm::{Opcode, Value};
 use crate::ops::Op;
@@ -83,7 +84,7 @@ impl Tree {
         }
     }
 
-    fn leaves(&self) -> usize {
+    pub fn leaves(&self) -> usize {
         match self {
             Self::Leaf(_) | Self::Add(_) => 1,
             Self::Multiply(sides) => sides.iter().map(Self::leaves).sum(),
@@ -147,19 +148,28 @@ impl Tree {
     }
 }
 
+/// What may be regrouped. Each allows all that the one before it does.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Freedom {
+    /// Products in which nothing magnifies what an underflow loses.
+    TolerantProducts,
+    Quotients,
+    Sums,
+}
+
 /// Reads the operations that only one root uses.
 pub struct Reader<'r> {
     r: &'r Rewriter<'r>,
     root: Value,
-    opens_sums: bool,
+    freedom: Freedom,
     pub opened: Vec<Value>,
     /// How many values the divisions that were opened divide by.
     divisors: usize,
 }
 
 impl<'r> Reader<'r> {
-    pub fn new(r: &'r Rewriter<'r>, root: Value, opens_sums: bool) -> Self {
-        Self { r, root, opens_sums, opened: Vec::new(), divisors: 0 }
+    pub fn new(r: &'r Rewriter<'r>, root: Value, freedom: Freedom) -> Self {
+        Self { r, root, freedom, opened: Vec::new(), divisors: 0 }
     }
 
     pub fn read_root(&mut self) -> Option<(Tree, Type)> {
@@ -167,18 +177,23 @@ impl<'r> Reader<'r> {
         Some((self.open(&term)?, term.ty))
     }
 
+    fn may_move(&self, value: Value) -> bool {
+        let need = self.r.leeway.need(value);
+        if self.freedom == Freedom::TolerantProducts { need == Need::Tolerant } else { need < Need::Stepped }
+    }
+
     fn open(&mut self, term: &Term) -> Option<Tree> {
+        // Doubles must divide exactly, and lowp cannot hold a reciprocal.
+        let is_invertible = term.ty.scalar() == Some(Scalar::Float) && self.r.precision() > Precision::Low;
         let is_opened = match term.op {
             Op::Multiply | Op::Negate => true,
-            // Doubles must divide exactly, and lowp cannot hold a reciprocal.
-            Op::Divide | Op::Radians | Op::Degrees => {
-                term.ty.scalar() == Some(Scalar::Float) && self.r.precision() > Precision::Low
-            }
-            Op::Add | Op::Subtract => self.opens_sums,
+            Op::Radians | Op::Degrees => is_invertible,
+            Op::Divide => is_invertible && self.freedom >= Freedom::Quotients,
+            Op::Add | Op::Subtract => self.freedom == Freedom::Sums,
             _ => false,
         };
         let has_room = self.opened.len() < MAX_OPERATIONS;
-        if !is_opened || !has_room || !matches!(term.ty, Type::Vector(..)) || self.r.is_fragile(term.value) {
+        if !is_opened || !has_room || !matches!(term.ty, Type::Vector(..)) || !self.may_move(term.value) {
             return None;
         }
         self.opened.push(term.value);

@@ -1,4 +1,4 @@
-// options: --target vulkan
+// options: --target vulkan --auto-map-locations
 #version 330
 struct Wave { vec2 direction; float height; };
 uniform mat4 transform;

@@ -25,7 +25,7 @@ fn program(folder: &Folder, options: &str, files: &str) -> Streams {
 }
 
 #[track_caller]
-fn alone(options: &str, name: &str, source: &str) -> Streams {
+pub fn alone(options: &str, name: &str, source: &str) -> Streams {
     let folder = Folder::with(&[(name, source)]);
     let err = program(&folder, options, name).err;
     Streams { out: folder.read(&format!("out/{name}")), err }
@@ -41,7 +41,7 @@ fn assert_recorded(folder: &Folder, arguments: &str, wanted: &[Value]) {
 
 /// Runs both on llvmpipe.
 #[track_caller]
-fn assert_same_output(stage: &str, expected: &str, translated: &str) {
+pub fn assert_same_output(stage: &str, expected: &str, translated: &str) {
     let [first, second] = ["a", "b"].map(|name| format!("{name}.{stage}"));
     let folder = Folder::with(&[(&first, expected), (&second, translated)]);
     let mut judge = Command::new(repository().join("scripts/judges/same-output/same-output"));
@@ -79,8 +79,8 @@ fn stages_that_are_compiled_apart_agree_and_do_not_collide() {
         void main() { b = vec2(scale); a = mat2(scale); gl_Position = texture(height, b); }";
     let fragment = "#version 330\nuniform sampler2D paint; uniform vec2 shift; in mat2 a; in vec2 b; out vec4 colour;
         void main() { colour = texture(paint, a * b + shift); }";
-    let [vertex, fragment] =
-        [("a.vert", vertex), ("a.frag", fragment)].map(|(name, text)| alone("--target vulkan", name, text).out);
+    let [vertex, fragment] = [("a.vert", vertex), ("a.frag", fragment)]
+        .map(|(name, text)| alone("--target vulkan --auto-map-locations", name, text).out);
     assert_has(
         &vertex,
         &["location = 2) out vec2 b", "binding = 0) uniform gla_VertexUniforms", "binding = 1) uniform sampler2D"],
@@ -89,6 +89,43 @@ fn stages_that_are_compiled_apart_agree_and_do_not_collide() {
         &fragment,
         &["location = 2) in vec2 b", "binding = 64) uniform gla_FragmentUniforms", "binding = 65) uniform sampler2D"],
     );
+}
+
+#[test]
+fn a_lone_stage_is_refused_where_its_neighbour_could_choose_other_locations() {
+    let vertex = |outputs: &str| format!("#version 410\n{outputs}\nout vec2 uv;\nvoid main() {{ uv = vec2(1); }}");
+    let fragment = |inputs: &str| format!("#version 410\n{inputs}\nin vec2 uv; out vec2 c;\nvoid main() {{ c = uv; }}");
+    assert_has(&alone("--target vulkan", "a.vert", &vertex("")).out, &["location = 0) out vec2 uv"]);
+    assert_has(&alone("--target vulkan", "a.frag", &fragment("")).out, &["location = 0) in vec2 uv"]);
+    let folder = Folder::with(&[
+        ("two.vert", &vertex("out vec3 normal;")),
+        ("stated.vert", &vertex("layout(location = 0) out vec3 normal;")),
+        ("unread.frag", &fragment("in vec3 normal;")),
+        ("one.frag", &fragment("")),
+    ]);
+    for options in ["--target vulkan", "--emit spirv"] {
+        for file in ["two.vert", "stated.vert", "unread.frag"] {
+            let err = folder.run(&format!("{options} {file} -o result")).fails(1);
+            assert_has(&err, &["`uv` has no location", &format!("{file}:3:")]);
+        }
+    }
+    program(&folder, "--target vulkan", "two.vert one.frag");
+    assert_has(&folder.read("out/one.frag"), &["location = 1) in vec2 uv"]);
+}
+
+#[test]
+fn lone_stages_for_opengl_give_their_uniforms_different_locations() {
+    let vertex = |length: u32| {
+        format!("#version 330\nuniform vec4 at[{length}];\nvoid main() {{ gl_Position = at[gl_VertexID]; }}")
+    };
+    let fragment = "#version 330\nuniform vec4 tint; out vec4 c; void main() { c = tint; }";
+    let folder = Folder::with(&[("a.vert", &vertex(512)), ("many.vert", &vertex(513)), ("a.frag", fragment)]);
+    let listing = |file: &str| folder.shell(&format!("lunargoo --emit spirv {file} -o a && spirv-dis a")).output();
+    assert_has(&listing("a.vert"), &["%at Location 0"]);
+    assert_has(&listing("a.frag"), &["%tint Location 704"]);
+    assert_has(&folder.run("--emit spirv many.vert -o a").fails(1), &["`at` is past the 512", "many.vert:2:"]);
+    folder.run("--emit spirv many.vert a.frag --out-dir out").exits(0);
+    assert_has(&folder.shell("spirv-dis out/a.frag*").output(), &["%tint Location 513"]);
 }
 
 #[test]
@@ -164,7 +201,7 @@ fn rectangles_are_read_at_the_same_texels() {
 fn the_choices_for_vulkan_are_recorded() {
     assert_recorded(
         &with_shaders(&["uniforms.vert"]),
-        "--target vulkan uniforms.vert",
+        "--target vulkan --auto-map-locations uniforms.vert",
         &[
             json!({"kind": "gathered_uniform", "name": "time", "block": "gla_VertexUniforms", "initial_value": [0.5]}),
             json!({"kind": "location", "name": "place", "storage": "in", "location": 4}),
@@ -185,7 +222,7 @@ fn the_choices_for_vulkan_are_recorded() {
 #[test]
 fn spirv_for_opengl_keeps_loose_uniforms_and_locates_them() {
     let folder = with_shaders(&["uniforms.vert"]);
-    folder.run("--emit spirv uniforms.vert -o a.spv").exits(0);
+    folder.run("--emit spirv --auto-map-locations uniforms.vert -o a.spv").exits(0);
 
     let module = folder.shell("spirv-dis a.spv").output();
     assert_has(&module, &["%transform Location 0", "%waves Location 1", "%is_moving Location 5", "BuiltIn InstanceId"]);
@@ -193,7 +230,9 @@ fn spirv_for_opengl_keeps_loose_uniforms_and_locates_them() {
     // Debian 12's spirv-val refuses a loose bool, which OpenGL allows, so it gets an int in that place.
     let as_int = "uniform int moving;\n#define is_moving (moving != 0)";
     folder.write("int.vert", folder.read("uniforms.vert").replace("uniform bool is_moving;", as_int));
-    folder.shell("lunargoo --emit spirv int.vert -o b.spv && spirv-val --target-env opengl4.5 b.spv").output();
+    folder
+        .shell("lunargoo --emit spirv --auto-map-locations int.vert -o b.spv && spirv-val --target-env opengl4.5 b.spv")
+        .output();
 }
 
 #[test]

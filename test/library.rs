@@ -67,6 +67,12 @@ fn the_includer_answers_each_include_and_errors_point_into_its_text() {
 }
 
 #[test]
+fn no_sources_are_an_error() {
+    let error = Compiler::new(Options::default()).compile(&[]).unwrap_err();
+    assert_has(&error.to_string(), &["there is no source"]);
+}
+
+#[test]
 fn with_no_includer_no_file_is_read() {
     let source = INCLUDER.replace("<gain>", &format!("{:?}", repository().join("Cargo.toml")));
     assert_has(&Compiler::default().compile(&fragment(&source)).unwrap_err().to_string(), &["no includer"]);

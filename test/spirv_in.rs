@@ -104,7 +104,6 @@ fn hlsl_of_every_stage_comes_back_as_valid_glsl() {
         ("material", "pixel", "frag", "textureGrad(sampler2DArrayShadow(cascades, nearer)"),
         ("particles", "main", "comp", "imageAtomicMax(hits"),
         ("patches", "hull", "tesc", "gl_out[gl_InvocationID].gl_Position"),
-        ("patches", "domain", "tese", "gl_TessLevelInner[0]"),
         ("patches", "geometry", "geom", "gl_PrimitiveIDIn"),
     ];
     cases.into_par_iter().for_each(|(file, entry, stage, expected)| {

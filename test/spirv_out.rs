@@ -69,7 +69,8 @@ fn our_shaders_are_valid_or_refused() {
         };
         wanted.iter().for_each(|(name, text)| folder.write(&format!("in/{}", name.display()), declared(text)));
         // A few need what SPIR-V lacks, such as framebuffer fetch. A fault would give another status.
-        let messages = folder.run(&format!("batch in --out-dir out --emit spirv {options}")).exits(1).err;
+        let messages =
+            folder.run(&format!("batch in --out-dir out --emit spirv --auto-map-locations {options}")).exits(1).err;
         let written = fs::read_dir(folder.path("out")).unwrap().count();
         assert!(written * 10 > wanted.len() * 9, "{written} of {}:\n{messages}", wanted.len());
         folder
@@ -147,7 +148,7 @@ fn vulkans_resources_get_their_decorations_and_capabilities() {
 fn lookups_draw_the_same_after_spirv_cross() {
     let folder = Folder::with(&[("a.frag", &fs::read_to_string(own("lookups.frag")).unwrap())]);
     let judge = repository().join("scripts/judges/same-output/same-output");
-    let there = format!("lunargoo --emit spirv a.frag -o a.spv && {VALIDATE} opengl4.5 a.spv");
+    let there = format!("lunargoo --target 460 --emit spirv a.frag -o a.spv && {VALIDATE} opengl4.5 a.spv");
     let back = format!("spirv-cross --version 450 a.spv --output b.frag && '{}' --pair a.frag b.frag", judge.display());
     folder.shell(&format!("{there} && {back}")).output();
 }

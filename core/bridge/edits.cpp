@@ -1,6 +1,8 @@
-// The changes to blocks that LLVM's C API lacks.
+// The changes to blocks and functions that LLVM's C API lacks.
 
 #include "llvm/IR/BasicBlock.h"
+#include "llvm/IR/Function.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -13,4 +15,10 @@ extern "C" LLVMBasicBlockRef lunargoo_split_block(LLVMValueRef first, const char
 extern "C" void lunargoo_take_edges(LLVMBasicBlockRef block, LLVMBasicBlockRef from)
 {
     unwrap(block)->replaceSuccessorsPhiUsesWith(unwrap(from), unwrap(block));
+}
+
+extern "C" LLVMValueRef lunargoo_duplicate_function(LLVMValueRef function)
+{
+    ValueToValueMapTy copies;
+    return wrap(CloneFunction(unwrap<Function>(function), copies));
 }

@@ -18,6 +18,7 @@ pub mod ops;
 pub mod passes;
 pub mod retarget;
 pub mod shorten;
+pub mod specialised_blocks;
 pub mod structure;
 pub mod target;
 pub mod types;

@@ -3,11 +3,17 @@
 use lunargoo_core::diagnostic as inner;
 use lunargoo_core::ir::Shader;
 use lunargoo_core::retarget::{self, Remap};
+use lunargoo_core::specialised_blocks;
 use lunargoo_core::structure::Program;
 use lunargoo_core::target::{Api, NamedTarget, Target};
 
 use crate::unit::{self, Unit};
 use crate::{Emit, Error, Options};
+
+/// Whether GLSL that is valid for both APIs is read as Vulkan's. A module is for one API, and few are for OpenGL.
+pub fn prefers_vulkan(options: &Options) -> bool {
+    options.target.is_none() && options.emit.contains(&Emit::Spirv)
+}
 
 /// The language that the options ask for, or `None` for the source's own.
 pub fn named_target(options: &Options, source_is_vulkan: bool) -> Option<NamedTarget> {
@@ -21,14 +27,17 @@ pub fn named_target(options: &Options, source_is_vulkan: bool) -> Option<NamedTa
 
 /// The language to write `shader` in.
 pub fn target(shader: &Shader, options: &Options) -> Target {
-    named_target(options, shader.header.is_vulkan)
-        .map_or_else(|| shader.target(), |named| Target::named(&shader.header, named))
+    let named = named_target(options, shader.header.is_vulkan);
+    let mut target = named.map_or_else(|| shader.target(), |named| Target::named(&shader.header, named));
+    target.neighbours_declare_alike = options.auto_map_locations;
+    target
 }
 
 /// Changes Top IR where the target needs that before optimisation. Returns the record of it, for the structured form.
 pub fn prepare(unit: &mut Unit<'_>) -> inner::Result<Vec<Remap>> {
     let (remaps, warnings): (Vec<_>, Vec<_>) = retarget::fix_sizes(&unit.shader, &unit.target)?.into_iter().unzip();
     unit.warnings.extend(warnings);
+    specialised_blocks::check(&unit.shader)?;
     Ok(remaps)
 }
 

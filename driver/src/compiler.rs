@@ -137,6 +137,10 @@ impl Transform for Compiler {
 
 /// Runs `work` on a deep stack, and reports a panic as a fault.
 pub(crate) fn guarded<T>(sources: &[Source], work: impl FnOnce(&Stages<'_>) -> Result<T, Error>) -> Result<T, Error> {
+    if sources.is_empty() {
+        let error = inner::Diagnostic::error(Span::default(), "there is no source to compile");
+        return Err(Error { diagnostics: vec![Diagnostic::new(error, &[&Source::new("", crate::Stage::Vertex, "")])] });
+    }
     let mut stages = Stages::new();
     sources.iter().for_each(|source| stages.entry(source.stage).or_default().push(source));
     panic::catch_unwind(AssertUnwindSafe(|| stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, || work(&stages))))

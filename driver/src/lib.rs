@@ -9,6 +9,7 @@ mod diagnostic;
 mod include;
 mod options;
 mod output;
+mod patches;
 mod read;
 mod read_glsl;
 mod reflect;

@@ -80,8 +80,12 @@ pub struct Options {
     pub drop_unused: bool,
     /// Give short names to all that the application cannot see.
     pub obfuscate: bool,
-    /// The sources are Vulkan GLSL. This is assumed of those that are valid only as that.
+    /// The sources are Vulkan GLSL. This is assumed of those that are valid only as that, and for
+    /// [`Emit::Spirv`] with no target, of all that are valid as that.
     pub vulkan: bool,
+    /// A stage that is compiled without its neighbour declares the same inputs and outputs as that one, so those that
+    /// have no location can be numbered by name.
+    pub auto_map_locations: bool,
     /// Read GLSL by way of glslang's SPIR-V.
     pub through_spirv: bool,
     /// The entry point, in a SPIR-V module that has several.
@@ -111,6 +115,7 @@ impl Default for Options {
             drop_unused: false,
             obfuscate: false,
             vulkan: false,
+            auto_map_locations: false,
             through_spirv: false,
             entry: None,
             relaxed_errors: false,

@@ -8,7 +8,7 @@ use lunargoo_core::ir::Shader;
 use lunargoo_frontend_spirv::{self as spirv, Choice, Read};
 
 use crate::unit::{self, Stages, Unit};
-use crate::{Diagnostic, Emit, Error, Options, Source, Stage, apis, read_glsl};
+use crate::{Diagnostic, Emit, Error, Options, Source, Stage, apis, patches, read_glsl};
 
 /// Top IR for each stage, in pipeline order.
 pub fn read<'s>(stages: &Stages<'s>, options: &Options) -> Result<Vec<Unit<'s>>, Error> {
@@ -19,6 +19,7 @@ pub fn read<'s>(stages: &Stages<'s>, options: &Options) -> Result<Vec<Unit<'s>>,
     let mut units: Vec<Unit<'s>> =
         unit::gather(from_texts.into_iter().chain(from_modules))?.into_iter().flatten().collect();
     units.sort_by_key(|unit| unit.stage);
+    patches::describe_for_glsl(&mut units, options)?;
     Ok(units)
 }
 
@@ -53,13 +54,14 @@ fn read_module<'s>(stage: Stage, sources: &[&'s Source], options: &Options) -> R
     }
     let choice = Choice { name: module.entry.as_deref().or(options.entry.as_deref()), stage: Some(stage.inner()) };
     let output = |is_vulkan: bool| apis::named_target(options, is_vulkan);
-    let Read { shader, warnings, files } = spirv::read(&module.bytes, choice, &output);
+    let Read { shader, files } = spirv::read(&module.bytes, choice, &output);
     let files: Vec<Source> = files.into_iter().map(|file| Source::new(file.name, stage, file.text)).collect();
-    let shader = shader.map_err(|error| {
+    let (shader, source_module) = shader.map_err(|error| {
         let all: Vec<&Source> = [source].into_iter().chain(&files).collect();
         Error { diagnostics: vec![Diagnostic::new(error, &all)] }
     })?;
-    let mut unit = Unit { warnings, ..Unit::new(stage, sources, shader, options) };
+    let mut unit = Unit::new(stage, sources, shader, options);
+    unit.target.source_module = Some(source_module);
     unit.sources.extend(files.into_iter().map(Cow::Owned));
     Ok(unit)
 }

@@ -110,6 +110,12 @@ fn parse(stages: &mut [Files<'_, '_>], options: &Options) -> Vec<Parsed> {
         let dialect = Dialect { default_version, is_vulkan };
         stages.iter_mut().map(|stage| stage.with_input(dialect, frontend::parse_with)).collect()
     };
+    if crate::apis::prefers_vulkan(options) && all_state_version && !options.vulkan {
+        let for_vulkan = parse_as(110, true);
+        if progress(&for_vulkan).is_none() {
+            return for_vulkan;
+        }
+    }
     let first = parse_as(100, options.vulkan);
     let is_valid = progress(&first).is_none();
     if options.vulkan || (is_valid && !first.iter().flat_map(|stage| &stage.program).any(is_meant_for_vulkan)) {

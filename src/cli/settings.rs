@@ -60,6 +60,9 @@ pub struct Compile {
     /// The input is Vulkan GLSL; assumed when it is valid only as that
     #[arg(long)]
     vulkan: bool,
+    /// For Vulkan or SPIR-V: stages compiled apart declare the same inputs and outputs, so number those by name
+    #[arg(long)]
+    auto_map_locations: bool,
     /// Read GLSL by way of glslang's SPIR-V
     #[arg(short = 'V')]
     through_spirv: bool,
@@ -175,6 +178,7 @@ impl Compile {
         options.drop_unused |= self.drop_unused;
         options.obfuscate |= self.obfuscate;
         options.vulkan |= self.vulkan;
+        options.auto_map_locations |= self.auto_map_locations;
         options.through_spirv |= self.through_spirv;
         options.relaxed_errors |= self.relaxed_errors;
         options.link |= self.link;

@@ -10,7 +10,12 @@ use rustc_hash::FxHashMap;
 use crate::module::statement;
 
 /// `needed` are those that the grammar cannot tell. Gives all that are in force, the implied ones too.
-pub fn declare(sections: &mut dr::Module, mut needed: Vec<Capability>, stage: Stage) -> BTreeSet<Capability> {
+pub fn declare(
+    sections: &mut dr::Module,
+    mut needed: Vec<Capability>,
+    stage: Stage,
+    minor_version: u8,
+) -> BTreeSet<Capability> {
     needed.push(match stage {
         Stage::Geometry => Capability::Geometry,
         Stage::TessellationControl | Stage::TessellationEvaluation => Capability::Tessellation,
@@ -19,7 +24,7 @@ pub fn declare(sections: &mut dr::Module, mut needed: Vec<Capability>, stage: St
     needed.extend(of_numbers(sections));
     let (mut choices, mut extensions) = (Vec::new(), BTreeSet::new());
     for instruction in sections.all_inst_iter() {
-        let of_operands = instruction.operands.iter().filter(|operand| can_need_something(operand));
+        let of_operands = instruction.operands.iter().filter(|operand| can_need_something(operand, minor_version));
         let needs = of_operands.map(|operand| (operand.required_capabilities(), operand.required_extensions()));
         let own = (instruction.class.capabilities.to_vec(), instruction.class.extensions.to_vec());
         for (mut any_of, names) in needs.chain([own]) {
@@ -55,12 +60,12 @@ pub fn declare(sections: &mut dr::Module, mut needed: Vec<Capability>, stage: St
     in_force
 }
 
-fn can_need_something(operand: &Operand) -> bool {
+fn can_need_something(operand: &Operand, minor_version: u8) -> bool {
     match operand {
         // These count only where code uses them, since `gl_PerVertex` always has them.
         Operand::BuiltIn(built_in) => !matches!(built_in, BuiltIn::ClipDistance | BuiltIn::CullDistance),
-        // Its extension is part of every version in which we write it.
-        Operand::StorageClass(class) => *class != rspirv::spirv::StorageClass::StorageBuffer,
+        // Its extension is part of SPIR-V 1.3.
+        Operand::StorageClass(rspirv::spirv::StorageClass::StorageBuffer) => minor_version < 3,
         Operand::IdRef(_) | Operand::LiteralBit32(_) => false,
         _ => true,
     }

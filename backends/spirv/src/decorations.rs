@@ -102,7 +102,8 @@ impl Writer<'_> {
         let members = declared.members.iter().filter(is_written).cloned().collect();
         let fields = Rc::new(Struct { key: declared.key.clone(), is_block: true, members });
         let id = self.struct_type(&fields, stored(variable));
-        let is_old_buffer = variable.storage == Storage::Buffer && !self.is_vulkan && !variable.is_referenced();
+        let is_old_buffer =
+            variable.storage == Storage::Buffer && !self.has_storage_buffers() && !variable.is_referenced();
         self.module.mark(id, if is_old_buffer { Decoration::BufferBlock } else { Decoration::Block });
 
         let is_located = fields.members.iter().any(|member| member.qualifiers.layout("location").is_some());
@@ -144,6 +145,10 @@ impl Writer<'_> {
         // The grammar lists several capabilities for each of these.
         self.module.require(match built_in {
             BuiltIn::Layer | BuiltIn::ViewportIndex if is_before_geometry => Capability::ShaderViewportIndexLayerEXT,
+            // Vulkan 1.0 has these through an extension.
+            _ if name.starts_with("gl_Subgroup") && self.is_vulkan && self.minor_version < 3 => {
+                Capability::SubgroupBallotKHR
+            }
             _ if name.starts_with("gl_SubGroup") => Capability::SubgroupBallotKHR,
             _ if name.starts_with("gl_Subgroup") && name.ends_with("Mask") => Capability::GroupNonUniformBallot,
             _ if name.contains("Subgroup") => Capability::GroupNonUniform,

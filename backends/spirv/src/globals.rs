@@ -79,7 +79,7 @@ impl Writer<'_> {
             Storage::Uniform if variable.qualifiers.layout("push_constant").is_some() => StorageClass::PushConstant,
             Storage::Uniform if variable.block().is_none() => class_of_handle(&variable.ty),
             Storage::Buffer if variable.is_referenced() => StorageClass::PhysicalStorageBuffer,
-            Storage::Buffer if self.is_vulkan => StorageClass::StorageBuffer,
+            Storage::Buffer if self.has_storage_buffers() => StorageClass::StorageBuffer,
             Storage::Uniform | Storage::Buffer => StorageClass::Uniform,
             Storage::Shared => {
                 if variable.block().is_some() {
@@ -123,7 +123,8 @@ impl Writer<'_> {
             self.module.kept.insert(place.base);
             self.qualify(subject, &self.qualifiers_of(variable), &variable.name);
         }
-        if matches!(class, StorageClass::Input | StorageClass::Output) {
+        if matches!(class, StorageClass::Input | StorageClass::Output) || self.minor_version >= 4 {
+            self.module.kept.insert(place.base);
             self.interface.push(place.base);
         }
         if let Some(offset) = number(qualifiers, "offset").filter(|_| class == StorageClass::AtomicCounter) {

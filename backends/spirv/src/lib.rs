@@ -1,4 +1,4 @@
-//! Writes the structured form as SPIR-V, for Vulkan 1.1 or OpenGL 4.6. `docs/spirv.md` describes the result.
+//! Writes the structured form as SPIR-V, for Vulkan or OpenGL 4.6. `docs/spirv.md` describes the result.
 //!
 //! Variables that need no address become SSA values. Instructions are written freely, then `prune`
 //! drops those that nothing needs, and `capabilities` declares what the rest use.
@@ -25,14 +25,23 @@ mod types;
 
 use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
 use lunargoo_core::structure::Program;
-use lunargoo_core::target::Target;
+use lunargoo_core::target::{SourceModule, Target};
 use rspirv::spirv::Word;
 
 /// The words of the module. Every input, output and resource must already have its location or binding.
 pub fn write(program: &Program, target: &Target, keeps_names: bool) -> Result<Vec<u32>> {
+    let source = target.source_module.as_ref();
+    // Under Vulkan, a module must load wherever its source did.
+    let minor_version = match source.filter(|_| !target.is_named()) {
+        _ if !target.is_vulkan() => 0,
+        Some(source) => source.minor_version,
+        None => 3,
+    };
     let mut writer = Writer {
         program,
+        source,
         is_vulkan: target.is_vulkan(),
+        minor_version,
         module: module::Module::new(keeps_names),
         types: Default::default(),
         globals: vec![None; program.globals.len()],
@@ -44,17 +53,20 @@ pub fn write(program: &Program, target: &Target, keeps_names: bool) -> Result<Ve
     writer.declare_interface();
     let main = writer.write_functions();
     writer.entry_point(main);
-    writer.error.map_or_else(|| writer.module.assemble(program.header.stage, writer.is_vulkan), Err)
+    writer.error.map_or_else(|| writer.module.assemble(program.header.stage, minor_version), Err)
 }
 
 struct Writer<'p> {
     program: &'p Program,
+    source: Option<&'p SourceModule>,
     is_vulkan: bool,
+    /// Of SPIR-V 1.x.
+    minor_version: u8,
     module: module::Module,
     types: types::Types,
     /// Those that have been declared.
     globals: Vec<Option<places::Home>>,
-    /// The inputs and outputs.
+    /// The inputs and outputs, and from SPIR-V 1.4 on all other global variables.
     interface: Vec<Word>,
     instances: Vec<functions::Instance>,
     /// Of the function that is being written.
@@ -64,6 +76,11 @@ struct Writer<'p> {
 }
 
 impl Writer<'_> {
+    /// Whether buffers have the class `StorageBuffer`, or else `Uniform`.
+    fn has_storage_buffers(&self) -> bool {
+        self.minor_version >= 3 || (self.is_vulkan && self.source.is_some_and(|source| source.has_storage_buffers))
+    }
+
     /// `token` is the word of the source at which the error points.
     fn refuse(&mut self, token: &str, message: String) {
         self.error.get_or_insert_with(|| Diagnostic::error(Span::default(), message).at_token(token));

@@ -27,7 +27,9 @@ fn captured(variable: &Variable) -> Vec<(u32, &Type)> {
 impl<'p> Writer<'p> {
     fn stage_entries(&self) -> impl Iterator<Item = (Storage, &'p Layout)> + use<'p> {
         let layouts = self.program.header.layouts.iter();
-        layouts.flat_map(|declared| declared.layout.iter().map(|entry| (declared.storage, entry)))
+        let for_other_stage = self.source.into_iter().flat_map(|source| &source.for_other_stage);
+        let own = layouts.flat_map(|declared| declared.layout.iter().map(|entry| (declared.storage, entry)));
+        own.chain(for_other_stage.map(|(storage, entry)| (*storage, entry)))
     }
 
     fn stage_number(&self, name: &str) -> Option<u32> {
@@ -94,8 +96,9 @@ impl<'p> Writer<'p> {
             Stage::Fragment => ExecutionModel::Fragment,
             Stage::Compute => ExecutionModel::GLCompute,
         };
+        let name = self.source.map_or("main", |source| &source.entry_point);
         let mut operands =
-            vec![Operand::ExecutionModel(model), Operand::IdRef(main), Operand::LiteralString("main".into())];
+            vec![Operand::ExecutionModel(model), Operand::IdRef(main), Operand::LiteralString(name.into())];
         operands.extend(ids(self.interface.iter().copied()));
         self.module.sections.entry_points.push(statement(Op::EntryPoint, operands));
         if self.module.keeps_names {
@@ -143,7 +146,8 @@ impl<'p> Writer<'p> {
                 vec![(has(&[OriginUpperLeft]), if self.is_vulkan { OriginUpperLeft } else { OriginLowerLeft }, vec![])]
             }
             Stage::Geometry => vec![(has(&[Invocations]), Invocations, vec![1])],
-            Stage::TessellationEvaluation => vec![
+            // These are GLSL's. A module that states none leaves them to the control stage.
+            Stage::TessellationEvaluation if self.source.is_none() => vec![
                 (has(&[SpacingEqual, SpacingFractionalEven, SpacingFractionalOdd]), SpacingEqual, vec![]),
                 (has(&[VertexOrderCw, VertexOrderCcw]), VertexOrderCcw, vec![]),
             ],

@@ -144,11 +144,11 @@ impl Module {
         }
     }
 
-    pub fn assemble(mut self, stage: Stage, is_vulkan: bool) -> Result<Vec<Word>> {
+    pub fn assemble(mut self, stage: Stage, minor_version: u8) -> Result<Vec<Word>> {
         prune::forbid_contraction(&mut self);
         prune::drop_unused(&mut self);
         let (mut sections, bound) = (self.sections, self.last_id + 1);
-        let declared = capabilities::declare(&mut sections, self.capabilities, stage);
+        let declared = capabilities::declare(&mut sections, self.capabilities, stage, minor_version);
         let has_addresses = declared.contains(&Capability::PhysicalStorageBufferAddresses);
         let addressing =
             if has_addresses { AddressingModel::PhysicalStorageBuffer64 } else { AddressingModel::Logical };
@@ -157,7 +157,7 @@ impl Module {
 
         // OpenGL takes SPIR-V 1.0, and 1.3 only with the extension that brings subgroups.
         let mut header = dr::ModuleHeader::new(bound);
-        header.set_version(1, if is_vulkan || declared.contains(&Capability::GroupNonUniform) { 3 } else { 0 });
+        header.set_version(1, minor_version.max(if declared.contains(&Capability::GroupNonUniform) { 3 } else { 0 }));
         let mut words = header.assemble();
         for instruction in sections.all_inst_iter() {
             let start = words.len();

@@ -30,7 +30,8 @@ impl Writer<'_> {
     pub fn operation(&mut self, op: Operation, name: &str, expr: &Expr) -> Value {
         let is_relaxed = runs_relaxed(op, expr);
         let value = match op.info().spirv.form {
-            _ if is_branch(expr) => Some(self.branch_for_value(expr)),
+            // A specialisation constant has no branches, and the side that it does not choose does no harm.
+            _ if is_branch(expr) && self.body.function.is_some() => Some(self.branch_for_value(expr)),
             Form::Missing => None,
             Form::Special => self.special(op, expr, is_relaxed),
             Form::Plain => self.plain_operation(op, expr, is_relaxed),
@@ -150,7 +151,7 @@ impl Writer<'_> {
     fn plain_operation(&mut self, op: Operation, expr: &Expr, is_relaxed: bool) -> Option<Value> {
         let (ty, operands) = (&expr.ty, &expr.operands[..]);
         let instruction = op.info().spirv.instruction(Scalar::Float);
-        // Vulkan has votes in core, where the older instructions need an extension.
+        // SPIR-V 1.3 has votes in core, where the older instructions need an extension.
         let vote = match op {
             Operation::AnyInvocation => Some(Operation::SubgroupAny),
             Operation::AllInvocations => Some(Operation::SubgroupAll),
@@ -158,7 +159,7 @@ impl Writer<'_> {
             _ => None,
         };
         match (op, instruction) {
-            _ if self.is_vulkan && vote.is_some() => self.group(vote?, expr, false),
+            _ if self.minor_version >= 3 && vote.is_some() => self.group(vote?, expr, false),
             (Operation::Discard | Operation::Terminate, Some(Instruction::Core(opcode))) => {
                 self.end_block(opcode, Vec::new());
                 Some(self.undefined(ty))

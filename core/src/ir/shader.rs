@@ -116,7 +116,7 @@ impl Shader {
         global
     }
 
-    pub(super) fn describe_variable(&self, root: Value, variable: &Variable) {
+    pub(crate) fn describe_variable(&self, root: Value, variable: &Variable) {
         self.cache.globals.borrow_mut().remove(&root);
         root.set_metadata(metadata::VARIABLE, metadata::write_variable(variable));
     }

@@ -9,6 +9,7 @@ use super::{Block, Opcode, Ty, Value, ffi, ffi_edit};
 unsafe extern "C" {
     fn lunargoo_split_block(first: LLVMValueRef, name: *const u8, name_length: usize) -> LLVMBasicBlockRef;
     fn lunargoo_take_edges(block: LLVMBasicBlockRef, from: LLVMBasicBlockRef);
+    fn lunargoo_duplicate_function(function: LLVMValueRef) -> LLVMValueRef;
 }
 
 impl Block {
@@ -48,6 +49,12 @@ impl Value {
     pub fn split_block(self, name: &str) -> Block {
         assert!(self.is_instruction() && !self.is_phi());
         Block(ffi_edit!(lunargoo_split_block(self.0, name.as_ptr(), name.len())))
+    }
+
+    /// Adds a copy of this function to its module.
+    pub fn duplicate(self) -> Self {
+        assert!(self.entry().is_some());
+        Self(ffi_edit!(lunargoo_duplicate_function(self.0)))
     }
 
     /// Gives this empty function the blocks and source lines of `other`. The caller replaces the arguments.

@@ -97,7 +97,7 @@ impl<'s> Pipeline<'s> {
         calls::share(s)?;
         // A local is unset again at each call, which an inlined body no longer shows.
         s.each("promote", promote::run_on_locals)?;
-        inline::run(s);
+        inline::run(s)?;
         s.each("unreachable", |_, function| function.remove_unreachable_blocks())?;
         s.each("promote", promote::run)?;
         s.each("lane chains", lane_chains::cut)?;

@@ -25,10 +25,16 @@ fn since(callee: &Callee) -> Since {
     }
 }
 
+/// In the structured form.
+fn becomes_loop(callee: &Callee, target: &Target) -> bool {
+    matches!(callee.op, Op::Same | Op::Different) && callee.inputs().any(|ty| target.loops_over(ty))
+}
+
 pub(crate) fn rewrite(b: &Builder<'_>, target: &Target) -> Result<()> {
     let shader = b.shader;
     let is_lacking = |callee: &Callee| {
-        !target.has(since(callee)) || (callee.op == Op::FixedTransform && !target.has_fixed_function())
+        !(target.has(since(callee)) || becomes_loop(callee, target))
+            || (callee.op == Op::FixedTransform && !target.has_fixed_function())
     };
     let mut expanded = Vec::new();
     for function in shader.functions() {
@@ -123,6 +129,7 @@ fn check_call(shader: &Shader, call: Value, callee: &Callee, needs: &mut Needs<'
         .try_for_each(|ty| needs.require_type(ty, site))?;
     let what = describe(callee.op, &callee.name);
     match callee.op {
+        _ if becomes_loop(callee, needs.target) => {}
         Op::Unknown => needs.require_unknown(&callee.name, shader.header.version, site)?,
         _ => needs.require(textures::since(callee, shader.header.stage).unwrap_or(since(callee)), &what, site)?,
     }

@@ -11,6 +11,7 @@ mod code;
 mod declarations;
 mod edit;
 mod from_vulkan;
+mod handle_parameters;
 mod legacy;
 mod loops;
 mod matching;
@@ -25,6 +26,7 @@ mod to_spirv;
 
 pub(crate) use code::{expand, rewrite as rewrite_code};
 pub use from_vulkan::{constant_macro, fix_sizes};
+pub(crate) use handle_parameters::specialise as specialise_handle_parameters;
 use needs::Needs;
 pub use remap::{Remap, Slot};
 

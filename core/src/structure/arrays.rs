@@ -54,7 +54,7 @@ pub(super) fn copy_in_loops(
                     parts.push(counted(
                         &counter,
                         end,
-                        Stmt::Assign(target.element(counter.clone()), value.element(counter.clone())),
+                        vec![Stmt::Assign(target.element(counter.clone()), value.element(counter.clone()))],
                     ));
                 }
                 copy_in_loops(&mut parts, locals, length, precision);
@@ -68,14 +68,14 @@ pub(super) fn copy_in_loops(
     }
 }
 
-fn counted(counter: &Expr, end: Expr, body: Stmt) -> Stmt {
+pub(super) fn counted(counter: &Expr, end: Expr, body: Vec<Stmt>) -> Stmt {
     let number = |value: i128| Expr::constant(Constant::splat(counter.ty.clone(), Literal::Int(value)));
     let next = Expr { kind: Kind::op(Op::Add), operands: vec![counter.clone(), number(1)], ..counter.clone() };
     Stmt::Loop(Loop {
         start: vec![Stmt::Assign(counter.clone(), number(0))],
         test: Some(Expr { precision: counter.precision, ..Expr::logical(Op::Less, vec![counter.clone(), end]) }),
         step: vec![Stmt::Assign(counter.clone(), next)],
-        body: vec![body],
+        body,
         tests_last: false,
     })
 }

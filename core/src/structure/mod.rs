@@ -11,7 +11,7 @@
 //! | `pieces` | the statements of each block, and the copies on each edge |
 //! | `conditions` | which branches are one `&&` or its dual |
 //! | `regions`, `control` | the nesting of `if`, loops and `switch`, for any reducible graph |
-//! | `pretty`, `arrays` | `for` loops and other idioms; copies of arrays where a target has none |
+//! | `large_arrays`, `pretty`, `arrays` | `for` loops and other idioms; copies of arrays where a target has none |
 //! | `storage_types` | wider variables for types that a target has only in blocks |
 //! | `scopes`, `unset` | where each variable is declared, and which need a first value there |
 
@@ -23,6 +23,7 @@ mod dag;
 mod extensions;
 
 mod failed_tests;
+mod large_arrays;
 mod pieces;
 mod placement;
 mod precision;
@@ -103,6 +104,8 @@ fn structure_function(shader: &Shader, target: &Target, function: Value, symbols
     let mut pieces = pieces::write(&dag, &cfg, &places, &homes, &mut locals);
     conditions::join(&mut pieces);
     let mut body = control::nest(pieces, target, &mut locals);
+    let has_precision = shader.header.ceiling.is_some();
+    large_arrays::Loops { target, locals: &mut locals, has_precision }.rewrite(&mut body);
     pretty::polish(&mut body, &dag.signature);
     if !target.has(feature::ARRAY_VALUES) {
         arrays::copy_by_element(&mut body, &mut locals);

@@ -1,12 +1,14 @@
 //! What a version of GLSL can say. The middle end asks here, so that printers need not.
 
 pub mod language;
+mod module;
 mod offers;
 mod reserved;
 
 use std::fmt;
 use std::str::FromStr;
 
+pub use module::SourceModule;
 pub use offers::{ABSORBED_IN_SPIRV, ANDROID_PACK, IN_ANDROID_PACK, NamedTarget, ONLY_IN_VULKAN};
 
 use crate::interface::{Extension, Header};
@@ -172,6 +174,10 @@ pub mod feature {
 pub struct Target {
     pub version: Version,
     pub api: Api,
+    /// `None` for a shader that came as GLSL.
+    pub source_module: Option<SourceModule>,
+    /// The user vouches that a stage which is compiled apart declares the same inputs and outputs.
+    pub neighbours_declare_alike: bool,
     /// `None` where the output is in the shader's own language.
     named: Option<NamedTarget>,
     source_is_vulkan: bool,
@@ -199,6 +205,8 @@ impl Target {
         Self {
             version: header.version,
             api: if header.is_vulkan { Api::Vulkan } else { Api::OpenGl },
+            source_module: None,
+            neighbours_declare_alike: false,
             named: None,
             is_unversioned: !header.states_version,
             source_is_vulkan: header.is_vulkan,
@@ -220,6 +228,8 @@ impl Target {
         Self {
             version: named.version,
             api: named.api,
+            source_module: None,
+            neighbours_declare_alike: false,
             named: Some(named),
             is_unversioned: false,
             source_is_vulkan: header.is_vulkan,
@@ -242,7 +252,7 @@ impl Target {
         self.source_is_vulkan && !self.is_vulkan()
     }
 
-    /// Whether a function with a parameter of this type must be inlined, because the handles in it are
+    /// Whether no function can have a parameter of this type, because the handles in it are
     /// declared in another way for the target, and each use must name its variable.
     pub fn cannot_pass(&self, ty: &Type) -> bool {
         let has_handle = |test: fn(&str) -> bool| ty.contains(&|ty| matches!(ty, Type::Opaque(name) if test(name)));
@@ -254,6 +264,17 @@ impl Target {
                 }
                 _ => has_handle(language::is_vulkan_handle),
             }
+    }
+
+    /// Whether values of this type are copied and compared in loops. Old versions of GLSL can only take an array
+    /// element by element, and so can SPIR-V, to compare it or to change its layout.
+    pub fn loops_over(&self, ty: &Type) -> bool {
+        let most_scalars = match self.api {
+            _ if !self.has(feature::ARRAY_VALUES) => 256,
+            Api::OpenGl => return false,
+            Api::OpenGlSpirv | Api::Vulkan => 4096,
+        };
+        ty.contains_array() && ty.size() > most_scalars && !ty.contains_specialised_array()
     }
 
     pub fn has_android_pack(&self) -> bool {

@@ -92,7 +92,8 @@ impl<'w> Entry<'w> {
     pub fn layouts(&self, module: &Module<'_>) -> Result<Vec<StageLayout>> {
         let mut layouts = [Storage::In, Storage::Out].map(|storage| StageLayout { storage, layout: Vec::new() });
         for (mode, instruction) in &self.modes {
-            if let Some((storage, entry)) = instruction.blame(|| self.layout_of(*mode, instruction))? {
+            let entry = instruction.blame(|| self.layout_of(*mode, instruction))?;
+            if let Some((storage, entry)) = entry.filter(|_| !self.is_for_other_stage(*mode)) {
                 layouts[usize::from(storage == Storage::Out)].layout.push(entry);
             }
         }
@@ -121,21 +122,22 @@ impl<'w> Entry<'w> {
         let Some((name, storage)) = qualifiers::stage_layout(mode, self.stage) else {
             refuse!("the execution mode {mode:?} is not supported")
         };
-        // SPIR-V lets either tessellation stage state these, and HLSL states them in the first.
-        let is_misplaced = match self.stage {
-            Stage::TessellationControl => mode != M::OutputVertices,
-            Stage::TessellationEvaluation => mode == M::OutputVertices,
-            _ => false,
-        };
         let value = matches!(mode, M::Invocations | M::OutputVertices).then(|| instruction.word(2)).transpose()?;
-        Ok((!is_misplaced).then(|| (storage, Layout { name: name.into(), value: value.map(Into::into) })))
+        Ok(Some((storage, Layout { name: name.into(), value: value.map(Into::into) })))
     }
 
-    /// The modes of a tessellation control shader that GLSL can state only in the next stage.
-    pub fn modes_left_out(&self) -> Vec<&'static str> {
-        let is_left_out = |mode| self.stage == Stage::TessellationControl && mode != ExecutionMode::OutputVertices;
-        let modes = self.modes.iter().map(|mode| mode.0).filter(|&mode| is_left_out(mode));
-        modes.filter_map(|mode| Some(qualifiers::stage_layout(mode, self.stage)?.0)).collect()
+    fn is_for_other_stage(&self, mode: ExecutionMode) -> bool {
+        match self.stage {
+            Stage::TessellationControl => mode != ExecutionMode::OutputVertices,
+            Stage::TessellationEvaluation => mode == ExecutionMode::OutputVertices,
+            _ => false,
+        }
+    }
+
+    /// The modes of a tessellation stage that GLSL can state only in the other one.
+    pub fn layouts_for_other_stage(&self) -> Result<Vec<(Storage, Layout)>> {
+        let modes = self.modes.iter().filter(|mode| self.is_for_other_stage(mode.0));
+        modes.filter_map(|(mode, found)| found.blame(|| self.layout_of(*mode, found)).transpose()).collect()
     }
 
     /// Empty unless it is a compute shader.

@@ -24,11 +24,12 @@ mod names;
 mod problem;
 mod uses;
 
-use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
+use lunargoo_core::diagnostic::Result;
 use lunargoo_core::interface::Stage;
 use lunargoo_core::ir::Shader;
-use lunargoo_core::target::{Api, NamedTarget};
+use lunargoo_core::target::{Api, NamedTarget, SourceModule};
 use lunargoo_core::types::Precision;
+use rspirv::spirv::{Op, StorageClass};
 
 pub use binary::is_module;
 use declare::Unit;
@@ -54,8 +55,7 @@ pub struct File {
 }
 
 pub struct Read {
-    pub shader: Result<Shader>,
-    pub warnings: Vec<Diagnostic>,
+    pub shader: Result<(Shader, SourceModule)>,
     /// What spans refer to. The module itself is file 0, so the first of these is file 1.
     pub files: Vec<File>,
 }
@@ -72,19 +72,23 @@ pub fn entry_point(bytes: &[u8], choice: Choice<'_>) -> Result<(String, Stage)> 
 pub type Output<'a> = &'a dyn Fn(bool) -> Option<NamedTarget>;
 
 pub fn read(bytes: &[u8], choice: Choice<'_>, output: Output<'_>) -> Read {
-    let (mut files, mut warnings) = (Vec::new(), Vec::new());
+    let mut files = Vec::new();
     let shader = binary::words(bytes).and_then(|words| {
         let module = Module::parse(&words, |place, _| place as u32 + 1).map_err(problem::Problem::without_line)?;
         files.extend(module.files.iter().map(|(_, file)| file.clone()));
         let entry = Entry::choose(&module, choice)?;
-        let left_out = entry.modes_left_out().join(", ");
-        if !left_out.is_empty() {
-            let message = format!("GLSL can state `layout({left_out}) in;` only in the tessellation evaluation shader, so it is left out here");
-            warnings.push(Diagnostic::warning(Span::default(), message));
-        }
-        lower(&module, &entry, output)
+        let is_buffer = |pointer: &binary::Instruction<'_>| {
+            pointer.word(0).is_ok_and(|class| class == StorageClass::StorageBuffer as u32)
+        };
+        let source = SourceModule {
+            entry_point: entry.name.clone(),
+            minor_version: (words[1] >> 8) as u8,
+            has_storage_buffers: module.all(Op::TypePointer).any(is_buffer),
+            for_other_stage: entry.layouts_for_other_stage()?,
+        };
+        Ok((lower(&module, &entry, output)?, source))
     });
-    Read { shader: shader.map_err(Into::into), warnings, files }
+    Read { shader: shader.map_err(Into::into), files }
 }
 
 /// What a shader needs of GLSL is known only once it is lowered, and its header is written first. So if the first

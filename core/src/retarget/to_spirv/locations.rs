@@ -1,15 +1,23 @@
 //! SPIR-V matches by location what GLSL matches by name.
 //!
-//! What passes between two stages is numbered in the order of its names, so that stages which are compiled apart
-//! agree if they declare the same. What the application sees is numbered in the order of its declarations.
+//! What passes between two stages is numbered in the order of its names, and what the application sees in the order
+//! of its declarations.
+//!
+//! A stage may read only some of the outputs before it, so stages that are compiled apart cannot both know that order.
+//! They still agree if there is just one such output, at location 0. Otherwise the stage that writes them is refused.
+//! OpenGL's loose uniforms share one run of locations, so there a stage that is compiled alone keeps to a part of it.
+
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use crate::diagnostic::Diagnostic;
 use crate::interface::{Qualifiers, Stage, Storage, Variable};
 use crate::layout;
 use crate::retarget::edit::{layout_value, set_layout};
+use crate::retarget::needs::Site;
 use crate::retarget::ranges::Ranges;
-use crate::retarget::{Adapted, Remap};
+use crate::retarget::{Adapted, Remap, lone_stage};
 use crate::types::Type;
 
 /// A stage, by its place in the program, and a global of it.
@@ -22,18 +30,78 @@ pub(super) fn assign(stages: &mut [Adapted<'_>]) {
         let stage_at = |index: usize| stages.get(index).map(|stage| stage.program.header.stage);
         let faces_application =
             stage_at(consumer) == Some(Stage::Vertex) || stage_at(consumer.wrapping_sub(1)) == Some(Stage::Fragment);
+        let is_apart = stage_at(consumer.wrapping_sub(1)).is_none()
+            || stage_at(consumer).is_none_or(|stage| stage == Stage::Compute);
         places.append(&mut inputs);
         if !faces_application {
             places.sort_by(|&a, &b| variable(stages, a).visible_name().cmp(variable(stages, b).visible_name()));
         }
-        number(stages, &places);
+        let guessed = number(stages, &places, 0);
+        if is_apart
+            && !faces_application
+            && let Some(error) = doubt(stages, &guessed)
+        {
+            stages[guessed[0].0].error.get_or_insert(error);
+        }
     }
+    assign_to_uniforms(stages);
+}
+
+fn assign_to_uniforms(stages: &mut [Adapted<'_>]) {
     let mut uniforms: Vec<Place> = (0..stages.len()).flat_map(|stage| find(stages, stage, Storage::Uniform)).collect();
     uniforms.retain(|&place| {
         let (uniform, is_vulkan) = (variable(stages, place), stages[place.0].needs.target.is_vulkan());
         !is_vulkan && uniform.block().is_none() && *uniform.ty.innermost() != Type::Opaque("atomic_uint".into())
     });
-    number(stages, &uniforms);
+    let own = lone_stage(stages).map_or(0..u32::MAX, uniform_locations_of);
+    let guessed = number(stages, &uniforms, own.start);
+    let is_past = |uniform: &&Variable| {
+        let start = layout_value(&uniform.qualifiers, "location").expect("it was just given one");
+        start.saturating_add(uniform_locations(&uniform.ty)) > own.end
+    };
+    if let Some(Variable { name, .. }) = guessed.into_iter().map(|place| variable(stages, place)).find(is_past) {
+        let error = Site::Declaration(name).error(format!(
+            "`{name}` is past the {} locations that this stage has for uniforms when it is compiled alone; give all \
+             stages in one call, or state its location",
+            own.len()
+        ));
+        stages[0].error.get_or_insert(error);
+    }
+}
+
+/// Every device has 1,024. Vertex shaders need the most, for the matrices of a skeleton.
+fn uniform_locations_of(stage: Stage) -> Range<u32> {
+    match stage {
+        Stage::Vertex => 0..512,
+        Stage::TessellationControl => 512..576,
+        Stage::TessellationEvaluation => 576..640,
+        Stage::Geometry => 640..704,
+        Stage::Fragment => 704..u32::MAX,
+        Stage::Compute => 0..u32::MAX,
+    }
+}
+
+/// Why a neighbour that is compiled apart may choose other locations than those `guessed`, which are of one stage.
+fn doubt(stages: &[Adapted<'_>], guessed: &[Place]) -> Option<Diagnostic> {
+    let Adapted { program, needs, .. } = &stages[guessed.first()?.0];
+    if needs.target.neighbours_declare_alike {
+        return None;
+    }
+    let used = program.used_globals();
+    let (doubted, reason) = match variable(stages, guessed[0]).storage {
+        Storage::Out => (guessed.to_vec(), "the next stage may declare only some of the outputs"),
+        _ => {
+            let read: Vec<Place> = guessed.iter().copied().filter(|place| used[place.1]).collect();
+            // With several, the stage before this one is refused.
+            (Some(read).filter(|read| read.len() == 1)?, "the stage before may not declare the other inputs")
+        }
+    };
+    let is_first = |own: &Variable| layout_value(&own.qualifiers, "location") == Some(0);
+    let name = doubted.into_iter().map(|place| variable(stages, place)).find(|own| !is_first(own))?.visible_name();
+    Some(Site::Declaration(name).error(format!(
+        "`{name}` has no location, and {reason}; give both stages in one call, state its location, or pass \
+         --auto-map-locations if both declare the same"
+    )))
 }
 
 fn variable<'a>(stages: &'a [Adapted<'_>], (stage, global): Place) -> &'a Variable {
@@ -47,8 +115,8 @@ fn find(stages: &[Adapted<'_>], stage: usize, storage: Storage) -> Vec<Place> {
         .collect()
 }
 
-/// Variables of one name get one location, which is the one that any of them states.
-fn number(stages: &mut [Adapted<'_>], places: &[Place]) {
+/// Variables of one name get one location, which is the one that any of them states. Returns those that stated none.
+fn number(stages: &mut [Adapted<'_>], places: &[Place], lowest: u32) -> Vec<Place> {
     let mut ranges = Ranges::default();
     let mut counts: FxHashMap<String, u32> = FxHashMap::default();
     let mut given: FxHashMap<String, (u32, Option<u32>)> = FxHashMap::default();
@@ -67,15 +135,17 @@ fn number(stages: &mut [Adapted<'_>], places: &[Place]) {
         }
         counts.entry(name).and_modify(|most| *most = count.max(*most)).or_insert(count);
     }
-    for (stage, global) in open {
+    for &(stage, global) in &open {
         let Adapted { program, needs, .. } = &mut stages[stage];
         let own = &mut program.globals[global].variable;
         let name = own.visible_name().to_owned();
-        let (location, component) = *given.entry(name.clone()).or_insert_with(|| (ranges.take(0, counts[&name]), None));
+        let (location, component) =
+            *given.entry(name.clone()).or_insert_with(|| (ranges.take(lowest, counts[&name]), None));
         set_layout(&mut own.qualifiers, "location", location);
         component.inspect(|&component| set_layout(&mut own.qualifiers, "component", component));
         needs.remaps.push(Remap::Location { name, storage: own.storage.into(), location });
     }
+    open
 }
 
 fn count(variable: &Variable, stage: Stage) -> u32 {

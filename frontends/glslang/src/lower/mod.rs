@@ -6,6 +6,7 @@ mod expressions;
 mod function;
 mod globals;
 mod header;
+mod offsets;
 mod places;
 mod qualifiers;
 mod specialised;

@@ -155,8 +155,11 @@ impl<'a> Types<'a> {
             qualifiers::drop_inherited(&mut qualifiers, declared);
             Ok(Member { name: member.name.clone(), ty: self.get(member.ty, span)?, qualifiers })
         };
-        let members: Vec<Member> =
+        let mut members: Vec<Member> =
             members.iter().filter(|member| !self.is_hidden(member)).map(member).collect::<Result<_>>()?;
+        if *is_block {
+            self.move_past_specialised_arrays(index, declared, &mut members);
+        }
         let name = if name.is_empty() { invented_name(&members) } else { name.clone() };
         let mut by_name = self.by_name.borrow_mut();
         let namesakes = by_name.entry(name.clone()).or_default();

@@ -78,13 +78,13 @@ fn what_glslang_cannot_handle_stops_no_other_shader() {
         ("c.frag", &calling("o = texelFetch(s, ivec2(1), 0)")),
     ]);
     let messages = folder.run("batch -j 1 a.frag b.frag c.frag --out-dir out").fails(1);
-    assert_has(&messages, &["glslang cannot handle this", "a.frag:3:", "b.frag:3:", "1 translated, 2 failed"]);
+    assert_has(&messages, &["no matching overloaded function", "a.frag:3:", "b.frag:3:", "1 translated, 2 failed"]);
 }
 
 #[test]
-fn a_null_pointer_in_glslang_stops_one_shader_only() {
+fn a_block_with_the_name_of_a_function_is_refused() {
     let block = |name: &str| format!("#version 330\nvoid f() {{}}\nuniform {name} {{ float x; }};\nvoid main() {{}}");
     let folder = Folder::with(&[("a.frag", &block("f")), ("b.frag", &block("f")), ("c.frag", &block("g"))]);
     let messages = folder.run("batch -j 1 a.frag b.frag c.frag --out-dir out").fails(1);
-    assert_has(&messages, &["glslang cannot handle this", "a.frag:3:", "b.frag:3:", "1 translated, 2 failed"]);
+    assert_has(&messages, &["the name of a function", "a.frag:3:", "b.frag:3:", "1 translated, 2 failed"]);
 }

@@ -98,7 +98,11 @@ fn macros_that_double_are_refused() {
     let empty = lines(40, |level| format!("#define E{} E{level} E{level}", level + 1));
     assert_refused(shader(&format!("#define E0\n{empty}"), "E40"), "`E40` expands");
     assert_refused(shader("#define D(x) x x", &format!("{};{}", "D(".repeat(60), ")".repeat(60))), "`D` expands");
-    assert_refused(shader("#define F(x) x", &"F(".repeat(100_000)), "`F` expands");
+    assert_refused(shader("#define F(x) x", &"F(".repeat(100_000)), "arguments never end");
+    let nested = format!("{}{}", "F(".repeat(100_000), ")".repeat(100_000));
+    assert_refused(shader("#define F(x) x", &nested), "`F` expands");
+    let long = format!("#define W {}\n#define D(x) x, x", "w".repeat(1_000));
+    assert_refused(shader(&long, &format!("{}W{}", "D(".repeat(17), ")".repeat(17))), "limit of 32 MiB");
 }
 
 #[test]

@@ -87,3 +87,16 @@ fn threads_share_one_compiler() {
     };
     std::thread::scope(|scope| (10..18).for_each(|gain| _ = scope.spawn(move || glsl(gain))));
 }
+
+/// This program has not asked to survive glslang's faults, and would not.
+#[test]
+fn what_would_crash_glslang_is_refused_with_no_handler() {
+    for text in [
+        "#version 330\nvoid f() {}\nuniform f { float x; };\nvoid main() {}",
+        "#version 300 es\nuniform sin { highp float x; };\nvoid main() {}",
+        "#version 460\nuniform sampler2D s;\nvoid main() { texelProjFetch(s, ivec3(1), 0); }",
+        "#version 460\nvoid main() { saturatedConvertEXT(); }",
+    ] {
+        assert_eq!(Compiler::default().compile(&fragment(text)).unwrap_err().kind(), ErrorKind::Source);
+    }
+}

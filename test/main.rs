@@ -9,6 +9,7 @@ mod cli;
 mod crashes;
 mod encodings;
 mod errors;
+mod front_end;
 mod guarantees;
 mod handles;
 mod hostile;

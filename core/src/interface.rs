@@ -251,6 +251,8 @@ pub enum Mode {
     MaximalReconvergence,
 }
 
+pub const OPTIMIZE_OFF: &str = "optimize(off)";
+
 /// What holds for the whole shader.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Header {
@@ -264,12 +266,18 @@ pub struct Header {
     pub layouts: Vec<StageLayout>,
     /// `#pragma STDGL invariant(all)`.
     pub invariant_all: bool,
+    /// The other pragmas that GLSL output repeats, such as [`OPTIMIZE_OFF`].
+    pub pragmas: Vec<String>,
     pub modes: Vec<Mode>,
     /// The highest precision in the shader, or `None` where precision means nothing.
     pub ceiling: Option<Precision>,
 }
 
 impl Header {
+    pub fn forbids_optimisation(&self) -> bool {
+        self.pragmas.iter().any(|pragma| pragma == OPTIMIZE_OFF)
+    }
+
     /// Whether precision qualifiers mean anything in its language.
     pub fn has_precision(&self) -> bool {
         self.version.is_es() || self.is_vulkan

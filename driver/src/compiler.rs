@@ -73,11 +73,16 @@ impl Compiler {
         units.iter_mut().for_each(|unit| keep(unit, Emit::Top));
         self.fix_constants(units)?;
         let mut remaps = unit::each(units, apis::prepare)?.into_iter();
+        let unoptimised = passes::Settings { level: passes::Level::None, ..settings.clone() };
+        let settings_of = |units: &[Unit<'_>]| {
+            if units.iter().any(|unit| unit.shader.header.forbids_optimisation()) { &unoptimised } else { settings }
+        };
         if self.options.link {
+            let settings = settings_of(units);
             let stages: Vec<_> = units.iter().map(|unit| (&unit.shader, &unit.target)).collect();
             link::run(&stages, settings, &self.options.keep).map_err(|(index, error)| units[index].refuse(error))?;
         } else {
-            unit::each(units, |unit| passes::run(&unit.shader, &unit.target, settings))?;
+            unit::each(units, |unit| passes::run(&unit.shader, &unit.target, settings_of(std::slice::from_ref(unit))))?;
         }
         unit::each(units, |unit| {
             keep(unit, Emit::Bottom);

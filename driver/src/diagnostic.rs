@@ -155,12 +155,7 @@ impl Diagnostic {
 
 /// Declarations carry no lines through the compiler, but a name is first mentioned where it is declared.
 fn first_mention(name: &str, units: &[&Source]) -> Option<inner::Span> {
-    (0..).zip(units).find_map(|(file, unit)| {
-        let code = lunargoo_frontend_glslang::without_comments(&unit.text);
-        let has_it = |text: &str| text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(|word| word == name);
-        let (line, text) = (1..).zip(code.lines()).find(|(_, text)| has_it(text))?;
-        Some(inner::Span { file, line, column: text.rfind(name)? as u32 + 1 })
-    })
+    (0..).zip(units).find_map(|(file, unit)| lunargoo_frontend_glslang::first_mention(&unit.text, file, name))
 }
 
 /// The mention of `token` nearest to `column`, or else the word there, or else the whole line.

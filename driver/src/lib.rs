@@ -22,6 +22,7 @@ mod write;
 pub use compiler::{Compiler, Transform};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Severity, Span};
 pub use include::{Include, Included, read_bounded, read_regular};
+pub use lunargoo_frontend_glslang::survive_glslang_faults;
 pub use options::{Emit, FloatMode, Level, OptionError, Options};
 pub use output::{Output, Translation};
 pub use source::{Source, Stage, decode};

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use lunargoo_core::target::ONLY_IN_VULKAN;
+use lunargoo_core::target::{Api, ONLY_IN_VULKAN};
 use lunargoo_frontend_glslang::{self as frontend, Input, Parsed, Rules, ast};
 
 use crate::unit::{self, Stages, Unit};
@@ -58,7 +58,9 @@ impl<'s, 'o> Files<'s, 'o> {
     ) -> T {
         let (options, Dialect { default_version, is_vulkan }) = (self.options, dialect);
         let units: Vec<&str> = self.units.iter().map(|&unit| unit.text()).collect();
-        let input = Input { stage: self.stage.inner(), units: &units, preamble: options.preamble(), default_version };
+        let of_target = if targets_vulkan(options) { "#define VULKAN 100\n" } else { "" };
+        let preamble = &[of_target, options.preamble()].concat();
+        let input = Input { stage: self.stage.inner(), units: &units, preamble, default_version };
         work(&input, &Rules { limits: &options.limits, is_vulkan, is_relaxed: options.relaxed_errors }, self)
     }
 }
@@ -118,7 +120,11 @@ fn parse(stages: &mut [Files<'_, '_>], options: &Options) -> Vec<Parsed> {
     }
     let first = parse_as(100, options.vulkan);
     let is_valid = progress(&first).is_none();
-    if options.vulkan || (is_valid && !first.iter().flat_map(|stage| &stage.program).any(is_meant_for_vulkan)) {
+    let is_for_vulkan = |program: &ast::Program| {
+        is_meant_for_vulkan(program)
+            || (all_state_version && program.written.has_found_vulkan && targets_vulkan(options))
+    };
+    if options.vulkan || (is_valid && !first.iter().flat_map(|stage| &stage.program).any(is_for_vulkan)) {
         return first;
     }
     let second = parse_as(110, all_state_version);
@@ -128,6 +134,10 @@ fn parse(stages: &mut [Files<'_, '_>], options: &Options) -> Vec<Parsed> {
         (Some(earlier), Some(later)) if later > earlier => second,
         _ => first,
     }
+}
+
+fn targets_vulkan(options: &Options) -> bool {
+    options.target.is_some_and(|target| target.0.api == Api::Vulkan)
 }
 
 /// How far parsing got: the first stage with an error, and how much of it had been read. `None` if there is no error.

@@ -4,8 +4,19 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-const SOURCES: [&str; 9] =
-    ["built_ins", "calls", "context", "declarations", "parse", "qualifiers", "rescue", "spirv", "tree"];
+const SOURCES: [&str; 11] = [
+    "built_ins",
+    "calls",
+    "context",
+    "declarations",
+    "parse",
+    "qualifiers",
+    "rescue",
+    "rounding",
+    "spirv",
+    "tokens",
+    "tree",
+];
 
 fn main() {
     println!("cargo:rerun-if-changed=bridge");

@@ -26,6 +26,9 @@ impl Printer<'_> {
         if header.invariant_all {
             self.line("#pragma STDGL invariant(all)");
         }
+        for pragma in &header.pragmas {
+            self.line(&format!("#pragma {pragma}"));
+        }
         if header.modes.contains(&Mode::VulkanMemoryModel) {
             self.line(&format!("#pragma {}", <&str>::from(Mode::VulkanMemoryModel)));
         }

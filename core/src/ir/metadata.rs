@@ -19,6 +19,7 @@ pub const NO_STATIC_USE: &str = "gla.noStaticUse";
 const ENTRY_POINT: &str = "gla.entrypoint";
 const LANGUAGE: &str = "gla.language";
 const EXTENSIONS: &str = "gla.extensions";
+const PRAGMAS: &str = "gla.pragmas";
 const LAYOUT: &str = "gla.layout";
 
 const REDECLARED: &str = "redeclared";
@@ -173,6 +174,9 @@ pub fn write_header(module: &Module, header: &Header, main: Value) {
     for extension in &header.extensions {
         module.add_named_metadata(EXTENSIONS, vec![Text(extension.name.clone()), Text(extension.behaviour.clone())]);
     }
+    for pragma in &header.pragmas {
+        module.add_named_metadata(PRAGMAS, vec![Text(pragma.clone())]);
+    }
     for StageLayout { storage, layout } in &header.layouts {
         module.add_named_metadata(LAYOUT, std::iter::once(word(*storage)).chain(write_layout(layout)).collect());
     }
@@ -195,6 +199,7 @@ pub fn read_header(module: &Module) -> Option<(Header, Value)> {
         extensions: lists(&all(EXTENSIONS), extension)?,
         layouts: lists(&all(LAYOUT), layout)?,
         invariant_all: language.contains(&word(INVARIANT_ALL)),
+        pragmas: lists(&all(PRAGMAS), |items| parsed(items.first()?))?,
         modes: language.iter().filter_map(parsed).collect(),
         ceiling: language.iter().find_map(parsed),
     };

@@ -125,7 +125,8 @@ pub fn built_in_variable(name: &str, of: Stage) -> Option<Since> {
         "NumWorkGroups" | "WorkGroupID" | "LocalInvocationID" | "GlobalInvocationID" | "LocalInvocationIndex" => {
             COMPUTE
         }
-        "BaseVertex" | "BaseInstance" | "DrawID" => Since::desktop(460),
+        "BaseVertex" | "BaseInstance" => Since::desktop(460),
+        "DrawID" => Since::desktop(460).or(&["GL_ANGLE_multi_draw"]),
         "ViewIndex" => Since::extension(&["GL_EXT_multiview"]),
         "ViewID_OVR" => Since::extension(&["GL_OVR_multiview", "GL_OVR_multiview2"]),
         "LastFragData" => {

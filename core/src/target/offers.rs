@@ -120,6 +120,9 @@ impl NamedTarget {
         {
             return None;
         }
+        if extension == "GL_ANGLE_multi_draw" {
+            return version.is_es().then(|| extension.to_owned());
+        }
         if ending.starts_with("EGL_image_external") {
             let name =
                 if version.number == 100 { "GL_OES_EGL_image_external" } else { "GL_OES_EGL_image_external_essl3" };

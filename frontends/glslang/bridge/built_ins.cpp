@@ -101,6 +101,10 @@ public:
         own->findFunctions(words, names);
         // It is only for 8-bit floats, which we do not take, and glslang reads its arguments without counting them.
         names.erase("saturatedConvertEXT");
+        // GLSL has no such functions. glslang declares them by mistake, and then fails an assertion on each call.
+        for (const char* name : {"texelProjFetch", "texelProjFetchOffset", "texelGradFetch", "texelGradFetchOffset",
+                                 "texelProjGradFetch", "texelProjGradFetchOffset"})
+            names.erase(name);
         return names;
     }
 
@@ -206,8 +210,18 @@ std::shared_ptr<SharedLevels> declareBuiltIns(const Dialect& dialect, const TBui
         if (stage == EShLangFragment && words.mayUse(variable.name))
             declarations += std::string(version < 130 ? "varying " : "in ") + variable.declaration;
     }
+    const bool hasDrawIndex = profile == EEsProfile && stage == EShLangVertex && words.mayUse("gl_DrawID");
+    if (hasDrawIndex)
+        declarations += "highp int gl_DrawID;";
     if (!parseLevel(withoutUnusedLimits(declarations, words), dialect, stage, table))
         return nullptr;
+    if (hasDrawIndex) {
+        // ES 1.00 has no way to declare an input that is an integer.
+        TQualifier& qualifier = table.find("gl_DrawID")->getWritableType().getQualifier();
+        qualifier.storage = EvqVaryingIn;
+        qualifier.builtIn = EbvDrawId;
+        table.setVariableExtensions("gl_DrawID", 1, &multiDrawExtension);
+    }
     for (const auto& [name, declaration, first, count] : fetchedVariables)
         table.setVariableExtensions(name, count, framebufferFetchExtensions + first);
     limited.identifyBuiltIns(version, profile, dialect.spirv(), stage, table, limits);

@@ -13,6 +13,7 @@
 
 namespace bridge {
 
+// It mirrors the type of src/bridge.rs.
 struct Dialect {
     int version;
     EProfile profile;
@@ -37,13 +38,16 @@ struct Dialect {
     }
 };
 
-// glslang knows none of these, so we declare their variables. src/source.rs deals with `inout`.
+// glslang knows none of these, so we declare their variables. src/mend/qualifiers.rs deals with `inout`.
 inline constexpr const char* framebufferFetchExtensions[] = {
     "GL_EXT_shader_framebuffer_fetch",
     "GL_EXT_shader_framebuffer_fetch_non_coherent",
     "GL_ARM_shader_framebuffer_fetch",
     "GL_ARM_shader_framebuffer_fetch_depth_stencil",
 };
+
+// Nor does it know this one, which gives WebGL `gl_DrawID`.
+inline constexpr const char* multiDrawExtension = "GL_ANGLE_multi_draw";
 
 class SharedLevels;
 

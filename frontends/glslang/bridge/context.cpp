@@ -2,10 +2,14 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "pool.h"
+#include "rounding.h"
 
 using namespace glslang;
+
+int yyparse(TParseContext*);
 
 namespace bridge {
 
@@ -62,12 +66,31 @@ Context::Context(TSymbolTable& table, TIntermediate& tree, const Dialect& dialec
     });
 }
 
+bool Context::parse(TInputScanner& input)
+{
+    setScanner(&input);
+    yyparse(this);
+    finish();
+    return numErrors == 0;
+}
+
+// glslang follows a null pointer where a block cannot have its name because a function has.
+void Context::checkBlockName(const TSourceLoc& loc, const TString& name)
+{
+    TVector<const TFunction*> functions;
+    bool isBuiltIn = false;
+    symbolTable.findFunctionNameList(name + "(", functions, isBuiltIn);
+    if (!functions.empty() && (isBuiltIn ? isEsProfile() && version >= 300 : version != 110))
+        abandon(loc, name.c_str(), std::string("`") + name.c_str() + "`: a block cannot have the name of a function");
+}
+
 void Context::initializeExtensionBehavior()
 {
     TParseContext::initializeExtensionBehavior();
     for (const char* name : framebufferFetchExtensions)
         extensionBehavior[name] = EBhDisable;
     extensionBehavior["GL_EXT_draw_buffers"] = EBhDisable;
+    extensionBehavior[multiDrawExtension] = EBhDisable;
 }
 
 // The driver may have an extension that glslang lacks. If the shader uses its syntax, that is the error.
@@ -78,13 +101,6 @@ void Context::updateExtensionBehavior(const char* name, TExtensionBehavior behav
         TParseContext::updateExtensionBehavior(name, behaviour);
     else if (behaviour != EBhDisable)
         warn(getCurrentLoc(), "is not known, and is passed on as it stands", name, "");
-}
-
-// The user may say what the device defines, though a shader may not. Their lines come before string 0.
-void Context::reservedPpErrorCheck(const TSourceLoc& loc, const char* name, const char* directive)
-{
-    if (loc.string >= 0)
-        TParseContext::reservedPpErrorCheck(loc, name, directive);
 }
 
 void Context::noteExtension(const char* name, const char* behaviour)
@@ -141,11 +157,37 @@ static void trimFoldedComparison(TIntermTyped* node)
         const_cast<TConstUnionArray&>(constant->getConstArray()) = TConstUnionArray(constant->getConstArray(), 0, 1);
 }
 
+// The operators that src/mend/floats.rs adds have no column.
+static bool isOnlyForRounding(const TSourceLoc& loc, std::string_view operation)
+{
+    return loc.column == 0 && operation == "!";
+}
+
+// The two operands of an operator come one after the other. A sign has only one, and is told apart by its serial number.
+void Context::roundMixedOperands(const TSourceLoc& loc, std::string_view operation, TIntermTyped* node)
+{
+    static const std::set<std::string_view> converting = {"+", "-", "*", "/", "<", ">", "<=", ">=", "==", "!="};
+    TIntermTyped* left = std::exchange(leftOperand, nullptr);
+    if (node == nullptr || converting.count(operation) == 0)
+        return;
+    if (left != nullptr && leftOperator == loc.string) {
+        roundBesideFloat(intermediate, left, node);
+        roundBesideFloat(intermediate, node, left);
+    } else {
+        leftOperand = node;
+        leftOperator = loc.string;
+    }
+}
+
 // Called on each operand, before the operation is built.
 void Context::rValueErrorCheck(const TSourceLoc& loc, const char* operation, TIntermTyped* node)
 {
-    advance(loc);
     trimFoldedComparison(node);
+    roundConstant(node);
+    if (isOnlyForRounding(loc, operation))
+        return;
+    advance(loc);
+    roundMixedOperands(loc, operation, node);
     if (obeyPrecisionQualifiers())
         inheritPrecision(node);
     TParseContext::rValueErrorCheck(loc, operation, node);
@@ -208,22 +250,6 @@ void Context::enableMissing(const TSourceLoc& loc, const char* name, const char*
     noteExtension(name, "enable");
 }
 
-// `#include` needs no extension here. glslang marks where each file starts and ends with `#line` and a name.
-void Context::ppRequireExtensions(const TSourceLoc& loc, int count, const char* const names[], const char* feature)
-{
-    if (std::string_view(feature) == "#include")
-        lastInclude = loc;
-    else if (std::string_view(feature) != "filename-based #line")
-        TParseContext::ppRequireExtensions(loc, count, names, feature);
-}
-
-// src/includes.rs obeys `#pragma once`.
-void Context::handlePragma(const TSourceLoc& loc, const TVector<TString>& tokens)
-{
-    if (tokens.size() != 1 || tokens[0] != "once")
-        TParseContext::handlePragma(loc, tokens);
-}
-
 void Context::requireExtensions(const TSourceLoc& loc, int count, const char* const names[], const char* feature)
 {
     if (std::string_view(feature) == "sampler conversion to uvec2") {
@@ -253,16 +279,11 @@ void Context::requireExtensions(const TSourceLoc& loc, int count, const char* co
 
 void Context::error(const TSourceLoc& loc, const char* reason, const char* token, const char* format, ...)
 {
+    if (isOnlyForRounding(loc, token))
+        return;
     // ES 1.00 lets a loop's index choose among the outputs, but glslang holds it to the rule of ES 3.00.
     if (version == 100 && std::string_view(token) == "variable indexing fragment shader output array")
         return;
-    // `centroid` is our mark for an output that was declared `inout`.
-    const auto isOn = [this](const char* name) { return extensionTurnedOn(name); };
-    if (std::string_view(reason) == "can't use auxiliary qualifier on a fragment output") {
-        if (std::any_of(std::begin(framebufferFetchExtensions), std::end(framebufferFetchExtensions), isOn))
-            return;
-        reason = "an output of a fragment shader cannot have these, and `inout` needs GL_EXT_shader_framebuffer_fetch";
-    }
     va_list arguments;
     va_start(arguments, format);
     outputMessage(loc, reason, token, format, EPrefixError, arguments);

@@ -49,22 +49,20 @@ class Context : public glslang::TParseContext {
 public:
     Context(glslang::TSymbolTable&, glslang::TIntermediate&, const Dialect&, TInfoSink&, EShMessages, Notes&);
 
+    // Reads from the preprocessor that has been set. False after an error.
+    bool parse(glslang::TInputScanner&);
+    void checkBlockName(const glslang::TSourceLoc&, const glslang::TString&);
     void noteRequalified(const Words&);
     [[noreturn]] void abandon(const glslang::TSourceLoc&, std::string_view token, std::string_view text);
-
-    glslang::TSourceLoc lastInclude;
 
     void initializeExtensionBehavior() override;
     using TParseContext::updateExtensionBehavior;
     void updateExtensionBehavior(const char* name, glslang::TExtensionBehavior) override;
-    void reservedPpErrorCheck(const glslang::TSourceLoc&, const char* name, const char* directive) override;
     void error(const glslang::TSourceLoc&, const char* reason, const char* token, const char* format, ...) override;
     void rValueErrorCheck(const glslang::TSourceLoc&, const char* operation, glslang::TIntermTyped*) override;
     void checkDeprecated(const glslang::TSourceLoc&, int, int, const char*) override {}
     void makeEditable(glslang::TSymbol*&) override;
     void requireExtensions(const glslang::TSourceLoc&, int count, const char* const names[], const char* feature) override;
-    void ppRequireExtensions(const glslang::TSourceLoc&, int count, const char* const names[], const char* feature) override;
-    void handlePragma(const glslang::TSourceLoc&, const glslang::TVector<glslang::TString>&) override;
 
 protected:
     void trackLinkage(glslang::TSymbol&) override;
@@ -73,11 +71,15 @@ protected:
 
 private:
     void noteExtension(const char* name, const char* behaviour);
+    void roundMixedOperands(const glslang::TSourceLoc&, std::string_view operation, glslang::TIntermTyped*);
     void advance(const glslang::TSourceLoc&);
     void enableMissing(const glslang::TSourceLoc&, const char* name, const char* feature);
 
     Notes& notes;
     bool copyingBuiltIn = false;
+    // The last operand that was checked, if a second may follow, and the serial number of its operator.
+    glslang::TIntermTyped* leftOperand = nullptr;
+    int leftOperator = 0;
 };
 
 } // namespace bridge

@@ -71,13 +71,6 @@ Declarations::Declarations(std::string_view given) : text(given)
 
 void Declarations::findFunctions(const Words& words, Names& names) const
 {
-    if (words.mayJoin) {
-        for (const auto& [name, overloads] : prototypes) {
-            if (words.mayUse(name))
-                names.insert(name);
-        }
-        return;
-    }
     for (std::string_view word : words.all()) {
         if (auto found = prototypes.find(word); found != prototypes.end())
             names.insert(found->first);
@@ -115,20 +108,6 @@ std::string withoutUnusedLimits(std::string_view declarations, const Words& word
             forEachWord(*statement, [&wanted](std::string_view word) { wanted.insert(word); });
             kept.insert(0, *statement);
         }
-    }
-    return kept;
-}
-
-std::string withoutUnusedMacros(std::string_view definitions, const Words& words)
-{
-    const std::string_view define = "#define ";
-    std::string kept;
-    while (!definitions.empty()) {
-        const std::string_view line = definitions.substr(0, std::min(definitions.find('\n'), definitions.size() - 1) + 1);
-        definitions.remove_prefix(line.size());
-        const bool isDefinition = line.substr(0, define.size()) == define;
-        if (!isDefinition || words.mayUse(line.substr(define.size(), line.find(' ', define.size()) - define.size())))
-            kept += line;
     }
     return kept;
 }

@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "words.h"
 
@@ -31,8 +32,5 @@ private:
 
 // Without the constants, uniforms and structs that neither the shader nor glslang will look for.
 std::string withoutUnusedLimits(std::string_view declarations, const Words&);
-
-// Without the `#define` lines of the macros that the shader never names.
-std::string withoutUnusedMacros(std::string_view definitions, const Words&);
 
 } // namespace bridge

@@ -5,15 +5,13 @@
 
 #include "calls.h"
 #include "context.h"
-#include "declarations.h"
 #include "glslang/MachineIndependent/ScanContext.h"
-#include "glslang/MachineIndependent/preprocessor/PpContext.h"
 #include "glslang/Public/ResourceLimits.h"
-#include "includer.h"
 #include "pool.h"
 #include "qualifiers.h"
 #include "rescue.h"
 #include "spirv.h"
+#include "tokens.h"
 #include "tree.h"
 
 using namespace glslang;
@@ -22,29 +20,9 @@ namespace bridge {
 
 namespace {
 
-const char* versionFault(int version, EProfile written, EShLanguage stage, bool isVulkan)
-{
-    static const int desktop[] = {110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460};
-    const bool needsEs = version == 300 || version == 310 || version == 320;
-    const bool isEs = needsEs || version == 100;
-    if (!isEs && std::count(std::begin(desktop), std::end(desktop), version) == 0)
-        return "there is no such version of GLSL";
-    if (needsEs != (written == EEsProfile))
-        return "versions 300, 310 and 320 take the profile `es`, and no other version does";
-    if (version < 150 && written != ENoProfile)
-        return "versions before 150 take no profile";
-    if (isVulkan && (version < (isEs ? 310 : 140) || written == ECompatibilityProfile))
-        return "Vulkan needs version 310 es or 140, and has no compatibility profile";
-    if (stage == EShLangCompute && version < (isEs ? 310 : 420))
-        return "compute shaders need version 310 es or 420";
-    if (stage != EShLangVertex && stage != EShLangFragment && version < (isEs ? 310 : 150))
-        return "geometry and tessellation shaders need version 310 es or 150";
-    return nullptr;
-}
-
 class Stage {
 public:
-    explicit Stage(const Request& request) : request(request), stage(EShLanguage(request.stage))
+    explicit Stage(const Request& request) : request(request), stage(request.units[0].dialect.stage)
     {
         DecodeResourceLimits(&limits, std::string(std::string_view(request.limits)).data());
     }
@@ -55,12 +33,12 @@ public:
         Wire result;
         const auto work = [&] {
             for (size_t unit = 0; unit < request.unitCount; ++unit) {
-                ok &= parseUnit(unit);
+                ok &= parseUnit(request.units[unit]);
                 reading = nullptr;
             }
             if (ok)
                 notes.progress = UINT32_MAX;
-            ok = ok && request.task != Task::FindIncludes && link(result);
+            ok = ok && link(result);
         };
         TSourceLoc failedAt;
         failedAt.init();
@@ -90,116 +68,40 @@ private:
         notes.message(true, loc, "", "glslang cannot handle this, and " + how, true);
     }
 
-    bool fail(size_t unit, const char* token, const char* text)
+    bool parseUnit(const Unit& unit)
     {
-        TSourceLoc loc;
-        loc.init();
-        loc.name = NewPoolTString(std::to_string(unit).c_str());
-        loc.line = versionLine(request.units[unit]);
-        notes.message(true, loc, token, text);
-        return false;
-    }
-
-    static int versionLine(std::string_view text)
-    {
-        for (size_t at = text.find("#version"); at != text.npos; at = text.find("#version", at + 1)) {
-            // A comment may mention it too.
-            const size_t before = at == 0 ? text.npos : text.find_last_not_of(" \t", at - 1);
-            if (before == text.npos || text[before] == '\n')
-                return 1 + std::count(text.begin(), text.begin() + at, '\n');
-        }
-        return 1;
-    }
-
-    bool parseUnit(size_t unit)
-    {
-        Text source = request.units[unit];
-        int version = 0;
-        EProfile profile = ENoProfile;
-        bool afterTokens = false;
-        const bool notFirst = TInputScanner(1, &source.start, &source.length).scanVersion(version, profile, afterTokens);
-        const bool isWritten = version != 0;
-        hasVersion |= isWritten;
-        version = isWritten ? version : request.defaultVersion;
-        if (const char* fault = versionFault(version, profile, stage, request.isVulkan))
-            return fail(unit, "#version", fault);
-        if (profile == ENoProfile)
-            profile = version == 100 ? EEsProfile : version >= 150 ? ECoreProfile : ENoProfile;
-        if (unit > 0 && (profile == EEsProfile) != units[0]->isEsProfile())
-            return fail(unit, "#version", "the units of one shader cannot mix ES and desktop GLSL");
-        const Dialect dialect{version, profile, stage, request.isVulkan};
-        const bool onlyPreprocesses = request.task == Task::FindIncludes;
-
-        TIntermediate& tree = *units.emplace_back(std::make_unique<Tree>(stage, version, profile));
+        const Dialect& dialect = unit.dialect;
+        hasVersion |= unit.statesVersion;
+        TIntermediate& tree = *units.emplace_back(std::make_unique<Tree>(stage, dialect.version, dialect.profile));
         tree.setSource(EShSourceGlsl);
         tree.setEntryPointName("main");
         tree.setSpv(dialect.spirv());
-        if (request.isVulkan)
+        if (dialect.isVulkan)
             tree.setOriginUpperLeft();
         TSymbolTable& table = *tables.emplace_back(std::make_unique<TSymbolTable>());
-        std::vector<std::string_view> read(request.headers, request.headers + request.headerCount);
-        read.insert(read.end(), {source, request.preamble});
-        const Words words(read);
-        if (!onlyPreprocesses && !builtIns.emplace_back(declareBuiltIns(dialect, limits, words, table, notes.builtInFunctions)))
-            return fail(unit, "#version", "glslang could not declare the built-ins of this version");
+        const Words words(unit.text);
+        Characters characters(unit);
+        if (!builtIns.emplace_back(declareBuiltIns(dialect, limits, words, table, notes.builtInFunctions))) {
+            notes.message(true, characters.getSourceLoc(), "#version", "glslang could not declare the built-ins of this version");
+            return false;
+        }
 
-        const std::string name = std::to_string(unit);
         Context context(table, tree, dialect, log, request.isRelaxed ? EShMsgRelaxedErrors : EShMsgDefault, notes);
-        Includer includer(request, context);
-        TPpContext preprocessor(context, name, includer);
+        Preprocessor preprocessor(context, characters);
         Scanner scanner(context);
         context.setScanContext(&scanner);
         context.setPpContext(&preprocessor);
         context.setLimits(limits);
         context.initializeExtensionBehavior();
-        const bool refusesVersion = !isWritten || (afterTokens && !request.isRelaxed);
-        if (!refusesVersion && (afterTokens || (notFirst && profile == EEsProfile && version >= 300))) {
-            TSourceLoc loc;
-            loc.init();
-            loc.name = NewPoolTString(name.c_str());
-            loc.line = versionLine(source);
-            context.warn(loc, afterTokens ? "must come before all else, as it does in the output"
-                                          : "must be the first line of an ES shader, as it is in the output", "#version", "");
-        }
-
-        std::string macros;
-        context.getPreamble(macros);
-        macros += "#define GL_EXT_shader_framebuffer_fetch 1\n";
-        if (version == 100)
-            macros += "#define GL_EXT_draw_buffers 1\n";
-        if (!onlyPreprocesses)
-            macros = withoutUnusedMacros(macros, words);
-        predefined += macros;
-        // After a type the scanner passes on the last symbol that it looked up, which at first is not initialised.
-        // This has it look up a parameter.
-        macros += "void lunargoo_first(bool lunargoo_parameter);\n";
-        // The grammar wants at least one declaration.
-        const std::string_view postscript = "\n int;";
-        const char* texts[] = {macros.data(), request.preamble.start, source.start, postscript.data()};
-        size_t lengths[] = {macros.size(), request.preamble.length, source.length, postscript.size()};
-        const char* names[] = {name.c_str(), name.c_str(), name.c_str(), name.c_str()};
-        TInputScanner input(4, texts, lengths, names, 2, 1);
-        reading = &input;
+        reading = &characters;
         table.push();
         try {
-            if (onlyPreprocesses)
-                return preprocess(context, preprocessor, input);
-            if (!context.parseShaderStrings(preprocessor, input, refusesVersion))
+            if (!context.parse(characters))
                 return false;
         } catch (const Abandoned&) {
             return false;
         }
         context.noteRequalified(words);
-        return true;
-    }
-
-    static bool preprocess(Context& context, TPpContext& preprocessor, TInputScanner& input)
-    {
-        context.setScanner(&input);
-        preprocessor.setInput(input, false);
-        TPpToken token;
-        while (preprocessor.tokenize(token) != EndOfInput) {
-        }
         return true;
     }
 
@@ -253,11 +155,10 @@ private:
     {
         program.number(tree.getVersion());
         program.text(ProfileName(tree.getProfile()));
-        program.flag(request.isVulkan);
+        program.flag(request.units[0].dialect.isVulkan);
         program.flag(hasVersion);
         program.flag(notes.invariantAll);
         writeModes(program, tree);
-        program.text(predefined);
         notes.extensions.writeTo(program);
         writeStageLayouts(program, tree);
     }
@@ -270,7 +171,6 @@ private:
     // While a unit is parsed.
     const TInputScanner* reading = nullptr;
     bool hasVersion = false;
-    std::string predefined;
     std::vector<std::shared_ptr<SharedLevels>> builtIns;
     std::vector<std::unique_ptr<TSymbolTable>> tables;
     std::vector<std::unique_ptr<Tree>> units;
@@ -282,7 +182,7 @@ private:
 extern "C" void lunargoo_parse(const bridge::Request* request, void* receiver,
                                void (*receive)(void* receiver, const char* bytes, size_t length))
 {
-    // Fresh pages cost more than parsing into them does. An includer may compile too, so the pool is taken.
+    // Fresh pages cost more than parsing into them does.
     constexpr size_t maxKeptBytes = 4 << 20;
     thread_local std::unique_ptr<bridge::Pool> kept;
     std::unique_ptr<bridge::Pool> pool = kept ? std::move(kept) : std::make_unique<bridge::Pool>();
@@ -296,6 +196,20 @@ extern "C" void lunargoo_parse(const bridge::Request* request, void* receiver,
         kept = std::move(pool);
     }
     receive(receiver, wire.bytes.data(), wire.bytes.size());
+}
+
+extern "C" void lunargoo_predefined_macros(const bridge::Dialect* dialect, void* receiver,
+                                           void (*receive)(void* receiver, const char* bytes, size_t length))
+{
+    bridge::Pool pool;
+    bridge::UsePool use(pool);
+    TSymbolTable table;
+    TIntermediate tree(dialect->stage, dialect->version, dialect->profile);
+    TInfoSink log;
+    bridge::Notes notes;
+    std::string text;
+    bridge::Context(table, tree, *dialect, log, EShMsgDefault, notes).getPreamble(text);
+    receive(receiver, text.data(), text.size());
 }
 
 extern "C" void lunargoo_default_limits(void* receiver, void (*receive)(void* receiver, const char* bytes, size_t length))

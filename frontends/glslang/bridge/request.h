@@ -1,7 +1,10 @@
 // What Rust asks of the bridge. These mirror the types of src/bridge.rs.
 #pragma once
 
+#include <cstdint>
 #include <string_view>
+
+#include "built_ins.h"
 
 namespace bridge {
 
@@ -12,38 +15,27 @@ struct Text {
     operator std::string_view() const { return {start, length}; }
 };
 
-enum class Task : int { FindIncludes, Tree, Spirv };
+enum class Task : int { Tree, Spirv };
 
-struct Inclusion {
-    Text name;
-    size_t from;
-    // 1 for a line of the unit itself.
-    size_t depth;
-    bool isSystem;
+struct Place {
+    uint32_t offset, file, line, column;
+    bool isConditional;
 };
 
-struct Included {
-    // If there is no file, the text says why.
-    bool isFound;
-    size_t file;
+struct Unit {
+    Dialect dialect;
+    bool statesVersion;
     Text text;
+    const Place* places;
+    size_t placeCount;
 };
 
 struct Request {
     Task task;
-    const Text* units;
+    const Unit* units;
     size_t unitCount;
-    // The text of every file that the units will include.
-    const Text* headers;
-    size_t headerCount;
-    Text preamble;
     Text limits;
-    int stage;
-    int defaultVersion;
-    bool isVulkan;
     bool isRelaxed;
-    void* host;
-    Included (*include)(void* host, const Inclusion*);
 };
 
 } // namespace bridge

@@ -3,8 +3,6 @@
 #include <csetjmp>
 #include <csignal>
 #include <cstdint>
-#include <cstdio>
-#include <cstdlib>
 #include <cstring>
 #include <utility>
 
@@ -16,7 +14,6 @@ thread_local Rescue* innermost = nullptr;
 
 struct Rescue {
     const std::function<void(const char*)>& note;
-    // An includer may compile too.
     Rescue* const outer = std::exchange(innermost, this);
     std::jmp_buf resume{};
 
@@ -65,7 +62,6 @@ bool watchForFaults() { return false; }
 
 bool survive(const std::function<void()>& work, const std::function<void(const char*)>& note)
 {
-    [[maybe_unused]] static const bool isWatching = watchForFaults();
     Rescue rescue{note};
     // An exception would not do, since the compiler is told that a failed assertion throws none.
     if (setjmp(rescue.resume) != 0)
@@ -76,15 +72,14 @@ bool survive(const std::function<void()>& work, const std::function<void(const c
 
 } // namespace bridge
 
-#ifdef __GLIBC__
-// It serves all that is linked statically with us, so any other assertion does as it would have. It is weak, since the
-// program may have its own.
-extern "C" __attribute__((weak, noreturn)) void __assert_fail(const char* text, const char* file, unsigned line,
-                                                              const char* function) noexcept
+extern "C" void lunargoo_watch_for_faults()
+{
+    [[maybe_unused]] static const bool isWatching = bridge::watchForFaults();
+}
+
+// For a program that supplies the C library's handler of failed assertions. It returns unless the assertion is glslang's.
+extern "C" void lunargoo_leave_failed_assertion(const char* text, const char* file)
 {
     if (bridge::innermost != nullptr && std::strstr(file, "glslang/") != nullptr)
         bridge::innermost->leave(text);
-    std::fprintf(stderr, "%s:%u: %s: Assertion `%s' failed.\n", file, line, function, text);
-    std::abort();
 }
-#endif

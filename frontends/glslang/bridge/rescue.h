@@ -1,5 +1,6 @@
-// Shaders can make glslang fail one of its assertions, which glslang-sys leaves on, or follow a null pointer. With the
-// GNU C library, that ends the work on that shader rather than the process.
+// Shaders can make glslang fail one of its assertions, which glslang-sys leaves on, or follow a null pointer. Those
+// that are known to are refused first. If the host has asked for it, any other ends the work on that shader rather than
+// the process.
 #pragma once
 
 #include <functional>

@@ -3,7 +3,6 @@
 
 #include <string_view>
 #include <unordered_set>
-#include <vector>
 
 namespace bridge {
 
@@ -24,34 +23,15 @@ template <typename Visit> void forEachWord(std::string_view text, Visit visit)
 
 class Words {
 public:
-    explicit Words(const std::vector<std::string_view>& texts)
+    explicit Words(std::string_view text)
     {
-        for (std::string_view text : texts) {
-            mayJoin |= text.find("##") != text.npos;
-            forEachWord(text, [&](std::string_view word) {
-                words.insert(word);
-                mayJoin |= word.end() != text.end() && *word.end() == '\\';
-            });
-        }
+        forEachWord(text, [this](std::string_view word) { words.insert(word); });
     }
 
-    bool mayUse(std::string_view name) const { return words.count(name) != 0 || (mayJoin && isMadeOfWords(name)); }
+    bool mayUse(std::string_view name) const { return words.count(name) != 0; }
     const std::unordered_set<std::string_view>& all() const { return words; }
 
-    // Token pasting and line continuations make names that stand nowhere in the text.
-    bool mayJoin = false;
-
 private:
-    bool isMadeOfWords(std::string_view name) const
-    {
-        std::vector<bool> endsWord(name.size() + 1);
-        for (size_t start = 0; start < name.size(); ++start) {
-            for (size_t end = start + 1; (start == 0 || endsWord[start]) && end <= name.size(); ++end)
-                endsWord[end] = endsWord[end] || words.count(name.substr(start, end - start)) != 0;
-        }
-        return endsWord.back();
-    }
-
     std::unordered_set<std::string_view> words;
 };
 

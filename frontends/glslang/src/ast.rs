@@ -7,9 +7,10 @@
 use lunargoo_core::diagnostic::Span;
 use lunargoo_core::interface::{Extension, Layout};
 use lunargoo_core::types::Precision;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 pub struct Reply {
     pub messages: Vec<Message>,
     /// What glslang says with no place of its own, such as errors of linking.
@@ -45,9 +46,8 @@ pub struct Program {
     pub states_version: bool,
     pub invariant_all: bool,
     pub modes: Vec<String>,
-    /// The `#define` lines that glslang put before the source.
-    #[serde(skip_serializing)]
-    pub predefined: String,
+    #[serde(skip)]
+    pub written: Written,
     /// Every `#extension` line, in order.
     pub extensions: Vec<Extension>,
     pub layouts: Vec<StageLayout>,
@@ -60,6 +60,23 @@ pub struct Program {
     pub referents: Vec<Referent>,
     pub types: Vec<Type>,
     pub structs: Vec<Struct>,
+}
+
+/// What glslang forgets, as it was read from the tokens.
+#[derive(Debug, Default)]
+pub struct Written {
+    /// By the name of a global: `smooth`, `inout`, `noncoherent`, `bindless_sampler` or `bindless_image`.
+    pub qualifiers: FxHashMap<String, Vec<&'static str>>,
+    /// Those that the output repeats.
+    pub pragmas: Vec<String>,
+    /// Whether it tested the macro `VULKAN`, and that was defined.
+    pub has_found_vulkan: bool,
+}
+
+impl Written {
+    pub fn has(&self, variable: &str, qualifier: &str) -> bool {
+        self.qualifiers.get(variable).is_some_and(|all| all.contains(&qualifier))
+    }
 }
 
 #[derive(Debug, Deserialize, Serialize)]

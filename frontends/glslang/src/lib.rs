@@ -1,5 +1,5 @@
-//! GLSL to Top IR. glslang parses and checks; a thin C++ bridge hands over its tree as the plain
-//! types of [`ast`]; and all lowering is here.
+//! GLSL to Top IR. We preprocess; glslang parses and checks the tokens; a thin C++ bridge hands over its tree as
+//! the plain types of [`ast`]; and all lowering is here.
 //!
 //! This crate is internal to lunargoo, and has no stable API.
 
@@ -8,22 +8,21 @@ pub mod ast;
 #[allow(unsafe_code)]
 mod bridge;
 mod guard;
-mod includes;
 mod limits;
 mod lower;
+mod mend;
 mod messages;
-mod source;
-
-use std::rc::Rc;
+mod preprocess;
+mod tokens;
 
 use bridge::Task;
-pub use includes::Files;
-use includes::{Nesting, NoFiles};
+pub use bridge::survive_glslang_faults;
 pub use limits::Limits;
 pub use lower::{lower, lower_for};
 use lunargoo_core::diagnostic::Diagnostic;
 use lunargoo_core::interface::Stage;
-pub use source::{states_version, without_comments};
+use preprocess::NoFiles;
+pub use preprocess::{Files, first_mention, states_version};
 
 /// The compilation units of one shader.
 pub struct Input<'a> {
@@ -58,17 +57,15 @@ pub fn parse(input: &Input<'_>) -> Parsed {
 }
 
 pub fn parse_with(input: &Input<'_>, rules: &Rules<'_>, files: &mut dyn Files) -> Parsed {
-    match run(Task::Tree, input, rules, files) {
-        Ok((reply, diagnostics)) => Parsed { program: reply.program, diagnostics, progress: reply.progress },
-        Err(refusal) => Parsed { program: None, diagnostics: vec![refusal], progress: 0 },
-    }
+    let (reply, diagnostics) = run(Task::Tree, input, rules, files);
+    Parsed { program: reply.program, diagnostics, progress: reply.progress }
 }
 
 /// glslang's own SPIR-V, with names and lines, or why there is none.
 ///
 /// glslang asserts that it can be made, so first check that the shader has nothing that SPIR-V lacks.
 pub fn to_spirv(input: &Input<'_>, rules: &Rules<'_>, files: &mut dyn Files) -> Result<Vec<u32>, String> {
-    let (reply, diagnostics) = run(Task::Spirv, input, rules, files).map_err(|refusal| refusal.message)?;
+    let (reply, diagnostics) = run(Task::Spirv, input, rules, files);
     match reply.spirv {
         Some(ast::Spirv { words, log }) if log.is_empty() => Ok(words),
         Some(ast::Spirv { log, .. }) => Err(log.trim_end().to_owned()),
@@ -76,27 +73,23 @@ pub fn to_spirv(input: &Input<'_>, rules: &Rules<'_>, files: &mut dyn Files) -> 
     }
 }
 
-fn run(
-    task: Task,
-    input: &Input<'_>,
-    rules: &Rules<'_>,
-    files: &mut dyn Files,
-) -> Result<(ast::Reply, Vec<Diagnostic>), Diagnostic> {
-    let texts = includes::gather(input, rules, files)?;
-    let texts: Vec<&str> = texts.iter().map(AsRef::as_ref).collect();
-    let prepared: Vec<Rc<str>> = source::prepare(&texts, input.stage);
-    let all: Vec<&str> = prepared.iter().map(AsRef::as_ref).collect();
-    let (units, headers) = all.split_at(input.units.len());
-    let mut nesting = Nesting::new(files);
-    let reply = bridge::run(task, &Input { units, ..*input }, rules, headers, &mut |line| {
-        let (file, is_read) = nesting.enter(line)?;
-        if is_read && texts.get(file).map_or(0, |text| text.len()) != nesting.files.text(file).len() {
-            return Err(format!("cannot include `{}`: a continued comment hides a directive before it", line.name));
+fn run(task: Task, input: &Input<'_>, rules: &Rules<'_>, files: &mut dyn Files) -> (ast::Reply, Vec<Diagnostic>) {
+    let mut diagnostics = Vec::new();
+    let units = preprocess::run(input, rules, files, &mut diagnostics);
+    let units = match units.and_then(|units| units.iter().try_for_each(guard::check).map(|()| units)) {
+        Ok(units) => units,
+        Err(refusal) => {
+            diagnostics.push(refusal);
+            return (ast::Reply::default(), diagnostics);
         }
-        Ok((file, prepared.get(file).filter(|_| is_read).map_or_else(Rc::default, Rc::clone)))
-    });
-    let mut diagnostics = messages::collect(&reply, &texts);
-    let assumed = |program| assumptions::find(&texts, input.preamble, rules.limits, program);
-    diagnostics.extend(reply.program.iter().flat_map(assumed));
-    Ok((reply, diagnostics))
+    };
+    let mut written = ast::Written::default();
+    let spelled: Vec<_> = units.iter().map(|unit| mend::spell(unit, input.stage, &mut written)).collect();
+    let mut reply = bridge::run(task, &spelled, input.stage, rules);
+    diagnostics.extend(messages::collect(&reply, &units));
+    if let Some(program) = &mut reply.program {
+        program.written = written;
+        diagnostics.extend(assumptions::find(&units, rules.limits));
+    }
+    (reply, diagnostics)
 }

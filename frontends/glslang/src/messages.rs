@@ -3,14 +3,13 @@
 use lunargoo_core::diagnostic::{Diagnostic, Span};
 
 use crate::ast::{Message, Reply};
-use crate::source::without_comments;
+use crate::tokens::Unit;
 
-pub fn collect(reply: &Reply, units: &[&str]) -> Vec<Diagnostic> {
+pub fn collect(reply: &Reply, units: &[Unit]) -> Vec<Diagnostic> {
     // After its first error glslang stops, and what it says of stopping is no help.
     let up_to_error =
         reply.messages.iter().position(|message| message.is_error).map_or(reply.messages.len(), |index| index + 1);
-    let mut diagnostics: Vec<Diagnostic> =
-        reply.messages[..up_to_error].iter().map(|message| located(message, units)).collect();
+    let mut diagnostics: Vec<Diagnostic> = reply.messages[..up_to_error].iter().map(located).collect();
     let has_error = |diagnostics: &[Diagnostic]| {
         diagnostics.iter().any(|d| d.severity == lunargoo_core::diagnostic::Severity::Error)
     };
@@ -20,17 +19,13 @@ pub fn collect(reply: &Reply, units: &[&str]) -> Vec<Diagnostic> {
     diagnostics
 }
 
-fn located(message: &Message, units: &[&str]) -> Diagnostic {
+fn located(message: &Message) -> Diagnostic {
     if message.is_ours {
         return Diagnostic::error(message.span, message.text.clone()).at_token(&message.token);
     }
     let text = message.text.split_whitespace().collect::<Vec<_>>().join(" ");
     let text = text.trim_end_matches([':', ' ']);
     let token = message.token.trim();
-    if let Some(stray) = stray_character(message, units).filter(|_| message.is_error) {
-        let text = format!("{} (U+{:04X}) cannot be used outside a comment", name_of(stray), u32::from(stray));
-        return Diagnostic::error(message.span, text).at_token(&stray.to_string());
-    }
     let described = match token {
         _ if token == "subroutine" || text.contains("SUBROUTINE") => {
             "subroutines are not supported, since glslang does not parse them".to_owned()
@@ -44,11 +39,8 @@ fn located(message: &Message, units: &[&str]) -> Diagnostic {
     make(message.span, described).at_token(token)
 }
 
-/// Whatever glslang makes of such a character, it is the cause.
-fn stray_character(message: &Message, units: &[&str]) -> Option<char> {
-    let code = without_comments(units.get(message.span.file as usize).filter(|unit| !unit.is_ascii())?);
-    let line = code.lines().nth((message.span.line as usize).checked_sub(1)?)?;
-    line.split('"').step_by(2).flat_map(str::chars).find(|c| !c.is_ascii())
+pub fn of_stray_character(stray: char) -> String {
+    format!("{} (U+{:04X}) cannot be used outside a comment", name_of(stray), u32::from(stray))
 }
 
 /// Most of these look like ASCII, or like nothing.
@@ -69,7 +61,7 @@ fn name_of(stray: char) -> String {
 }
 
 /// glslang gives no line for these, so point at the first mention of the name that it gives.
-fn of_linking(log: &str, units: &[&str]) -> Diagnostic {
+fn of_linking(log: &str, units: &[Unit]) -> Diagnostic {
     let mut lines = log.lines().skip_while(|line| !line.starts_with("ERROR: "));
     let first = lines.next().unwrap_or("glslang refused the shader");
     let summary = first
@@ -81,11 +73,8 @@ fn of_linking(log: &str, units: &[&str]) -> Diagnostic {
         .first()
         .and_then(|detail| detail.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next())
         .unwrap_or("");
-    let mention = |(file, unit): (u32, &&str)| {
-        Some(Span { file, line: (1..).zip(unit.lines()).find(|(_, line)| line.contains(name))?.0, column: 0 })
-    };
-    let span =
-        (0..).zip(units).find_map(mention).filter(|_| !name.is_empty()).unwrap_or(Span { line: 1, ..Span::default() });
+    let mention = |unit: &Unit| unit.code.iter().find(|token| unit.words.spelling(token.word) == name).copied();
+    let span = units.iter().find_map(mention).map_or(Span { line: 1, ..Span::default() }, |token| token.span);
     let message = match name {
         _ if summary.starts_with("Missing entry point") => "the shader has no `main` function".to_owned(),
         "" => summary.to_owned(),

@@ -77,6 +77,7 @@ impl Dialect {
             extensions: Vec::new(),
             layouts: entry.layouts(module)?,
             invariant_all: false,
+            pragmas: Vec::new(),
             ceiling: None,
             is_vulkan,
             modes: entry.rules(),

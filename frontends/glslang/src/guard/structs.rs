@@ -3,44 +3,42 @@
 
 use rustc_hash::FxHashMap;
 
-use super::tokens::{COMMA, Token};
-
 #[derive(Default)]
-pub struct Structs {
-    sizes: FxHashMap<Token, usize>,
+pub struct Structs<'t> {
+    sizes: FxHashMap<&'t str, usize>,
     /// Those being read, outermost first.
-    open: Vec<Open>,
+    open: Vec<Open<'t>>,
     /// The two tokens before this one.
-    previous: [Token; 2],
+    previous: [&'t str; 2],
 }
 
-struct Open {
-    name: Token,
+struct Open<'t> {
+    name: &'t str,
     size: usize,
     /// Of the type of the members being declared.
     member_size: usize,
 }
 
-impl Structs {
+impl<'t> Structs<'t> {
     /// Reads one more token, and gives the size so far of the struct that it is in.
-    pub fn read(&mut self, token: Token, keyword: Token) -> usize {
-        let previous = std::mem::replace(&mut self.previous, [0, token]);
+    pub fn read(&mut self, token: &'t str) -> usize {
+        let previous = std::mem::replace(&mut self.previous, ["", token]);
         self.previous[0] = previous[1];
-        if token == b'{'.into() && previous.contains(&keyword) {
+        if token == "{" && previous.contains(&"struct") {
             self.open.push(Open { name: previous[1], size: 0, member_size: 1 });
         }
         let Some(open) = self.open.last_mut() else { return 0 };
-        if token == COMMA {
+        if token == "," {
             open.size += open.member_size;
-        } else if token == b';'.into() {
+        } else if token == ";" {
             open.size += std::mem::replace(&mut open.member_size, 1);
-        } else if token == b'}'.into() {
+        } else if token == "}" {
             let Open { name, size, .. } = *open;
             self.open.pop();
-            self.sizes.extend((name != keyword).then_some((name, size)));
+            self.sizes.extend((name != "struct").then_some((name, size)));
             self.open.last_mut().into_iter().for_each(|outer| outer.member_size = size + 1);
             return size;
-        } else if let Some(size) = self.sizes.get(&token) {
+        } else if let Some(size) = self.sizes.get(token) {
             open.member_size = size + 1;
         }
         open.size

@@ -9,19 +9,16 @@ use lunargoo_core::ir::Shader;
 use lunargoo_core::llvm::Value;
 use lunargoo_core::target::language;
 use lunargoo_core::types::Type;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::qualifiers;
 use super::types::{self, Types};
 use crate::ast::{Base, Program, Symbol};
-use crate::source;
 
 pub struct Globals<'a> {
     shader: &'a Shader,
     program: &'a Program,
     types: &'a Types<'a>,
-    /// What `source.rs` noted: a word, and the variable that had it.
-    notes: FxHashSet<(&'a str, &'a str)>,
     /// By name and storage, since glslang may hold several symbols for one built-in. A block goes
     /// by its own name, since units may give it different instance names.
     roots: RefCell<FxHashMap<(String, Storage), Value>>,
@@ -40,8 +37,7 @@ fn storage_of(symbol: &Symbol) -> Option<Storage> {
 impl<'a> Globals<'a> {
     /// Declares all but the built-ins that the shader leaves as they are, which wait for their first use.
     pub fn declare(shader: &'a Shader, program: &'a Program, types: &'a Types<'a>) -> Result<Self> {
-        let notes = program.symbols.iter().filter_map(|symbol| source::read_note(&symbol.name)).collect();
-        let mut globals = Self { shader, program, types, notes, roots: RefCell::default(), referents: Vec::new() };
+        let mut globals = Self { shader, program, types, roots: RefCell::default(), referents: Vec::new() };
         types.declare_specialised()?;
         globals.referents = (0..program.referents.len()).map(|index| globals.referent(index)).collect::<Result<_>>()?;
         for symbol in &program.symbols {
@@ -119,7 +115,8 @@ impl<'a> Globals<'a> {
     /// glslang applies `out float gl_ClipDistance[4];` to the member, and only the change shows it.
     fn is_redeclared_alone(&self, block: &Symbol, member: &crate::ast::Member) -> bool {
         let is_sized = self.program.types[member.ty].dimensions.first().is_some_and(|&length| length > 0);
-        let has_interpolation = member.qualifiers.keywords.iter().any(|word| word == "flat" || word == "noperspective");
+        let has_interpolation = member.qualifiers.keywords.iter().any(|word| word == "flat" || word == "noperspective")
+            || self.program.written.has(&member.name, "smooth");
         !block.is_redeclared
             && (has_interpolation
                 || (is_sized && matches!(member.name.as_str(), "gl_ClipDistance" | "gl_CullDistance" | "gl_TexCoord")))
@@ -133,6 +130,9 @@ impl<'a> Globals<'a> {
                 qualifiers::convert(&member.qualifiers, self.types.declared_precision(member.ty), span)?;
             qualifiers.layout.clear();
             qualifiers.keywords.retain(|&keyword| keyword != Keyword::Smooth);
+            if self.program.written.has(&member.name, "smooth") {
+                qualifiers.add(Keyword::Smooth);
+            }
             let variable = Variable::new(&member.name, self.types.get(member.ty, span)?, storage, qualifiers);
             Ok(self.add(Variable { is_redeclared: self.is_redeclared_alone(block, member), ..variable }, None))
         })
@@ -174,22 +174,12 @@ impl<'a> Globals<'a> {
     /// From the variable's own layout, or else from the last default before it.
     fn bindless_layout(&self, symbol: &Symbol, ty: &Type) -> Option<Layout> {
         let Type::Opaque(kind) = ty.innermost() else { return None };
-        let [bindless, bound] = if kind.contains("image") {
-            ["bindlessUimage", "boundUimage"]
-        } else {
-            ["bindlessUsampler", "boundUsampler"]
-        };
-        let own =
-            [bindless, bound].into_iter().find(|word| self.notes.contains(&(word, &source::in_note(&symbol.name))));
-        let earlier =
-            self.program.symbols.iter().take_while(|other| !self.notes.is_empty() && !std::ptr::eq(*other, symbol));
-        let defaults = earlier.filter_map(|other| source::read_note(&other.name)).filter(|note| note.1 == "uniform");
-        let word = own.or(defaults.map(|note| note.0).filter(|word| [bindless, bound].contains(word)).last())?;
-        (word == bindless).then(|| Layout { name: word.replace('U', "_"), value: None })
+        let word = if kind.contains("image") { "bindless_image" } else { "bindless_sampler" };
+        self.program.written.has(&symbol.name, word).then(|| Layout { name: word.into(), value: None })
     }
 
     fn variable(&self, symbol: &Symbol, storage: Storage, span: Span) -> Result<Variable> {
-        let was_declared = |word: &str| self.notes.contains(&(word, &source::in_note(&symbol.name)));
+        let was_declared = |word: &str| self.program.written.has(&symbol.name, word);
         let mut qualifiers = qualifiers::convert(&symbol.qualifiers, self.types.declared_precision(symbol.ty), span)?;
         if qualifiers.layout("buffer_reference").is_some() {
             let message = format!("`{}`: an instance of a `buffer_reference` block is not supported", symbol.name);
@@ -214,8 +204,7 @@ impl<'a> Globals<'a> {
                 .filter(|mark| matches!(mark, Keyword::Invariant | Keyword::Precise))
                 .for_each(|mark| qualifiers.add(mark));
         }
-        let is_fetched = storage == Storage::Out && was_declared("inout") && qualifiers.has(Keyword::Centroid);
-        qualifiers.keywords.retain(|&keyword| !(is_fetched && keyword == Keyword::Centroid));
+        let is_fetched = storage == Storage::Out && was_declared("inout");
         let storage = if is_fetched { Storage::InOut } else { storage };
         Ok(Variable { is_redeclared: symbol.is_redeclared, ..Variable::new(&symbol.name, ty, storage, qualifiers) })
     }

@@ -5,7 +5,7 @@ use lunargoo_core::target::{NamedTarget, Profile, Version, feature};
 use lunargoo_core::types::Precision;
 
 use crate::ast::{Literal, Program};
-use crate::source;
+use crate::mend::VIEW_COUNT;
 
 pub fn header(program: &Program, stage: Stage, target: Option<NamedTarget>) -> Header {
     let profile = match program.profile.as_str() {
@@ -28,6 +28,7 @@ pub fn header(program: &Program, stage: Stage, target: Option<NamedTarget>) -> H
         extensions: extensions(program),
         layouts: layouts(program),
         invariant_all: program.invariant_all,
+        pragmas: program.written.pragmas.clone(),
         modes: program.modes.iter().map(|mode| mode.parse().expect("the bridge names them")).collect(),
         ceiling: keeps_precision.then(|| highest.unwrap_or(Precision::Medium)),
     }
@@ -60,14 +61,14 @@ fn layouts(program: &Program) -> Vec<StageLayout> {
         .iter()
         .filter_map(|found| Some(StageLayout { storage: found.on.parse().ok()?, layout: found.layout.clone() }));
     let views =
-        program.symbols.iter().find(|symbol| symbol.name.starts_with(source::VIEW_COUNT)).and_then(
-            |symbol| match symbol.value[..] {
+        program.symbols.iter().find(|symbol| symbol.name.starts_with(VIEW_COUNT)).and_then(|symbol| {
+            match symbol.value[..] {
                 [Literal::Integer(count)] => Some(StageLayout {
                     storage: Storage::In,
                     layout: vec![Layout { name: "num_views".into(), value: Some(count) }],
                 }),
                 _ => None,
-            },
-        );
+            }
+        });
     declared.chain(views).collect()
 }

@@ -1,0 +1,87 @@
+//! Spells a unit's tokens for glslang, with the changes that make up for its faults and gaps.
+
+mod floats;
+mod pragmas;
+mod qualifiers;
+mod scopes;
+
+use std::borrow::Cow;
+
+use lunargoo_core::diagnostic::Span;
+use lunargoo_core::interface::Stage;
+
+pub use self::qualifiers::VIEW_COUNT;
+use crate::ast::Written;
+use crate::bridge::{Place, Spelled};
+use crate::tokens::Unit;
+
+/// After a type glslang's scanner passes on the last symbol that it looked up, which at first is not initialised. This
+/// has it look up a parameter.
+const PROLOGUE: &str = "void lunargoo_first(bool lunargoo_parameter);";
+/// The grammar wants at least one declaration.
+const EPILOGUE: &str = "int;";
+
+/// A change at one token of code.
+struct Edit {
+    index: usize,
+    text: Cow<'static, str>,
+    kind: EditKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum EditKind {
+    /// It comes before the token. Its column is 0, by which the bridge knows it.
+    Insert,
+    Replace,
+}
+
+#[derive(Default)]
+struct Edits(Vec<Edit>);
+
+impl Edits {
+    fn insert(&mut self, index: usize, text: impl Into<Cow<'static, str>>) {
+        self.0.push(Edit { index, text: text.into(), kind: EditKind::Insert });
+    }
+
+    fn replace(&mut self, index: usize, text: impl Into<Cow<'static, str>>) {
+        self.0.push(Edit { index, text: text.into(), kind: EditKind::Replace });
+    }
+}
+
+/// Adds to `written` what glslang will forget.
+pub fn spell(unit: &Unit, stage: Stage, written: &mut Written) -> Spelled {
+    let mut edits = Edits::default();
+    written.has_found_vulkan |= unit.has_found_vulkan;
+    pragmas::read(unit, &mut written.pragmas);
+    qualifiers::read(unit, stage, written, &mut edits);
+    scopes::close(unit, &mut edits);
+    floats::round(unit, &mut edits);
+    edits.0.sort_by_key(|edit| (edit.index, edit.kind));
+
+    let mut spelled = Spelled { version: unit.version, text: String::new(), places: Vec::new() };
+    let mut add = |text: &str, span: Span, is_conditional: bool| {
+        let Span { file, line, column } = span;
+        spelled.places.push(Place { offset: spelled.text.len() as u32, file, line, column, is_conditional });
+        spelled.text.extend([text, " "]);
+    };
+    add(PROLOGUE, Span { file: unit.end.file, ..Span::default() }, false);
+    let (mut edits, mut directives) = (edits.0.iter().peekable(), unit.directives.iter().peekable());
+    for index in 0..=unit.code.len() {
+        let (span, is_conditional) = unit.code.get(index).map_or((unit.end, false), |it| (it.span, it.is_conditional));
+        let mut text = if index < unit.code.len() { unit.text(index) } else { EPILOGUE };
+        while let Some(edit) = edits.next_if(|edit| edit.index == index) {
+            match edit.kind {
+                EditKind::Insert => add(&edit.text, Span { column: 0, ..span }, true),
+                EditKind::Replace => text = &edit.text,
+            }
+        }
+        while let Some(directive) = directives.next_if(|directive| directive.position == index) {
+            let span = directive.tokens[0].span;
+            add("\n#", span, true);
+            directive.tokens.iter().for_each(|token| add(unit.words.spelling(token.word), token.span, true));
+            add("\n", span, true);
+        }
+        add(text, span, is_conditional);
+    }
+    spelled
+}

@@ -1,0 +1,204 @@
+//! Splits one file into tokens, line by line. Comments and line continuations end here.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use lunargoo_core::diagnostic::Span;
+
+use crate::tokens::Kind;
+
+/// A token that is still a part of its file.
+pub struct Lexeme {
+    pub kind: Kind,
+    pub range: Range<usize>,
+    pub span: Span,
+    pub follows_space: bool,
+}
+
+#[derive(Clone)]
+pub struct Lexer {
+    /// Without its line continuations.
+    text: Rc<str>,
+    /// Where each of those stood, and how many of them have been passed.
+    joins: Rc<[usize]>,
+    joins_passed: usize,
+    at: usize,
+    line_start: usize,
+    pub file: u32,
+    line: u32,
+    /// Where a comment starts that the file does not end.
+    pub open_comment: Option<Span>,
+    /// The first line of code that a backslash made a part of the comment before it.
+    pub swallowed: Option<Span>,
+}
+
+impl Lexer {
+    pub fn new(text: &str, file: u32) -> Self {
+        let (mut joined, mut joins) = (String::new(), Vec::new());
+        let mut rest = text;
+        while let Some((before, after)) = rest.split_once("\\\n") {
+            joined += before;
+            joins.push(joined.len());
+            rest = after;
+        }
+        Self {
+            text: if joins.is_empty() { text.into() } else { (joined + rest).into() },
+            joins: joins.into(),
+            joins_passed: 0,
+            at: 0,
+            line_start: 0,
+            file,
+            line: 1,
+            open_comment: None,
+            swallowed: None,
+        }
+    }
+
+    pub fn spelling(&self, lexeme: &Lexeme) -> &str {
+        &self.text[lexeme.range.clone()]
+    }
+
+    /// It stands at the end of a line.
+    pub fn number_next_line(&mut self, line: u32) {
+        self.span();
+        self.line = line.wrapping_sub(1);
+    }
+
+    /// Where it stands.
+    pub fn span(&mut self) -> Span {
+        while let Some(&join) = self.joins.get(self.joins_passed).filter(|&&join| join <= self.at) {
+            self.joins_passed += 1;
+            self.start_line(join);
+        }
+        Span { file: self.file, line: self.line, column: (self.at - self.line_start) as u32 + 1 }
+    }
+
+    fn start_line(&mut self, start: usize) {
+        self.line = self.line.wrapping_add(1);
+        self.line_start = self.line_start.max(start);
+    }
+
+    /// The next token of this line.
+    pub fn next_in_line(&mut self) -> Option<Lexeme> {
+        let follows_space = self.skip_space();
+        let (kind, length) = first_token(&self.text[self.at..])?;
+        let lexeme = Lexeme { kind, range: self.at..self.at + length, span: self.span(), follows_space };
+        self.at += length;
+        Some(lexeme)
+    }
+
+    /// Passes the rest of this line. False if it was the last.
+    pub fn next_line(&mut self) -> bool {
+        while self.next_in_line().is_some() {}
+        self.span();
+        let has_more = self.at < self.text.len();
+        if has_more {
+            self.at += 1;
+            self.start_line(self.at);
+        }
+        has_more
+    }
+
+    /// Whether `spelling` comes next in this line. Either way, one token is passed.
+    pub fn takes(&mut self, spelling: &str) -> bool {
+        self.next_in_line().is_some_and(|lexeme| self.spelling(&lexeme) == spelling)
+    }
+
+    /// The `"name"` or `<name>` that comes next, in which nothing is special, and whether it is the second.
+    pub fn header_name(&mut self) -> Option<(String, bool)> {
+        self.skip_space();
+        let rest = &self.text[self.at..];
+        let is_system = rest.starts_with('<');
+        let (name, close) = (rest.strip_prefix(['<', '"'])?, if is_system { '>' } else { '"' });
+        let length = name.find([close, '\n']).filter(|&end| name[end..].starts_with(close))?;
+        self.at += length + 2;
+        Some((name[..length].to_owned(), is_system))
+    }
+
+    /// Whether there was any.
+    fn skip_space(&mut self) -> bool {
+        let start = self.at;
+        loop {
+            match self.text.as_bytes()[self.at..] {
+                [b' ' | b'\t' | b'\r' | 0x0B | 0x0C, ..] => self.at += 1,
+                [b'/', b'/', ..] => self.skip_line_comment(),
+                [b'/', b'*', ..] => self.skip_block_comment(),
+                _ => return self.at > start,
+            }
+        }
+    }
+
+    fn skip_line_comment(&mut self) {
+        let end = self.text[self.at..].find('\n').map_or(self.text.len(), |length| self.at + length);
+        let start = self.span();
+        if let Some(&join) = self.joins.get(self.joins_passed).filter(|&&join| join < end) {
+            let next = self.text[join..end].trim_start();
+            if !next.is_empty() && !next.starts_with("//") {
+                self.swallowed.get_or_insert(Span { line: start.line.saturating_add(1), column: 0, ..start });
+            }
+        }
+        self.at = end;
+    }
+
+    fn skip_block_comment(&mut self) {
+        let (start, text) = (self.at + 2, Rc::clone(&self.text));
+        let length = text[start..].find("*/");
+        if length.is_none() {
+            self.open_comment = Some(self.span());
+        }
+        self.at = length.map_or(text.len(), |length| start + length + 2);
+        text[start..self.at].match_indices('\n').for_each(|(end, _)| self.start_line(start + end + 1));
+    }
+}
+
+/// The kind and length of the token that `text` starts with. `None` at the end of a line.
+pub fn first_token(text: &str) -> Option<(Kind, usize)> {
+    let is_word_part = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+    let bytes = text.as_bytes();
+    Some(match *bytes {
+        [] | [b'\n', ..] => return None,
+        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => {
+            let is_hexadecimal = matches!(bytes, [b'0', b'x' | b'X', ..]);
+            let goes_on = |&at: &usize| match bytes[at] {
+                b'+' | b'-' => !is_hexadecimal && matches!(bytes[at - 1], b'e' | b'E'),
+                byte => byte == b'.' || is_word_part(&byte),
+            };
+            (Kind::Number, (0..bytes.len()).take_while(goes_on).count())
+        }
+        [first, ..] if is_word_part(&first) => (Kind::Name, bytes.iter().take_while(|byte| is_word_part(byte)).count()),
+        [b'"', ..] => (Kind::String, string_length(bytes)),
+        [b'<', b'<', b'=', ..] | [b'>', b'>', b'=', ..] => (Kind::Symbol, 3),
+        [first @ (b'+' | b'-' | b'<' | b'>' | b'&' | b'|' | b'^' | b'#' | b':'), second, ..] if first == second => {
+            (Kind::Symbol, 2)
+        }
+        [b'+' | b'-' | b'*' | b'/' | b'%' | b'<' | b'>' | b'&' | b'|' | b'^' | b'=' | b'!', b'=', ..] => {
+            (Kind::Symbol, 2)
+        }
+        _ => (Kind::Symbol, text.chars().next()?.len_utf8()),
+    })
+}
+
+/// One that is not closed ends with its line.
+fn string_length(bytes: &[u8]) -> usize {
+    let mut length = 1;
+    loop {
+        length += match bytes[length..] {
+            [] | [b'\n', ..] => return length,
+            [b'"', ..] => return length + 1,
+            [b'\\', b'"' | b'\\', ..] => 2,
+            _ => 1,
+        };
+    }
+}
+
+/// Where `name` first stands in `text`, outside comments.
+pub fn first_mention(text: &str, file: u32, name: &str) -> Option<Span> {
+    let mut lexer = Lexer::new(text, file);
+    loop {
+        match lexer.next_in_line() {
+            Some(lexeme) if lexer.spelling(&lexeme) == name => return Some(lexeme.span),
+            None if !lexer.next_line() => return None,
+            _ => {}
+        }
+    }
+}

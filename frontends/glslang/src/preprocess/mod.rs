@@ -1,0 +1,236 @@
+//! The preprocessor. It runs once on each unit, and glslang's own is left with nothing but `#extension` and `#pragma`.
+//!
+//! Neither `pp-rs` nor `glsl-lang-pp` serves: the first has no `##`, and the second no bound on what it expands.
+
+mod condition;
+mod device;
+mod directives;
+mod includes;
+mod lexer;
+mod macros;
+mod version;
+
+use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
+use rustc_hash::FxHashSet;
+
+use self::device::Device;
+use self::directives::Conditional;
+use self::includes::OpenFile;
+pub use self::includes::{Files, NoFiles};
+pub use self::lexer::first_mention;
+use self::lexer::{Lexeme, Lexer};
+use self::macros::Macros;
+pub use self::version::{Profile, Version, states_version};
+use crate::guard::{MAX_BYTES, MAX_TOKENS};
+use crate::tokens::{Directive, Kind, Token, Unit, Words};
+use crate::{Input, Rules, bridge, messages};
+
+/// Macros can repeat the cause of one without end.
+const MAX_WARNINGS: usize = 100;
+
+/// What the units of one shader have used up between them.
+#[derive(Default)]
+struct Spent {
+    /// Tokens that macros have read or copied.
+    steps: usize,
+    tokens: usize,
+    token_bytes: usize,
+    inclusions: usize,
+    included_bytes: usize,
+}
+
+/// Whose text is being read.
+#[derive(Clone, Copy, PartialEq)]
+enum Author {
+    /// By `-D` and `-U`.
+    User,
+    Shader,
+}
+
+struct Preprocessor<'a> {
+    version: Version,
+    has_seen_version: bool,
+    is_relaxed: bool,
+    files: &'a mut dyn Files,
+    warnings: &'a mut Vec<Diagnostic>,
+    spent: &'a mut Spent,
+    author: Author,
+    current: OpenFile,
+    /// Those that wait for the file that they include, from the unit on.
+    outer: Vec<OpenFile>,
+    /// Those that have had `#pragma once`.
+    closed: FxHashSet<u32>,
+    conditionals: Vec<Conditional>,
+    /// Of the name of the last directive.
+    directive_span: Option<Span>,
+    macros: Macros,
+    device: Device,
+    words: Words,
+    code: Vec<Token>,
+    directives: Vec<Directive>,
+}
+
+pub fn run(
+    input: &Input<'_>,
+    rules: &Rules<'_>,
+    files: &mut dyn Files,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Vec<Unit>> {
+    let (mut units, mut spent) = (Vec::<Unit>::new(), Spent::default());
+    for (file, text) in (0..).zip(input.units) {
+        let lexer = includes::open(text, file)?;
+        let version = Version::find(&lexer, input.default_version, input.stage, rules.is_vulkan)?;
+        if units.first().is_some_and(|first| first.version.is_es() != version.is_es()) {
+            let span = version.span.unwrap_or(Span { file, line: 1, column: 0 });
+            let message = "`#version`: the units of one shader cannot mix ES and desktop GLSL";
+            return Err(Diagnostic::error(span, message).at_token("#version"));
+        }
+        let mut preprocessor = Preprocessor {
+            version,
+            has_seen_version: false,
+            is_relaxed: rules.is_relaxed,
+            files,
+            warnings,
+            spent: &mut spent,
+            author: Author::User,
+            current: OpenFile::new(lexer.clone()),
+            outer: Vec::new(),
+            closed: FxHashSet::default(),
+            conditionals: Vec::new(),
+            directive_span: None,
+            macros: Macros::default(),
+            device: Device::default(),
+            words: Words::default(),
+            code: Vec::new(),
+            directives: Vec::new(),
+        };
+        preprocessor.predefine(&bridge::predefined_macros(version, input.stage, rules.is_vulkan));
+        preprocessor.read(Author::User, Lexer::new(input.preamble, file)).map_err(|error| Diagnostic {
+            message: format!("in the macros of the options: {}", error.message),
+            ..Diagnostic::error(Span { file, ..Span::default() }, "")
+        })?;
+        if text.contains("require") {
+            preprocessor.define_required_extensions(lexer.clone());
+        }
+        preprocessor.read(Author::Shader, lexer)?;
+        let end = preprocessor.current.lexer.span();
+        let Preprocessor { words, code, directives, device, .. } = preprocessor;
+        let Device { tests: device_tests, has_found_vulkan, .. } = device;
+        units.push(Unit { version, words, code, directives, device_tests, has_found_vulkan, end });
+    }
+    Ok(units)
+}
+
+impl Preprocessor<'_> {
+    fn read(&mut self, author: Author, lexer: Lexer) -> Result<()> {
+        (self.author, self.current) = (author, OpenFile::new(lexer));
+        while let Some(token) = self.next_expanded()? {
+            self.check_code(token)?;
+            self.count(token)?;
+            self.code.push(token);
+        }
+        match self.conditionals.last() {
+            Some(open) => Err(Diagnostic::error(open.span, "this conditional has no `#endif`")),
+            None => Ok(()),
+        }
+    }
+
+    /// Refuses what glslang would take for the start of a directive or run on from, and what it would describe badly.
+    fn check_code(&self, token: Token) -> Result<()> {
+        match (token.kind, self.text(token)) {
+            (Kind::Symbol, "#" | "##") => Err(self.error(token, "a directive must be the first thing on its line")),
+            (Kind::Symbol, text) if !text.is_ascii() => Err(self.error(token, "")),
+            (Kind::String, text) if !is_closed(text) => Err(self.error(token, "the string does not end on its line")),
+            _ => Ok(()),
+        }
+    }
+
+    /// Of a token that glslang will be given.
+    fn count(&mut self, token: Token) -> Result<()> {
+        self.spent.tokens += 1;
+        self.spent.token_bytes += self.text(token).len();
+        let limit = if self.spent.tokens > MAX_TOKENS {
+            format!("{MAX_TOKENS} tokens")
+        } else if self.spent.token_bytes > 2 * MAX_BYTES {
+            format!("{} MiB", (2 * MAX_BYTES) >> 20)
+        } else {
+            return Ok(());
+        };
+        let of_shader = || Diagnostic::error(token.span, format!("the shader is longer than the limit of {limit}"));
+        Err(self.blame_expansion(&limit).unwrap_or_else(of_shader))
+    }
+
+    /// The next token of the text that no `#if` leaves out. It obeys the directives on the way.
+    fn next_in_files(&mut self) -> Result<Option<Token>> {
+        loop {
+            let is_first = std::mem::take(&mut self.current.is_at_line_start);
+            match self.current.lexer.next_in_line() {
+                Some(lexeme) if is_first && self.current.lexer.spelling(&lexeme) == "#" => {
+                    self.directive()?;
+                    // `#include` has gone on to its file.
+                    if self.current.is_at_line_start {
+                        continue;
+                    }
+                }
+                Some(lexeme) if !self.is_skipping() => {
+                    let token = self.token(&lexeme);
+                    return Ok(Some(Token { follows_space: token.follows_space || is_first, ..token }));
+                }
+                _ => {}
+            }
+            if !self.current.next_line() && !self.close_file()? {
+                return Ok(None);
+            }
+        }
+    }
+
+    fn token(&mut self, lexeme: &Lexeme) -> Token {
+        Token {
+            word: self.words.add(self.current.lexer.spelling(lexeme)),
+            kind: lexeme.kind,
+            span: lexeme.span,
+            follows_space: lexeme.follows_space,
+            is_conditional: !self.conditionals.is_empty(),
+            is_final: false,
+        }
+    }
+
+    fn text(&self, token: Token) -> &str {
+        self.words.spelling(token.word)
+    }
+
+    fn error(&self, token: Token, message: &str) -> Diagnostic {
+        let text = self.text(token);
+        // Whatever was expected, such a character is the cause.
+        if let Some(stray) = text.chars().next().filter(|first| !first.is_ascii()) {
+            return Diagnostic::error(token.span, messages::of_stray_character(stray)).at_token(text);
+        }
+        let is_directive = self.directive_span == Some(token.span) && token.kind == Kind::Name;
+        let text = format!("{}{text:.80}", if is_directive { "#" } else { "" });
+        Diagnostic::error(token.span, format!("`{text}`: {message}")).at_token(&text)
+    }
+
+    fn warn(&mut self, token: Token, message: &str) {
+        let Diagnostic { span, message, token, .. } = self.error(token, message);
+        if self.warnings.len() < MAX_WARNINGS {
+            self.warnings.push(Diagnostic::warning(span, message).at_token(&token));
+        }
+    }
+
+    /// An error that many drivers let pass.
+    fn object(&mut self, token: Token, message: &str) -> Result<()> {
+        if !self.is_relaxed {
+            return Err(self.error(token, message));
+        }
+        self.warn(token, message);
+        Ok(())
+    }
+}
+
+fn is_closed(string: &str) -> bool {
+    let inside = string[1..].strip_suffix('"');
+    inside.is_some_and(|inside| inside.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 0)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,124 @@
+//! What the preprocessor makes of a compilation unit. Everything after it reads these, and not the text.
+
+use std::rc::Rc;
+
+use lunargoo_core::diagnostic::{Diagnostic, Span};
+use rustc_hash::FxHashMap;
+
+use crate::preprocess::Version;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Keywords too.
+    Name,
+    /// Not yet checked: glslang reads its value.
+    Number,
+    String,
+    /// An operator, or any other character.
+    Symbol,
+}
+
+/// A spelling, by its place in [`Words`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Word(u32);
+
+impl Word {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token {
+    pub word: Word,
+    pub kind: Kind,
+    /// For one from the body of a macro, where the macro was used.
+    pub span: Span,
+    pub follows_space: bool,
+    /// Whether it was written inside an `#if`.
+    pub is_conditional: bool,
+    /// It named a macro within that macro's own expansion, and so is never expanded.
+    pub is_final: bool,
+}
+
+#[derive(Default)]
+pub struct Words {
+    known: FxHashMap<Rc<str>, Word>,
+    spellings: Vec<Rc<str>>,
+}
+
+impl Words {
+    pub fn add(&mut self, spelling: &str) -> Word {
+        if let Some(&known) = self.known.get(spelling) {
+            return known;
+        }
+        let (spelling, word): (Rc<str>, _) = (spelling.into(), Word(self.spellings.len() as u32));
+        self.spellings.push(Rc::clone(&spelling));
+        self.known.insert(spelling, word);
+        word
+    }
+
+    pub fn spelling(&self, word: Word) -> &str {
+        &self.spellings[word.index()]
+    }
+
+    /// With one space wherever they had any.
+    pub fn join(&self, tokens: &[Token]) -> String {
+        let mut text = String::new();
+        for token in tokens {
+            text.extend((token.follows_space && !text.is_empty()).then_some(' '));
+            text += self.spelling(token.word);
+        }
+        text
+    }
+}
+
+/// An `#extension` or a `#pragma`.
+pub struct Directive {
+    /// How many tokens of code come before it.
+    pub position: usize,
+    /// From its name on.
+    pub tokens: Vec<Token>,
+}
+
+/// An `#if` or one of its kin that asked about a macro which belongs to the device.
+pub struct DeviceTest {
+    pub name: Token,
+    pub was_defined: bool,
+}
+
+pub struct Unit {
+    pub version: Version,
+    pub words: Words,
+    pub code: Vec<Token>,
+    pub directives: Vec<Directive>,
+    pub device_tests: Vec<DeviceTest>,
+    /// Whether it tested the macro `VULKAN`, and that was defined.
+    pub has_found_vulkan: bool,
+    /// Where its text ends.
+    pub end: Span,
+}
+
+impl Unit {
+    /// Of a token of code. It is empty past the end.
+    pub fn text(&self, index: usize) -> &str {
+        self.code.get(index).map_or("", |token| self.words.spelling(token.word))
+    }
+
+    /// Of the token before. It is empty at the start.
+    pub fn text_before(&self, index: usize) -> &str {
+        index.checked_sub(1).map_or("", |before| self.text(before))
+    }
+
+    pub fn is_name(&self, index: usize) -> bool {
+        self.code.get(index).is_some_and(|token| token.kind == Kind::Name)
+    }
+
+    pub fn spellings(&self, directive: &Directive) -> Vec<&str> {
+        directive.tokens.iter().map(|token| self.words.spelling(token.word)).collect()
+    }
+
+    pub fn error(&self, index: usize, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(self.code[index].span, message).at_token(self.text(index))
+    }
+}

@@ -1,0 +1,128 @@
+//! What glslang by itself would read wrongly, or forget.
+
+use crate::support::{Folder, assert_has, assert_lacks};
+
+fn translated(options: &str, name: &str, text: &str) -> String {
+    Folder::with(&[(name, text)]).run(&format!("{options} {name}")).exits(0).out
+}
+
+/// What is left of `main`.
+fn result(globals: &str, body: &str) -> String {
+    let output = translated("", "a.frag", &format!("#version 450\nout float o;\n{globals}\nvoid main() {{ {body} }}"));
+    output.split_once("void main() {").unwrap().1.trim_matches([' ', '\n', '}']).to_owned()
+}
+
+#[test]
+fn qualifiers_are_read_after_macros_and_conditions() {
+    let text = "#version 330\n#define VARYING smooth out\nVARYING vec4 a;\n#if 0\nsmooth\n#endif\nout vec4 b;\n\
+                #if 0\nvoid f() {\n#endif\nsmooth out struct S { float x; } c;\nvoid main() {}";
+    assert_has(&translated("", "a.vert", text), &["smooth out vec4 a;", "\nout vec4 b;", "smooth out S c;"]);
+    let text = "#version 300 es\n#extension GL_OVR_multiview2 : require\n#define VIEWS(n) layout(num_views = n) in\n\
+                VIEWS(2);\nvoid main() {}";
+    assert_has(&translated("", "a.vert", text), &["layout(num_views = 2) in;"]);
+    let text = "#version 300 es\n#extension GL_EXT_shader_framebuffer_fetch : require\n#define FETCHED inout\n\
+                FETCHED lowp vec4 c;\nvoid main() { c *= 0.5; }";
+    assert_has(&translated("", "a.frag", text), &["\ninout "]);
+}
+
+#[test]
+fn a_built_in_colour_keeps_its_smooth() {
+    let text = "#version 330 compatibility\nsmooth out vec4 gl_FrontColor;\nvoid main() { gl_FrontColor = gl_Vertex; }";
+    assert_has(&translated("", "a.vert", text), &["smooth out vec4 gl_FrontColor;"]);
+    let text = "#version 330 compatibility\nsmooth in vec4 gl_Color;\nvoid main() { gl_FragColor = gl_Color; }";
+    assert_has(&translated("", "a.frag", text), &["smooth in vec4 gl_Color;"]);
+}
+
+#[test]
+fn multi_draw_has_its_macro_and_its_index() {
+    let text = |version: &str, behaviour: &str| {
+        format!(
+            "#version {version}\n#extension GL_ANGLE_multi_draw : {behaviour}\n#ifndef GL_ANGLE_multi_draw\n\
+             #define gl_DrawID part\nuniform int part;\n#endif\nvoid main() {{ gl_Position = vec4(gl_DrawID); }}"
+        )
+    };
+    for (version, behaviour, options) in
+        [("300 es", "require", ""), ("100", "enable", ""), ("300 es", "require", "--target 100")]
+    {
+        assert_has(&translated(options, "a.vert", &text(version, behaviour)), &["gl_DrawID", "GL_ANGLE_multi_draw"]);
+    }
+    assert_lacks(&translated("--target 460", "a.vert", &text("300 es", "require")), &["ANGLE"]);
+    assert_lacks(&translated("-U GL_ANGLE_multi_draw", "a.vert", &text("100", "enable")), &["gl_DrawID"]);
+}
+
+#[test]
+fn the_target_vulkan_defines_its_macro() {
+    let text = |own: &str| {
+        format!(
+            "#version 450\n#ifdef VULKAN\n{own}\n#else\nconst float u = 2.0;\n#endif\n\
+             layout(location = 0) out float o;\nvoid main() {{ o = u; }}"
+        )
+    };
+    let pushed = text("layout(push_constant) uniform Draw { float u; };");
+    assert_has(&translated("--target vulkan", "a.frag", &pushed), &["push_constant"]);
+    assert_has(&translated("--target vulkan -D VULKAN", "a.frag", &pushed), &["push_constant"]);
+    assert_has(&translated("--target vulkan -U VULKAN", "a.frag", &pushed), &["o = 2.0;"]);
+    assert_has(&translated("", "a.frag", &pushed), &["o = 2.0;"]);
+    // Only OpenGL has uniforms outside blocks.
+    assert_lacks(&translated("--target vulkan", "a.frag", &text("uniform float u;")), &["o = 2.0;"]);
+}
+
+#[test]
+fn a_name_ends_with_its_scope() {
+    let inner = "for (int n = 0; n < 3; n++)";
+    for statement in [
+        format!("{inner} if (n > 5) c++;"),
+        format!("{inner} if (n > 5) c++; else if (n > 6) if (n > 7) c++;"),
+        format!("if (c == 0) {inner} while (c < 0) if (n > 5) c++;"),
+        format!("switch (c) {{ case true ? 0 : 1: {inner} if (n > 5) c++; n = 7; }} if (n == 7)"),
+        "while (bool n = c < 0) if (n) c++;".to_owned(),
+    ] {
+        assert_eq!(result("", &format!("int c = 0, n = 0; {statement} n = 7; o = n + c;")), "o = 7.0;", "{statement}");
+    }
+    let output =
+        result("struct S { float x; };", "for (int S = 0; S < 3; S++) if (S > 5) o = 1.0; S s = S(7.0); o = s.x;");
+    assert_eq!(output, "o = 7.0;");
+    let output = result("", "bool more = false; int c = 0; do bool more = ++c < 3; while (more); o = c;");
+    assert_eq!(output, "o = 1.0;");
+    assert_eq!(result("", "o = 1.0; while (const bool more = false) o = 2.0;"), "o = 1.0;");
+}
+
+#[test]
+fn constants_are_folded_in_floats() {
+    let globals = "const float big = 16777216.0, sum = 0.1 + 0.2, third = 1.0 / 3.0; const double wide = 1.0 / 3.0;\n\
+                   struct S { float a; double b; }; const S s = { 0.1 + 0.2, 0.1lf };";
+    for truth in [
+        "(big + 1.0) - big == 0.0",
+        "0.1 + 0.2 == 0.3 && all(equal(vec2(sum, 0.1 + 0.2), vec2(0.3)))",
+        "int(degrees(3.1415926535)) == 180",
+        "floor(0.7 * 10.0) == 7.0 && int(vec2(0.7, 0.0)[0] * 10.0) == 7",
+        "16777217 - big == 0.0 && int(float(16777217)) == 16777216",
+        "wide == double(third) && wide != 1.0lf / 3.0lf",
+        "s == S(0.3, 0.1lf) && s.b != 0.1",
+        "-16777217 != -16777216 && 0.1lf + 0.2lf != 0.3lf",
+    ] {
+        assert_eq!(result(globals, &format!("const bool holds = {truth}; o = float(holds);")), "o = 1.0;", "{truth}");
+    }
+    let text = "#version 300 es\nout float o;\nvoid main() { o = 3.402823466e38; }";
+    assert_has(&translated("", "a.vert", text), &["o = 3.4028235e38;"]);
+}
+
+#[test]
+fn a_shader_that_turns_optimisation_off_is_not_optimised() {
+    let text = |pragmas: &str| {
+        format!(
+            "#version 330\n{pragmas}\nuniform float u; out float o;\nfloat f() {{ return u; }}\nvoid main() {{ o = f(); }}"
+        )
+    };
+    let off = text("#pragma optimize(off)\n#pragma optionNV(fastmath off)");
+    assert_has(&translated("", "a.frag", &off), &["#pragma optimize(off)", "#pragma optionNV(fastmath off)", "f()"]);
+    for pragmas in ["#pragma optimize(off)\n#pragma optimize(on)", "#if 0\n#pragma optimize(off)\n#endif"] {
+        assert_lacks(&translated("", "a.frag", &text(pragmas)), &["#pragma", "f()"]);
+    }
+}
+
+#[test]
+fn an_error_in_an_argument_of_a_macro_points_at_the_argument() {
+    let text = "#version 330\n#define SET(x) gl_Position = vec4(x)\nvoid main() { SET(1.0 +\n  missing); }";
+    assert_has(&Folder::with(&[("a.vert", text)]).run("a.vert").fails(1), &["a.vert:4:3", "`missing`"]);
+}

@@ -37,6 +37,12 @@ fn a_tree_of_calls_stays_a_tree_for_another_api() {
             call_tree("texture2D t, texture2D u, sampler s", ["t, u, s", "u, t, s"], combined),
             "f0(a, b, how, uv)",
         ),
+        (
+            "300es",
+            &format!("{apart} layout(binding = 3) uniform sampler2D pair[2];"),
+            call_tree("texture2D t, sampler2D s", ["t, s"; 2], "texture(sampler2D(t, how), p).xy + texture(s, p).xy"),
+            "f0(a, pair[int(uv.x)], uv)",
+        ),
     ] {
         for level in ["-O0", "-O2"] {
             let folder = Folder::with(&[("a.frag", &shader(start, &tree, value))]);

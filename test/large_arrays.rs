@@ -42,4 +42,5 @@ fn the_output_does_not_grow_with_the_array() {
     }
     folder.shell("spirv-val --target-env vulkan1.1 result").output();
     assert_has(&folder.run("--target 100 a.frag").output(), &["< 2000000;"]);
+    assert_has(&folder.run("--scalarize a.frag").fails(1), &["more than 16384 numbers", "a.frag:"]);
 }

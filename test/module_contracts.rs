@@ -62,6 +62,43 @@ fn storage_buffers_in_an_old_module_keep_their_extension() {
     assert_has(&listing(&folder, "b.spv", "vulkan1.0"), &["SPV_KHR_storage_buffer_storage_class"]);
 }
 
+#[test]
+fn a_module_asks_for_the_features_that_its_source_did() {
+    let layer = "#extension GL_ARB_shader_viewport_layer_array : require
+        void main() { gl_Layer = 1; gl_ViewportIndex = 2; }";
+    let buffers = "#extension GL_EXT_nonuniform_qualifier : require
+        #extension GL_EXT_shader_8bit_storage : require
+        layout(binding = 0) buffer Data { uint8_t byte; uint word; } data[2];
+        void main() { data[0].word = uint(data[nonuniformEXT(gl_LocalInvocationIndex)].byte); }";
+    let votes = "#extension GL_ARB_shader_group_vote : require
+        #extension GL_ARB_shader_ballot : require
+        layout(binding = 0) buffer Data { uint word; };
+        void main() { word = uint(anyInvocationARB(word > gl_SubGroupInvocationARB)); }";
+    let ends = "#extension GL_EXT_terminate_invocation : require
+        layout(location = 0) out float c;
+        void main() { if (gl_FragCoord.x > 9.0) terminateInvocation; c = float(gl_HelperInvocation); }";
+    for (name, source, environment, wanted, unwanted) in [
+        ("a.vert", layer, "1.2", &["ShaderLayer", "ShaderViewportIndex"][..], "LayerEXT"),
+        (
+            "a.comp",
+            buffers,
+            "1.0",
+            &["StorageBufferArrayNonUniform", "UniformAndStorageBuffer8Bit"],
+            "UniformBufferArray",
+        ),
+        ("a.comp", votes, "1.1", &["SubgroupVoteKHR", "SubgroupBallotKHR"], "GroupNonUniform"),
+        ("a.frag", ends, "1.1", &["OpTerminateInvocation"], "OpKill"),
+        ("a.frag", ends, "1.3", &["%gl_HelperInvocation Volatile"], "OpKill"),
+    ] {
+        let folder = Folder::with(&[(name, &format!("#version 450\n{source}"))]);
+        let there = format!("glslangValidator --target-env vulkan{environment} {name} -o a.spv");
+        folder.shell(&format!("{there} && lunargoo --emit spirv a.spv -o b.spv")).output();
+        let text = listing(&folder, "b.spv", &format!("vulkan{environment}"));
+        assert_has(&text, wanted);
+        assert_lacks(&text, &[unwanted]);
+    }
+}
+
 /// The hull shader asks for fractional odd spacing and clockwise triangles, and the domain shader says neither.
 fn hull_and_domain() -> Folder {
     let hlsl = fs::read_to_string(repository().join("test/spirv/patches.hlsl")).unwrap();

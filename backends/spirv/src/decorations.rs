@@ -142,11 +142,20 @@ impl Writer<'_> {
         let Some(built_in) = built_in(name) else { return self.refuse_word(name) };
         self.module.decorate(subject, Decoration::BuiltIn, Some(Operand::BuiltIn(built_in)));
         let is_before_geometry = storage == Storage::Out && self.program.header.stage != Stage::Geometry;
+        // From SPIR-V 1.6 on, this is how a load sees an earlier demotion.
+        if built_in == BuiltIn::HelperInvocation && self.minor_version >= 6 {
+            self.module.decorate(subject, Decoration::Volatile, None);
+        }
         // The grammar lists several capabilities for each of these.
         self.module.require(match built_in {
+            BuiltIn::Layer if self.minor_version >= 5 && self.source_has(Capability::ShaderLayer) => {
+                Capability::ShaderLayer
+            }
+            BuiltIn::ViewportIndex if self.minor_version >= 5 && self.source_has(Capability::ShaderViewportIndex) => {
+                Capability::ShaderViewportIndex
+            }
             BuiltIn::Layer | BuiltIn::ViewportIndex if is_before_geometry => Capability::ShaderViewportIndexLayerEXT,
-            // Vulkan 1.0 has these through an extension.
-            _ if name.starts_with("gl_Subgroup") && self.is_vulkan && self.minor_version < 3 => {
+            _ if name.starts_with("gl_Subgroup") && self.source_has(Capability::SubgroupBallotKHR) => {
                 Capability::SubgroupBallotKHR
             }
             _ if name.starts_with("gl_SubGroup") => Capability::SubgroupBallotKHR,

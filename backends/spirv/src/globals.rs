@@ -96,6 +96,7 @@ impl Writer<'_> {
         let mut place =
             Place::new(0, &self.declared_type(variable), class, is_relaxed(&variable.ty, qualifiers.precision));
         place.stored = stored(variable);
+        place.is_buffer = variable.storage == Storage::Buffer;
         place.is_fixed = matches!(variable.storage, Storage::In | Storage::Uniform | Storage::Const)
             && variable.name != "gl_HelperInvocation";
         if variable.ty.contains_opaque() && (variable.storage != Storage::Uniform || variable.block().is_some()) {
@@ -176,6 +177,9 @@ impl Writer<'_> {
             let [byte, word] = match storage {
                 _ if !ty.contains(&|part| part.scalar() == Some(scalar)) => continue,
                 _ if class == StorageClass::PushConstant => [StoragePushConstant8, StoragePushConstant16],
+                Storage::Buffer if class == StorageClass::Uniform => {
+                    [UniformAndStorageBuffer8BitAccess, StorageBuffer16BitAccess]
+                }
                 Storage::Buffer => [StorageBuffer8BitAccess, StorageBuffer16BitAccess],
                 Storage::Uniform => [UniformAndStorageBuffer8BitAccess, UniformAndStorageBuffer16BitAccess],
                 Storage::In | Storage::Out => [Int8, StorageInputOutput16],

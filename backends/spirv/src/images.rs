@@ -94,10 +94,14 @@ impl Writer<'_> {
                 [UniformTexelBufferArrayDynamicIndexing, UniformTexelBufferArrayNonUniformIndexing]
             }
             (Type::Opaque(_), _) => [SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing],
-            (Type::Struct(fields), _) if fields.is_block && array.class == StorageClass::Uniform => {
+            (Type::Struct(fields), _)
+                if fields.is_block && array.class == StorageClass::Uniform && !array.is_buffer =>
+            {
                 [UniformBufferArrayDynamicIndexing, UniformBufferArrayNonUniformIndexing]
             }
-            (Type::Struct(fields), _) if fields.is_block && array.class == StorageClass::StorageBuffer => {
+            (Type::Struct(fields), _)
+                if fields.is_block && matches!(array.class, StorageClass::Uniform | StorageClass::StorageBuffer) =>
+            {
                 [StorageBufferArrayDynamicIndexing, StorageBufferArrayNonUniformIndexing]
             }
             _ => return,

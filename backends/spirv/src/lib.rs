@@ -26,7 +26,7 @@ mod types;
 use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
 use lunargoo_core::structure::Program;
 use lunargoo_core::target::{SourceModule, Target};
-use rspirv::spirv::Word;
+use rspirv::spirv::{Capability, Word};
 
 /// The words of the module. Every input, output and resource must already have its location or binding.
 pub fn write(program: &Program, target: &Target, keeps_names: bool) -> Result<Vec<u32>> {
@@ -79,6 +79,11 @@ impl Writer<'_> {
     /// Whether buffers have the class `StorageBuffer`, or else `Uniform`.
     fn has_storage_buffers(&self) -> bool {
         self.minor_version >= 3 || (self.is_vulkan && self.source.is_some_and(|source| source.has_storage_buffers))
+    }
+
+    /// Whether a Vulkan module with this capability was the source.
+    fn source_has(&self, capability: Capability) -> bool {
+        self.is_vulkan && self.source.is_some_and(|source| source.capabilities.contains(&capability))
     }
 
     /// `token` is the word of the source at which the error points.

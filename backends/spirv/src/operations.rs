@@ -159,9 +159,12 @@ impl Writer<'_> {
             _ => None,
         };
         match (op, instruction) {
-            _ if self.minor_version >= 3 && vote.is_some() => self.group(vote?, expr, false),
+            _ if vote.is_some() && self.minor_version >= 3 && !self.source_has(Capability::SubgroupVoteKHR) => {
+                self.group(vote?, expr, false)
+            }
             (Operation::Discard | Operation::Terminate, Some(Instruction::Core(opcode))) => {
-                self.end_block(opcode, Vec::new());
+                let terminates = self.is_vulkan && self.source.is_some_and(|source| source.terminates);
+                self.end_block(if terminates { Op::TerminateInvocation } else { opcode }, Vec::new());
                 Some(self.undefined(ty))
             }
             (Operation::InterpolateAtCentroid | Operation::InterpolateAtSample | Operation::InterpolateAtOffset, _) => {

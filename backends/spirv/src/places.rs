@@ -30,6 +30,8 @@ pub struct Place {
     pub is_relaxed: bool,
     /// Nothing changes it while the shader runs.
     pub is_fixed: bool,
+    /// Its class cannot tell, before SPIR-V 1.3.
+    pub is_buffer: bool,
     /// Of its address, behind a buffer reference.
     pub alignment: Option<u32>,
     /// The type of the block that it is in.
@@ -39,7 +41,18 @@ pub struct Place {
 impl Place {
     pub fn new(base: Word, ty: &Type, class: StorageClass, is_relaxed: bool) -> Self {
         let (path, ty, stored) = (Vec::new(), ty.clone(), Stored::Plain);
-        Self { base, path, ty, class, stored, is_relaxed, is_fixed: false, alignment: None, block: None }
+        Self {
+            base,
+            path,
+            ty,
+            class,
+            stored,
+            is_relaxed,
+            is_fixed: false,
+            is_buffer: false,
+            alignment: None,
+            block: None,
+        }
     }
 
     /// Its bools are `uint`, and its aggregates have other types than values do.

@@ -13,6 +13,8 @@ use crate::retarget;
 
 /// Far more than any chain of expansions takes. One that goes on has come back to an operation that it replaced.
 const MAX_ROUNDS: usize = 12;
+/// Each takes instructions of its own once a comparison is taken apart.
+const MAX_COMPARED_SCALARS: u64 = 16_384;
 
 pub fn grant(s: &Session<'_>) -> Result<()> {
     let settings = s.settings;
@@ -22,6 +24,7 @@ pub fn grant(s: &Session<'_>) -> Result<()> {
     if !settings.scalarize && settings.decomposed.is_empty() {
         return Ok(());
     }
+    check_comparisons(s)?;
     take_apart(s)?;
     if settings.level != Level::None {
         // Single lanes have constants and identities that their vectors had not.
@@ -50,9 +53,22 @@ fn take_apart(s: &Session<'_>) -> Result<()> {
     Ok(())
 }
 
+fn is_unwanted(s: &Session<'_>, callee: &Callee) -> bool {
+    s.settings.decomposed.contains(&callee.op) || (s.settings.scalarize && scalars::mixes_lanes(callee))
+}
+
+fn check_comparisons(s: &Session<'_>) -> Result<()> {
+    for call in s.shader.functions().into_iter().flat_map(Value::instructions) {
+        let is_too_large = |callee: &Callee| callee.inputs().any(|ty| ty.size() > MAX_COMPARED_SCALARS);
+        if s.shader.callee(call).is_some_and(|callee| is_unwanted(s, &callee) && is_too_large(&callee)) {
+            let message = format!("a comparison of more than {MAX_COMPARED_SCALARS} numbers cannot be taken apart");
+            return Err(Diagnostic::error(call.span(), message));
+        }
+    }
+    Ok(())
+}
+
 fn decompose(s: &Session<'_>, function: Value) -> bool {
-    let is_unwanted = |callee: &Callee| {
-        s.settings.decomposed.contains(&callee.op) || (s.settings.scalarize && scalars::mixes_lanes(callee))
-    };
+    let is_unwanted = |callee: &Callee| is_unwanted(s, callee);
     (0..MAX_ROUNDS).take_while(|_| !retarget::expand(&s.b, function, &is_unwanted).is_empty()).count() > 0
 }

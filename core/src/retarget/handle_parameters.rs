@@ -58,13 +58,18 @@ pub(crate) fn specialise(b: &Builder<'_>, target: &Target) -> Result<()> {
         for call in caller.instructions() {
             let Some(mut function) = shader.called_function(call) else { continue };
             let signature = signature_of(function);
-            let mut arguments = Vec::new();
+            let (is_copied, mut arguments) = (signature.parameters.iter().any(is_bound), Vec::new());
             let origin = |(parameter, argument): (&Parameter, Value)| {
                 if is_bound(parameter) {
                     return trace(b, argument, &mut arguments).map(Some);
                 }
-                arguments.push(argument);
-                Some(None)
+                // The target may need a look-up in each element, and that must name the array too.
+                let mut indices = Vec::new();
+                let is_handle = is_copied && target.leaves_vulkan() && parameter.ty.contains_opaque();
+                let element = is_handle.then(|| trace(b, argument, &mut indices)).flatten();
+                let chosen = element.filter(|_| !indices.is_empty());
+                arguments.extend(if chosen.is_some() { indices } else { vec![argument] });
+                Some(chosen)
             };
             let origins: Option<Origins> = signature.inputs().zip(call.operands()).map(origin).collect();
             if let Some(origins) = origins.filter(|origins| origins.iter().any(Option::is_some)) {

@@ -1,5 +1,7 @@
 //! What a SPIR-V module promises its application, and GLSL has no words for.
 
+use spirv::Capability;
+
 use crate::interface::{Layout, Storage};
 
 /// It holds for the module that is written from this one too.
@@ -11,6 +13,10 @@ pub struct SourceModule {
     pub minor_version: u8,
     /// Whether it has the storage class `StorageBuffer`, which needs an extension before SPIR-V 1.3.
     pub has_storage_buffers: bool,
+    /// Where there are two ways to ask for a feature, the application may have enabled only one.
+    pub capabilities: Vec<Capability>,
+    /// Whether it has `OpTerminateInvocation`, which is read as a `discard`. `OpKill` may only demote.
+    pub terminates: bool,
     /// SPIR-V lets either tessellation stage describe the patch. These are what GLSL says only in the other one.
     pub for_other_stage: Vec<(Storage, Layout)>,
 }

@@ -29,7 +29,7 @@ use lunargoo_core::interface::Stage;
 use lunargoo_core::ir::Shader;
 use lunargoo_core::target::{Api, NamedTarget, SourceModule};
 use lunargoo_core::types::Precision;
-use rspirv::spirv::{Op, StorageClass};
+use rspirv::spirv::{Capability, Op, StorageClass};
 
 pub use binary::is_module;
 use declare::Unit;
@@ -77,18 +77,23 @@ pub fn read(bytes: &[u8], choice: Choice<'_>, output: Output<'_>) -> Read {
         let module = Module::parse(&words, |place, _| place as u32 + 1).map_err(problem::Problem::without_line)?;
         files.extend(module.files.iter().map(|(_, file)| file.clone()));
         let entry = Entry::choose(&module, choice)?;
-        let is_buffer = |pointer: &binary::Instruction<'_>| {
-            pointer.word(0).is_ok_and(|class| class == StorageClass::StorageBuffer as u32)
-        };
-        let source = SourceModule {
-            entry_point: entry.name.clone(),
-            minor_version: (words[1] >> 8) as u8,
-            has_storage_buffers: module.all(Op::TypePointer).any(is_buffer),
-            for_other_stage: entry.layouts_for_other_stage()?,
-        };
-        Ok((lower(&module, &entry, output)?, source))
+        Ok((lower(&module, &entry, output)?, describe(&module, &entry, words[1])?))
     });
     Read { shader: shader.map_err(Into::into), files }
+}
+
+/// `version` is the word of the module's header.
+fn describe(module: &Module<'_>, entry: &Entry<'_>, version: u32) -> problem::Result<SourceModule> {
+    let first_words = |op: Op| module.all(op).filter_map(|found| found.word(0).ok());
+    let blocks = module.functions.values().flat_map(|function| &function.blocks);
+    Ok(SourceModule {
+        entry_point: entry.name.clone(),
+        minor_version: (version >> 8) as u8,
+        has_storage_buffers: first_words(Op::TypePointer).any(|class| class == StorageClass::StorageBuffer as u32),
+        capabilities: first_words(Op::Capability).filter_map(Capability::from_u32).collect(),
+        terminates: blocks.filter_map(|block| block.instructions.last()).any(|end| end.op == Op::TerminateInvocation),
+        for_other_stage: entry.layouts_for_other_stage()?,
+    })
 }
 
 /// What a shader needs of GLSL is known only once it is lowered, and its header is written first. So if the first

@@ -22,6 +22,8 @@ impl Sides {
         let (original, is_stand_in) = runnable(compiler, sources)?;
         let (other, is_other_stand_in) = if against.is_empty() {
             let mut options = compiler.options().clone();
+            // No stage that is compiled apart will meet this translation.
+            options.auto_map_locations = true;
             let is_for_vulkan = options.target.is_some_and(|target| target.to_string().starts_with("vulkan"));
             if is_stand_in && (is_for_vulkan || options.target.is_none()) {
                 options.target = STAND_IN_TARGET.parse().ok();

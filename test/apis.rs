@@ -109,6 +109,9 @@ fn a_lone_stage_is_refused_where_its_neighbour_could_choose_other_locations() {
             assert_has(&err, &["`uv` has no location", &format!("{file}:3:")]);
         }
     }
+    // Nothing is written here, so there is no neighbour to disagree with.
+    folder.write("drawn.vert", vertex("out vec3 normal;").replace("uv = ", "gl_Position = vec4(1); uv = "));
+    folder.run("verify --target vulkan drawn.vert").exits(0);
     program(&folder, "--target vulkan", "two.vert one.frag");
     assert_has(&folder.read("out/one.frag"), &["location = 1) in vec2 uv"]);
 }

@@ -2,7 +2,7 @@
 
 use lunargoo_core::diagnostic::{Diagnostic, Span};
 use lunargoo_driver::Transform;
-use lunargoo_driver::{Compiler, Error, Level, Source};
+use lunargoo_driver::{Compiler, Error, Level, Options, Source};
 
 use crate::Unit;
 
@@ -32,7 +32,10 @@ impl Sides {
             if is_for_vulkan && !is_stand_in {
                 let sources: Vec<_> =
                     units.iter().map(|unit| Source::new("<output>", unit.stage(), &unit.text)).collect();
-                runnable(&Compiler::default(), &sources)?
+                // With no resources it is valid for OpenGL too, but in a version that the driver may lack.
+                let mut for_vulkan = Options::default();
+                for_vulkan.vulkan = true;
+                runnable(&Compiler::new(for_vulkan), &sources)?
             } else {
                 (units, false)
             }

@@ -126,3 +126,30 @@ fn an_error_in_an_argument_of_a_macro_points_at_the_argument() {
     let text = "#version 330\n#define SET(x) gl_Position = vec4(x)\nvoid main() { SET(1.0 +\n  missing); }";
     assert_has(&Folder::with(&[("a.vert", text)]).run("a.vert").fails(1), &["a.vert:4:3", "`missing`"]);
 }
+
+#[test]
+fn an_unset_local_is_zero_on_each_trip() {
+    let globals = "struct S { float x; vec2 y; };\n\
+                   float f(int i) { S s; float a[3]; if (i == 0) { s.x = 1.0; a[1] = 1.0; } return (s.x + a[1]) / 2.0; }";
+    for trip in [
+        "float t; if (i == 0) t = 1.0; sum += t;",
+        "float u = 1.0, t; t += u; sum += t * float(i == 2);",
+        "S s; if (i == 0) s.y.x = 1.0; sum += s.y.x;",
+        "float a[3]; a[i] = 1.0; sum += a[0];",
+        "float a[40]; a[0] += 1.0; sum += a[0] * float(i == 2);",
+        "for (int k; k < 1; k++) sum += float(i == 2);",
+        "sum += f(i);",
+    ] {
+        let body = format!("float sum = 0.0; for (int i = 0; i < 3; i++) {{ {trip} }} o = sum;");
+        assert_eq!(result(globals, &body), "o = 1.0;", "{trip}");
+    }
+}
+
+#[test]
+fn an_array_in_memory_is_cleared_only_where_that_is_needed_and_cheap() {
+    let looped =
+        |trip: &str| result("uniform int n, k;", &format!("for (int i = 0; i < n; i++) {{ {trip} o += a[k]; }}"));
+    assert_has(&looped("float a[3]; a[i] = 1.0;"), &["a[2] = 0.0;"]);
+    assert_lacks(&looped("float a[3]; a[0] = 1.0; a[1] = 2.0; a[2] = o; a[i] = 3.0;"), &["] = 0.0;"]);
+    assert_lacks(&looped("float a[64]; a[i] = 1.0;"), &["] = 0.0;"]);
+}

@@ -7,6 +7,7 @@
 #include "context.h"
 #include "glslang/MachineIndependent/ScanContext.h"
 #include "glslang/Public/ResourceLimits.h"
+#include "locals.h"
 #include "pool.h"
 #include "qualifiers.h"
 #include "rescue.h"
@@ -87,7 +88,7 @@ private:
         }
 
         Context context(table, tree, dialect, log, request.isRelaxed ? EShMsgRelaxedErrors : EShMsgDefault, notes);
-        Preprocessor preprocessor(context, characters);
+        Preprocessor preprocessor(context, characters, request.task == Task::Tree);
         Scanner scanner(context);
         context.setScanContext(&scanner);
         context.setPpContext(&preprocessor);
@@ -101,6 +102,7 @@ private:
         } catch (const Abandoned&) {
             return false;
         }
+        simplifyDeclarations(tree);
         context.noteRequalified(words);
         return true;
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "locals.h"
 #include "rounding.h"
 
 using namespace glslang;
@@ -33,8 +34,9 @@ const Place& Characters::seekToken()
 
 class Preprocessor::Input : public tStringInput {
 public:
-    Input(Preprocessor& owner, Context& context, Characters& characters)
-        : tStringInput(&owner, characters), owner(owner), context(context), characters(characters)
+    Input(Preprocessor& owner, Context& context, Characters& characters, bool keepsDeclarations)
+        : tStringInput(&owner, characters), owner(owner), context(context), characters(characters),
+          keepsDeclarations(keepsDeclarations)
     {
     }
 
@@ -57,6 +59,10 @@ public:
         if (kind == PpAtomConstFloat || kind == PpAtomConstFloat16)
             token->dval = rounded(token->dval, kind == PpAtomConstFloat ? EbtFloat : EbtFloat16);
         watchForBlock(kind, *token);
+        parentheses += kind == '(';
+        if (keepsDeclarations)
+            keepDeclarations(context, parentheses > 0);
+        parentheses -= kind == ')';
         return kind;
     }
 
@@ -77,20 +83,22 @@ private:
     Preprocessor& owner;
     Context& context;
     Characters& characters;
+    const bool keepsDeclarations;
+    int parentheses = 0;
     int serialNumber = 0;
     // The last token, if it was a name outside all functions.
     TString name;
     TSourceLoc nameLoc;
 };
 
-Preprocessor::Preprocessor(Context& context, Characters& characters)
+Preprocessor::Preprocessor(Context& context, Characters& characters, bool keepsDeclarations)
     : TPpContext(context, "", []() -> TShader::Includer& {
           static TShader::ForbidIncluder none;
           return none;
       }())
 {
     errorOnVersion = versionSeen = true;
-    pushInput(new Input(*this, context, characters));
+    pushInput(new Input(*this, context, characters, keepsDeclarations));
 }
 
 } // namespace bridge

@@ -26,7 +26,7 @@ private:
 // It finds no macro and no condition, so it only reads literals and obeys `#extension` and `#pragma`.
 class Preprocessor : public glslang::TPpContext {
 public:
-    Preprocessor(Context&, Characters&);
+    Preprocessor(Context&, Characters&, bool keepsDeclarations);
 
 private:
     class Input;

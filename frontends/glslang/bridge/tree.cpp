@@ -18,7 +18,7 @@ enum class Literal { Float, Integer };
 enum class Jump { Break, Continue, Return, Discard, Demote, Terminate };
 enum class Kind {
     Symbol, Constant, Operator, Assign, Step, Index, Member, Swizzle, Construct, Comma, Length, BuiltIn, Call,
-    Selection, Loop, Switch, Case, Jump, Sequence, Function, Unsupported,
+    Selection, Loop, Switch, Case, Jump, Sequence, Function, Declare, Unsupported,
 };
 
 const char* scalarName(TBasicType type)
@@ -421,6 +421,9 @@ private:
             node(*n.getOperand());
             wire.flag(op == EOpPreIncrement || op == EOpPostIncrement);
             wire.flag(op == EOpPostIncrement || op == EOpPostDecrement);
+        } else if (op == EOpDeclare) {
+            wire.variant(Kind::Declare);
+            wire.number(symbolIndex(*n.getOperand()->getAsSymbolNode()));
         } else if (op == EOpArrayLength) {
             wire.variant(Kind::Length);
             node(*n.getOperand());

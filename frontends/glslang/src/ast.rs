@@ -223,6 +223,8 @@ pub enum Kind {
     Jump(Jump, Option<Box<Node>>),
     Sequence(Vec<Node>),
     Function(Function),
+    /// Of a local that has no initialiser, by its symbol.
+    Declare(usize),
     Unsupported,
 }
 
@@ -251,7 +253,7 @@ impl Node {
             nodes.into_iter().filter_map(Option::as_deref)
         }
         match &self.kind {
-            Kind::Symbol(_) | Kind::Constant(_) | Kind::Unsupported => Vec::new(),
+            Kind::Symbol(_) | Kind::Constant(_) | Kind::Declare(_) | Kind::Unsupported => Vec::new(),
             Kind::Operator(_, all)
             | Kind::Construct(all)
             | Kind::Comma(all)

@@ -5,12 +5,13 @@ use lunargoo_core::interface::{Direction, Keyword, Parameter, Qualifiers, Signat
 use lunargoo_core::ir::{Builder, Shader, Typed};
 use lunargoo_core::llvm::{Block, Scope, Value};
 use lunargoo_core::types::{Precision, Type};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::globals::Globals;
 use super::places::{Base, Place};
 use super::qualifiers;
 use super::types::Types;
+use super::unset::{self, Unset};
 use crate::ast::{self, Kind, Node, Program};
 
 /// What the lowering of every function needs.
@@ -21,6 +22,7 @@ pub struct Unit<'a> {
     pub globals: &'a Globals<'a>,
     /// By mangled name.
     pub functions: FxHashMap<&'a str, (Value, Signature)>,
+    called_in_loops: FxHashSet<&'a str>,
 }
 
 /// A value, and the precision that the source gives it.
@@ -53,6 +55,8 @@ pub struct Lowering<'a> {
     pub locals: FxHashMap<usize, Place>,
     /// The symbols that it assigns to, and whether ever at an index found at run time.
     written: FxHashMap<usize, bool>,
+    pub unset: Unset,
+    pub is_called_in_loop: bool,
     pub result: Option<Place>,
     pub epilogue: Block,
     pub exits: Exits,
@@ -72,7 +76,8 @@ impl<'a> Unit<'a> {
         globals: &'a Globals<'a>,
         nodes: &[&'a Node],
     ) -> Result<Self> {
-        let mut unit = Self { shader, program, types, globals, functions: FxHashMap::default() };
+        let called_in_loops = unset::called_in_loops(nodes);
+        let mut unit = Self { shader, program, types, globals, functions: FxHashMap::default(), called_in_loops };
         for node in nodes {
             let signature = unit.signature(node)?;
             let value = if function_of(node).name == "main(" { shader.main } else { shader.add_function(&signature) };
@@ -119,6 +124,8 @@ impl<'a> Unit<'a> {
             scope: self.shader.module.add_scope(*function, node.span.file),
             locals: FxHashMap::default(),
             written: self.written_symbols(node),
+            unset: Unset::find(node, self.program),
+            is_called_in_loop: self.called_in_loops.contains(source.name.as_str()),
             result: None,
             epilogue: Block::append_to(*function, if is_main { "stage-epilogue" } else { "epilogue" }),
             exits: Exits::default(),

@@ -12,6 +12,7 @@ mod qualifiers;
 mod specialised;
 mod statements;
 mod types;
+mod unset;
 
 use lunargoo_core::diagnostic::Result;
 use lunargoo_core::interface::Stage;

@@ -23,6 +23,7 @@ impl Lowering<'_> {
             Kind::Loop { test, body, step, tests_first } => {
                 self.repeat(test.as_deref(), body.as_deref(), step.as_deref(), *tests_first)
             }
+            Kind::Declare(symbol) => self.declare(*symbol, node.span),
             Kind::Switch(selector, body) => self.switch(selector, body),
             Kind::Jump(jump, value) => self.leave_by(*jump, value.as_deref()),
             _ => self.expression(node).map(drop),

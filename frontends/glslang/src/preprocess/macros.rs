@@ -147,6 +147,9 @@ impl Preprocessor<'_> {
                 }
                 "##" if is_last || index == 0 => return Err(self.error(token, "needs a token on each side")),
                 "#" if is_last => return Err(self.error(token, "must be followed by a parameter")),
+                "#" if self.version.is_es() || self.version.number < 130 => {
+                    return Err(self.error(token, "only desktop GLSL from 1.30 can make a string of a parameter"));
+                }
                 "##" => is_pasted = true,
                 "#" => is_quoted = true,
                 _ => {

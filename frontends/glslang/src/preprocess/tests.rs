@@ -27,7 +27,7 @@ fn macros_expand_as_in_c() {
         ("#define T(a, b, c) z a##b##c\nT(,,) T(,1,.5) T(p q,,r s)", "z z 1.5 z p qr s"),
         ("#define N() 1\n#define S(a) [a]\nN() S() S((a, b))", "1 [ ] [ ( a , b ) ]"),
         ("#define M -\n#define X-1\n-M X 0xE+X", "- - - 1 0xE + - 1"),
-        ("#define Q(a) #a\nQ(x  + \"y\")", r#""x + \"y\"""#),
+        ("#version 450\n#define Q(a) #a\nQ(x  + \"y\")", r#""x + \"y\"""#),
         ("#define F(a, b) a b\nF(1,\n#ifdef F\n2\n#else\n3\n#endif\n)", "1 2"),
         ("#define LO\\\nNG a /*\n*/ b\nLONG // c \\\n d\ne", "a b e"),
     ] {

@@ -132,7 +132,7 @@ impl<'t> Evaluator<'t> {
                 Err(Stop::Unsupported("a loop that does not end".into()))
             }
             Kind::Switch(selector, body) => self.switch(selector, body),
-            Kind::Case(_) => Ok(Flow::Next),
+            Kind::Case(_) | Kind::Declare(_) => Ok(Flow::Next),
             Kind::Jump(Jump::Break, _) => Ok(Flow::Break),
             Kind::Jump(Jump::Continue, _) => Ok(Flow::Continue),
             Kind::Jump(Jump::Return, value) => {

@@ -78,7 +78,10 @@ fn what_glslang_cannot_handle_stops_no_other_shader() {
         ("c.frag", &calling("o = texelFetch(s, ivec2(1), 0)")),
     ]);
     let messages = folder.run("batch -j 1 a.frag b.frag c.frag --out-dir out").fails(1);
-    assert_has(&messages, &["no matching overloaded function", "a.frag:3:", "b.frag:3:", "1 translated, 2 failed"]);
+    assert_has(
+        &messages,
+        &["`texelProjFetch`: this function is not supported", "a.frag:3:", "b.frag:3:", "1 translated, 2 failed"],
+    );
 }
 
 #[test]

@@ -95,6 +95,7 @@ fn what_would_crash_glslang_is_refused_with_no_handler() {
         "#version 330\nvoid f() {}\nuniform f { float x; };\nvoid main() {}",
         "#version 300 es\nuniform sin { highp float x; };\nvoid main() {}",
         "#version 460\nuniform sampler2D s;\nvoid main() { texelProjFetch(s, ivec3(1), 0); }",
+        "#version 460\nvoid main() { coopMatPerElementNV(); }",
         "#version 460\nvoid main() { saturatedConvertEXT(); }",
     ] {
         assert_eq!(Compiler::default().compile(&fragment(text)).unwrap_err().kind(), ErrorKind::Source);

@@ -77,6 +77,22 @@ public:
         }
         from.table.clear();
     }
+
+    // glslang fails an assertion on a call of a function that has no operator. Once that needs an extension, of any
+    // name, Context hears of the call in time.
+    void markUncallable(const Names& names)
+    {
+        static const char* const extension = "";
+        TVector<const TFunction*> overloads;
+        for (const auto& level : table) {
+            for (std::string_view name : names)
+                level->findFunctionNameList(TString(name.data(), name.size()) + "(", overloads);
+        }
+        for (const TFunction* function : overloads) {
+            if (function->getBuiltInOp() == EOpNull && function->getNumExtensions() == 0)
+                const_cast<TFunction*>(function)->setExtensions(1, &extension);
+        }
+    }
 };
 
 } // namespace
@@ -101,10 +117,6 @@ public:
         own->findFunctions(words, names);
         // It is only for 8-bit floats, which we do not take, and glslang reads its arguments without counting them.
         names.erase("saturatedConvertEXT");
-        // GLSL has no such functions. glslang declares them by mistake, and then fails an assertion on each call.
-        for (const char* name : {"texelProjFetch", "texelProjFetchOffset", "texelGradFetch", "texelGradFetchOffset",
-                                 "texelProjGradFetch", "texelProjGradFetchOffset"})
-            names.erase(name);
         return names;
     }
 
@@ -152,6 +164,7 @@ private:
             if (const TOperator op = oldLookup(name); op != EOpNull)
                 levels.relateToOperator(std::string(name).c_str(), op);
         }
+        levels.markUncallable(functions);
         if (isEs && version >= 300)
             levels.setNoBuiltInRedeclarations();
         if (version == 110)

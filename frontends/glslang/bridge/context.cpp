@@ -66,8 +66,12 @@ Context::Context(TSymbolTable& table, TIntermediate& tree, const Dialect& dialec
     });
 }
 
-bool Context::parse(TInputScanner& input)
+bool Context::parse(TInputScanner& input, const std::vector<const TFunction*>& builtIns)
 {
+    for (const TFunction* function : builtIns) {
+        if (function->getBuiltInOp() == EOpNull)
+            uncallable.insert(function->getName().c_str());
+    }
     setScanner(&input);
     yyparse(this);
     finish();
@@ -252,6 +256,8 @@ void Context::enableMissing(const TSourceLoc& loc, const char* name, const char*
 
 void Context::requireExtensions(const TSourceLoc& loc, int count, const char* const names[], const char* feature)
 {
+    if (uncallable.count(feature) != 0)
+        abandon(loc, feature, std::string("`") + feature + "`: this function is not supported here");
     if (std::string_view(feature) == "sampler conversion to uvec2") {
         error(loc, "glslang cannot take the bits of a bindless handle", "uvec2", "");
         throw Abandoned();

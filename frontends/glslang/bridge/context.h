@@ -50,7 +50,7 @@ public:
     Context(glslang::TSymbolTable&, glslang::TIntermediate&, const Dialect&, TInfoSink&, EShMessages, Notes&);
 
     // Reads from the preprocessor that has been set. False after an error.
-    bool parse(glslang::TInputScanner&);
+    bool parse(glslang::TInputScanner&, const std::vector<const glslang::TFunction*>& builtIns);
     void checkBlockName(const glslang::TSourceLoc&, const glslang::TString&);
     void noteRequalified(const Words&);
     [[noreturn]] void abandon(const glslang::TSourceLoc&, std::string_view token, std::string_view text);
@@ -76,6 +76,8 @@ private:
     void enableMissing(const glslang::TSourceLoc&, const char* name, const char* feature);
 
     Notes& notes;
+    // The built-in functions that glslang declares, but has no operator for.
+    std::set<std::string_view> uncallable;
     bool copyingBuiltIn = false;
     // The last operand that was checked, if a second may follow, and the serial number of its operator.
     glslang::TIntermTyped* leftOperand = nullptr;

@@ -82,10 +82,12 @@ private:
         TSymbolTable& table = *tables.emplace_back(std::make_unique<TSymbolTable>());
         const Words words(unit.text);
         Characters characters(unit);
-        if (!builtIns.emplace_back(declareBuiltIns(dialect, limits, words, table, notes.builtInFunctions))) {
+        std::vector<const TFunction*> functions;
+        if (!builtIns.emplace_back(declareBuiltIns(dialect, limits, words, table, functions))) {
             notes.message(true, characters.getSourceLoc(), "#version", "glslang could not declare the built-ins of this version");
             return false;
         }
+        notes.builtInFunctions.insert(notes.builtInFunctions.end(), functions.begin(), functions.end());
 
         Context context(table, tree, dialect, log, request.isRelaxed ? EShMsgRelaxedErrors : EShMsgDefault, notes);
         Preprocessor preprocessor(context, characters, request.task == Task::Tree);
@@ -97,7 +99,7 @@ private:
         reading = &characters;
         table.push();
         try {
-            if (!context.parse(characters))
+            if (!context.parse(characters, functions))
                 return false;
         } catch (const Abandoned&) {
             return false;

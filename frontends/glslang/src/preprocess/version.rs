@@ -4,6 +4,7 @@ use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
 use lunargoo_core::interface::Stage;
 
 use super::lexer::Lexer;
+use crate::messages;
 
 /// The values are those of glslang's `EProfile`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +41,9 @@ impl Version {
             Diagnostic::error(span, format!("`#version`: {message}")).at_token("#version")
         };
         let words: Vec<&str> = found.iter().flat_map(|line| &line.words).map(String::as_str).collect();
+        if let Some((stray, span)) = words.concat().chars().find(|c| !c.is_ascii()).zip(span) {
+            return Err(Diagnostic::error(span, messages::of_stray_character(stray)).at_token(&stray.to_string()));
+        }
         let number = match words.first() {
             None if found.is_none() => default,
             word => {

@@ -78,6 +78,8 @@ fn a_rewrite_that_fails_at_the_extremes_is_different() {
                 colour = vec4(min(min(t.x, t.y), t.z), length(back), 0.0, 1.0);",
                 "is -inf",
             ],
+            ["uniform float a, b;", "colour = v / a / b;", "colour = v / (a * b);", "inputs"],
+            ["uniform float a;", "colour = (v + a) - a;", "colour = v;", "inputs"],
             [
                 "uniform vec3 sun, moon;",
                 "colour = vec4(normalize(cross(normalize(sun), normalize(moon))), 1.0);",
@@ -100,6 +102,20 @@ fn a_dropped_guard_is_different() {
             [u, "colour = isnan(u) ? v : v * u;", "colour = v * u;", "u = NaN"],
             ["", "colour = vec4(isinf(v.x) ? 0.5 : min(v.x, 1.0));", "colour = vec4(min(v.x, 1.0));", "not finite"],
             [u, "colour = u < 0.0 || u >= 0.0 ? v * u : v;", "colour = v * u;", "u = NaN"],
+            [u, "colour = v * (!(u > 0.0) ? 0.0 : u);", "colour = v * (u <= 0.0 ? 0.0 : u);", "u = NaN"],
+            [u, "colour = u == 1.0 / 0.0 ? v : v / u;", "colour = v / u;", "u = inf"],
+            [
+                "",
+                "colour = clamp(abs(v) / (abs(v) + v * v), 0.0, 1.0);",
+                "colour = abs(v) / (abs(v) + v * v);",
+                "is NaN",
+            ],
+            [
+                "uniform sampler2D map;",
+                "colour = texture(map, v.xy); colour = mix(colour, v, isinf(colour));",
+                "colour = texture(map, v.xy);",
+                "not finite",
+            ],
             ["", "colour = min(v, 65504.0);", "colour = v;", "inputs"],
         ],
     );
@@ -114,10 +130,13 @@ fn a_fault_that_needs_a_rare_integer_is_different() {
             [n, "colour = v * float(n / 4);", "colour = v * float(n >> 2);", "n = -"],
             [n, "colour = v * float(min(n, 3));", "colour = v * float(n);", "n = "],
             [n, "colour = n == 1234 ? -v : v;", "colour = v;", "n = 1234"],
+            [n, "colour = n == 100000 ? -v : v;", "colour = v;", "n = 100000"],
             [bits, "colour = v * float(bits >> 28);", "colour = v * float(int(bits) >> 28);", "bits = "],
             [bits, "colour = v * float(bits % 3u);", "colour = v * float((bits & 0x7FFFFFFFu) % 3u);", "bits = "],
         ],
     );
+    let instance = ["", "gl_Position = p + gl_InstanceID;", "gl_Position = p + (gl_InstanceID & 3);", "gl_Position"];
+    assert_told(vertex, &[instance]);
 }
 
 #[test]
@@ -126,11 +145,17 @@ fn a_comparison_that_loses_its_equality_is_different() {
         ["uniform float u;", "colour = u >= 0.3 ? v : -v;"],
         ["", "colour = v.x >= 0.75 ? v : -v;"],
         ["uniform float u;", "colour = v.x >= u ? v : v + 1.0;"],
+        ["uniform float u;", "colour = u >= -2.7 ? v : -v;"],
+        ["uniform float u;", "colour = u * 2.0 >= 0.6 ? v : -v;"],
+        ["uniform float u;", "colour = u >= 1.0 / 3.0 ? v : -v;"],
+        ["uniform float a, b;", "colour = a * b >= 0.5 ? v : -v;"],
+        ["uniform float a, b;", "colour = a >= 0.3 && b > 0.6 ? v : -v;"],
+        ["uniform float u;", "colour = gl_FragCoord.x >= u ? v : -v;"],
         ["uniform int n;", "colour = n >= 100 ? v : -v;"],
         ["uniform sampler2D map;", "colour = texture(map, v.xy).a >= 0.5 ? v : -v;"],
     ];
     let wrong = rows.map(|row| row[1].replace(">=", ">"));
-    assert_told(fragment, &std::array::from_fn::<_, 5, _>(|at| [rows[at][0], rows[at][1], &wrong[at], "inputs"]));
+    assert_told(fragment, &std::array::from_fn::<_, 11, _>(|at| [rows[at][0], rows[at][1], &wrong[at], "inputs"]));
 }
 
 #[test]

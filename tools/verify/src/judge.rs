@@ -11,11 +11,10 @@ use lunargoo_gl::{Api, Scalar};
 
 use crate::compare::{Departure, Expectations, OUTLIERS, Probes, Standard};
 use crate::interface::Interface;
-use crate::program::{self, Program};
+use crate::program::{self, Program, Shader};
 use crate::run::{self, Failure, Fixed, Harness, Run, Subject, gist};
 use crate::serve::{Machine, Side};
 use crate::special::{Hints, Kind};
-use crate::text::literals;
 use crate::text::probe::{self, RUNAWAY, Reach};
 use crate::trial::Trial;
 use crate::{Doubt, Promise, Report, Request, Settings, Unit, Verdict, pictures, qualifiers};
@@ -28,7 +27,15 @@ const HALF_ROUNDING: f64 = 1.0 / 1024.0;
 
 pub struct Judge {
     machine: Machine,
-    last: Option<(Vec<Unit>, Settings, Result<Original, Verdict>)>,
+    last: Option<(Question, Result<Original, Verdict>)>,
+}
+
+/// What decides the results of an original.
+#[derive(PartialEq)]
+struct Question {
+    units: Vec<Unit>,
+    settings: Settings,
+    is_steadied: bool,
 }
 
 /// All that is known of an original.
@@ -37,6 +44,7 @@ struct Original {
     interface: Interface,
     fixed: Fixed,
     hints: Hints,
+    is_steadied: bool,
     /// The ordinary ones, and then the special ones. Those that run away are left out.
     trials: Vec<Trial>,
     written: Run,
@@ -60,11 +68,12 @@ impl Judge {
     }
 
     pub fn judge(&mut self, request: &Request) -> Report {
-        let Request { original: units, other, settings } = request;
-        let known = self.last.take().filter(|last| last.0 == *units && last.1 == *settings);
-        let known = known
-            .unwrap_or_else(|| (units.clone(), settings.clone(), Original::run(&mut self.machine, units, settings)));
-        match &self.last.insert(known).2 {
+        let Request { original, other, settings } = request;
+        let question =
+            Question { units: original.clone(), settings: settings.clone(), is_steadied: can_be_steadied(other) };
+        let known = self.last.take().filter(|last| last.0 == question);
+        let known = known.map_or_else(|| Original::run(&mut self.machine, &question), |last| last.1);
+        match &self.last.insert((question, known)).1 {
             Ok(original) => original.judge(&mut self.machine, other, settings).unwrap_or_else(Report::from),
             Err(verdict) => verdict.clone().into(),
         }
@@ -80,13 +89,23 @@ fn run(machine: &mut Machine, side: Side, subject: Subject<'_>, trials: &[Trial]
     })?
 }
 
-/// GLSL 1.10 has no `invariant`, and both sides must be treated alike.
 fn steadied(subject: Subject<'_>) -> Program {
     let is_alone = subject.program.shaders.len() == 1;
-    match [subject.original, subject.program].iter().any(|side| side.first().header.version.number == 110) {
-        true => subject.program.clone(),
-        false => subject.program.changed(|shader, _, text| probe::with_invariant_outputs(shader, text, is_alone)),
-    }
+    let can_be = |shader: &Shader| {
+        subject.is_steadied && probe::has_invariant_outputs(shader.stage(), subject.original.first().header.version)
+    };
+    subject.program.changed(|shader, _, text| match can_be(shader) {
+        true => probe::with_invariant_outputs(shader, text, is_alone),
+        false => text.to_owned(),
+    })
+}
+
+/// Both sides must be treated alike, so the original is steadied only if the other can be.
+fn can_be_steadied(units: &[Unit]) -> bool {
+    units.iter().all(|unit| {
+        let known = unit.stage().suffix().parse().ok().zip(program::version_of(&unit.text));
+        known.is_none_or(|(stage, version)| probe::has_invariant_outputs(stage, version))
+    })
 }
 
 fn zeroed(program: &Program) -> Program {
@@ -140,7 +159,8 @@ fn trials(settings: &Settings, hints: &Hints) -> Vec<Trial> {
 }
 
 impl Original {
-    fn run(machine: &mut Machine, units: &[Unit], settings: &Settings) -> Result<Self, Verdict> {
+    fn run(machine: &mut Machine, question: &Question) -> Result<Self, Verdict> {
+        let &Question { ref units, ref settings, is_steadied } = question;
         let doubt = |detail: String| Verdict::Unjudged(Doubt::Original, detail);
         let program =
             Program::read(units, None).map_err(|log| doubt(format!("cannot read the original: {}", gist(&log))))?;
@@ -157,6 +177,7 @@ impl Original {
             fixed: &fixed,
             original: &program,
             hints: &hints,
+            is_steadied,
             colours: None,
         };
         let probes = OnceCell::new();
@@ -170,7 +191,7 @@ impl Original {
             Failure::Refused(detail) => doubt(format!("the driver refuses the original: {detail}")),
             Failure::Other(detail) => doubt(format!("cannot run the original: {detail}")),
         })?;
-        Ok(Self { program, interface, fixed, hints, trials, written, at_highp: OnceCell::new(), probes })
+        Ok(Self { program, interface, fixed, hints, is_steadied, trials, written, at_highp: OnceCell::new(), probes })
     }
 
     fn subject<'s>(&'s self, program: &'s Program, interface: &'s Interface) -> Subject<'s> {
@@ -180,6 +201,7 @@ impl Original {
             fixed: &self.fixed,
             original: &self.program,
             hints: &self.hints,
+            is_steadied: self.is_steadied,
             colours: Some(&self.written.colours),
         }
     }
@@ -225,7 +247,7 @@ impl Original {
         let standard = Standard {
             is_exact: settings.promise == Promise::Exact,
             rounding,
-            knows_non_finite: self.program.texts().any(|(_, text)| literals::tests_for_non_finite(text)),
+            knows_non_finite: self.hints.knows_non_finite,
         };
         let other = Other { program, interface, written, at_highp: OnceCell::new() };
         let report = self.judge_ordinary(machine, &other, standard, settings);
@@ -294,15 +316,7 @@ impl Original {
     ) -> Option<Report> {
         // Before 1.30 an integer need not have 32 bits, or wrap.
         let is_old = [&self.program, &other.program].iter().any(|side| side.first().header.version.number < 130);
-        // The original has been steadied, and the other could not be.
-        let is_uneven = self.program.first().header.version.number != 110
-            && other.program.first().header.version.number == 110
-            && self.program.first().stage() != Stage::Fragment;
-        let is_fair = |trial: &&Trial| match trial.special {
-            Some(Kind::Bits) => !is_old,
-            Some(kind) => kind == Kind::Integers || !is_uneven,
-            None => false,
-        };
+        let is_fair = |trial: &&Trial| trial.special.is_some_and(|kind| kind != Kind::Bits || !is_old);
         let trials: Vec<Trial> = self.trials.iter().filter(is_fair).copied().collect();
         let expected = Expectations::new(&self.written, &trials, None, standard);
         let failed = expected.failed_trials(&other.written);

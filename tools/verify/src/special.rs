@@ -19,10 +19,14 @@ const MAX_SWEEPS: usize = 4;
 
 /// What the original says about the inputs that are worth trying.
 pub struct Hints {
-    /// The sizes of its literals. There is at least one.
+    /// Its literals, and the values that solve its comparisons. There is at least one.
     pub constants: Vec<f64>,
     /// Its uniforms that are scalars or vectors of numbers.
     pub uniforms: Vec<String>,
+    /// It tests for NaN or infinity.
+    pub knows_non_finite: bool,
+    /// Its version gives an integer 32 bits.
+    has_long_integers: bool,
     has_integers: bool,
     has_inputs: bool,
     has_matrices: bool,
@@ -34,8 +38,14 @@ impl Hints {
         let is_integer = |ty: &Type| ty.to_string().starts_with(['i', 'u']);
         let is_number = |ty: &Type| matches!(ty, Type::Vector(scalar, _) if *scalar != Scalar::Bool);
         let uniforms = interface.entries(Role::Resource).filter(|(_, entry)| is_number(&entry.ty));
+        let texts = || program.texts().map(|(_, text)| text);
+        let (mut constants, mut solutions) = (literals::constants(texts()), literals::solutions(texts()));
+        solutions.retain(|solution| constants.binary_search_by(|known| known.total_cmp(solution)).is_err());
+        constants.extend(solutions);
         Self {
-            constants: literals::constants(program.texts().map(|(_, text)| text)),
+            constants,
+            knows_non_finite: texts().any(literals::tests_for_non_finite),
+            has_long_integers: program.first().header.version.number >= 130,
             uniforms: uniforms.map(|(path, _)| path.to_owned()).collect(),
             has_integers: inputs().any(|(path, entry)| !path.starts_with("gl_") && is_integer(&entry.ty)),
             has_inputs: inputs().next().is_some(),
@@ -54,12 +64,14 @@ impl Hints {
         if self.has_inputs {
             let of = constants.div_ceil(4).clamp(2, MAX_SWEEPS) as u8;
             kinds.extend((0..of).map(|index| Kind::Constant { index, of }));
-            let of = (constants * self.uniforms.len()).div_ceil(16).min(MAX_SWEEPS) as u8;
+            let of = (constants * self.uniforms.len()).div_ceil(4).min(MAX_SWEEPS) as u8;
             kinds.extend((0..of).map(|index| Kind::Alone { index, of }));
             kinds.extend(match seed % 2 {
                 0 => [Kind::Neighbours, Kind::Ties, Kind::Huge],
                 _ => [Kind::Zeros, Kind::NonFinite, Kind::Tiny],
             });
+            kinds.push(Kind::Round);
+            kinds.extend((self.knows_non_finite && seed.is_multiple_of(2)).then_some(Kind::NonFinite));
             kinds.extend((self.has_matrices || seed.is_multiple_of(2)).then_some(Kind::Far));
             kinds.extend(self.has_matrices.then_some(Kind::Turned));
         }
@@ -88,6 +100,8 @@ pub enum Kind {
     Zeros,
     /// Different inputs agree in some components.
     Ties,
+    /// All are a few halves, so that what is computed from them is often equal too.
+    Round,
     /// A scene far from the origin, in which large translations cancel.
     Far,
     /// The same, with some matrices that also turn it.
@@ -111,7 +125,8 @@ impl Kind {
             Self::Huge => 8,
             Self::NonFinite => 9,
             Self::Turned => 10,
-            Self::Constant { index, .. } => 11 + 2 * u64::from(index),
+            Self::Round => 11,
+            Self::Constant { index, .. } => 13 + 2 * u64::from(index),
             Self::Alone { index, .. } => 12 + 2 * u64::from(index),
         }
     }
@@ -126,6 +141,7 @@ impl fmt::Display for Kind {
             Self::Neighbours => "inputs near the constants",
             Self::Zeros => "zeros",
             Self::Ties => "inputs that are equal",
+            Self::Round => "round inputs",
             Self::Far | Self::Turned => "inputs far from the origin",
             Self::Tiny => "tiny inputs",
             Self::Huge => "huge inputs",
@@ -210,7 +226,9 @@ impl Special<'_> {
             Kind::Zeros | Kind::NonFinite if is_chosen => 0.0,
             _ => return None,
         };
-        (number.abs() <= SHORT).then_some(number as i32 as u32)
+        let is_long_literal =
+            || self.hints.has_long_integers && number.fract() == 0.0 && number.abs() <= u32::MAX.into();
+        (number.abs() <= SHORT || is_long_literal()).then_some(number as i64 as u32)
     }
 
     pub fn float(&mut self, ty: Numeric, component: usize, ordinary: f64) -> f64 {
@@ -219,6 +237,10 @@ impl Special<'_> {
             Kind::Integers | Kind::Bits => ordinary,
             Kind::Far | Kind::Turned => self.far(ty, component, ordinary),
             Kind::Alone { index, of } => self.alone(index, of).unwrap_or(size - 1.0),
+            Kind::Round => self.own.pick(&[-1.0, -0.5, 0.0, 0.5, 0.5, 1.0, 1.0, 1.5, 2.0, 3.0]),
+            // A product of any two leaves the range of floats, and a quotient does not.
+            Kind::Tiny if self.seed % 8 == 1 => self.signed(size) * 1e-24,
+            Kind::Huge if self.seed % 8 == 4 => self.signed(size) * 1e24,
             // One that is not finite spoils all that it meets, so most stay finite.
             Kind::NonFinite if self.of_element.one_in(2) => ordinary,
             _ if !is_chosen => ordinary,
@@ -267,7 +289,7 @@ fn near(constant: f64, constants: &[f64], dice: &mut Dice) -> f64 {
         8 => constant / other,
         9 => constant + other,
         10 => constant - other,
-        _ => constant.sqrt(),
+        _ => constant.abs().sqrt(),
     };
     // A driver may take a subnormal for 0 in one place and not in another.
     if (value as f32).is_normal() { value } else { 0.0 }

@@ -156,12 +156,20 @@ impl Stream<'_> {
         }
     }
 
+    /// Whether a texture must not be filtered, since a filter makes NaN of infinity.
+    pub fn needs_nearest_texel(&self) -> bool {
+        self.trial.special == Some(Kind::NonFinite) && self.hints.knows_non_finite && self.is_of_one_colour()
+    }
+
+    /// A filter keeps a special float only where all texels are alike.
+    fn is_of_one_colour(&self) -> bool {
+        self.ty.scalar.is_float() && self.trial.special.is_some() && !Dice(self.state).one_in(3)
+    }
+
     /// Those of a texture, with four components to a texel. Depths lie between 0 and 1.
     pub fn texels(mut self, words: usize, is_depth: bool) -> Vec<u32> {
         self.trial.nudge = 0;
-        // A filter keeps a special float only where all texels are alike.
-        let is_filtered = self.ty.scalar.is_float();
-        let is_plain = is_filtered && self.trial.special.is_some() && !is_depth && Dice(self.state).one_in(2);
+        let (is_filtered, is_plain) = (self.ty.scalar.is_float(), self.is_of_one_colour() && !is_depth);
         self.trial.special = self.trial.special.filter(|_| is_plain || !is_filtered);
         self.range = if is_depth { RANGES[0] } else { self.range };
         let mut texels = Vec::with_capacity(words);

@@ -58,7 +58,7 @@ impl Gl {
                 self.each_layer(texture, |layer| self.clear_colour(0, texels.format.scalar(), &layers[layer][..4]))?;
             } else {
                 self.upload(texels, words)?;
-                self.set_filters(texels);
+                self.set_filters(texels, texels.format.is_float());
             }
             self.check("making a texture").map(|()| texture)
         }
@@ -111,12 +111,19 @@ impl Gl {
         }
     }
 
+    /// For the texture that was made last.
+    pub fn stop_filtering(&self, texture: TextureObject) {
+        if !matches!(texture.texels.shape, Shape::Buffer | Shape::Multisample | Shape::MultisampleArray) {
+            self.set_filters(texture.texels, false);
+        }
+    }
+
     /// Smooth filtering keeps a rounding error in a coordinate from becoming a jump in colour.
-    fn set_filters(&self, texels: Texels) {
+    fn set_filters(&self, texels: Texels, is_smooth: bool) {
         // SAFETY: It takes no pointer.
         let set =
             |name: u32, value: u32| unsafe { self.calls.tex_parameter_i32(texels.shape.target(), name, value as i32) };
-        let (near, far) = match texels.format.is_float() {
+        let (near, far) = match is_smooth {
             true => (glow::LINEAR, glow::LINEAR_MIPMAP_LINEAR),
             false => (glow::NEAREST, glow::NEAREST_MIPMAP_NEAREST),
         };

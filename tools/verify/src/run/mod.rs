@@ -121,6 +121,8 @@ pub struct Subject<'s> {
     pub fixed: &'s Fixed,
     pub original: &'s Program,
     pub hints: &'s Hints,
+    /// Its outputs are to be made `invariant`.
+    pub is_steadied: bool,
     /// Those of the original, once it has run.
     pub colours: Option<&'s [Colour]>,
 }

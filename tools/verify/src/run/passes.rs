@@ -17,6 +17,8 @@ pub const SIDE: u16 = 32;
 /// Of a point that has special inputs, and of one that shows `gl_PointCoord`.
 const TILE: u16 = 4;
 const SPRITE: u16 = 11;
+/// For a shader that tells them apart.
+const INSTANCES: u16 = 6;
 /// What a pixel holds until it is drawn.
 pub const CLEAR: f64 = 23456.0;
 pub const DEPTH: &str = "the depth";
@@ -130,7 +132,10 @@ impl Pass<'_> {
                 pixels(gl, subject.original.last(), targets, colours, &vertices)?
             }
             Sight::Vertices { outputs, targets, room } => {
-                vertices.instances += u16::from(is_plain);
+                if is_plain {
+                    let is_counted = subject.original.first().mentions("gl_InstanceID");
+                    vertices.instances = if is_counted && trial.special.is_none() { INSTANCES } else { 2 };
+                }
                 let control = Some(subject.program.last()).filter(|last| last.stage() == Stage::TessellationControl);
                 let stride =
                     outputs.iter().map(|output| output.1.words()).sum::<usize>() + usize::from(control.is_some());

@@ -60,7 +60,7 @@ pub fn plan<'s>(gl: &Gl, subject: Subject<'s>) -> Result<Vec<Pass<'s>>, Failure>
     outputs.retain(|output| output.is_built_in() || last.stage() != Stage::Fragment);
     let is_control = placer.stage() == Stage::TessellationControl;
     // More than any geometry shader or tessellator makes of our inputs, but for the largest.
-    let room = gl.buffer(&vec![0; if placer.stage() == Stage::Vertex { 1 << 13 } else { 1 << 20 }])?;
+    let room = gl.buffer(&vec![0; if placer.stage() == Stage::Vertex { 1 << 15 } else { 1 << 20 }])?;
     for group in groups(outputs) {
         let mut followers = Vec::from_iter(is_control.then(|| neighbours::observer(placer, &group)));
         followers.extend((last.stage() != Stage::Fragment).then(|| neighbours::idle(placer, Stage::Fragment)));

@@ -202,6 +202,9 @@ impl<'s> Resources<'s> {
         let stream = trial.stream(&names.1, Numeric::vector(kind.scalar, 4), self.hints);
         let texture = gl.texture(unit, texels, &stream.texels(texels.word_count(), kind.is_shadow))?;
         if !kind.is_image {
+            if stream.needs_nearest_texel() {
+                gl.stop_filtering(texture);
+            }
             return Ok(gl.set_uniform(location, INT, &[unit])?);
         }
         // ES fixes an image's unit in the shader.

@@ -5,14 +5,13 @@
 //! is out of range spoils the invocation, and a loop that runs away leaves a mark. A result that
 //! this changes is not one that a translation has to keep.
 
-use std::rc::Rc;
-
 use super::Editor;
 use super::declarations::{Declaration, Declarations, Scope, next_of, numeric};
 use crate::program::Shader;
 use crate::run::declare;
 use crate::trial::Trial;
-use lunargoo_core::interface::{Stage, Storage, Variable};
+use lunargoo_core::interface::{Stage, Storage};
+use lunargoo_core::target::Version;
 use lunargoo_core::types::Type;
 
 pub const UNSET: &str = "lgv_unset";
@@ -30,7 +29,7 @@ const DOMAINS: [(&str, &str); 8] = [
     ("inversesqrt", "(x) inversesqrt(abs(x))"),
     ("log", "(x) log(abs(x))"),
     ("log2", "(x) log2(abs(x))"),
-    ("clamp", "(x, low, high) max(min(x, high), low)"),
+    ("clamp", "(x, low, high) max(min(max(x, low), high), low)"),
     ("asin", "(x) (asin(max(min(x, 1.0), -1.0)) + 3e-5)"),
     ("acos", "(x) (acos(max(min(x, 1.0), -1.0)) + 3e-5)"),
 ];
@@ -71,16 +70,30 @@ pub fn with_zeroed_locals(shader: &Shader, text: &str) -> String {
     editor.finish()
 }
 
-/// With `invariant` outputs. Mesa regroups a chain of matrices on both
-/// sides alike, and so would hide what other drivers show. `is_alone` says that no later stage must match it.
+/// Whether [`with_invariant_outputs`] can be had.
+pub fn has_invariant_outputs(stage: Stage, version: Version) -> bool {
+    version.is_es() || version.number >= if stage == Stage::Fragment { 130 } else { 120 }
+}
+
+/// With `invariant` outputs. Mesa regroups arithmetic and drops guards against NaN on both sides alike, and so would
+/// hide what other drivers show. `is_alone` says that no later stage must match it.
 pub fn with_invariant_outputs(shader: &Shader, text: &str, is_alone: bool) -> String {
-    let is_position = |variable: &Rc<Variable>| variable.name == "gl_Position";
     let mut editor = Editor::new(text);
-    if is_alone && !matches!(shader.stage(), Stage::TessellationControl | Stage::Fragment | Stage::Compute) {
+    if shader.stage() == Stage::Fragment {
+        for variable in Declarations::of(&editor).variables {
+            if variable.storage == "out" && variable.scope == Scope::Global && editor.at(variable.end) == ";" {
+                editor.insert(editor.code[variable.end].end(), format!(" invariant {};", variable.name));
+            }
+        }
+    } else if is_alone && !matches!(shader.stage(), Stage::TessellationControl | Stage::Compute) {
         editor.prepend("#pragma STDGL invariant(all)");
     }
-    if shader.used(Storage::Out).any(is_position) && !shader.mentions("gl_PerVertex") {
-        editor.prepend("invariant gl_Position;");
+    for variable in shader.used(Storage::Out) {
+        let is_result =
+            matches!(variable.name.as_str(), "gl_Position" | "gl_FragColor" | "gl_FragData" | "gl_FragDepth");
+        if is_result && !shader.mentions("gl_PerVertex") {
+            editor.prepend(&format!("invariant {};", variable.name));
+        }
     }
     editor.finish()
 }

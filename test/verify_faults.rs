@@ -203,6 +203,10 @@ fn special_inputs_condemn_nothing_that_is_right() {
         ["uniform float u;", "colour = u >= 0.3 ? v : -v;", "colour = 0.3 <= u ? v : -v;"],
         ["", "colour = v / 41.0;", "colour = v * 0.024390243;"],
         ["", "colour = max(v * v, 0.0) + 0.0 * v;", "colour = v * v;"],
+        // llvmpipe's `pow` makes 0 of a NaN.
+        ["", "colour = pow(abs(v), vec4(2.0));", "colour = v * v;"],
+        // What a clamp makes of a NaN is open.
+        ["", "colour = clamp(abs(v) / abs(v), 0.0, 1.0);", "colour = max(min(abs(v) / abs(v), 1.0), 0.0);"],
         // A sine of a huge angle is noise.
         ["", "colour = sin(v * 0.1 * 3.0);", "colour = sin(v * 0.30000004);"],
         [

@@ -131,6 +131,11 @@ impl Expected<'_> {
         (error > self.tolerance(index)?).then_some(error)
     }
 
+    /// The values of `new` that are too far off.
+    fn errors(&self, new: &Channel) -> impl Iterator<Item = usize> {
+        (0..new.len()).filter(move |&index| self.error(new, index).is_some())
+    }
+
     /// The values that count and that the shader wrote, each with its tolerance.
     fn live(&self) -> impl Iterator<Item = (usize, f64)> {
         let is_untouched = self.channel.before.as_ref() == Some(&self.channel.words);
@@ -224,9 +229,24 @@ impl<'r> Expectations<'r> {
 
     /// The trials in which `new` does not match.
     pub fn failed_trials(&self, new: &Run) -> Vec<Trial> {
+        self.trials_with(new, |one, new| one.errors(new).next().is_some())
+    }
+
+    /// Those in which more of it fails than chance would explain, where rounding is known to flip comparisons.
+    pub fn widely_failed_trials(&self, new: &Run) -> Vec<Trial> {
+        self.trials_with(new, |one, new| one.errors(new).count() as f64 > CHAOTIC * one.live().count() as f64)
+    }
+
+    /// Those in which a finite value has become NaN or infinite.
+    pub fn spoilt_trials(&self, new: &Run) -> Vec<Trial> {
+        self.trials_with(new, |one, new| one.errors(new).any(|at| !new.get(at).is_finite()))
+    }
+
+    /// Also those in which an output has gone, or has another length.
+    fn trials_with(&self, new: &Run, is_wrong: impl Fn(&Expected<'_>, &Channel) -> bool) -> Vec<Trial> {
         let has_failed = |name: &str, one: &Expected<'_>| match find(new, one.trial, name) {
             Some(new) if new.words == one.channel.words => false,
-            Some(new) if new.len() == one.channel.len() => (0..new.len()).any(|at| one.error(new, at).is_some()),
+            Some(new) if new.len() == one.channel.len() => is_wrong(one, new),
             Some(_) => !one.is_lenient,
             None => one.live().next().is_some(),
         };

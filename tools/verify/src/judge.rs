@@ -328,12 +328,17 @@ impl Original {
         let [old, new] = self.at_highp(machine, other);
         let failed = Expectations::new(old, &failed, None, standard).failed_trials(new);
         let subject = self.subject(&self.program, &self.interface);
-        let (lenient, strict): (Vec<_>, Vec<_>) = failed.iter().partition(|&&trial| standard.is_lenient(trial));
+        // Where a clamp rids the original of a NaN of its own making, the other may give any number, but not the NaN.
+        let spoilt = Expectations::new(old, &failed, None, standard).spoilt_trials(new);
+        let (guarded, rest): (Vec<_>, Vec<_>) =
+            failed.iter().partition(|&&trial| spoilt.contains(&trial) && !standard.is_lenient(trial));
         let groups =
-            [(strict, Reach::Indices), (lenient, Reach::Clamps)].into_iter().filter(|group| !group.0.is_empty());
+            [(guarded, Reach::Approximations), (rest, Reach::Clamps)].into_iter().filter(|group| !group.0.is_empty());
         let probes =
             groups.filter_map(|(trials, reach)| run_probes(machine, subject, &trials, reach)).flatten().collect();
-        let failed = Expectations::new(old, &failed, Some(&probes), standard).failed_trials(new);
+        let probed = Expectations::new(old, &failed, Some(&probes), standard);
+        let has_flips = !Expectations::new(old, self.ordinary_trials(), None, standard).failed_trials(new).is_empty();
+        let failed = if has_flips { probed.widely_failed_trials(new) } else { probed.failed_trials(new) };
         let expected = Expectations::new(old, &failed, Some(&probes), standard);
         (!failed.is_empty()).then(|| self.report(&expected, new, expected.departures(new), settings))
     }

@@ -34,6 +34,11 @@ const DOMAINS: [(&str, &str); 8] = [
     ("acos", "(x) (acos(max(min(x, 1.0), -1.0)) + 3e-5)"),
 ];
 
+/// Some drivers' versions make a number of a NaN.
+const APPROXIMATIONS: [&str; 7] = ["pow", "exp", "exp2", "log", "log2", "sin", "cos"];
+/// Shaders use them to be rid of a NaN, but what they make of it is open.
+const CLAMPS: [&str; 4] = ["min", "max", "clamp", "smoothstep"];
+
 /// How much a probe changes. Each does all that the one before does, and may fail to compile where that would not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reach {
@@ -41,12 +46,15 @@ pub enum Reach {
     Loops,
     Variables,
     Indices,
-    /// A NaN that reaches `min`, `max` or `clamp` spoils the invocation, since they may or may not pass it on.
+    /// A NaN that reaches one of [`APPROXIMATIONS`] spoils the invocation.
+    Approximations,
+    /// So does one that reaches one of [`CLAMPS`].
     Clamps,
 }
 
 impl Reach {
-    pub const FARTHEST_FIRST: [Self; 5] = [Self::Clamps, Self::Indices, Self::Variables, Self::Loops, Self::Outputs];
+    pub const FARTHEST_FIRST: [Self; 6] =
+        [Self::Clamps, Self::Approximations, Self::Indices, Self::Variables, Self::Loops, Self::Outputs];
 }
 
 /// llvmpipe silently ends all loops after 65,535 trips, so results near there are noise. Special inputs run away
@@ -132,12 +140,6 @@ pub fn probe(shader: &Shader, unit: usize, text: &str, outputs: &dyn Fn(&str) ->
     let mut start = unwritten.clone();
     if reach >= Reach::Variables {
         start += &poison_variables(&mut editor, &declared);
-        let is_taken = |name: &str| {
-            declared.functions.contains(&name) || editor.directives.iter().any(|directive| directive.word(1) == name)
-        };
-        lines.extend(
-            DOMAINS.iter().filter(|row| !is_taken(row.0)).map(|(name, rest)| format!("#define {name}{rest}\n")),
-        );
     }
     if reach >= Reach::Loops {
         for test in open_loop_tests(&editor, &declared) {
@@ -159,10 +161,19 @@ pub fn probe(shader: &Shader, unit: usize, text: &str, outputs: &dyn Fn(&str) ->
             lines +=
                 &format!("{high}{ty} lgv_domain{unit}({high}{ty} x) {{ return x - min(x, 0.0) * (1.0 + {UNSET}); }}\n");
         }
-        vary_negative_operands(&mut editor, &declared, &format!("lgv_domain{unit}"));
+        // A driver may or may not make a product of `pow(x, 2.0)`, so even a result that hardly moves may be NaN.
+        lines.extend(["float", "vec2", "vec3", "vec4"].map(|ty| {
+            format!(
+                "{high}{ty} lgv_pow{unit}({high}{ty} x, {high}{ty} y) {{\n\
+                 return {UNSET} > 0.0 ? pow(abs(x), y) + sqrt(min(x, 0.0)) : pow(max(x, 0.0), y); }}\n"
+            )
+        }));
+        vary_negative_operands(&mut editor, &declared, unit);
     }
-    if reach >= Reach::Clamps {
-        lines += &watch_clamps(shader, &mut editor, &declared, &format!("lgv_watch{unit}"));
+    if reach >= Reach::Approximations {
+        let is_watched =
+            |name: &str| APPROXIMATIONS.contains(&name) || (reach >= Reach::Clamps && CLAMPS.contains(&name));
+        lines += &watch_for_nan(shader, &mut editor, &declared, is_watched, &format!("lgv_watch{unit}"));
     }
     let (strayed, mut runaway) = (outputs(&format!("{UNSET} + 1000.0")), outputs(&format!("{RUNAWAY:?}")));
     // A compute shader has no output to hold the mark.
@@ -181,6 +192,16 @@ pub fn probe(shader: &Shader, unit: usize, text: &str, outputs: &dyn Fn(&str) ->
         lines += "void lgv_emit();";
         editor.respell(|_, token| (token.text == "EmitVertex").then(|| "lgv_emit".to_owned()));
         editor.append(&format!("void lgv_emit() {{ {end} EmitVertex(); {unwritten} }}"));
+    }
+    // They come last, so that the functions above get the real built-ins.
+    if reach >= Reach::Variables {
+        lines.push('\n');
+        let is_taken = |name: &str| {
+            declared.functions.contains(&name) || editor.directives.iter().any(|directive| directive.word(1) == name)
+        };
+        lines.extend(
+            DOMAINS.iter().filter(|row| !is_taken(row.0)).map(|(name, rest)| format!("#define {name}{rest}\n")),
+        );
     }
     editor.prepend(&lines);
     editor.finish()
@@ -303,7 +324,7 @@ fn check_indices(editor: &mut Editor<'_>, declared: &Declarations<'_>, function:
 }
 
 /// Where the macros of [`DOMAINS`] give one answer, the runs then give two. A constant expression cannot have it.
-fn vary_negative_operands(editor: &mut Editor<'_>, declared: &Declarations<'_>, function: &str) {
+fn vary_negative_operands(editor: &mut Editor<'_>, declared: &Declarations<'_>, unit: usize) {
     for index in 0..editor.code.len() {
         let name = editor.at(index);
         if matches!(name, "pow" | "sqrt" | "inversesqrt" | "log" | "log2") && editor.at(index + 1) == "(" {
@@ -312,17 +333,27 @@ fn vary_negative_operands(editor: &mut Editor<'_>, declared: &Declarations<'_>, 
                 && !declared.functions.contains(&name)
                 && varies(editor, declared, index + 2..end)
             {
-                editor.insert(editor.code[index + 1].end(), format!("{function}("));
-                editor.insert(editor.code[end].start, ")");
+                if name == "pow" {
+                    editor.replace(editor.code[index].start..editor.code[index].end(), format!("lgv_pow{unit}"));
+                } else {
+                    editor.insert(editor.code[index + 1].end(), format!("lgv_domain{unit}("));
+                    editor.insert(editor.code[end].start, ")");
+                }
             }
         }
     }
 }
 
-/// Passes their operands through `function`, and gives its definitions.
-fn watch_clamps(shader: &Shader, editor: &mut Editor<'_>, declared: &Declarations<'_>, function: &str) -> String {
+/// Passes the operands of some built-ins through `function`, and gives its definitions.
+fn watch_for_nan(
+    shader: &Shader,
+    editor: &mut Editor<'_>,
+    declared: &Declarations<'_>,
+    is_watched: impl Fn(&str) -> bool,
+    function: &str,
+) -> String {
     for index in 0..editor.code.len() {
-        if !matches!(editor.at(index), "min" | "max" | "clamp") || editor.at(index + 1) != "(" {
+        if !is_watched(editor.at(index)) || editor.at(index + 1) != "(" {
             continue;
         }
         let (mut before, closing) = (index + 1, editor.closing(index + 1));

@@ -102,7 +102,12 @@ fn a_dropped_guard_is_different() {
             [u, "colour = isnan(u) ? v : v * u;", "colour = v * u;", "u = NaN"],
             ["", "colour = vec4(isinf(v.x) ? 0.5 : min(v.x, 1.0));", "colour = vec4(min(v.x, 1.0));", "not finite"],
             [u, "colour = u < 0.0 || u >= 0.0 ? v * u : v;", "colour = v * u;", "u = NaN"],
-            [u, "colour = v * (!(u > 0.0) ? 0.0 : u);", "colour = v * (u <= 0.0 ? 0.0 : u);", "u = NaN"],
+            [
+                u,
+                "float t = u; if (!(t > 0.0)) t = 0.0; colour = v * t;",
+                "float t = u; if (t <= 0.0) t = 0.0; colour = v * t;",
+                "u = NaN",
+            ],
             [u, "colour = u == 1.0 / 0.0 ? v : v / u;", "colour = v / u;", "u = inf"],
             [
                 "",
@@ -171,6 +176,7 @@ fn webgl_starts_a_local_as_zero() {
 #[test]
 fn every_qualifier_is_compared() {
     let text = "#version 310 es
+        #pragma optimize(off)
         precision highp float; invariant gl_Position; in vec4 p;
         uniform mediump float u; struct S { lowp float f; }; uniform S s; uniform highp sampler2D map;
         layout(std140, binding = 2) uniform B { vec4 b; };
@@ -185,6 +191,7 @@ fn every_qualifier_is_compared() {
         ["mediump float u", "float u", "`u` is highp, and was mediump"],
         ["lowp float f", "mediump float f", "`s.f` is mediump, and was lowp"],
         ["highp sampler2D", "sampler2D", "`map` is lowp, and was highp"],
+        ["#pragma optimize(off)", "", "`#pragma optimize(off)` is gone"],
         ["std140, ", "", "`b` has lost its `std140`"],
         ["binding = 2", "binding = 1", "`b` has `binding = 1`, and had `binding = 2`"],
     ];
@@ -206,7 +213,7 @@ fn special_inputs_condemn_nothing_that_is_right() {
         // llvmpipe's `pow` makes 0 of a NaN.
         ["", "colour = pow(abs(v), vec4(2.0));", "colour = v * v;"],
         // What a clamp makes of a NaN is open.
-        ["", "colour = clamp(abs(v) / abs(v), 0.0, 1.0);", "colour = max(min(abs(v) / abs(v), 1.0), 0.0);"],
+        ["", "colour = clamp(v / abs(v), 0.0, 1.0);", "colour = max(min(v / abs(v), 1.0), 0.0);"],
         // A sine of a huge angle is noise.
         ["", "colour = sin(v * 0.1 * 3.0);", "colour = sin(v * 0.30000004);"],
         [

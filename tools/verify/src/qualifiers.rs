@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use lunargoo_core::interface::{Keyword, Layout, Qualifiers, Stage, Storage};
+use lunargoo_core::interface::{Keyword, Layout, OPTIMIZE_OFF, Qualifiers, Stage, Storage};
 use lunargoo_core::target::Version;
 use lunargoo_core::types::Type;
 
@@ -30,6 +30,9 @@ const DEFAULTS: [(&str, Option<i64>); 10] = [
 /// The first that `new` has lost, gained or changed. It may declare less.
 pub fn difference(old: &Program, new: &Program, interface: &Interface) -> Option<String> {
     old.shaders.iter().zip(&new.shaders).find_map(|(old, new)| {
+        if old.header.forbids_optimisation() && !new.header.forbids_optimisation() {
+            return Some(format!("`#pragma {OPTIMIZE_OFF}` is gone"));
+        }
         let (versions, declared) = ([old, new].map(|shader| shader.header.version), leaves(old));
         let of_variables = leaves(new).into_iter().find_map(|((role, path), is)| {
             let shared = interface.shared(role, &path);

@@ -152,4 +152,18 @@ fn an_array_in_memory_is_cleared_only_where_that_is_needed_and_cheap() {
     assert_has(&looped("float a[3]; a[i] = 1.0;"), &["a[2] = 0.0;"]);
     assert_lacks(&looped("float a[3]; a[0] = 1.0; a[1] = 2.0; a[2] = o; a[i] = 3.0;"), &["] = 0.0;"]);
     assert_lacks(&looped("float a[64]; a[i] = 1.0;"), &["] = 0.0;"]);
+    assert_has(&looped("float a[900]; a[i] += 1.0;"), &["< 900; ", "] = 0.0;"]);
+}
+
+#[test]
+fn webgl_has_an_array_of_any_length_cleared_on_each_trip() {
+    for (version, colour) in [("100", "#define o gl_FragColor"), ("300 es", "out vec4 o;")] {
+        let text = format!(
+            "#version {version}\nprecision mediump float;\n{colour}\nuniform float u; void main() {{ vec4 sum = vec4(0.0);
+            for (int i = 0; i < 90; i++) {{ float a[100]; a[i] = u; sum += a[i / 2]; }} o = sum; }}"
+        );
+        let run = Folder::with(&[("a.frag", &text)]).run("a.frag").exits(0);
+        assert_has(&run.out, &["< 100; ", "] = 0.0;"]);
+        assert_lacks(&run.out, &["highp"]);
+    }
 }

@@ -238,6 +238,8 @@ void main() { gl_FragColor = texture2D(picture, uv) * (uv.x > 0.5 ? 2.0 : 1.0); 
 fn through_spirv_refuses_what_spirv_cannot_say() {
     let folder = Folder::with(&[("a.vert", "#version 110\nvoid main() {\n    gl_Position = ftransform();\n}")]);
     assert_has(&folder.run("-V a.vert").fails(1), &["`ftransform` cannot go through SPIR-V", "a.vert:3"]);
+    let text = "#version 400\nint i; void f(out int x) { x = i++; } void main() {\n f(gl_Position[i]); }";
+    assert_has(&Folder::with(&[("a.vert", text)]).run("-V a.vert").fails(1), &["run-time index", "a.vert:3"]);
 }
 
 #[test]

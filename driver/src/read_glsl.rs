@@ -89,7 +89,9 @@ impl frontend::Files for Files<'_, '_> {
 fn lower<'s>(files: Files<'s, '_>, parsed: Parsed, options: &Options) -> Result<Unit<'s>, Error> {
     let (Files { stage, all: sources, units, .. }, Parsed { program, mut diagnostics, .. }) = (files, parsed);
     if let Some(program) = program {
-        match frontend::lower_for(&program, stage.inner(), crate::apis::named_target(options, program.is_vulkan)) {
+        let target = crate::apis::named_target(options, program.is_vulkan);
+        let checked = if options.through_spirv { frontend::check_converted_calls(&program) } else { Ok(()) };
+        match checked.and_then(|()| frontend::lower_for(&program, stage.inner(), target)) {
             Ok(shader) => {
                 let tree = || serde_json::to_string_pretty(&program).expect("the tree is plain data") + "\n";
                 let forms = Vec::from_iter(options.emit.contains(&Emit::Ast).then(|| (Emit::Ast, tree())));

@@ -7,6 +7,7 @@ mod assumptions;
 pub mod ast;
 #[allow(unsafe_code)]
 mod bridge;
+mod converted_call;
 mod guard;
 mod limits;
 mod lower;
@@ -17,6 +18,7 @@ mod tokens;
 
 use bridge::Task;
 pub use bridge::survive_glslang_faults;
+pub use converted_call::check_converted_calls;
 pub use limits::Limits;
 pub use lower::{lower, lower_for};
 use lunargoo_core::diagnostic::Diagnostic;

@@ -10,37 +10,22 @@ use lunargoo_core::types::{Precision, Type};
 use super::function::{Lowering, Operand};
 use super::places::{Base, Place};
 use crate::ast::{Kind, Node};
+use crate::converted_call::{ConvertedCall, is_stand_in};
 
 impl Lowering<'_> {
     pub fn call(&mut self, node: &Node, name: &str, arguments: &[Node]) -> Result<Operand> {
         self.call_noting(node, name, arguments, &mut |_, _| Ok(()))
     }
 
-    /// glslang writes `f(v[i])`, where an `out` argument needs converting, as `(f(t), v[i] = t)`. That would read `i`
-    /// after the call, so here each target is evaluated where its argument stood. `None` for any other comma.
-    pub fn call_with_conversions(&mut self, comma: &Node, parts: &[Node]) -> Result<Option<Operand>> {
-        let call = if let Kind::Assign { value, .. } = &parts[0].kind { value } else { &parts[0] };
-        let Kind::Call(name, arguments) = &call.kind else { return Ok(None) };
-        let symbols = &self.unit.program.symbols;
-        let stand_in = |node: &Node| match node.kind {
-            Kind::Symbol(index) if symbols[index].name == "tempArg" => Some(index),
-            _ => None,
-        };
-        let stand_ins: Vec<usize> = arguments.iter().filter_map(stand_in).collect();
-        let copies: Vec<(&Node, &Node)> = parts[1..]
-            .iter()
-            .filter_map(|part| match &part.kind {
-                Kind::Assign { operator: None, target, value } => Some((&**target, &**value)),
-                _ => None,
-            })
-            .collect();
-        // A comma that the shader wrote has a place of its own, whatever its variables are called.
-        if comma.span != call.span || stand_ins.is_empty() || stand_ins.len() != copies.len() {
+    /// Each target is evaluated where its argument stood. `None` for any other comma.
+    pub fn call_with_conversions(&mut self, comma: &Node) -> Result<Option<Operand>> {
+        let program = self.unit.program;
+        let Some(ConvertedCall { call, name, arguments, copies }) = ConvertedCall::of(comma, program) else {
             return Ok(None);
-        }
+        };
         let mut places = Vec::new();
         let result = self.call_noting(call, name, arguments, &mut |lowering, argument| {
-            if stand_in(argument).is_some() {
+            if is_stand_in(argument, program) {
                 places.push(lowering.place(copies[places.len()].0)?);
             }
             Ok(())

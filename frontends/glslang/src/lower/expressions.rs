@@ -73,7 +73,7 @@ impl Lowering<'_> {
                 let new = self.write(&place, new);
                 Ok(if *is_postfix { old } else { new })
             }
-            Kind::Comma(parts) => match self.call_with_conversions(node, parts)? {
+            Kind::Comma(parts) => match self.call_with_conversions(node)? {
                 Some(result) => Ok(result),
                 None => Ok(self.expressions(parts)?.pop().expect("a comma has operands")),
             },

@@ -1,20 +1,25 @@
 //! A local with no initialiser reads as zero. Where its declaration runs more than once, as in a loop, it must not keep
 //! what it held the time before.
 //!
-//! That is free for all that becomes plain values. An array that stays in memory costs a store for each element, so a
-//! long one is cleared only if the shader starts by reading it.
+//! That is free for all that becomes plain values. An array that stays in memory costs a store for each element. WebGL
+//! pays that, and its shaders may rest on it. No other driver does, so there a long one is cleared only if the shader
+//! starts by reading it.
 
 use lunargoo_core::diagnostic::{Result, Span};
-use lunargoo_core::types::Type;
+use lunargoo_core::interface::Qualifiers;
+use lunargoo_core::ir::Typed;
+use lunargoo_core::ops::Op;
+use lunargoo_core::types::{Precision, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::function::{Lowering, Operand};
 use super::places::{Base, Place};
 use crate::ast::{self, Kind, Literal, Node, Program};
 
-/// In vectors and matrices.
+/// An array with more vectors and matrices than this is long.
 const MAX_PARTS: u64 = 16;
-const MAX_PARTS_IF_READ_FIRST: u64 = 256;
+/// The most that a mediump integer is sure to reach in ES 1.00.
+const MAX_MEDIUMP_COUNT: u32 = 1023;
 
 /// What first happens to a variable after its declaration, in the order of the text.
 #[derive(Clone, Copy, PartialEq)]
@@ -136,30 +141,57 @@ pub fn called_in_loops<'n>(functions: &[&'n Node]) -> FxHashSet<&'n str> {
 impl Lowering<'_> {
     pub fn declare(&mut self, symbol: usize, span: Span) -> Result<()> {
         let is_in_loop = self.exits.on_continue.is_some();
-        let limit = match self.unset.0.get(&symbol).and_then(|declared| declared.start) {
+        let version = self.unit.shader.header.version;
+        let clears_long = match self.unset.0.get(&symbol).and_then(|declared| declared.start) {
             _ if !is_in_loop && !self.is_called_in_loop => return Ok(()),
             None | Some(Start::Fill) => return Ok(()),
-            Some(Start::Write) => MAX_PARTS,
-            Some(Start::Read) => MAX_PARTS_IF_READ_FIRST,
+            Some(Start::Write) => version.is_es() && version.number <= 300,
+            Some(Start::Read) => true,
         };
         let place = self.local(symbol, span)?;
         // A slot is cleared where its function starts.
         let is_clear = !is_in_loop && matches!(place.base, Base::Slot(_));
         let has_zero = !place.ty.contains(&|ty| !ty.is_aggregate() && ty.scalar().is_none());
-        if !is_clear && has_zero && !place.ty.contains_specialised_array() && parts(&place.ty) <= limit {
+        let is_wanted = !is_clear && (clears_long || parts(&place.ty) <= MAX_PARTS);
+        if is_wanted && has_zero && !place.ty.contains_specialised_array() {
             self.clear(&place);
         }
         Ok(())
     }
 
     /// Part by part, since the oldest versions cannot assign an array.
-    fn clear(&self, place: &Place) {
-        if place.ty.is_aggregate() {
+    fn clear(&mut self, place: &Place) {
+        if matches!(place.ty, Type::Array(..)) && parts(&place.ty) > MAX_PARTS {
+            self.clear_in_loop(place);
+        } else if place.ty.is_aggregate() {
             (0..place.ty.part_count()).for_each(|index| self.clear(&place.clone().step(self.b.index(index))));
         } else {
             let value = self.unit.shader.llvm_type(&place.ty).zero();
             self.write(place, Operand { value, ty: place.ty.clone(), precision: None });
         }
+    }
+
+    fn clear_in_loop(&mut self, array: &Place) {
+        let length = array.ty.part_count();
+        let precision =
+            array.precision.map(|_| if length <= MAX_MEDIUMP_COUNT { Precision::Medium } else { Precision::High });
+        let counter = self.new_variable("element", &Type::INT, &Qualifiers::of_precision(precision), false);
+        let [first, one, end] = [0, 1, length].map(|number| Typed::new(self.b.index(number), Type::INT));
+        self.write(&counter, Operand { value: first.value, ty: Type::INT, precision });
+        let [header, body, merge] = ["loop", "body", "merge"].map(|name| self.new_block(name));
+        self.jump(header);
+        self.enter(header);
+        let marker = Typed::new(self.b.opaque_op(Op::Loop, &Type::INT, &[]), Type::INT);
+        let index = Typed::new(self.read(&counter).value, Type::INT);
+        self.b.branch(self.b.compare(Op::Less, &index, &end), body, merge);
+        self.enter(body);
+        self.b.signal(Op::Body);
+        self.clear(&array.clone().step(index.value));
+        let value = self.b.op(Op::Add, &Type::INT, &[index, one]);
+        self.write(&counter, Operand { value, ty: Type::INT, precision });
+        self.jump(header);
+        self.enter(merge);
+        self.b.opaque_op(Op::Merge, &Type::Void, &[marker]);
     }
 }
 

@@ -163,7 +163,8 @@ fn a_bad_value_is_refused_and_an_unknown_name_is_reported() {
 fn a_program_with_no_position_or_no_colour_keeps_its_outputs() {
     let no_colour = pair(VERTEX, "#version 330\nvoid main() {}");
     let no_position = pair(&VERTEX.replace("gl_Position = position;", ""), FRAGMENT);
-    for folder in [no_colour, no_position] {
+    let one_position = pair(&VERTEX.replace("gl_Position = position;", "gl_Position = vec4(0.0);"), FRAGMENT);
+    for folder in [no_colour, no_position, one_position] {
         assert_has(&folder.run("--link p.vert p.frag").output(), &["out vec4 colour;", "unread = sin("]);
     }
 }
@@ -171,4 +172,11 @@ fn a_program_with_no_position_or_no_colour_keeps_its_outputs() {
 #[test]
 fn a_misspelt_name_to_keep_is_refused() {
     assert_has(&pair(VERTEX, FRAGMENT).run("--link --keep unraed p.vert p.frag").fails(1), &["`unraed`", "no output"]);
+}
+
+#[test]
+fn a_constant_that_is_not_always_written_is_still_sent() {
+    let output =
+        pair(&VERTEX.replace("level = 0.5", "if (scale > 0.0) level = 0.5"), FRAGMENT).run("--link p.vert p.frag");
+    assert_has(&output.output(), &["in float level;", "level > 1.0"]);
 }

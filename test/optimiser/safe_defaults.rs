@@ -32,7 +32,7 @@ fn what_holds_only_for_real_numbers_needs_fast() {
 #[test]
 fn a_value_is_rounded_as_written_if_anything_can_magnify_it() {
     let [written, rounded] = ROUNDED;
-    keeps("", &format!("o = a * sin(t) + ({written});"), &[rounded]);
+    keeps("", &format!("o = sin(a) + ({written});"), &[rounded]);
     for user in [
         "a * floor(x)",
         "a * fract(x)",
@@ -47,6 +47,13 @@ fn a_value_is_rounded_as_written_if_anything_can_magnify_it() {
         "a * (x - t) * 1e6",
         "a * sqrt(x - t)",
         "dFdx(a * x)",
+        "vec4(x - t)",
+        "vec4((x - 0.5) * t)",
+        "vec4((x - 0.5) * 200.0)",
+        "vec4(fma(x - 0.5, 1e8, 0.0))",
+        "vec4(x - 0.5) / vec4(1e-8, 1, 1, 1)",
+        "smoothstep(vec4(0, -2, -2, -2), vec4(1e-8, -1, -1, -1), vec4(x))",
+        "vec4(x); for (int i = 0; i < count; i++) o = o * o",
     ] {
         keeps("", &format!("float x = {written}; o = {user};"), &[written]);
     }
@@ -94,6 +101,33 @@ fn a_position_is_spelled_alike_whatever_else_the_shader_uses() {
             void main() {{ vec4 world = model * vec4(corner, 1.0); gl_Position = camera * vec4(world.xyz, 1.0); {rest} }}"
         );
         assert_has(&translate("x.vert", &text, ""), &["model * vec4(corner, 1.0)", "camera * vec4("]);
+    }
+}
+
+#[test]
+fn a_position_keeps_its_branches_whatever_else_they_do() {
+    for rest in ["", "other = x;"] {
+        let text = format!(
+            "#version 330\nuniform float a, b, c; in float x, y; out float other; void main() {{
+            float k; if (y > 0.0) {{ {rest} k = x * a + b; }} else k = x * a + c; gl_Position = vec4(k); }}"
+        );
+        assert_has(&translate("x.vert", &text, ""), &["if (", "x * a + b", "x * a + c"]);
+    }
+}
+
+#[test]
+fn a_guard_stays_where_drivers_give_what_glsl_does_not_promise() {
+    keeps("", "o = abs(pow(a, vec4(3.0)));", &["abs("]);
+    keeps("", "o = pow(1.0 - s * s, 2.0) > 2.0 ? a : b;", &["> 2.0"]);
+    keeps("", "vec4 v = normalize(a); o = isinf(v.x) || v.y > 2.0 ? b : v;", &["isinf(", "> 2.0"]);
+}
+
+#[test]
+fn an_index_does_not_take_the_precision_of_its_array() {
+    let text = "#version 100\nprecision mediump float; uniform sampler2D maps[4]; varying vec2 uv; void main() { vec4 c = vec4(0.0);
+        for (int i = 0; i < 3; i++) { c += texture2D(maps[i + 1], uv); if (c.a > 1.0) break; } gl_FragColor = c; }";
+    for level in ["-O0", "--disable unroll"] {
+        assert_has(&translate("x.frag", text, level), &["maps[i + 1]"]);
     }
 }
 

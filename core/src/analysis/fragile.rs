@@ -6,20 +6,26 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Cfg;
+use super::ranges::{Range, Ranges};
 use crate::interface::{Stage, Storage, Variable};
-use crate::ir::{AccessKind, Shader, trace_lane};
+use crate::ir::{AccessKind, Shader};
 use crate::llvm::{Opcode, Value};
 use crate::ops::Op;
 
-/// A factor above this can bring an error into an 8-bit colour from terms that have cancelled.
-const MAX_HARMLESS_FACTOR: f64 = 256.0;
+/// The most by which one step may enlarge an error, and still count as harmless.
+const MAX_GAIN: f64 = 4.0;
+/// The last place of a term up to this size does not show in a colour, even if the rest of the term cancels.
+const MAX_TERM: f64 = 256.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Need {
     /// It reaches only colours, and smoothly.
     Tolerant,
-    /// Its error must stay small beside the value itself, as under a root. What cancels to give it is fragile.
+    /// Its error must stay small beside the value itself, as under a root.
     Magnified,
+    /// It reaches only colours, but its last place may be enlarged: terms cancel, or a loop feeds it back.
+    Sensitive,
     /// Every bit counts, and the sign of zero.
     Fragile,
     /// Plain arithmetic leads from it straight to a step such as `floor`. Even `--float fast` leaves it alone.
@@ -34,7 +40,13 @@ pub struct Needs(FxHashMap<Value, Need>);
 
 impl Needs {
     pub fn find(shader: &Shader, outputs: &OutputNeeds) -> Self {
-        let mut walk = Walk { shader, needs: FxHashMap::default(), owners: FxHashMap::default(), pending: Vec::new() };
+        let mut walk = Walk {
+            shader,
+            needs: FxHashMap::default(),
+            owners: FxHashMap::default(),
+            functions: FxHashMap::default(),
+            pending: Vec::new(),
+        };
         for function in shader.functions() {
             walk.owners.extend((0..).zip(function.arguments()).map(|(index, argument)| (argument, (function, index))));
             // The last is taken first, so most values are settled by the time that they are visited.
@@ -76,10 +88,11 @@ struct Walk<'s> {
     needs: FxHashMap<Value, Need>,
     /// The function of each argument, and its place there.
     owners: FxHashMap<Value, (Value, u32)>,
+    functions: FxHashMap<Value, (Cfg, Ranges<'s>)>,
     pending: Vec<Value>,
 }
 
-impl Walk<'_> {
+impl<'s> Walk<'s> {
     fn need(&self, value: Value) -> Need {
         self.needs.get(&value).copied().unwrap_or(Need::Tolerant)
     }
@@ -113,7 +126,11 @@ impl Walk<'_> {
                 Some(Op::Load) => self.raise(value.operand(0), need),
                 Some(op) => self.visit_operation(value, op, need),
                 None => {
-                    let passed = if only_moves(value) { need } else { Need::Fragile };
+                    let passed = match only_moves(value) {
+                        true if need < Need::Sensitive && self.feeds_back(value) => Need::Sensitive,
+                        true => need,
+                        false => Need::Fragile,
+                    };
                     value.operands().for_each(|operand| self.raise(operand, passed));
                 }
             }
@@ -121,13 +138,43 @@ impl Walk<'_> {
     }
 
     fn visit_operation(&mut self, operation: Value, op: Op, need: Need) {
-        if need == Need::Magnified && can_cancel(operation, op) {
-            return self.raise(operation, Need::Fragile);
-        }
         let is_stepped = has_steps(operation, op) || (need == Need::Stepped && is_plain(op));
-        for (index, operand) in (0..).zip(operation.operands()) {
-            let passed = need.clamp(least_need(operation, op, index), Need::Fragile);
-            self.raise(operand, if is_stepped { Need::Stepped } else { passed });
+        if is_stepped || need >= Need::Fragile {
+            let passed = if is_stepped { Need::Stepped } else { Need::Fragile };
+            return operation.operands().for_each(|operand| self.raise(operand, passed));
+        }
+        let ranges = &self.facts(operation).1;
+        let x: Vec<Range> = operation.operands().map(|operand| ranges.of(operand)).collect();
+        let passed = if need == Need::Magnified && can_cancel(operation, op, &x) { Need::Sensitive } else { need };
+        for (index, operand) in operation.operands().enumerate() {
+            self.raise(operand, passed.max(least_need(operation, op, &x, index)));
+        }
+    }
+
+    fn facts(&mut self, instruction: Value) -> &(Cfg, Ranges<'s>) {
+        let (shader, function) = (self.shader, instruction.block().function());
+        self.functions.entry(function).or_insert_with(|| {
+            let cfg = Cfg::new(function);
+            let ranges = Ranges::new(shader, &cfg);
+            (cfg, ranges)
+        })
+    }
+
+    /// Whether it is a loop's variable that does more than gather a sum, so that each trip may enlarge an error.
+    fn feeds_back(&mut self, value: Value) -> bool {
+        if !value.is_phi() {
+            return false;
+        }
+        let (shader, cfg) = (self.shader, &self.facts(value).0);
+        let Some(of) = cfg.node(value.block()).and_then(|node| cfg.loop_headed_by(node)) else { return false };
+        let mut last = value;
+        loop {
+            let mut users = last.users().filter(|&user| cfg.is_defined_in(user, of) && !user.is_phi());
+            match (users.next(), users.next()) {
+                (None, _) => return false,
+                (Some(user), None) if matches!(shader.op(user), Some(Op::Add | Op::At)) => last = user,
+                _ => return true,
+            }
         }
     }
 }
@@ -149,42 +196,45 @@ fn only_moves(instruction: Value) -> bool {
     )
 }
 
-/// The largest lane of a constant, whatever its sign.
-fn constant_size(value: Value) -> Option<f64> {
-    let lanes = (0..value.ty().lanes()).filter(|_| value.ty().is_float()).filter_map(|lane| trace_lane(value, lane));
-    lanes.map(|(lane, _)| lane.as_float().map(f64::abs)).reduce(|a, b| Some(a?.max(b?)))?
-}
-
-/// What an operation needs of an operand, however tolerant its own uses are.
-fn least_need(operation: Value, op: Op, index: u32) -> Need {
+/// What an operation needs of the operand at `index`, however tolerant its own uses are. `x` has all their ranges.
+fn least_need(operation: Value, op: Op, x: &[Range], index: usize) -> Need {
     use Op::*;
-    let constant = |index: u32| constant_size(operation.operand(index));
+    let scaled_by = |gain: f64| if gain <= MAX_GAIN { Need::Tolerant } else { Need::Magnified };
+    let is_large = |at: usize| x[at].magnitude() > MAX_TERM;
     match op {
-        Add | Subtract | Negate | Abs | Min | Max | Clamp | Min3 | Max3 | Mid3 | Mix | Fma | Select | At | Index
-        | Precise | Radians | Degrees | Tanh | Transpose | Length | Distance | Cross | Reflect | MatrixProduct => {
-            Need::Tolerant
-        }
+        Negate | Abs | Min | Max | Clamp | Min3 | Max3 | Mid3 | Select | At | Index | Precise | Radians | Tanh
+        | Transpose | Length => Need::Tolerant,
         Convert if operation.ty().is_float() => Need::Tolerant,
-        Multiply | Dot if constant(1 - index).is_some_and(|size| size > MAX_HARMLESS_FACTOR) => Need::Magnified,
-        Multiply | Dot => Need::Tolerant,
-        Divide if index == 0 && constant(1).is_some_and(|size| size * MAX_HARMLESS_FACTOR >= 1.0) => Need::Tolerant,
-        Divide if index == 0 => Need::Magnified,
-        Sqrt | Pow | Exp | Exp2 | Log | Log2 | Normalize => Need::Magnified,
+        Add | Subtract | Distance if is_large(0) && is_large(1) && can_cancel(operation, op, x) => Need::Sensitive,
+        Add | Subtract | Distance => Need::Tolerant,
+        Multiply => scaled_by(x[1 - index].magnitude()),
+        Dot | Cross | MatrixProduct | Fma | Reflect if (0..x.len()).any(is_large) && can_cancel(operation, op, x) => {
+            Need::Sensitive
+        }
+        Dot | Cross | MatrixProduct | Fma | Reflect => scaled_by(x.iter().map(|x| x.magnitude()).fold(0.0, f64::max)),
+        // Drivers compute `a + (b - a) * t`.
+        Mix if is_large(0) || is_large(1) || x[2].magnitude() > MAX_GAIN => Need::Sensitive,
+        Mix if index == 2 => scaled_by(x[0].magnitude() + x[1].magnitude()),
+        Mix => Need::Tolerant,
+        Divide if index == 0 => scaled_by(1.0 / x[1].low.max(-x[1].high).max(0.0)),
+        Pow if index == 0 && x[1].magnitude() <= MAX_GAIN => Need::Magnified,
+        Degrees | Sqrt | Normalize => Need::Magnified,
+        Exp | Exp2 if x[0].high <= 1.0 => Need::Tolerant,
+        Exp | Exp2 | Pow => Need::Sensitive,
         // Edges that are close together make a step.
-        SmoothStep => match constant(0).zip(constant(1)) {
-            Some((a, b)) if (a - b).abs() * MAX_HARMLESS_FACTOR >= a.max(b).max(1.0) => Need::Tolerant,
-            _ => Need::Fragile,
-        },
+        SmoothStep if (x[1].low - x[0].high) * MAX_GAIN >= x[0].or(x[1]).magnitude().max(1.0) => Need::Tolerant,
         _ => Need::Fragile,
     }
 }
 
 /// Whether the result can be far smaller than the terms that it is made of, and than their errors.
-fn can_cancel(operation: Value, op: Op) -> bool {
+fn can_cancel(operation: Value, op: Op, x: &[Range]) -> bool {
     use Op::*;
+    let is_natural = |at: usize| x[at].low >= 0.0;
     match op {
-        Dot => operation.operand(0) != operation.operand(1),
-        Add | Subtract | Fma | Mix | Cross | MatrixProduct | Reflect | Distance | SmoothStep | Log | Log2 => true,
+        Dot if operation.operand(0) == operation.operand(1) => false,
+        Add | Dot | Fma => !(0..x.len()).all(is_natural),
+        Subtract | Distance | Mix | Cross | MatrixProduct | Reflect | SmoothStep | Exp | Exp2 => true,
         _ => false,
     }
 }

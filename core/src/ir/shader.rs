@@ -247,6 +247,11 @@ impl Shader {
         self.callee(instruction).map(|callee| callee.op).or_else(|| Native::op_of(instruction))
     }
 
+    /// Whether it is arithmetic that a position, `precise` or `invariant` reaches.
+    pub fn is_exact(&self, instruction: Value) -> bool {
+        self.callee(instruction).is_some_and(|callee| callee.is_exact)
+    }
+
     pub fn is_call_of(&self, instruction: Value, op: Op) -> bool {
         self.callee(instruction).is_some_and(|callee| callee.op == op)
     }

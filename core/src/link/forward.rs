@@ -1,7 +1,7 @@
 //! Gives a stage the constants that the one before it writes, and one copy of what that writes twice.
 
 use super::interfaces::{Boundary, End};
-use crate::analysis::lanes;
+use crate::analysis::{Cfg, lanes};
 use crate::constant::Constant;
 use crate::interface::Stage;
 use crate::ir::{Access, AccessKind, Builder, trace_lane};
@@ -42,7 +42,16 @@ fn replace_lanes(b: &Builder<'_>, load: &Access, mut lane_value: impl FnMut(u32)
     !new.is_empty()
 }
 
-/// A lane to which nothing is written may be anything, so one constant on some paths is enough.
+/// Whether `store` runs in every invocation, and writes the place that `load` reads.
+fn always_writes(output: &End<'_>, store: &Access, load: &Access) -> bool {
+    let cfg = Cfg::new(output.shader.main);
+    let mut ends = cfg.nodes().filter(|&node| cfg.successors[node].is_empty());
+    let is_same_place = |(written, read): (Vec<u32>, Vec<u32>)| read.ends_with(&written);
+    store.constant_path().zip(load.constant_path()).is_some_and(is_same_place)
+        && cfg.node(store.call.block()).is_some_and(|node| ends.all(|end| cfg.dominates(node, end)))
+}
+
+/// What a vertex shader leaves unwritten is zero in WebGL. In later stages it may be anything.
 fn send_constants(output: &End<'_>, input: &End<'_>) -> bool {
     let (b, accesses) = (Builder::new(input.shader), output.accesses());
     let mut changed = false;
@@ -60,8 +69,12 @@ fn send_constants(output: &End<'_>, input: &End<'_>) -> bool {
                 output.shader.constant(source, &load.ty().with_lanes(1))
             };
             let written = stores.iter().filter(|store| store.written_lanes() >> lane & 1 == 1);
+            let is_set = output.shader.header.stage != Stage::Vertex
+                || written.clone().any(|store| always_writes(output, store, &load));
             let written: Vec<Constant> = written.map(constant).collect::<Option<_>>()?;
-            let first = written.first().filter(|first| first.floats()[0].is_finite())?;
+            let first = written
+                .first()
+                .filter(|first| first.floats()[0].is_finite() && (is_set || first.floats()[0] == 0.0))?;
             written.iter().all(|other| other == first).then(|| input.shader.llvm_constant(first))
         });
     }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::interface::{Keyword, Stage, Storage, Variable};
-use crate::ir::{Access, Shader};
+use crate::ir::{Access, AccessKind, Shader};
 use crate::llvm::Value;
 use crate::types::Type;
 
@@ -230,13 +230,19 @@ fn is_named(output: &End<'_>, name: &str) -> bool {
 fn must_stay(Varying { output, input }: &Varying<'_>, kept: &[String]) -> bool {
     kept.iter().any(|name| is_named(output, name))
         || output.anywhere(|qualifiers| qualifiers.layout("xfb_offset").is_some())
+        || output.anywhere(|qualifiers| qualifiers.layout("stream").is_some_and(|stream| stream.value != Some(0)))
         || input.as_ref().is_some_and(|input| input.anywhere(|qualifiers| qualifiers.has(Keyword::Sample)))
 }
 
-/// With no position or no colour, the outputs of the last stage before the rasteriser may be all that a program is for.
+/// With no colour, or no position but a constant, the outputs of the last stage before the rasteriser may be all that a program is for.
 fn may_serve_only_feedback(earlier: &Shader, later: &Shader) -> bool {
     let is_written = |output: &End<'_>| output.root.is_used();
-    let has_position = ends(earlier, Storage::Out).iter().any(|out| is_named(out, "gl_Position") && is_written(out));
+    let varies = |access: &Access| match access.kind {
+        AccessKind::Store { value, .. } => !earlier.without_precision(value).is_constant(),
+        _ => false,
+    };
+    let is_position = |output: &End<'_>| is_named(output, "gl_Position") && output.accesses().iter().any(varies);
+    let has_position = ends(earlier, Storage::Out).iter().any(is_position);
     let has_colour = [Storage::Out, Storage::InOut].iter().any(|&storage| ends(later, storage).iter().any(is_written));
     later.header.stage == Stage::Fragment && !(has_position && has_colour)
 }

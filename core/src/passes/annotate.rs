@@ -32,8 +32,11 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
             let as_source_of = |user: Value| {
                 // Each part of a struct or a tuple has a precision of its own.
                 let is_part = user.is(Opcode::LLVMInsertValue) && !takes_precision(user);
-                let is_source =
-                    !is_comparison && !is_part && precision::sources(shader, user).any(|source| source == instruction);
+                // An index owes nothing to the precision of its array.
+                let is_source = !is_comparison
+                    && !is_part
+                    && shader.access(user).is_none()
+                    && precision::sources(shader, user).any(|source| source == instruction);
                 computed_at.get(&user).copied().or(precisions.of(user)).filter(|_| is_source)
             };
             let as_moved_to = |user: Value| match shader.op(user) {

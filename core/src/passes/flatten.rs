@@ -30,7 +30,10 @@ struct Choice {
 }
 
 pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
-    flatten_where(s, &Cfg::new(function), |choice| choice.is_small(s))
+    // The size depends on what else the sides do, and the form of exact arithmetic must not.
+    let is_free =
+        |choice: &Choice| s.settings.flatten_limit.is_some() || !choice.work.iter().any(|&i| s.shader.is_exact(i));
+    flatten_where(s, &Cfg::new(function), |choice| is_free(choice) && choice.is_small(s))
 }
 
 /// Appendix A of ES 1.00 wants an index that a loop's counter gives to be one expression, at any level.

@@ -65,7 +65,12 @@ fn bring_into_range(s: &Session<'_>, call: Value) -> bool {
     if !bad.is_empty() && s.shader.behaviour(call).writes {
         call.replace_with_zero();
     } else {
-        bad.iter().for_each(|&index| call.set_operand(index, s.b.index(0)));
+        for &index in &bad {
+            // The nearest element, as WebGL gives.
+            let is_high = call.operand(index).as_int().is_some_and(|bits| bits as i32 > 0);
+            let last = indexed[(index - first) as usize].part_count().saturating_sub(1);
+            call.set_operand(index, s.b.index(if is_high { last } else { 0 }));
+        }
     }
     !bad.is_empty()
 }
@@ -132,7 +137,7 @@ fn evaluate(s: &Session<'_>, leeway: &Leeway<'_>, call: Value, callee: &Callee) 
     let result = fold.apply(&callee.returned_type(), &operands)?;
     // A driver folds the rest in its own way, as it did in the source.
     let is_certain = has_one_answer || operands.iter().chain([&result]).all(has_few_digits);
-    (is_certain || leeway.is_fast() || leeway.may_round(call)).then(|| s.shader.llvm_constant(&result))
+    (is_certain || leeway.is_fast() || leeway.may_fold(call)).then(|| s.shader.llvm_constant(&result))
 }
 
 /// Arithmetic from such numbers to such a number has had nothing to round, as in `sqrt(4.0)`.

@@ -61,9 +61,23 @@ impl<'s> Leeway<'s> {
 
     /// Whether it may move by a few units in its last place, or be the other zero.
     pub fn may_round(&self, instruction: Value) -> bool {
+        self.needs_less_than(instruction, Need::Sensitive)
+    }
+
+    /// Whether it may be the other zero.
+    pub fn may_flip_zero(&self, instruction: Value) -> bool {
+        self.needs_less_than(instruction, Need::Fragile)
+    }
+
+    /// Whether a function of constants may get its true value, in place of whatever each driver would make of it.
+    pub fn may_fold(&self, instruction: Value) -> bool {
+        self.needs_less_than(instruction, Need::Fragile)
+    }
+
+    fn needs_less_than(&self, instruction: Value, when_relaxed: Need) -> bool {
         match self.s.settings.float {
             FloatMode::Strict => false,
-            FloatMode::Relaxed => self.need(instruction) < Need::Fragile,
+            FloatMode::Relaxed => self.need(instruction) < when_relaxed,
             FloatMode::Fast => self.need(instruction) < Need::Stepped,
         }
     }

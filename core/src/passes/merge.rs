@@ -29,7 +29,9 @@ fn movable(shader: &Shader, block: Block) -> impl Iterator<Item = Value> {
     block.instructions().filter(move |&i| {
         let behaviour = shader.behaviour(i);
         has_written |= behaviour.writes;
-        let stays = behaviour.reads || behaviour.writes || (behaviour.is_convergent && has_written);
+        // A product that left its sum behind would no longer be fused with it.
+        let stays =
+            behaviour.reads || behaviour.writes || (behaviour.is_convergent && has_written) || shader.is_exact(i);
         !stays && !i.ty().is_void() && !i.is_phi() && !shader.is_marker(i) && !i.is(Opcode::LLVMAlloca)
     })
 }

@@ -87,7 +87,7 @@ fn would_change_bits(shader: &Shader, cfg: &Cfg, of: &Loop, leeway: &Leeway<'_>)
             false => shader.access(i).is_none() && i.operands().all(|x| x.is_constant() || known.contains(&x)),
         };
         let is_refolded = folds && known.insert(i) && i.ty().is_float() && shader.op(i).is_some_and(is_approximate);
-        (is_refolded && leeway.need(i) >= least) || shader.callee(i).is_some_and(|callee| callee.is_exact)
+        (is_refolded && leeway.need(i) >= least) || shader.is_exact(i)
     })
 }
 

@@ -89,6 +89,8 @@ fn of_float(op: Op, x: &[Range]) -> Range {
         Op::Exp | Op::Exp2 => Range { low: 0.0, ..rising(op, x[0]) },
         Op::Sqrt => needing(x[0].low >= 0.0, rising(op, Range { low: x[0].low.max(0.0), ..x[0] })),
         Op::InverseSqrt => needing(x[0].low >= 0.0, with_pole(x[0].low <= 0.0, within(0.0, INFINITY))),
+        // Drivers make products of a small whole power, so a negative base gives a number.
+        Op::Pow if x[0].low < 0.0 => Range::ANY.doubtful(),
         Op::Pow => {
             let range = needing(x[0].low > 0.0 || (x[0].low == 0.0 && x[1].low > 0.0), within(0.0, INFINITY));
             let is_fraction = x[0].high <= 1.0 && x[1].low > 0.0;
@@ -115,7 +117,8 @@ fn of_float(op: Op, x: &[Range]) -> Range {
             within(low, ends.high + slack)
         }
         Op::Length | Op::Distance => within(0.0, INFINITY),
-        Op::Normalize => needing(false, within(-SLACK, SLACK)),
+        // The square of a tiny vector is 0.
+        Op::Normalize => needing(false, with_pole(true, within(-SLACK, SLACK))),
         Op::UnpackUnorm2x16 | Op::UnpackUnorm4x8 => Range::between(0.0, 1.0),
         Op::UnpackSnorm2x16 | Op::UnpackSnorm4x8 => Range::between(-1.0, 1.0),
         Op::Mix | Op::Fma | Op::Cross | Op::Reflect => within(-INFINITY, INFINITY),

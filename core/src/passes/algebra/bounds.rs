@@ -82,8 +82,10 @@ pub fn known_answer(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
             }
         };
         match term.op {
+            // Its bounds hold only away from the pole, which the shader may be looking for.
+            _ if x.iter().any(|x| x.has_pole && x.is_bounded()) => None,
             Op::IsNan => is_number.then_some(false),
-            Op::IsInf => x[0].is_bounded().then_some(false),
+            Op::IsInf => (is_number && x[0].is_bounded()).then_some(false),
             Op::Less => less(x[0], x[1]),
             Op::Greater => less(x[1], x[0]),
             Op::LessEqual => at_most(x[0], x[1]),

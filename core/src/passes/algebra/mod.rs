@@ -30,6 +30,8 @@ use crate::types::{Precision, Scalar};
 enum Claim {
     /// The same bits for all operands.
     SameBits,
+    /// The same number wherever the source's result is finite. A zero may be the other zero.
+    SameNumber,
     /// Wherever the source's result is finite, this one is within a few units in its last place. A zero may be
     /// the other zero.
     Rounding,
@@ -86,6 +88,7 @@ impl Rule {
             && takes_operands
             && match self.claim {
                 Claim::SameBits => true,
+                Claim::SameNumber => r.leeway.may_flip_zero(term.value),
                 Claim::Rounding => r.leeway.may_round(term.value),
                 Claim::RealNumbers => settings.wants(O::Reassociate) && r.may_regroup(&term.typed(), self.name),
             }
@@ -97,21 +100,21 @@ const PRODUCT: &[Op] = &[Op::MatrixProduct];
 
 #[rustfmt::skip]
 const RULES: &[Rule] = {
-    use Claim::{RealNumbers, Rounding, SameBits};
+    use Claim::{RealNumbers, Rounding, SameBits, SameNumber};
     use Op::*;
     use Operands::{Floats, Integers, Invertible, Wide};
     &[
         rule(&[Abs, Floor, Ceil, Trunc, Sign, Min, Max, Clamp], Operands::Any, SameBits, O::Identities, identities::repeated_function),
         rule(&[IntBitsToFloat, UintBitsToFloat, FloatBitsToInt, FloatBitsToUint, Transpose], Operands::Any, SameBits, O::Identities, identities::undone),
-        rule(&[Add, Subtract, Multiply, Dot, MatrixProduct], Floats, Rounding, O::Identities, identities::neutral_operand),
+        rule(&[Add, Subtract, Multiply, Dot, MatrixProduct], Floats, SameNumber, O::Identities, identities::neutral_operand),
         rule(&[Multiply], Operands::Any, SameBits, O::Identities, identities::square_of_size),
-        rule(&[Subtract], Floats, Rounding, O::Identities, identities::mirrored_difference),
+        rule(&[Subtract], Floats, SameNumber, O::Identities, identities::mirrored_difference),
         rule(&[Add, Subtract, Multiply], Floats, Rounding, O::Sink, ways::zero_on_one_way),
         rule(&[Mix], Floats, Rounding, O::Identities, identities::mix_at_an_end),
         rule(&[Mix], Floats, RealNumbers, O::Identities, masks::mix_as_choice),
         rule(&[Mix], Floats, RealNumbers, O::Identities, identities::mix_backwards),
         rule(&[Mix], Floats, RealNumbers, O::Identities, identities::mix_of_constants),
-        rule(&[Select], Floats, Rounding, O::Identities, identities::choice_as_size),
+        rule(&[Select], Floats, SameNumber, O::Identities, identities::choice_as_size),
         rule(&[Select], Floats, RealNumbers, O::Identities, identities::choice_as_bound),
         rule(&[SmoothStep], Floats, RealNumbers, O::Identities, identities::smoothstep_of_fixed_width),
         rule(&[Mod], Floats, Rounding, O::Identities, identities::mod_one),
@@ -120,9 +123,9 @@ const RULES: &[Rule] = {
 
         rule(&[Floor, Ceil, Trunc, Round, RoundEven], Floats, SameBits, O::Ranges, bounds::already_whole),
         rule(&[Abs, Sign], Integers, SameBits, O::Ranges, bounds::known_sign),
-        rule(&[Abs, Sign], Floats, Rounding, O::Ranges, bounds::known_sign),
+        rule(&[Abs, Sign], Floats, SameNumber, O::Ranges, bounds::known_sign),
         rule(&[Min, Max, Clamp], Integers, SameBits, O::Ranges, bounds::needless_bound),
-        rule(&[Min, Max, Clamp], Floats, Rounding, O::Ranges, bounds::needless_bound),
+        rule(&[Min, Max, Clamp], Floats, SameNumber, O::Ranges, bounds::needless_bound),
         rule(&[Less, LessEqual, Greater, GreaterEqual, Equal, NotEqual, Step, IsNan, IsInf], Operands::Any, SameBits, O::Ranges, bounds::known_answer),
         rule(&[Divide, Remainder], Integers, SameBits, O::Ranges, bounds::natural_division),
 

@@ -129,14 +129,14 @@ fn narrow(r: &Rewriter<'_>, instruction: Value, mask: u32, done: &mut Done) -> O
 /// `v.xy *= 2.0` as a product of all of `v`.
 fn known_lane(r: &Rewriter<'_>, instruction: Value, lane: u32) -> Option<Lane> {
     let opcode = instruction.opcode().filter(|_| instruction.ty().is_float() && instruction.operand_count() == 2)?;
-    let may_round = || r.leeway.may_round(instruction);
+    let may_flip = || r.leeway.may_flip_zero(instruction);
     let found = [(0, 1), (1, 0)].into_iter().find_map(|(x, other)| {
         match (opcode, r.lane_constant(instruction.operand(other), lane)?) {
             (Opcode::LLVMFMul, 1.0) => Some(x),
             (Opcode::LLVMFDiv, 1.0) if other == 1 => Some(x),
-            (Opcode::LLVMFMul, 0.0) if may_round() => Some(other),
-            (Opcode::LLVMFAdd, zero @ 0.0) if zero.is_sign_negative() || may_round() => Some(x),
-            (Opcode::LLVMFSub, zero @ 0.0) if other == 1 && (zero.is_sign_positive() || may_round()) => Some(x),
+            (Opcode::LLVMFMul, 0.0) if may_flip() => Some(other),
+            (Opcode::LLVMFAdd, zero @ 0.0) if zero.is_sign_negative() || may_flip() => Some(x),
+            (Opcode::LLVMFSub, zero @ 0.0) if other == 1 && (zero.is_sign_positive() || may_flip()) => Some(x),
             _ => None,
         }
     });

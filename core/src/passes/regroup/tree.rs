@@ -179,7 +179,12 @@ impl<'r> Reader<'r> {
 
     fn may_move(&self, value: Value) -> bool {
         let need = self.r.leeway.need(value);
-        if self.freedom == Freedom::TolerantProducts { need == Need::Tolerant } else { need < Need::Stepped }
+        match self.freedom {
+            Freedom::TolerantProducts if value == self.root => need == Need::Tolerant,
+            // Only the product's own factors enlarge it.
+            Freedom::TolerantProducts => need <= Need::Magnified,
+            _ => need < Need::Stepped,
+        }
     }
 
     fn open(&mut self, term: &Term) -> Option<Tree> {

@@ -36,6 +36,7 @@ pub const EXAMPLES: &[&str] = &[
     "max(float(i & 7), -1.0), clamp(float(j & 3), 0.0, 4.0), max(s * s, 0.0), min(fract(t), 1.0)",
     "s * s < -1.0, isnan(float(i)), step(-1.0, float(j & 3)), isinf(fract(t))",
     "s * s >= 0.0, exp(t) > 0.0, fract(u) < 1.0, abs(s) + 1.0 > 0.5",
+    "any(isinf(normalize(a))), normalize(b).x > 2.0, s * s < -1.0, 0",
     "pow(abs(s), 2.0), pow(abs(t), 5.0), pow(2.0, u), pow(s, 3.0)",
     "pow(abs(s), 0.5), pow(abs(t), -0.5), pow(abs(u), -1.0), 0",
     "pow(pow(abs(s), t), u), sqrt(exp(t)), 0, 0",

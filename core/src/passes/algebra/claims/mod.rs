@@ -87,6 +87,7 @@ fn holds(claim: Claim, before: f32, after: f32) -> bool {
     match claim {
         Claim::SameBits => before.to_bits() == after.to_bits() || (before.is_nan() && after.is_nan()),
         _ if !before.is_finite() => true,
+        Claim::SameNumber => error == 0.0,
         // GPUs flush what is smaller to zero.
         Claim::Rounding => error <= (before.abs() * f32::EPSILON * FEW_UNITS).max(f32::MIN_POSITIVE),
         Claim::RealNumbers => error <= 1e-4 * before.abs().max(1.0),

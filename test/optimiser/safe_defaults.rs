@@ -20,6 +20,7 @@ fn what_holds_only_for_real_numbers_needs_fast() {
         "a * s * b * t",
         "pow(a, vec4(3.0))",
         "mix(a, b, 1.0 - s)",
+        "mix(a, a, s)",
     ] {
         let folder = shader(&format!("o = {written};"));
         assert_has(&main_of(&folder, ""), &[written]);

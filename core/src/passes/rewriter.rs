@@ -119,6 +119,11 @@ impl<'s> Rewriter<'s> {
         self.ranges.get_or_init(|| Ranges::new(self.s.shader, &self.cfg))
     }
 
+    /// Whether `mix(x, x, share)` may be taken for `x`. A large share makes two large terms that cancel.
+    pub fn is_mild_share(&self, share: Value) -> bool {
+        self.leeway.is_fast() || self.ranges().of(share).magnitude() <= 2.0
+    }
+
     /// False for an instruction that is new.
     pub fn dominates(&self, earlier: Value, later: Value) -> bool {
         let positions = self.positions.get_or_init(|| self.instructions.iter().copied().zip(0..).collect());

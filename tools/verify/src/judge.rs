@@ -24,6 +24,8 @@ const HALF_FLOOR: f64 = 1.0 / 128.0;
 const FULL_FLOOR: f64 = 1.0 / 65536.0;
 /// Of 16 bits.
 const HALF_ROUNDING: f64 = 1.0 / 1024.0;
+/// What a driver's own regrouping may do where special inputs make terms cancel.
+const REGROUPING: f64 = 0.01;
 
 pub struct Judge {
     machine: Machine,
@@ -314,6 +316,7 @@ impl Original {
         is_blind: bool,
         settings: &Settings,
     ) -> Option<Report> {
+        let standard = if self.hints.is_regrouped { Standard { rounding: REGROUPING, ..standard } } else { standard };
         // Before 1.30 an integer need not have 32 bits, or wrap.
         let is_old = [&self.program, &other.program].iter().any(|side| side.first().header.version.number < 130);
         let is_fair = |trial: &&Trial| trial.special.is_some_and(|kind| kind != Kind::Bits || !is_old);

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use lunargoo_core::interface::Stage;
 use lunargoo_core::types::{Scalar, Type};
 use lunargoo_gl::Numeric;
 
@@ -30,6 +31,8 @@ pub struct Hints {
     has_integers: bool,
     has_inputs: bool,
     has_matrices: bool,
+    /// The driver cannot be kept from regrouping its arithmetic, and does so differently for equal programs.
+    pub is_regrouped: bool,
 }
 
 impl Hints {
@@ -50,6 +53,10 @@ impl Hints {
             has_integers: inputs().any(|(path, entry)| !path.starts_with("gl_") && is_integer(&entry.ty)),
             has_inputs: inputs().next().is_some(),
             has_matrices: inputs().any(|(_, entry)| entry.ty.is_matrix()),
+            is_regrouped: program
+                .shaders
+                .iter()
+                .all(|shader| matches!(shader.stage(), Stage::TessellationControl | Stage::Compute)),
         }
     }
 
@@ -75,6 +82,7 @@ impl Hints {
             kinds.extend((self.has_matrices || seed.is_multiple_of(2)).then_some(Kind::Far));
             kinds.extend(self.has_matrices.then_some(Kind::Turned));
         }
+        kinds.retain(|kind| !self.is_regrouped || !matches!(kind, Kind::Huge | Kind::Far | Kind::Turned));
         kinds
     }
 }

@@ -59,10 +59,7 @@ pub fn mix_at_an_end(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     match r.number(share) {
         Some(0.0) => Some(x.value),
         Some(1.0) => Some(y.value),
-        // A large share makes two large terms that cancel.
-        _ if x.value == y.value && (r.leeway.is_fast() || r.ranges().of(share.value).magnitude() <= 2.0) => {
-            Some(x.value)
-        }
+        _ if x.value == y.value && r.is_mild_share(share.value) => Some(x.value),
         _ => (r.number(x)? == 0.0).then(|| r.build(Op::Multiply, &term.ty, &[y, share]).value),
     }
 }

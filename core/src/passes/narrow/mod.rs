@@ -166,7 +166,8 @@ fn unchosen_lane(choice: Value, lane: u32) -> Option<Lane> {
 fn unmixed_lane(r: &Rewriter<'_>, mix: Value, lane: u32) -> Option<Lane> {
     r.term(mix).filter(|term| term.op == Op::Mix && r.s.settings.level != Level::Size && r.leeway.may_round(mix))?;
     let (source, from) = trace_lane(mix.operand(0), lane)?;
-    (trace_lane(mix.operand(1), lane) == Some((source, from))).then_some(Lane::Of(source, from))
+    let has_equal_ends = trace_lane(mix.operand(1), lane) == Some((source, from));
+    (has_equal_ends && r.is_mild_share(mix.operand(2))).then_some(Lane::Of(source, from))
 }
 
 /// The same operation on some lanes. Leaves the builder after it.

@@ -59,7 +59,7 @@ fn a_test_page_shows_the_diff_of_a_failure() {
     folder.run("test --bless").exits(0);
     folder.write("test/a.frag", FRAGMENT.replace("3.5", "4.5"));
     folder.write("baseResults/a.frag.out", folder.read("baseResults/a.frag.out") + MARKUP + "\n");
-    folder.write("baseResults/gone.frag.out", "");
+    folder.write("baseResults/gone.frag.out", folder.read("baseResults/b.vert.out"));
     folder.run("test --report page.html").exits(1);
     let page = ask(&folder, "return ['.verdict', 'del', 'ins', '.message'].map(selector => texts(selector).join());");
     let [verdicts, removed, added, messages] = [0, 1, 2, 3].map(|part| page[part].as_str().unwrap());

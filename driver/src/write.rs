@@ -2,6 +2,7 @@
 //!
 //! They read the structured form itself, not its views, since they are released with it.
 
+use lunargoo_backend_glsl::Style;
 use lunargoo_core::diagnostic::Result;
 use lunargoo_core::passes::Settings;
 use lunargoo_core::structure::Program;
@@ -16,10 +17,8 @@ impl BackEnd for Glsl<'_> {
     type Output = String;
 
     fn write(&mut self, Shader(form): Shader<'_>) -> std::result::Result<String, Refusal> {
-        let print =
-            if self.0.obfuscate { lunargoo_backend_glsl::print_obfuscated } else { lunargoo_backend_glsl::print };
-        let text = print(form.program, form.target);
-        Ok(if self.0.level == crate::Level::Size { lunargoo_backend_glsl::minify(&text) } else { text })
+        let style = Style { is_obfuscated: self.0.obfuscate, is_compact: self.0.level == crate::Level::Size };
+        Ok(lunargoo_backend_glsl::print_in(form.program, form.target, style))
     }
 }
 

@@ -50,7 +50,7 @@ fn a_vector_meets_a_chain_in_the_branch_that_chose_it() {
 #[test]
 fn a_chain_that_no_trip_changes_is_multiplied_before_the_loop() {
     let looped = |step: &str| format!("o = a; for (int i = 0; i < count; i++) o = tanh({step});");
-    keeps(CHAINS, &looped("P * V * o"), &["\n    mat4 H_", " = P * V;"]);
+    keeps(CHAINS, &looped("P * V * o"), &["\n    mat4 ", " = P * V;"]);
     keeps(CHAINS, &looped("o + P * V * b"), &["P * (V * b)"]);
 }
 

@@ -25,8 +25,10 @@ pub enum Binding {
 }
 
 impl Binding {
-    fn of(operator: &str) -> Self {
-        match operator {
+    /// Of an operator that stands between its operands.
+    pub fn of(operator: &str) -> Option<Self> {
+        Some(match operator {
+            "?" | ":" => Self::Choice,
             "||" => Self::Or,
             "&&" => Self::And,
             "|" => Self::BitOr,
@@ -36,8 +38,9 @@ impl Binding {
             "<" | "<=" | ">" | ">=" => Self::Order,
             "<<" | ">>" => Self::Shift,
             "+" | "-" => Self::Additive,
-            _ => Self::Multiplicative,
-        }
+            "*" | "/" | "%" => Self::Multiplicative,
+            _ => return None,
+        })
     }
 }
 
@@ -130,7 +133,7 @@ impl Printer<'_> {
                 (format!("{symbol}{}", operand(0).tighter_than(Binding::Prefix)), Binding::Prefix)
             }
             Glsl::Prefix(symbol) | Glsl::Infix(symbol) | Glsl::Relation(symbol) => {
-                let binding = Binding::of(symbol);
+                let binding = Binding::of(symbol).expect("the table has only these operators");
                 (format!("{} {symbol} {}", operand(0).at_least(binding), operand(1).tighter_than(binding)), binding)
             }
             Glsl::Special => match op {

@@ -6,32 +6,39 @@ mod constants;
 mod declarations;
 mod defaults;
 mod expressions;
+mod hints;
 mod minify;
 mod names;
 mod statements;
+mod wrap;
 
 use lunargoo_core::structure::Program;
 use lunargoo_core::target::Target;
 
 use defaults::Defaults;
-pub use minify::minify;
 use names::Names;
 
+/// By default, the text is for people to read.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Style {
+    /// Short names for all that the application cannot see.
+    pub is_obfuscated: bool,
+    /// The fewest bytes.
+    pub is_compact: bool,
+}
+
 pub fn print(program: &Program, target: &Target) -> String {
-    print_named(program, target, Names::choose(program, target, false))
+    print_in(program, target, Style::default())
 }
 
-/// With short names for all that the application cannot see.
-pub fn print_obfuscated(program: &Program, target: &Target) -> String {
-    print_named(program, target, Names::choose(program, target, true))
-}
-
-fn print_named(program: &Program, target: &Target, names: Names) -> String {
+pub fn print_in(program: &Program, target: &Target, style: Style) -> String {
+    let names = Names::choose(program, target, style);
     let mut printer = Printer {
         program,
         target,
         defaults: Defaults::choose(program, &names),
         names,
+        style,
         function: 0,
         text: String::new(),
         depth: 0,
@@ -42,13 +49,14 @@ fn print_named(program: &Program, target: &Target, names: Names) -> String {
         printer.function = function;
         printer.function();
     }
-    printer.text
+    if style.is_compact { minify::minify(&printer.text) } else { printer.text }
 }
 
 struct Printer<'a> {
     program: &'a Program,
     target: &'a Target,
     names: Names,
+    style: Style,
     defaults: Defaults,
     /// The one being printed.
     function: usize,
@@ -58,7 +66,10 @@ struct Printer<'a> {
 
 impl Printer<'_> {
     fn line(&mut self, line: &str) {
-        self.text.extend(std::iter::repeat_n("    ", self.depth).chain([line, "\n"]));
+        let lines = if self.style.is_compact { vec![(0, line)] } else { wrap::lines(line, 4 * self.depth) };
+        for (indent, line) in lines {
+            self.text.extend(std::iter::repeat_n(" ", indent).chain([line, "\n"]));
+        }
     }
 
     /// One empty line, however often it is called.

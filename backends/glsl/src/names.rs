@@ -9,6 +9,8 @@ use lunargoo_core::target::Target;
 use lunargoo_core::types::{Struct, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::{Style, hints};
+
 pub struct Names {
     /// The structs that the output declares, each after those that it contains.
     pub declared_structs: Vec<Rc<Struct>>,
@@ -69,7 +71,8 @@ fn short_name(index: usize) -> String {
 }
 
 impl Names {
-    pub fn choose(program: &Program, target: &Target, obfuscate: bool) -> Self {
+    pub fn choose(program: &Program, target: &Target, style: Style) -> Self {
+        let obfuscate = style.is_obfuscated;
         let mut scope = Scope { target: Some(target), short_names: obfuscate.then_some(0), ..Scope::default() };
         let renamed = |name: &str| program.renames.get(name).map_or(name, String::as_str).to_owned();
         let (mut used_globals, mut interface_structs, mut other_structs) =
@@ -142,7 +145,7 @@ impl Names {
             .enumerate()
             .map(|(index, f)| if index == last { "main".into() } else { scope.fresh(&f.signature.name) });
         let functions = functions.collect();
-        let locals = program.functions.iter().map(|function| name_locals(function, &scope)).collect();
+        let locals = program.functions.iter().map(|function| name_locals(program, function, &scope, style)).collect();
         let members = |fields: &Rc<Struct>| {
             let is_hidden = obfuscate && !fixed.contains(&fields);
             let names = fields
@@ -176,7 +179,7 @@ impl Names {
     }
 }
 
-fn name_locals(function: &Function, outer: &Scope<'_>) -> Vec<Option<String>> {
+fn name_locals(program: &Program, function: &Function, outer: &Scope<'_>, style: Style) -> Vec<Option<String>> {
     let mut declared: Vec<usize> = (0..function.signature.parameters.len()).collect();
     for statement in &function.body {
         statement.walk(&mut |statement| {
@@ -185,14 +188,24 @@ fn name_locals(function: &Function, outer: &Scope<'_>) -> Vec<Option<String>> {
     }
     let mut scope = Scope { outer: Some(outer), short_names: outer.short_names, ..Scope::default() };
     let mut names = vec![None; function.locals.len()];
-    for local in declared {
-        names[local] = Some(scope.fresh(&wanted_name(&function.locals[local])));
+    // The source's own names have the first pick.
+    let (named, nameless): (Vec<_>, Vec<_>) =
+        declared.into_iter().partition(|&local| style.is_obfuscated || function.locals[local].name.is_some());
+    for local in named {
+        names[local] = Some(scope.fresh(function.locals[local].name.as_deref().unwrap_or_default()));
+    }
+    if style.is_compact {
+        scope.short_names.get_or_insert(0);
+    }
+    let hints = if nameless.is_empty() { Vec::new() } else { hints::suggest(program, function) };
+    for local in nameless {
+        names[local] = Some(scope.fresh(&hints[local].clone().unwrap_or_else(|| hashed(&function.locals[local]))));
     }
     names
 }
 
-fn wanted_name(local: &Local) -> String {
+fn hashed(local: &Local) -> String {
     let digits =
         (0..4).map(|place| char::from_digit(((local.hash >> 16) / 36_u64.pow(place) % 36) as u32, 36).unwrap_or('0'));
-    local.name.clone().unwrap_or_else(|| "H_".chars().chain(digits).collect())
+    "H_".chars().chain(digits).collect()
 }

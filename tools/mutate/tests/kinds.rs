@@ -23,7 +23,7 @@ fn examples() -> Vec<(Value, &'static str)> {
         (json!({"kind": "dead-continue", "at": at, "probe": X}), "if (!(gl_FragCoord.x < -1.0)) { total"),
         (json!({"kind": "dead-return", "at": at, "probe": X}), "if (gl_FragCoord.x < -1.0) { return; }"),
         (json!({"kind": "dead-discard", "at": at, "probe": X}), "if (gl_FragCoord.x < -1.0) { discard; }"),
-        (json!({"kind": "split-block", "at": at}), "= total + H_"),
+        (json!({"kind": "split-block", "at": at}), "= total + shadeResult"),
         (json!({"kind": "swap-branches", "choice": "shade:12:choice", "probe": X}), "gl_FragCoord.x < -1.0"),
         (json!({"kind": "branch-to-select", "choice": "shade:12:choice"}), " ? 0.25 : level"),
         (json!({"kind": "select-to-branch", "choice": "main:25:choice"}), " > 1.0) { m1_chosen = 0.5; }"),

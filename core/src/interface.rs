@@ -269,6 +269,8 @@ pub struct Header {
     /// The other pragmas that GLSL output repeats, such as [`OPTIMIZE_OFF`].
     pub pragmas: Vec<String>,
     pub modes: Vec<Mode>,
+    /// The guarded forms that the source has.
+    pub forms: crate::forms::Forms,
     /// The highest precision in the shader, or `None` where precision means nothing.
     pub ceiling: Option<Precision>,
 }

@@ -8,6 +8,7 @@
 pub mod analysis;
 pub mod constant;
 pub mod diagnostic;
+pub mod forms;
 pub mod interface;
 pub mod ir;
 pub mod layout;

@@ -30,6 +30,7 @@ pub fn target(shader: &Shader, options: &Options) -> Target {
     let named = named_target(options, shader.header.is_vulkan);
     let mut target = named.map_or_else(|| shader.target(), |named| Target::named(&shader.header, named));
     target.neighbours_declare_alike = options.auto_map_locations;
+    target.avoided = options.avoided;
     target
 }
 

@@ -5,6 +5,7 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use lunargoo_core::forms::{Form, Forms};
 use lunargoo_core::passes::{self, Optimisation, Settings};
 use lunargoo_frontend_glslang::Limits;
 
@@ -99,6 +100,7 @@ pub struct Options {
     /// Make Bottom IR in scalar form.
     pub scalarize: bool,
     pub(crate) constants: Vec<(String, String)>,
+    pub(crate) avoided: Forms,
     pub(crate) limits: Limits,
     pub(crate) includer: Includer,
     directives: String,
@@ -123,6 +125,7 @@ impl Default for Options {
             keep: Vec::new(),
             scalarize: false,
             constants: Vec::new(),
+            avoided: Forms::default(),
             limits: Limits::default(),
             includer: Includer::default(),
             directives: String::new(),
@@ -174,6 +177,21 @@ impl Options {
         };
         self.overrides.push((name.parse().map_err(unknown)?, is_wanted));
         Ok(self)
+    }
+
+    /// Writes none of a form that some drivers get wrong, such as `switch`, even where the source has it.
+    pub fn avoid(&mut self, name: &str) -> Result<&mut Self, OptionError> {
+        let unknown = |_| {
+            let known = Self::avoidable_forms().collect::<Vec<_>>().join(", ");
+            OptionError(format!("there is no form `{name}` to avoid; there are: {known}"))
+        };
+        self.avoided.add(name.parse().map_err(unknown)?);
+        Ok(self)
+    }
+
+    /// The names that [`Self::avoid`] takes.
+    pub fn avoidable_forms() -> impl Iterator<Item = &'static str> {
+        Form::names()
     }
 
     /// Fixes a uniform or a specialisation constant. `value` lists its scalars, as in `1,0.5,0`.

@@ -57,6 +57,9 @@ pub struct Compile {
     /// Turn off one optimisation, even if it is enabled
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = optimisations())]
     disable: Vec<String>,
+    /// Write none of a form that some drivers get wrong, even where the source has it
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', value_parser = avoidable_forms())]
+    avoid: Vec<String>,
     /// The input is Vulkan GLSL; assumed when it is valid only as that
     #[arg(long)]
     vulkan: bool,
@@ -94,6 +97,10 @@ pub struct Compile {
 
 fn optimisations() -> clap::builder::PossibleValuesParser {
     clap::builder::PossibleValuesParser::new(Options::optimisations())
+}
+
+fn avoidable_forms() -> clap::builder::PossibleValuesParser {
+    clap::builder::PossibleValuesParser::new(Options::avoidable_forms())
 }
 
 fn stage(text: &str) -> Result<Stage, &'static str> {
@@ -196,6 +203,9 @@ impl Compile {
         self.set.iter().for_each(|(name, value)| _ = options.set_constant(name, value));
         self.define.iter().for_each(|(name, value)| _ = options.define(name, value));
         self.undefine.iter().for_each(|name| _ = options.undefine(name));
+        for name in &self.avoid {
+            options.avoid(name).map_err(|error| UsageError(error.to_string()))?;
+        }
         for (names, is_wanted) in [(&self.enable, true), (&self.disable, false)] {
             for name in names {
                 options.set_optimisation(name, is_wanted).map_err(|error| UsageError(error.to_string()))?;

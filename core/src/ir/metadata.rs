@@ -170,6 +170,7 @@ pub fn write_header(module: &Module, header: &Header, main: Value) {
     language.extend((!header.states_version).then(|| word(NO_VERSION_LINE)));
     language.extend(header.invariant_all.then(|| word(INVARIANT_ALL)));
     language.extend(header.modes.iter().map(|&mode| word(mode)));
+    language.extend(header.forms.iter().map(word));
     module.add_named_metadata(LANGUAGE, language);
     for extension in &header.extensions {
         module.add_named_metadata(EXTENSIONS, vec![Text(extension.name.clone()), Text(extension.behaviour.clone())]);
@@ -201,6 +202,7 @@ pub fn read_header(module: &Module) -> Option<(Header, Value)> {
         invariant_all: language.contains(&word(INVARIANT_ALL)),
         pragmas: lists(&all(PRAGMAS), |items| parsed(items.first()?))?,
         modes: language.iter().filter_map(parsed).collect(),
+        forms: language.iter().filter_map(parsed).collect(),
         ceiling: language.iter().find_map(parsed),
     };
     Some((header, *main))

@@ -7,7 +7,7 @@
 
 use super::Session;
 use crate::analysis::{Cfg, Loop};
-use crate::ir::Shader;
+use crate::ir::{Memory, Shader};
 use crate::llvm::Value;
 use crate::ops::{Effects, Op};
 
@@ -21,7 +21,8 @@ pub(super) fn tidy(s: &Session<'_>, function: Value) -> bool {
     let is_convergent = |node: &usize| cfg.blocks[*node].instructions().any(|i| shader.behaviour(i).is_convergent);
     let convergent: Vec<usize> = cfg.nodes().filter(is_convergent).collect();
     let mut needed = rustc_hash::FxHashSet::default();
-    for of in &cfg.loops {
+    let mut is_dead = vec![false; cfg.loops.len()];
+    for (index, of) in cfg.loops.iter().enumerate().rev() {
         let own_nodes = of.nodes.iter().filter(|&&node| cfg.loop_of[node] == cfg.loop_of[of.header]);
         let body =
             own_nodes.flat_map(|&node| cfg.blocks[node].instructions()).find(|&i| shader.is_call_of(i, Op::Body));
@@ -34,7 +35,9 @@ pub(super) fn tidy(s: &Session<'_>, function: Value) -> bool {
                 merged => merged.is_none_or(|merged| !cfg.dominates(merged, node)),
             })
         };
-        if does_nothing(shader, &cfg, of) && !later.clone().any(is_before_merge) {
+        is_dead[index] = of.parent.is_some_and(|parent| is_dead[parent])
+            || (does_nothing(shader, &cfg, of) && !later.clone().any(is_before_merge));
+        if is_dead[index] {
             continue;
         }
         needed.extend(body.into_iter().chain(header));
@@ -56,12 +59,28 @@ fn does_nothing(shader: &Shader, cfg: &Cfg, of: &Loop) -> bool {
     let matters = |i: Value| {
         shader.behaviour(i).writes || (!shader.is_marker(i) && i.users().any(|user| !cfg.is_defined_in(user, of)))
     };
-    cfg.exits(of).len() == 1 && !cfg.instructions_in(of).into_iter().any(matters)
+    ends_in_one_way(shader, cfg, of) && !cfg.instructions_in(of).into_iter().any(matters)
 }
 
-/// For a loop that is about to be unrolled, and has no other in it.
+/// Whether nothing after the loop can tell which exit it took.
+fn ends_in_one_way(shader: &Shader, cfg: &Cfg, of: &Loop) -> bool {
+    let exits = cfg.exits(of);
+    let Some((&(first, after), others)) = exits.split_first() else { return false };
+    let is_alike = |&(from, to): &(usize, usize)| {
+        let agrees = |phi: Value| phi.incoming_from(cfg.blocks[from]) == phi.incoming_from(cfg.blocks[first]);
+        to == after && cfg.blocks[after].phis().into_iter().all(agrees)
+    };
+    // It may be waiting for another invocation.
+    let watches = |i: Value| shader.access(i).is_some_and(|a| matches!(a.memory, Memory::Shared | Memory::Volatile));
+    others.is_empty() || (others.iter().all(is_alike) && !cfg.instructions_in(of).into_iter().any(watches))
+}
+
+/// For a loop that is about to be unrolled. Those within it keep theirs.
 pub(super) fn remove(shader: &Shader, cfg: &Cfg, of: &Loop) {
-    for marker in cfg.instructions_in(of).into_iter().filter(|&i| shader.is_marker(i)).collect::<Vec<_>>() {
+    let own_nodes = of.nodes.iter().filter(|&&node| cfg.loop_of[node] == cfg.loop_of[of.header]);
+    let ends_inner_loop = |i: Value| shader.is_call_of(i, Op::Merge) && cfg.is_defined_in(i.operand(0), of);
+    let own = own_nodes.flat_map(|&node| cfg.blocks[node].instructions());
+    for marker in own.filter(|&i| shader.is_marker(i) && !ends_inner_loop(i)).collect::<Vec<_>>() {
         marker.users().collect::<Vec<_>>().into_iter().for_each(Value::erase);
         marker.erase();
     }

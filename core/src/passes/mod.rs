@@ -43,6 +43,7 @@ pub use settings::{FloatMode, Level, Optimisation, Settings};
 
 use crate::analysis::fragile::{Needs, OutputNeeds};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::forms::Form;
 use crate::ir::{Builder, Shader, verify};
 use crate::llvm::{Pass, Value};
 use crate::target::Target;
@@ -116,6 +117,13 @@ impl<'s> Pipeline<'s> {
 
     pub fn finish(&self) -> Result<()> {
         let s = &self.0;
+        if s.target.avoids(Form::OneTripLoops) && s.each("one-trip loops", unroll::choose_single_trips)? {
+            s.llvm(&[Pass::Unroll]);
+            s.each("one-trip loops", unroll::tidy)?;
+            // The second trip is still there, behind a test that fails.
+            joins::run_guarded(s, &[Pass::SimplifyCfg]);
+            self.simplify()?;
+        }
         if s.settings.level != Level::None {
             polish(s)?;
         }
@@ -127,6 +135,7 @@ impl<'s> Pipeline<'s> {
         wishes::grant(s)?;
         s.each("legalise", legalise::run)?;
         legalise::check_names(s)?;
+        legalise::check_constructors(s)?;
         s.each("annotate", annotate::run)?;
         remove_unused_declarations(s.shader);
         verify::top(s.shader)?;

@@ -13,7 +13,6 @@ use crate::analysis::Cfg;
 use crate::interface::Storage;
 use crate::ir::{Access, AccessKind, Builder, Memory, Shader, Typed, verify};
 use crate::llvm::{Opcode, Value};
-use crate::target::feature;
 use crate::types::{Precision, Type};
 
 /// Copying a larger aggregate part by part would bloat the text.
@@ -134,9 +133,8 @@ fn replace_unchanging(s: &Session<'_>, accesses: &[Access], is_set_first: IsSetF
 fn replace_table(s: &Session<'_>, accesses: &[Access], is_set_first: IsSetFirst<'_>) -> bool {
     let (loads, stores): (Vec<_>, Vec<_>) = accesses.iter().partition(|access| access.kind == AccessKind::Load);
     let ty = &accesses[0].variable.ty;
-    let is_list = matches!(ty, Type::Array(..))
-        && stores.len() == ty.part_count() as usize
-        && s.target.has(feature::ARRAY_VALUES);
+    let is_list =
+        matches!(ty, Type::Array(..)) && stores.len() == ty.part_count() as usize && s.target.constructs_arrays();
     let mut elements = vec![None; if is_list { stores.len() } else { return false }];
     for store in &stores {
         match (store.kind, store.constant_path().as_deref()) {

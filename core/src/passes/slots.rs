@@ -113,7 +113,7 @@ impl Renamer<'_> {
 }
 
 /// A phi that only ever gives one value is that value.
-fn drop_needless(mut pending: Vec<Value>) {
+pub(super) fn drop_needless(mut pending: Vec<Value>) {
     let mut dropped = rustc_hash::FxHashSet::default();
     while let Some(phi) = pending.pop() {
         if dropped.contains(&phi) {

@@ -5,13 +5,13 @@
 use rustc_hash::FxHashSet;
 
 use super::leeway::Leeway;
-use super::{Session, hoist, markers};
+use super::{Session, hoist, markers, slots};
 use crate::analysis::fragile::Need;
 use crate::analysis::trips::{self, Bound};
 use crate::analysis::{Cfg, Loop, cost};
 use crate::interface::Storage;
 use crate::ir::Shader;
-use crate::llvm::{IntPredicate, Opcode, Value};
+use crate::llvm::{Block, IntPredicate, Opcode, Value};
 use crate::ops::{Effects, Op};
 
 const MAX_TRIPS: u32 = 64;
@@ -30,13 +30,44 @@ pub(super) fn choose(s: &Session<'_>, function: Value) -> bool {
             .filter(|bound| pays(s.shader, &cfg, of, bound))
             .filter(|bound| bound.trips <= 1 || !would_change_bits(s.shader, &cfg, of, &leeway))
     };
-    // All are chosen before any is changed, since a change frees instructions that the analyses know.
-    let bounds: Vec<Option<Bound>> = cfg.loops.iter().enumerate().map(bound_of).collect();
+    mark(s, &cfg, cfg.loops.iter().enumerate().map(bound_of).collect())
+}
+
+/// Whatever their size. Nothing is copied that will run, so they may hold other loops.
+pub(super) fn choose_single_trips(s: &Session<'_>, function: Value) -> bool {
+    let cfg = Cfg::new(function);
+    mark(
+        s,
+        &cfg,
+        cfg.loops
+            .iter()
+            .map(|of| trips::bound(s.shader, &cfg, of, 1).filter(|bound| runs_once(&cfg, of, bound)))
+            .collect(),
+    )
+}
+
+/// LLVM leaves a phi for each value that outlives a loop, markers among them. At `-O0` nothing else would drop those.
+pub(super) fn tidy(_: &Session<'_>, function: Value) -> bool {
+    function.remove_unreachable_blocks();
+    slots::drop_needless(function.blocks().flat_map(Block::phis).collect());
+    true
+}
+
+/// A test that fails on the second trip must come before the body, or that runs twice.
+fn runs_once(cfg: &Cfg, of: &Loop, bound: &Bound) -> bool {
+    let only_tests =
+        |node: usize| cfg.successors[node].iter().any(|&to| !of.contains(to)) && !of.latches.contains(&node);
+    let last = cfg.node(bound.branch.block()).expect("it is in the loop");
+    bound.trips == 0 || of.nodes.iter().take_while(|&&node| node <= last).all(|&node| only_tests(node))
+}
+
+/// All are chosen before any is changed, since a change frees instructions that the analyses know.
+fn mark(s: &Session<'_>, cfg: &Cfg, bounds: Vec<Option<Bound>>) -> bool {
     let mut chose = false;
     for (of, bound) in cfg.loops.iter().zip(bounds) {
         if let Some(bound) = &bound {
-            markers::remove(s.shader, &cfg, of);
-            count_plainly(s, &cfg, of, bound);
+            markers::remove(s.shader, cfg, of);
+            count_plainly(s, cfg, of, bound);
             chose = true;
         }
         let property = match bound {

@@ -27,8 +27,8 @@ pub(super) fn assign(dag: &Dag, cfg: &Cfg, places: &[Placement], locals: &mut Ve
     }
     let made_early = (0..dag.nodes.len()).filter(|&id| dag.nodes[id].form == Form::Copy);
     copies.extend(made_early.map(|copy| (true, copy, through_holds(dag, places, dag.nodes[copy].operands[0]))));
-    // Back edges first, since a copy there runs on every trip.
-    copies.sort_by_key(|copy| copy.0);
+    // Back edges first, since a copy there runs on every trip. Then what was copied early for the sake of a phi.
+    copies.sort_by_key(|&(is_forward, _, value)| (is_forward, dag.nodes[value].form != Form::Copy));
     for (is_forward, phi, value) in copies {
         let (a, b) = (&dag.nodes[phi], &dag.nodes[value]);
         let is_alike =
@@ -140,6 +140,8 @@ fn hashes(dag: &Dag) -> Vec<u64> {
 struct Lives<'a> {
     cfg: &'a Cfg,
     defined: Vec<Point>,
+    /// What each node is a copy of, or else itself. Two that hold one value can share a variable while both live.
+    original: Vec<Id>,
     /// Where each named node is read, counting reads by the expressions that are written in place.
     used: Vec<Vec<Point>>,
     live_in: FxHashMap<Id, FxHashSet<usize>>,
@@ -147,8 +149,12 @@ struct Lives<'a> {
 
 impl<'a> Lives<'a> {
     fn new(dag: &Dag, cfg: &'a Cfg, places: &[Placement]) -> Self {
+        let original = |(id, node): (Id, &super::dag::Node)| {
+            if node.form == Form::Copy { through_holds(dag, places, node.operands[0]) } else { id }
+        };
         let mut lives = Self {
             cfg,
+            original: dag.nodes.iter().enumerate().map(original).collect(),
             defined: vec![(0, 0); dag.nodes.len()],
             used: vec![Vec::new(); dag.nodes.len()],
             live_in: FxHashMap::default(),
@@ -189,7 +195,9 @@ impl<'a> Lives<'a> {
     }
 
     fn overlap(&self, a: Id, b: Id) -> bool {
-        self.defined[a] == self.defined[b] || self.is_live(a, self.defined[b]) || self.is_live(b, self.defined[a])
+        let is_copy_of = |copy: Id, other: Id| self.original[copy] == other;
+        let meet = self.is_live(a, self.defined[b]) || self.is_live(b, self.defined[a]);
+        self.defined[a] == self.defined[b] || (meet && !is_copy_of(a, b) && !is_copy_of(b, a))
     }
 
     /// Whether the value is still needed just after `point`.

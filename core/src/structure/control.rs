@@ -10,6 +10,7 @@ use super::pieces::{Choice, Piece};
 use super::regions::{self, Regions};
 use super::{Case, Expr, Kind, Local, Loop, Stmt, ends_in_jump, failed_tests, pretty};
 use crate::analysis::Graph;
+use crate::forms::Form;
 use crate::ops::Op;
 use crate::target::{Target, feature};
 use crate::types::Type;
@@ -38,6 +39,8 @@ struct Frame {
     depth: usize,
     /// Whether the innermost of those is a switch.
     is_in_switch: bool,
+    /// Whether any of them is.
+    is_under_switch: bool,
     /// How many `if`s lead to it.
     branches: usize,
 }
@@ -94,7 +97,8 @@ impl Code {
     }
 }
 
-pub(super) fn nest(pieces: Vec<Piece>, target: &Target, locals: &mut Vec<Local>) -> Vec<Stmt> {
+/// Also returns the pieces whose `switch` came out in a form that the target avoids.
+pub(super) fn nest(pieces: Vec<Piece>, target: &Target, locals: &mut Vec<Local>) -> (Vec<Stmt>, Vec<usize>) {
     let (graph, order) = Graph::new(&pieces.iter().map(|piece| piece.successors.clone()).collect::<Vec<_>>());
     let mut renumbered = vec![0; pieces.len()];
     order.iter().enumerate().for_each(|(new, &old)| renumbered[old] = new);
@@ -117,23 +121,26 @@ pub(super) fn nest(pieces: Vec<Piece>, target: &Target, locals: &mut Vec<Local>)
             steps.insert(latch, of.header);
         }
     }
-    let (flags, depths, reached) = Default::default();
-    let needs_for_loops = !target.has(feature::GENERAL_LOOPS);
-    let mut nester = Nester { graph: &graph, pieces, regions, needs_for_loops, steps, locals, flags, depths, reached };
-    nester
-        .piece(
-            0,
-            Frame { next: Label::End, on_break: None, on_continue: None, depth: 0, is_in_switch: false, branches: 0 },
-        )
-        .statements
-        .into()
+    let (flags, depths, reached, misfits) = Default::default();
+    let mut nester = Nester { graph: &graph, pieces, regions, target, steps, locals, flags, depths, reached, misfits };
+    let outermost = Frame {
+        next: Label::End,
+        on_break: None,
+        on_continue: None,
+        depth: 0,
+        is_in_switch: false,
+        is_under_switch: false,
+        branches: 0,
+    };
+    let body = nester.piece(0, outermost).statements.into();
+    (body, nester.misfits.into_iter().map(|node| order[node]).collect())
 }
 
 struct Nester<'a> {
     graph: &'a Graph,
     pieces: Vec<Piece>,
     regions: Regions,
-    needs_for_loops: bool,
+    target: &'a Target,
     /// The latches that are printed as the step of a loop, with its header.
     steps: BTreeMap<usize, usize>,
     locals: &'a mut Vec<Local>,
@@ -141,6 +148,7 @@ struct Nester<'a> {
     /// The depth of the frame in which each label stands.
     depths: BTreeMap<Label, usize>,
     reached: BTreeSet<Label>,
+    misfits: Vec<usize>,
 }
 
 impl Nester<'_> {
@@ -234,7 +242,7 @@ impl Nester<'_> {
             },
         );
         let mut statements: Vec<Stmt> = body.statements.into();
-        let needs_for = self.needs_for_loops && self.pieces[header].is_counted_loop;
+        let needs_for = !self.target.has(feature::GENERAL_LOOPS) && self.pieces[header].is_counted_loop;
         let (before, after) =
             needs_for.then(|| failed_tests::move_out(&mut statements, self.locals)).flatten().unwrap_or_default();
         // The loop's test stays first, where `for` can take it.
@@ -279,10 +287,20 @@ impl Nester<'_> {
     }
 
     fn switch(&mut self, node: usize, selector: Expr, mut cases: Vec<(Case, (usize, bool))>, frame: Frame) -> Code {
+        let is_misfit = (frame.is_under_switch && self.target.avoids(Form::NestedSwitch))
+            || (cases.iter().any(|(_, (_, is_fallen_into))| *is_fallen_into) && self.target.avoids(Form::FallThrough));
+        self.misfits.extend(is_misfit.then_some(node));
         // Mesa miscompiles a `continue` that leaves two switches.
-        let on_continue = frame.on_continue.filter(|_| !frame.is_in_switch);
-        let inside =
-            Frame { on_break: Some(frame.next), on_continue, depth: frame.depth + 1, is_in_switch: true, ..frame };
+        let may_continue = !self.target.avoids(Form::ContinueInSwitch);
+        let on_continue = frame.on_continue.filter(|_| may_continue && !frame.is_in_switch);
+        let inside = Frame {
+            on_break: Some(frame.next),
+            on_continue,
+            depth: frame.depth + 1,
+            is_in_switch: true,
+            is_under_switch: !is_misfit || frame.is_under_switch,
+            ..frame
+        };
         let mut breaking = BTreeSet::new();
         for index in 0..cases.len() {
             let falls_into = cases.get(index + 1).filter(|next| next.1.1).map(|next| Label::Piece(next.1.0));
@@ -298,7 +316,8 @@ impl Nester<'_> {
             }
         }
         let cases = cases.into_iter().map(|case| case.0).collect();
-        self.resume(vec![Stmt::Switch(selector, cases)], breaking, frame)
+        // With no `continue`, the flag guards the rest of the trip, as an `if` of the source did.
+        self.resume(vec![Stmt::Switch(selector, cases)], breaking, Frame { on_continue, ..frame })
     }
 
     /// A loop or a switch, and then the next leg of each flagged jump that broke out of it.

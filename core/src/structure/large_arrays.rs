@@ -15,6 +15,12 @@ use crate::types::{Precision, Type};
 /// The longest array whose length a mediump integer is sure to hold.
 const MAX_MEDIUMP_LENGTH: u32 = 1023;
 
+/// A new variable that can count to `length`.
+pub(super) fn counter(length: u32, has_precision: bool, locals: &mut Vec<Local>) -> Expr {
+    let precision = if length > MAX_MEDIUMP_LENGTH { Precision::High } else { Precision::Medium };
+    Local::new(Some("i".into()), Type::INT, has_precision.then_some(precision)).add_to(locals)
+}
+
 pub(super) struct Loops<'a> {
     pub target: &'a Target,
     pub locals: &'a mut Vec<Local>,
@@ -72,9 +78,7 @@ impl Loops<'_> {
         if left.ty.element().is_none() || is_listed(left) || is_listed(right) {
             return (0..length).for_each(|at| self.each_part(&left.part(at), &right.part(at), action, into));
         }
-        let precision = if length > MAX_MEDIUMP_LENGTH { Precision::High } else { Precision::Medium };
-        let counter = Local::new(Some("i".into()), Type::INT, self.has_precision.then_some(precision));
-        let (counter, mut body) = (counter.add_to(self.locals), Vec::new());
+        let (counter, mut body) = (counter(length, self.has_precision, self.locals), Vec::new());
         self.each_part(&left.element(counter.clone()), &right.element(counter.clone()), action, &mut body);
         into.push(counted(&counter, Expr::index(length), body));
     }

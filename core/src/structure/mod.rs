@@ -11,7 +11,8 @@
 //! | `pieces` | the statements of each block, and the copies on each edge |
 //! | `conditions` | which branches are one `&&` or its dual |
 //! | `regions`, `control` | the nesting of `if`, loops and `switch`, for any reducible graph |
-//! | `large_arrays`, `pretty`, `arrays` | `for` loops and other idioms; copies of arrays where a target has none |
+//! | `switches` | `if`s for each `switch` that came out in a form to avoid |
+//! | `large_arrays`, `pretty`, `arrays` | `for` loops and other idioms; arrays element by element, where a target needs that |
 //! | `storage_types` | wider variables for types that a target has only in blocks |
 //! | `scopes`, `unset` | where each variable is declared, and which need a first value there |
 
@@ -34,6 +35,7 @@ mod scopes;
 mod signs;
 mod specialised;
 mod storage_types;
+mod switches;
 mod tree;
 mod unset;
 
@@ -46,7 +48,7 @@ use crate::constant::Constant;
 use crate::interface::{Qualifiers, Storage, Variable};
 use crate::ir::Shader;
 use crate::llvm::Value;
-use crate::target::{Target, feature};
+use crate::target::Target;
 use crate::types::Precision;
 
 pub fn structure(shader: &Shader, target: &Target) -> Program {
@@ -74,6 +76,9 @@ pub fn structure(shader: &Shader, target: &Target) -> Program {
     };
     specialised::resolve_fixed(&mut program, &symbols.named_constants);
     program.drop_unused_constants(|global| global.variable.formula.is_some());
+    if !target.constructs_arrays() {
+        arrays::fill_tables(&mut program);
+    }
     extensions::drop_unused(&mut program);
     extensions::add_for_null_references(&mut program);
     keep_sample_shading(&mut program);
@@ -103,12 +108,12 @@ fn structure_function(shader: &Shader, target: &Target, function: Value, symbols
     let homes = coalesce::assign(&dag, &cfg, &places, &mut locals);
     let mut pieces = pieces::write(&dag, &cfg, &places, &homes, &mut locals);
     conditions::join(&mut pieces);
-    let mut body = control::nest(pieces, target, &mut locals);
+    let mut body = switches::nest(pieces, target, &symbols.globals, &mut locals);
     let has_precision = shader.header.ceiling.is_some();
     large_arrays::Loops { target, locals: &mut locals, has_precision }.rewrite(&mut body);
-    pretty::polish(&mut body, &dag.signature);
-    if !target.has(feature::ARRAY_VALUES) {
-        arrays::copy_by_element(&mut body, &mut locals);
+    pretty::polish(&mut body, &dag.signature, target);
+    if !target.constructs_arrays() {
+        arrays::ByElement { target, locals: &mut locals, has_precision }.rewrite(&mut body);
     }
     if shader.header.is_vulkan {
         let precision = shader.header.ceiling;

@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use super::dag::{Dag, End, Form, Node, Region};
-use super::{Kind, repeats};
+use super::{Kind, arrays, repeats};
 use crate::analysis::Cfg;
 use crate::ops::Op;
 use crate::target::{Target, feature};
@@ -34,6 +34,8 @@ struct Uses {
     /// It may be skipped there.
     is_conditional: bool,
     is_index: bool,
+    /// It is assigned to all of a variable.
+    is_stored: bool,
 }
 
 impl Uses {
@@ -89,7 +91,8 @@ pub(super) fn decide(dag: &Dag, cfg: &Cfg, target: &Target) -> Vec<Placement> {
                 Form::Phi => Placement::Named,
                 _ if used.count == 0 => continue,
                 Form::Precise | Form::Output | Form::Copy => Placement::Named,
-                _ if node.behaviour.writes || needs_variable(node, target) => Placement::Named,
+                _ if node.behaviour.writes || node.needs_variable => Placement::Named,
+                _ if is_built_by_element(dag, node, target) && !(can_move && used.is_stored) => Placement::Named,
                 _ if can_move || is_free[id] => Placement::InPlace,
                 _ => Placement::Named,
             };
@@ -99,8 +102,13 @@ pub(super) fn decide(dag: &Dag, cfg: &Cfg, target: &Target) -> Vec<Placement> {
                 let may_skip = matches!(node.form, Form::Expr(Kind::Op(Op::Select | Op::And | Op::Or, _))) && place > 0;
                 let is_index = site.is_index
                     || (matches!(node.form, Form::Expr(Kind::Index) | Form::Place(Kind::Index)) && place == 1);
-
-                uses[operand].add(Uses { is_conditional: site.is_conditional || may_skip, is_index, ..site });
+                let is_stored = node.form == Form::Store && dag.nodes[node.operands[0]].operands.is_empty();
+                uses[operand].add(Uses {
+                    is_conditional: site.is_conditional || may_skip,
+                    is_index,
+                    is_stored,
+                    ..site
+                });
             }
             if node.behaviour.writes {
                 next_write.insert(node.region, position);
@@ -129,9 +137,16 @@ fn split_large(dag: &Dag, is_free: &[bool], places: &mut [Placement]) {
     }
 }
 
-/// Without array values, an array can only be built element by element.
-fn needs_variable(node: &Node, target: &Target) -> bool {
-    matches!(node.form, Form::Expr(Kind::Constant(_) | Kind::Construct))
-        && node.ty.contains_array()
-        && !target.has(feature::ARRAY_VALUES)
+/// Whether it is an array that can only be written as a store to each element of a variable.
+fn is_built_by_element(dag: &Dag, node: &Node, target: &Target) -> bool {
+    let is_constructor = match node.form {
+        Form::Expr(Kind::Constant(_) | Kind::Construct) => node.ty.contains_array(),
+        Form::Expr(Kind::Index) => arrays::would_construct_row(&node.ty, target),
+        Form::Load => {
+            arrays::would_construct_row(&node.ty, target)
+                && dag.nodes[node.operands[0]].form == Form::Place(Kind::Index)
+        }
+        _ => false,
+    };
+    is_constructor && !target.constructs_arrays() && !node.ty.contains_opaque()
 }

@@ -4,8 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::{Expr, Kind, Loop, Stmt, ends_in_jump};
 use crate::constant::Constant;
+use crate::forms::Form;
 use crate::interface::Signature;
 use crate::ops::Op;
+use crate::target::Target;
 use crate::types::Type;
 
 /// An `if`, with no `else` after a side that ends in a jump.
@@ -43,7 +45,7 @@ pub(super) fn is_step(statement: &Stmt, by_constant: bool) -> bool {
     steps && counter.ty.is_scalar() && value.operands[0].kind == counter.kind && is_amount(&value.operands[1])
 }
 
-pub(super) fn polish(body: &mut Vec<Stmt>, signature: &Signature) {
+pub(super) fn polish(body: &mut Vec<Stmt>, signature: &Signature, target: &Target) {
     let mut reads: FxHashMap<usize, isize> = FxHashMap::default();
     for statement in body.iter() {
         statement.walk_expressions(&mut |expr| {
@@ -56,7 +58,7 @@ pub(super) fn polish(body: &mut Vec<Stmt>, signature: &Signature) {
         });
     }
     drop_unread_flags(body, &|flag| flag >= signature.parameters.len() && reads[&flag] == 0);
-    polish_list(body);
+    polish_list(body, target);
     if signature.result == Type::Void {
         drop_last(body, &Stmt::Return(None));
     } else if !matches!(body.last(), Some(Stmt::Return(_))) {
@@ -105,16 +107,16 @@ fn drop_last(list: &mut Vec<Stmt>, jump: &Stmt) {
     }
 }
 
-fn polish_list(list: &mut Vec<Stmt>) {
+fn polish_list(list: &mut Vec<Stmt>, target: &Target) {
     let mut index = 0;
     while index < list.len() {
-        list[index].lists_mut().into_iter().for_each(polish_list);
+        list[index].lists_mut().into_iter().for_each(|inner| polish_list(inner, target));
         let (before, rest) = list.split_at_mut(index);
         match &mut rest[0] {
             Stmt::Assign(target, value) => assign_only_changed_lanes(target, value),
             Stmt::Switch(_, cases) => drop_empty_default(cases),
             Stmt::Loop(found) => {
-                if let Some(start) = shape_loop(found).and_then(|counter| find_start(before, &counter)) {
+                if let Some(start) = shape_loop(found, target).and_then(|counter| find_start(before, &counter)) {
                     found.start.push(before[start].clone());
                     list.remove(start);
                     index -= 1;
@@ -157,7 +159,7 @@ pub(super) fn continues(list: &[Stmt]) -> bool {
 }
 
 /// Finds the test and the step. Returns the counter, if it has one.
-fn shape_loop(found: &mut Loop) -> Option<Kind> {
+fn shape_loop(found: &mut Loop, target: &Target) -> Option<Kind> {
     if leaves_if(found.body.first()).is_none() && !continues(&found.body) && !ends_in_jump(&found.body) {
         found.body.append(&mut found.step);
     }
@@ -166,6 +168,7 @@ fn shape_loop(found: &mut Loop) -> Option<Kind> {
         found.body.remove(0);
     } else if let Some(leaves) =
         leaves_if(found.body.last()).filter(|_| found.step.is_empty() && !continues(&found.body))
+        && !target.avoids(Form::DoWhile)
     {
         (found.test, found.tests_last) = (Some(leaves.clone().negated()), true);
         found.body.pop();

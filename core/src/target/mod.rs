@@ -11,6 +11,7 @@ use std::str::FromStr;
 pub use module::SourceModule;
 pub use offers::{ABSORBED_IN_SPIRV, ANDROID_PACK, IN_ANDROID_PACK, NamedTarget, ONLY_IN_VULKAN};
 
+use crate::forms::{Form, Forms};
 use crate::interface::{Extension, Header};
 use crate::ops::Op;
 use crate::types::{Scalar, Type};
@@ -178,6 +179,9 @@ pub struct Target {
     pub source_module: Option<SourceModule>,
     /// The user vouches that a stage which is compiled apart declares the same inputs and outputs.
     pub neighbours_declare_alike: bool,
+    /// What the user wants none of.
+    pub avoided: Forms,
+    source_forms: Forms,
     /// `None` where the output is in the shader's own language.
     named: Option<NamedTarget>,
     source_is_vulkan: bool,
@@ -207,6 +211,8 @@ impl Target {
             api: if header.is_vulkan { Api::Vulkan } else { Api::OpenGl },
             source_module: None,
             neighbours_declare_alike: false,
+            avoided: Forms::default(),
+            source_forms: header.forms,
             named: None,
             is_unversioned: !header.states_version,
             source_is_vulkan: header.is_vulkan,
@@ -230,6 +236,8 @@ impl Target {
             api: named.api,
             source_module: None,
             neighbours_declare_alike: false,
+            avoided: Forms::default(),
+            source_forms: header.forms,
             named: Some(named),
             is_unversioned: false,
             source_is_vulkan: header.is_vulkan,
@@ -299,6 +307,16 @@ impl Target {
     pub fn has(&self, since: Since) -> bool {
         let is_portable = !self.is_unversioned || Version { number: 110, profile: Profile::Core }.has(since);
         (self.version.has(since) && is_portable) || self.extension_for(since).is_some()
+    }
+
+    /// Whether the output is to have none of `form`. Only OpenGL hands the text to a driver.
+    pub fn avoids(&self, form: Form) -> bool {
+        self.avoided.has(form) || (form.info().is_guarded && self.api == Api::OpenGl && !self.source_forms.has(form))
+    }
+
+    /// Whether an array may be written as a list of its elements.
+    pub fn constructs_arrays(&self) -> bool {
+        self.has(feature::ARRAY_VALUES) && !self.avoids(Form::ArrayConstructors)
     }
 
     /// Whether a pass may introduce `op`.

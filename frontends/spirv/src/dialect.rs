@@ -1,5 +1,6 @@
 //! The GLSL that a module is written back in: its API, its version and its extensions.
 
+use lunargoo_core::forms::Form;
 use lunargoo_core::interface::{Extension, Header, Mode, Qualifiers, Storage, Variable};
 use lunargoo_core::ir::Shader;
 use lunargoo_core::llvm::Value;
@@ -81,6 +82,8 @@ impl Dialect {
             ceiling: None,
             is_vulkan,
             modes: entry.rules(),
+            // A module has no other way to spell a table.
+            forms: [Form::ArrayConstructors].into_iter().collect(),
         };
         Ok(Self { states_sets: is_vulkan && is_only_for_vulkan(module, entry), needs, ..Self::of(header) })
     }

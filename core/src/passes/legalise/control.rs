@@ -2,6 +2,7 @@
 
 use super::Session;
 use crate::analysis::Cfg;
+use crate::forms::Form;
 use crate::llvm::{Block, IntPredicate, Opcode, Pass, Value};
 use crate::ops::Op;
 use crate::passes::markers;
@@ -43,7 +44,8 @@ pub(super) fn lower_switches(s: &Session<'_>, function: Value) {
             |block: Block| groups.iter().any(|group| group.0 == block) && !default.successors().contains(&block);
         let falls_through = groups.iter().any(|group| group.0.successors().into_iter().any(is_case));
         let is_clearer = groups.len() >= MIN_SWITCH_DESTINATIONS || falls_through;
-        if s.target.has(feature::SWITCH) && is_clearer && selector.ty().int_bits() == Some(32) {
+        let is_allowed = s.target.has(feature::SWITCH) && !s.target.avoids(Form::Switch);
+        if is_allowed && is_clearer && selector.ty().int_bits() == Some(32) {
             continue;
         }
         let b = &s.b;

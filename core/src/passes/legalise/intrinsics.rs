@@ -1,6 +1,6 @@
 //! The intrinsics that instcombine recognises in plain arithmetic, turned back into it.
 
-use super::Session;
+use super::{Session, reversals};
 use crate::ir::{Builder, Typed};
 use crate::llvm::IntPredicate::{
     LLVMIntEQ as Eq, LLVMIntNE as Ne, LLVMIntSGT as Sgt, LLVMIntSLT as Slt, LLVMIntUGT as Ugt, LLVMIntULT as Ult,
@@ -51,10 +51,8 @@ pub(super) fn expand(s: &Session<'_>, call: Value) -> Option<Value> {
                 bits,
             )
         }
-        "bitreverse" => {
-            row(s, Op::BitfieldReverse, false, &x).filter(|_| bits == 32).unwrap_or_else(|| reverse(b, x[0], bits, 1))
-        }
-        "bswap" => reverse(b, x[0], bits, 8),
+        "bitreverse" => reversals::reverse(s, x[0], 1),
+        "bswap" => reversals::reverse(s, x[0], 8),
         "scmp" | "ucmp" => {
             let (less, greater) = if name == "scmp" { (Slt, Sgt) } else { (Ult, Ugt) };
             let or_more = b.select(b.int_compare(greater, x[0], x[1]), call.ty().int(1), call.ty().zero());
@@ -151,16 +149,6 @@ fn population(b: &Builder<'_>, value: Value, bits: u32) -> Value {
         let upper = b.binary(LLVMLShr, sums, value.ty().int(step.into()));
         b.binary(LLVMAdd, b.binary(LLVMAnd, sums, mask), b.binary(LLVMAnd, upper, mask))
     })
-}
-
-/// Reverses the order of the groups of `size` bits.
-fn reverse(b: &Builder<'_>, value: Value, bits: u32, size: u32) -> Value {
-    let int = |value_of: u32| value.ty().int(value_of.into());
-    let groups = (0..bits).step_by(size as usize).map(|start| {
-        let group = b.binary(LLVMAnd, b.binary(LLVMLShr, value, int(start)), int((1 << size) - 1));
-        b.binary(LLVMShl, group, int(bits - size - start))
-    });
-    groups.reduce(|all, group| b.binary(LLVMOr, all, group)).unwrap_or(value)
 }
 
 /// The mask has two bits for NaN, and then one for each class from minus infinity up to plus infinity.

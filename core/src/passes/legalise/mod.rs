@@ -7,13 +7,15 @@ mod control;
 mod counted_loops;
 mod intrinsics;
 mod operators;
+mod reversals;
 mod widths;
 
 use super::{Session, fold};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::forms::Form;
 use crate::ir::Callee;
 use crate::llvm::Value;
-use crate::ops::Glsl;
+use crate::ops::{Glsl, Op};
 
 pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
     control::make_reducible(function);
@@ -21,6 +23,8 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
     aggregates::split_choices(s, function);
     // Each step may make what a later one rewrites.
     s.rewrite(function.instructions(), |test| intrinsics::test_for_one_bit(s, test));
+    s.rewrite(function.instructions(), |shift| reversals::of_whole_word(s, shift));
+    remove_dead_code(s, function);
     s.rewrite(function.instructions(), |i| intrinsics::expand(s, i).or_else(|| intrinsics::read_part_of_lane(s, i)));
     remove_dead_code(s, function);
     widths::widen(s, function);
@@ -48,6 +52,26 @@ pub(super) fn check_names(s: &Session<'_>) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Two things can only be written as array constructors.
+pub(super) fn check_constructors(s: &Session<'_>) -> Result<()> {
+    if !s.target.avoided.has(Form::ArrayConstructors) {
+        return Ok(());
+    }
+    let refuse = |span: Span, what: &str| {
+        Err(Diagnostic::error(span, format!("{what} must be an array constructor, and those are to be avoided")))
+    };
+    for (root, variable) in s.shader.globals() {
+        if variable.storage.is_interface() && variable.ty.contains_array() && root.initializer().is_some() {
+            return refuse(Span::default(), &format!("the initialiser of `{}`", variable.name));
+        }
+    }
+    let gathers = |function| s.shader.calls_in(function, |callee| callee.op == Op::TextureGatherOffsets);
+    match s.shader.functions_in_call_order().into_iter().flat_map(gathers).next() {
+        Some(call) => refuse(call.span(), "the list of offsets of `textureGatherOffsets`"),
+        None => Ok(()),
+    }
 }
 
 /// Early, since LLVM would make masks and range checks of a `switch`, which such a target lacks too.

@@ -10,7 +10,6 @@ use crate::ir::{self, AccessKind, Callee, Native, Passing};
 use crate::llvm::{Opcode, Value};
 use crate::ops::Op;
 use crate::structure::Kind;
-use crate::target::feature;
 use crate::types::{Precision, Type};
 
 impl DagBuilder<'_> {
@@ -197,7 +196,7 @@ impl DagBuilder<'_> {
             }
             (Op::Index, ..) => {
                 let whole = match self.shader.constant(call.operand(0), &callee.parameters[0].1) {
-                    Some(table) if table.ty.is_aggregate() && self.target.has(feature::ARRAY_VALUES) => {
+                    Some(table) if table.ty.contains_array() => {
                         let (ty, precision) = (table.ty.clone(), precision.filter(|_| table.ty.takes_precision()));
                         let global = self.symbols.table(table, precision);
                         self.add(Form::Expr(Kind::Global(global)), ty, precision, Vec::new())

@@ -1,9 +1,11 @@
 //! A function's values in the shapes that a back end prints: constructors and swizzles for runs of
 //! inserts and shuffles, conversions where signedness changes, and places for variables and paths.
 
+mod common_values;
 mod instructions;
 mod lanes;
 mod places;
+mod row_major;
 
 use rustc_hash::FxHashMap;
 
@@ -60,6 +62,8 @@ pub(super) struct Node {
     pub name: Option<String>,
     /// The index of a counted loop.
     pub is_counter: bool,
+    /// It is never written in place.
+    pub needs_variable: bool,
 }
 
 pub(super) enum End {
@@ -148,20 +152,9 @@ pub(super) fn build(shader: &Shader, target: &Target, function: Value, cfg: &Cfg
     for to in cfg.nodes() {
         let mut predecessors = cfg.predecessors[to].clone();
         predecessors.dedup();
-        for (phi, &from) in
-            cfg.blocks[to].phis().into_iter().flat_map(|phi| predecessors.iter().map(move |from| (phi, from)))
-        {
-            b.block = from;
-            let id = b.ids[&phi];
-            let value = b
-                .get(phi.incoming_from(cfg.blocks[from]).expect("a phi covers its edges"), &b.dag.nodes[id].ty.clone());
-            // Made before a switch rather than on its edge, a copy does not keep a case from being fallen into.
-            let Node { ty, precision, .. } = b.dag.nodes[id].clone();
-            let is_case = matches!(b.dag.blocks[from].end, End::Switch(..)) && to > from && !ty.is_aggregate();
-            let value = if is_case { b.add(Form::Copy, ty, precision, vec![value]) } else { value };
-            b.dag.blocks[from].copies.push((to, id, value));
-        }
+        cfg.blocks[to].phis().into_iter().for_each(|phi| b.add_copies(cfg, phi, &predecessors, to));
     }
+    b.name_row_major_columns();
     for (of, counter) in cfg.loops.iter().filter_map(|of| Some((of, trips::counter(shader, cfg, of)?))) {
         b.dag.nodes[b.ids[&counter.phi]].is_counter = true;
         // Where the source's test went on after the counter's, it may be one condition again.
@@ -179,6 +172,28 @@ fn starts_body(shader: &Shader, block: crate::llvm::Block) -> bool {
 }
 
 impl DagBuilder<'_> {
+    fn add_copies(&mut self, cfg: &Cfg, phi: Value, predecessors: &[usize], to: usize) {
+        let id = self.ids[&phi];
+        let Node { ty, precision, .. } = self.dag.nodes[id].clone();
+        let incoming = |&from: &usize| (from, phi.incoming_from(cfg.blocks[from]).expect("a phi covers its edges"));
+        let edges: Vec<(usize, Value)> = predecessors.iter().map(incoming).collect();
+        let common = common_values::find(cfg, &edges, to).filter(|_| !ty.is_aggregate()).map(|(block, value)| {
+            self.block = block;
+            let operand = self.get(value, &ty);
+            (value, self.add(Form::Copy, ty.clone(), precision, vec![operand]))
+        });
+        for (from, value) in edges {
+            self.block = from;
+            // Made before a switch rather than on its edge, a copy does not keep a case from being fallen into.
+            let is_case = matches!(self.dag.blocks[from].end, End::Switch(..)) && to > from && !ty.is_aggregate();
+            let value = common.filter(|common| common.0 == value).map(|common| common.1).unwrap_or_else(|| {
+                let value = self.get(value, &ty);
+                if is_case { self.add(Form::Copy, ty.clone(), precision, vec![value]) } else { value }
+            });
+            self.dag.blocks[from].copies.push((to, id, value));
+        }
+    }
+
     pub fn add(&mut self, form: Form, ty: Type, precision: Option<Precision>, operands: Vec<Id>) -> Id {
         let (block, behaviour, region) = (self.block, Behaviour::default(), Region::Everything);
         let node = Node {
@@ -191,6 +206,7 @@ impl DagBuilder<'_> {
             region,
             name: None,
             is_counter: false,
+            needs_variable: false,
         };
         self.dag.blocks[block].nodes.push(self.dag.nodes.len());
         self.dag.nodes.push(node);
@@ -266,7 +282,9 @@ impl DagBuilder<'_> {
         let Node { ty, precision, form, .. } = self.dag.nodes[whole].clone();
         let (kind, operands) = match ty {
             Type::Struct(_) => (Kind::Member(index), vec![whole]),
-            Type::Vector(..) => (Kind::Swizzle(vec![index]), vec![whole]),
+            Type::Vector(..) if !(matches!(form, Form::Place(_)) && self.must_not_swizzle(whole)) => {
+                (Kind::Swizzle(vec![index]), vec![whole])
+            }
             // A compiler holds a constant index to the default length, whatever the application makes that.
             Type::SpecialisedArray(_, ref length) if index >= self.symbols.default_length(length) => {
                 let index = self.constant(Constant::splat(Type::INT, Literal::Int(index.into())));

@@ -30,6 +30,7 @@ pub fn header(program: &Program, stage: Stage, target: Option<NamedTarget>) -> H
         invariant_all: program.invariant_all,
         pragmas: program.written.pragmas.clone(),
         modes: program.modes.iter().map(|mode| mode.parse().expect("the bridge names them")).collect(),
+        forms: super::forms::find(program),
         ceiling: keeps_precision.then(|| highest.unwrap_or(Precision::Medium)),
     }
 }

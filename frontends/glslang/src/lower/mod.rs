@@ -3,6 +3,7 @@
 mod calls;
 mod construct;
 mod expressions;
+mod forms;
 mod function;
 mod globals;
 mod header;

@@ -28,6 +28,13 @@ fn values_are_named_from_what_they_load_or_feed() {
 }
 
 #[test]
+fn a_value_drops_the_marks_of_the_interface() {
+    let text = "#version 330\nuniform sampler2D u_NormalSampler; in vec2 v_uv; out vec4 o; void main() {
+        o = texture(u_NormalSampler, fract(v_uv)) * texture(u_NormalSampler, fract(v_uv)).w + fract(v_uv).xyxy; }";
+    assert_has(&Folder::with(&[("x.frag", text)]).run("x.frag").output(), &["vec4 normalTexel = ", "vec2 uvFract = "]);
+}
+
+#[test]
 fn a_name_from_the_source_is_not_taken_by_another_value() {
     let body = "o.x = sin(lights[count & 3].radius) * lights[count & 3].radius; float radius = exp(a.x); o.yzw = vec3(radius, sin(radius), 0.0);";
     assert_has(&translated("330", body), &["float radius = exp("]);

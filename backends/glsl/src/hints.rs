@@ -41,13 +41,16 @@ pub fn suggest(program: &Program, function: &Function) -> Vec<Option<String>> {
         namer.offer(target, |namer| namer.loaded(value).or_else(|| namer.one_operation(value)));
     }
     for (target, value) in flows.iter().rev() {
-        let Some(fed) = namer.place(target) else { continue };
+        // What goes into a look-up is no part of its sampler.
+        let Some(fed) = namer.place(target).filter(|fed| matches!(&*fed.ending, "" | "Part" | "Test")) else {
+            continue;
+        };
         value.walk(&mut |part| namer.offer(part, |_| Some(fed.with(if part.ty.is_bool() { "Test" } else { "Part" }))));
     }
     for (target, value) in &flows {
         namer.offer(target, |namer| Some(namer.first_named(value)?.with(&ending(value))));
     }
-    namer.hints.into_iter().map(|hint| hint.map(|hint| hint.stem + &hint.ending)).collect()
+    namer.hints.into_iter().map(|hint| hint.map(Hint::spelled)).collect()
 }
 
 impl Hint {
@@ -58,6 +61,19 @@ impl Hint {
             None => name.to_owned(),
         };
         (!stem.is_empty()).then_some(Self { stem, ending: String::new() })
+    }
+
+    /// A local is no uniform or sampler, so it drops the marks of those. A bare stem keeps them, or it could be a keyword.
+    fn spelled(self) -> String {
+        if self.ending.is_empty() {
+            return self.stem;
+        }
+        let is_word = |rest: &&str| rest.starts_with(|c: char| c.is_ascii_alphabetic()) && !rest.starts_with("gl_");
+        let stem = self.stem.strip_suffix("Sampler").filter(|rest| rest.len() > 2).unwrap_or(&self.stem);
+        match ["u_", "v_", "a_", "_"].iter().find_map(|mark| stem.strip_prefix(mark).filter(is_word)) {
+            Some(rest) => rest[..1].to_lowercase() + &rest[1..] + &self.ending,
+            None => format!("{stem}{}", self.ending),
+        }
     }
 
     fn with(&self, ending: &str) -> Self {

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-const SOURCES: [&str; 12] = [
+const SOURCES: [&str; 13] = [
     "built_ins",
     "calls",
     "context",
     "declarations",
+    "folding",
     "locals",
     "parse",
     "qualifiers",

@@ -3,7 +3,7 @@
 use lunargoo_core::interface::{Keyword, Layout, Mode, Qualifiers, Stage, Storage, Variable};
 use lunargoo_core::ir::specialisation::CONSTANT_ID;
 use lunargoo_core::structure::Global;
-use lunargoo_core::target::{Api, feature};
+use lunargoo_core::target::{Api, GPU_SHADER4, feature};
 use lunargoo_core::types::{Precision, Struct, Type};
 
 use crate::Printer;
@@ -124,13 +124,21 @@ impl Printer<'_> {
     }
 
     fn storage(&self, variable: &Variable) -> &'static str {
+        let is_colour = variable.storage == Storage::Out && self.program.header.stage == Stage::Fragment;
+        let has_gpu_shader4 = self.program.header.extensions.iter().any(|extension| extension.name == GPU_SHADER4);
+        // Any other extension that brings these to an old version brings `in` and `out` with them.
+        let needs_in_or_out = is_colour
+            || !variable.qualifiers.layout.is_empty()
+            || variable.block().is_some()
+            || !matches!(self.program.header.stage, Stage::Vertex | Stage::Fragment);
+        let is_old = !self.target.has(feature::IN_AND_OUT);
         match variable.storage {
+            Storage::Out if is_old && is_colour && has_gpu_shader4 => "varying out",
+            Storage::In | Storage::Out if needs_in_or_out => variable.storage.into(),
             Storage::Private | Storage::Local => "",
             Storage::Specialised => "const",
-            Storage::In if !self.target.has(feature::IN_AND_OUT) && self.program.header.stage == Stage::Vertex => {
-                "attribute"
-            }
-            Storage::In | Storage::Out if !self.target.has(feature::IN_AND_OUT) => "varying",
+            Storage::In if is_old && self.program.header.stage == Stage::Vertex => "attribute",
+            Storage::In | Storage::Out if is_old => "varying",
             storage => storage.into(),
         }
     }

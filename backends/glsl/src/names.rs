@@ -5,8 +5,8 @@ use std::rc::Rc;
 use lunargoo_core::interface::Storage;
 use lunargoo_core::ops::Op;
 use lunargoo_core::structure::{Function, Kind, Local, Program, Stmt};
-use lunargoo_core::target::Target;
-use lunargoo_core::types::{Struct, Type};
+use lunargoo_core::target::{Target, feature};
+use lunargoo_core::types::{Scalar, Struct, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Style, hints};
@@ -21,6 +21,8 @@ pub struct Names {
     pub functions: Vec<String>,
     /// For each function. `None` for one that is not declared.
     pub locals: Vec<Vec<Option<String>>>,
+    /// Before 1.30, only an extension has that type.
+    has_uint: bool,
 }
 
 #[derive(Default)]
@@ -156,6 +158,7 @@ impl Names {
             (fields.key.clone(), names.collect())
         };
         Self {
+            has_uint: target.version.has(feature::FULL_INTEGERS),
             declared_structs,
             structs,
             members: program.structs.iter().map(members).collect(),
@@ -174,6 +177,7 @@ impl Names {
         match ty.innermost() {
             Type::Struct(fields) => self.structs[&fields.key].clone(),
             Type::Reference(key) => self.structs[&**key].clone(),
+            Type::Vector(Scalar::Uint, 1) if !self.has_uint => "unsigned int".into(),
             other => other.to_string(),
         }
     }

@@ -222,13 +222,20 @@ impl Op {
 
 /// `texture2DProjLodEXT` is `textureProjLod`, and `atomicCounterAddARB` is `atomicCounterAdd`.
 fn modern_name(name: &str) -> Option<String> {
-    const SAMPLER_KINDS: [&str; 7] = ["1DArray", "2DArray", "2DRect", "1D", "2D", "3D", "Cube"];
+    const SAMPLER_KINDS: [&str; 8] = ["1DArray", "2DArray", "2DRect", "1D", "2D", "3D", "Cube", "Buffer"];
     let name = name.strip_suffix("EXT").or(name.strip_suffix("ARB")).unwrap_or(name);
-    if name.starts_with("atomicCounter") || name.contains("Invocation") {
-        return Some(name.to_owned());
+    match name {
+        "truncate" => return Some("trunc".into()),
+        "textureQueryLOD" => return Some("textureQueryLod".into()),
+        _ if name.starts_with("atomicCounter") || name.contains("Invocation") => return Some(name.to_owned()),
+        _ => {}
     }
-    let rest = name.strip_prefix("texture").or(name.strip_prefix("shadow"))?;
-    SAMPLER_KINDS.iter().find_map(|kind| rest.strip_prefix(kind)).map(|form| format!("texture{form}"))
+    let (start, form) = SAMPLER_KINDS.iter().find_map(|kind| name.split_once(kind))?;
+    match start {
+        "texture" | "shadow" => Some(format!("texture{form}")),
+        "texelFetch" | "textureSize" => Some(format!("{start}{form}")),
+        _ => None,
+    }
 }
 
 #[cfg(test)]

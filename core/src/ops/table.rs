@@ -64,7 +64,7 @@ const SAMPLE_COUNTS: Since = desktop(450).or(&["GL_ARB_shader_texture_image_samp
 const SCOPES: Since = extension(&["GL_KHR_memory_scope_semantics"]);
 const SMALL_TYPES: Since = extension(&["GL_EXT_shader_explicit_arithmetic_types"]);
 const TRINARY: Since = extension(&["GL_AMD_shader_trinary_minmax"]);
-const VOTE: Since = desktop(460).or(&["GL_ARB_shader_group_vote"]);
+const VOTE: Since = desktop(460).or(&["GL_ARB_shader_group_vote", "GL_EXT_shader_group_vote"]);
 
 const GROUP_ADD: Spirv = numbers(S::GroupNonUniformFAdd, S::GroupNonUniformIAdd, S::GroupNonUniformIAdd);
 const GROUP_MUL: Spirv = numbers(S::GroupNonUniformFMul, S::GroupNonUniformIMul, S::GroupNonUniformIMul);
@@ -507,7 +507,7 @@ operations! {
     TextureGatherOffsets "textureGatherOffsets" "any(any, any, ...)" .lookup(Fetch).since(FMA)
         .spirv(sample(Level::Gather, 4));
     TextureSize "textureSize" "ivecN(any, ...)" .effects(Fetch).gives(High).since(V130).spirv(Spirv::SPECIAL);
-    TextureQueryLod "textureQueryLod" "any(any, any)" .lookup(Derivative).since(desktop(400).or(&["GL_ARB_texture_query_lod"]))
+    TextureQueryLod "textureQueryLod" "any(any, any)" .lookup(Derivative).since(desktop(400).or(&["GL_ARB_texture_query_lod", "GL_EXT_texture_query_lod"]))
         .spirv(op(S::ImageQueryLod));
     TextureQueryLevels "textureQueryLevels" "int(any)" .effects(Fetch).gives(High).since(desktop(430).or(&["GL_ARB_texture_query_levels"]))
         .spirv(op(S::ImageQueryLevels));

@@ -51,7 +51,11 @@ pub(super) fn respell(b: &Builder<'_>, target: &Target, function: Value) {
     let is_old = !target.has(feature::IN_AND_OUT);
     for call in function.instructions() {
         let Some(callee) = b.shader.callee(call) else { continue };
-        let (Some(form), Some((shape, is_shadow))) = (old_form(callee.op), sampler(&callee)) else { continue };
+        let (shape, is_shadow) = sampler(&callee).unwrap_or_default();
+        let has_other_name =
+            !is_old && target.version.has(callee.op.info().since) && *callee.name != *callee.op.info().name;
+        let is_renamed = has_other_name && (callee.op == Op::Trunc || !shape.is_empty());
+        let Some(form) = old_form(callee.op).or(is_renamed.then_some("")) else { continue };
         let suffix = match target.version.is_es() {
             true if is_shadow
                 || form.ends_with("Grad")
@@ -68,7 +72,7 @@ pub(super) fn respell(b: &Builder<'_>, target: &Target, function: Value) {
             shape.replace("ExternalOES", "2D")
         );
         // Only the desktop's old shadow look-ups give a vector.
-        let result = if is_shadow {
+        let result = if is_shadow && (old_form(callee.op).is_some() || callee.name.starts_with("shadow")) {
             callee.result.with_lanes(if is_old && !target.version.is_es() { 4 } else { 1 })
         } else {
             callee.result.clone()

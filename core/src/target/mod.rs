@@ -16,6 +16,9 @@ use crate::interface::{Extension, Header};
 use crate::ops::Op;
 use crate::types::{Scalar, Type};
 
+/// It gives GLSL 1.10 and 1.20 much of 1.30, in other spellings.
+pub const GPU_SHADER4: &str = "GL_EXT_gpu_shader4";
+
 /// Who reads the output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Api {
@@ -96,6 +99,10 @@ impl Since {
         Self { desktop: Some(desktop), es: None, extensions: &[] }
     }
 
+    pub const fn es(es: u16) -> Self {
+        Self { desktop: None, es: Some(es), extensions: &[] }
+    }
+
     pub const fn extension(extensions: &'static [&'static str]) -> Self {
         Self { desktop: None, es: None, extensions }
     }
@@ -110,7 +117,7 @@ pub mod feature {
     use super::Since;
 
     /// `uint`, the bitwise operators, `%`, and `min`, `max` and `abs` of integers.
-    pub const FULL_INTEGERS: Since = Since::both(130, 300);
+    pub const FULL_INTEGERS: Since = Since::both(130, 300).or(&[super::GPU_SHADER4]);
     pub const SWITCH: Since = Since::both(130, 300);
     /// Assigning, constructing and initialising whole arrays.
     pub const ARRAY_VALUES: Since = Since::both(120, 300);

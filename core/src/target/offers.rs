@@ -1,6 +1,6 @@
 //! Targets as data: their names, and the extensions that output for each may ask for.
 
-use super::{Api, Profile, Version};
+use super::{Api, GPU_SHADER4, Profile, Since, Version};
 
 /// A target that the user named.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,6 +66,22 @@ pub const ONLY_IN_VULKAN: [&str; 13] = [
     "GL_KHR_vulkan_glsl",
 ];
 
+/// Extensions that few compilers know, each with the first versions that need no line for it.
+const IN_CORE: [(&str, Since); 12] = [
+    ("GL_AMD_conservative_depth", Since::desktop(420)),
+    ("GL_ANGLE_clip_cull_distance", Since::desktop(450)),
+    ("GL_APPLE_clip_distance", Since::desktop(130)),
+    ("GL_ARB_ES3_1_compatibility", Since::desktop(450)),
+    ("GL_ARB_arrays_of_arrays", Since::both(430, 310)),
+    ("GL_ARB_draw_buffers", Since::desktop(110)),
+    ("GL_ARB_fragment_layer_viewport", Since::desktop(430)),
+    ("GL_ARB_shader_precision", Since::desktop(410)),
+    ("GL_ARB_texture_query_levels", Since::desktop(430)),
+    ("GL_EXT_clip_cull_distance", Since::desktop(450)),
+    ("GL_MESA_shader_integer_functions", Since::both(400, 310)),
+    (GPU_SHADER4, Since::both(130, 300)),
+];
+
 const DESKTOP_VERSIONS: [u16; 13] = [110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460];
 
 impl NamedTarget {
@@ -118,6 +134,9 @@ impl NamedTarget {
             || ABSORBED_IN_SPIRV.contains(&extension);
         if (self.api != Api::OpenGl && has_no_spirv) || (self.api != Api::Vulkan && ONLY_IN_VULKAN.contains(&extension))
         {
+            return None;
+        }
+        if IN_CORE.iter().any(|&(name, since)| name == extension && version.has(since)) {
             return None;
         }
         if extension == "GL_ANGLE_multi_draw" {

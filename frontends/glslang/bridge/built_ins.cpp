@@ -1,6 +1,7 @@
 #include "built_ins.h"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 
 #include "declarations.h"
@@ -51,16 +52,58 @@ constexpr FetchedVariable fetchedVariables[] = {
     {"gl_LastFragStencilARM", "lowp int gl_LastFragStencilARM;", 3, 1},
 };
 
-// The operator of `texture2DProjLod` and its kin, which glslang gives them only in some of the versions that have them.
-TOperator oldLookup(std::string_view name)
+// The operator of a function that glslang has in only some of the versions that have it, or in none.
+TOperator missingOperator(std::string_view name)
 {
+    static const std::map<std::string_view, TOperator> named = {
+        {"allInvocationsEXT", EOpAllInvocations}, {"allInvocationsEqualEXT", EOpAllInvocationsEqual},
+        {"anyInvocationEXT", EOpAnyInvocation},   {"texture4", EOpTextureGather},
+        {"textureQueryLOD", EOpTextureQueryLod},  {"truncate", EOpTrunc},
+    };
+    if (const auto found = named.find(name); found != named.end())
+        return found->second;
     const auto has = [name](std::string_view part) { return name.find(part) != name.npos; };
     const auto starts = [name](std::string_view part) { return name.substr(0, part.size()) == part; };
-    if (!starts("texture1D") && !starts("texture2D") && !starts("texture3D") && !starts("textureCube") && !starts("shadow"))
+    if (!has("1D") && !has("2D") && !has("3D") && !has("Cube") && !has("Buffer"))
         return EOpNull;
-    if (has("Proj"))
-        return has("Grad") ? EOpTextureProjGrad : has("Lod") ? EOpTextureProjLod : EOpTextureProj;
-    return has("Grad") ? EOpTextureGrad : has("Lod") ? EOpTextureLod : EOpTexture;
+    const bool offset = has("Offset");
+    if (starts("texelFetch"))
+        return offset ? EOpTextureFetchOffset : EOpTextureFetch;
+    if (starts("textureSize"))
+        return EOpTextureQuerySize;
+    if (!starts("texture") && !starts("shadow"))
+        return EOpNull;
+    constexpr TOperator lookups[2][3][2] = {
+        {{EOpTexture, EOpTextureOffset}, {EOpTextureLod, EOpTextureLodOffset}, {EOpTextureGrad, EOpTextureGradOffset}},
+        {{EOpTextureProj, EOpTextureProjOffset},
+         {EOpTextureProjLod, EOpTextureProjLodOffset},
+         {EOpTextureProjGrad, EOpTextureProjGradOffset}},
+    };
+    return lookups[has("Proj")][has("Grad") ? 2 : has("Lod")][offset];
+}
+
+// The level that all stages have in common, and the stage's own.
+struct Texts {
+    explicit Texts(const Dialect& dialect)
+    {
+        Pool scratch;
+        UsePool use(scratch);
+        TBuiltIns general;
+        general.initialize(dialect.version, dialect.profile, dialect.spirv());
+        common.emplace(general.getCommonString());
+        own.emplace(general.getStageString(dialect.stage));
+    }
+
+    std::optional<Declarations> common, own;
+};
+
+// The last is kept, since a unit asks for its grammar's several times.
+std::shared_ptr<const Texts> textsOf(const Dialect& dialect)
+{
+    thread_local std::pair<Dialect, std::shared_ptr<const Texts>> last;
+    if (!last.second || !(last.first == dialect))
+        last = {dialect, std::make_shared<Texts>(dialect)};
+    return last.second;
 }
 
 class Table : public TSymbolTable {
@@ -97,24 +140,25 @@ public:
 
 } // namespace
 
-// The level that all stages have in common, and the stage's own.
+std::string prototypes(const Dialect& dialect, std::string_view name)
+{
+    const std::shared_ptr<const Texts> texts = textsOf(dialect);
+    return texts->common->prototypesOf({name}) + texts->own->prototypesOf({name});
+}
+
 class SharedLevels {
 public:
-    explicit SharedLevels(const Dialect& dialect) : dialect(dialect)
+    explicit SharedLevels(const Library& library)
+        : library(library), variables(textsOf(library.grammar)), functions(textsOf(library.own)), brought(library.declarations)
     {
-        Pool scratch;
-        UsePool use(scratch);
-        TBuiltIns general;
-        general.initialize(dialect.version, dialect.profile, dialect.spirv());
-        common.emplace(general.getCommonString());
-        own.emplace(general.getStageString(dialect.stage));
     }
 
     Names functionsFor(const Words& words) const
     {
         Names names;
-        common->findFunctions(words, names);
-        own->findFunctions(words, names);
+        functions->common->findFunctions(words, names);
+        functions->own->findFunctions(words, names);
+        brought.findFunctions(words, names);
         // It is only for 8-bit floats, which we do not take, and glslang reads its arguments without counting them.
         names.erase("saturatedConvertEXT");
         return names;
@@ -127,13 +171,18 @@ public:
         std::set_difference(wanted.begin(), wanted.end(), declared.begin(), declared.end(), std::inserter(missing, missing.end()));
         declared.insert(missing.begin(), missing.end());
         UsePool use(pool);
+        Names usual;
+        std::copy_if(missing.begin(), missing.end(), std::inserter(usual, usual.end()),
+                     [this](std::string_view name) { return brought.prototypesOf({name}).empty(); });
+        const std::string common = functions->common->prototypesOf(usual);
+        const std::string own = functions->own->prototypesOf(usual) + brought.prototypesOf(missing);
         if (table.isEmpty())
-            return fill(table, missing, common->variables + common->prototypesOf(missing), own->variables + own->prototypesOf(missing));
+            return fill(table, missing, variables->common->variables + common, variables->own->variables + brought.variables + own);
         if (missing.empty())
             return true;
         // glslang can annotate a symbol only once, so new functions start in a table of their own.
         Table added;
-        if (!fill(added, missing, common->prototypesOf(missing), own->prototypesOf(missing)))
+        if (!fill(added, missing, common, own))
             return false;
         table.take(added, missing);
         return true;
@@ -141,11 +190,12 @@ public:
 
     void lendTo(TSymbolTable& other) { other.adoptLevels(table); }
 
-    const Dialect dialect;
+    const Library library;
 
 private:
-    bool fill(Table& levels, const Names& functions, const std::string& commonText, const std::string& ownText) const
+    bool fill(Table& levels, const Names& names, const std::string& commonText, const std::string& ownText) const
     {
+        const Dialect& dialect = library.grammar;
         const auto [version, profile, stage, isVulkan] = dialect;
         const bool isEs = profile == EEsProfile;
         TBuiltIns general;
@@ -160,20 +210,21 @@ private:
         if (!parseLevel(ownText, dialect, stage, levels))
             return false;
         general.identifyBuiltIns(version, profile, dialect.spirv(), stage, levels);
-        for (std::string_view name : functions) {
-            if (const TOperator op = oldLookup(name); op != EOpNull)
+        for (std::string_view name : names) {
+            if (const TOperator op = missingOperator(name); op != EOpNull)
                 levels.relateToOperator(std::string(name).c_str(), op);
         }
-        levels.markUncallable(functions);
+        levels.markUncallable(names);
         if (isEs && version >= 300)
             levels.setNoBuiltInRedeclarations();
-        if (version == 110)
+        if (library.own.version == 110)
             levels.setSeparateNameSpaces();
         levels.readOnly();
         return true;
     }
 
-    std::optional<Declarations> common, own;
+    const std::shared_ptr<const Texts> variables, functions;
+    const Declarations brought;
     Names declared;
     Pool pool;
     Table table;
@@ -182,12 +233,12 @@ private:
 namespace {
 
 // Also gives the `names` of the functions that the shader may call.
-std::shared_ptr<SharedLevels> levelsFor(const Dialect& dialect, const Words& words, Names& names)
+std::shared_ptr<SharedLevels> levelsFor(const Library& library, const Words& words, Names& names)
 {
     // The last to be used comes last.
     thread_local std::vector<std::shared_ptr<SharedLevels>> kept;
     std::shared_ptr<SharedLevels> levels;
-    const auto known = std::find_if(kept.begin(), kept.end(), [&](const auto& one) { return one->dialect == dialect; });
+    const auto known = std::find_if(kept.begin(), kept.end(), [&](const auto& one) { return one->library == library; });
     if (known != kept.end()) {
         levels = *known;
         kept.erase(known);
@@ -195,7 +246,7 @@ std::shared_ptr<SharedLevels> levelsFor(const Dialect& dialect, const Words& wor
     // A function that takes a built-in struct cannot be added later.
     if (!levels || !levels->declare(names = levels->functionsFor(words))) {
         names.clear();
-        levels = std::make_shared<SharedLevels>(dialect);
+        levels = std::make_shared<SharedLevels>(library);
         if (!levels->declare(names = levels->functionsFor(words)))
             return nullptr;
     }
@@ -206,12 +257,13 @@ std::shared_ptr<SharedLevels> levelsFor(const Dialect& dialect, const Words& wor
 
 } // namespace
 
-std::shared_ptr<SharedLevels> declareBuiltIns(const Dialect& dialect, const TBuiltInResource& limits, const Words& words,
+std::shared_ptr<SharedLevels> declareBuiltIns(const Library& library, const TBuiltInResource& limits, const Words& words,
                                               TSymbolTable& table, std::vector<const TFunction*>& functions)
 {
+    const Dialect& dialect = library.grammar;
     const auto [version, profile, stage, isVulkan] = dialect;
     Names names;
-    const std::shared_ptr<SharedLevels> levels = levelsFor(dialect, words, names);
+    const std::shared_ptr<SharedLevels> levels = levelsFor(library, words, names);
     if (!levels)
         return nullptr;
     levels->lendTo(table);

@@ -49,11 +49,25 @@ inline constexpr const char* framebufferFetchExtensions[] = {
 // Nor does it know this one, which gives WebGL `gl_DrawID`.
 inline constexpr const char* multiDrawExtension = "GL_ANGLE_multi_draw";
 
+// Which built-ins a unit has: the functions of its own version, the variables of its grammar, and some declarations.
+struct Library {
+    Dialect own, grammar;
+    std::string declarations;
+
+    bool operator==(const Library& other) const
+    {
+        return own == other.own && grammar == other.grammar && declarations == other.declarations;
+    }
+};
+
+// All the overloads of a function, as glslang declares them.
+std::string prototypes(const Dialect&, std::string_view name);
+
 class SharedLevels;
 
 // Fills the three built-in levels of `table`, and lists the functions in them that the shader may call.
 // The table must not outlive the result, which is empty if glslang cannot parse its own declarations.
-std::shared_ptr<SharedLevels> declareBuiltIns(const Dialect&, const TBuiltInResource&, const Words&,
+std::shared_ptr<SharedLevels> declareBuiltIns(const Library&, const TBuiltInResource&, const Words&,
                                               glslang::TSymbolTable& table, std::vector<const glslang::TFunction*>& functions);
 
 } // namespace bridge

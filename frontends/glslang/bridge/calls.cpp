@@ -73,6 +73,18 @@ const TIntermAggregate* asFunction(const TIntermNode* node)
 
 } // namespace
 
+void Tree::supposeStageLayouts()
+{
+    if (language == EShLangVertex || language == EShLangFragment || language == EShLangCompute)
+        return;
+    if (vertices == TQualifier::layoutNotSet)
+        vertices = 1;
+    if (inputPrimitive == ElgNone)
+        inputPrimitive = ElgTriangles;
+    if (outputPrimitive == ElgNone)
+        outputPrimitive = ElgPoints;
+}
+
 void Tree::finish(TInfoSink& log)
 {
     // The graph's names point into this.

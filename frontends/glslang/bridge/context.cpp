@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <sstream>
 #include <utility>
 
+#include "folding.h"
 #include "pool.h"
 #include "rounding.h"
 
@@ -66,6 +68,22 @@ Context::Context(TSymbolTable& table, TIntermediate& tree, const Dialect& dialec
     });
 }
 
+void Context::adopt(const Unit& unit, Evaluate evaluateCall)
+{
+    evaluate = evaluateCall;
+    std::istringstream lines{std::string(std::string_view(unit.extensions))};
+    for (std::string line; std::getline(lines, line);) {
+        std::istringstream words(line);
+        std::string name;
+        words >> name;
+        extensionBehavior[name.c_str()] = EBhDisable;
+        for (std::string standIn; words >> standIn;)
+            standIns.emplace(name, standIn);
+    }
+    if (unit.convertsToUnsigned)
+        intermediate.addRequestedExtension(E_GL_ARB_gpu_shader5);
+}
+
 bool Context::parse(TInputScanner& input, const std::vector<const TFunction*>& builtIns)
 {
     for (const TFunction* function : builtIns) {
@@ -100,6 +118,8 @@ void Context::initializeExtensionBehavior()
 // The driver may have an extension that glslang lacks. If the shader uses its syntax, that is the error.
 void Context::updateExtensionBehavior(const char* name, TExtensionBehavior behaviour)
 {
+    for (auto [standIn, end] = standIns.equal_range(name); standIn != end; ++standIn)
+        TParseContext::updateExtensionBehavior(standIn->second.c_str(), behaviour);
     const bool isUnknown = std::string_view(name) != "all" && extensionBehavior.count(name) == 0;
     if (!isUnknown)
         TParseContext::updateExtensionBehavior(name, behaviour);
@@ -186,6 +206,8 @@ void Context::roundMixedOperands(const TSourceLoc& loc, std::string_view operati
 // Called on each operand, before the operation is built.
 void Context::rValueErrorCheck(const TSourceLoc& loc, const char* operation, TIntermTyped* node)
 {
+    if (isOnlyForRounding(loc, operation))
+        foldCall(node, notes.builtInFunctions, evaluate);
     trimFoldedComparison(node);
     roundConstant(node);
     if (isOnlyForRounding(loc, operation))
@@ -283,12 +305,25 @@ void Context::requireExtensions(const TSourceLoc& loc, int count, const char* co
     error(loc, "required extension not requested:", feature, "%s", choices.c_str());
 }
 
+// Errors after which glslang goes on soundly.
+bool Context::isTakenByDrivers(std::string_view reason, std::string_view token) const
+{
+    // ES 1.00 lets a loop's index choose among the outputs, but glslang holds it to the rule of ES 3.00.
+    if (version == 100 && token == "variable indexing fragment shader output array")
+        return true;
+    // As in WebGL. The output has such an initialiser in `main`.
+    if (version == 100 && token.rfind("non-constant global initializer", 0) == 0)
+        return true;
+    if (version >= 410 && token == "location qualifier on in/out block")
+        return true;
+    if (isEsProfile() && token == "image load-store format")
+        return extensionBehavior.count("GL_NV_image_formats") != 0;
+    return token == "extraneous semicolon" || (reason == "image formats must match" && spvVersion.spv == 0);
+}
+
 void Context::error(const TSourceLoc& loc, const char* reason, const char* token, const char* format, ...)
 {
-    if (isOnlyForRounding(loc, token))
-        return;
-    // ES 1.00 lets a loop's index choose among the outputs, but glslang holds it to the rule of ES 3.00.
-    if (version == 100 && std::string_view(token) == "variable indexing fragment shader output array")
+    if (isOnlyForRounding(loc, token) || isTakenByDrivers(reason, token))
         return;
     va_list arguments;
     va_start(arguments, format);

@@ -1,11 +1,13 @@
 // glslang's parser, with hooks that record what its tree forgets.
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "built_ins.h"
 #include "glslang/MachineIndependent/ParseHelper.h"
 #include "glslang/MachineIndependent/ScanContext.h"
+#include "request.h"
 #include "wire.h"
 
 namespace bridge {
@@ -43,12 +45,16 @@ class Scanner : public glslang::TScanContext {
 public:
     using TScanContext::TScanContext;
     void sawNoType() { afterType = false; }
+    // In `float a = v.x, S;` it has lost track by the comma, and would take a struct's name for the type.
+    void expectDeclarator() { afterType = true; }
 };
 
 class Context : public glslang::TParseContext {
 public:
     Context(glslang::TSymbolTable&, glslang::TIntermediate&, const Dialect&, TInfoSink&, EShMessages, Notes&);
 
+    // Learns of the unit's dialect.
+    void adopt(const Unit&, Evaluate);
     // Reads from the preprocessor that has been set. False after an error.
     bool parse(glslang::TInputScanner&, const std::vector<const glslang::TFunction*>& builtIns);
     void checkBlockName(const glslang::TSourceLoc&, const glslang::TString&);
@@ -75,7 +81,12 @@ private:
     void advance(const glslang::TSourceLoc&);
     void enableMissing(const glslang::TSourceLoc&, const char* name, const char* feature);
 
+    bool isTakenByDrivers(std::string_view reason, std::string_view token) const;
+
     Notes& notes;
+    Evaluate evaluate = nullptr;
+    // By the name of an extension, those under which glslang has the same.
+    std::multimap<std::string, std::string> standIns;
     // The built-in functions that glslang declares, but has no operator for.
     std::set<std::string_view> uncallable;
     bool copyingBuiltIn = false;

@@ -25,6 +25,8 @@ class Stage {
 public:
     explicit Stage(const Request& request) : request(request), stage(request.units[0].dialect.stage)
     {
+        // glslang's default is the least that GLSL promises, which no desktop driver stops at.
+        limits.maxAtomicCounterBindings = 16;
         DecodeResourceLimits(&limits, std::string(std::string_view(request.limits)).data());
     }
 
@@ -83,19 +85,21 @@ private:
         const Words words(unit.text);
         Characters characters(unit);
         std::vector<const TFunction*> functions;
-        if (!builtIns.emplace_back(declareBuiltIns(dialect, limits, words, table, functions))) {
+        const Library library = {dialect, unit.grammar, std::string(std::string_view(unit.declarations))};
+        if (!builtIns.emplace_back(declareBuiltIns(library, limits, words, table, functions))) {
             notes.message(true, characters.getSourceLoc(), "#version", "glslang could not declare the built-ins of this version");
             return false;
         }
         notes.builtInFunctions.insert(notes.builtInFunctions.end(), functions.begin(), functions.end());
 
-        Context context(table, tree, dialect, log, request.isRelaxed ? EShMsgRelaxedErrors : EShMsgDefault, notes);
+        Context context(table, tree, unit.grammar, log, request.isRelaxed ? EShMsgRelaxedErrors : EShMsgDefault, notes);
         Preprocessor preprocessor(context, characters, request.task == Task::Tree);
         Scanner scanner(context);
         context.setScanContext(&scanner);
         context.setPpContext(&preprocessor);
         context.setLimits(limits);
         context.initializeExtensionBehavior();
+        context.adopt(unit, request.evaluate);
         reading = &characters;
         table.push();
         try {
@@ -145,6 +149,8 @@ private:
             writeHeader(result, *linked);
             notes.noteUnsizedBuiltIns(*linked);
         }
+        if (request.task == Task::Tree && !request.units[0].dialect.isVulkan)
+            linked->supposeStageLayouts();
         linked->finish(log);
         if (linked->getNumErrors() > 0)
             return false;
@@ -213,6 +219,13 @@ extern "C" void lunargoo_predefined_macros(const bridge::Dialect* dialect, void*
     bridge::Notes notes;
     std::string text;
     bridge::Context(table, tree, *dialect, log, EShMsgDefault, notes).getPreamble(text);
+    receive(receiver, text.data(), text.size());
+}
+
+extern "C" void lunargoo_prototypes(const bridge::Dialect* dialect, bridge::Text name, void* receiver,
+                                    void (*receive)(void* receiver, const char* bytes, size_t length))
+{
+    const std::string text = bridge::prototypes(*dialect, name);
     receive(receiver, text.data(), text.size());
 }
 

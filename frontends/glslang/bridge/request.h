@@ -24,11 +24,25 @@ struct Place {
 
 struct Unit {
     Dialect dialect;
+    // The next four are as in src/dialect/mod.rs.
+    Dialect grammar;
+    Text declarations;
+    Text extensions;
+    bool convertsToUnsigned;
     bool statesVersion;
     Text text;
     const Place* places;
     size_t placeCount;
 };
+
+// The type of the result says which of the two counts.
+struct Number {
+    double real;
+    int64_t integer;
+};
+
+// Computes a call. False if it has no one result.
+using Evaluate = bool (*)(Text call, Number* result, size_t count);
 
 struct Request {
     Task task;
@@ -36,6 +50,7 @@ struct Request {
     size_t unitCount;
     Text limits;
     bool isRelaxed;
+    Evaluate evaluate;
 };
 
 } // namespace bridge

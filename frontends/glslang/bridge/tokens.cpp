@@ -1,6 +1,7 @@
 #include "tokens.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "locals.h"
 #include "rounding.h"
@@ -32,6 +33,13 @@ const Place& Characters::seekToken()
     return place;
 }
 
+char Characters::startOfNextToken() const
+{
+    const std::string_view text = unit.text;
+    const size_t start = text.find_first_not_of(' ', currentChar);
+    return start == text.npos ? ' ' : text[start];
+}
+
 class Preprocessor::Input : public tStringInput {
 public:
     Input(Preprocessor& owner, Context& context, Characters& characters, bool keepsDeclarations)
@@ -59,6 +67,8 @@ public:
         if (kind == PpAtomConstFloat || kind == PpAtomConstFloat16)
             token->dval = rounded(token->dval, kind == PpAtomConstFloat ? EbtFloat : EbtFloat16);
         watchForBlock(kind, *token);
+        if (std::exchange(followsComma, kind == ',') && kind == PpAtomIdentifier && parentheses == 0)
+            watchForDeclarator(*token);
         parentheses += kind == '(';
         if (keepsDeclarations)
             keepDeclarations(context, parentheses > 0);
@@ -67,6 +77,15 @@ public:
     }
 
 private:
+    void watchForDeclarator(const TPpToken& token)
+    {
+        if (std::string_view("=,;").find(characters.startOfNextToken()) == std::string_view::npos)
+            return;
+        const TSymbol* symbol = context.symbolTable.find(token.name);
+        if (symbol && symbol->getAsVariable() && symbol->getAsVariable()->isUserType())
+            static_cast<Scanner*>(context.getScanContext())->expectDeclarator();
+    }
+
     // A name and a brace start a block, unless they follow `struct`.
     void watchForBlock(int kind, const TPpToken& token)
     {
@@ -84,6 +103,7 @@ private:
     Context& context;
     Characters& characters;
     const bool keepsDeclarations;
+    bool followsComma = false;
     int parentheses = 0;
     int serialNumber = 0;
     // The last token, if it was a name outside all functions.

@@ -15,6 +15,7 @@ public:
 
     // Moves to the next token, and gives its place.
     const Place& seekToken();
+    char startOfNextToken() const;
     // Puts the location back on the line of `place`, which a token that ends a directive has left.
     void stayOn(const Place& place) { loc[0].line = int(place.line); }
 

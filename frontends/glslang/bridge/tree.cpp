@@ -5,6 +5,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "folding.h"
 #include "qualifiers.h"
 
 using namespace glslang;
@@ -14,7 +15,6 @@ namespace {
 
 // These enums mirror those of src/ast.rs.
 enum class Base { Void, Scalar, Opaque, Struct, Unsupported, Reference, String };
-enum class Literal { Float, Integer };
 enum class Jump { Break, Continue, Return, Discard, Demote, Terminate };
 enum class Kind {
     Symbol, Constant, Operator, Assign, Step, Index, Member, Swizzle, Construct, Comma, Length, BuiltIn, Call,
@@ -90,32 +90,6 @@ std::optional<Jump> jumpOf(TOperator op)
 }
 
 std::string_view view(const TString& text) { return {text.data(), text.size()}; }
-
-void writeLiterals(Wire& wire, const TConstUnionArray& values)
-{
-    wire.number(values.size());
-    for (int i = 0; i < values.size(); ++i) {
-        const TConstUnion& value = values[i];
-        int64_t integer;
-        switch (value.getType()) {
-        case EbtBool: integer = value.getBConst(); break;
-        case EbtInt8: integer = value.getI8Const(); break;
-        case EbtUint8: integer = value.getU8Const(); break;
-        case EbtInt16: integer = value.getI16Const(); break;
-        case EbtUint16: integer = value.getU16Const(); break;
-        case EbtInt: integer = value.getIConst(); break;
-        case EbtUint: integer = value.getUConst(); break;
-        case EbtInt64: integer = value.getI64Const(); break;
-        case EbtUint64: integer = int64_t(value.getU64Const()); break;
-        default:
-            wire.variant(Literal::Float);
-            wire.real(value.getDConst());
-            continue;
-        }
-        wire.variant(Literal::Integer);
-        wire.signedNumber(integer);
-    }
-}
 
 // glslang gives an offset to every member of a block that names its packing, and forgets which were written.
 // So a member keeps one only where it would not have had it anyway, or if it `isPinned`.

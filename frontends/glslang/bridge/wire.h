@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "words.h"
+
 namespace bridge {
 
 class Wire {
@@ -36,12 +38,18 @@ public:
 
     template <typename Enum> void variant(Enum tag) { number(uint64_t(tag)); }
 
-    // glslang quotes single bytes of bad input, which need not be UTF-8.
+    // glslang quotes single bytes of bad input, which need not be UTF-8. Names lose the disguise of src/mend/names.rs.
     void text(std::string_view value)
     {
-        number(value.size());
-        for (char byte : value)
-            bytes.push_back(byte & 0x80 ? '?' : byte);
+        constexpr std::string_view disguise = "lunargooWord";
+        std::string plain;
+        for (size_t at = 0; at < value.size(); ++at) {
+            if ((at == 0 || !isWordPart(value[at - 1])) && value.substr(at, disguise.size()) == disguise)
+                at += disguise.size() - 1;
+            else
+                plain.push_back(value[at] & 0x80 ? '?' : value[at]);
+        }
+        raw(plain);
     }
 
     void raw(std::string_view value)

@@ -4,8 +4,9 @@ use std::ffi::{c_int, c_void};
 
 use lunargoo_core::interface::Stage;
 
+use crate::constant_calls::Call;
 use crate::preprocess::{Profile, Version};
-use crate::{Rules, ast};
+use crate::{Rules, ast, dialect};
 
 #[repr(C)]
 struct Text {
@@ -40,6 +41,7 @@ pub struct Place {
 /// A unit as glslang reads it: tokens, each with a space after it.
 pub struct Spelled {
     pub version: Version,
+    pub dialect: dialect::Dialect,
     pub text: String,
     /// The first is at offset 0.
     pub places: Vec<Place>,
@@ -70,6 +72,10 @@ impl Dialect {
 #[repr(C)]
 struct Unit {
     dialect: Dialect,
+    grammar: Dialect,
+    declarations: Text,
+    extensions: Text,
+    converts_to_unsigned: bool,
     states_version: bool,
     text: Text,
     places: *const Place,
@@ -83,6 +89,28 @@ struct Request {
     unit_count: usize,
     limits: Text,
     is_relaxed: bool,
+    evaluate: unsafe extern "C" fn(Text, *mut Number, usize) -> bool,
+}
+
+/// The type of the result says which of the two counts.
+#[repr(C)]
+struct Number {
+    real: f64,
+    integer: i64,
+}
+
+/// # Safety
+/// `call` is readable, and `result` points to `count` numbers.
+unsafe extern "C" fn evaluate(call: Text, result: *mut Number, count: usize) -> bool {
+    // SAFETY: the caller promised.
+    let (call, result) =
+        unsafe { (std::slice::from_raw_parts(call.start, call.length), std::slice::from_raw_parts_mut(result, count)) };
+    let scalars = postcard::from_bytes::<Call>(call).ok().and_then(|call| call.result());
+    let Some(scalars) = scalars.filter(|scalars| scalars.len() == count) else { return false };
+    for (number, scalar) in result.iter_mut().zip(scalars) {
+        *number = Number { real: scalar.float(), integer: scalar.int() as i64 };
+    }
+    true
 }
 
 type Receive = unsafe extern "C" fn(*mut c_void, *const u8, usize);
@@ -90,6 +118,7 @@ type Receive = unsafe extern "C" fn(*mut c_void, *const u8, usize);
 unsafe extern "C" {
     fn lunargoo_default_limits(receiver: *mut c_void, receive: Receive);
     fn lunargoo_predefined_macros(dialect: *const Dialect, receiver: *mut c_void, receive: Receive);
+    fn lunargoo_prototypes(dialect: *const Dialect, name: Text, receiver: *mut c_void, receive: Receive);
     fn lunargoo_parse(request: *const Request, receiver: *mut c_void, receive: Receive);
     safe fn lunargoo_watch_for_faults();
 }
@@ -106,6 +135,10 @@ pub fn run(task: Task, units: &[Spelled], stage: Stage, rules: &Rules<'_>) -> as
     glslang::Compiler::acquire().expect("glslang starts");
     let unit = |unit: &Spelled| Unit {
         dialect: Dialect::new(unit.version, stage, rules.is_vulkan),
+        grammar: Dialect::new(unit.dialect.grammar, stage, rules.is_vulkan),
+        declarations: Text::of(&unit.dialect.declarations),
+        extensions: Text::of(&unit.dialect.extensions),
+        converts_to_unsigned: unit.dialect.converts_to_unsigned,
         states_version: unit.version.span.is_some(),
         text: Text::of(&unit.text),
         places: unit.places.as_ptr(),
@@ -113,20 +146,36 @@ pub fn run(task: Task, units: &[Spelled], stage: Stage, rules: &Rules<'_>) -> as
     };
     let units: Vec<Unit> = units.iter().map(unit).collect();
     let limits = Text::of(rules.limits.text());
-    let request =
-        Request { task, units: units.as_ptr(), unit_count: units.len(), limits, is_relaxed: rules.is_relaxed };
+    let request = Request {
+        task,
+        units: units.as_ptr(),
+        unit_count: units.len(),
+        limits,
+        is_relaxed: rules.is_relaxed,
+        evaluate,
+    };
     let mut bytes: Vec<u8> = Vec::new();
     // SAFETY: all that the request points to outlives the call, which keeps none of it.
     unsafe { lunargoo_parse(&raw const request, (&raw mut bytes).cast(), receive) };
     postcard::from_bytes(&bytes).expect("the bridge writes what ast.rs reads")
 }
 
-/// The `#define` lines that glslang would put before a shader.
+/// The `#define` lines that glslang would put before a shader, and one for each extension that we add.
 pub fn predefined_macros(version: Version, stage: Stage, is_vulkan: bool) -> String {
     glslang::Compiler::acquire().expect("glslang starts");
     let (dialect, mut bytes) = (Dialect::new(version, stage, is_vulkan), Vec::<u8>::new());
     // SAFETY: `receive` is given what it expects, and the call keeps nothing.
     unsafe { lunargoo_predefined_macros(&raw const dialect, (&raw mut bytes).cast(), receive) };
+    let added = dialect::offered_extensions(version).filter(|_| !is_vulkan).flat_map(|name| ["#define ", name, " 1\n"]);
+    String::from_utf8_lossy(&bytes).into_owned() + &String::from_iter(added)
+}
+
+/// All the overloads of a function in OpenGL's GLSL, as glslang declares them.
+pub fn prototypes(version: Version, stage: Stage, name: &str) -> String {
+    glslang::Compiler::acquire().expect("glslang starts");
+    let (dialect, mut bytes) = (Dialect::new(version, stage, false), Vec::<u8>::new());
+    // SAFETY: `receive` is given what it expects, and the call keeps nothing.
+    unsafe { lunargoo_prototypes(&raw const dialect, Text::of(name), (&raw mut bytes).cast(), receive) };
     String::from_utf8_lossy(&bytes).into_owned()
 }
 

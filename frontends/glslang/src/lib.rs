@@ -7,7 +7,9 @@ mod assumptions;
 pub mod ast;
 #[allow(unsafe_code)]
 mod bridge;
+mod constant_calls;
 mod converted_call;
+mod dialect;
 mod guard;
 mod limits;
 mod lower;
@@ -19,12 +21,14 @@ mod tokens;
 use bridge::Task;
 pub use bridge::survive_glslang_faults;
 pub use converted_call::check_converted_calls;
+use dialect::Dialect;
 pub use limits::Limits;
 pub use lower::{lower, lower_for};
 use lunargoo_core::diagnostic::Diagnostic;
 use lunargoo_core::interface::Stage;
 use preprocess::NoFiles;
 pub use preprocess::{Files, first_mention, states_version};
+use tokens::Unit;
 
 /// The compilation units of one shader.
 pub struct Input<'a> {
@@ -69,7 +73,7 @@ pub fn parse_with(input: &Input<'_>, rules: &Rules<'_>, files: &mut dyn Files) -
 pub fn to_spirv(input: &Input<'_>, rules: &Rules<'_>, files: &mut dyn Files) -> Result<Vec<u32>, String> {
     let (reply, diagnostics) = run(Task::Spirv, input, rules, files);
     match reply.spirv {
-        Some(ast::Spirv { words, log }) if log.is_empty() => Ok(words),
+        Some(ast::Spirv { words, log }) if log.is_empty() => Ok(mend::undisguise_spirv(&words)),
         Some(ast::Spirv { log, .. }) => Err(log.trim_end().to_owned()),
         None => Err(diagnostics.last().map(|error| error.message.clone()).unwrap_or_default()),
     }
@@ -78,16 +82,27 @@ pub fn to_spirv(input: &Input<'_>, rules: &Rules<'_>, files: &mut dyn Files) -> 
 fn run(task: Task, input: &Input<'_>, rules: &Rules<'_>, files: &mut dyn Files) -> (ast::Reply, Vec<Diagnostic>) {
     let mut diagnostics = Vec::new();
     let units = preprocess::run(input, rules, files, &mut diagnostics);
-    let units = match units.and_then(|units| units.iter().try_for_each(guard::check).map(|()| units)) {
-        Ok(units) => units,
+    let attempt = |units: &[Unit], is_second_try: bool| {
+        let dialect = |unit| Dialect::of(unit, input.stage, rules.is_vulkan, is_second_try);
+        let (dialects, mut written) = (units.iter().map(dialect).collect::<Result<_, _>>()?, ast::Written::default());
+        let spelled = mend::spell_all(units, dialects, input.stage, &mut written);
+        Ok((bridge::run(task, &spelled, input.stage, rules), written))
+    };
+    let parsed = units.and_then(|units| {
+        units.iter().try_for_each(guard::check)?;
+        let is_taken = |(reply, _): &(ast::Reply, _)| reply.program.is_some() || reply.spirv.is_some();
+        let first = attempt(&units, false)?;
+        let tries_again = !is_taken(&first) && units.iter().any(Dialect::deserves_second_try);
+        let second = tries_again.then(|| attempt(&units, true).ok()).flatten().filter(is_taken);
+        Ok((units, second.unwrap_or(first)))
+    });
+    let (units, (mut reply, written)) = match parsed {
+        Ok(parsed) => parsed,
         Err(refusal) => {
             diagnostics.push(refusal);
             return (ast::Reply::default(), diagnostics);
         }
     };
-    let mut written = ast::Written::default();
-    let spelled: Vec<_> = units.iter().map(|unit| mend::spell(unit, input.stage, &mut written)).collect();
-    let mut reply = bridge::run(task, &spelled, input.stage, rules);
     diagnostics.extend(messages::collect(&reply, &units));
     if let Some(program) = &mut reply.program {
         program.written = written;

@@ -58,6 +58,10 @@ impl Words {
         word
     }
 
+    pub fn has(&self, spelling: &str) -> bool {
+        self.known.contains_key(spelling)
+    }
+
     pub fn spelling(&self, word: Word) -> &str {
         &self.spellings[word.index()]
     }
@@ -116,6 +120,17 @@ impl Unit {
 
     pub fn spellings(&self, directive: &Directive) -> Vec<&str> {
         directive.tokens.iter().map(|token| self.words.spelling(token.word)).collect()
+    }
+
+    /// Whether its code has the word.
+    pub fn mentions(&self, word: &str) -> bool {
+        self.words.has(word) && (0..self.code.len()).any(|index| self.text(index) == word)
+    }
+
+    /// Whether any of its lines turns the extension on.
+    pub fn enables(&self, extension: &str) -> bool {
+        let is_it = |line: &Directive| matches!(self.spellings(line)[..], ["extension", name, _, behaviour] if name == extension && behaviour != "disable");
+        self.words.has(extension) && self.directives.iter().any(is_it)
     }
 
     pub fn error(&self, index: usize, message: impl Into<String>) -> Diagnostic {

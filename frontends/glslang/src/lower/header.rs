@@ -1,5 +1,6 @@
 //! What holds for the whole shader.
 
+use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
 use lunargoo_core::interface::{Extension, Header, Layout, Stage, StageLayout, Storage};
 use lunargoo_core::target::{NamedTarget, Profile, Version, feature};
 use lunargoo_core::types::Precision;
@@ -33,6 +34,30 @@ pub fn header(program: &Program, stage: Stage, target: Option<NamedTarget>) -> H
         forms: super::forms::find(program),
         ceiling: keeps_precision.then(|| highest.unwrap_or(Precision::Medium)),
     }
+}
+
+/// In OpenGL's GLSL another unit may have them.
+pub fn check_stage_layouts(header: &Header) -> Result<()> {
+    const INPUTS: &[&str] =
+        &["points", "lines", "lines_adjacency", "triangles", "triangles_adjacency", "quads", "isolines"];
+    let needed: &[(Storage, &[&str], &str)] = match header.stage {
+        Stage::TessellationControl => &[(Storage::Out, &["vertices"], "`layout(vertices = N) out`")],
+        Stage::TessellationEvaluation => &[(Storage::In, INPUTS, "input primitive")],
+        Stage::Geometry => &[
+            (Storage::In, INPUTS, "input primitive"),
+            (Storage::Out, &["points", "line_strip", "triangle_strip"], "output primitive"),
+            (Storage::Out, &["max_vertices"], "`layout(max_vertices = N) out`"),
+        ],
+        _ => &[],
+    };
+    let is_missing = |(storage, names, _): &&(Storage, &[&str], &str)| {
+        let mut stated = header.layouts.iter().filter(|on| on.storage == *storage).flat_map(|on| &on.layout);
+        !stated.any(|layout| names.contains(&layout.name.as_str()))
+    };
+    needed.iter().find(is_missing).map_or(Ok(()), |(.., what)| {
+        let message = format!("the shader states no {what}, and cannot be linked without one");
+        Err(Diagnostic::error(Span { line: 1, ..Span::default() }, message))
+    })
 }
 
 /// All lines stand at the top of the output, so an extension that was ever on stays on.

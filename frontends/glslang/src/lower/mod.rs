@@ -18,8 +18,9 @@ mod unset;
 use lunargoo_core::diagnostic::Result;
 use lunargoo_core::interface::Stage;
 use lunargoo_core::ir::Shader;
-use lunargoo_core::target::NamedTarget;
+use lunargoo_core::target::{Api, NamedTarget};
 
+pub(crate) use self::types::constant;
 use crate::ast::{Kind, Node, Program};
 
 /// For output in the shader's own version.
@@ -30,6 +31,9 @@ pub fn lower(program: &Program, stage: Stage) -> Result<Shader> {
 /// Precision is kept only if the target has it, and desktop GLSL is all highp.
 pub fn lower_for(program: &Program, stage: Stage, target: Option<NamedTarget>) -> Result<Shader> {
     let mut shader = Shader::new(header::header(program, stage, target));
+    if target.is_some_and(|target| target.api != Api::OpenGl) {
+        header::check_stage_layouts(&shader.header)?;
+    }
     let types = types::Types::new(&shader, program, target.map(|target| target.version));
     let globals = globals::Globals::declare(&shader, program, &types)?;
     let (functions, initialisers): (Vec<&Node>, Vec<&Node>) =

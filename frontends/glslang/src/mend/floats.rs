@@ -4,14 +4,16 @@
 //! initialisers and returned values, so those that may be constant are made operands too:
 //!
 //! ```text
-//! floor(0.1 * 10.0)        floor(!!(0.1 * 10.0))
+//! floor(0.1 * 10.0)        floor((!!(0.1 * 10.0)))
 //! ```
 //!
 //! That changes no `bool`. For any other type glslang keeps the operand, and reports an error that the bridge drops.
+//! The same hook [folds the calls](crate::constant_calls) that glslang would not, where a constant may be needed.
 
 use rustc_hash::FxHashMap;
 
 use super::Edits;
+use crate::constant_calls::UNFOLDED;
 use crate::tokens::{Kind, Unit, Word};
 
 /// What some tokens hold.
@@ -34,6 +36,16 @@ struct Level {
     /// How many `?` of that value wait for their `:`.
     questions: usize,
     whole: Contents,
+    /// What stands here may have to be constant, even in a statement with no `const`.
+    needs_constants: bool,
+    /// The name before the bracket, if it is that of a function which glslang does not fold.
+    unfolded: Option<usize>,
+}
+
+/// Makes an operand of the tokens from `start` up to `end`.
+fn hook(start: usize, end: usize, edits: &mut Edits) {
+    edits.insert(start, "(!!(");
+    edits.insert(end, "))");
 }
 
 impl Level {
@@ -52,8 +64,7 @@ impl Level {
     fn end_value(&self, end: usize, edits: &mut Edits) {
         let Contents { has_variable, has_float, computes } = self.value;
         if let Some(start) = self.start.filter(|_| has_float && computes && !has_variable) {
-            edits.insert(start, "!!(");
-            edits.insert(end, ")");
+            hook(start, end, edits);
         }
     }
 }
@@ -63,7 +74,7 @@ pub fn round(unit: &Unit, edits: &mut Edits) {
     let mut constants: FxHashMap<Word, bool> = FxHashMap::default();
     // Within a statement that has had `const`, the same for what it declares.
     let mut declares: Option<bool> = None;
-    let (mut level, mut outer) = (Level::default(), Vec::new());
+    let (mut level, mut outer) = (Level { needs_constants: true, ..Level::default() }, Vec::new());
     for (index, token) in unit.code.iter().enumerate() {
         let (text, before, after) = (unit.text(index), unit.text_before(index), unit.text(index + 1));
         match (token.kind, text) {
@@ -95,11 +106,18 @@ pub fn round(unit: &Unit, edits: &mut Edits) {
                     "{" => level.start == Some(index),
                     _ => false,
                 };
-                let inner = Level { is_list, start: is_list.then_some(index + 1), ..Level::default() };
+                let needs_constants = text == "[" || (level.needs_constants && (is_list || text == "("));
+                let is_unfolded = || text == "(" && UNFOLDED.split_whitespace().any(|name| name == before);
+                let unfolded = ((needs_constants || declares.is_some()) && is_unfolded()).then(|| index - 1);
+                let start = is_list.then_some(index + 1);
+                let inner = Level { is_list, start, needs_constants, unfolded, ..Level::default() };
                 outer.push(std::mem::replace(&mut level, inner));
             }
             (_, ")" | "]" | "}") => {
                 level.end_value(index, edits);
+                if let Some(name) = level.unfolded.filter(|_| !level.whole.has_variable) {
+                    hook(name, index + 1, edits);
+                }
                 let inner = std::mem::replace(&mut level, outer.pop().unwrap_or_default()).whole;
                 // A list in braces is no expression.
                 let has_variable = inner.has_variable || text == "}";

@@ -1,6 +1,9 @@
 //! Spells a unit's tokens for glslang, with the changes that make up for its faults and gaps.
 
 mod floats;
+mod keywords;
+mod lengths;
+mod names;
 mod pragmas;
 mod qualifiers;
 mod scopes;
@@ -10,9 +13,11 @@ use std::borrow::Cow;
 use lunargoo_core::diagnostic::Span;
 use lunargoo_core::interface::Stage;
 
+pub use self::names::undisguise_spirv;
 pub use self::qualifiers::VIEW_COUNT;
 use crate::ast::Written;
 use crate::bridge::{Place, Spelled};
+use crate::dialect::Dialect;
 use crate::tokens::Unit;
 
 /// After a type glslang's scanner passes on the last symbol that it looked up, which at first is not initialised. This
@@ -49,8 +54,22 @@ impl Edits {
 }
 
 /// Adds to `written` what glslang will forget.
-pub fn spell(unit: &Unit, stage: Stage, written: &mut Written) -> Spelled {
-    let mut edits = Edits::default();
+pub fn spell_all(units: &[Unit], dialects: Vec<Dialect>, stage: Stage, written: &mut Written) -> Vec<Spelled> {
+    let disguised = names::to_disguise(units);
+    let one = |(unit, dialect)| {
+        let mut edits = Edits::default();
+        names::disguise(unit, &disguised, &mut edits);
+        // Another unit could have a higher index.
+        if units.len() == 1 {
+            lengths::size_by_use(unit, &mut edits);
+        }
+        spell(unit, dialect, stage, written, edits)
+    };
+    units.iter().zip(dialects).map(one).collect()
+}
+
+fn spell(unit: &Unit, dialect: Dialect, stage: Stage, written: &mut Written, mut edits: Edits) -> Spelled {
+    keywords::respell(unit, &dialect, stage, &mut edits);
     written.has_found_vulkan |= unit.has_found_vulkan;
     pragmas::read(unit, &mut written.pragmas);
     qualifiers::read(unit, stage, written, &mut edits);
@@ -58,7 +77,7 @@ pub fn spell(unit: &Unit, stage: Stage, written: &mut Written) -> Spelled {
     floats::round(unit, &mut edits);
     edits.0.sort_by_key(|edit| (edit.index, edit.kind));
 
-    let mut spelled = Spelled { version: unit.version, text: String::new(), places: Vec::new() };
+    let mut spelled = Spelled { version: unit.version, dialect, text: String::new(), places: Vec::new() };
     let mut add = |text: &str, span: Span, is_conditional: bool| {
         let Span { file, line, column } = span;
         spelled.places.push(Place { offset: spelled.text.len() as u32, file, line, column, is_conditional });

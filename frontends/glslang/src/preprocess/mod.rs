@@ -79,7 +79,7 @@ pub fn run(
     let (mut units, mut spent) = (Vec::<Unit>::new(), Spent::default());
     for (file, text) in (0..).zip(input.units) {
         let lexer = includes::open(text, file)?;
-        let version = Version::find(&lexer, input.default_version, input.stage, rules.is_vulkan)?;
+        let version = Version::find(&lexer, input.default_version, rules.is_vulkan)?;
         if units.first().is_some_and(|first| first.version.is_es() != version.is_es()) {
             let span = version.span.unwrap_or(Span { file, line: 1, column: 0 });
             let message = "`#version`: the units of one shader cannot mix ES and desktop GLSL";

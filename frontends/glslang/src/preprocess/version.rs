@@ -1,7 +1,6 @@
 //! `#version`. It decides which macros there are, so it is sought before all else.
 
 use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
-use lunargoo_core::interface::Stage;
 
 use super::lexer::Lexer;
 use crate::messages;
@@ -33,7 +32,7 @@ impl Version {
     }
 
     /// `lexer` stands at the start of the unit.
-    pub fn find(lexer: &Lexer, default: u16, stage: Stage, is_vulkan: bool) -> Result<Self> {
+    pub fn find(lexer: &Lexer, default: u16, is_vulkan: bool) -> Result<Self> {
         let found = line(lexer.clone());
         let (span, is_late) = (found.as_ref().map(|line| line.span), found.as_ref().is_some_and(|line| line.is_late));
         let refuse = |message: &str| {
@@ -57,7 +56,7 @@ impl Version {
             ["es"] => Profile::Es,
             _ => return Err(refuse("only `es`, `core` or `compatibility` may follow the number")),
         };
-        if let Some(fault) = fault(number, written, stage, is_vulkan) {
+        if let Some(fault) = fault(number, written, is_vulkan) {
             return Err(refuse(fault));
         }
         let profile = match (written, number) {
@@ -69,7 +68,7 @@ impl Version {
     }
 }
 
-fn fault(number: u16, written: Profile, stage: Stage, is_vulkan: bool) -> Option<&'static str> {
+fn fault(number: u16, written: Profile, is_vulkan: bool) -> Option<&'static str> {
     let needs_es = matches!(number, 300 | 310 | 320);
     let is_es = needs_es || number == 100;
     let is_before = |es: u16, desktop: u16| number < if is_es { es } else { desktop };
@@ -81,10 +80,6 @@ fn fault(number: u16, written: Profile, stage: Stage, is_vulkan: bool) -> Option
         "versions before 150 take no profile"
     } else if is_vulkan && (is_before(310, 140) || written == Profile::Compatibility) {
         "Vulkan needs version 310 es or 140, and has no compatibility profile"
-    } else if stage == Stage::Compute && is_before(310, 420) {
-        "compute shaders need version 310 es or 420"
-    } else if !matches!(stage, Stage::Vertex | Stage::Fragment) && is_before(310, 150) {
-        "geometry and tessellation shaders need version 310 es or 150"
     } else {
         return None;
     })

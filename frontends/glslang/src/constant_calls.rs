@@ -1,0 +1,48 @@
+//! Computes the calls in constant expressions that glslang cannot, such as `inverse`, by the table of operations.
+
+use lunargoo_core::constant::Literal;
+use lunargoo_core::ops::Op;
+use lunargoo_core::types::Type;
+use serde::Deserialize;
+
+use crate::{ast, lower};
+
+/// The functions that glslang leaves as calls, whatever their arguments.
+pub const UNFOLDED: &str = "matrixCompMult determinant inverse transpose fma ldexp bitCount bitfieldExtract \
+    bitfieldInsert bitfieldReverse findLSB findMSB floatBitsToInt floatBitsToUint intBitsToFloat uintBitsToFloat \
+    packUnorm2x16 packSnorm2x16 packUnorm4x8 packSnorm4x8 packHalf2x16 packDouble2x32 unpackUnorm2x16 unpackSnorm2x16 \
+    unpackUnorm4x8 unpackSnorm4x8 unpackHalf2x16 unpackDouble2x32 sinh cosh tanh asinh acosh atanh min3 max3 mid3 \
+    doubleBitsToInt64 doubleBitsToUint64 int64BitsToDouble uint64BitsToDouble packInt2x32 packUint2x32 unpackInt2x32 \
+    unpackUint2x32";
+
+/// As `bridge/folding.cpp` writes it.
+#[derive(Deserialize)]
+pub struct Call {
+    name: String,
+    result: Shape,
+    arguments: Vec<(Shape, Vec<ast::Literal>)>,
+}
+
+#[derive(Deserialize)]
+struct Shape {
+    scalar: String,
+    /// 0 for anything but a matrix.
+    columns: u32,
+    rows: u32,
+}
+
+impl Shape {
+    fn ty(&self) -> Option<Type> {
+        let (scalar, columns, rows) = (Type::parse(&self.scalar, &|_| None)?.scalar()?, self.columns, self.rows);
+        Some(if columns > 0 { Type::Matrix { scalar, columns, rows } } else { Type::Vector(scalar, rows) })
+    }
+}
+
+impl Call {
+    /// `None` where GLSL leaves the result undefined.
+    pub fn result(&self) -> Option<Vec<Literal>> {
+        let argument = |(shape, values): &(Shape, Vec<ast::Literal>)| Some(lower::constant(shape.ty()?, values));
+        let arguments: Vec<_> = self.arguments.iter().map(argument).collect::<Option<_>>()?;
+        Some(Op::named(&self.name).info().fold?.apply(&self.result.ty()?, &arguments)?.scalars.to_vec())
+    }
+}

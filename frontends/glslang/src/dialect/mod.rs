@@ -1,0 +1,113 @@
+//! The language that drivers take, said in terms of the one that glslang does.
+//!
+//! A unit that uses an extension in a version where glslang lacks it is parsed by the grammar of a later version. Its
+//! functions and its implicit conversions stay those of its own, with what the extension adds, so its meaning is kept.
+
+mod extensions;
+mod prototypes;
+
+use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
+use lunargoo_core::interface::Stage;
+use lunargoo_core::target::{self, GPU_SHADER4, Since};
+use rustc_hash::FxHashSet;
+
+use self::extensions::{COMPATIBILITY, EARLY_INTEGERS, EXTENSIONS, Extension, LATE_WORDS};
+use crate::preprocess::{Profile, Version};
+use crate::tokens::Unit;
+
+/// Only from this version on does glslang have the fixed-function outputs in the stages after the vertex shader.
+const LATE_FIXED_FUNCTION: u16 = 420;
+
+/// From this version on the core profile has no `gl_FragColor` or `varying`.
+const STRICT_CORE: u16 = 420;
+
+pub struct Dialect {
+    /// Whose grammar and built-in variables glslang is to use.
+    pub grammar: Version,
+    /// In GLSL. A function here takes the place of all the version's own of that name.
+    pub declarations: String,
+    /// Those that glslang must know of, a line each. Further names are those of extensions to turn on with it.
+    pub extensions: String,
+    pub converts_to_unsigned: bool,
+    /// It has `unsigned int` and `varying out`.
+    pub has_gpu_shader4: bool,
+}
+
+impl Dialect {
+    pub fn of(unit: &Unit, stage: Stage, is_vulkan: bool, is_second_try: bool) -> Result<Self> {
+        let own = unit.version;
+        let is_on = |row: &&Extension| !is_vulkan && has(own, row.offered) && unit.enables(row.name);
+        let is_late = |(word, row): &&(&str, Extension)| has(own, row.offered) && unit.mentions(word);
+        let late = LATE_WORDS.iter().filter(|late| !is_vulkan && !has(own, late.1.grammar) && is_late(late));
+        let mut rows: Vec<&Extension> = EXTENSIONS.iter().filter(is_on).chain(late.map(|late| &late.1)).collect();
+        rows.extend((is_second_try && Self::deserves_second_try(unit)).then_some(&EARLY_INTEGERS));
+        let grammar = grammar(unit, &rows, stage);
+        check_stage(own, grammar, stage, unit)?;
+        let line = |row: &&Extension| format!("{} {}\n", row.name, row.stand_ins);
+        Ok(Self {
+            grammar,
+            declarations: prototypes::declarations(unit, &rows, grammar, stage),
+            extensions: rows.iter().filter(|row| !row.name.is_empty()).map(line).collect(),
+            converts_to_unsigned: rows.iter().any(|row| row.converts_to_unsigned),
+            has_gpu_shader4: rows.iter().any(|row| row.name == GPU_SHADER4),
+        })
+    }
+
+    /// Whether a unit that was refused might be taken with [`EARLY_INTEGERS`].
+    pub fn deserves_second_try(unit: &Unit) -> bool {
+        let Extension { offered, grammar, functions, .. } = EARLY_INTEGERS;
+        has(unit.version, offered)
+            && !has(unit.version, grammar)
+            && functions.split(' ').any(|name| unit.mentions(name))
+    }
+}
+
+/// The extensions that have a row, and that a driver may offer in this version.
+pub fn offered_extensions(version: Version) -> impl Iterator<Item = &'static str> {
+    EXTENSIONS.iter().filter(move |row| has(version, row.offered)).map(|row| row.name)
+}
+
+pub fn has(version: Version, since: Since) -> bool {
+    let profile = if version.is_es() { target::Profile::Es } else { target::Profile::Core };
+    target::Version { number: version.number, profile }.has(since)
+}
+
+fn grammar(unit: &Unit, rows: &[&Extension], stage: Stage) -> Version {
+    let own = unit.version;
+    let needed = rows.iter().filter_map(|row| if own.is_es() { row.grammar.es } else { row.grammar.desktop });
+    let has_fixed_function = matches!(own.profile, Profile::None | Profile::Compatibility)
+        || rows.iter().any(|row| row.name == COMPATIBILITY);
+    let is_late = has_fixed_function && own.number >= 150 && !matches!(stage, Stage::Vertex | Stage::Fragment);
+    let number = needed.chain(is_late.then_some(LATE_FIXED_FUNCTION)).fold(own.number, u16::max);
+    let would_lose =
+        |word: &str| !own.is_es() && (own.number + 1..=number).contains(&STRICT_CORE) && unit.mentions(word);
+    let needs_old_words = ["gl_FragColor", "gl_FragData", "attribute", "varying"].into_iter().any(would_lose);
+    let profile =
+        if (has_fixed_function && number >= 150) || needs_old_words { Profile::Compatibility } else { own.profile };
+    Version { number, profile, ..own }
+}
+
+fn check_stage(own: Version, grammar: Version, stage: Stage, unit: &Unit) -> Result<()> {
+    let has_stage = |since: Since, name: &str| has(own, since) || (has(grammar, since) && unit.enables(name));
+    let fault = match stage {
+        Stage::Compute if !has_stage(Since::both(420, 310), "GL_ARB_compute_shader") => {
+            "compute shaders need version 310 es or 420, or GL_ARB_compute_shader"
+        }
+        Stage::TessellationControl | Stage::TessellationEvaluation
+            if !has_stage(Since::both(150, 310), "GL_ARB_tessellation_shader") =>
+        {
+            "tessellation shaders need version 310 es or 150, or GL_ARB_tessellation_shader"
+        }
+        Stage::Geometry if !has(own, Since::both(150, 310)) => "geometry shaders need version 310 es or 150",
+        _ => return Ok(()),
+    };
+    let span = own.span.unwrap_or(Span { file: unit.end.file, line: 1, column: 0 });
+    Err(Diagnostic::error(span, format!("`#version`: {fault}")).at_token("#version"))
+}
+
+/// Each name in the code, once.
+fn names(unit: &Unit) -> Vec<&str> {
+    let mut seen = FxHashSet::default();
+    let is_new = |index: &usize| unit.is_name(*index) && seen.insert(unit.code[*index].word);
+    (0..unit.code.len()).filter(is_new).map(|index| unit.text(index)).collect()
+}

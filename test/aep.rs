@@ -1,15 +1,13 @@
 //! What the Android Extension Pack needs of the output, and running a shader would not show.
 
-use crate::support::{Folder, assert_has, assert_lacks, assert_line, lunargoo};
+use crate::support::{Folder, assert_has, assert_line, lunargoo};
 
 /// Asserts that each group of words shares a line of the output, with and without optimisation.
 #[track_caller]
 fn assert_keeps(name: &str, lines: &[&str]) {
     for level in ["-O0", "-O2"] {
         let streams = lunargoo(&format!("{level} test/{name}")).exits(0);
-        // The one warning to expect is that a limit of the device was assumed.
-        let mut warnings = streams.err.lines().filter(|line| line.starts_with("warning"));
-        assert!(warnings.all(|line| line.contains("`gl_MaxSamples` depends on the device")), "{}", streams.err);
+        assert_eq!(streams.err, "");
         lines.iter().for_each(|words| assert_line(&streams.out, words));
     }
 }
@@ -67,9 +65,9 @@ fn the_oes_bounding_box_under_the_pack_alone_warns_and_gets_its_extension() {
 }
 
 #[test]
-fn the_limits_are_folded() {
+fn the_limits_stay_names() {
     let samples = lunargoo("test/aep.vert").output();
-    assert_has(&samples, &["samples = 4;"]);
-    assert_lacks(&lunargoo("test/aep.frag").output(), &["gl_MaxSamples"]);
-    assert_has(&lunargoo("test/limits-cull-distance.vert").output(), &["cull = 8;", "combined = 8;"]);
+    assert_has(&samples, &["samples = gl_MaxSamples;"]);
+    assert_has(&lunargoo("test/aep.frag").output(), &["gl_MaxSamples"]);
+    assert_has(&lunargoo("test/limits-cull-distance.vert").output(), &["cull = gl_MaxCullDistances;"]);
 }

@@ -214,7 +214,7 @@ fn what_is_assumed_of_the_device_is_said_until_it_is_given() {
     let source = "#version 100\nvoid main() {\n#ifdef GL_FRAGMENT_PRECISION_HIGH\n\
         gl_FragColor = vec4(gl_MaxDrawBuffers);\n#else\ngl_FragColor = vec4(0.5);\n#endif\n}\n";
     let folder = Folder::with(&[("a.frag", source), ("phone.conf", "MaxDrawBuffers 4\n")]);
-    let assumed = folder.run("a.frag").exits(0).err;
+    let assumed = folder.run("a.frag --emit reflect").exits(0).err;
     assert_line(&assumed, "GL_FRAGMENT_PRECISION_HIGH defined");
     assert_line(&assumed, "gl_MaxDrawBuffers 32");
     let given = folder.run("--limits phone.conf -D GL_FRAGMENT_PRECISION_HIGH a.frag").exits(0);

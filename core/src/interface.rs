@@ -162,6 +162,11 @@ impl Variable {
         self.name.starts_with("gl_") || self.block().is_some_and(|block| block.name().starts_with("gl_"))
     }
 
+    /// Whether it is a `gl_Max*` constant that stays a name.
+    pub fn is_limit(&self) -> bool {
+        self.storage == Storage::Specialised && self.name.starts_with("gl_M")
+    }
+
     pub fn block(&self) -> Option<&crate::types::Struct> {
         match self.ty.innermost() {
             Type::Struct(fields) if fields.is_block => Some(fields),

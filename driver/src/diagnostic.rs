@@ -94,6 +94,11 @@ impl Diagnostic {
         Self { kind: if self.kind == ErrorKind::Fault { self.kind } else { ErrorKind::Translation }, ..self }
     }
 
+    /// Another message about the same place.
+    pub(crate) fn reworded(&self, severity: Severity, message: String) -> Self {
+        Self { severity, message, ..self.clone() }
+    }
+
     /// How serious it is.
     pub fn severity(&self) -> Severity {
         self.severity

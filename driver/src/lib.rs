@@ -4,15 +4,19 @@
 
 mod apis;
 pub mod backend;
+mod branches;
 mod compiler;
 mod diagnostic;
 mod include;
+mod kept;
+mod listing;
 mod options;
 mod output;
 mod patches;
 mod read;
 mod read_glsl;
 mod reflect;
+mod setting;
 mod source;
 mod stats;
 mod target;

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use lunargoo_core::forms::{Form, Forms};
 use lunargoo_core::passes::{self, Optimisation, Settings};
 use lunargoo_frontend_glslang::Limits;
+use regex_lite::{Regex, RegexBuilder};
 
 use crate::include::Includer;
 use crate::{Include, Included, Source, Stage, Target};
@@ -58,6 +59,8 @@ pub enum Emit {
     Spirv,
     /// The interface, as versioned JSON.
     Reflect,
+    /// The source with its macros expanded and its files included. It need not be valid GLSL.
+    Preprocessed,
 }
 
 /// A value that an option cannot take.
@@ -95,14 +98,19 @@ pub struct Options {
     pub relaxed_errors: bool,
     /// The stages given are the whole program, so optimise across them.
     pub link: bool,
-    /// Outputs that `link` must leave whole, such as those that the application names for transform feedback.
+    /// Outputs that `link` must leave whole, such as those that the application names for transform feedback, and
+    /// global constants that the host looks for in the text.
     pub keep: Vec<String>,
+    /// Macros that the application defines at run time. The output keeps their `#if`s, with each side optimised.
+    pub keep_macros: Vec<String>,
     /// Make Bottom IR in scalar form.
     pub scalarize: bool,
     pub(crate) constants: Vec<(String, String)>,
     pub(crate) avoided: Forms,
     pub(crate) limits: Limits,
     pub(crate) includer: Includer,
+    pub(crate) comments: Vec<Regex>,
+    preludes: Vec<Source>,
     directives: String,
     overrides: Vec<(Optimisation, bool)>,
 }
@@ -123,11 +131,14 @@ impl Default for Options {
             relaxed_errors: false,
             link: false,
             keep: Vec::new(),
+            keep_macros: Vec::new(),
             scalarize: false,
             constants: Vec::new(),
             avoided: Forms::default(),
             limits: Limits::default(),
             includer: Includer::default(),
+            comments: Vec::new(),
+            preludes: Vec::new(),
             directives: String::new(),
             overrides: Vec::new(),
         }
@@ -148,6 +159,22 @@ impl Options {
     fn directive(&mut self, line: &str) -> &mut Self {
         _ = writeln!(self.directives, "{} ", line.replace(['\n', '\r'], " "));
         self
+    }
+
+    /// Text that the host puts after `#version` in each unit. It may have that line itself, for units that lack it.
+    /// `name` is for messages and for its own includes.
+    pub fn add_prelude(&mut self, name: impl Into<String>, text: impl AsRef<[u8]>) -> &mut Self {
+        let text = crate::decode(text.as_ref());
+        self.preludes.push(Source { name: name.into(), stage: Stage::Vertex, text, module: None });
+        self
+    }
+
+    /// Passes on each comment in which this regular expression finds a match.
+    pub fn keep_comments(&mut self, pattern: &str) -> Result<&mut Self, OptionError> {
+        let built = RegexBuilder::new(pattern).multi_line(true).build();
+        self.comments
+            .push(built.map_err(|cause| OptionError(format!("`{pattern}` is no regular expression: {cause}")))?);
+        Ok(self)
     }
 
     /// Has `includer` answer each `#include`. With none, the compiler reads no file, and `#include` is an error.
@@ -216,6 +243,18 @@ impl Options {
     #[doc(hidden)]
     pub fn preamble(&self) -> &str {
         &self.directives
+    }
+
+    /// What [`Self::add_prelude`] was given. Their stages mean nothing. For lunargoo's own tools.
+    #[doc(hidden)]
+    pub fn preludes(&self) -> &[Source] {
+        &self.preludes
+    }
+
+    /// For a text that has been through the compiler, and so has them in it. For lunargoo's own tools.
+    #[doc(hidden)]
+    pub fn without_preludes(&self) -> Self {
+        Self { preludes: Vec::new(), ..self.clone() }
     }
 
     /// What [`Self::set_constant`] was given. For lunargoo's own tools.

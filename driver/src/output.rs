@@ -1,6 +1,5 @@
 //! What a compilation gives.
 
-use crate::unit::Unit;
 use crate::{Diagnostic, Emit, Stage};
 
 /// What became of a program.
@@ -29,8 +28,12 @@ pub struct Output {
 }
 
 impl Output {
-    pub(crate) fn new(unit: &Unit<'_>, forms: Vec<(Emit, String)>, spirv: Option<Vec<u32>>) -> Self {
-        Self { stage: unit.stage, forms, spirv }
+    pub(crate) fn new(stage: Stage, forms: Vec<(Emit, String)>, spirv: Option<Vec<u32>>) -> Self {
+        Self { stage, forms, spirv }
+    }
+
+    pub(crate) fn add(&mut self, form: Emit, text: String) {
+        self.forms.push((form, text));
     }
 
     /// The optimised shader, if [`Emit::Glsl`] was asked for.

@@ -7,15 +7,16 @@ use lunargoo_core::diagnostic::{self as inner, Span};
 use lunargoo_core::ir::Shader;
 use lunargoo_frontend_spirv::{self as spirv, Choice, Read};
 
+use crate::setting::Setting;
 use crate::unit::{self, Stages, Unit};
 use crate::{Diagnostic, Emit, Error, Options, Source, Stage, apis, patches, read_glsl};
 
 /// Top IR for each stage, in pipeline order.
-pub fn read<'s>(stages: &Stages<'s>, options: &Options) -> Result<Vec<Unit<'s>>, Error> {
+pub fn read<'s>(stages: &Stages<'s>, options: &Options, setting: &mut Setting) -> Result<Vec<Unit<'s>>, Error> {
     let (modules, texts): (Stages<'s>, Stages<'s>) =
         stages.clone().into_iter().partition(|(_, sources)| sources.iter().any(|source| source.module.is_some()));
     let from_modules = modules.iter().map(|(&stage, sources)| Ok(vec![read_module(stage, sources, options)?]));
-    let from_texts = (!texts.is_empty()).then(|| read_texts(&texts, options));
+    let from_texts = (!texts.is_empty()).then(|| read_texts(&texts, options, setting));
     let mut units: Vec<Unit<'s>> =
         unit::gather(from_texts.into_iter().chain(from_modules))?.into_iter().flatten().collect();
     units.sort_by_key(|unit| unit.stage);
@@ -23,18 +24,18 @@ pub fn read<'s>(stages: &Stages<'s>, options: &Options) -> Result<Vec<Unit<'s>>,
     Ok(units)
 }
 
-fn read_texts<'s>(stages: &Stages<'s>, options: &Options) -> Result<Vec<Unit<'s>>, Error> {
-    let mut units = read_glsl::read(stages, options)?;
+fn read_texts<'s>(stages: &Stages<'s>, options: &Options, setting: &mut Setting) -> Result<Vec<Unit<'s>>, Error> {
+    let mut units = read_glsl::read(stages, options, setting)?;
     if options.through_spirv {
-        unit::each(&mut units, |unit| read_through_spirv(unit, options).map(|shader| unit.shader = shader))?;
+        unit::each(&mut units, |unit| read_through_spirv(unit, options, setting).map(|shader| unit.shader = shader))?;
     }
     Ok(units)
 }
 
 /// The same shader, with the code of the module that glslang makes of it.
-fn read_through_spirv(unit: &Unit<'_>, options: &Options) -> inner::Result<Shader> {
+fn read_through_spirv(unit: &Unit<'_>, options: &Options, setting: &Setting) -> inner::Result<Shader> {
     spirv::check_expressible(&unit.shader)?;
-    let words = read_glsl::to_spirv(unit, options).map_err(|log| {
+    let words = read_glsl::to_spirv(unit, options, setting).map_err(|log| {
         inner::Diagnostic::error(Span::default(), format!("glslang cannot make SPIR-V of this shader: {}", log.trim()))
     })?;
     spirv::read_as(&words, &unit.shader)

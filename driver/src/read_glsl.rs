@@ -1,30 +1,72 @@
 //! GLSL sources to Top IR.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
+use lunargoo_core::diagnostic::{self as inner, Span};
 use lunargoo_core::target::{Api, ONLY_IN_VULKAN};
-use lunargoo_frontend_glslang::{self as frontend, Input, Parsed, Rules, ast};
+use lunargoo_frontend_glslang::setting::Answer;
+use lunargoo_frontend_glslang::{self as frontend, Host, Input, Parsed, Rules, ast};
 
+use crate::branches::Draft;
+use crate::listing::{Listing, Notes};
+use crate::setting::{Setting, Step};
 use crate::unit::{self, Stages, Unit};
-use crate::{Diagnostic, Emit, Error, Options, Source, Stage};
+use crate::{Diagnostic, Emit, Error, Options, Output, Source, Stage};
 
-pub fn read<'s>(stages: &Stages<'s>, options: &Options) -> Result<Vec<Unit<'s>>, Error> {
-    let mut files: Vec<Files<'s, '_>> =
-        stages.iter().map(|(&stage, units)| Files::new(stage, units, options)).collect();
-    let parsed = parse(&mut files, options);
-    unit::gather(files.into_iter().zip(parsed).map(|(files, parsed)| lower(files, parsed, options)))
+pub fn read<'s>(stages: &Stages<'s>, options: &Options, setting: &mut Setting) -> Result<Vec<Unit<'s>>, Error> {
+    unit::gather(parse_in(stages, options, setting).into_iter().map(|(files, parsed)| lower(files, parsed, options)))
+}
+
+/// The text is parsed too, but only to learn its dialect.
+pub fn preprocess(stages: &Stages<'_>, options: &Options, setting: &mut Setting) -> Result<Draft, Error> {
+    if let Some(module) = stages.values().flatten().find(|source| source.module.is_some()) {
+        let error = inner::Diagnostic::error(Span::default(), "a SPIR-V module has no text to preprocess");
+        return Err(Error { diagnostics: vec![Diagnostic::new(error, &[module])] });
+    }
+    let mut warnings = Vec::new();
+    let listings = unit::gather(parse_in(stages, options, setting).into_iter().map(|(files, parsed)| {
+        let Parsed { findings, diagnostics, .. } = parsed;
+        let Some(lines) = findings.lines else { return Err(files.refuse(diagnostics)) };
+        warnings.extend(diagnostics.into_iter().take(findings.warnings).map(|warning| files.place(warning)));
+        Ok(Listing::of_preprocessed(&lines, &wanted(findings.comments, options)))
+    }))?;
+    let outputs = stages.keys().map(|&stage| Output::new(stage, Vec::new(), None)).collect();
+    Ok(Draft { listings, outputs, warnings })
+}
+
+/// Adds to `setting` what the stages asked.
+fn parse_in<'s, 'o>(stages: &Stages<'s>, options: &'o Options, setting: &mut Setting) -> Vec<(Files<'s, 'o>, Parsed)> {
+    let mut files: Vec<_> = stages.iter().map(|(&stage, units)| Files::new(stage, units, options)).collect();
+    let mut parsed = parse(&mut files, options, setting);
+    for (files, Parsed { findings, .. }) in files.iter().zip(&mut parsed) {
+        for asked in findings.asked.drain(..) {
+            let place = files.place(inner::Diagnostic::warning(asked.span, "").at_token(&asked.name));
+            setting.steps.push(Step { asked, stage: files.stage, place });
+        }
+        setting.stops.extend(findings.stop.take().map(|text| (files.stage, text)));
+        setting.names_limits |= findings.names_limits;
+    }
+    files.into_iter().zip(parsed).collect()
+}
+
+fn wanted(mut comments: Vec<String>, options: &Options) -> Vec<String> {
+    comments.retain(|comment| options.comments.iter().any(|pattern| pattern.is_match(comment)));
+    // Each file of a library may have the same licence.
+    comments.dedup();
+    comments
 }
 
 /// glslang's own SPIR-V for a unit that [`read`] gave, or why there is none.
-pub fn to_spirv(unit: &Unit<'_>, options: &Options) -> Result<Vec<u32>, String> {
+pub fn to_spirv(unit: &Unit<'_>, options: &Options, setting: &Setting) -> Result<Vec<u32>, String> {
     let given = |source| if let &Cow::Borrowed(source) = source { Some(source) } else { None };
     let units: Vec<&Source> = unit.sources.iter().map_while(given).collect();
     let mut files = Files::new(unit.stage, &units, options);
     files.all.clone_from(&unit.sources);
     let header = &unit.shader.header;
     let default_version = if header.version.is_es() { 100 } else { 110 };
-    files.with_input(Dialect { default_version, is_vulkan: header.is_vulkan }, frontend::to_spirv)
+    let dialect = Dialect { default_version, is_vulkan: header.is_vulkan, keeps_limits: false };
+    files.with_input(dialect, setting.answers(), frontend::to_spirv)
 }
 
 #[derive(Clone, Copy)]
@@ -32,13 +74,14 @@ struct Dialect {
     /// For a unit with no `#version` line.
     default_version: u16,
     is_vulkan: bool,
+    keeps_limits: bool,
 }
 
 /// The sources of one stage.
 struct Files<'s, 'o> {
     stage: Stage,
     units: Vec<&'s Source>,
-    /// The units, and then what they include.
+    /// The units, the preludes, and then what they include.
     all: Vec<Cow<'s, Source>>,
     /// The includer is asked each question once.
     answers: HashMap<(String, usize, bool), Result<usize, String>>,
@@ -47,21 +90,41 @@ struct Files<'s, 'o> {
 
 impl<'s, 'o> Files<'s, 'o> {
     fn new(stage: Stage, units: &[&'s Source], options: &'o Options) -> Self {
-        let all = units.iter().map(|&unit| Cow::Borrowed(unit)).collect();
+        let preludes = options.preludes().iter().cloned().map(Cow::Owned);
+        let all = units.iter().map(|&unit| Cow::Borrowed(unit)).chain(preludes).collect();
         Self { stage, units: units.to_vec(), all, answers: HashMap::new(), options }
     }
 
     fn with_input<T>(
         &mut self,
         dialect: Dialect,
+        answers: Vec<Answer>,
         work: fn(&Input<'_>, &Rules<'_>, &mut dyn frontend::Files) -> T,
     ) -> T {
-        let (options, Dialect { default_version, is_vulkan }) = (self.options, dialect);
+        let (options, Dialect { default_version, is_vulkan, keeps_limits }) = (self.options, dialect);
         let units: Vec<&str> = self.units.iter().map(|&unit| unit.text()).collect();
         let of_target = if targets_vulkan(options) { "#define VULKAN 100\n" } else { "" };
         let preamble = &[of_target, options.preamble()].concat();
         let input = Input { stage: self.stage.inner(), units: &units, preamble, default_version };
-        work(&input, &Rules { limits: &options.limits, is_vulkan, is_relaxed: options.relaxed_errors }, self)
+        let host = &Host {
+            preludes: units.len()..units.len() + options.preludes().len(),
+            kept_macros: &options.keep_macros,
+            answers,
+            keeps_limits,
+            kept_names: &options.keep,
+            target: options.target.map(|target| target.0.version),
+            wants_comments: !options.comments.is_empty(),
+            wants_lines: options.emit == [Emit::Preprocessed],
+        };
+        work(&input, &Rules { limits: &options.limits, is_vulkan, is_relaxed: options.relaxed_errors, host }, self)
+    }
+
+    fn place(&self, diagnostic: inner::Diagnostic) -> Diagnostic {
+        Diagnostic::new(diagnostic, &self.all.iter().map(AsRef::as_ref).collect::<Vec<_>>())
+    }
+
+    fn refuse(&self, diagnostics: Vec<inner::Diagnostic>) -> Error {
+        Error { diagnostics: diagnostics.into_iter().map(|diagnostic| self.place(diagnostic)).collect() }
     }
 }
 
@@ -87,32 +150,41 @@ impl frontend::Files for Files<'_, '_> {
 }
 
 fn lower<'s>(files: Files<'s, '_>, parsed: Parsed, options: &Options) -> Result<Unit<'s>, Error> {
-    let (Files { stage, all: sources, units, .. }, Parsed { program, mut diagnostics, .. }) = (files, parsed);
+    let (stage, Parsed { program, mut diagnostics, findings, .. }) = (files.stage, parsed);
     if let Some(program) = program {
         let target = crate::apis::named_target(options, program.is_vulkan);
         let checked = if options.through_spirv { frontend::check_converted_calls(&program) } else { Ok(()) };
-        match checked.and_then(|()| frontend::lower_for(&program, stage.inner(), target)) {
-            Ok(shader) => {
+        let constant = |name: &String| Some(frontend::global_constant(&program, name)?.map(|it| (name.clone(), it)));
+        let constants =
+            checked.and_then(|()| BTreeSet::from_iter(&options.keep).into_iter().filter_map(constant).collect());
+        match constants.and_then(|constants| Ok((constants, frontend::lower_for(&program, stage.inner(), target)?))) {
+            Ok((constants, shader)) => {
                 let tree = || serde_json::to_string_pretty(&program).expect("the tree is plain data") + "\n";
                 let forms = Vec::from_iter(options.emit.contains(&Emit::Ast).then(|| (Emit::Ast, tree())));
-                return Ok(Unit { sources, warnings: diagnostics, forms, ..Unit::new(stage, &units, shader, options) });
+                let notes = Notes { comments: wanted(findings.comments, options), pragmas: findings.pragmas };
+                let unit = Unit::new(stage, &files.units, shader, options);
+                return Ok(Unit { sources: files.all, warnings: diagnostics, forms, notes, constants, ..unit });
             }
             Err(error) => diagnostics.push(error),
         }
     }
-    let sources: Vec<&Source> = sources.iter().map(AsRef::as_ref).collect();
-    Err(Error {
-        diagnostics: diagnostics.into_iter().map(|diagnostic| Diagnostic::new(diagnostic, &sources)).collect(),
-    })
+    Err(files.refuse(diagnostics))
 }
 
 /// In the first dialect that all the stages are valid in.
-fn parse(stages: &mut [Files<'_, '_>], options: &Options) -> Vec<Parsed> {
-    let is_stated = |unit: &&Source| frontend::states_version(unit.text());
-    let all_state_version = stages.iter().flat_map(|stage| &stage.units).all(is_stated);
+fn parse(stages: &mut [Files<'_, '_>], options: &Options, setting: &Setting) -> Vec<Parsed> {
+    let is_stated = |unit: &Source| frontend::states_version(unit.text());
+    let all_state_version = options.preludes().iter().any(is_stated)
+        || stages.iter().flat_map(|stage| &stage.units).all(|unit| is_stated(unit));
     let mut parse_as = |default_version: u16, is_vulkan: bool| -> Vec<Parsed> {
-        let dialect = Dialect { default_version, is_vulkan };
-        stages.iter_mut().map(|stage| stage.with_input(dialect, frontend::parse_with)).collect()
+        let dialect = Dialect { default_version, is_vulkan, keeps_limits: setting.keeps_limits };
+        let mut answers = setting.answers();
+        let parse_one = |stage: &mut Files<'_, '_>| {
+            let parsed = stage.with_input(dialect, answers.clone(), frontend::parse_with);
+            answers.extend(parsed.findings.asked.iter().map(|asked| asked.answer.clone()));
+            parsed
+        };
+        stages.iter_mut().map(parse_one).collect()
     };
     if crate::apis::prefers_vulkan(options) && all_state_version && !options.vulkan {
         let for_vulkan = parse_as(110, true);
@@ -138,7 +210,7 @@ fn parse(stages: &mut [Files<'_, '_>], options: &Options) -> Vec<Parsed> {
     }
 }
 
-fn targets_vulkan(options: &Options) -> bool {
+pub fn targets_vulkan(options: &Options) -> bool {
     options.target.is_some_and(|target| target.0.api == Api::Vulkan)
 }
 

@@ -1,9 +1,11 @@
 //! One stage on its way through the pipeline.
 
+use lunargoo_core::constant::Constant;
 use lunargoo_core::diagnostic as inner;
 use lunargoo_core::ir::Shader;
 use lunargoo_core::target::Target;
 
+use crate::listing::Notes;
 use crate::{Diagnostic, Emit, Error, Options, Source, Stage};
 
 /// The sources of each stage, in pipeline order.
@@ -19,6 +21,9 @@ pub struct Unit<'s> {
     pub warnings: Vec<inner::Diagnostic>,
     /// The forms made so far.
     pub forms: Vec<(Emit, String)>,
+    pub notes: Notes,
+    /// Those that the options keep, by name.
+    pub constants: Vec<(String, Constant)>,
 }
 
 impl<'s> Unit<'s> {
@@ -26,7 +31,16 @@ impl<'s> Unit<'s> {
     pub fn new(stage: Stage, sources: &[&'s Source], shader: Shader, options: &Options) -> Self {
         let target = crate::apis::target(&shader, options);
         let sources = sources.iter().map(|&source| std::borrow::Cow::Borrowed(source)).collect();
-        Self { stage, sources, shader, target, warnings: Vec::new(), forms: Vec::new() }
+        Self {
+            stage,
+            sources,
+            shader,
+            target,
+            warnings: Vec::new(),
+            forms: Vec::new(),
+            notes: Notes::default(),
+            constants: Vec::new(),
+        }
     }
 
     /// Ties a message to the text that it is about.

@@ -8,8 +8,9 @@ use lunargoo_core::passes::Settings;
 use lunargoo_core::structure::Program;
 
 use crate::backend::{self, BackEnd, Refusal, Shader};
+use crate::listing::Listing;
 use crate::unit::Unit;
-use crate::{Emit, Options, Output};
+use crate::{Emit, Options, Output, kept};
 
 struct Glsl<'o>(&'o Options);
 
@@ -43,11 +44,13 @@ pub fn settings(options: &Options) -> Settings {
     settings
 }
 
-pub fn write(unit: &mut Unit<'_>, program: &Program, options: &Options) -> Result<Output> {
-    let mut forms = std::mem::take(&mut unit.forms);
-    if options.emit.contains(&Emit::Glsl) {
-        forms.push((Emit::Glsl, backend::hand_over(unit, program, &mut Glsl(options))?));
-    }
+/// The GLSL is not yet text, since that of other settings may join it.
+pub fn write(unit: &mut Unit<'_>, program: &Program, options: &Options) -> Result<(Output, Option<Listing>)> {
+    let listing = options.emit.contains(&Emit::Glsl).then(|| -> Result<_> {
+        let text = backend::hand_over(unit, program, &mut Glsl(options))?;
+        Ok(Listing::of_printed(&text, &unit.notes, &kept::declarations(unit, program)?))
+    });
+    let listing = listing.transpose()?;
     let spirv = options.emit.contains(&Emit::Spirv).then(|| backend::hand_over(unit, program, &mut Spirv(options)));
-    Ok(Output::new(unit, forms, spirv.transpose()?))
+    Ok((Output::new(unit.stage, std::mem::take(&mut unit.forms), spirv.transpose()?), listing))
 }

@@ -66,7 +66,10 @@ struct Totals {
 pub fn run(arguments: &Campaign) -> Result<Status, UsageError> {
     let options = arguments.compile.settings()?.options;
     if options.emit != [Emit::Glsl] {
-        return Err(UsageError("a campaign runs GLSL, so it takes no --emit, -a or -i".into()));
+        return Err(UsageError("a campaign runs GLSL, so it takes no --emit, -E, -a or -i".into()));
+    }
+    if !options.preludes().is_empty() {
+        return Err(UsageError("a mutant has its prelude in it, so join the two with -E before a campaign".into()));
     }
     // Mutants are printed in their source's own language, so that the compiler under test does all else.
     let mut plain = options.clone();

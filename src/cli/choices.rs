@@ -13,6 +13,7 @@ pub enum Form {
     Top,
     Bottom,
     Ast,
+    Preprocessed,
 }
 
 impl From<Form> for Emit {
@@ -25,6 +26,7 @@ impl From<Form> for Emit {
             Form::Top => Self::Top,
             Form::Bottom => Self::Bottom,
             Form::Ast => Self::Ast,
+            Form::Preprocessed => Self::Preprocessed,
         }
     }
 }

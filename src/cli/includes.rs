@@ -13,11 +13,11 @@ use super::settings::Settings;
 
 const LONGEST_PATH: usize = 4096;
 
-/// At every depth, and with the file of limits. The names of `source` and of the folders are relative to `base`.
+/// At every depth, and with the limits and the preludes. The names of `source` and of the folders are relative to `base`.
 pub fn named_by(source: Source, settings: &Settings, base: &Path) -> Vec<PathBuf> {
     let reader = Reader::default();
     let options = reader.options_under(base, settings);
-    let (mut waiting, mut seen) = (vec![source], HashSet::new());
+    let (mut waiting, mut seen) = ([options.preludes(), &[source]].concat(), HashSet::new());
     while let Some(source) = waiting.pop() {
         for (name, is_system) in names(&source.text().replace("\\\n", "")) {
             let Ok(found) = options.find_include(name, source.name(), is_system, source.stage()) else { continue };

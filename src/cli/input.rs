@@ -124,7 +124,7 @@ impl Reader {
         let read = move |path: PathBuf| reader.note(&path, read_regular(&path));
         let mut options = settings.options.clone();
         options.set_includer(move |include| include.search_with(&folders, |path| read(base.join(path))));
-        settings.limits.iter().for_each(|path| _ = self.note(path, read_regular(path)));
+        settings.files().for_each(|path| _ = self.note(path, read_regular(path)));
         options
     }
 

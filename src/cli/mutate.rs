@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use lunargoo::{Compiler, Level, Source};
+use lunargoo::{Compiler, Emit, Level, Source};
 use lunargoo_mutate::{Error, Log, Mutant};
 
 use super::input::{self, Reader};
@@ -87,6 +87,9 @@ impl Original {
         let mut settings = Settings::default();
         settings.options.level = Level::None;
         compile.apply(&mut settings, Path::new(""))?;
+        if settings.options.emit.contains(&Emit::Preprocessed) {
+            return Err(UsageError("a mutant is made after preprocessing, so there is no -E for it".into()).into());
+        }
         let source = Reader::default().source(path, settings.stage, settings.options.entry.as_deref())?;
         Ok(Self { source, compiler: Compiler::new(settings.options.clone()), settings })
     }

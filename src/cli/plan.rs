@@ -114,12 +114,12 @@ impl Plan {
         Err(replacement.refusal(path, advice))
     }
 
-    /// The sources of one job, all that they include, and the limits.
+    /// The sources of one job, all that they include, the limits and the preludes.
     pub fn read_shaders(&mut self, inputs: &[PathBuf], settings: &Settings) -> Result<(), UsageError> {
         if !self.has_files_at_stake() {
             return Ok(());
         }
-        settings.limits.iter().try_for_each(|path| self.read(path))?;
+        settings.files().try_for_each(|path| self.read(path))?;
         for path in inputs {
             self.read_source(path, settings.in_place)?;
             // One that cannot be read includes nothing, and its job will say what is wrong.

@@ -24,6 +24,9 @@ pub struct Compile {
     /// Search this folder for #include, after the folder of the file that includes
     #[arg(short = 'I', value_name = "DIR")]
     pub include: Vec<PathBuf>,
+    /// Text that the host puts after #version
+    #[arg(long, value_name = "FILE")]
+    prelude: Vec<PathBuf>,
     /// The language to write: 100, 300es, 310es, 310es-aep, 320es, 110 to 460, or vulkan; also as -300es [default: the input's]
     #[arg(long, value_name = "T", overrides_with = "target")]
     target: Option<Target>,
@@ -39,6 +42,9 @@ pub struct Compile {
     /// What to write [default: glsl]
     #[arg(long, value_name = "WHAT")]
     emit: Option<Form>,
+    /// Only preprocess, as --emit preprocessed does
+    #[arg(short = 'E', conflicts_with = "emit")]
+    preprocess: bool,
     /// Write Top IR and Bottom IR first
     #[arg(short = 'a')]
     with_ir: bool,
@@ -78,9 +84,15 @@ pub struct Compile {
     /// The stages given are the whole program: optimise across them
     #[arg(long)]
     link: bool,
-    /// An output that --link must leave whole, such as one for transform feedback
+    /// An output that --link must leave whole, or a global constant that the host looks for
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     keep: Vec<String>,
+    /// The application defines this macro at run time: keep its #if lines, and optimise each side
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = kept_macro)]
+    keep_macro: Vec<String>,
+    /// Pass on the comments in which this finds a match, such as a licence
+    #[arg(long, value_name = "REGEX")]
+    keep_comments: Vec<String>,
     /// Fix a uniform or a specialisation constant, such as tint=1,0.5,0
     #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
     set: Vec<(String, String)>,
@@ -119,6 +131,10 @@ pub fn macro_name(text: &str) -> Result<String, &'static str> {
     if is_identifier { Ok(text.to_owned()) } else { Err("a macro's name is an identifier") }
 }
 
+fn kept_macro(text: &str) -> Result<String, &'static str> {
+    if text.contains('(') { Err("a macro that is kept has no parameters") } else { macro_name(text) }
+}
+
 fn definition(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').unwrap_or((text, "1"));
     Ok((macro_name(name)?, value.to_owned()))
@@ -139,8 +155,17 @@ pub struct Settings {
     pub folders: Vec<PathBuf>,
     /// The file that the limits came from.
     pub limits: Option<PathBuf>,
+    /// Those that the preludes came from.
+    pub preludes: Vec<PathBuf>,
     pub no_warnings: bool,
     pub in_place: bool,
+}
+
+impl Settings {
+    /// Those that the options were read from.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.limits.iter().chain(&self.preludes)
+    }
 }
 
 impl Compile {
@@ -166,7 +191,7 @@ impl Compile {
 
     /// Changes only what was given. Paths are relative to `base`.
     pub fn apply(&self, settings: &mut Settings, base: &Path) -> Result<(), UsageError> {
-        let Settings { options, stage, folders, limits, no_warnings, in_place } = settings;
+        let Settings { options, stage, folders, limits, preludes, no_warnings, in_place } = settings;
         *in_place |= self.in_place;
         *stage = self.stage.or(*stage);
         *no_warnings |= self.no_warnings;
@@ -176,6 +201,13 @@ impl Compile {
             let text = files::read_limits(&path)?;
             options.set_limits(&text).map_err(|error| UsageError(format!("{}: {error}", path.display())))?;
             *limits = Some(path);
+        }
+        for path in self.prelude.iter().map(|path| base.join(path)) {
+            options.add_prelude(path.display().to_string(), files::read_text(&path)?);
+            preludes.push(path);
+        }
+        for pattern in &self.keep_comments {
+            options.keep_comments(pattern).map_err(|error| UsageError(format!("--keep-comments: {error}")))?;
         }
 
         options.target = self.target.or(options.target);
@@ -190,8 +222,9 @@ impl Compile {
         options.relaxed_errors |= self.relaxed_errors;
         options.link |= self.link;
         options.keep.extend_from_slice(&self.keep);
+        options.keep_macros.extend_from_slice(&self.keep_macro);
         options.scalarize |= self.scalarize;
-        if let Some(form) = self.emit {
+        if let Some(form) = self.emit.or(self.preprocess.then_some(Form::Preprocessed)) {
             options.emit = vec![form.into()];
         }
         for (form, is_wanted) in [(Emit::Bottom, self.with_ir), (Emit::Top, self.with_ir), (Emit::Ast, self.with_ast)] {

@@ -69,7 +69,7 @@ pub fn run(arguments: &Verify) -> Result<Status, UsageError> {
     }
     let options = arguments.compile.settings()?.options;
     if options.emit != [Emit::Glsl] {
-        return Err(UsageError("verify runs GLSL, so it takes no --emit, -a or -i".into()));
+        return Err(UsageError("verify runs GLSL, so it takes no --emit, -E, -a or -i".into()));
     }
     let (jobs, compiler) = (find_jobs(arguments, options.link)?, Compiler::new(options));
     check_files(&jobs, arguments)?;

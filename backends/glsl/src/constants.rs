@@ -2,10 +2,17 @@
 
 use lunargoo_core::constant::{Constant, Literal};
 use lunargoo_core::ops::Op;
+use lunargoo_core::structure::Program;
+use lunargoo_core::target::Target;
 use lunargoo_core::types::{Scalar, Type};
 
-use crate::Printer;
 use crate::expressions::{Binding, Printed};
+use crate::{Printer, Style};
+
+/// As the code of `program` would spell it.
+pub fn print_constant(program: &Program, target: &Target, constant: &Constant) -> String {
+    Printer::new(program, target, Style::default()).constant(constant).text
+}
 
 impl Printer<'_> {
     pub(crate) fn constant(&self, constant: &Constant) -> Printed {

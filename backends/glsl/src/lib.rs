@@ -15,7 +15,9 @@ mod wrap;
 use lunargoo_core::structure::Program;
 use lunargoo_core::target::Target;
 
+pub use constants::print_constant;
 use defaults::Defaults;
+pub use minify::minify;
 use names::Names;
 
 /// By default, the text is for people to read.
@@ -23,7 +25,7 @@ use names::Names;
 pub struct Style {
     /// Short names for all that the application cannot see.
     pub is_obfuscated: bool,
-    /// The fewest bytes.
+    /// For [`minify`] to make the fewest bytes of.
     pub is_compact: bool,
 }
 
@@ -32,24 +34,14 @@ pub fn print(program: &Program, target: &Target) -> String {
 }
 
 pub fn print_in(program: &Program, target: &Target, style: Style) -> String {
-    let names = Names::choose(program, target, style);
-    let mut printer = Printer {
-        program,
-        target,
-        defaults: Defaults::choose(program, &names),
-        names,
-        style,
-        function: 0,
-        text: String::new(),
-        depth: 0,
-    };
+    let mut printer = Printer::new(program, target, style);
     printer.header();
     printer.declarations();
     for function in 0..program.functions.len() {
         printer.function = function;
         printer.function();
     }
-    if style.is_compact { minify::minify(&printer.text) } else { printer.text }
+    printer.text
 }
 
 struct Printer<'a> {
@@ -64,7 +56,13 @@ struct Printer<'a> {
     depth: usize,
 }
 
-impl Printer<'_> {
+impl<'a> Printer<'a> {
+    fn new(program: &'a Program, target: &'a Target, style: Style) -> Self {
+        let names = Names::choose(program, target, style);
+        let defaults = Defaults::choose(program, &names);
+        Self { program, target, defaults, names, style, function: 0, text: String::new(), depth: 0 }
+    }
+
     fn line(&mut self, line: &str) {
         let lines = if self.style.is_compact { vec![(0, line)] } else { wrap::lines(line, 4 * self.depth) };
         for (indent, line) in lines {

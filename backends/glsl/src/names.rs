@@ -109,6 +109,7 @@ impl Names {
                 .for_each(|ty| ty.note_structs(&mut other_structs));
         }
         scope.reserve("main");
+        program.reserved_names.iter().for_each(|name| _ = scope.reserve(name));
         // The printer spells infinities with it.
         scope.reserve(Op::UintBitsToFloat.info().name);
 

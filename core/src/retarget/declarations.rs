@@ -33,6 +33,8 @@ pub(super) fn adapt(program: &mut Program, needs: &mut Needs<'_>) -> Result<()> 
     for (index, is_used) in used.into_iter().enumerate() {
         let mut global = program.globals[index].clone();
         let adapted = match global.variable.storage {
+            // The output is read back, and gets the number instead if the target lacks the name.
+            _ if global.variable.is_limit() => Ok(()),
             _ if global.variable.is_built_in() => adapt_built_in(&mut global.variable, is_used, stage, source, needs),
             Storage::Private | Storage::Const if !is_used => Ok(()),
             _ => adapt_variable(&mut global, program, needs)

@@ -73,6 +73,7 @@ pub fn structure(shader: &Shader, target: &Target) -> Program {
         functions,
         renames: Default::default(),
         remaps: Vec::new(),
+        reserved_names: Vec::new(),
     };
     specialised::resolve_fixed(&mut program, &symbols.named_constants);
     program.drop_unused_constants(|global| global.variable.formula.is_some());

@@ -23,6 +23,8 @@ pub struct Program {
     pub renames: BTreeMap<String, String>,
     /// What was chosen to fit the interface to another API.
     pub remaps: Vec<crate::retarget::Remap>,
+    /// Names that the printer must give to nothing, since the text around its own has them.
+    pub reserved_names: Vec<String>,
 }
 
 impl Program {

@@ -21,6 +21,7 @@ pub use types::{Array, Length, Member, Precision, Scalar, Struct, Type};
 pub use wishes::Wishes;
 
 use crate::compiler::guarded;
+use crate::setting::Setting;
 use crate::unit::{self, Unit};
 use crate::{Compiler, Diagnostic, Error, Source, Stage, apis, read};
 
@@ -70,13 +71,11 @@ impl Compiler {
     ///
     /// A target in the options still applies: with `vulkan`, for one, everything has a location or a binding.
     pub fn compile_with<B: BackEnd>(&self, sources: &[Source], back_end: &mut B) -> Result<Written<B::Output>, Error> {
-        let mut options = self.options().clone();
-        options.emit.clear();
-        let (compiler, wishes) = (Self::new(options), back_end.wishes());
+        let (compiler, wishes) = (self.with(|options| options.emit.clear()), back_end.wishes());
         let mut own_panic = None;
         let written = guarded(sources, |stages| {
-            let options = compiler.options();
-            let mut units = read::read(stages, options)?;
+            let (options, mut setting) = (compiler.options(), Setting::default());
+            let mut units = read::read(stages, options, &mut setting)?;
             let mut settings = options.settings();
             unit::each(&mut units[..1], |_| wishes.add_to(&mut settings))?;
             let mut programs = compiler.middle(&mut units, &settings)?;
@@ -94,7 +93,8 @@ impl Compiler {
                     })?,
                 ))
             })?;
-            Ok(Written { stages, warnings: units.iter().flat_map(Unit::placed_warnings).collect() })
+            let warnings = setting.assumptions().into_iter().chain(units.iter().flat_map(Unit::placed_warnings));
+            Ok(Written { stages, warnings: warnings.collect() })
         });
         own_panic.map_or(written, |cause| panic::resume_unwind(cause))
     }

@@ -50,7 +50,7 @@ pub fn report(unit: &Unit<'_>, program: &Program) -> Result<String> {
 }
 
 fn is_settable(variable: &Variable) -> bool {
-    variable.storage == Storage::Specialised && variable.formula.is_none()
+    variable.storage == Storage::Specialised && variable.formula.is_none() && !variable.is_limit()
 }
 
 /// `None` for what the application has no part in.

@@ -91,6 +91,12 @@ private:
             return false;
         }
         notes.builtInFunctions.insert(notes.builtInFunctions.end(), functions.begin(), functions.end());
+        // They are in a level of the table that is this unit's own.
+        const Words openLimits(request.openLimits);
+        for (std::string_view name : openLimits.all()) {
+            if (TSymbol* limit = table.find(TString(name.data(), name.size())))
+                limit->getWritableType().getQualifier().makeSpecConstant();
+        }
 
         Context context(table, tree, unit.grammar, log, request.isRelaxed ? EShMsgRelaxedErrors : EShMsgDefault, notes);
         Preprocessor preprocessor(context, characters, request.task == Task::Tree);

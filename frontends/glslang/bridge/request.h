@@ -49,6 +49,7 @@ struct Request {
     const Unit* units;
     size_t unitCount;
     Text limits;
+    Text openLimits;
     bool isRelaxed;
     Evaluate evaluate;
 };

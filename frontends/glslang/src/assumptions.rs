@@ -1,35 +1,27 @@
-//! Warns where a shader's meaning rests on the device, which is not known when it is built.
-//!
-//! `gl_MaxDrawBuffers` is folded and most extensions' macros are defined, so a fallback for a
-//! weaker device would otherwise vanish without a word.
+//! Warns where a shader's meaning rests on the device, and the output cannot leave that to the device.
 
 use lunargoo_core::diagnostic::Diagnostic;
 use rustc_hash::FxHashSet;
 
-use crate::Limits;
 use crate::tokens::Unit;
+use crate::{Limits, open_limits};
 
-pub fn find(units: &[Unit], limits: &Limits) -> Vec<Diagnostic> {
-    let mut seen = FxHashSet::default();
+/// `open` has the limits that stayed names.
+pub fn find(units: &[Unit], limits: &Limits, open: &[String]) -> Vec<Diagnostic> {
+    let mut seen: FxHashSet<&str> = open.iter().map(String::as_str).collect();
     let mut warnings = Vec::new();
     for unit in units {
         let mut warn = |name: &str, span, assumed: &str| {
             let message = format!("`{name}` depends on the device, and is taken to be {assumed}");
             warnings.push(Diagnostic::warning(span, message).at_token(name));
         };
-        for test in &unit.device_tests {
-            let (name, state) =
-                (unit.words.spelling(test.name.word), if test.was_defined { "defined" } else { "undefined" });
-            if seen.insert(name) {
-                warn(name, test.name.span, &format!("{state}; say which with -D or -U"));
-            }
+        if let Some(test) = unit.dialect_test.as_ref().filter(|_| seen.insert("GL_ES")) {
+            let state = if test.was_defined { "defined" } else { "undefined" };
+            warn("GL_ES", test.name.span, &format!("{state}; say which with -D or -U"));
         }
-        for index in (0..unit.code.len()).filter(|&index| unit.text(index).starts_with("gl_M")) {
+        for index in open_limits::mentions(unit) {
             let name = unit.text(index);
-            // As the size of an input it is left to the driver again.
-            let is_size =
-                name == "gl_MaxPatchVertices" && unit.text_before(index) == "[" && unit.text(index + 1) == "]";
-            if let Some(value) = (!is_size && seen.insert(name)).then(|| limits.assumed(name)).flatten() {
+            if let Some(value) = seen.insert(name).then(|| limits.assumed(name)).flatten() {
                 warn(name, unit.code[index].span, &format!("{value}; give it with --limits"));
             }
         }

@@ -88,6 +88,7 @@ struct Request {
     units: *const Unit,
     unit_count: usize,
     limits: Text,
+    open_limits: Text,
     is_relaxed: bool,
     evaluate: unsafe extern "C" fn(Text, *mut Number, usize) -> bool,
 }
@@ -130,7 +131,8 @@ unsafe extern "C" fn receive(receiver: *mut c_void, bytes: *const u8, length: us
     unsafe { (*receiver.cast::<Vec<u8>>()).extend_from_slice(std::slice::from_raw_parts(bytes, length)) }
 }
 
-pub fn run(task: Task, units: &[Spelled], stage: Stage, rules: &Rules<'_>) -> ast::Reply {
+/// `open_limits` names the `gl_Max*` constants that are not to be folded, with spaces between them.
+pub fn run(task: Task, units: &[Spelled], stage: Stage, rules: &Rules<'_>, open_limits: &str) -> ast::Reply {
     assert!(!units.is_empty(), "a shader has at least one unit");
     glslang::Compiler::acquire().expect("glslang starts");
     let unit = |unit: &Spelled| Unit {
@@ -151,6 +153,7 @@ pub fn run(task: Task, units: &[Spelled], stage: Stage, rules: &Rules<'_>) -> as
         units: units.as_ptr(),
         unit_count: units.len(),
         limits,
+        open_limits: Text::of(open_limits),
         is_relaxed: rules.is_relaxed,
         evaluate,
     };

@@ -16,6 +16,8 @@ pub enum Kind {
     String,
     /// An operator, or any other character.
     Symbol,
+    /// Only in a condition: `defined` of this macro, which is left open.
+    Defined,
 }
 
 /// A spelling, by its place in [`Words`].
@@ -83,10 +85,12 @@ pub struct Directive {
     pub position: usize,
     /// From its name on.
     pub tokens: Vec<Token>,
+    /// A pragma that means nothing to us. glslang is not shown it, since it may hold any text.
+    pub is_foreign: bool,
 }
 
-/// An `#if` or one of its kin that asked about a macro which belongs to the device.
-pub struct DeviceTest {
+/// An `#if` or one of its kin that asked about `GL_ES`, where no `#version` line says.
+pub struct DialectTest {
     pub name: Token,
     pub was_defined: bool,
 }
@@ -96,7 +100,7 @@ pub struct Unit {
     pub words: Words,
     pub code: Vec<Token>,
     pub directives: Vec<Directive>,
-    pub device_tests: Vec<DeviceTest>,
+    pub dialect_test: Option<DialectTest>,
     /// Whether it tested the macro `VULKAN`, and that was defined.
     pub has_found_vulkan: bool,
     /// Where its text ends.

@@ -75,6 +75,7 @@ pub fn spelling(form: Emit) -> (&'static str, &'static str) {
         Emit::Top => ("top", ".top.ll"),
         Emit::Bottom => ("bottom", ".bottom.ll"),
         Emit::Ast => ("ast", ".ast.json"),
+        Emit::Preprocessed => ("preprocessed", ".preprocessed.glsl"),
         _ => ("glsl", ""),
     }
 }

@@ -28,8 +28,9 @@ pub fn make(source: &Source, name: &str, written_options: &str, mut options: Opt
         [Emit::Top, Emit::Bottom, Emit::Glsl].map(|form| first.stages[0].text(form).unwrap_or_default());
     options.emit = vec![Emit::Glsl];
     let again = Source::new(format!("output of {name}"), source.stage(), glsl);
-    let second =
-        Compiler::new(options).compile(&[again]).map_err(|error| format!("the second trip failed: {error}"))?;
+    let second = Compiler::new(options.without_preludes())
+        .compile(&[again])
+        .map_err(|error| format!("the second trip failed: {error}"))?;
     let second_trip = second.stages[0].text(Emit::Glsl).unwrap_or_default();
     render(&Golden { diagnostics: texts(&first.warnings), top, bottom, glsl, second_trip, ..golden })
 }

@@ -40,7 +40,7 @@ impl Sides {
                 (units, false)
             }
         } else {
-            runnable(compiler, against)?
+            runnable(&Compiler::new(compiler.options().without_preludes()), against)?
         };
         let what = match (is_stand_in, is_other_stand_in) {
             (true, true) => Some("each side"),

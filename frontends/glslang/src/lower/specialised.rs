@@ -48,7 +48,7 @@ impl Types<'_> {
     /// Declares those that have an id, in the order of the source. Derived ones wait for their first use.
     pub fn declare_specialised(&self) -> Result<()> {
         let program = self.program;
-        if !program.is_vulkan {
+        if !program.is_vulkan && !program.symbols.iter().any(is_specialised) {
             return Ok(());
         }
         let members = program.structs.iter().flat_map(|fields| fields.members.iter().map(|member| &member.name));
@@ -61,7 +61,8 @@ impl Types<'_> {
             if symbol.name == WORK_GROUP || !declared.insert(&symbol.name) {
                 continue;
             }
-            if symbol.name.starts_with("gl_") {
+            // In OpenGL these are the limits that stay names.
+            if symbol.name.starts_with("gl_") && program.is_vulkan {
                 let message = format!("`{}`: a `constant_id` on a built-in constant is not supported", symbol.name);
                 return Err(Diagnostic::error(symbol.span, message).at_token(&symbol.name));
             }

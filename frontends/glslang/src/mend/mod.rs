@@ -84,7 +84,8 @@ fn spell(unit: &Unit, dialect: Dialect, stage: Stage, written: &mut Written, mut
         spelled.text.extend([text, " "]);
     };
     add(PROLOGUE, Span { file: unit.end.file, ..Span::default() }, false);
-    let (mut edits, mut directives) = (edits.0.iter().peekable(), unit.directives.iter().peekable());
+    let own = unit.directives.iter().filter(|directive| !directive.is_foreign);
+    let (mut edits, mut directives) = (edits.0.iter().peekable(), own.peekable());
     for index in 0..=unit.code.len() {
         let (span, is_conditional) = unit.code.get(index).map_or((unit.end, false), |it| (it.span, it.is_conditional));
         let mut text = if index < unit.code.len() { unit.text(index) } else { EPILOGUE };

@@ -3,6 +3,7 @@
 use lunargoo_core::diagnostic::Result;
 
 use super::Preprocessor;
+use super::open::Value;
 use crate::tokens::{Kind, Token};
 
 /// From the loosest to the tightest.
@@ -29,7 +30,8 @@ impl Preprocessor<'_> {
     /// The value of the expression that `tokens` start with, and those that follow it.
     pub(super) fn evaluate<'t>(&mut self, directive: Token, tokens: &'t [Token]) -> Result<(i64, &'t [Token])> {
         let mut expression = Expression { preprocessor: self, directive, rest: tokens };
-        Ok((expression.binary(0, true)?, expression.rest))
+        let (value, rest) = (expression.binary(0, true)?, expression.rest);
+        Ok((self.settled(value), rest))
     }
 }
 
@@ -40,39 +42,49 @@ impl Expression<'_, '_, '_> {
     }
 
     /// It does not count on the side of `&&` or `||` that is cut short.
-    fn binary(&mut self, loosest: usize, counts: bool) -> Result<i64> {
+    fn binary(&mut self, loosest: usize, counts: bool) -> Result<Value> {
         let mut left = self.unary(counts)?;
         while let Some(&token) = self.rest.first() {
             let text = self.preprocessor.text(token);
             let find = |level: usize| Some((level, *BINARY[level].iter().find(|known| **known == text)?));
             let Some((level, operator)) = (loosest..BINARY.len()).find_map(find) else { break };
             self.take()?;
-            let is_decided = matches!((operator, left != 0), ("||", true) | ("&&", false));
-            let right = self.binary(level + 1, counts && !is_decided)?;
-            if counts && right == 0 && matches!(operator, "/" | "%") {
+            if matches!(operator, "||" | "&&") {
+                let first = self.preprocessor.truth(left);
+                let is_decided = first == (operator == "||");
+                let second = self.binary(level + 1, counts && !is_decided)?;
+                left = i64::from(if is_decided { first } else { self.preprocessor.truth(second) }).into();
+                continue;
+            }
+            let right = self.binary(level + 1, counts)?;
+            if counts && right.is_zero() && matches!(operator, "/" | "%") {
                 return Err(self.preprocessor.error(token, "division by 0"));
             }
-            left = apply(operator, left, right);
+            left = self.preprocessor.combined(&left, operator, &right, apply(operator, left.number, right.number));
         }
         Ok(left)
     }
 
-    fn unary(&mut self, counts: bool) -> Result<i64> {
+    fn unary(&mut self, counts: bool) -> Result<Value> {
         let token = self.take()?;
         Ok(match (token.kind, self.preprocessor.text(token)) {
-            (Kind::Number, text) => {
-                integer(text).ok_or_else(|| self.preprocessor.error(token, "a directive can only compute integers"))?
-            }
+            (Kind::Number, text) => integer(text)
+                .ok_or_else(|| self.preprocessor.error(token, "a directive can only compute integers"))?
+                .into(),
+            (Kind::Defined, _) => i64::from(counts && self.preprocessor.ask_if_defined(token)).into(),
             (Kind::Name, _) => {
+                if let Some(value) = counts.then(|| self.preprocessor.open_value(token)).flatten() {
+                    return Ok(value);
+                }
                 if counts && self.preprocessor.version.is_es() {
                     self.preprocessor.object(token, "ES allows no undefined macro in an expression")?;
                 }
-                0
+                0.into()
             }
             (_, "+") => self.unary(counts)?,
-            (_, "-") => self.unary(counts)?.wrapping_neg(),
-            (_, "~") => !self.unary(counts)?,
-            (_, "!") => (self.unary(counts)? == 0).into(),
+            (_, "-") => self.unary(counts).map(|it| self.preprocessor.prefixed("-", &it, it.number.wrapping_neg()))?,
+            (_, "~") => self.unary(counts).map(|it| self.preprocessor.prefixed("~", &it, !it.number))?,
+            (_, "!") => self.unary(counts).map(|it| i64::from(!self.preprocessor.truth(it)))?.into(),
             (_, "(") => {
                 let (value, close) = (self.binary(0, counts)?, self.take()?);
                 if self.preprocessor.text(close) != ")" {
@@ -88,8 +100,6 @@ impl Expression<'_, '_, '_> {
 fn apply(operator: &str, left: i64, right: i64) -> i64 {
     let distance = u32::try_from(right).unwrap_or(u32::MAX);
     match operator {
-        "||" => (left != 0 || right != 0).into(),
-        "&&" => (left != 0 && right != 0).into(),
         "|" => left | right,
         "^" => left ^ right,
         "&" => left & right,

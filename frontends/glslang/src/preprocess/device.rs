@@ -1,11 +1,12 @@
-//! The macros that belong to the device: which of them there are, and which the shader asks about.
+//! The macros that belong to the device or the application: which of them there are, and which are left open.
 
-use lunargoo_core::diagnostic::Span;
+use lunargoo_core::diagnostic::{Result, Span};
 use rustc_hash::FxHashSet;
 
+use super::Preprocessor;
 use super::lexer::Lexer;
-use super::{Author, Preprocessor};
-use crate::tokens::{DeviceTest, Token, Word};
+use crate::setting::Question;
+use crate::tokens::{DialectTest, Token, Word};
 
 /// glslang lacks these, and the bridge declares what they bring. Like glslang's own, they are taken to be there for a
 /// shader that enables them. Any other is not, since the shader's fallback is all that could be parsed.
@@ -18,11 +19,12 @@ const SUPPLIED_EXTENSIONS: [&str; 4] = [
 
 #[derive(Default)]
 pub struct Device {
-    /// The first of each macro.
-    pub tests: Vec<DeviceTest>,
+    /// The first.
+    pub dialect_test: Option<DialectTest>,
     pub has_found_vulkan: bool,
-    tested: FxHashSet<Word>,
-    /// Those that the user has defined or undefined.
+    /// Those that the application defines at run time.
+    kept: FxHashSet<Word>,
+    /// Those that the user or the shader has defined or undefined.
     chosen: FxHashSet<Word>,
     required: FxHashSet<Word>,
     /// The last directive that was found to guard only precision statements.
@@ -43,6 +45,10 @@ impl Preprocessor<'_> {
         }
         let name = self.words.add("GL_EXT_shader_framebuffer_fetch");
         self.define_number(name, "1");
+    }
+
+    pub(super) fn keep_macros(&mut self) {
+        self.device.kept.extend(self.rules.host.kept_macros.iter().map(|name| self.words.add(name)));
     }
 
     /// A shader that requires an extension compiles only where its macro is defined, also on the lines before.
@@ -85,33 +91,60 @@ impl Preprocessor<'_> {
 
     /// For each `#define` and `#undef`.
     pub(super) fn note_choice(&mut self, name: Token) {
-        self.device.chosen.extend((self.author == Author::User).then_some(name.word));
+        self.device.chosen.insert(name.word);
+    }
+
+    pub(super) fn is_kept(&self, name: Token) -> bool {
+        self.device.kept.contains(&name.word)
+    }
+
+    /// Whether it is not known until the shader is loaded.
+    pub(super) fn is_open(&self, name: Token) -> bool {
+        let is_of_device = match self.text(name) {
+            "GL_ES" | "GL_core_profile" | "GL_compatibility_profile" | "GL_es_profile" => false,
+            // Later versions always have it.
+            "GL_FRAGMENT_PRECISION_HIGH" => self.version.number < 130,
+            text => text.starts_with("GL_"),
+        };
+        (is_of_device || self.is_kept(name))
+            && !self.device.chosen.contains(&name.word)
+            && !self.device.required.contains(&name.word)
     }
 
     pub(super) fn ask_if_defined(&mut self, name: Token) -> bool {
-        self.note_test(name);
-        self.macros.has(name.word) || matches!(self.text(name), "__LINE__" | "__FILE__" | "__VERSION__")
+        let is_defined =
+            self.macros.has(name.word) || matches!(self.text(name), "__LINE__" | "__FILE__" | "__VERSION__");
+        if !self.is_open(name) {
+            self.note_test(name);
+            return is_defined;
+        }
+        let holds = self.ask(Question::Defined(self.text(name).to_owned()), is_defined, name);
+        if holds && self.text(name).starts_with("GL_") {
+            self.define_number(name.word, "1");
+        }
+        holds
     }
 
-    /// For each name in the expression of a directive.
+    /// For each name that is no macro. In the output, the application's definition would replace a kept one.
+    pub(super) fn check_use(&self, name: Token) -> Result<()> {
+        if self.is_kept(name) && (self.is_open(name) || !self.macros.is_in_directive) {
+            return Err(self.error(name, "only `#if` can read a macro that is kept; give it a value with -D"));
+        }
+        Ok(())
+    }
+
+    /// For each name in the expression of a directive that is not open.
     pub(super) fn note_test(&mut self, name: Token) {
         self.device.has_found_vulkan |= self.text(name) == "VULKAN" && self.macros.has(name.word);
-        let Device { tested, chosen, required, .. } = &self.device;
-        let is_open = match self.text(name) {
-            text if !text.starts_with("GL_") => false,
-            _ if [tested, chosen, required].iter().any(|known| known.contains(&name.word)) => false,
-            "GL_core_profile" | "GL_compatibility_profile" | "GL_es_profile" => false,
-            "GL_ES" if self.version.span.is_some() => false,
-            "GL_ES" if self.device.last_guard == self.directive_span => false,
-            "GL_ES" if guards_only_precision(self.current.lexer.clone()) => {
-                self.device.last_guard = self.directive_span;
-                false
-            }
-            _ => true,
-        };
-        if is_open {
-            self.device.tested.insert(name.word);
-            self.device.tests.push(DeviceTest { name, was_defined: self.macros.has(name.word) });
+        let Device { dialect_test, chosen, last_guard, .. } = &self.device;
+        let is_first = self.text(name) == "GL_ES" && self.version.span.is_none() && dialect_test.is_none();
+        if !is_first || chosen.contains(&name.word) || *last_guard == self.directive_span {
+            return;
+        }
+        if guards_only_precision(self.current.lexer.clone()) {
+            self.device.last_guard = self.directive_span;
+        } else {
+            self.device.dialect_test = Some(DialectTest { name, was_defined: self.macros.has(name.word) });
         }
     }
 }

@@ -45,7 +45,9 @@ impl Preprocessor<'_> {
             "extension" | "pragma" => self.pass_on(name),
             "error" => {
                 let tokens = self.rest_of_line()?;
-                Err(self.error(name, &format!("{:.1000}", self.words.join(&tokens))))
+                let message = format!("{:.1000}", self.words.join(&tokens));
+                self.note_stop(&message);
+                Err(self.error(name, &message))
             }
             _ => Err(self.error(name, "there is no such directive")),
         }
@@ -162,9 +164,13 @@ impl Preprocessor<'_> {
             ("extension", &[extension, _, behaviour]) => self.define_extension(extension, behaviour),
             _ => {}
         }
+        let words: Vec<&str> = tokens.iter().map(|&token| self.text(token)).collect();
+        let is_foreign = self.text(name) == "pragma" && !super::notes::is_known_pragma(&words);
         tokens.insert(0, name);
         tokens.iter().try_for_each(|&token| self.count(token))?;
-        self.directives.push(Directive { position: self.code.len(), tokens });
+        if !is_foreign || self.note_pragma(&tokens) {
+            self.directives.push(Directive { position: self.code.len(), tokens, is_foreign });
+        }
         Ok(())
     }
 }

@@ -30,6 +30,10 @@ pub struct Lexer {
     pub open_comment: Option<Span>,
     /// The first line of code that a backslash made a part of the comment before it.
     pub swallowed: Option<Span>,
+    /// The comments that have been passed and not yet taken, if any are wanted.
+    comments: Option<Vec<Range<usize>>>,
+    /// Where the last comment that was taken ends, if it began with `//`.
+    line_comment_end: Option<usize>,
 }
 
 impl Lexer {
@@ -51,7 +55,21 @@ impl Lexer {
             line: 1,
             open_comment: None,
             swallowed: None,
+            comments: None,
+            line_comment_end: None,
         }
+    }
+
+    /// Those passed since the last call, each with whether it goes on from a `//` comment on the line before.
+    /// The first call gives none.
+    pub fn take_comments(&mut self) -> Vec<(String, bool)> {
+        let take = |range: Range<usize>| {
+            let (text, before) = (&self.text[range.clone()], self.line_comment_end);
+            let gap = before.map(|end| self.text[end..range.start].trim_end_matches([' ', '\t']));
+            self.line_comment_end = text.starts_with("//").then_some(range.end);
+            (text.to_owned(), text.starts_with("//") && gap == Some("\n"))
+        };
+        self.comments.replace(Vec::new()).into_iter().flatten().map(take).collect()
     }
 
     pub fn spelling(&self, lexeme: &Lexeme) -> &str {
@@ -137,6 +155,7 @@ impl Lexer {
                 self.swallowed.get_or_insert(Span { line: start.line.saturating_add(1), column: 0, ..start });
             }
         }
+        self.comments.iter_mut().for_each(|comments| comments.push(self.at..end));
         self.at = end;
     }
 
@@ -147,6 +166,7 @@ impl Lexer {
             self.open_comment = Some(self.span());
         }
         self.at = length.map_or(text.len(), |length| start + length + 2);
+        self.comments.iter_mut().for_each(|comments| comments.push(start - 2..self.at));
         text[start..self.at].match_indices('\n').for_each(|(end, _)| self.start_line(start + end + 1));
     }
 }

@@ -60,7 +60,7 @@ pub struct Macros {
     pending: Vec<Pending>,
     /// The macro in the text, or the directive, that is being expanded, and how many tokens came before it.
     outermost: Option<(Token, usize)>,
-    is_in_directive: bool,
+    pub is_in_directive: bool,
 }
 
 impl Macros {
@@ -209,9 +209,13 @@ impl Preprocessor<'_> {
                 if self.text(token) == "defined" {
                     return self.answer_defined(token).map(Some);
                 }
+                if self.is_open(token) {
+                    return Ok(Some(Token { is_final: true, ..token }));
+                }
                 self.note_test(token);
             }
             let Some(definition) = self.macros.definition(token.word).cloned() else {
+                self.check_use(token)?;
                 return Ok(Some(self.built_in_value(token).unwrap_or(token)));
             };
             if self.macros.pending.iter().all(|pending| pending.origin == Origin::Lookahead) {
@@ -277,6 +281,10 @@ impl Preprocessor<'_> {
         let name = self.next_unexpanded()?.filter(|name| name.kind == Kind::Name);
         let is_closed = !has_parentheses || self.next_unexpanded()?.is_some_and(|close| self.text(close) == ")");
         let name = name.filter(|_| is_closed).ok_or_else(|| self.error(keyword, "must be followed by one name"))?;
+        // The rest of the condition may make the question needless.
+        if self.is_open(name) {
+            return Ok(Token { kind: Kind::Defined, ..name });
+        }
         let answer = if self.ask_if_defined(name) { "1" } else { "0" };
         Ok(self.number(answer, keyword.span))
     }
@@ -350,6 +358,9 @@ impl Preprocessor<'_> {
     }
 
     fn paste(&mut self, left: Token, right: Token) -> Result<Token> {
+        if let Some(open) = [left, right].into_iter().find(|&token| token.is_final && self.is_open(token)) {
+            return Err(self.error(open, "its value is not known, so it cannot be pasted; give it with -D or -U"));
+        }
         let text = [self.text(left), self.text(right)].concat();
         self.spend(text.len())?;
         match first_token(&text) {

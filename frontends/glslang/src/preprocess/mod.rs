@@ -8,6 +8,9 @@ mod directives;
 mod includes;
 mod lexer;
 mod macros;
+mod notes;
+mod open;
+mod print;
 mod version;
 
 use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
@@ -23,7 +26,7 @@ use self::macros::Macros;
 pub use self::version::{Profile, Version, states_version};
 use crate::guard::{MAX_BYTES, MAX_TOKENS};
 use crate::tokens::{Directive, Kind, Token, Unit, Words};
-use crate::{Input, Rules, bridge, messages};
+use crate::{Findings, Input, Rules, bridge, messages};
 
 /// Macros can repeat the cause of one without end.
 const MAX_WARNINGS: usize = 100;
@@ -51,6 +54,8 @@ struct Preprocessor<'a> {
     version: Version,
     has_seen_version: bool,
     is_relaxed: bool,
+    rules: &'a Rules<'a>,
+    findings: &'a mut Findings,
     files: &'a mut dyn Files,
     warnings: &'a mut Vec<Diagnostic>,
     spent: &'a mut Spent,
@@ -75,11 +80,17 @@ pub fn run(
     rules: &Rules<'_>,
     files: &mut dyn Files,
     warnings: &mut Vec<Diagnostic>,
+    findings: &mut Findings,
 ) -> Result<Vec<Unit>> {
     let (mut units, mut spent) = (Vec::<Unit>::new(), Spent::default());
+    let preludes = rules.host.preludes.clone().map(|file| includes::open(files.text(file), file as u32));
+    let preludes: Vec<Lexer> = preludes.collect::<Result<_>>()?;
+    let mut stating = rules.host.preludes.clone().zip(&preludes).filter(|(file, _)| states_version(files.text(*file)));
+    let versioned_prelude = stating.next().map(|(_, prelude)| prelude);
     for (file, text) in (0..).zip(input.units) {
         let lexer = includes::open(text, file)?;
-        let version = Version::find(&lexer, input.default_version, rules.is_vulkan)?;
+        let versioned = versioned_prelude.filter(|_| !states_version(text)).unwrap_or(&lexer);
+        let version = Version::find(versioned, input.default_version, rules.is_vulkan)?;
         if units.first().is_some_and(|first| first.version.is_es() != version.is_es()) {
             let span = version.span.unwrap_or(Span { file, line: 1, column: 0 });
             let message = "`#version`: the units of one shader cannot mix ES and desktop GLSL";
@@ -89,6 +100,8 @@ pub fn run(
             version,
             has_seen_version: false,
             is_relaxed: rules.is_relaxed,
+            rules,
+            findings,
             files,
             warnings,
             spent: &mut spent,
@@ -105,19 +118,25 @@ pub fn run(
             directives: Vec::new(),
         };
         preprocessor.predefine(&bridge::predefined_macros(version, input.stage, rules.is_vulkan));
+        preprocessor.keep_macros();
         preprocessor.read(Author::User, Lexer::new(input.preamble, file)).map_err(|error| Diagnostic {
             message: format!("in the macros of the options: {}", error.message),
             ..Diagnostic::error(Span { file, ..Span::default() }, "")
         })?;
-        if text.contains("require") {
+        for lexer in preludes.iter().chain(text.contains("require").then_some(&lexer)) {
             preprocessor.define_required_extensions(lexer.clone());
         }
-        preprocessor.read(Author::Shader, lexer)?;
+        for lexer in preludes.iter().cloned().chain([lexer]) {
+            preprocessor.has_seen_version = false;
+            preprocessor.read(Author::Shader, lexer)?;
+        }
         let end = preprocessor.current.lexer.span();
         let Preprocessor { words, code, directives, device, .. } = preprocessor;
-        let Device { tests: device_tests, has_found_vulkan, .. } = device;
-        units.push(Unit { version, words, code, directives, device_tests, has_found_vulkan, end });
+        let Device { dialect_test, has_found_vulkan, .. } = device;
+        units.push(Unit { version, words, code, directives, dialect_test, has_found_vulkan, end });
     }
+    findings.warnings = warnings.len();
+    findings.lines = rules.host.wants_lines.then(|| units.iter().flat_map(print::lines).collect());
     Ok(units)
 }
 
@@ -164,7 +183,10 @@ impl Preprocessor<'_> {
     fn next_in_files(&mut self) -> Result<Option<Token>> {
         loop {
             let is_first = std::mem::take(&mut self.current.is_at_line_start);
-            match self.current.lexer.next_in_line() {
+            self.note_comments();
+            let next = self.current.lexer.next_in_line();
+            self.note_comments();
+            match next {
                 Some(lexeme) if is_first && self.current.lexer.spelling(&lexeme) == "#" => {
                     self.directive()?;
                     // `#include` has gone on to its file.
@@ -178,7 +200,9 @@ impl Preprocessor<'_> {
                 }
                 _ => {}
             }
-            if !self.current.next_line() && !self.close_file()? {
+            let has_more = self.current.next_line();
+            self.note_comments();
+            if !has_more && !self.close_file()? {
                 return Ok(None);
             }
         }

@@ -5,8 +5,9 @@ use crate::Limits;
 
 fn unit(preamble: &str, text: &str) -> Result<Unit> {
     let input = Input { stage: Stage::Fragment, units: &[text], preamble, default_version: 110 };
-    let rules = Rules { limits: &Limits::default(), is_vulkan: false, is_relaxed: false };
-    run(&input, &rules, &mut NoFiles, &mut Vec::new()).map(|mut units| units.remove(0))
+    let rules =
+        Rules { limits: &Limits::default(), is_vulkan: false, is_relaxed: false, host: &crate::Host::default() };
+    run(&input, &rules, &mut NoFiles, &mut Vec::new(), &mut Findings::default()).map(|mut units| units.remove(0))
 }
 
 /// The tokens with a space between each two, or the line of the error and its message.

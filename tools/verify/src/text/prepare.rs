@@ -1,4 +1,4 @@
-//! Writes into a shader what the compiler is told beside it: macros, and the files that it includes.
+//! Writes into a shader what the compiler is told beside it: macros, preludes, and the files that it includes.
 
 use lunargoo_driver::{Options, Source};
 
@@ -13,14 +13,23 @@ const MAX_BYTES: usize = 1 << 24;
 
 pub fn for_driver(source: &Source, options: &Options) -> String {
     let mut includes = Includes { options, open: Vec::new(), seen: Vec::new(), bytes: 0 };
+    let preludes: Vec<String> = options.preludes().iter().map(|prelude| includes.expanded(prelude)).collect();
     let text = includes.expanded(source);
-    if options.preamble().is_empty() {
+    if options.preamble().is_empty() && preludes.is_empty() {
         return text;
     }
-    let mut editor = Editor::new(&text);
+    let (own_version, code) = split_version(&text);
+    let (versions, preludes): (Vec<_>, Vec<_>) = preludes.iter().map(|prelude| split_version(prelude)).unzip();
+    let version = [own_version].into_iter().chain(versions).find(|line| !line.is_empty()).unwrap_or_default();
+    let added: String = preludes.iter().flat_map(|prelude| [prelude, "\n"]).collect();
+    with_reserved_macros_renamed(&format!("{version}\n{}{added}{code}", options.preamble()), options.preamble())
+}
+
+/// After the `#version` line, if it has one.
+fn split_version(text: &str) -> (&str, &str) {
+    let editor = Editor::new(text);
     let version = editor.directives.first().filter(|directive| directive.word(0) == "version");
-    editor.insert(version.map_or(0, |directive| directive.range.end), format!("\n{}", options.preamble()));
-    with_reserved_macros_renamed(&editor.finish(), options.preamble())
+    text.split_at(version.map_or(0, |directive| directive.range.end))
 }
 
 /// A driver lets no shader define or undefine a macro of its own, so the shader gets another in its place.

@@ -1,0 +1,68 @@
+//! What the program that loads a shader adds to it, and what it reads from it.
+
+use std::ops::Range;
+
+use lunargoo_core::constant::{Constant, Literal};
+use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
+use lunargoo_core::target::Version;
+use lunargoo_core::types::Type;
+
+use crate::ast::{self, Base, Program};
+use crate::setting::{Answer, Asked};
+
+#[derive(Clone, Default)]
+pub struct Host<'a> {
+    /// The files that come after `#version` in each unit.
+    pub preludes: Range<usize>,
+    /// Those that the application defines at run time.
+    pub kept_macros: &'a [String],
+    /// What is settled about those, and about the device's.
+    pub answers: Vec<Answer>,
+    /// Whether a `gl_Max*` constant that the user has not given may stay a name.
+    pub keeps_limits: bool,
+    /// Constants whose values are wanted.
+    pub kept_names: &'a [String],
+    /// The language to write, if it is not the shader's own.
+    pub target: Option<Version>,
+    pub wants_comments: bool,
+    pub wants_lines: bool,
+}
+
+/// What was found on the way to the tree, also where there is none.
+#[derive(Default)]
+pub struct Findings {
+    /// The questions that [`Host::answers`] left open, in order.
+    pub asked: Vec<Asked>,
+    /// The text of the `#error` that was reached.
+    pub stop: Option<String>,
+    /// Those that no `#if` leaves out. Each is safe to print on lines of its own.
+    pub comments: Vec<String>,
+    /// Whole lines, of those that mean nothing to us.
+    pub pragmas: Vec<String>,
+    /// The preprocessed text.
+    pub lines: Option<Vec<String>>,
+    /// How many of the diagnostics are the preprocessor's warnings. They come first.
+    pub warnings: usize,
+    /// Whether any `gl_Max*` constant stayed a name.
+    pub names_limits: bool,
+}
+
+/// The value of the global constant `name`, if there is one.
+pub fn global_constant(program: &Program, name: &str) -> Option<Result<Constant>> {
+    let symbol = program.symbols.iter().find(|symbol| symbol.name == name && symbol.qualifiers.storage == "const")?;
+    let ast::Type { base, rows, columns, dimensions, .. } = &program.types[symbol.ty];
+    let scalar = if let Base::Scalar(word) = base { word.parse().ok() } else { None };
+    let Some(scalar) = scalar.filter(|_| dimensions.is_empty()) else {
+        let message = format!("`{name}` cannot be kept, since it is no scalar, vector or matrix");
+        return Some(Err(Diagnostic::error(Span::default(), message).at_token(name)));
+    };
+    let ty = match *columns {
+        0 => Type::Vector(scalar, *rows as _),
+        _ => Type::Matrix { scalar, columns: *columns as _, rows: *rows as _ },
+    };
+    let literal = |value: &ast::Literal| match *value {
+        ast::Literal::Float(value) => Literal::Float(value),
+        ast::Literal::Integer(value) => Literal::Int(value.into()),
+    };
+    Some(Ok(Constant::new(ty, symbol.value.iter().map(literal))))
+}

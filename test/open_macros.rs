@@ -48,6 +48,15 @@ fn each_setting_of_the_device_is_translated_and_what_is_equal_is_shared() {
 }
 
 #[test]
+fn a_shader_with_no_version_chooses_its_precision_on_the_device() {
+    let text = "#ifdef GL_ES\n#ifdef GL_FRAGMENT_PRECISION_HIGH\nprecision highp float;\n#else\nprecision mediump float;\n\
+                #endif\n#endif\nvarying vec4 v;\nvoid main() { gl_FragColor = v; }\n";
+    let folder = Folder::with(&[("a.frag", text)]);
+    assert_holds_each(&folder, "", &["-D GL_FRAGMENT_PRECISION_HIGH", "-U GL_FRAGMENT_PRECISION_HIGH"]);
+    assert_eq!(folder.run("a.frag").exits(0).err, "");
+}
+
+#[test]
 fn equal_results_need_no_test() {
     let folder = fragment("300 es", "", "#ifdef GL_A_b\nc *= 2.0 * 2.0;\n#else\nc *= 4.0;\n#endif");
     assert_lacks(&folder.run("a.frag").output(), &["#if"]);
@@ -158,6 +167,7 @@ fn a_limit_whose_number_is_needed_is_assumed_with_a_warning() {
         ("330", "", "switch (int(v.x)) { case gl_MaxDrawBuffers: c.x = 1.0; }", ""),
         ("330", "uniform B { vec4 a[gl_MaxDrawBuffers]; vec4 b; };", "c = b;", ""),
         ("330", "const float k = 1.0 / float(gl_MaxDrawBuffers);", "c *= k;", ""),
+        ("300 es", "", "float a[gl_MaxDrawBuffers]; a[int(v.x)] += 1.0; c.x = a[0];", ""),
         ("330", "const int k = gl_MaxDrawBuffers;", "", "--keep k"),
         ("100", "", "for (int i = 0; i < gl_MaxDrawBuffers; i++) c = sin(c);", ""),
         ("330", "", "c.x = float(gl_MaxClipDistances);", "--target 100"),

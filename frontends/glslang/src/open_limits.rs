@@ -79,8 +79,14 @@ fn fit(program: &Program, rules: &Rules<'_>) -> bool {
     for symbol in program.symbols.iter().filter(|symbol| symbol.qualifiers.storage == "specialised") {
         needs_number |= rules.host.kept_names.contains(&symbol.name);
     }
+    let is_webgl = program.profile == "es" && program.version <= 300;
     let mut visit = |node: &Node| {
-        needs_number |= matches!(&node.kind, Kind::Case(Some(label)) if !matches!(label.kind, Kind::Constant(_)));
+        needs_number |= match &node.kind {
+            Kind::Case(Some(label)) => !matches!(label.kind, Kind::Constant(_)),
+            // WebGL clears a local each time, and we can clear only an array whose length we know.
+            Kind::Declare(symbol) => is_webgl && is_sized_by_one(program.symbols[*symbol].ty),
+            _ => false,
+        };
     };
     program.root.iter().for_each(|node| node.walk(&mut visit));
     !needs_number

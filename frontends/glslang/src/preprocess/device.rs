@@ -149,12 +149,21 @@ impl Preprocessor<'_> {
     }
 }
 
-/// Whether only precision statements come before the next `#endif`. The output keeps those for ES alone.
+/// Whether only precision statements, and choices among them, come before its `#endif`. The output keeps those for ES
+/// alone.
 fn guards_only_precision(mut lexer: Lexer) -> bool {
+    let mut depth = 0_usize;
     while lexer.next_line() {
         match lexer.next_in_line().map(|first| lexer.spelling(&first)) {
             None | Some("precision") => {}
-            Some(first) => return first == "#" && lexer.takes("endif"),
+            Some("#") => match lexer.next_in_line().map(|name| lexer.spelling(&name)) {
+                Some("endif") if depth == 0 => return true,
+                Some("endif") => depth -= 1,
+                Some("ifdef" | "ifndef" | "if") if depth == 0 => depth += 1,
+                Some("elif" | "else") if depth > 0 => {}
+                _ => return false,
+            },
+            Some(_) => return false,
         }
     }
     false

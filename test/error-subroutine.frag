@@ -1,7 +1,7 @@
 #version 400
-// Subroutines are refused, since glslang does not parse them.
+// A subroutine must name a type that has been declared.
 subroutine vec4 Shade();
-subroutine(Shade) vec4 red() { return vec4(1.0, 0.0, 0.0, 1.0); }
+subroutine(Shadow) vec4 red() { return vec4(1.0, 0.0, 0.0, 1.0); }
 subroutine uniform Shade shade;
 out vec4 colour;
 

@@ -8,7 +8,7 @@ fn an_error_gives_file_line_and_text_and_no_output() {
         ("error-undeclared.frag", 7, "colour = vec4(brightness);"),
         ("error-types.frag", 7, "float alpha = 1;"),
         ("error-recursion.vert", 3, "int count(int n)"),
-        ("error-subroutine.frag", 3, "subroutine vec4 Shade();"),
+        ("error-subroutine.frag", 4, "subroutine(Shadow) vec4 red() { return vec4(1.0, 0.0, 0.0, 1.0); }"),
     ] {
         let messages = lunargoo(&format!("-a test/{name}")).fails(1);
         assert_has(&messages, &["error", &format!("test/{name}:{line}:"), text]);

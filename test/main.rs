@@ -7,6 +7,7 @@ mod batch;
 mod build_systems;
 mod cli;
 mod crashes;
+mod dialects;
 mod encodings;
 mod errors;
 mod forms;

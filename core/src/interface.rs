@@ -256,6 +256,26 @@ pub enum Mode {
     MaximalReconvergence,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum SubroutineRole {
+    /// In IR it is a function. Its last parameter is an `int` that numbers the function to call.
+    Type,
+    Function,
+    /// In IR it is a uniform of `int`s.
+    Uniform,
+}
+
+/// A declaration that has the qualifier `subroutine`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Subroutine {
+    pub role: SubroutineRole,
+    pub name: String,
+    pub types: Vec<String>,
+    /// A function's `index`, or a uniform's `location`.
+    pub number: Option<i64>,
+}
+
 pub const OPTIMIZE_OFF: &str = "optimize(off)";
 
 /// What holds for the whole shader.
@@ -274,6 +294,7 @@ pub struct Header {
     /// The other pragmas that GLSL output repeats, such as [`OPTIMIZE_OFF`].
     pub pragmas: Vec<String>,
     pub modes: Vec<Mode>,
+    pub subroutines: Vec<Subroutine>,
     /// The guarded forms that the source has.
     pub forms: crate::forms::Forms,
     /// The highest precision in the shader, or `None` where precision means nothing.
@@ -281,6 +302,11 @@ pub struct Header {
 }
 
 impl Header {
+    /// Whether every function and call must stay. The application chooses among subroutines by name.
+    pub fn keeps_its_functions(&self) -> bool {
+        self.forbids_optimisation() || !self.subroutines.is_empty()
+    }
+
     pub fn forbids_optimisation(&self) -> bool {
         self.pragmas.iter().any(|pragma| pragma == OPTIMIZE_OFF)
     }

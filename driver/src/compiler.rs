@@ -166,7 +166,7 @@ impl Compiler {
         let mut remaps = unit::each(units, apis::prepare)?.into_iter();
         let unoptimised = passes::Settings { level: passes::Level::None, ..settings.clone() };
         let settings_of = |units: &[Unit<'_>]| {
-            if units.iter().any(|unit| unit.shader.header.forbids_optimisation()) { &unoptimised } else { settings }
+            if units.iter().any(|unit| unit.shader.header.keeps_its_functions()) { &unoptimised } else { settings }
         };
         if self.options.link {
             let settings = settings_of(units);

@@ -153,7 +153,7 @@ fn lower<'s>(files: Files<'s, '_>, parsed: Parsed, options: &Options) -> Result<
     let (stage, Parsed { program, mut diagnostics, findings, .. }) = (files.stage, parsed);
     if let Some(program) = program {
         let target = crate::apis::named_target(options, program.is_vulkan);
-        let checked = if options.through_spirv { frontend::check_converted_calls(&program) } else { Ok(()) };
+        let checked = if options.through_spirv { frontend::check_calls_for_spirv(&program) } else { Ok(()) };
         let constant = |name: &String| Some(frontend::global_constant(&program, name)?.map(|it| (name.clone(), it)));
         let constants =
             checked.and_then(|()| BTreeSet::from_iter(&options.keep).into_iter().filter_map(constant).collect());

@@ -1,6 +1,6 @@
 //! Everything before the first function.
 
-use lunargoo_core::interface::{Keyword, Layout, Mode, Qualifiers, Stage, Storage, Variable};
+use lunargoo_core::interface::{Keyword, Layout, Mode, Qualifiers, Stage, Storage, SubroutineRole, Variable};
 use lunargoo_core::ir::specialisation::CONSTANT_ID;
 use lunargoo_core::structure::Global;
 use lunargoo_core::target::{Api, GPU_SHADER4, feature};
@@ -85,6 +85,9 @@ impl Printer<'_> {
     }
 
     fn global(&mut self, Global { variable, initializer }: &Global, name: &str) {
+        if self.subroutine(SubroutineRole::Uniform, name).is_some() {
+            return;
+        }
         let mut qualifiers = variable.qualifiers.clone();
         qualifiers
             .keywords

@@ -110,6 +110,10 @@ impl Printer<'_> {
             Kind::Construct | Kind::Op(Op::Combine, _) => {
                 return Printed::call(&self.constructor(&expr.ty), &arguments());
             }
+            Kind::Call(function) if self.is_subroutine_type(*function) => {
+                let mut arguments = arguments();
+                return Printed::call(&arguments.pop().expect("the uniform comes last"), &arguments);
+            }
             Kind::Call(function) => return Printed::call(&self.names.functions[*function], &arguments()),
             Kind::Op(op, name) => {
                 return self.operation(*op, &expr.operands).unwrap_or_else(|| Printed::call(name, &arguments()));

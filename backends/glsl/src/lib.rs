@@ -10,6 +10,7 @@ mod hints;
 mod minify;
 mod names;
 mod statements;
+mod subroutines;
 mod wrap;
 
 use lunargoo_core::structure::Program;
@@ -37,9 +38,12 @@ pub fn print_in(program: &Program, target: &Target, style: Style) -> String {
     let mut printer = Printer::new(program, target, style);
     printer.header();
     printer.declarations();
+    printer.subroutine_types_and_uniforms();
     for function in 0..program.functions.len() {
         printer.function = function;
-        printer.function();
+        if !printer.is_subroutine_type(function) {
+            printer.function();
+        }
     }
     printer.text
 }

@@ -109,6 +109,7 @@ impl Names {
                 .for_each(|ty| ty.note_structs(&mut other_structs));
         }
         scope.reserve("main");
+        let subroutines: Vec<String> = program.header.subroutines.iter().map(|it| scope.reserve(&it.name)).collect();
         program.reserved_names.iter().for_each(|name| _ = scope.reserve(name));
         // The printer spells infinities with it.
         scope.reserve(Op::UintBitsToFloat.info().name);
@@ -142,11 +143,11 @@ impl Names {
         });
         let globals = globals.collect();
         let last = program.functions.len() - 1;
-        let functions = program
-            .functions
-            .iter()
-            .enumerate()
-            .map(|(index, f)| if index == last { "main".into() } else { scope.fresh(&f.signature.name) });
+        let functions = program.functions.iter().enumerate().map(|(index, f)| match &f.signature.name {
+            _ if index == last => "main".into(),
+            name if subroutines.contains(name) => name.clone(),
+            name => scope.fresh(name),
+        });
         let functions = functions.collect();
         let locals = program.functions.iter().map(|function| name_locals(program, function, &scope, style)).collect();
         let members = |fields: &Rc<Struct>| {

@@ -7,27 +7,32 @@ use lunargoo_core::structure::{Case, Expr, Kind, Loop, Stmt};
 use crate::Printer;
 
 impl Printer<'_> {
-    pub(crate) fn function(&mut self) {
-        let function = &self.program.functions[self.function];
-        let signature = &function.signature;
-        let parameters = signature.parameters.iter().zip(self.names.locals[self.function].iter().flatten()).map(
-            |(parameter, name)| {
-                let direction = if parameter.direction == Direction::In { "" } else { parameter.direction.into() };
-                self.declaration(&parameter.qualifiers, direction, &parameter.ty, name)
-            },
-        );
+    /// With the first `count` of its parameters.
+    pub(crate) fn function_head(&self, count: usize) -> String {
+        let signature = &self.program.functions[self.function].signature;
+        let parameters = signature.parameters[..count].iter().zip(self.names.locals[self.function].iter().flatten());
+        let parameters = parameters.map(|(parameter, name)| {
+            let direction = if parameter.direction == Direction::In { "" } else { parameter.direction.into() };
+            self.declaration(&parameter.qualifiers, direction, &parameter.ty, name)
+        });
         let parameters = parameters.collect::<Vec<_>>().join(", ");
         let precision = self.qualifiers(&Qualifiers::of_precision(signature.precision), "", &signature.result);
+        format!(
+            "{precision}{} {}({parameters})",
+            self.constructor(&signature.result),
+            self.names.functions[self.function]
+        )
+    }
+
+    pub(crate) fn function(&mut self) {
+        let function = &self.program.functions[self.function];
         let is_main = self.function + 1 == self.program.functions.len();
         let modes = self.program.header.modes.iter().filter(|&&mode| is_main && mode != Mode::VulkanMemoryModel);
         let modes: Vec<&str> = modes.map(|&mode| mode.into()).collect();
         let attributes = if modes.is_empty() { String::new() } else { format!(" [[{}]]", modes.join(", ")) };
         self.gap();
-        self.line(&format!(
-            "{precision}{} {}({parameters}){attributes} {{",
-            self.constructor(&signature.result),
-            self.names.functions[self.function]
-        ));
+        let head = self.function_head(function.signature.parameters.len());
+        self.line(&format!("{}{head}{attributes} {{", self.subroutine_qualifiers()));
         self.indented(&function.body);
         self.line("}");
     }

@@ -5,7 +5,9 @@ use std::str::FromStr;
 
 use super::specialisation::Formula;
 use crate::constant::{Constant, Literal};
-use crate::interface::{Extension, Header, Layout, Parameter, Qualifiers, Signature, StageLayout, Storage, Variable};
+use crate::interface::{
+    Extension, Header, Layout, Parameter, Qualifiers, Signature, StageLayout, Storage, Subroutine, Variable,
+};
 use crate::llvm::Metadata::{self, List, Text};
 use crate::llvm::{Module, Value};
 use crate::ops::Op;
@@ -20,6 +22,7 @@ const ENTRY_POINT: &str = "gla.entrypoint";
 const LANGUAGE: &str = "gla.language";
 const EXTENSIONS: &str = "gla.extensions";
 const PRAGMAS: &str = "gla.pragmas";
+const SUBROUTINES: &str = "gla.subroutines";
 const LAYOUT: &str = "gla.layout";
 
 const REDECLARED: &str = "redeclared";
@@ -178,6 +181,10 @@ pub fn write_header(module: &Module, header: &Header, main: Value) {
     for pragma in &header.pragmas {
         module.add_named_metadata(PRAGMAS, vec![Text(pragma.clone())]);
     }
+    for Subroutine { role, name, types, number } in &header.subroutines {
+        let start = [word(*role), Text(name.clone()), Text(number.map(|it| it.to_string()).unwrap_or_default())];
+        module.add_named_metadata(SUBROUTINES, start.into_iter().chain(types.iter().cloned().map(Text)).collect());
+    }
     for StageLayout { storage, layout } in &header.layouts {
         module.add_named_metadata(LAYOUT, std::iter::once(word(*storage)).chain(write_layout(layout)).collect());
     }
@@ -192,7 +199,13 @@ pub fn read_header(module: &Module) -> Option<(Header, Value)> {
     let layout = |items: &[Metadata]| {
         Some(StageLayout { storage: parsed(items.first()?)?, layout: items.iter().filter_map(read_layout).collect() })
     };
+    let subroutine = |items: &[Metadata]| {
+        let [role, name, number, types @ ..] = items else { return None };
+        let types = types.iter().map(parsed).collect::<Option<_>>()?;
+        Some(Subroutine { role: parsed(role)?, name: parsed(name)?, types, number: parsed(number) })
+    };
     let header = Header {
+        subroutines: lists(&all(SUBROUTINES), subroutine)?,
         stage: parsed(stage)?,
         version: parsed(language.first()?)?,
         is_vulkan: language.contains(&word(VULKAN)),

@@ -93,6 +93,10 @@ pub(super) fn decide(dag: &Dag, cfg: &Cfg, target: &Target) -> Vec<Placement> {
                 Form::Precise | Form::Output | Form::Copy => Placement::Named,
                 _ if node.behaviour.writes || node.needs_variable => Placement::Named,
                 _ if is_built_by_element(dag, node, target) && !(can_move && used.is_stored) => Placement::Named,
+                // Mesa 22.3 stores to the wrong lane of a `patch` output for `v[ivec3(3, 0, 1)[i]] = x`.
+                Form::Expr(Kind::Index) if used.is_index && picks_from_constant_vector(dag, id, target) => {
+                    Placement::Named
+                }
                 _ if can_move || is_free[id] => Placement::InPlace,
                 _ => Placement::Named,
             };
@@ -118,6 +122,13 @@ pub(super) fn decide(dag: &Dag, cfg: &Cfg, target: &Target) -> Vec<Placement> {
     }
     split_large(dag, &is_free, &mut places);
     places
+}
+
+fn picks_from_constant_vector(dag: &Dag, id: usize, target: &Target) -> bool {
+    let whole = &dag.nodes[dag.nodes[id].operands[0]];
+    target.has(feature::GENERAL_LOOPS)
+        && !whole.ty.is_aggregate()
+        && matches!(whole.form, Form::Expr(Kind::Constant(_)))
 }
 
 /// Names the largest operands of a statement that has grown too large.

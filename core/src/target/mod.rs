@@ -118,6 +118,7 @@ pub mod feature {
 
     /// `uint`, the bitwise operators, `%`, and `min`, `max` and `abs` of integers.
     pub const FULL_INTEGERS: Since = Since::both(130, 300).or(&[super::GPU_SHADER4]);
+    pub const SUBROUTINES: Since = Since::desktop(400).or(&["GL_ARB_shader_subroutine"]);
     pub const SWITCH: Since = Since::both(130, 300);
     /// Assigning, constructing and initialising whole arrays.
     pub const ARRAY_VALUES: Since = Since::both(120, 300);

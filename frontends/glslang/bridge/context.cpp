@@ -190,11 +190,13 @@ static bool isOnlyForRounding(const TSourceLoc& loc, std::string_view operation)
 // The two operands of an operator come one after the other. A sign has only one, and is told apart by its serial number.
 void Context::roundMixedOperands(const TSourceLoc& loc, std::string_view operation, TIntermTyped* node)
 {
-    static const std::set<std::string_view> converting = {"+", "-", "*", "/", "<", ">", "<=", ">=", "==", "!="};
+    static const std::set<std::string_view> converting = {"+", "-", "*", "/", "%", "<", ">", "<=", ">=", "==", "!="};
     TIntermTyped* left = std::exchange(leftOperand, nullptr);
     if (node == nullptr || converting.count(operation) == 0)
         return;
     if (left != nullptr && leftOperator == loc.string) {
+        if (operation == "%" && !reduceDividend(left, node))
+            error(loc, "give both sides one type, since glslang would fold this wrongly", "%", "");
         roundBesideFloat(intermediate, left, node);
         roundBesideFloat(intermediate, node, left);
     } else {

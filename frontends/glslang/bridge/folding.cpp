@@ -58,6 +58,26 @@ void writeLiterals(Wire& wire, const TConstUnionArray& values)
     }
 }
 
+bool reduceDividend(TIntermTyped* dividend, const TIntermTyped* divisor)
+{
+    const TBasicType type = divisor->getBasicType();
+    if (!dividend->getAsConstantUnion() || !divisor->getAsConstantUnion() || (type != EbtInt64 && type != EbtUint64))
+        return true;
+    const TConstUnionArray& divisors = divisor->getAsConstantUnion()->getConstArray();
+    auto& values = const_cast<TConstUnionArray&>(dividend->getAsConstantUnion()->getConstArray());
+    // A named constant shares its values with each of its uses.
+    values = TConstUnionArray(values, 0, values.size());
+    for (int i = 0; i < std::max(values.size(), divisors.size()); ++i) {
+        const TConstUnion& by = divisors[std::min(i, divisors.size() - 1)];
+        if (by.getU64Const() == 0 || uint32_t(by.getU64Const()) != 0)
+            continue;
+        if (dividend->getBasicType() != type || values.size() < divisors.size())
+            return false;
+        values[i] = values[i] % by;
+    }
+    return true;
+}
+
 void foldCall(TIntermTyped* node, const std::vector<const TFunction*>& builtIns, Evaluate evaluate)
 {
     TIntermOperator* call = node ? node->getAsOperator() : nullptr;

@@ -14,4 +14,8 @@ void writeLiterals(Wire&, const glslang::TConstUnionArray&);
 // If `node` calls one of `builtIns` with constants, it becomes a constant where it stands.
 void foldCall(glslang::TIntermTyped* node, const std::vector<const glslang::TFunction*>& builtIns, Evaluate);
 
+// glslang takes a 64-bit divisor of `%` for zero if its low half is, and then gives the dividend. So this reduces the
+// dividend first. False if that cannot be done.
+bool reduceDividend(glslang::TIntermTyped* dividend, const glslang::TIntermTyped* divisor);
+
 } // namespace bridge

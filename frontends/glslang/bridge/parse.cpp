@@ -139,6 +139,21 @@ private:
         }
     }
 
+    // A unit may leave the length of a geometry shader's inputs to the layout in another, but glslang compares them.
+    void shareInputLength()
+    {
+        int length = 0;
+        for (const auto& unit : units)
+            length = std::max(length, stage == EShLangGeometry ? TQualifier::mapGeometryToSize(unit->getInputPrimitive()) : 0);
+        for (const auto& unit : units) {
+            for (TIntermNode* object : unit->findLinkerObjects()->getSequence()) {
+                TType& type = object->getAsSymbolNode()->getWritableType();
+                if (length > 0 && type.getQualifier().isPipeInput() && type.isImplicitlySizedArray())
+                    type.updateImplicitArraySize(length);
+            }
+        }
+    }
+
     bool link(Wire& result)
     {
         Tree* linked = units[0].get();
@@ -147,6 +162,7 @@ private:
             merged.setLimits(limits);
             merged.setSpv(linked->getSpv());
             shareFragCoordLayout(merged);
+            shareInputLength();
             for (const auto& unit : units)
                 merged.merge(log, *unit);
             linked = &merged;

@@ -5,7 +5,7 @@
 //! are already folded.
 
 use lunargoo_core::diagnostic::Span;
-use lunargoo_core::interface::{Extension, Layout};
+use lunargoo_core::interface::{Extension, Layout, Subroutine};
 use lunargoo_core::types::Precision;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -69,6 +69,9 @@ pub struct Written {
     pub qualifiers: FxHashMap<String, Vec<&'static str>>,
     /// Those that the output repeats.
     pub pragmas: Vec<String>,
+    pub subroutines: Vec<Subroutine>,
+    /// Of the first.
+    pub subroutine_span: Span,
     /// Whether it tested the macro `VULKAN`, and that was defined.
     pub has_found_vulkan: bool,
 }

@@ -34,8 +34,14 @@ pub(crate) fn is_stand_in(argument: &Node, program: &Program) -> bool {
     matches!(argument.kind, Kind::Symbol(index) if program.symbols[index].name == "tempArg")
 }
 
-/// Refuses a shader for which glslang's own SPIR-V could write to another element than GLSL does.
-pub fn check_converted_calls(program: &Program) -> Result<()> {
+/// Refuses a shader whose calls glslang's own SPIR-V would not keep as they are.
+pub fn check_calls_for_spirv(program: &Program) -> Result<()> {
+    if !program.written.subroutines.is_empty() {
+        return Err(Diagnostic::error(
+            program.written.subroutine_span,
+            "subroutines cannot go through SPIR-V; leave out -V",
+        ));
+    }
     let is_indexed = |&(target, _): &(&Node, &Node)| target.root_symbol().is_some_and(|(_, varies)| varies);
     let mut found = None;
     for root in &program.root {

@@ -19,11 +19,12 @@ mod messages;
 mod open_limits;
 mod preprocess;
 pub mod setting;
+mod subroutines;
 mod tokens;
 
 use bridge::Task;
 pub use bridge::survive_glslang_faults;
-pub use converted_call::check_converted_calls;
+pub use converted_call::check_calls_for_spirv;
 use dialect::Dialect;
 pub use host::{Findings, Host, global_constant};
 pub use limits::Limits;
@@ -104,7 +105,9 @@ fn run(
         let (reply, open) = open_limits::parse_with_most(units, rules, parse);
         Ok((reply, written, open))
     };
-    let parsed = units.and_then(|units| {
+    let mut subroutines = Default::default();
+    let parsed = units.and_then(|mut units| {
+        subroutines = subroutines::rewrite(&mut units)?;
         units.iter().try_for_each(guard::check)?;
         let is_taken = |(reply, ..): &(ast::Reply, _, _)| reply.program.is_some() || reply.spirv.is_some();
         let first = attempt(&units, false)?;
@@ -123,6 +126,7 @@ fn run(
     diagnostics.extend(messages::collect(&reply, &units));
     if let Some(program) = &mut reply.program {
         program.written = written;
+        (program.written.subroutines, program.written.subroutine_span) = subroutines;
         diagnostics.extend(assumptions::find(&units, rules.limits, &open));
     }
     (reply, diagnostics)

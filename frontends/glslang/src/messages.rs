@@ -27,9 +27,6 @@ fn located(message: &Message) -> Diagnostic {
     let text = text.trim_end_matches([':', ' ']);
     let token = message.token.trim();
     let described = match token {
-        _ if token == "subroutine" || text.contains("SUBROUTINE") => {
-            "subroutines are not supported, since glslang does not parse them".to_owned()
-        }
         _ if text == "memory exhausted" => "blocks or parentheses are nested deeper than glslang can parse".to_owned(),
 
         "" => text.to_owned(),

@@ -79,6 +79,7 @@ impl Dialect {
             layouts: entry.layouts(module)?,
             invariant_all: false,
             pragmas: Vec::new(),
+            subroutines: Vec::new(),
             ceiling: None,
             is_vulkan,
             modes: entry.rules(),

@@ -99,7 +99,10 @@ type Compiled = Result<Translation, lunargoo_driver::Error>;
 
 fn compile(compiler: &Compiler, source: &Source, mut change: impl FnMut(&mut Subject<'_>)) -> Compiled {
     compiler.compile_transformed(std::slice::from_ref(source), |shader| {
-        change(&mut Subject::new(shader));
+        // The calls of subroutines have a fixed form, so no step has a place there.
+        if shader.header.subroutines.is_empty() {
+            change(&mut Subject::new(shader));
+        }
         verify::top(shader)
     })
 }

@@ -69,6 +69,12 @@ macro_rules! bit_casts {
     };
 }
 
+macro_rules! wide_functions {
+    () => {
+        "abs sign min max clamp mix lessThan lessThanEqual greaterThan greaterThanEqual equal notEqual "
+    };
+}
+
 macro_rules! atomics {
     () => {
         "atomicAdd atomicMin atomicMax atomicAnd atomicOr atomicXor atomicExchange atomicCompSwap "
@@ -118,6 +124,13 @@ pub const EXTENSIONS: &[Extension] = &[
         "fma packUnorm2x16 packUnorm4x8 packSnorm4x8 unpackUnorm2x16 unpackUnorm4x8 unpackSnorm4x8 textureGather \
         textureGatherOffset textureGatherOffsets interpolateAtCentroid interpolateAtSample interpolateAtOffset \
         EmitStreamVertex EndStreamPrimitive")),
+    row("GL_ARB_gpu_shader_fp64", Since::desktop(140), Since::desktop(150)).functions(concat!(wide_functions!(),
+        "sqrt inversesqrt floor trunc round roundEven ceil fract mod modf step smoothstep isnan isinf fma frexp ldexp \
+        length distance dot cross normalize faceforward reflect refract matrixCompMult outerProduct transpose \
+        determinant inverse packDouble2x32 unpackDouble2x32")),
+    row("GL_ARB_gpu_shader_int64", Since::desktop(140), Since::desktop(450)).functions(concat!(wide_functions!(),
+        "doubleBitsToInt64 doubleBitsToUint64 int64BitsToDouble uint64BitsToDouble packInt2x32 packUint2x32 \
+        unpackInt2x32 unpackUint2x32")),
     desktop("GL_ARB_sample_shading", 400),
     desktop("GL_ARB_separate_shader_objects", 440),
     desktop("GL_ARB_shader_atomic_counter_ops", 450).functions(
@@ -136,6 +149,7 @@ pub const EXTENSIONS: &[Extension] = &[
     desktop("GL_ARB_shader_precision", 110),
     desktop("GL_ARB_shader_stencil_export", 140),
     desktop("GL_ARB_shader_storage_buffer_object", 430).functions(atomics!()),
+    row("GL_ARB_shader_subroutine", Since::desktop(140), Since::desktop(140)),
     desktop("GL_ARB_shader_texture_image_samples", 450).functions("textureSamples imageSamples"),
     desktop("GL_ARB_shader_viewport_layer_array", 450),
     desktop("GL_ARB_shading_language_420pack", 420),
@@ -153,7 +167,8 @@ pub const EXTENSIONS: &[Extension] = &[
     es("GL_EXT_clip_cull_distance", 300, 300).declares(DISTANCES),
     desktop("GL_EXT_draw_instanced", 140),
     // It also brings the old look-ups of `prototypes.rs`.
-    desktop(lunargoo_core::target::GPU_SHADER4, 150).functions("abs sign min max clamp round truncate=trunc lessThan \
+    desktop(lunargoo_core::target::GPU_SHADER4, 150).like("GL_EXT_texture_array")
+        .functions("abs sign min max clamp round truncate=trunc lessThan \
         lessThanEqual greaterThan greaterThanEqual equal notEqual"),
     es("GL_EXT_separate_shader_objects", 300, 310),
     es("GL_EXT_shader_group_vote", 300, 300).declares(&[(ALL,

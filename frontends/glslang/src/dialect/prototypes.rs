@@ -14,7 +14,8 @@ use crate::tokens::Unit;
 const SHAPES: [&str; 8] = ["1DArray", "2DArray", "2DRect", "1D", "2D", "3D", "Cube", "Buffer"];
 
 pub fn declarations(unit: &Unit, rows: &[&Extension], grammar: Version, stage: Stage) -> String {
-    let listed = rows.iter().flat_map(|row| row.functions.split_whitespace());
+    let lacks = |row: &&&Extension| !has(unit.version, row.grammar);
+    let listed = rows.iter().filter(lacks).flat_map(|row| row.functions.split_whitespace());
     let mut borrowed: Vec<(&str, &str)> = listed.map(|name| name.split_once('=').unwrap_or((name, name))).collect();
     borrowed.retain(|(name, _)| unit.mentions(name));
     borrowed.sort_unstable();

@@ -1,11 +1,11 @@
 //! What holds for the whole shader.
 
 use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
-use lunargoo_core::interface::{Extension, Header, Layout, Stage, StageLayout, Storage};
-use lunargoo_core::target::{NamedTarget, Profile, Version, feature};
+use lunargoo_core::interface::{Extension, Header, Layout, Stage, StageLayout, Storage, Subroutine, SubroutineRole};
+use lunargoo_core::target::{Api, NamedTarget, Profile, Version, feature};
 use lunargoo_core::types::Precision;
 
-use crate::ast::{Literal, Program};
+use crate::ast::{Kind, Literal, Program};
 use crate::mend::VIEW_COUNT;
 
 pub fn header(program: &Program, stage: Stage, target: Option<NamedTarget>) -> Header {
@@ -30,10 +30,32 @@ pub fn header(program: &Program, stage: Stage, target: Option<NamedTarget>) -> H
         layouts: layouts(program),
         invariant_all: program.invariant_all,
         pragmas: program.written.pragmas.clone(),
+        subroutines: program.written.subroutines.clone(),
         modes: program.modes.iter().map(|mode| mode.parse().expect("the bridge names them")).collect(),
         forms: super::forms::find(program),
         ceiling: keeps_precision.then(|| highest.unwrap_or(Precision::Medium)),
     }
+}
+
+pub fn check_subroutines(program: &Program, target: Option<NamedTarget>) -> Result<()> {
+    let refuse = |name: &str, why: &str| {
+        Err(Diagnostic::error(program.written.subroutine_span, format!("the subroutine `{name}` {why}"))
+            .at_token("subroutine"))
+    };
+    let lacks_them = |target: NamedTarget| target.api != Api::OpenGl || !target.version.has(feature::SUBROUTINES);
+    let is_reached = |name: &str| {
+        let is_it = |mangled: &str| mangled.split('(').next() == Some(name);
+        program.root.iter().any(|node| matches!(&node.kind, Kind::Function(function) if is_it(&function.name)))
+    };
+    for Subroutine { role, name, .. } in &program.written.subroutines {
+        if program.is_vulkan || target.is_some_and(lacks_them) {
+            return refuse(name, "needs OpenGL's GLSL, and the target 400 or later");
+        }
+        if *role == SubroutineRole::Type && !is_reached(name) {
+            return refuse(name, "is a type that nothing calls, which is not supported");
+        }
+    }
+    Ok(())
 }
 
 /// In OpenGL's GLSL another unit may have them.

@@ -30,6 +30,7 @@ pub fn lower(program: &Program, stage: Stage) -> Result<Shader> {
 
 /// Precision is kept only if the target has it, and desktop GLSL is all highp.
 pub fn lower_for(program: &Program, stage: Stage, target: Option<NamedTarget>) -> Result<Shader> {
+    header::check_subroutines(program, target)?;
     let mut shader = Shader::new(header::header(program, stage, target));
     if target.is_some_and(|target| target.api != Api::OpenGl) {
         header::check_stage_layouts(&shader.header)?;

@@ -1,0 +1,44 @@
+//! Spells subroutines. The program has each type as a function, whose last parameter is the uniform that chooses.
+
+use lunargoo_core::interface::{Subroutine, SubroutineRole as Role};
+
+use crate::Printer;
+
+impl<'a> Printer<'a> {
+    pub(crate) fn subroutine(&self, role: Role, name: &str) -> Option<&'a Subroutine> {
+        self.program.header.subroutines.iter().find(|known| known.role == role && known.name == name)
+    }
+
+    pub(crate) fn is_subroutine_type(&self, function: usize) -> bool {
+        self.subroutine(Role::Type, &self.names.functions[function]).is_some()
+    }
+
+    /// They come after the structs, and before all functions.
+    pub(crate) fn subroutine_types_and_uniforms(&mut self) {
+        for function in 0..self.program.functions.len() {
+            if self.is_subroutine_type(function) {
+                self.function = function;
+                let count = self.program.functions[function].signature.parameters.len() - 1;
+                self.line(&format!("subroutine {};", self.function_head(count)));
+            }
+        }
+        for variable in self.program.globals.iter().map(|global| &global.variable) {
+            if let Some(Subroutine { name, types, number, .. }) = self.subroutine(Role::Uniform, &variable.name) {
+                let (layout, dimensions) = (layout("location", *number), self.dimensions(&variable.ty));
+                self.line(&format!("{layout}subroutine uniform {} {name}{dimensions};", types[0]));
+            }
+        }
+    }
+
+    /// What stands before the definition of the function that is being printed.
+    pub(crate) fn subroutine_qualifiers(&self) -> String {
+        let known = self.subroutine(Role::Function, &self.names.functions[self.function]);
+        known
+            .map(|it| format!("{}subroutine({}) ", layout("index", it.number), it.types.join(", ")))
+            .unwrap_or_default()
+    }
+}
+
+fn layout(name: &str, number: Option<i64>) -> String {
+    number.map(|number| format!("layout({name} = {number}) ")).unwrap_or_default()
+}

@@ -99,6 +99,19 @@ fn a_stage_may_leave_its_layouts_to_another_unit_in_opengl_alone() {
     assert_has(&output, &["triangles", "p[1]"]);
 }
 
+#[test]
+fn what_mesa_lets_pass_comes_out_valid_by_the_letter() {
+    for text in [
+        "#version 100\n#pragma optimize\nprecision mediump float; uniform float u;
+        float first(float[2] all) { return all[0]; } void main() { float a[2]; a[0] = u * 2.0f; gl_FragColor = vec4(first(a)); };",
+        "#version 110\nstruct A { struct B { float x; } b; }; uniform A a; void main() { gl_FragColor = vec4(a.b.x); }",
+        "#version 300 es\nuniform sampler2D s; in highp vec2 p; out lowp vec4 o; void main() { o = texture2D(s, p); }",
+    ] {
+        Folder::with(&[("b.frag", &translated("-O0", "a.frag", text))]).shell("glslangValidator b.frag").output();
+        assert_verified("", "a.frag", text);
+    }
+}
+
 const SUBROUTINES: &str = "#version 430
     struct Light { vec3 colour; };
     subroutine void Shade(Light, inout vec3 sum, float[2]); subroutine float Fade(void);

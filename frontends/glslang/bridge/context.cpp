@@ -316,6 +316,14 @@ bool Context::isTakenByDrivers(std::string_view reason, std::string_view token) 
     // As in WebGL. The output has such an initialiser in `main`.
     if (version == 100 && token.rfind("non-constant global initializer", 0) == 0)
         return true;
+    // The output has neither.
+    if (token == "floating-point suffix" || token == "arrayed type")
+        return true;
+    // A driver passes over one that it cannot read.
+    if (token == "#pragma")
+        return true;
+    if (intermediate.getVersion() == 110 && reason == "cannot nest a structure definition inside a structure or block")
+        return true;
     if (version >= 410 && token == "location qualifier on in/out block")
         return true;
     if (isEsProfile() && token == "image load-store format")

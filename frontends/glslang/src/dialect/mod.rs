@@ -21,6 +21,9 @@ const LATE_FIXED_FUNCTION: u16 = 420;
 /// From this version on the core profile has no `gl_FragColor` or `varying`.
 const STRICT_CORE: u16 = 420;
 
+pub const OLD_LOOKUPS: [&str; 6] =
+    ["texture2D", "texture2DProj", "texture2DLod", "texture2DProjLod", "textureCube", "textureCubeLod"];
+
 pub struct Dialect {
     /// Whose grammar and built-in variables glslang is to use.
     pub grammar: Version,
@@ -31,6 +34,8 @@ pub struct Dialect {
     pub converts_to_unsigned: bool,
     /// It has `unsigned int` and `varying out`.
     pub has_gpu_shader4: bool,
+    /// It has [`OLD_LOOKUPS`], as ES 3 does in Mesa.
+    pub has_old_lookups: bool,
 }
 
 impl Dialect {
@@ -40,7 +45,7 @@ impl Dialect {
         let is_late = |(word, row): &&(&str, Extension)| has(own, row.offered) && unit.mentions(word);
         let late = LATE_WORDS.iter().filter(|late| !is_vulkan && !has(own, late.1.grammar) && is_late(late));
         let mut rows: Vec<&Extension> = EXTENSIONS.iter().filter(is_on).chain(late.map(|late| &late.1)).collect();
-        rows.extend((is_second_try && Self::deserves_second_try(unit)).then_some(&EARLY_INTEGERS));
+        rows.extend((is_second_try && may_need_early_integers(unit)).then_some(&EARLY_INTEGERS));
         let grammar = grammar(unit, &rows, stage);
         check_stage(own, grammar, stage, unit)?;
         let line = |row: &&Extension| format!("{} {}\n", row.name, row.stand_ins);
@@ -49,17 +54,25 @@ impl Dialect {
             declarations: prototypes::declarations(unit, &rows, grammar, stage),
             extensions: rows.iter().filter(|row| !row.name.is_empty()).map(line).collect(),
             converts_to_unsigned: rows.iter().any(|row| row.converts_to_unsigned),
+            has_old_lookups: is_second_try && may_need_old_lookups(unit),
             has_gpu_shader4: rows.iter().any(|row| row.name == GPU_SHADER4),
         })
     }
 
-    /// Whether a unit that was refused might be taken with [`EARLY_INTEGERS`].
+    /// Whether a unit that was refused might be taken with what Mesa alone has. A valid unit must not get that,
+    /// since it could change the meaning.
     pub fn deserves_second_try(unit: &Unit) -> bool {
-        let Extension { offered, grammar, functions, .. } = EARLY_INTEGERS;
-        has(unit.version, offered)
-            && !has(unit.version, grammar)
-            && functions.split(' ').any(|name| unit.mentions(name))
+        may_need_early_integers(unit) || may_need_old_lookups(unit)
     }
+}
+
+fn may_need_early_integers(unit: &Unit) -> bool {
+    let Extension { offered, grammar, functions, .. } = EARLY_INTEGERS;
+    has(unit.version, offered) && !has(unit.version, grammar) && functions.split(' ').any(|name| unit.mentions(name))
+}
+
+fn may_need_old_lookups(unit: &Unit) -> bool {
+    has(unit.version, Since::es(300)) && OLD_LOOKUPS.iter().any(|name| unit.mentions(name))
 }
 
 /// The extensions that have a row, and that a driver may offer in this version.

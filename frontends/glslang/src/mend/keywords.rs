@@ -1,9 +1,10 @@
 //! Respells what drivers take in words that glslang does not.
 
 use lunargoo_core::interface::Stage;
+use lunargoo_core::ops::Op;
 
 use super::Edits;
-use crate::dialect::Dialect;
+use crate::dialect::{Dialect, OLD_LOOKUPS};
 use crate::tokens::Unit;
 
 pub fn respell(unit: &Unit, dialect: &Dialect, stage: Stage, edits: &mut Edits) {
@@ -14,6 +15,9 @@ pub fn respell(unit: &Unit, dialect: &Dialect, stage: Stage, edits: &mut Edits) 
                 edits.replace(index + 1, "uint");
             }
             ("varying", "in" | "out") if dialect.has_gpu_shader4 => edits.replace(index, ""),
+            (name, "(") if dialect.has_old_lookups && OLD_LOOKUPS.contains(&name) => {
+                edits.replace(index, Op::named(name).info().name);
+            }
             // glslang takes it for an input.
             ("varying", _) if !matches!(stage, Stage::Vertex | Stage::Fragment) && !unit.version.is_es() => {
                 edits.replace(index, "out");

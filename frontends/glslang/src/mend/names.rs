@@ -16,7 +16,8 @@ use crate::tokens::Unit;
 pub const DISGUISE: &str = "lunargooWord";
 
 /// The first versions in which drivers reserve a word. One that ends in `*` stands for all that start so.
-const RESERVED: [(Since, &str); 7] = [
+const RESERVED: [(Since, &str); 8] = [
+    (Since::desktop(110), "dmat*"),
     (Since::both(120, 300), "centroid mat2x* mat3x* mat4x*"),
     (
         Since::both(130, 300),

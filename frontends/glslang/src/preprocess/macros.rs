@@ -170,7 +170,6 @@ impl Preprocessor<'_> {
 
     /// The user may say what the device defines, though a shader may not.
     fn check_name(&mut self, name: Token) -> Result<()> {
-        const RESERVED: &str = "names with two underscores in a row are reserved";
         self.note_choice(name);
         match self.text(name) {
             _ if self.author == Author::User => {}
@@ -181,8 +180,7 @@ impl Preprocessor<'_> {
             "__LINE__" | "__FILE__" | "__VERSION__" if self.version.is_es() && self.version.number >= 300 => {
                 return Err(self.error(name, "predefined names can't be (un)defined"));
             }
-            text if text.contains("__") && self.version.number == 100 => self.object(name, RESERVED)?,
-            text if text.contains("__") => self.warn(name, RESERVED),
+            text if text.contains("__") => self.warn(name, "names with two underscores in a row are reserved"),
             _ => {}
         }
         Ok(())

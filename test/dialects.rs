@@ -112,6 +112,12 @@ fn what_mesa_lets_pass_comes_out_valid_by_the_letter() {
     }
 }
 
+#[test]
+fn a_huge_index_does_not_size_a_built_in_array() {
+    let text = "#version 120\nvoid main() { gl_TexCoord[2000000000] = gl_Vertex; }";
+    assert_has(&refused("--target 460", "a.vert", text), &["limit of 65535", "a.vert:2"]);
+}
+
 const SUBROUTINES: &str = "#version 430
     struct Light { vec3 colour; };
     subroutine void Shade(Light, inout vec3 sum, float[2]); subroutine float Fade(void);

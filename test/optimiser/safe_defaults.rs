@@ -133,6 +133,12 @@ fn an_index_does_not_take_the_precision_of_its_array() {
 }
 
 #[test]
+fn a_remainder_that_may_be_negative_is_left_to_the_driver() {
+    keeps("", "int j = int(s); o = vec4(j % count, j / count, 0, 0);", &["% count"]);
+    keeps("", "int j = int(s); o = vec4((j - j % 4) / 4);", &["% 4"]);
+}
+
+#[test]
 fn an_index_into_samplers_stays_uniform() {
     let head = "#version 430\nuniform sampler2D maps[8]; uniform int count; flat in int id; out vec4 o;";
     let text = format!(

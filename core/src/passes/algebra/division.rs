@@ -63,7 +63,7 @@ pub fn remainder_from_quotient(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     let [a, b] = &term.operands[..] else { return None };
     let is_float = term.ty.is_float();
     // A driver divides by a constant with a product, and shares that by itself.
-    if !is_float && b.value.is_constant() {
+    if !is_float && (b.value.is_constant() || !has_one_remainder(r, term)) {
         return None;
     }
     let has_same_divisor = |other: &Typed| {
@@ -87,6 +87,11 @@ pub fn remainder_from_quotient(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     Some(integer_or_native(r, Op::Subtract, term, [a, &multiple]).value)
 }
 
+/// Where a side is negative, some drivers round the quotient in `%` down, and others towards zero as `/` does.
+fn has_one_remainder(r: &Rewriter<'_>, remainder: &Term) -> bool {
+    !remainder.ty.is_signed() || remainder.operands.iter().all(|x| r.ranges().of(x.value).low >= 0.0)
+}
+
 /// Below highp, integer arithmetic is hidden from LLVM.
 fn integer_or_native(r: &Rewriter<'_>, op: Op, like: &Term, operands: [&Typed; 2]) -> Typed {
     match like.ty.is_integer() && !r.is_wide(&like.ty) {
@@ -99,7 +104,9 @@ fn integer_or_native(r: &Rewriter<'_>, op: Op, like: &Term, operands: [&Typed; 2
 pub fn quotient_of_multiple(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     let [multiple, b] = &term.operands[..] else { return None };
     let difference = r.as_op(Op::Subtract, multiple).filter(|_| term.ty.is_integer() && multiple.ty == term.ty)?;
-    let remainder = r.as_op(Op::Remainder, &difference.operands[1]).filter(|remainder| remainder.ty == term.ty)?;
+    let remainder = r
+        .as_op(Op::Remainder, &difference.operands[1])
+        .filter(|remainder| remainder.ty == term.ty && has_one_remainder(r, remainder))?;
     let a = &remainder.operands[0];
     (a.value == difference.operands[0].value && remainder.operands[1].value == b.value)
         .then(|| r.build(Op::Divide, &term.ty, &[a, b]).value)

@@ -1,7 +1,7 @@
 //! Variables and their parts: finding them, reading them and writing them.
 
 use lunargoo_core::constant::{Constant, Literal};
-use lunargoo_core::diagnostic::{Result, Span};
+use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
 use lunargoo_core::interface::Keyword;
 use lunargoo_core::ir::Typed;
 use lunargoo_core::llvm::Value;
@@ -11,6 +11,8 @@ use super::function::{Lowering, Operand};
 use super::globals::Globals;
 use super::{specialised, types};
 use crate::ast::{Kind, Node};
+
+const MAX_BUILT_IN_INDEX: u64 = 65_535;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Base {
@@ -97,6 +99,14 @@ impl Lowering<'_> {
                     index = self.non_uniform(index);
                 }
                 let mut index = self.convert(index, Scalar::Int).value;
+                // For another target, the highest index becomes the length of a built-in array that has none.
+                let is_far = index.as_int().is_some_and(|index| index > MAX_BUILT_IN_INDEX);
+                if is_far
+                    && whole.root_symbol().is_some_and(|(root, _)| unit.program.symbols[root].name.starts_with("gl_"))
+                {
+                    let message = format!("an index into a built-in array is past the limit of {MAX_BUILT_IN_INDEX}");
+                    return Err(Diagnostic::error(span, message));
+                }
                 if let (Type::Vector(_, count), Some(lane)) = (place.value_type(), index.as_int())
                     && lane < count.into()
                 {

@@ -141,13 +141,30 @@ fn subroutines_come_back_with_their_names_and_numbers() {
 }
 
 #[test]
+fn subroutines_keep_the_order_that_numbers_them() {
+    let text =
+        "#version 430\nsubroutine float F(float); subroutine uniform F f; in float x; out float o; float b(float);
+        subroutine(F) float a(float v) { return b(v) + 1.0; } subroutine(F) float b(float v) { return v * v; }
+        void main() { o = f(x); }";
+    let output = translated("", "a.frag", text);
+    assert!(output.find("(F) float a(").unwrap() < output.find("(F) float b(").unwrap(), "{output}");
+    assert_verified("", "a.frag", text);
+}
+
+#[test]
 fn subroutines_are_refused_where_they_cannot_be_kept() {
     for options in ["--target 320es", "--target 330", "--emit spirv", "-V"] {
         assert_has(&refused(options, "a.frag", SUBROUTINES), &["subroutine", "a.frag:3"]);
     }
-    for (old, new, place) in
-        [("(Fade) float", "(Faed) float", ":6"), ("fade() :", "fade(1) :", ":9"), ("= 3", "= n", ":4")]
-    {
+    for (old, new, place) in [
+        ("(Fade) float", "(Faed) float", ":6"),
+        ("fade() :", "fade(1) :", ":9"),
+        ("= 3", "= n", ":4"),
+        ("= 3", "= 010", ":4"),
+        ("faint", "sin", ":6"),
+        ("fade() :", "Fade(0) :", ":9"),
+        ("n & 1", "i++", ":9"),
+    ] {
         assert_has(&refused("", "a.frag", &SUBROUTINES.replace(old, new)), &[&format!("a.frag{place}")]);
     }
 }

@@ -39,11 +39,9 @@ pub fn print_in(program: &Program, target: &Target, style: Style) -> String {
     printer.header();
     printer.declarations();
     printer.subroutine_types_and_uniforms();
-    for function in 0..program.functions.len() {
+    for function in printer.definitions() {
         printer.function = function;
-        if !printer.is_subroutine_type(function) {
-            printer.function();
-        }
+        printer.function();
     }
     printer.text
 }

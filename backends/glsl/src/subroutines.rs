@@ -2,6 +2,8 @@
 
 use lunargoo_core::interface::{Subroutine, SubroutineRole as Role};
 
+use lunargoo_core::structure::Kind;
+
 use crate::Printer;
 
 impl<'a> Printer<'a> {
@@ -16,10 +18,12 @@ impl<'a> Printer<'a> {
     /// They come after the structs, and before all functions.
     pub(crate) fn subroutine_types_and_uniforms(&mut self) {
         for function in 0..self.program.functions.len() {
+            self.function = function;
+            let count = self.program.functions[function].signature.parameters.len();
             if self.is_subroutine_type(function) {
-                self.function = function;
-                let count = self.program.functions[function].signature.parameters.len() - 1;
-                self.line(&format!("subroutine {};", self.function_head(count)));
+                self.line(&format!("subroutine {};", self.function_head(count - 1)));
+            } else if self.is_called_by_name(function) {
+                self.line(&format!("{};", self.function_head(count)));
             }
         }
         for variable in self.program.globals.iter().map(|global| &global.variable) {
@@ -28,6 +32,24 @@ impl<'a> Printer<'a> {
                 self.line(&format!("{layout}subroutine uniform {} {name}{dimensions};", types[0]));
             }
         }
+    }
+
+    /// The functions to print. A driver numbers subroutines in the order of their definitions, so they keep the source's.
+    pub(crate) fn definitions(&self) -> Vec<usize> {
+        let (declared, main) = (&self.program.header.subroutines, self.program.functions.len() - 1);
+        let mut order: Vec<usize> = (0..main).filter(|&function| !self.is_subroutine_type(function)).collect();
+        order.sort_by_key(|&function| declared.iter().position(|known| known.name == self.names.functions[function]));
+        order.push(main);
+        order
+    }
+
+    /// Each of its types calls it once. Any other call may come before its definition.
+    fn is_called_by_name(&self, function: usize) -> bool {
+        let Some(known) = self.subroutine(Role::Function, &self.names.functions[function]) else { return false };
+        let mut calls = 0;
+        self.program
+            .walk_expressions(&mut |expr| calls += usize::from(matches!(expr.kind, Kind::Call(it) if it == function)));
+        calls > known.types.len()
     }
 
     /// What stands before the definition of the function that is being printed.

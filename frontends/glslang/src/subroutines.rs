@@ -13,6 +13,7 @@ use std::ops::Range;
 
 use lunargoo_core::diagnostic::{Result, Span};
 use lunargoo_core::interface::{Subroutine, SubroutineRole as Role};
+use lunargoo_core::ops::Op;
 use lunargoo_core::target::feature::SUBROUTINES;
 use rustc_hash::FxHashMap;
 
@@ -159,10 +160,22 @@ impl<'u> Rewriter<'u> {
             }
             if unit.text(opening) == "(" {
                 let closing = self.closing(opening)?;
+                // The index is about to move behind the arguments.
+                let has_effect = |at: &usize| {
+                    let (text, is_in_index) = (unit.text(*at), *at < opening);
+                    let assigns = text.ends_with('=') && !matches!(text, "==" | "!=" | "<=" | ">=");
+                    assigns || matches!(text, "++" | "--") || (is_in_index && self.uniforms.contains_key(text))
+                };
+                if let Some(at) = (index + 1..closing).filter(|_| opening > index + 1).find(has_effect) {
+                    return Err(unit.error(at, "compute this before the call of an element of a subroutine array"));
+                }
                 self.choosers.insert(closing, (index..opening, closing > opening + 1));
                 self.write(ty);
                 return Ok(opening);
             }
+        }
+        if unit.text(index + 1) == "(" && self.check_type(text, index).is_ok() {
+            return Err(unit.error(index, format!("`{text}` is a subroutine type, and cannot be called")));
         }
         self.copy(index..index + 1);
         Ok(index + 1)
@@ -175,8 +188,9 @@ impl<'u> Rewriter<'u> {
             index = 1 + match (unit.text(index), unit.text(index + 1)) {
                 ("layout", _) => {
                     let is_plain = matches!(unit.text(index + 2), "index" | "location") && unit.text(index + 5) == ")";
-                    number = unit.text(index + 4).parse().ok().filter(|_| is_plain);
-                    number.ok_or_else(|| unit.error(index, "only a literal `index` or `location` may stand here"))?;
+                    let is_decimal = unit.text(index + 4) == "0" || !unit.text(index + 4).starts_with('0');
+                    number = unit.text(index + 4).parse().ok().filter(|_| is_plain && is_decimal);
+                    number.ok_or_else(|| unit.error(index, "only a decimal `index` or `location` may stand here"))?;
                     index + 5
                 }
                 ("subroutine", "(") => {
@@ -197,6 +211,10 @@ impl<'u> Rewriter<'u> {
         }
         let opening = self.find(index, "(")?;
         let name = unit.text(opening - 1).to_owned();
+        // The output declares functions in another order, so it could hide the built-in from an earlier call.
+        if Op::named(&name) != Op::Unknown && Op::named(&name).is_function() {
+            return Err(unit.error(opening - 1, "a subroutine with the name of a built-in function is not supported"));
+        }
         types.iter().try_for_each(|ty| self.check_type(ty, start))?;
         if types.is_empty() {
             self.declared.push(Subroutine { role: Role::Type, name, types, number: None });

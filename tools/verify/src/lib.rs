@@ -1,7 +1,8 @@
 //! Runs two forms of a program on the machine's GL driver, with the same seeded inputs, and compares.
 //!
 //! A [`Verifier`] sends each [`Request`] to a child process, which [`serve`]s them until it is dropped, or until a
-//! shader hangs the driver or brings it down. `docs/verify.md` says what is fed and what is compared.
+//! shader hangs the driver or brings it down. `docs/verify.md` says what is fed and what is compared, and
+//! `docs/internals/verify.md` how.
 //!
 //! This crate is internal to lunargoo, and has no stable API.
 

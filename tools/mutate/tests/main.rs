@@ -1,4 +1,5 @@
-//! Tests of mutants as text. `test/mutate.rs` has those of the command line, and runs mutants on a driver.
+//! Tests of mutants as text. `test/integration/tools/mutate.rs` has those of the command line, and runs mutants on a
+//! driver.
 
 mod kinds;
 mod limits;

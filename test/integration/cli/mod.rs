@@ -1,0 +1,12 @@
+//! The command line.
+
+mod batch;
+mod build_systems;
+mod crashes;
+mod lost_files;
+mod manifests;
+mod reflection;
+mod reports;
+mod runner;
+mod streams;
+mod translate;

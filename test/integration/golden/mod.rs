@@ -1,0 +1,4 @@
+//! The shaders in the other folders of `test/`, and their golden files.
+
+mod guarantees;
+mod suite;

@@ -1,0 +1,4 @@
+//! The Rust API.
+
+mod backends;
+mod compiler;

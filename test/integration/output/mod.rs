@@ -1,0 +1,10 @@
+//! The GLSL that is written, for each target and API.
+
+mod aep;
+mod apis;
+mod forms;
+mod handles;
+mod large_arrays;
+mod readable;
+mod targets;
+mod webgl;

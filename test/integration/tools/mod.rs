@@ -1,0 +1,5 @@
+//! The commands that test a compiler.
+
+mod mutate;
+mod verify;
+mod verify_faults;

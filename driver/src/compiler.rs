@@ -1,25 +1,23 @@
 //! One call from source to result.
 
+use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
 
-use lunargoo_core::diagnostic::{self as inner, Span};
-use lunargoo_core::ir::Shader;
-use lunargoo_core::structure::Program;
-use lunargoo_core::{link, passes, shorten, structure, uniforms};
+use lunargoo_backend_interface::{BackEnd, Code, Refusal, Wishes};
+use lunargoo_gla::Shader;
+use lunargoo_lang::{self as inner, Span};
+use lunargoo_tree::Tree;
 
+use crate::backend::{self, Written};
 use crate::branches::{Branches, Draft, Halt};
 use crate::listing::Listing;
+use crate::pipeline::{Change, Program};
 use crate::setting::Setting;
-use crate::unit::{self, Stages, Unit};
-use crate::{
-    Diagnostic, Emit, Error, Level, Options, Output, Source, Translation, apis, kept, read, read_glsl, reflect, stats,
-    write,
-};
+use crate::unit::Stages;
+use crate::{Diagnostic, Emit, Error, Level, Options, Output, Source, Translation, back_ends, kept, read, read_glsl};
 
 /// glslang and the structurizer recurse as deep as the shader nests. Untouched pages cost nothing.
 const STACK_BYTES: usize = 1 << 29;
-
-type Change<'a> = &'a mut dyn FnMut(&Shader) -> inner::Result<()>;
 
 /// Translates shaders. It holds only its options, so any number of threads can share one.
 #[derive(Clone, Debug, Default)]
@@ -60,7 +58,22 @@ impl Compiler {
         })
     }
 
-    pub(crate) fn with(&self, change: impl FnOnce(&mut Options)) -> Self {
+    /// As [`Self::compile`], with `back_end` in the place of the forms that the options ask for.
+    ///
+    /// A target in the options still applies: with `vulkan`, for one, everything has a location or a binding.
+    pub fn compile_with<B: BackEnd>(&self, sources: &[Source], back_end: &mut B) -> Result<Written<B::Output>, Error> {
+        let (options, mut own_panic) = (self.with(|options| options.emit.clear()).options, None);
+        let foreign = Foreign { wishes: back_end.wishes(), back_end, panic: &mut own_panic };
+        let written = guarded(sources, |stages| {
+            let (setting, back_ends) = (&mut Setting::default(), &mut [Box::new(foreign) as _]);
+            let (program, written) = Program::compile(stages, &options, setting, &mut |_| Ok(()), back_ends)?;
+            let warnings = [setting.assumptions(), program.warnings()].concat();
+            Ok(Written { stages: stages.keys().copied().zip(written.into_iter().flatten()).collect(), warnings })
+        });
+        own_panic.map_or(written, |cause| panic::resume_unwind(cause))
+    }
+
+    fn with(&self, change: impl FnOnce(&mut Options)) -> Self {
         let mut options = self.options.clone();
         change(&mut options);
         Self { options }
@@ -132,98 +145,66 @@ impl Compiler {
     }
 
     /// The whole pipeline, in one setting.
-    fn draft(&self, stages: &Stages<'_>, setting: &mut Setting, transform: Change<'_>) -> Result<Draft, Error> {
-        let mut units = read::read(stages, &self.options, setting)?;
-        unit::each(&mut units, |unit| transform(&unit.shader))?;
-        let mut programs = self.middle(&mut units, &write::settings(&self.options))?;
-        self.add_stats(stages, setting, &mut units)?;
-        apis::adapt_interfaces(&mut units, &mut programs, &self.options)?;
-        let is_for_short_text = self.options.level == Level::Size && !self.options.emit.contains(&Emit::Spirv);
-        programs
-            .iter_mut()
-            .filter(|_| is_for_short_text)
-            .for_each(|program| shorten::run(program, self.options.obfuscate));
-        let mut programs = programs.iter();
-        let written = unit::each(&mut units, |unit| {
-            let program = programs.next().expect("each unit has one");
-            if self.options.emit.contains(&Emit::Reflect) {
-                unit.forms.push((Emit::Reflect, reflect::report(unit, program)?));
+    fn draft(&self, stages: &Stages<'_>, setting: &mut Setting, change: Change<'_>) -> Result<Draft, Error> {
+        let chosen =
+            self.options.emit.iter().filter_map(|&form| Some((form, back_ends::for_form(form, &self.options)?)));
+        let (forms, mut back_ends): (Vec<Emit>, Vec<_>) = chosen.unzip();
+        let (mut program, written) = Program::compile(stages, &self.options, setting, change, &mut back_ends)?;
+        let (mut written, mut listings) = (written.into_iter(), Vec::new());
+        let outputs = program.each(|unit, tree| {
+            let mut output = Output::new(unit.stage, std::mem::take(&mut unit.forms));
+            for (&form, code) in forms.iter().zip(written.next().unwrap_or_default()) {
+                match code {
+                    // It is not yet the whole text, since that of other settings may join it.
+                    Code::Text(text) if form == Emit::Glsl => {
+                        listings.push(Listing::of_printed(&text, &unit.notes, &kept::declarations(unit, tree)?));
+                    }
+                    Code::Text(text) => output.add(form, text),
+                    Code::Words(words) => output.spirv = Some(words),
+                }
             }
-            write::write(unit, program, &self.options)
+            Ok(output)
         })?;
-        let (outputs, listings): (_, Vec<_>) = written.into_iter().unzip();
-        let warnings = units.iter().flat_map(Unit::placed_warnings).collect();
-        Ok(Draft { outputs, listings: listings.into_iter().flatten().collect(), warnings })
+        Ok(Draft { outputs, listings, warnings: program.warnings() })
+    }
+}
+
+/// A back end of the user's. Its panic is no fault of ours, and is kept for the caller.
+struct Foreign<'a, B> {
+    back_end: &'a mut B,
+    wishes: Wishes,
+    panic: &'a mut Option<Box<dyn Any + Send>>,
+}
+
+impl<B: BackEnd> BackEnd for Foreign<'_, B> {
+    type Output = B::Output;
+
+    fn wishes(&self) -> Wishes {
+        self.wishes.clone()
     }
 
-    /// From Top IR to the structured form.
-    pub(crate) fn middle(&self, units: &mut [Unit<'_>], settings: &passes::Settings) -> Result<Vec<Program>, Error> {
-        let keep = |unit: &mut Unit<'_>, form: Emit| {
-            unit.forms.extend(self.options.emit.contains(&form).then(|| (form, unit.shader.module.print())));
-        };
-        units.iter_mut().for_each(|unit| keep(unit, Emit::Top));
-        self.fix_constants(units)?;
-        let mut remaps = unit::each(units, apis::prepare)?.into_iter();
-        let unoptimised = passes::Settings { level: passes::Level::None, ..settings.clone() };
-        let settings_of = |units: &[Unit<'_>]| {
-            if units.iter().any(|unit| unit.shader.header.keeps_its_functions()) { &unoptimised } else { settings }
-        };
-        if self.options.link {
-            let settings = settings_of(units);
-            let stages: Vec<_> = units.iter().map(|unit| (&unit.shader, &unit.target)).collect();
-            link::run(&stages, settings, &kept::outputs(units, &self.options))
-                .map_err(|(index, error)| units[index].refuse(error))?;
-        } else {
-            unit::each(units, |unit| passes::run(&unit.shader, &unit.target, settings_of(std::slice::from_ref(unit))))?;
-        }
-        unit::each(units, |unit| {
-            keep(unit, Emit::Bottom);
-            let mut program = structure::structure(&unit.shader, &unit.target);
-            program.remaps = remaps.next().expect("each unit has them");
-            program.reserved_names = kept::reserved_names(unit, &self.options);
-            if self.options.drop_unused {
-                program.drop_unused_interface();
-            }
-            Ok(program)
+    fn write(&mut self, shader: backend::Shader<'_>) -> Result<B::Output, Refusal> {
+        panic::catch_unwind(AssertUnwindSafe(|| self.back_end.write(shader))).unwrap_or_else(|cause| {
+            *self.panic = Some(cause);
+            panic::resume_unwind(Box::new(()))
         })
-    }
-
-    /// A name that no stage has is only a warning, since one set of options may serve many shaders.
-    fn fix_constants(&self, units: &mut [Unit<'_>]) -> Result<(), Error> {
-        for (name, value) in &self.options.constants {
-            let is_found = unit::each(units, |unit| uniforms::fix(&unit.shader, name, value))?.contains(&true);
-            if let Some(first) = units.first_mut().filter(|_| !is_found) {
-                let message = format!("there is no uniform or specialisation constant `{name}` to set");
-                first.warnings.push(inner::Diagnostic::warning(Span::default(), message));
-            }
-        }
-        Ok(())
-    }
-
-    fn add_stats(&self, stages: &Stages<'_>, setting: &Setting, units: &mut [Unit<'_>]) -> Result<(), Error> {
-        if self.options.emit.contains(&Emit::Stats) {
-            let mut unoptimised = read::read(stages, &self.options, &mut setting.clone())?;
-            let settings = passes::Settings { level: passes::Level::None, ..self.options.settings() };
-            unit::each(&mut unoptimised, |unit| passes::run(&unit.shader, &unit.shader.target(), &settings))?;
-            for (unit, before) in units.iter_mut().zip(&unoptimised) {
-                unit.forms.push((Emit::Stats, stats::report(&before.shader, &unit.shader)));
-            }
-        }
-        Ok(())
     }
 }
 
 /// What lunargoo's own tools can do with a compiler. The library does not offer it, since it shows the IR.
-pub trait Transform {
+pub trait Internals {
     /// As [`Compiler::compile`], with a change to each stage's Top IR first. No `#if` is kept.
     fn compile_transformed(
         &self,
         sources: &[Source],
         transform: impl FnMut(&Shader) -> inner::Result<()>,
     ) -> Result<Translation, Error>;
+
+    /// The Bottom IR of each stage, and the tree that was made of it.
+    fn inspect(&self, sources: &[Source]) -> Result<Vec<(Shader, Tree)>, Error>;
 }
 
-impl Transform for Compiler {
+impl Internals for Compiler {
     fn compile_transformed(
         &self,
         sources: &[Source],
@@ -231,10 +212,18 @@ impl Transform for Compiler {
     ) -> Result<Translation, Error> {
         guarded(sources, |stages| self.translate_as_assumed(stages, &mut transform))
     }
+
+    fn inspect(&self, sources: &[Source]) -> Result<Vec<(Shader, Tree)>, Error> {
+        guarded(sources, |stages| {
+            let setting = &mut Setting::default();
+            let (program, _) = Program::compile::<()>(stages, &self.options, setting, &mut |_| Ok(()), &mut [])?;
+            Ok(program.units.into_iter().map(|unit| unit.shader).zip(program.trees).collect())
+        })
+    }
 }
 
 /// Runs `work` on a deep stack, and reports a panic as a fault.
-pub(crate) fn guarded<T>(sources: &[Source], work: impl FnOnce(&Stages<'_>) -> Result<T, Error>) -> Result<T, Error> {
+fn guarded<T>(sources: &[Source], work: impl FnOnce(&Stages<'_>) -> Result<T, Error>) -> Result<T, Error> {
     if sources.is_empty() {
         let error = inner::Diagnostic::error(Span::default(), "there is no source to compile");
         return Err(Error { diagnostics: vec![Diagnostic::new(error, &[&Source::new("", crate::Stage::Vertex, "")])] });

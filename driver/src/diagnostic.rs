@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use lunargoo_core::diagnostic as inner;
+use lunargoo_lang as inner;
 
 use crate::Source;
 

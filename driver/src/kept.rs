@@ -1,8 +1,7 @@
 //! The global constants that `--keep` names. The code has their values already, so they are only there to be read.
 
-use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
-use lunargoo_core::structure::Program;
-use lunargoo_core::target::language;
+use lunargoo_lang::{Diagnostic, Result, Span, language};
+use lunargoo_tree::Tree;
 
 use crate::Options;
 use crate::unit::Unit;
@@ -23,7 +22,7 @@ pub fn reserved_names(unit: &Unit<'_>, options: &Options) -> Vec<String> {
 }
 
 /// With no precision, since hosts look for `const int name`.
-pub fn declarations(unit: &Unit<'_>, program: &Program) -> Result<Vec<String>> {
+pub fn declarations(unit: &Unit<'_>, tree: &Tree) -> Result<Vec<String>> {
     let mut lines = Vec::new();
     for (name, value) in &unit.constants {
         let target = &unit.target;
@@ -32,7 +31,7 @@ pub fn declarations(unit: &Unit<'_>, program: &Program) -> Result<Vec<String>> {
                 format!("`{name}` cannot be kept, since the target {target} lacks its type or reserves its name");
             return Err(Diagnostic::error(Span::default(), message).at_token(name));
         }
-        let text = lunargoo_backend_glsl::print_constant(program, target, value);
+        let text = lunargoo_backend_glsl::print_constant(tree, target, value);
         lines.push(format!("const {} {name} = {text};", value.ty));
     }
     Ok(lines)

@@ -3,6 +3,7 @@
 //! This crate is internal to lunargoo, and has no stable API.
 
 mod apis;
+mod back_ends;
 pub mod backend;
 mod branches;
 mod compiler;
@@ -13,6 +14,7 @@ mod listing;
 mod options;
 mod output;
 mod patches;
+mod pipeline;
 mod read;
 mod read_glsl;
 mod reflect;
@@ -21,13 +23,13 @@ mod source;
 mod stats;
 mod target;
 mod unit;
-mod write;
 
-pub use compiler::{Compiler, Transform};
+pub use compiler::{Compiler, Internals};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Severity, Span};
 pub use include::{Include, Included, read_bounded, read_regular};
+pub use lunargoo_backend_interface::Stage;
 pub use lunargoo_frontend_glslang::survive_glslang_faults;
-pub use options::{Emit, FloatMode, Level, OptionError, Options};
+pub use options::{Emit, FloatMode, Level, Options};
 pub use output::{Output, Translation};
-pub use source::{Source, Stage, decode};
-pub use target::Target;
+pub use source::{Source, decode};
+pub use target::{OptionError, Target};

@@ -5,13 +5,13 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use lunargoo_core::forms::{Form, Forms};
-use lunargoo_core::passes::{self, Optimisation, Settings};
 use lunargoo_frontend_glslang::Limits;
+use lunargoo_lang::{Form, Forms};
+use lunargoo_opt::passes::{self, Optimisation, Settings};
 use regex_lite::{Regex, RegexBuilder};
 
 use crate::include::Includer;
-use crate::{Include, Included, Source, Stage, Target};
+use crate::{Include, Included, OptionError, Source, Stage, Target};
 
 /// How hard to optimise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,6 +51,8 @@ pub enum Emit {
     Top,
     /// Bottom IR, likewise.
     Bottom,
+    /// The typed tree that the back end is given, likewise.
+    Tree,
     /// glslang's tree as JSON, likewise.
     Ast,
     /// Counts of operations before and after, as versioned JSON.
@@ -62,11 +64,6 @@ pub enum Emit {
     /// The source with its macros expanded and its files included. It need not be valid GLSL.
     Preprocessed,
 }
-
-/// A value that an option cannot take.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct OptionError(pub(crate) String);
 
 /// Start from [`Options::default`], and set what differs.
 #[derive(Clone, Debug)]

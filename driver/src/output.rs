@@ -24,12 +24,12 @@ impl Translation {
 pub struct Output {
     stage: Stage,
     forms: Vec<(Emit, String)>,
-    spirv: Option<Vec<u32>>,
+    pub(crate) spirv: Option<Vec<u32>>,
 }
 
 impl Output {
-    pub(crate) fn new(stage: Stage, forms: Vec<(Emit, String)>, spirv: Option<Vec<u32>>) -> Self {
-        Self { stage, forms, spirv }
+    pub(crate) fn new(stage: Stage, forms: Vec<(Emit, String)>) -> Self {
+        Self { stage, forms, spirv: None }
     }
 
     pub(crate) fn add(&mut self, form: Emit, text: String) {

@@ -1,16 +1,16 @@
 //! SPIR-V lets either tessellation stage describe the patch, and HLSL does it in the first. In GLSL each part of the
 //! description has one stage, so it moves there. A module that is written keeps it where it was.
 
-use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
-use lunargoo_core::interface::{Layout, StageLayout, Storage};
+use lunargoo_lang::{Diagnostic, Layout, LayoutName, Result, Span, StageLayout, Storage};
 
 use crate::unit::{self, Unit};
 use crate::{Emit, Error, Options, Stage};
 
-const DOMAINS: &[&str] = &["triangles", "quads", "isolines"];
-const SPACINGS: &[&str] = &["equal_spacing", "fractional_even_spacing", "fractional_odd_spacing"];
+const DOMAINS: &[LayoutName] = &[LayoutName::Triangles, LayoutName::Quads, LayoutName::Isolines];
+const SPACINGS: &[LayoutName] =
+    &[LayoutName::EqualSpacing, LayoutName::FractionalEvenSpacing, LayoutName::FractionalOddSpacing];
 /// Lines and points have no winding.
-const WINDINGS: &[&str] = &["cw", "ccw", "isolines", "point_mode"];
+const WINDINGS: &[LayoutName] = &[LayoutName::Cw, LayoutName::Ccw, LayoutName::Isolines, LayoutName::PointMode];
 
 pub fn describe_for_glsl(units: &mut [Unit<'_>], options: &Options) -> std::result::Result<(), Error> {
     // With no forms, a back end of the user's is given GLSL's terms.
@@ -38,14 +38,14 @@ fn for_other_stage(unit: &Unit<'_>) -> Vec<(Storage, Layout)> {
     unit.target.source_module.iter().flat_map(|module| module.for_other_stage.clone()).collect()
 }
 
-fn states_any(unit: &Unit<'_>, names: &[&str]) -> bool {
-    unit.shader.header.layouts.iter().flat_map(|declared| &declared.layout).any(|entry| names.contains(&&*entry.name))
+fn states_any(unit: &Unit<'_>, names: &[LayoutName]) -> bool {
+    unit.shader.header.layouts.iter().flat_map(|declared| &declared.layout).any(|entry| names.contains(&entry.name))
 }
 
 /// It takes the place of the stage's own choice, which some compilers of HLSL fill in with a default.
 fn adopt(unit: &mut Unit<'_>, (storage, entry): &(Storage, Layout)) {
-    let choices = [DOMAINS, SPACINGS, &WINDINGS[..2]].into_iter().find(|names| names.contains(&&*entry.name));
-    let is_replaced = |own: &Layout| own.name == entry.name || choices.is_some_and(|names| names.contains(&&*own.name));
+    let choices = [DOMAINS, SPACINGS, &WINDINGS[..2]].into_iter().find(|names| names.contains(&entry.name));
+    let is_replaced = |own: &Layout| own.name == entry.name || choices.is_some_and(|names| names.contains(&own.name));
     let layouts = &mut unit.shader.header.layouts;
     match layouts.iter_mut().find(|declared| declared.storage == *storage) {
         Some(declared) => {
@@ -60,7 +60,7 @@ fn adopt(unit: &mut Unit<'_>, (storage, entry): &(Storage, Layout)) {
 fn leave_out(unit: &mut Unit<'_>) -> Result<()> {
     let entries: Vec<String> = for_other_stage(unit).iter().map(|(_, entry)| entry.to_string()).collect();
     let message = format!("GLSL can state `{}` only in the other tessellation stage", entries.join(", "));
-    if entries.iter().any(|entry| entry == "point_mode") {
+    if for_other_stage(unit).iter().any(|(_, entry)| entry.name == LayoutName::PointMode) {
         return Err(give_both(&message));
     }
     if !entries.is_empty() {
@@ -71,8 +71,8 @@ fn leave_out(unit: &mut Unit<'_>) -> Result<()> {
 
 /// GLSL would fill in defaults.
 fn check_complete(unit: &Unit<'_>) -> Result<()> {
-    let needed: &[(&str, &[&str])] = match unit.stage {
-        Stage::TessellationControl => &[("size", &["vertices"])],
+    let needed: &[(&str, &[LayoutName])] = match unit.stage {
+        Stage::TessellationControl => &[("size", &[LayoutName::Vertices])],
         _ => &[("domain", DOMAINS), ("spacing", SPACINGS), ("winding", WINDINGS)],
     };
     match needed.iter().find(|(_, names)| !states_any(unit, names)) {

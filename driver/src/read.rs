@@ -2,14 +2,30 @@
 
 use std::borrow::Cow;
 
-use lunargoo_core::diagnostic::{self as inner, Span};
-
-use lunargoo_core::ir::Shader;
 use lunargoo_frontend_spirv::{self as spirv, Choice, Read};
+use lunargoo_gla::Shader;
+use lunargoo_lang::{self as inner, Span};
 
 use crate::setting::Setting;
+use crate::source::Module;
 use crate::unit::{self, Stages, Unit};
 use crate::{Diagnostic, Emit, Error, Options, Source, Stage, apis, patches, read_glsl};
+
+impl Source {
+    /// A SPIR-V module, whose stage is that of its entry point. `entry` names one where there are several.
+    ///
+    /// The error says where the module is damaged, or lists its entry points.
+    pub fn spirv(name: impl Into<String>, bytes: impl AsRef<[u8]>, entry: Option<&str>) -> Result<Self, Error> {
+        let (bytes, unread) = (bytes.as_ref(), Self::new(name, Stage::Vertex, ""));
+        match spirv::entry_point(bytes, Choice { name: entry, stage: None }) {
+            Ok((entry, stage)) => {
+                let module = Some(Module { bytes: bytes.to_vec(), entry: Some(entry) });
+                Ok(Self { stage: Stage::from_inner(stage), module, ..unread })
+            }
+            Err(error) => Err(Error { diagnostics: vec![Diagnostic::new(error, &[&unread])] }),
+        }
+    }
+}
 
 /// Top IR for each stage, in pipeline order.
 pub fn read<'s>(stages: &Stages<'s>, options: &Options, setting: &mut Setting) -> Result<Vec<Unit<'s>>, Error> {

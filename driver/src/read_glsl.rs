@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 
-use lunargoo_core::diagnostic::{self as inner, Span};
-use lunargoo_core::target::{Api, ONLY_IN_VULKAN};
 use lunargoo_frontend_glslang::setting::Answer;
 use lunargoo_frontend_glslang::{self as frontend, Host, Input, Parsed, Rules, ast};
+use lunargoo_lang::{self as inner, Api, LayoutName, ONLY_IN_VULKAN, Span};
 
 use crate::branches::Draft;
 use crate::listing::{Listing, Notes};
@@ -31,7 +30,7 @@ pub fn preprocess(stages: &Stages<'_>, options: &Options, setting: &mut Setting)
         warnings.extend(diagnostics.into_iter().take(findings.warnings).map(|warning| files.place(warning)));
         Ok(Listing::of_preprocessed(&lines, &wanted(findings.comments, options)))
     }))?;
-    let outputs = stages.keys().map(|&stage| Output::new(stage, Vec::new(), None)).collect();
+    let outputs = stages.keys().map(|&stage| Output::new(stage, Vec::new())).collect();
     Ok(Draft { listings, outputs, warnings })
 }
 
@@ -222,6 +221,6 @@ fn progress(parsed: &[Parsed]) -> Option<(usize, usize, u32)> {
 
 /// glslang lets OpenGL's shaders have these, but no OpenGL driver does.
 fn is_meant_for_vulkan(program: &ast::Program) -> bool {
-    program.symbols.iter().flat_map(|symbol| &symbol.qualifiers.layout).any(|entry| entry.name == "set")
+    program.symbols.iter().flat_map(|symbol| &symbol.qualifiers.layout).any(|entry| entry.name == LayoutName::Set)
         || program.extensions.iter().any(|extension| ONLY_IN_VULKAN.contains(&extension.name.as_str()))
 }

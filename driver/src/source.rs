@@ -1,69 +1,8 @@
 //! A shader's text, however it was saved, or its SPIR-V, and its stage.
 
-use std::path::Path;
+use lunargoo_frontend_spirv as spirv;
 
-use lunargoo_core::interface;
-use lunargoo_frontend_spirv::{self as spirv, Choice};
-
-use crate::{Diagnostic, Error};
-
-/// A stage of the pipeline. They are ordered as the pipeline runs them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub enum Stage {
-    Vertex,
-    TessellationControl,
-    TessellationEvaluation,
-    Geometry,
-    Fragment,
-    Compute,
-}
-
-impl Stage {
-    /// The stage for a suffix such as `frag` or `vs`, in either case.
-    pub fn from_suffix(suffix: &str) -> Option<Self> {
-        Some(match suffix.to_ascii_lowercase().as_str() {
-            "vert" | "vs" | "vsh" => Self::Vertex,
-            "tesc" => Self::TessellationControl,
-            "tese" => Self::TessellationEvaluation,
-            "geom" => Self::Geometry,
-            "frag" | "fs" | "fsh" => Self::Fragment,
-            "comp" => Self::Compute,
-            _ => return None,
-        })
-    }
-
-    /// The stage for a name such as `water.frag` or `water.frag.glsl`.
-    pub fn from_path(path: impl AsRef<Path>) -> Option<Self> {
-        let suffix = path.as_ref().extension()?.to_str()?;
-        if suffix.eq_ignore_ascii_case("glsl") {
-            Self::from_path(path.as_ref().file_stem()?)
-        } else {
-            Self::from_suffix(suffix)
-        }
-    }
-
-    /// Its usual suffix, such as `frag`.
-    pub fn suffix(self) -> &'static str {
-        self.inner().into()
-    }
-
-    fn from_inner(stage: interface::Stage) -> Self {
-        Self::from_suffix(stage.into()).expect("a stage is named by its suffix")
-    }
-
-    pub(crate) fn inner(self) -> interface::Stage {
-        match self {
-            Self::Vertex => interface::Stage::Vertex,
-            Self::TessellationControl => interface::Stage::TessellationControl,
-            Self::TessellationEvaluation => interface::Stage::TessellationEvaluation,
-            Self::Geometry => interface::Stage::Geometry,
-            Self::Fragment => interface::Stage::Fragment,
-            Self::Compute => interface::Stage::Compute,
-        }
-    }
-}
+use crate::Stage;
 
 /// One compilation unit of GLSL, or one SPIR-V module.
 #[derive(Clone, Debug)]
@@ -91,20 +30,6 @@ impl Source {
         let bytes = text.as_ref();
         let module = Self::is_spirv(bytes).then(|| Module { bytes: bytes.to_vec(), entry: None });
         Self { name: name.into(), stage, text: if module.is_some() { String::new() } else { decode(bytes) }, module }
-    }
-
-    /// A SPIR-V module, whose stage is that of its entry point. `entry` names one where there are several.
-    ///
-    /// The error says where the module is damaged, or lists its entry points.
-    pub fn spirv(name: impl Into<String>, bytes: impl AsRef<[u8]>, entry: Option<&str>) -> Result<Self, Error> {
-        let (bytes, unread) = (bytes.as_ref(), Self::new(name, Stage::Vertex, ""));
-        match spirv::entry_point(bytes, Choice { name: entry, stage: None }) {
-            Ok((entry, stage)) => {
-                let module = Some(Module { bytes: bytes.to_vec(), entry: Some(entry) });
-                Ok(Self { stage: Stage::from_inner(stage), module, ..unread })
-            }
-            Err(error) => Err(Error { diagnostics: vec![Diagnostic::new(error, &[&unread])] }),
-        }
     }
 
     /// Whether `bytes` start with the magic number of SPIR-V, in either byte order.

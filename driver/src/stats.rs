@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use lunargoo_core::analysis::cost;
-use lunargoo_core::ir::Shader;
-use lunargoo_core::llvm::Value;
-use lunargoo_core::ops::{Effects, Op};
+use lunargoo_gla::{Shader, Value};
+use lunargoo_lang::{Effects, Op};
+use lunargoo_opt::analysis::cost;
 use serde::Serialize;
 
 const FORMAT_VERSION: u32 = 1;

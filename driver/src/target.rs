@@ -3,9 +3,12 @@
 use std::fmt;
 use std::str::FromStr;
 
-use lunargoo_core::target::NamedTarget;
+use lunargoo_lang::NamedTarget;
 
-use crate::OptionError;
+/// A value that an option cannot take.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct OptionError(pub(crate) String);
 
 /// A language to write, parsed from its name: `100`, `300es`, `310es`, `310es-aep`, `320es`, or `110` to
 /// `460`. From 150 up a bare number means core; there are also `430core` and `430compatibility`.

@@ -1,9 +1,8 @@
 //! One stage on its way through the pipeline.
 
-use lunargoo_core::constant::Constant;
-use lunargoo_core::diagnostic as inner;
-use lunargoo_core::ir::Shader;
-use lunargoo_core::target::Target;
+use lunargoo_gla::Shader;
+use lunargoo_lang as inner;
+use lunargoo_lang::{Constant, Remap, Target};
 
 use crate::listing::Notes;
 use crate::{Diagnostic, Emit, Error, Options, Source, Stage};
@@ -22,6 +21,8 @@ pub struct Unit<'s> {
     /// The forms made so far.
     pub forms: Vec<(Emit, String)>,
     pub notes: Notes,
+    /// Those made in the IR.
+    pub remaps: Vec<Remap>,
     /// Those that the options keep, by name.
     pub constants: Vec<(String, Constant)>,
 }
@@ -39,6 +40,7 @@ impl<'s> Unit<'s> {
             warnings: Vec::new(),
             forms: Vec::new(),
             notes: Notes::default(),
+            remaps: Vec::new(),
             constants: Vec::new(),
         }
     }

@@ -4,29 +4,24 @@
 
 use fastrand::Rng;
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
-use lunargoo_core::diagnostic::Severity;
-
-use lunargoo_core::{passes, structure};
+use lunargoo_driver::{Compiler, ErrorKind, Level, Options, Source};
 use lunargoo_frontend_spirv::{Choice, read};
 
 const HEADER_WORDS: usize = 5;
-/// As deep as the driver's.
-const STACK_BYTES: usize = 1 << 29;
 
 fn translate(bytes: &[u8]) {
-    let result = read(bytes, Choice::default(), &|_| None).shader.and_then(|shader| {
-        let target = shader.target();
+    let result = Source::spirv("", bytes, None).and_then(|source| {
+        let mut options = Options::default();
         // The generator's number, which means nothing to the reader, lets the fuzzer choose the level.
-        let level = if bytes[8] & 1 == 0 { passes::Level::None } else { passes::Level::Speed };
-        passes::run(&shader, &target, &passes::Settings { level, ..Default::default() })?;
-        Ok(lunargoo_backend_glsl::print(&structure::structure(&shader, &target), &target))
+        options.level = if bytes[8] & 1 == 0 { Level::None } else { Level::Speed };
+        Compiler::new(options).compile(&[source])
     });
     if let Err(error) = result {
-        assert_ne!(error.severity, Severity::Fault, "{error}");
+        assert_ne!(error.kind(), ErrorKind::Fault, "{error}");
     }
 }
 
-fuzz_target!(|bytes: &[u8]| stacker::grow(STACK_BYTES, || translate(bytes)));
+fuzz_target!(|bytes: &[u8]| translate(bytes));
 
 /// The header, and then each instruction. `None` unless they fill the module exactly.
 fn split(bytes: &[u8]) -> Option<Vec<Vec<u32>>> {

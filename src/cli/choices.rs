@@ -12,6 +12,7 @@ pub enum Form {
     Stats,
     Top,
     Bottom,
+    Tree,
     Ast,
     Preprocessed,
 }
@@ -25,6 +26,7 @@ impl From<Form> for Emit {
             Form::Stats => Self::Stats,
             Form::Top => Self::Top,
             Form::Bottom => Self::Bottom,
+            Form::Tree => Self::Tree,
             Form::Ast => Self::Ast,
             Form::Preprocessed => Self::Preprocessed,
         }

@@ -58,6 +58,7 @@ pub fn joined(output: &Output, forms: &[Emit]) -> Vec<u8> {
         let heading = match form {
             Emit::Top => "Top IR",
             Emit::Bottom => "Bottom IR",
+            Emit::Tree => "Tree",
             _ => "AST",
         };
         format!("{heading}:\n{}\n", output.text(form).unwrap_or_default()).into_bytes()

@@ -1,17 +1,14 @@
 //! Literals, and constructors of them.
 
-use lunargoo_core::constant::{Constant, Literal};
-use lunargoo_core::ops::Op;
-use lunargoo_core::structure::Program;
-use lunargoo_core::target::Target;
-use lunargoo_core::types::{Scalar, Type};
+use lunargoo_lang::{Constant, Literal, Op, Scalar, Target, Type};
+use lunargoo_tree::Tree;
 
 use crate::expressions::{Binding, Printed};
 use crate::{Printer, Style};
 
-/// As the code of `program` would spell it.
-pub fn print_constant(program: &Program, target: &Target, constant: &Constant) -> String {
-    Printer::new(program, target, Style::default()).constant(constant).text
+/// As the code of `tree` would spell it.
+pub fn print_constant(tree: &Tree, target: &Target, constant: &Constant) -> String {
+    Printer::new(tree, target, Style::default()).constant(constant).text
 }
 
 impl Printer<'_> {

@@ -1,10 +1,10 @@
 //! Everything before the first function.
 
-use lunargoo_core::interface::{Keyword, Layout, Mode, Qualifiers, Stage, Storage, SubroutineRole, Variable};
-use lunargoo_core::ir::specialisation::CONSTANT_ID;
-use lunargoo_core::structure::Global;
-use lunargoo_core::target::{Api, GPU_SHADER4, feature};
-use lunargoo_core::types::{Precision, Struct, Type};
+use lunargoo_lang::{
+    Api, GPU_SHADER4, Keyword, Layout, LayoutName, Mode, Precision, Qualifiers, Stage, Storage, Struct, SubroutineRole,
+    Type, Variable, feature,
+};
+use lunargoo_tree::Global;
 
 use crate::Printer;
 
@@ -15,7 +15,7 @@ fn layout(entries: &[Layout]) -> Option<String> {
 
 impl Printer<'_> {
     pub(crate) fn header(&mut self) {
-        let header = &self.program.header;
+        let header = &self.tree.header;
         if header.states_version {
             self.line(&format!("#version {}", header.version));
         }
@@ -50,7 +50,7 @@ impl Printer<'_> {
 
     pub(crate) fn declarations(&mut self) {
         let globals: Vec<(&Global, String)> = self
-            .program
+            .tree
             .globals
             .iter()
             .zip(&self.names.globals)
@@ -93,12 +93,12 @@ impl Printer<'_> {
             .keywords
             .retain(|keyword| !variable.is_built_in() || !matches!(keyword, Keyword::Invariant | Keyword::Precise));
         let mut ty = variable.ty.clone();
-        if variable.is_per_vertex(self.program.header.stage) {
+        if variable.is_per_vertex(self.tree.header.stage) {
             ty = Type::Array(ty.part(0).into(), 0);
         }
         let storage = self.storage(variable);
         if let Some(id) =
-            qualifiers.layout(CONSTANT_ID).and_then(|id| id.value).filter(|_| self.target.api == Api::OpenGl)
+            qualifiers.layout(LayoutName::ConstantId).and_then(|id| id.value).filter(|_| self.target.api == Api::OpenGl)
         {
             qualifiers.layout.clear();
             let default = initializer.as_ref().expect("a constant with an id has a default");
@@ -118,7 +118,7 @@ impl Printer<'_> {
                 );
             }
             None => {
-                let formula = variable.formula.as_ref().map(|formula| self.text_of(&self.program.formula(formula)));
+                let formula = variable.formula.as_ref().map(|formula| self.text_of(&self.tree.formula(formula)));
                 let value = formula.or_else(|| initializer.as_ref().map(|value| self.constant(value).text));
                 let value = value.map(|value| format!(" = {value}")).unwrap_or_default();
                 self.line(&format!("{}{value};", self.declaration(&qualifiers, storage, &ty, name)));
@@ -127,20 +127,20 @@ impl Printer<'_> {
     }
 
     fn storage(&self, variable: &Variable) -> &'static str {
-        let is_colour = variable.storage == Storage::Out && self.program.header.stage == Stage::Fragment;
-        let has_gpu_shader4 = self.program.header.extensions.iter().any(|extension| extension.name == GPU_SHADER4);
+        let is_colour = variable.storage == Storage::Out && self.tree.header.stage == Stage::Fragment;
+        let has_gpu_shader4 = self.tree.header.extensions.iter().any(|extension| extension.name == GPU_SHADER4);
         // Any other extension that brings these to an old version brings `in` and `out` with them.
         let needs_in_or_out = is_colour
             || !variable.qualifiers.layout.is_empty()
             || variable.block().is_some()
-            || !matches!(self.program.header.stage, Stage::Vertex | Stage::Fragment);
+            || !matches!(self.tree.header.stage, Stage::Vertex | Stage::Fragment);
         let is_old = !self.target.has(feature::IN_AND_OUT);
         match variable.storage {
             Storage::Out if is_old && is_colour && has_gpu_shader4 => "varying out",
             Storage::In | Storage::Out if needs_in_or_out => variable.storage.into(),
             Storage::Private | Storage::Local => "",
             Storage::Specialised => "const",
-            Storage::In if is_old && self.program.header.stage == Stage::Vertex => "attribute",
+            Storage::In if is_old && self.tree.header.stage == Stage::Vertex => "attribute",
             Storage::In | Storage::Out if is_old => "varying",
             storage => storage.into(),
         }
@@ -180,7 +180,7 @@ impl Printer<'_> {
             Type::SpecialisedArray(element, length) => {
                 format!(
                     "[{}]{}",
-                    self.text_of(&self.program.global(self.program.specialised(length))),
+                    self.text_of(&self.tree.global(self.tree.specialised(length))),
                     self.dimensions(element)
                 )
             }

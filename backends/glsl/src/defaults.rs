@@ -1,8 +1,7 @@
 //! The default precisions of an ES or Vulkan shader, chosen so that the fewest declarations need their own.
 
-use lunargoo_core::interface::Stage;
-use lunargoo_core::structure::Program;
-use lunargoo_core::types::{Precision, Type};
+use lunargoo_lang::{Precision, Stage, Type};
+use lunargoo_tree::Tree;
 
 use crate::names::Names;
 
@@ -18,12 +17,12 @@ pub struct Defaults {
 }
 
 impl Defaults {
-    pub fn choose(program: &Program, names: &Names) -> Self {
-        let is_es = program.header.version.is_es();
+    pub fn choose(tree: &Tree, names: &Names) -> Self {
+        let is_es = tree.header.version.is_es();
         let mut defaults = Self { float: None, int: None, is_es, statements: Vec::new(), has_exceptions: false };
-        let Some(ceiling) = program.header.ceiling else { return defaults };
-        let declared = declarations(program, names);
-        let is_fragment = is_es && program.header.stage == Stage::Fragment;
+        let Some(ceiling) = tree.header.ceiling else { return defaults };
+        let declared = declarations(tree, names);
+        let is_fragment = is_es && tree.header.stage == Stage::Fragment;
         let mut choose = |name: &str, is_kind: fn(&Type) -> bool, given: Option<Precision>| {
             let votes =
                 |precision: Precision| declared.iter().filter(|(ty, own)| is_kind(ty) && *own == precision).count();
@@ -51,8 +50,8 @@ impl Defaults {
     pub fn qualifier(&self, ty: &Type, precision: Option<Precision>) -> Option<Precision> {
         let default = match ty.innermost() {
             Type::Opaque(_) if !self.is_es => Some(Precision::High),
-            Type::Opaque(name) if matches!(&**name, "sampler2D" | "samplerCube") => Some(Precision::Low),
-            Type::Opaque(name) => (&**name == "atomic_uint").then_some(Precision::High),
+            Type::Opaque(handle) if matches!(&*handle.to_string(), "sampler2D" | "samplerCube") => Some(Precision::Low),
+            Type::Opaque(_) => ty.is_counter().then_some(Precision::High),
             _ if ty.is_float() => self.float,
             _ => self.int,
         };
@@ -60,14 +59,10 @@ impl Defaults {
     }
 }
 
-fn declarations<'p>(program: &'p Program, names: &'p Names) -> Vec<(&'p Type, Precision)> {
+fn declarations<'p>(tree: &'p Tree, names: &'p Names) -> Vec<(&'p Type, Precision)> {
     let mut found: Vec<(&Type, Option<Precision>)> = Vec::new();
-    let globals = program
-        .globals
-        .iter()
-        .zip(&names.globals)
-        .filter(|(_, name)| name.is_some())
-        .map(|(global, _)| &global.variable);
+    let globals =
+        tree.globals.iter().zip(&names.globals).filter(|(_, name)| name.is_some()).map(|(global, _)| &global.variable);
     let globals: Vec<_> = globals.filter(|variable| !variable.is_built_in() || variable.is_redeclared).collect();
     found.extend(globals.iter().map(|variable| (&variable.ty, variable.qualifiers.precision)));
     let structs = names
@@ -76,7 +71,7 @@ fn declarations<'p>(program: &'p Program, names: &'p Names) -> Vec<(&'p Type, Pr
         .map(|fields| &**fields)
         .chain(globals.iter().filter_map(|variable| variable.block()));
     found.extend(structs.flat_map(|fields| &fields.members).map(|member| (&member.ty, member.qualifiers.precision)));
-    for (function, names) in program.functions.iter().zip(&names.locals) {
+    for (function, names) in tree.functions.iter().zip(&names.locals) {
         found.push((&function.signature.result, function.signature.precision));
         found.extend(
             function

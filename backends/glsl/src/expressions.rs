@@ -1,8 +1,7 @@
 //! Expressions, with only the parentheses that they need.
 
-use lunargoo_core::ops::{Glsl, Op};
-use lunargoo_core::structure::{Expr, Kind};
-use lunargoo_core::types::Type;
+use lunargoo_lang::{Glsl, Op, Type};
+use lunargoo_tree::{Expr, Kind};
 
 use crate::Printer;
 

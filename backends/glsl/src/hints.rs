@@ -8,9 +8,8 @@
 //! | helps to compute something | `fog = value * value;` | `fogPart` |
 //! | is computed from something | `a * b + c` | `aSum` |
 
-use lunargoo_core::ops::{Glsl, Op};
-use lunargoo_core::structure::{Expr, Function, Kind, Program, Stmt};
-use lunargoo_core::types::Type;
+use lunargoo_lang::{Glsl, Op, Type};
+use lunargoo_tree::{Expr, Function, Kind, Stmt, Tree};
 
 /// A name from the source, and what was done to it. Only the stem is handed on, so that names do not grow.
 #[derive(Clone)]
@@ -20,7 +19,7 @@ struct Hint {
 }
 
 /// For each local. `None` where no rule applies.
-pub fn suggest(program: &Program, function: &Function) -> Vec<Option<String>> {
+pub fn suggest(tree: &Tree, function: &Function) -> Vec<Option<String>> {
     let mut flows = Vec::new();
     for statement in &function.body {
         statement.walk(&mut |statement| match statement {
@@ -30,7 +29,7 @@ pub fn suggest(program: &Program, function: &Function) -> Vec<Option<String>> {
         });
     }
     let hints = function.locals.iter().map(|local| local.name.as_deref().and_then(Hint::of)).collect();
-    let mut namer = Namer { program, hints };
+    let mut namer = Namer { tree, hints };
     for (target, value) in &flows {
         namer.offer(target, |namer| namer.loaded(value));
     }
@@ -82,7 +81,7 @@ impl Hint {
 }
 
 struct Namer<'a> {
-    program: &'a Program,
+    tree: &'a Tree,
     hints: Vec<Option<Hint>>,
 }
 
@@ -100,7 +99,7 @@ impl Namer<'_> {
     fn place(&self, expr: &Expr) -> Option<Hint> {
         match (&expr.kind, &expr.operands[..]) {
             (Kind::Local(local), _) => self.hints[*local].clone(),
-            (Kind::Global(global), _) => Hint::of(&self.program.globals[*global].variable.name),
+            (Kind::Global(global), _) => Hint::of(&self.tree.globals[*global].variable.name),
             (Kind::Member(index), [Expr { ty: Type::Struct(fields), .. }]) => {
                 Hint::of(&fields.members[*index as usize].name)
             }
@@ -130,7 +129,7 @@ impl Namer<'_> {
 
     fn one_operation(&self, value: &Expr) -> Option<Hint> {
         if let Kind::Call(function) = value.kind {
-            return Some(Hint::of(&self.program.functions[function].signature.name)?.with("Result"));
+            return Some(Hint::of(&self.tree.functions[function].signature.name)?.with("Result"));
         }
         let mut varying = value.operands.iter().filter(|operand| !matches!(operand.kind, Kind::Constant(_)));
         let (subject, is_alone) = (varying.next()?, varying.next().is_none());

@@ -1,4 +1,4 @@
-//! Prints the structured form as GLSL. It spells, and does not decide.
+//! The GLSL back end. [`lower`] decides, and the rest spells.
 //!
 //! This crate is internal to lunargoo, and has no stable API.
 
@@ -7,17 +7,19 @@ mod declarations;
 mod defaults;
 mod expressions;
 mod hints;
+pub mod lower;
 mod minify;
 mod names;
 mod statements;
 mod subroutines;
 mod wrap;
 
-use lunargoo_core::structure::Program;
-use lunargoo_core::target::Target;
-
 pub use constants::print_constant;
 use defaults::Defaults;
+use lunargoo_backend_interface::{BackEnd, Code, Refusal, Shader};
+use lunargoo_lang::Target;
+use lunargoo_transform::Transform;
+use lunargoo_tree::Tree;
 pub use minify::minify;
 use names::Names;
 
@@ -30,24 +32,32 @@ pub struct Style {
     pub is_compact: bool,
 }
 
-pub fn print(program: &Program, target: &Target) -> String {
-    print_in(program, target, Style::default())
-}
+/// The back end.
+pub struct Glsl(pub Style);
 
-pub fn print_in(program: &Program, target: &Target, style: Style) -> String {
-    let mut printer = Printer::new(program, target, style);
-    printer.header();
-    printer.declarations();
-    printer.subroutine_types_and_uniforms();
-    for function in printer.definitions() {
-        printer.function = function;
-        printer.function();
+impl BackEnd for Glsl {
+    type Output = Code;
+
+    fn lowering(&self) -> Option<Vec<Transform>> {
+        Some(lower::transforms(self.0))
     }
-    printer.text
+
+    fn write(&mut self, shader: Shader<'_>) -> Result<Code, Refusal> {
+        let (tree, target) = shader.tree();
+        let mut printer = Printer::new(tree, target, self.0);
+        printer.header();
+        printer.declarations();
+        printer.subroutine_types_and_uniforms();
+        for function in printer.definitions() {
+            printer.function = function;
+            printer.function();
+        }
+        Ok(Code::Text(printer.text))
+    }
 }
 
 struct Printer<'a> {
-    program: &'a Program,
+    tree: &'a Tree,
     target: &'a Target,
     names: Names,
     style: Style,
@@ -59,10 +69,10 @@ struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    fn new(program: &'a Program, target: &'a Target, style: Style) -> Self {
-        let names = Names::choose(program, target, style);
-        let defaults = Defaults::choose(program, &names);
-        Self { program, target, defaults, names, style, function: 0, text: String::new(), depth: 0 }
+    fn new(tree: &'a Tree, target: &'a Target, style: Style) -> Self {
+        let names = Names::choose(tree, target, style);
+        let defaults = Defaults::choose(tree, &names);
+        Self { tree, target, defaults, names, style, function: 0, text: String::new(), depth: 0 }
     }
 
     fn line(&mut self, line: &str) {

@@ -2,11 +2,8 @@
 
 use std::rc::Rc;
 
-use lunargoo_core::interface::Storage;
-use lunargoo_core::ops::Op;
-use lunargoo_core::structure::{Function, Kind, Local, Program, Stmt};
-use lunargoo_core::target::{Target, feature};
-use lunargoo_core::types::{Scalar, Struct, Type};
+use lunargoo_lang::{Op, Scalar, Storage, Struct, Target, Type, feature};
+use lunargoo_tree::{Function, Kind, Local, Stmt, Tree};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Style, hints};
@@ -73,26 +70,24 @@ fn short_name(index: usize) -> String {
 }
 
 impl Names {
-    pub fn choose(program: &Program, target: &Target, style: Style) -> Self {
+    pub fn choose(tree: &Tree, target: &Target, style: Style) -> Self {
         let obfuscate = style.is_obfuscated;
         let mut scope = Scope { target: Some(target), short_names: obfuscate.then_some(0), ..Scope::default() };
-        let renamed = |name: &str| program.renames.get(name).map_or(name, String::as_str).to_owned();
+        let renamed = |name: &str| tree.renames.get(name).map_or(name, String::as_str).to_owned();
         let (mut used_globals, mut interface_structs, mut other_structs) =
             (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
-        program.walk_expressions(&mut |expr| {
+        tree.walk_expressions(&mut |expr| {
             expr.ty.note_structs(&mut other_structs);
             match &expr.kind {
                 Kind::Global(global) => _ = used_globals.insert(*global),
-                Kind::Op(_, name)
-                    if expr.op().is_some_and(|op| op.info().glsl != lunargoo_core::ops::Glsl::Special) =>
-                {
+                Kind::Op(_, name) if expr.op().is_some_and(|op| op.info().glsl != lunargoo_lang::Glsl::Special) => {
                     _ = scope.reserve(name)
                 }
                 _ => {}
             }
         });
         for variable in
-            program.globals.iter().map(|global| &global.variable).filter(|variable| variable.storage.is_interface())
+            tree.globals.iter().map(|global| &global.variable).filter(|variable| variable.storage.is_interface())
         {
             variable.ty.note_structs(&mut interface_structs);
             scope.reserve(&renamed(&variable.name));
@@ -100,7 +95,7 @@ impl Names {
                 variable.block().filter(|_| variable.name.is_empty()).into_iter().flat_map(|block| &block.members);
             members.for_each(|member| _ = scope.reserve(&renamed(&member.name)));
         }
-        for signature in program.functions.iter().map(|function| &function.signature) {
+        for signature in tree.functions.iter().map(|function| &function.signature) {
             signature
                 .parameters
                 .iter()
@@ -109,12 +104,12 @@ impl Names {
                 .for_each(|ty| ty.note_structs(&mut other_structs));
         }
         scope.reserve("main");
-        let subroutines: Vec<String> = program.header.subroutines.iter().map(|it| scope.reserve(&it.name)).collect();
-        program.reserved_names.iter().for_each(|name| _ = scope.reserve(name));
+        let subroutines: Vec<String> = tree.header.subroutines.iter().map(|it| scope.reserve(&it.name)).collect();
+        tree.reserved_names.iter().for_each(|name| _ = scope.reserve(name));
         // The printer spells infinities with it.
         scope.reserve(Op::UintBitsToFloat.info().name);
 
-        let (fixed, free): (Vec<_>, Vec<_>) = program
+        let (fixed, free): (Vec<_>, Vec<_>) = tree
             .structs
             .iter()
             .partition(|fields| interface_structs.contains(&fields.key) || fields.name().starts_with("gl_"));
@@ -133,23 +128,23 @@ impl Names {
         let is_declared = |fields: &&Rc<Struct>| {
             structs.contains_key(&fields.key) && !fields.is_block && !structs[&fields.key].starts_with("gl_")
         };
-        let declared_structs = program.structs.iter().filter(is_declared).cloned().collect();
+        let declared_structs = tree.structs.iter().filter(is_declared).cloned().collect();
 
-        let globals = program.globals.iter().enumerate().map(|(index, global)| match global.variable.storage {
+        let globals = tree.globals.iter().enumerate().map(|(index, global)| match global.variable.storage {
             Storage::Const | Storage::Private => {
                 used_globals.contains(&index).then(|| scope.fresh(&global.variable.name))
             }
             _ => Some(renamed(&global.variable.name)),
         });
         let globals = globals.collect();
-        let last = program.functions.len() - 1;
-        let functions = program.functions.iter().enumerate().map(|(index, f)| match &f.signature.name {
+        let last = tree.functions.len() - 1;
+        let functions = tree.functions.iter().enumerate().map(|(index, f)| match &f.signature.name {
             _ if index == last => "main".into(),
             name if subroutines.contains(name) => name.clone(),
             name => scope.fresh(name),
         });
         let functions = functions.collect();
-        let locals = program.functions.iter().map(|function| name_locals(program, function, &scope, style)).collect();
+        let locals = tree.functions.iter().map(|function| name_locals(tree, function, &scope, style)).collect();
         let members = |fields: &Rc<Struct>| {
             let is_hidden = obfuscate && !fixed.contains(&fields);
             let names = fields
@@ -163,7 +158,7 @@ impl Names {
             has_uint: target.version.has(feature::FULL_INTEGERS),
             declared_structs,
             structs,
-            members: program.structs.iter().map(members).collect(),
+            members: tree.structs.iter().map(members).collect(),
             globals,
             functions,
             locals,
@@ -185,7 +180,7 @@ impl Names {
     }
 }
 
-fn name_locals(program: &Program, function: &Function, outer: &Scope<'_>, style: Style) -> Vec<Option<String>> {
+fn name_locals(tree: &Tree, function: &Function, outer: &Scope<'_>, style: Style) -> Vec<Option<String>> {
     let mut declared: Vec<usize> = (0..function.signature.parameters.len()).collect();
     for statement in &function.body {
         statement.walk(&mut |statement| {
@@ -203,7 +198,7 @@ fn name_locals(program: &Program, function: &Function, outer: &Scope<'_>, style:
     if style.is_compact {
         scope.short_names.get_or_insert(0);
     }
-    let hints = if nameless.is_empty() { Vec::new() } else { hints::suggest(program, function) };
+    let hints = if nameless.is_empty() { Vec::new() } else { hints::suggest(tree, function) };
     for local in nameless {
         names[local] = Some(scope.fresh(&hints[local].clone().unwrap_or_else(|| hashed(&function.locals[local]))));
     }

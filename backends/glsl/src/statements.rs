@@ -1,15 +1,14 @@
 //! Functions and their statements.
 
-use lunargoo_core::interface::{Direction, Keyword, Mode, Qualifiers};
-use lunargoo_core::ops::{Glsl, Op};
-use lunargoo_core::structure::{Case, Expr, Kind, Loop, Stmt};
+use lunargoo_lang::{Direction, Glsl, Keyword, Mode, Op, Qualifiers};
+use lunargoo_tree::{Case, Expr, Kind, Loop, Stmt};
 
 use crate::Printer;
 
 impl Printer<'_> {
     /// With the first `count` of its parameters.
     pub(crate) fn function_head(&self, count: usize) -> String {
-        let signature = &self.program.functions[self.function].signature;
+        let signature = &self.tree.functions[self.function].signature;
         let parameters = signature.parameters[..count].iter().zip(self.names.locals[self.function].iter().flatten());
         let parameters = parameters.map(|(parameter, name)| {
             let direction = if parameter.direction == Direction::In { "" } else { parameter.direction.into() };
@@ -25,9 +24,9 @@ impl Printer<'_> {
     }
 
     pub(crate) fn function(&mut self) {
-        let function = &self.program.functions[self.function];
-        let is_main = self.function + 1 == self.program.functions.len();
-        let modes = self.program.header.modes.iter().filter(|&&mode| is_main && mode != Mode::VulkanMemoryModel);
+        let function = &self.tree.functions[self.function];
+        let is_main = self.function + 1 == self.tree.functions.len();
+        let modes = self.tree.header.modes.iter().filter(|&&mode| is_main && mode != Mode::VulkanMemoryModel);
         let modes: Vec<&str> = modes.map(|&mode| mode.into()).collect();
         let attributes = if modes.is_empty() { String::new() } else { format!(" [[{}]]", modes.join(", ")) };
         self.gap();
@@ -56,7 +55,7 @@ impl Printer<'_> {
     fn simple(&self, statement: &Stmt) -> String {
         match statement {
             Stmt::Declare(index, value) => {
-                let local = &self.program.functions[self.function].locals[*index];
+                let local = &self.tree.functions[self.function].locals[*index];
                 let qualifiers = Qualifiers {
                     keywords: local.is_precise.then_some(Keyword::Precise).into_iter().collect(),
                     ..Qualifiers::of_precision(local.precision)
@@ -119,7 +118,7 @@ impl Printer<'_> {
         self.line("}");
     }
 
-    fn repeat(&mut self, Loop { start, test, step, body, tests_last }: &Loop) {
+    fn repeat(&mut self, Loop { start, test, step, body, tests_last, .. }: &Loop) {
         let list = |statements: &[Stmt]| {
             statements.iter().map(|statement| self.simple(statement)).collect::<Vec<_>>().join(", ")
         };

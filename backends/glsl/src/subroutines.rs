@@ -1,14 +1,13 @@
 //! Spells subroutines. The program has each type as a function, whose last parameter is the uniform that chooses.
 
-use lunargoo_core::interface::{Subroutine, SubroutineRole as Role};
-
-use lunargoo_core::structure::Kind;
+use lunargoo_lang::{Subroutine, SubroutineRole as Role};
+use lunargoo_tree::Kind;
 
 use crate::Printer;
 
 impl<'a> Printer<'a> {
     pub(crate) fn subroutine(&self, role: Role, name: &str) -> Option<&'a Subroutine> {
-        self.program.header.subroutines.iter().find(|known| known.role == role && known.name == name)
+        self.tree.header.subroutines.iter().find(|known| known.role == role && known.name == name)
     }
 
     pub(crate) fn is_subroutine_type(&self, function: usize) -> bool {
@@ -17,16 +16,16 @@ impl<'a> Printer<'a> {
 
     /// They come after the structs, and before all functions.
     pub(crate) fn subroutine_types_and_uniforms(&mut self) {
-        for function in 0..self.program.functions.len() {
+        for function in 0..self.tree.functions.len() {
             self.function = function;
-            let count = self.program.functions[function].signature.parameters.len();
+            let count = self.tree.functions[function].signature.parameters.len();
             if self.is_subroutine_type(function) {
                 self.line(&format!("subroutine {};", self.function_head(count - 1)));
             } else if self.is_called_by_name(function) {
                 self.line(&format!("{};", self.function_head(count)));
             }
         }
-        for variable in self.program.globals.iter().map(|global| &global.variable) {
+        for variable in self.tree.globals.iter().map(|global| &global.variable) {
             if let Some(Subroutine { name, types, number, .. }) = self.subroutine(Role::Uniform, &variable.name) {
                 let (layout, dimensions) = (layout("location", *number), self.dimensions(&variable.ty));
                 self.line(&format!("{layout}subroutine uniform {} {name}{dimensions};", types[0]));
@@ -36,7 +35,7 @@ impl<'a> Printer<'a> {
 
     /// The functions to print. A driver numbers subroutines in the order of their definitions, so they keep the source's.
     pub(crate) fn definitions(&self) -> Vec<usize> {
-        let (declared, main) = (&self.program.header.subroutines, self.program.functions.len() - 1);
+        let (declared, main) = (&self.tree.header.subroutines, self.tree.functions.len() - 1);
         let mut order: Vec<usize> = (0..main).filter(|&function| !self.is_subroutine_type(function)).collect();
         order.sort_by_key(|&function| declared.iter().position(|known| known.name == self.names.functions[function]));
         order.push(main);
@@ -47,7 +46,7 @@ impl<'a> Printer<'a> {
     fn is_called_by_name(&self, function: usize) -> bool {
         let Some(known) = self.subroutine(Role::Function, &self.names.functions[function]) else { return false };
         let mut calls = 0;
-        self.program
+        self.tree
             .walk_expressions(&mut |expr| calls += usize::from(matches!(expr.kind, Kind::Call(it) if it == function)));
         calls > known.types.len()
     }

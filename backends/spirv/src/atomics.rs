@@ -1,10 +1,8 @@
 //! What involves other invocations: atomics, barriers and subgroup operations.
 
-use lunargoo_core::interface::Stage;
-use lunargoo_core::ops::Op as Operation;
-use lunargoo_core::ops::spirv::{ALL_MEMORY, BUFFER_MEMORY, COUNTER_MEMORY, Form, Instruction, SHARED_MEMORY};
-use lunargoo_core::structure::Expr;
-use lunargoo_core::types::{Scalar, Type};
+use lunargoo_lang::ops::spirv::{ALL_MEMORY, BUFFER_MEMORY, COUNTER_MEMORY, Form, Instruction, SHARED_MEMORY};
+use lunargoo_lang::{Op as Operation, Scalar, Stage, Type};
+use lunargoo_tree::Expr;
 use rspirv::dr::Operand;
 use rspirv::spirv::{Capability, GroupOperation, MemorySemantics, Op, Scope, StorageClass};
 
@@ -78,7 +76,7 @@ impl Writer<'_> {
 
     pub fn barrier(&mut self, op: Operation, stated: &[Expr]) -> Value {
         let order = MemorySemantics::ACQUIRE_RELEASE;
-        let (execution, memory, semantics) = match (op, self.program.header.stage) {
+        let (execution, memory, semantics) = match (op, self.tree.header.stage) {
             (Operation::SubgroupBarrier, _) => (Scope::Subgroup, Scope::Subgroup, order | ALL_MEMORY),
             // There it orders the outputs, by definition, and nothing else.
             (_, Stage::TessellationControl) => (Scope::Workgroup, Scope::Invocation, MemorySemantics::empty()),

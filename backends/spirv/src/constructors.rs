@@ -1,7 +1,7 @@
 //! Constructors and conversions.
 
-use lunargoo_core::structure::{Expr, Kind};
-use lunargoo_core::types::{Scalar, Type};
+use lunargoo_lang::{Scalar, Type};
+use lunargoo_tree::{Expr, Kind};
 use rspirv::spirv::Op;
 
 use crate::Writer;

@@ -1,15 +1,14 @@
 //! Statements, and the choices within expressions that become branches.
 
-use lunargoo_core::ops::{Effects, Op as Operation};
-use lunargoo_core::structure::{Case, Expr, Kind, Loop, Stmt};
-use lunargoo_core::types::Type;
+use lunargoo_lang::{Effects, Op as Operation, Type};
+use lunargoo_tree::{Case, Expr, Kind, Loop, Stmt};
 use rspirv::dr::Operand;
 use rspirv::spirv::{LoopControl, Op, SelectionControl, Word};
 
 use crate::Writer;
 use crate::instructions::{Value, is_relaxed};
-use crate::joins::{Edge, Join};
 use crate::module::{ids, statement};
+use crate::phis::{Edge, Join};
 use crate::places::Home;
 use crate::types::scalar_constant;
 

@@ -2,34 +2,23 @@
 
 use std::rc::Rc;
 
-use lunargoo_core::interface::{Keyword, Layout, Qualifiers, Stage, Storage, Variable};
-use lunargoo_core::layout::{self, number};
-use lunargoo_core::ops::spirv::built_ins::built_in;
-use lunargoo_core::ops::spirv::qualifiers::{BUILT_IN_MODES, IMAGE_FORMATS, KEYWORDS, NUMBERED};
-use lunargoo_core::types::{Member, Scalar, Struct, Type};
+use lunargoo_lang::decorations::{BUILT_IN_MODES, KEYWORDS, NUMBERED};
+use lunargoo_lang::{
+    BuiltIn, Keyword, Layout, LayoutName, Member, Qualifiers, Scalar, Stage, Storage, Struct, Type, Variable, layout,
+};
 use rspirv::dr::Operand;
-use rspirv::spirv::{BuiltIn, Capability, Decoration, Word};
+use rspirv::spirv::{Capability, Decoration, Word};
 
 use crate::Writer;
 use crate::globals::stored;
 use crate::module::Subject;
 
-/// The entries of `layout(...)` that are no decoration, because a type says them or they change nothing.
-const SAID_OTHERWISE: &[&str] = &[
-    "shared",
-    "packed",
-    "std140",
-    "std430",
-    "scalar",
-    "row_major",
-    "column_major",
-    "offset",
-    "align",
-    "push_constant",
-    "buffer_reference",
-    "buffer_reference_align",
-    "depth_any",
-];
+/// Whether an entry of `layout(...)` is no decoration, because a type or a mode says it, or it changes nothing.
+fn is_said_otherwise(name: LayoutName) -> bool {
+    (LayoutName::Shared..=LayoutName::BufferReferenceAlign).contains(&name)
+        || matches!(name, LayoutName::Format(_) | LayoutName::Offset | LayoutName::Align | LayoutName::DepthAny)
+        || BUILT_IN_MODES.iter().any(|row| row.0 == name)
+}
 
 fn is_about_memory(keyword: Keyword) -> bool {
     keyword >= Keyword::Coherent && keyword <= Keyword::WriteOnly
@@ -44,28 +33,28 @@ impl Writer<'_> {
     /// What SPIR-V wants on the variable itself.
     pub fn qualifiers_of(&self, variable: &Variable) -> Qualifiers {
         let mut qualifiers = variable.qualifiers.clone();
-        let stage = self.program.header.stage;
+        let stage = self.tree.header.stage;
         if let Some(block) = variable.block() {
             qualifiers.keywords.retain(|&keyword| keyword == Keyword::Patch);
-            let members_have = |name: &str| block.members.iter().any(|member| member.qualifiers.layout(name).is_some());
-            qualifiers
-                .layout
-                .retain(|entry| !(matches!(&*entry.name, "location" | "xfb_offset") && members_have(&entry.name)));
+            let members_have = |name: LayoutName| block.members.iter().any(|member| member.qualifiers.states(name));
+            qualifiers.layout.retain(|entry| {
+                !(matches!(entry.name, LayoutName::Location | LayoutName::XfbOffset) && members_have(entry.name))
+            });
         } else if variable.storage == Storage::In && stage == Stage::Fragment && must_be_flat(&variable.ty) {
             qualifiers.add(Keyword::Flat);
-        } else if variable.storage == Storage::Out && self.program.header.invariant_all {
+        } else if variable.storage == Storage::Out && self.tree.header.invariant_all {
             qualifiers.add(Keyword::Invariant);
         }
-        if variable.name.starts_with("gl_TessLevel") {
+        if matches!(variable.built_in(), Some(BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner)) {
             qualifiers.add(Keyword::Patch);
         }
-        let mut add = |name: &str, value: u32| {
-            if qualifiers.layout(name).is_none() {
-                qualifiers.layout.push(Layout { name: name.into(), value: Some(value.into()) });
+        let mut add = |name: LayoutName, value: u32| {
+            if !qualifiers.states(name) {
+                qualifiers.layout.push(Layout::number(name, value));
             }
         };
-        if self.is_vulkan && variable.qualifiers.layout("binding").is_some() {
-            add("set", 0);
+        if self.is_vulkan && variable.qualifiers.states(LayoutName::Binding) {
+            add(LayoutName::Set, 0);
         }
         self.feedback_of(variable).into_iter().flatten().for_each(|(name, value)| add(name, value));
         qualifiers
@@ -83,13 +72,10 @@ impl Writer<'_> {
         decorations.dedup();
         decorations.into_iter().for_each(|decoration| self.module.decorate(subject, decoration, None));
         for entry in &qualifiers.layout {
-            let word = entry.name.as_str();
+            let word = entry.name;
             if let Some((row, value)) = NUMBERED.iter().find(|row| row.0 == word).zip(entry.value) {
                 self.module.number(subject, row.1, value as u32);
-            } else if !SAID_OTHERWISE.contains(&word)
-                && IMAGE_FORMATS.iter().all(|row| row.0 != word)
-                && BUILT_IN_MODES.iter().all(|row| row.0 != word)
-            {
+            } else if !is_said_otherwise(word) {
                 self.refuse(name, format!("`{name}`: SPIR-V has no form for `layout({word})`"));
             }
         }
@@ -106,17 +92,17 @@ impl Writer<'_> {
             variable.storage == Storage::Buffer && !self.has_storage_buffers() && !variable.is_referenced();
         self.module.mark(id, if is_old_buffer { Decoration::BufferBlock } else { Decoration::Block });
 
-        let is_located = fields.members.iter().any(|member| member.qualifiers.layout("location").is_some());
-        let mut next_location = number(&variable.qualifiers, "location").unwrap_or(0);
+        let is_located = fields.members.iter().any(|member| member.qualifiers.states(LayoutName::Location));
+        let mut next_location = variable.qualifiers.number(LayoutName::Location).unwrap_or(0);
         for (index, member) in (0..).zip(&fields.members) {
             let (subject, mut qualifiers) = (Subject::Member(id, index), member.qualifiers.clone());
             variable.qualifiers.keywords.iter().for_each(|&keyword| qualifiers.add(keyword));
-            if variable.storage == Storage::Out && self.program.header.invariant_all {
+            if variable.storage == Storage::Out && self.tree.header.invariant_all {
                 qualifiers.add(Keyword::Invariant);
             }
             qualifiers.keywords.retain(|&keyword| variable.storage != Storage::Uniform || !is_about_memory(keyword));
             self.qualify(subject, &qualifiers, &member.name);
-            let own = number(&qualifiers, "location");
+            let own = qualifiers.number(LayoutName::Location);
             if is_located && own.is_none() {
                 self.module.number(subject, Decoration::Location, next_location);
             }
@@ -134,18 +120,21 @@ impl Writer<'_> {
         if !is_in_per_vertex(member) {
             self.refuse_word(&member.name);
         }
-        self.use_built_in(&member.name);
+        self.use_built_in(member.built_in());
         block.members[..index as usize].iter().filter(|earlier| is_in_per_vertex(earlier)).count() as u32
     }
 
     pub fn built_in(&mut self, subject: Subject, name: &str, storage: Storage) {
-        let Some(built_in) = built_in(name) else { return self.refuse_word(name) };
-        self.module.decorate(subject, Decoration::BuiltIn, Some(Operand::BuiltIn(built_in)));
-        let is_before_geometry = storage == Storage::Out && self.program.header.stage != Stage::Geometry;
+        let known = BuiltIn::named(name).and_then(|own| Some((own, own.spirv()?)));
+        let Some((built_in, decoration)) = known else { return self.refuse_word(name) };
+        self.module.decorate(subject, Decoration::BuiltIn, Some(Operand::BuiltIn(decoration)));
+        let is_before_geometry = storage == Storage::Out && self.tree.header.stage != Stage::Geometry;
         // From SPIR-V 1.6 on, this is how a load sees an earlier demotion.
         if built_in == BuiltIn::HelperInvocation && self.minor_version >= 6 {
             self.module.decorate(subject, Decoration::Volatile, None);
         }
+        let is_of_subgroup = built_in.is_ballot_mask()
+            || matches!(built_in, BuiltIn::SubgroupSize | BuiltIn::SubgroupId | BuiltIn::SubgroupInvocationId);
         // The grammar lists several capabilities for each of these.
         self.module.require(match built_in {
             BuiltIn::Layer if self.minor_version >= 5 && self.source_has(Capability::ShaderLayer) => {
@@ -155,28 +144,31 @@ impl Writer<'_> {
                 Capability::ShaderViewportIndex
             }
             BuiltIn::Layer | BuiltIn::ViewportIndex if is_before_geometry => Capability::ShaderViewportIndexLayerEXT,
-            _ if name.starts_with("gl_Subgroup") && self.source_has(Capability::SubgroupBallotKHR) => {
-                Capability::SubgroupBallotKHR
-            }
-            _ if name.starts_with("gl_SubGroup") => Capability::SubgroupBallotKHR,
-            _ if name.starts_with("gl_Subgroup") && name.ends_with("Mask") => Capability::GroupNonUniformBallot,
-            _ if name.contains("Subgroup") => Capability::GroupNonUniform,
+            BuiltIn::NumSubgroups => Capability::GroupNonUniform,
+            BuiltIn::SubgroupSizeArb | BuiltIn::SubgroupInvocationArb => Capability::SubgroupBallotKHR,
+            _ if built_in.is_ballot_mask_of_64_bits() => Capability::SubgroupBallotKHR,
+            _ if is_of_subgroup && self.source_has(Capability::SubgroupBallotKHR) => Capability::SubgroupBallotKHR,
+            _ if built_in.is_ballot_mask() => Capability::GroupNonUniformBallot,
+            _ if is_of_subgroup => Capability::GroupNonUniform,
             _ => Capability::Shader,
         });
     }
 
     /// `gl_PerVertex` may declare these without the capability.
-    pub fn use_built_in(&mut self, name: &str) {
-        self.module.require(match (name, self.program.header.stage) {
-            ("gl_ClipDistance", _) => Capability::ClipDistance,
-            ("gl_CullDistance", _) => Capability::CullDistance,
-            ("gl_PointSize", Stage::Geometry) => Capability::GeometryPointSize,
-            ("gl_PointSize", stage) if stage != Stage::Vertex => Capability::TessellationPointSize,
+    pub fn use_built_in(&mut self, built_in: Option<BuiltIn>) {
+        self.module.require(match (built_in, self.tree.header.stage) {
+            (Some(BuiltIn::ClipDistance), _) => Capability::ClipDistance,
+            (Some(BuiltIn::CullDistance), _) => Capability::CullDistance,
+            (Some(BuiltIn::PointSize), Stage::Geometry) => Capability::GeometryPointSize,
+            (Some(BuiltIn::PointSize), stage) if stage != Stage::Vertex => Capability::TessellationPointSize,
             _ => Capability::Shader,
         });
     }
 }
 
 fn is_in_per_vertex(member: &Member) -> bool {
-    matches!(member.name.as_str(), "gl_Position" | "gl_PointSize" | "gl_ClipDistance" | "gl_CullDistance")
+    matches!(
+        member.built_in(),
+        Some(BuiltIn::Position | BuiltIn::PointSize | BuiltIn::ClipDistance | BuiltIn::CullDistance)
+    )
 }

@@ -1,25 +1,13 @@
 //! Expressions, other than constructors and operations.
 
-use lunargoo_core::constant::Constant;
-use lunargoo_core::interface::Storage;
-use lunargoo_core::structure::{Expr, Kind};
-use lunargoo_core::types::{Scalar, Type};
+use lunargoo_lang::{Constant, Scalar, Storage, Type};
+use lunargoo_tree::{Expr, Kind};
 use rspirv::spirv::Op;
 
 use crate::Writer;
 use crate::instructions::{Value, is_relaxed};
 use crate::module::ids;
 use crate::places::{Home, Place};
-
-/// Which one part of its first operand `expr` is, if that is known at compile time.
-pub fn known_index(expr: &Expr) -> Option<u32> {
-    match &expr.kind {
-        Kind::Member(index) => Some(*index),
-        Kind::Swizzle(lanes) if lanes.len() == 1 => Some(lanes[0]),
-        Kind::Index => expr.operands[1].as_index(),
-        _ => None,
-    }
-}
 
 impl Writer<'_> {
     pub fn expressions(&mut self, operands: &[Expr]) -> Vec<Value> {
@@ -39,7 +27,7 @@ impl Writer<'_> {
                 return self.swizzle(&whole, lanes, is_relaxed);
             }
             &Kind::Global(global) => {
-                let declared = &self.program.globals[global];
+                let declared = &self.tree.globals[global];
                 if let (Storage::Const, Some(table)) = (declared.variable.storage, &declared.initializer) {
                     return of_id(self.constant(table));
                 }
@@ -83,7 +71,7 @@ impl Writer<'_> {
 
     fn part_of_value(&mut self, expr: &Expr, is_relaxed: bool) -> Value {
         let (mut whole, mut path) = (expr, Vec::new());
-        while let Some(index) = known_index(whole) {
+        while let Some(index) = whole.known_index() {
             path.insert(0, index);
             whole = &whole.operands[0];
         }

@@ -1,15 +1,13 @@
 //! Functions, their variables, and calls.
 
-use lunargoo_core::interface::Direction;
-use lunargoo_core::structure::{Expr, Function, Kind, Local, Program};
-use lunargoo_core::types::Type;
+use lunargoo_lang::{Direction, Type};
+use lunargoo_tree::{Expr, Function, Kind, Local, Tree};
 use rspirv::dr::{self, Instruction, Operand};
 use rspirv::spirv::{Decoration, FunctionControl, Op, StorageClass, Word};
 use rustc_hash::FxHashMap;
 
 use crate::Writer;
 use crate::control::Construct;
-use crate::expressions::known_index;
 use crate::globals::class_of_handle;
 use crate::instructions::{Value, is_relaxed};
 use crate::module::{Key, Subject, ids, statement};
@@ -52,7 +50,7 @@ impl<'p> Body<'p> {
 }
 
 /// For each local, whether it must be in memory.
-fn addressed_locals(program: &Program, function: &Function) -> Vec<bool> {
+fn addressed_locals(tree: &Tree, function: &Function) -> Vec<bool> {
     let is_large =
         |local: &Local| (local.is_memory && local.ty.contains_array()) || local.ty.contains_specialised_array();
     let mut is_addressed: Vec<bool> = function.locals.iter().map(is_large).collect();
@@ -63,11 +61,11 @@ fn addressed_locals(program: &Program, function: &Function) -> Vec<bool> {
     };
     for statement in &function.body {
         statement.walk_expressions(&mut |expr| match expr.kind {
-            Kind::Index if known_index(expr).is_none() && !matches!(expr.operands[0].ty, Type::Vector(..)) => {
+            Kind::Index if expr.known_index().is_none() && !matches!(expr.operands[0].ty, Type::Vector(..)) => {
                 note(expr)
             }
             Kind::Call(callee) => {
-                let arguments = program.functions[callee].signature.parameters.iter().zip(&expr.operands);
+                let arguments = tree.functions[callee].signature.parameters.iter().zip(&expr.operands);
                 arguments.filter(|pair| pair.0.direction != Direction::In).for_each(|pair| note(pair.1));
             }
             _ => {}
@@ -79,7 +77,7 @@ fn addressed_locals(program: &Program, function: &Function) -> Vec<bool> {
 impl Writer<'_> {
     /// Writes `main`, whose id it gives, and all that it calls.
     pub fn write_functions(&mut self) -> Word {
-        let main = self.instance(self.program.functions.len() - 1, Vec::new());
+        let main = self.instance(self.tree.functions.len() - 1, Vec::new());
         while let Some(next) = self.instances.get(self.module.sections.functions.len()).cloned() {
             let function = self.function(&next);
             self.module.sections.functions.push(function);
@@ -98,7 +96,7 @@ impl Writer<'_> {
     }
 
     fn function(&mut self, instance: &Instance) -> dr::Function {
-        let function = &self.program.functions[instance.function];
+        let function = &self.tree.functions[instance.function];
         let signature = &function.signature;
         self.body = Body { function: Some(function), ..Body::default() };
         self.module.name(Subject::Whole(instance.id), &signature.name);
@@ -111,7 +109,7 @@ impl Writer<'_> {
         let parameters: Vec<Instruction> =
             instance.handles.iter().enumerate().map(|(local, &handle)| self.parameter(local, handle)).collect();
         self.body.homes.resize(function.locals.len(), Home::Value(None));
-        for (index, is_addressed) in addressed_locals(self.program, function).into_iter().enumerate() {
+        for (index, is_addressed) in addressed_locals(self.tree, function).into_iter().enumerate() {
             let local = &function.locals[index];
             if let (true, &Home::Value(given)) = (is_addressed, &self.body.homes[index]) {
                 let place = self.local_variable(&local.ty, is_relaxed(&local.ty, local.precision));
@@ -196,7 +194,7 @@ impl Writer<'_> {
     }
 
     pub fn call(&mut self, function: usize, expr: &Expr) -> Value {
-        let signature = &self.program.functions[function].signature;
+        let signature = &self.tree.functions[function].signature;
         let (mut arguments, mut handles) = (Vec::new(), Vec::new());
         for (parameter, argument) in signature.parameters.iter().zip(&expr.operands) {
             let (id, stored) = if parameter.ty.contains_opaque() || parameter.direction != Direction::In {

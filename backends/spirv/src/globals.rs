@@ -2,11 +2,8 @@
 
 use std::rc::Rc;
 
-use lunargoo_core::interface::{Storage, Variable};
-use lunargoo_core::layout::{Rules, number};
-use lunargoo_core::ops::spirv::qualifiers::IMAGE_FORMATS;
-use lunargoo_core::structure::Global;
-use lunargoo_core::types::{Scalar, Type};
+use lunargoo_lang::{BuiltIn, LayoutName, Rules, Scalar, Storage, Type, Variable};
+use lunargoo_tree::Global;
 use rspirv::dr::Operand;
 use rspirv::spirv::{Capability, Decoration, Op, StorageClass, Word};
 
@@ -17,14 +14,14 @@ use crate::places::{Home, Place};
 use crate::types::{Stored, holds_reference, scalar_constant};
 
 pub fn class_of_handle(ty: &Type) -> StorageClass {
-    let is_counter = matches!(ty.innermost(), Type::Opaque(name) if &**name == "atomic_uint");
+    let is_counter = ty.is_counter();
     if is_counter { StorageClass::AtomicCounter } else { StorageClass::UniformConstant }
 }
 
 impl Writer<'_> {
     /// Declares what the application can see, used or not. Built-ins and private variables wait for their first use.
     pub fn declare_interface(&mut self) {
-        let globals = self.program.globals.iter().map(|global| &global.variable).enumerate();
+        let globals = self.tree.globals.iter().map(|global| &global.variable).enumerate();
         let (constants, others): (Vec<_>, Vec<_>) = globals.partition(|(_, v)| v.storage == Storage::Specialised);
         let is_seen = |variable: &Variable| {
             variable.storage.is_interface() && variable.storage != Storage::Shared && !variable.is_built_in()
@@ -35,7 +32,7 @@ impl Writer<'_> {
 
     pub fn global(&mut self, index: usize) -> Home {
         if self.globals[index].is_none() {
-            let global = &self.program.globals[index];
+            let global = &self.tree.globals[index];
             self.globals[index] = Some(match global.variable.storage {
                 Storage::Specialised => Home::Value(Some(self.specialisation_constant(global))),
                 _ => Home::Memory(self.variable(global)),
@@ -46,7 +43,7 @@ impl Writer<'_> {
 
     fn specialisation_constant(&mut self, Global { variable, initializer }: &Global) -> Word {
         let id = match (&variable.formula, initializer, variable.ty.scalar()) {
-            (Some(formula), ..) => self.expression(&self.program.formula(formula)).id,
+            (Some(formula), ..) => self.expression(&self.tree.formula(formula)).id,
             (_, Some(default), Some(scalar)) => {
                 let (op, operands) = match scalar_constant(scalar, default.scalars[0]) {
                     (Op::ConstantTrue, none) => (Op::SpecConstantTrue, none),
@@ -76,7 +73,7 @@ impl Writer<'_> {
                 self.refuse(&variable.name, format!("`{}`: SPIR-V has no framebuffer fetch", variable.name));
                 StorageClass::Output
             }
-            Storage::Uniform if variable.qualifiers.layout("push_constant").is_some() => StorageClass::PushConstant,
+            Storage::Uniform if variable.qualifiers.states(LayoutName::PushConstant) => StorageClass::PushConstant,
             Storage::Uniform if variable.block().is_none() => class_of_handle(&variable.ty),
             Storage::Buffer if variable.is_referenced() => StorageClass::PhysicalStorageBuffer,
             Storage::Buffer if self.has_storage_buffers() => StorageClass::StorageBuffer,
@@ -98,13 +95,13 @@ impl Writer<'_> {
         place.stored = stored(variable);
         place.is_buffer = variable.storage == Storage::Buffer;
         place.is_fixed = matches!(variable.storage, Storage::In | Storage::Uniform | Storage::Const)
-            && variable.name != "gl_HelperInvocation";
+            && !variable.is(BuiltIn::HelperInvocation);
         if variable.ty.contains_opaque() && (variable.storage != Storage::Uniform || variable.block().is_some()) {
             self.refuse_handle(&variable.ty);
         }
         self.allow_storing(&variable.ty, class, variable.storage);
         if variable.is_referenced() {
-            return Place { alignment: number(qualifiers, "buffer_reference_align").or(Some(16)), ..place };
+            return Place { alignment: qualifiers.number(LayoutName::BufferReferenceAlign).or(Some(16)), ..place };
         }
 
         place.block = variable.block().map(|_| self.block_type(variable));
@@ -128,22 +125,22 @@ impl Writer<'_> {
             self.module.kept.insert(place.base);
             self.interface.push(place.base);
         }
-        if let Some(offset) = number(qualifiers, "offset").filter(|_| class == StorageClass::AtomicCounter) {
+        if let Some(offset) = qualifiers.number(LayoutName::Offset).filter(|_| class == StorageClass::AtomicCounter) {
             self.module.number(subject, Decoration::Offset, offset);
         }
         if variable.is_built_in() && place.block.is_none() {
             self.built_in(subject, &variable.name, variable.storage);
-            self.use_built_in(&variable.name);
+            self.use_built_in(variable.built_in());
         }
         place
     }
 
     fn declared_type(&self, variable: &Variable) -> Type {
         match &variable.ty {
-            Type::Array(element, 0) if variable.is_per_vertex(self.program.header.stage) => {
+            Type::Array(element, 0) if variable.is_per_vertex(self.tree.header.stage) => {
                 Type::Array(Rc::clone(element), self.vertex_count(variable.storage))
             }
-            Type::Vector(Scalar::Uint64, 1) if variable.name.starts_with("gl_SubGroup") => {
+            Type::Vector(Scalar::Uint64, 1) if variable.built_in().is_some_and(BuiltIn::is_ballot_mask_of_64_bits) => {
                 Type::Vector(Scalar::Uint, 4)
             }
             ty => ty.clone(),
@@ -194,6 +191,5 @@ pub fn stored(variable: &Variable) -> Stored {
     if variable.block().is_some() && matches!(variable.storage, Storage::Uniform | Storage::Buffer) {
         return Stored::LaidOut(Rules::of_block(variable));
     }
-    let format = IMAGE_FORMATS.iter().find(|row| variable.qualifiers.layout(row.0).is_some());
-    format.map_or(Stored::Plain, |row| Stored::Image(row.1))
+    variable.qualifiers.format().map_or(Stored::Plain, Stored::Image)
 }

@@ -1,11 +1,8 @@
 //! Reads of textures, and reads, writes and queries of images.
 
-use lunargoo_core::interface::Stage;
-use lunargoo_core::ops::Op as Operation;
-use lunargoo_core::ops::spirv::opaque::{Image, Usage};
-use lunargoo_core::ops::spirv::{Level, Lookup};
-use lunargoo_core::structure::Expr;
-use lunargoo_core::types::{Scalar, Type};
+use lunargoo_lang::ops::spirv::{Level, Lookup};
+use lunargoo_lang::{Image, LayoutName, Op as Operation, Scalar, Stage, Type, Usage};
+use lunargoo_tree::Expr;
 use rspirv::dr::Operand;
 use rspirv::spirv::{Capability, ImageOperands, Op, StorageClass, Word};
 
@@ -16,7 +13,7 @@ use crate::places::Place;
 use crate::types::Stored;
 
 pub fn image_of(ty: &Type) -> Option<Image> {
-    if let Type::Opaque(name) = ty { Image::parse(name) } else { None }
+    ty.image().filter(|image| !ty.is_aggregate() && !image.is_external())
 }
 
 /// A loaded sampler, texture or image.
@@ -110,9 +107,12 @@ impl Writer<'_> {
     }
 
     fn has_derivatives(&self) -> bool {
-        let header = &self.program.header;
+        let header = &self.tree.header;
         let mut entries = header.layouts.iter().flat_map(|declared| &declared.layout);
-        header.stage == Stage::Fragment || entries.any(|entry| entry.name.starts_with("derivative_group"))
+        header.stage == Stage::Fragment
+            || entries.any(|entry| {
+                (LayoutName::DerivativeGroupQuadsNv..=LayoutName::DerivativeGroupLinearKhr).contains(&entry.name)
+            })
     }
 
     pub fn lookup(&mut self, lookup: Lookup, expr: &Expr, is_relaxed: bool) -> Option<Value> {

@@ -1,6 +1,7 @@
 //! Single instructions: their sharing, their precision, and those that only move parts about.
 
-use lunargoo_core::types::{Precision, Type};
+use lunargoo_lang::{Precision, Type};
+use lunargoo_tree::Expr;
 use rspirv::dr::{Instruction, Operand};
 use rspirv::spirv::{Decoration, Op, Word};
 
@@ -39,6 +40,11 @@ fn can_specialise(op: Op) -> bool {
         || matches!(op, SConvert | FConvert | SNegate | IAdd | ISub | IMul | UDiv | SDiv | UMod | SMod | Select)
         || matches!(op, VectorShuffle | CompositeExtract | CompositeInsert)
         || matches!(op, LogicalOr | LogicalAnd | LogicalNot | LogicalEqual | LogicalNotEqual)
+}
+
+/// The variables that an operation of [`Form::Pair`] writes.
+pub fn outputs_of_pair(expr: &Expr) -> &[Expr] {
+    &expr.operands[expr.operands.len() - if expr.ty == Type::Void { 2 } else { 1 }..]
 }
 
 impl Writer<'_> {

@@ -1,12 +1,11 @@
 //! Writes the structured form as SPIR-V, for Vulkan or OpenGL 4.6. `docs/spirv.md` describes the result.
 //!
-//! Variables that need no address become SSA values. Instructions are written freely, then `prune`
-//! drops those that nothing needs, and `capabilities` declares what the rest use.
+//! Variables that need no address become SSA values. Instructions are written freely, then `module`
+//! drops those that nothing needs, and declares what the rest use.
 //!
 //! This crate is internal to lunargoo, and has no stable API.
 
 mod atomics;
-mod capabilities;
 mod constructors;
 mod control;
 mod decorations;
@@ -15,21 +14,39 @@ mod functions;
 mod globals;
 mod images;
 mod instructions;
-mod joins;
+mod lower;
 mod modes;
 mod module;
 mod operations;
+mod phis;
 mod places;
-mod prune;
 mod types;
 
-use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
-use lunargoo_core::structure::Program;
-use lunargoo_core::target::{SourceModule, Target};
+use lunargoo_backend_interface::{BackEnd, Code, Refusal, Shader};
+use lunargoo_lang::{Diagnostic, Result, SourceModule, Span, Target};
+use lunargoo_transform::Transform;
+use lunargoo_tree::Tree;
 use rspirv::spirv::{Capability, Word};
 
-/// The words of the module. Every input, output and resource must already have its location or binding.
-pub fn write(program: &Program, target: &Target, keeps_names: bool) -> Result<Vec<u32>> {
+/// The back end.
+pub struct Spirv {
+    pub keeps_names: bool,
+}
+
+impl BackEnd for Spirv {
+    type Output = Code;
+
+    fn lowering(&self) -> Option<Vec<Transform>> {
+        Some(lower::transforms())
+    }
+
+    fn write(&mut self, shader: Shader<'_>) -> std::result::Result<Code, Refusal> {
+        let (tree, target) = shader.tree();
+        write(tree, target, self.keeps_names).map(Code::Words).map_err(Refusal)
+    }
+}
+
+fn write(tree: &Tree, target: &Target, keeps_names: bool) -> Result<Vec<u32>> {
     let source = target.source_module.as_ref();
     // Under Vulkan, a module must load wherever its source did.
     let minor_version = match source.filter(|_| !target.is_named()) {
@@ -38,13 +55,13 @@ pub fn write(program: &Program, target: &Target, keeps_names: bool) -> Result<Ve
         None => 3,
     };
     let mut writer = Writer {
-        program,
+        tree,
         source,
         is_vulkan: target.is_vulkan(),
         minor_version,
         module: module::Module::new(keeps_names),
         types: Default::default(),
-        globals: vec![None; program.globals.len()],
+        globals: vec![None; tree.globals.len()],
         interface: Vec::new(),
         instances: Vec::new(),
         body: Default::default(),
@@ -53,11 +70,11 @@ pub fn write(program: &Program, target: &Target, keeps_names: bool) -> Result<Ve
     writer.declare_interface();
     let main = writer.write_functions();
     writer.entry_point(main);
-    writer.error.map_or_else(|| writer.module.assemble(program.header.stage, minor_version), Err)
+    writer.error.map_or_else(|| writer.module.assemble(tree.header.stage, minor_version), Err)
 }
 
 struct Writer<'p> {
-    program: &'p Program,
+    tree: &'p Tree,
     source: Option<&'p SourceModule>,
     is_vulkan: bool,
     /// Of SPIR-V 1.x.

@@ -1,15 +1,14 @@
 //! The entry point, its execution modes, and transform feedback.
 
-use lunargoo_core::interface::{Layout, Mode, Qualifiers, Stage, Storage, Variable};
-use lunargoo_core::ir::specialisation::WORK_GROUP_SIZE;
-use lunargoo_core::layout::{Packing, Rules, number};
-use lunargoo_core::ops::spirv::qualifiers::{BUILT_IN_MODES, STAGE_MODES};
-use lunargoo_core::types::{Scalar, Type};
+use lunargoo_lang::decorations::{BUILT_IN_MODES, STAGE_MODES};
+use lunargoo_lang::{
+    BuiltIn, Layout, LayoutName, Mode, Packing, Qualifiers, Rules, Scalar, Stage, Storage, Type, Variable,
+    WORK_GROUP_SIZE,
+};
 use rspirv::dr::Operand;
-use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op, SourceLanguage, Word};
+use rspirv::spirv::{self, Decoration, ExecutionMode, ExecutionModel, Op, SourceLanguage, Word};
 
 use crate::Writer;
-
 use crate::module::{Subject, ids, literals, statement};
 
 /// `gl_MaxPatchVertices`, on every device that takes SPIR-V.
@@ -21,69 +20,73 @@ fn captured(variable: &Variable) -> Vec<(u32, &Type)> {
         Some(block) => block.members.iter().map(|member| (&member.qualifiers, &member.ty)).collect(),
         None => vec![(&variable.qualifiers, &variable.ty)],
     };
-    parts.into_iter().filter_map(|(qualifiers, ty)| Some((number(qualifiers, "xfb_offset")?, ty))).collect()
+    parts.into_iter().filter_map(|(qualifiers, ty)| Some((qualifiers.number(LayoutName::XfbOffset)?, ty))).collect()
 }
 
 impl<'p> Writer<'p> {
     fn stage_entries(&self) -> impl Iterator<Item = (Storage, &'p Layout)> + use<'p> {
-        let layouts = self.program.header.layouts.iter();
+        let layouts = self.tree.header.layouts.iter();
         let for_other_stage = self.source.into_iter().flat_map(|source| &source.for_other_stage);
         let own = layouts.flat_map(|declared| declared.layout.iter().map(|entry| (declared.storage, entry)));
         own.chain(for_other_stage.map(|(storage, entry)| (*storage, entry)))
     }
 
-    fn stage_number(&self, name: &str) -> Option<u32> {
+    fn stage_number(&self, name: LayoutName) -> Option<u32> {
         Some(self.stage_entries().find(|(_, entry)| entry.name == name)?.1.value? as u32)
     }
 
     fn variables(&self) -> impl Iterator<Item = &'p Variable> + use<'p> {
-        self.program.globals.iter().map(|global| &global.variable)
+        self.tree.globals.iter().map(|global| &global.variable)
     }
 
     /// The length of a per-vertex array that states none.
     pub fn vertex_count(&self, storage: Storage) -> u32 {
-        let of_entry = |(on, entry): (Storage, &Layout)| match (self.program.header.stage, entry.name.as_str()) {
+        let of_entry = |(on, entry): (Storage, &Layout)| match (self.tree.header.stage, entry.name) {
             _ if on != storage => None,
-            (_, "vertices") => entry.value.map(|count| count as u32),
-            (Stage::Geometry, "points") => Some(1),
-            (Stage::Geometry, "lines") => Some(2),
-            (Stage::Geometry, "triangles") => Some(3),
-            (Stage::Geometry, "lines_adjacency") => Some(4),
-            (Stage::Geometry, "triangles_adjacency") => Some(6),
+            (_, LayoutName::Vertices) => entry.value.map(|count| count as u32),
+            (Stage::Geometry, LayoutName::Points) => Some(1),
+            (Stage::Geometry, LayoutName::Lines) => Some(2),
+            (Stage::Geometry, LayoutName::Triangles) => Some(3),
+            (Stage::Geometry, LayoutName::LinesAdjacency) => Some(4),
+            (Stage::Geometry, LayoutName::TrianglesAdjacency) => Some(6),
             _ => None,
         };
         self.stage_entries().find_map(of_entry).unwrap_or(PATCH_VERTICES)
     }
 
     /// The entries of `layout(...)` that a captured output needs, some of which GLSL lets it leave out.
-    pub fn feedback_of(&self, variable: &Variable) -> Option<Vec<(&'static str, u32)>> {
+    pub fn feedback_of(&self, variable: &Variable) -> Option<Vec<(LayoutName, u32)>> {
         // `gl_Position` and its kin have their layout in the redeclared block.
         let in_block = self.variables().filter(|block| block.storage == variable.storage).find_map(|block| {
             let members = &block.block().filter(|_| block.name.is_empty() && block.is_built_in())?.members;
             let member = members.iter().find(|member| member.name == variable.name)?;
-            Some((block, number(&member.qualifiers, "xfb_offset")?))
+            Some((block, member.qualifiers.number(LayoutName::XfbOffset)?))
         });
         let owner = in_block.map(|found| found.0).or(Some(variable).filter(|own| !captured(own).is_empty()))?;
-        let buffer_of = |variable: &Variable| number(&variable.qualifiers, "xfb_buffer").unwrap_or(0);
+        let buffer_of = |variable: &Variable| variable.qualifiers.number(LayoutName::XfbBuffer).unwrap_or(0);
         let buffer = buffer_of(owner);
         let in_buffer = || self.variables().filter(|other| buffer_of(other) == buffer);
-        let stated = self.program.header.layouts.iter().find_map(|declared| {
+        let stated = self.tree.header.layouts.iter().find_map(|declared| {
             let qualifiers = Qualifiers { layout: declared.layout.clone(), ..Qualifiers::default() };
-            number(&qualifiers, "xfb_stride").filter(|_| number(&qualifiers, "xfb_buffer") == Some(buffer))
+            qualifiers
+                .number(LayoutName::XfbStride)
+                .filter(|_| qualifiers.number(LayoutName::XfbBuffer) == Some(buffer))
         });
-        let stated = stated.or(in_buffer().find_map(|other| number(&other.qualifiers, "xfb_stride")));
+        let stated = stated.or(in_buffer().find_map(|other| other.qualifiers.number(LayoutName::XfbStride)));
         let rules = Rules::new(Packing::Scalar);
         let (end, alignment) = in_buffer().flat_map(captured).fold((0, 4), |(end, alignment), (offset, ty)| {
             (offset.saturating_add(rules.size(ty)).max(end), rules.alignment(ty).max(alignment))
         });
-        let mut entries =
-            vec![("xfb_buffer", buffer), ("xfb_stride", stated.unwrap_or(end.next_multiple_of(alignment)))];
-        entries.extend(in_block.map(|found| ("xfb_offset", found.1)));
+        let mut entries = vec![
+            (LayoutName::XfbBuffer, buffer),
+            (LayoutName::XfbStride, stated.unwrap_or(end.next_multiple_of(alignment))),
+        ];
+        entries.extend(in_block.map(|found| (LayoutName::XfbOffset, found.1)));
         Some(entries)
     }
 
     pub fn entry_point(&mut self, main: Word) {
-        let header = &self.program.header;
+        let header = &self.tree.header;
         for (mode, numbers) in self.modes() {
             let operands = [vec![Operand::IdRef(main), Operand::ExecutionMode(mode)], literals(numbers)].concat();
             self.module.sections.execution_modes.push(statement(Op::ExecutionMode, operands));
@@ -110,14 +113,13 @@ impl<'p> Writer<'p> {
 
     fn modes(&mut self) -> Vec<(ExecutionMode, Vec<u32>)> {
         let mut modes: Vec<(ExecutionMode, Vec<u32>)> = Vec::new();
-        for (storage, Layout { name, value }) in self.stage_entries() {
+        for (storage, &Layout { name, value }) in self.stage_entries() {
             match STAGE_MODES.iter().find(|row| row.0 == name && row.1 == storage) {
                 Some(row) => modes.push((row.2, value.iter().map(|&number| number as u32).collect())),
                 // Variables carry transform feedback, and the application chooses the views and the blending.
-                None if ["local_size", "xfb_", "num_views", "blend_support"]
-                    .iter()
-                    .any(|word| name.starts_with(word)) => {}
-                None => self.refuse_word(name),
+                None if (LayoutName::LocalSizeX..=LayoutName::LocalSizeZId).contains(&name) => {}
+                None if name.is_feedback() || name.is_blend_equation() || name == LayoutName::NumViews => {}
+                None => self.refuse_word(name.word()),
             }
         }
         let on_built_ins =
@@ -125,12 +127,15 @@ impl<'p> Writer<'p> {
         let mut plain: Vec<ExecutionMode> =
             on_built_ins.filter_map(|entry| Some(BUILT_IN_MODES.iter().find(|row| row.0 == entry.name)?.2)).collect();
         for (variable, _) in self.variables().zip(&self.globals).filter(|(_, home)| home.is_some()) {
-            plain.extend(variable.name.starts_with("gl_FragDepth").then_some(ExecutionMode::DepthReplacing));
-            plain.extend((variable.name == "gl_FragStencilRefARB").then_some(ExecutionMode::StencilRefReplacingEXT));
+            plain.extend(
+                matches!(variable.built_in(), Some(BuiltIn::FragDepth | BuiltIn::FragDepthExt))
+                    .then_some(ExecutionMode::DepthReplacing),
+            );
+            plain.extend(variable.is(BuiltIn::FragStencilRefArb).then_some(ExecutionMode::StencilRefReplacingEXT));
             plain.extend(self.feedback_of(variable).map(|_| ExecutionMode::Xfb));
         }
 
-        plain.extend(self.program.header.modes.iter().filter_map(|mode| match mode {
+        plain.extend(self.tree.header.modes.iter().filter_map(|mode| match mode {
             Mode::SubgroupUniformControlFlow => Some(ExecutionMode::SubgroupUniformControlFlowKHR),
             Mode::MaximalReconvergence => Some(ExecutionMode::MaximallyReconvergesKHR),
             // GLSL's own model gives all that it asks for, since what is not private is made coherent.
@@ -141,7 +146,7 @@ impl<'p> Writer<'p> {
         let has = |any_of: &[ExecutionMode]| {
             any_of.iter().any(|mode| plain.contains(mode) || modes.iter().any(|own| own.0 == *mode))
         };
-        let defaults = match self.program.header.stage {
+        let defaults = match self.tree.header.stage {
             Stage::Fragment => {
                 vec![(has(&[OriginUpperLeft]), if self.is_vulkan { OriginUpperLeft } else { OriginLowerLeft }, vec![])]
             }
@@ -164,9 +169,9 @@ impl<'p> Writer<'p> {
     /// The default. If any dimension can be specialised, a `WorkgroupSize` constant overrides it.
     fn work_group_size(&mut self) -> Vec<u32> {
         let size = WORK_GROUP_SIZE.map(|(_, default, _)| self.stage_number(default).unwrap_or(1));
-        if WORK_GROUP_SIZE.iter().any(|(_, _, id)| self.stage_number(id).is_some()) {
-            let parts = WORK_GROUP_SIZE.iter().zip(size).map(|((name, _, id), default)| match self.stage_number(id) {
-                Some(_) => self.expression(&self.program.global(self.program.specialised(name))).id,
+        if WORK_GROUP_SIZE.iter().any(|&(_, _, id)| self.stage_number(id).is_some()) {
+            let parts = WORK_GROUP_SIZE.iter().zip(size).map(|(&(name, _, id), default)| match self.stage_number(id) {
+                Some(_) => self.expression(&self.tree.global(self.tree.specialised(name))).id,
                 None => self.splat_constant(&Type::UINT, default.into()),
             });
             let parts = parts.collect();
@@ -174,7 +179,7 @@ impl<'p> Writer<'p> {
             self.module.decorate(
                 Subject::Whole(id),
                 Decoration::BuiltIn,
-                Some(Operand::BuiltIn(BuiltIn::WorkgroupSize)),
+                Some(Operand::BuiltIn(spirv::BuiltIn::WorkgroupSize)),
             );
             self.module.kept.insert(id);
         }

@@ -1,21 +1,15 @@
 //! Operations, by the SPIR-V column of the operation table.
 
-use lunargoo_core::ops::spirv::{Form, Instruction};
-use lunargoo_core::ops::{Effects, Op as Operation, PrecisionRule};
-use lunargoo_core::structure::Expr;
-use lunargoo_core::types::{Scalar, Type};
+use lunargoo_lang::ops::spirv::{Form, Instruction};
+use lunargoo_lang::{Effects, Op as Operation, PrecisionRule, Scalar, Type};
+use lunargoo_tree::Expr;
 use rspirv::dr::Operand;
 use rspirv::spirv::{Capability, GlslStd450Op, NonsemanticDebugprintfOp, Op, Scope};
 
 use crate::Writer;
 use crate::control::is_branch;
-use crate::instructions::{Value, is_low};
+use crate::instructions::{Value, is_low, outputs_of_pair};
 use crate::module::ids;
-
-/// The variables that an operation of [`Form::Pair`] writes.
-pub fn outputs_of_pair(expr: &Expr) -> &[Expr] {
-    &expr.operands[expr.operands.len() - if expr.ty == Type::Void { 2 } else { 1 }..]
-}
 
 /// The decoration also lets a driver narrow the operands, so `bitCount` of a highp integer cannot have it.
 fn runs_relaxed(op: Operation, expr: &Expr) -> bool {
@@ -90,7 +84,7 @@ impl Writer<'_> {
             Operation::DebugPrintf => {
                 let set = self.module.import("NonSemantic.DebugPrintf");
                 let number = Operand::LiteralExtInstInteger(NonsemanticDebugprintfOp::DebugPrintf as u32);
-                let format = self.module.string(operands[0].ty.as_string()?);
+                let format = self.module.string(operands[0].ty.as_string()?.to_owned());
                 let values = self.expressions(&operands[1..]);
                 let start = [Operand::IdRef(set), number, Operand::IdRef(format)];
                 self.perform(
@@ -106,7 +100,7 @@ impl Writer<'_> {
 
     /// Of the last member of a block.
     fn array_length(&mut self, array: &Expr) -> Option<Value> {
-        let member = crate::expressions::known_index(array).filter(|_| self.is_in_memory(array))?;
+        let member = array.known_index().filter(|_| self.is_in_memory(array))?;
         let block = self.place(&array.operands[0]);
         let operands = vec![Operand::IdRef(self.pointer(&block)), Operand::LiteralBit32(member)];
         let length = self.compute(Op::ArrayLength, &Type::UINT, false, operands);

@@ -1,9 +1,7 @@
 //! Variables and their parts: reading and writing them, in memory or as SSA values.
 
-use lunargoo_core::interface::{Keyword, Stage};
-use lunargoo_core::ops::Op as Operation;
-use lunargoo_core::structure::{Expr, Kind};
-use lunargoo_core::types::{Scalar, Type};
+use lunargoo_lang::{Keyword, Op as Operation, Scalar, Stage, Type};
+use lunargoo_tree::{Expr, Kind};
 use rspirv::dr::Operand;
 use rspirv::spirv::{MemoryAccess, Op, StorageClass, Word};
 
@@ -125,9 +123,7 @@ impl Writer<'_> {
     pub fn step(&mut self, place: Place, index: u32) -> Place {
         let number = match &place.ty {
             Type::Vector(_, 1) => return place,
-            Type::Struct(fields) if fields.name().starts_with("gl_") && fields.is_block => {
-                self.use_built_in_member(fields, index)
-            }
+            Type::Struct(fields) if fields.is_built_in() && fields.is_block => self.use_built_in_member(fields, index),
             _ => index,
         };
         let id = self.index(number);
@@ -234,7 +230,7 @@ impl Writer<'_> {
     fn is_precise(&self, target: &Expr) -> bool {
         match (&target.kind, target.operands.first()) {
             (&Kind::Local(local), _) => self.body.locals()[local].is_precise,
-            (&Kind::Global(global), _) => self.program.globals[global].variable.qualifiers.has(Keyword::Precise),
+            (&Kind::Global(global), _) => self.tree.globals[global].variable.qualifiers.has(Keyword::Precise),
             (&Kind::Member(index), Some(whole @ Expr { ty: Type::Struct(fields), .. })) => {
                 fields.members[index as usize].qualifiers.has(Keyword::Precise) || self.is_precise(whole)
             }
@@ -268,7 +264,7 @@ impl Writer<'_> {
             }
             _ => {
                 let old = self.expression(whole);
-                match crate::expressions::known_index(target) {
+                match target.known_index() {
                     Some(index) => self.insert(&old, &[index], value),
                     None => {
                         let lane = self.expression(&target.operands[1]).id;
@@ -284,7 +280,7 @@ impl Writer<'_> {
     fn is_shared(&mut self, vector: &Expr) -> bool {
         let Some(Home::Memory(root)) = self.home(vector.root()) else { return false };
         match root.class {
-            StorageClass::Output => self.program.header.stage == Stage::TessellationControl,
+            StorageClass::Output => self.tree.header.stage == Stage::TessellationControl,
             class => !matches!(class, StorageClass::Function | StorageClass::Private),
         }
     }

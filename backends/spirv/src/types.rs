@@ -2,11 +2,7 @@
 
 use std::rc::Rc;
 
-use lunargoo_core::constant::{Constant, Literal};
-use lunargoo_core::ir::specialisation::Formula;
-use lunargoo_core::layout::{self, Rules};
-use lunargoo_core::ops::spirv::opaque::{Image, Usage};
-use lunargoo_core::types::{Member, Scalar, Struct, Type};
+use lunargoo_lang::{Constant, Formula, Handle, Image, Literal, Member, Rules, Scalar, Struct, Type, Usage, layout};
 use rspirv::dr::{Instruction, Operand};
 use rspirv::spirv::{Capability, Decoration, Dim, ImageFormat, Op, StorageClass, Word};
 use rustc_hash::FxHashMap;
@@ -80,9 +76,7 @@ impl Writer<'_> {
     /// With the length of `shape`. An array of no length that cannot be open was never indexed, and gets one element.
     pub fn array_of(&mut self, element: Word, shape: &Type, stride: Option<u32>, can_be_open: bool) -> Word {
         let length = match shape {
-            Type::SpecialisedArray(_, name) => {
-                Some(self.expression(&self.program.global(self.program.specialised(name))).id)
-            }
+            Type::SpecialisedArray(_, name) => Some(self.expression(&self.tree.global(self.tree.specialised(name))).id),
             Type::Array(_, 0) if can_be_open => None,
             _ => Some(self.index(shape.part_count().max(1))),
         };
@@ -102,7 +96,7 @@ impl Writer<'_> {
     }
 
     fn default_of(&self, name: &str) -> Option<Constant> {
-        let global = &self.program.globals[self.program.specialised(name)];
+        let global = &self.tree.globals[self.tree.specialised(name)];
         let derived = |formula: &Formula| formula.given(&|name| self.default_of(name)).literal().cloned();
         global.variable.formula.as_deref().map_or(global.initializer.clone(), derived)
     }
@@ -149,7 +143,7 @@ impl Writer<'_> {
         self.types.references.insert(Rc::clone(key), (pointer, None));
         let forward = statement(Op::TypeForwardPointer, vec![Operand::IdRef(pointer), class.clone()]);
         self.module.sections.types_global_values.push(forward);
-        let mut referenced = self.program.globals.iter().map(|global| &global.variable).filter(|v| v.is_referenced());
+        let mut referenced = self.tree.globals.iter().map(|global| &global.variable).filter(|v| v.is_referenced());
         let variable = referenced.find(|variable| variable.block().is_some_and(|block| block.key == **key));
         let block = self.block_type(variable.expect("each type of reference has a global"));
         let definition = Instruction::new(Op::TypePointer, None, Some(pointer), vec![class, Operand::IdRef(block)]);
@@ -158,17 +152,17 @@ impl Writer<'_> {
         (pointer, Some(block))
     }
 
-    fn opaque_type(&mut self, name: &str, stored: Stored) -> Word {
-        match Image::parse(name) {
-            Some(image) if image.usage == Usage::Combined => {
+    fn opaque_type(&mut self, handle: &Handle, stored: Stored) -> Word {
+        match *handle {
+            Handle::Image(image) if image.usage == Usage::Combined => {
                 let image = self.image_type(image, stored);
                 self.module.share(Op::TypeSampledImage, None, ids([image]))
             }
-            Some(image) => self.image_type(image, stored),
-            None if matches!(name, "sampler" | "samplerShadow") => self.module.share(Op::TypeSampler, None, Vec::new()),
-            None if name == "atomic_uint" => self.plain(&Type::UINT),
-            None => {
-                self.refuse_word(name);
+            Handle::Image(image) if !image.is_external() => self.image_type(image, stored),
+            Handle::Sampler { .. } => self.module.share(Op::TypeSampler, None, Vec::new()),
+            Handle::Counter => self.plain(&Type::UINT),
+            _ => {
+                self.refuse_word(&handle.to_string());
                 self.plain(&Type::UINT)
             }
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use lunargoo_core::retarget::Remap;
+use lunargoo_lang::Remap;
 use serde::Serialize;
 use serde_json::Value;
 

@@ -2,13 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use lunargoo_core::constant::{Constant, Literal};
-use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
-use lunargoo_core::interface::{Layout, Qualifiers, Stage, Storage, Variable};
-use lunargoo_core::layout::{self, Packing, Rules};
-use lunargoo_core::structure::{Global, Program};
-use lunargoo_core::target::Api;
-use lunargoo_core::types::{Scalar, Type};
+use lunargoo_lang::{
+    Api, Constant, Diagnostic, Layout, LayoutName, Literal, Packing, Qualifiers, Result, Rules, Scalar, Span, Stage,
+    Storage, Type, Variable, layout,
+};
+use lunargoo_tree::{Global, Tree};
 use serde_json::Value;
 
 use super::format::{self, Dimension, Item};
@@ -23,11 +21,11 @@ const NUMBERS: [&str; 8] =
 const APPLIED: [&str; 8] = ["std140", "std430", "scalar", "shared", "packed", "row_major", "column_major", "align"];
 
 pub fn layout<'l>(entries: impl IntoIterator<Item = &'l Layout>) -> format::Layout {
-    entries.into_iter().map(|entry| (entry.name.clone(), entry.value.map_or(true.into(), Value::from))).collect()
+    entries.into_iter().map(|entry| (entry.name.to_string(), entry.value.map_or(true.into(), Value::from))).collect()
 }
 
 pub struct Describer<'p> {
-    program: &'p Program,
+    tree: &'p Tree,
     api: Api,
     members_left: usize,
     /// Of the specialisation constants, derived ones too.
@@ -37,16 +35,16 @@ pub struct Describer<'p> {
 }
 
 impl<'p> Describer<'p> {
-    pub fn new(program: &'p Program, api: Api) -> Self {
+    pub fn new(tree: &'p Tree, api: Api) -> Self {
         let mut defaults = BTreeMap::new();
         for Global { variable, initializer } in
-            program.globals.iter().filter(|global| global.variable.storage == Storage::Specialised)
+            tree.globals.iter().filter(|global| global.variable.storage == Storage::Specialised)
         {
             let derived = variable.formula.as_ref().map(|formula| formula.given(&|name| defaults.get(name).cloned()));
             let value = derived.as_ref().map_or(initializer.as_ref(), |formula| formula.literal());
             defaults.extend(value.map(|value| (variable.name.as_str(), value.clone())));
         }
-        Self { program, api, defaults, members_left: MAX_MEMBERS, renames: BTreeMap::new() }
+        Self { tree, api, defaults, members_left: MAX_MEMBERS, renames: BTreeMap::new() }
     }
 
     pub fn global(&mut self, Global { variable, initializer }: &Global) -> Result<Item> {
@@ -57,7 +55,7 @@ impl<'p> Describer<'p> {
         }
         let mut item = self.item(&variable.name, &variable.ty, &variable.qualifiers);
         item.built_in = variable.is_built_in();
-        item.per_vertex = variable.is_per_vertex(self.program.header.stage);
+        item.per_vertex = variable.is_per_vertex(self.tree.header.stage);
         item.qualifiers.extend((variable.storage == Storage::InOut).then_some("inout"));
         item.initial_value = initializer.iter().flat_map(|value| &value.scalars).map(scalar).collect();
         if variable.block().is_some() {
@@ -91,11 +89,11 @@ impl<'p> Describer<'p> {
 
     /// All that the declaration itself says.
     fn item(&mut self, name: &str, ty: &Type, qualifiers: &Qualifiers) -> Item {
-        let number = |name: &'static str| Some((name, qualifiers.layout(name)?.value?));
-        let is_other = |entry: &&Layout| ![NUMBERS, APPLIED].as_flattened().contains(&entry.name.as_str());
+        let number = |name: &'static str| Some((name, qualifiers.layout(LayoutName::named(name)?)?.value?));
+        let is_other = |entry: &&Layout| ![NUMBERS, APPLIED].as_flattened().contains(&entry.name.word());
         let mut item = Item {
             name: self.name(name),
-            precision: qualifiers.precision.filter(|_| self.program.header.has_precision()).map(Into::into),
+            precision: qualifiers.precision.filter(|_| self.tree.header.has_precision()).map(Into::into),
             numbers: NUMBERS.into_iter().filter_map(number).collect(),
             qualifiers: qualifiers.keywords.iter().map(|&keyword| keyword.into()).collect(),
             layout: layout(qualifiers.layout.iter().filter(is_other)),
@@ -117,7 +115,7 @@ impl<'p> Describer<'p> {
                 self.name(fields.name())
             }
             Type::Reference(key) => {
-                let block = self.program.structs.iter().find(|block| block.key == **key);
+                let block = self.tree.structs.iter().find(|block| block.key == **key);
                 self.name(block.expect("a reference leads to a block").name())
             }
             other => other.to_string(),
@@ -126,7 +124,7 @@ impl<'p> Describer<'p> {
     }
 
     fn name(&mut self, name: &str) -> String {
-        let Some(new) = self.program.renames.get(name) else { return name.to_owned() };
+        let Some(new) = self.tree.renames.get(name) else { return name.to_owned() };
         self.renames.insert(name.to_owned(), new.clone());
         new.clone()
     }
@@ -136,18 +134,15 @@ impl<'p> Describer<'p> {
     }
 
     fn lay_out(&self, block: &mut Item, variable: &Variable, ty: &Type) {
-        let has = |name: &str| variable.qualifiers.layout(name).is_some();
+        let has = |name: LayoutName| variable.qualifiers.states(name);
         // Then each driver chooses its own offsets, and has to be asked.
-        if self.api == Api::OpenGl && !["std140", "std430", "scalar"].into_iter().any(has) {
-            block.packing = Some(if has("packed") { "packed" } else { "shared" });
+        if self.api == Api::OpenGl && ![LayoutName::Std140, LayoutName::Std430, LayoutName::Scalar].into_iter().any(has)
+        {
+            block.packing = Some(if has(LayoutName::Packed) { "packed" } else { "shared" });
             return;
         }
         let rules = Rules::of_block(variable);
-        block.packing = Some(match rules.packing {
-            Packing::Std140 => "std140",
-            Packing::Std430 => "std430",
-            Packing::Scalar => "scalar",
-        });
+        block.packing = Some(rules.packing.name().word());
         place(block, ty.innermost(), rules);
         // Unlike a struct, a block is not padded to its widest member. OpenGL wants whole vectors to be bound.
         let end = block.members.iter().map(|member| member.numbers["offset"] + member.numbers["size"]).max();
@@ -159,7 +154,7 @@ impl<'p> Describer<'p> {
 
     /// Counts locations, and hands those of a block on to its members.
     fn locate(&self, item: &mut Item, variable: &Variable, ty: &Type) {
-        let header = &self.program.header;
+        let header = &self.tree.header;
         // In OpenGL an attribute takes one location however wide its lanes are.
         let is_attribute = header.stage == Stage::Vertex && variable.storage == Storage::In;
         let counted = match ty.scalar() {

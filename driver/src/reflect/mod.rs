@@ -7,17 +7,14 @@ use std::collections::HashSet;
 
 use format::{Item, Report, StageLayout};
 use items::Describer;
-use lunargoo_core::diagnostic::Result;
-use lunargoo_core::interface::{Storage, Variable};
-use lunargoo_core::structure::{Kind, Program};
-use lunargoo_core::target::Api;
-use lunargoo_core::types::Type;
+use lunargoo_lang::{Api, Handle, LayoutName, Result, Storage, Type, Usage, Variable};
+use lunargoo_tree::{Kind, Tree};
 
 use crate::unit::Unit;
 
-/// `program` has been adapted to its target.
-pub fn report(unit: &Unit<'_>, program: &Program) -> Result<String> {
-    let header = &program.header;
+/// `tree` has been adapted to its target.
+pub fn report(unit: &Unit<'_>, tree: &Tree) -> Result<String> {
+    let header = &tree.header;
     let stage_layout = header
         .layouts
         .iter()
@@ -29,11 +26,11 @@ pub fn report(unit: &Unit<'_>, program: &Program) -> Result<String> {
         api: if unit.target.api == Api::Vulkan { "vulkan" } else { "opengl" },
         extensions: header.extensions.iter().map(|extension| extension.name.clone()).collect(),
         stage_layout: stage_layout.collect(),
-        remaps: program.remaps.clone(),
+        remaps: tree.remaps.clone(),
         ..Report::default()
     };
-    let (mut describer, used_members) = (Describer::new(program, unit.target.api), used_members(program));
-    for (index, (global, is_used)) in program.globals.iter().zip(program.used_globals()).enumerate() {
+    let (mut describer, used_members) = (Describer::new(tree, unit.target.api), used_members(tree));
+    for (index, (global, is_used)) in tree.globals.iter().zip(tree.used_globals()).enumerate() {
         let variable = &global.variable;
         let is_declared = is_used || !variable.is_built_in() || variable.is_redeclared || is_settable(variable);
         let Some(list) = list_for(variable, &mut report).filter(|_| is_declared) else { continue };
@@ -60,13 +57,13 @@ fn list_for<'r>(variable: &Variable, report: &'r mut Report) -> Option<&'r mut V
         (Storage::Out | Storage::InOut, _) => &mut report.outputs,
         (Storage::Buffer, _) if variable.is_referenced() => &mut report.referenced_blocks,
         (Storage::Buffer, _) => &mut report.storage_blocks,
-        (Storage::Uniform, _) if variable.qualifiers.layout("push_constant").is_some() => &mut report.push_constants,
+        (Storage::Uniform, _) if variable.qualifiers.states(LayoutName::PushConstant) => &mut report.push_constants,
         (Storage::Uniform, _) if variable.block().is_some() => &mut report.uniform_blocks,
-        (Storage::Uniform, Type::Opaque(name)) if name.contains("sampler") => &mut report.samplers,
-        (Storage::Uniform, Type::Opaque(name)) if name.contains("texture") => &mut report.textures,
-        (Storage::Uniform, Type::Opaque(name)) if name.contains("image") => &mut report.images,
-        (Storage::Uniform, Type::Opaque(name)) if name.contains("subpassInput") => &mut report.subpass_inputs,
-        (Storage::Uniform, Type::Opaque(name)) if &**name == "atomic_uint" => &mut report.atomic_counters,
+        (Storage::Uniform, Type::Opaque(Handle::Counter)) => &mut report.atomic_counters,
+        (Storage::Uniform, ty) if ty.has_usage(Usage::Texture) => &mut report.textures,
+        (Storage::Uniform, ty) if ty.has_usage(Usage::Storage) => &mut report.images,
+        (Storage::Uniform, ty) if ty.has_usage(Usage::Subpass) => &mut report.subpass_inputs,
+        (Storage::Uniform, Type::Opaque(_)) => &mut report.samplers,
         (Storage::Uniform, _) => &mut report.uniforms,
         _ if is_settable(variable) => &mut report.specialisation_constants,
         _ => return None,
@@ -74,9 +71,9 @@ fn list_for<'r>(variable: &Variable, report: &'r mut Report) -> Option<&'r mut V
 }
 
 /// The index of a block among the globals, with that of a member. A block is never used whole.
-fn used_members(program: &Program) -> HashSet<(usize, u32)> {
+fn used_members(tree: &Tree) -> HashSet<(usize, u32)> {
     let mut used = HashSet::new();
-    program.walk_expressions(&mut |expr| {
+    tree.walk_expressions(&mut |expr| {
         if let (Kind::Member(member), Some(whole)) = (&expr.kind, expr.operands.first())
             && matches!(&whole.ty, Type::Struct(fields) if fields.is_block)
             && let Kind::Global(block) = whole.root().kind

@@ -1,6 +1,6 @@
 //! Warns where a shader's meaning rests on the device, and the output cannot leave that to the device.
 
-use lunargoo_core::diagnostic::Diagnostic;
+use lunargoo_lang::Diagnostic;
 use rustc_hash::FxHashSet;
 
 use crate::tokens::Unit;

@@ -4,9 +4,7 @@
 //! variants here is the protocol. Implicit conversions are spelled out, and constant expressions
 //! are already folded.
 
-use lunargoo_core::diagnostic::Span;
-use lunargoo_core::interface::{Extension, Layout, Subroutine};
-use lunargoo_core::types::Precision;
+use lunargoo_lang::{Constant, Extension, Layout, Precision, Span, Subroutine};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -298,4 +296,12 @@ impl Node {
             _ => None,
         }
     }
+}
+
+pub fn constant(ty: lunargoo_lang::Type, values: &[Literal]) -> Constant {
+    let literal = |value: &Literal| match *value {
+        Literal::Float(value) => lunargoo_lang::Literal::Float(value),
+        Literal::Integer(value) => lunargoo_lang::Literal::Int(value.into()),
+    };
+    Constant::new(ty, values.iter().map(literal))
 }

@@ -2,11 +2,11 @@
 
 use std::ffi::{c_int, c_void};
 
-use lunargoo_core::interface::Stage;
+use lunargoo_lang::Stage;
 
 use crate::constant_calls::Call;
-use crate::preprocess::{Profile, Version};
-use crate::{Rules, ast, dialect};
+use crate::version::{Profile, Version};
+use crate::{Rules, ast};
 
 #[repr(C)]
 struct Text {
@@ -38,24 +38,39 @@ pub struct Place {
     pub is_conditional: bool,
 }
 
+/// How glslang is to read a unit.
+pub struct Dialect {
+    /// Whose grammar and built-in variables glslang is to use.
+    pub grammar: Version,
+    /// In GLSL. A function here takes the place of all the version's own of that name.
+    pub declarations: String,
+    /// Those that glslang must know of, a line each. Further names are those of extensions to turn on with it.
+    pub extensions: String,
+    pub converts_to_unsigned: bool,
+    /// It has `unsigned int` and `varying out`.
+    pub has_gpu_shader4: bool,
+    /// It has `texture2D` and its kin, as ES 3 does in Mesa.
+    pub has_old_lookups: bool,
+}
+
 /// A unit as glslang reads it: tokens, each with a space after it.
 pub struct Spelled {
     pub version: Version,
-    pub dialect: dialect::Dialect,
+    pub dialect: Dialect,
     pub text: String,
     /// The first is at offset 0.
     pub places: Vec<Place>,
 }
 
 #[repr(C)]
-struct Dialect {
+struct Language {
     version: c_int,
     profile: Profile,
     stage: c_int,
     is_vulkan: bool,
 }
 
-impl Dialect {
+impl Language {
     fn new(version: Version, stage: Stage, is_vulkan: bool) -> Self {
         let stage = match stage {
             Stage::Vertex => 0,
@@ -71,8 +86,8 @@ impl Dialect {
 
 #[repr(C)]
 struct Unit {
-    dialect: Dialect,
-    grammar: Dialect,
+    dialect: Language,
+    grammar: Language,
     declarations: Text,
     extensions: Text,
     converts_to_unsigned: bool,
@@ -118,8 +133,8 @@ type Receive = unsafe extern "C" fn(*mut c_void, *const u8, usize);
 
 unsafe extern "C" {
     fn lunargoo_default_limits(receiver: *mut c_void, receive: Receive);
-    fn lunargoo_predefined_macros(dialect: *const Dialect, receiver: *mut c_void, receive: Receive);
-    fn lunargoo_prototypes(dialect: *const Dialect, name: Text, receiver: *mut c_void, receive: Receive);
+    fn lunargoo_predefined_macros(dialect: *const Language, receiver: *mut c_void, receive: Receive);
+    fn lunargoo_prototypes(dialect: *const Language, name: Text, receiver: *mut c_void, receive: Receive);
     fn lunargoo_parse(request: *const Request, receiver: *mut c_void, receive: Receive);
     safe fn lunargoo_watch_for_faults();
 }
@@ -136,8 +151,8 @@ pub fn run(task: Task, units: &[Spelled], stage: Stage, rules: &Rules<'_>, open_
     assert!(!units.is_empty(), "a shader has at least one unit");
     glslang::Compiler::acquire().expect("glslang starts");
     let unit = |unit: &Spelled| Unit {
-        dialect: Dialect::new(unit.version, stage, rules.is_vulkan),
-        grammar: Dialect::new(unit.dialect.grammar, stage, rules.is_vulkan),
+        dialect: Language::new(unit.version, stage, rules.is_vulkan),
+        grammar: Language::new(unit.dialect.grammar, stage, rules.is_vulkan),
         declarations: Text::of(&unit.dialect.declarations),
         extensions: Text::of(&unit.dialect.extensions),
         converts_to_unsigned: unit.dialect.converts_to_unsigned,
@@ -163,20 +178,19 @@ pub fn run(task: Task, units: &[Spelled], stage: Stage, rules: &Rules<'_>, open_
     postcard::from_bytes(&bytes).expect("the bridge writes what ast.rs reads")
 }
 
-/// The `#define` lines that glslang would put before a shader, and one for each extension that we add.
+/// The `#define` lines that glslang would put before a shader.
 pub fn predefined_macros(version: Version, stage: Stage, is_vulkan: bool) -> String {
     glslang::Compiler::acquire().expect("glslang starts");
-    let (dialect, mut bytes) = (Dialect::new(version, stage, is_vulkan), Vec::<u8>::new());
+    let (dialect, mut bytes) = (Language::new(version, stage, is_vulkan), Vec::<u8>::new());
     // SAFETY: `receive` is given what it expects, and the call keeps nothing.
     unsafe { lunargoo_predefined_macros(&raw const dialect, (&raw mut bytes).cast(), receive) };
-    let added = dialect::offered_extensions(version).filter(|_| !is_vulkan).flat_map(|name| ["#define ", name, " 1\n"]);
-    String::from_utf8_lossy(&bytes).into_owned() + &String::from_iter(added)
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 /// All the overloads of a function in OpenGL's GLSL, as glslang declares them.
 pub fn prototypes(version: Version, stage: Stage, name: &str) -> String {
     glslang::Compiler::acquire().expect("glslang starts");
-    let (dialect, mut bytes) = (Dialect::new(version, stage, false), Vec::<u8>::new());
+    let (dialect, mut bytes) = (Language::new(version, stage, false), Vec::<u8>::new());
     // SAFETY: `receive` is given what it expects, and the call keeps nothing.
     unsafe { lunargoo_prototypes(&raw const dialect, Text::of(name), (&raw mut bytes).cast(), receive) };
     String::from_utf8_lossy(&bytes).into_owned()

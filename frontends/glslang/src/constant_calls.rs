@@ -1,11 +1,9 @@
 //! Computes the calls in constant expressions that glslang cannot, such as `inverse`, by the table of operations.
 
-use lunargoo_core::constant::Literal;
-use lunargoo_core::ops::Op;
-use lunargoo_core::types::Type;
+use lunargoo_lang::{Literal, Op, Type};
 use serde::Deserialize;
 
-use crate::{ast, lower};
+use crate::ast;
 
 /// The functions that glslang leaves as calls, whatever their arguments.
 pub const UNFOLDED: &str = "matrixCompMult determinant inverse transpose fma ldexp bitCount bitfieldExtract \
@@ -41,7 +39,7 @@ impl Shape {
 impl Call {
     /// `None` where GLSL leaves the result undefined.
     pub fn result(&self) -> Option<Vec<Literal>> {
-        let argument = |(shape, values): &(Shape, Vec<ast::Literal>)| Some(lower::constant(shape.ty()?, values));
+        let argument = |(shape, values): &(Shape, Vec<ast::Literal>)| Some(ast::constant(shape.ty()?, values));
         let arguments: Vec<_> = self.arguments.iter().map(argument).collect::<Option<_>>()?;
         Some(Op::named(&self.name).info().fold?.apply(&self.result.ty()?, &arguments)?.scalars.to_vec())
     }

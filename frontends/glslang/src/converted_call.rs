@@ -1,7 +1,7 @@
 //! glslang writes `f(v[i])`, where an `out` argument needs converting, as `(f(t), v[i] = t)`. That reads `i` after the
 //! call, and GLSL reads it before.
 
-use lunargoo_core::diagnostic::{Diagnostic, Result};
+use lunargoo_lang::{Diagnostic, Result};
 
 use crate::ast::{Kind, Node, Program};
 

@@ -2,10 +2,7 @@
 
 use std::ops::Range;
 
-use lunargoo_core::constant::{Constant, Literal};
-use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
-use lunargoo_core::target::Version;
-use lunargoo_core::types::Type;
+use lunargoo_lang::{Constant, Diagnostic, Literal, Result, Span, Type, Version};
 
 use crate::ast::{self, Base, Program};
 use crate::setting::{Answer, Asked};

@@ -21,6 +21,7 @@ mod preprocess;
 pub mod setting;
 mod subroutines;
 mod tokens;
+mod version;
 
 use bridge::Task;
 pub use bridge::survive_glslang_faults;
@@ -29,8 +30,7 @@ use dialect::Dialect;
 pub use host::{Findings, Host, global_constant};
 pub use limits::Limits;
 pub use lower::{lower, lower_for};
-use lunargoo_core::diagnostic::Diagnostic;
-use lunargoo_core::interface::Stage;
+use lunargoo_lang::{Diagnostic, Stage};
 use preprocess::NoFiles;
 pub use preprocess::{Files, first_mention, states_version};
 use tokens::Unit;

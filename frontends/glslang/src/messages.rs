@@ -1,6 +1,6 @@
 //! glslang's messages, as our diagnostics.
 
-use lunargoo_core::diagnostic::{Diagnostic, Span};
+use lunargoo_lang::{Diagnostic, Span};
 
 use crate::ast::{Message, Reply};
 use crate::tokens::Unit;
@@ -10,9 +10,8 @@ pub fn collect(reply: &Reply, units: &[Unit]) -> Vec<Diagnostic> {
     let up_to_error =
         reply.messages.iter().position(|message| message.is_error).map_or(reply.messages.len(), |index| index + 1);
     let mut diagnostics: Vec<Diagnostic> = reply.messages[..up_to_error].iter().map(located).collect();
-    let has_error = |diagnostics: &[Diagnostic]| {
-        diagnostics.iter().any(|d| d.severity == lunargoo_core::diagnostic::Severity::Error)
-    };
+    let has_error =
+        |diagnostics: &[Diagnostic]| diagnostics.iter().any(|d| d.severity == lunargoo_lang::Severity::Error);
     if reply.program.is_none() && reply.spirv.is_none() && !has_error(&diagnostics) {
         diagnostics.push(of_linking(&reply.log, units));
     }

@@ -1,6 +1,6 @@
 //! What a shader asks about macros whose state is not known when it is built. The answers make one *setting*.
 
-use lunargoo_core::diagnostic::Span;
+use lunargoo_lang::Span;
 
 /// A path of this many questions has more settings than any caller takes, so later ones are not recorded.
 pub const MAX_QUESTIONS: usize = 1024;

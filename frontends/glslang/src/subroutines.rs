@@ -11,10 +11,8 @@
 
 use std::ops::Range;
 
-use lunargoo_core::diagnostic::{Result, Span};
-use lunargoo_core::interface::{Subroutine, SubroutineRole as Role};
-use lunargoo_core::ops::Op;
-use lunargoo_core::target::feature::SUBROUTINES;
+use lunargoo_lang::feature::SUBROUTINES;
+use lunargoo_lang::{Op, Result, Span, Subroutine, SubroutineRole as Role};
 use rustc_hash::FxHashMap;
 
 use crate::dialect;
@@ -114,7 +112,7 @@ impl<'u> Rewriter<'u> {
         self.closings.get(&opening).copied().ok_or_else(|| self.malformed(opening))
     }
 
-    fn malformed(&self, index: usize) -> lunargoo_core::diagnostic::Diagnostic {
+    fn malformed(&self, index: usize) -> lunargoo_lang::Diagnostic {
         self.unit.error(index.min(self.unit.code.len() - 1), "syntax error in the use or declaration of a subroutine")
     }
 

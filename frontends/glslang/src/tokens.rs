@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use lunargoo_core::diagnostic::{Diagnostic, Span};
+use lunargoo_lang::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
-use crate::preprocess::Version;
+use crate::version::Version;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

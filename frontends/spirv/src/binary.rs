@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use lunargoo_core::diagnostic::Span;
+use lunargoo_lang::Span;
 use rspirv::grammar::{INSTRUCTION_TABLE, OperandKind};
 use rspirv::spirv::{MAGIC_NUMBER, Op};
 use rustc_hash::FxHashMap;
@@ -61,7 +61,7 @@ impl<'w> Instruction<'w> {
 
     /// Does `work`, and names this instruction in any error.
     pub fn blame<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        work().map_err(|problem| problem.at(self))
+        work().map_err(|problem| problem.at(self.op, self.offset, self.span))
     }
 }
 

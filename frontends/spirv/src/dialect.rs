@@ -1,11 +1,9 @@
 //! The GLSL that a module is written back in: its API, its version and its extensions.
 
-use lunargoo_core::forms::Form;
-use lunargoo_core::interface::{Extension, Header, Mode, Qualifiers, Storage, Variable};
-use lunargoo_core::ir::Shader;
-use lunargoo_core::llvm::Value;
-use lunargoo_core::target::{Profile, Since, Version, feature, language};
-use lunargoo_core::types::Type;
+use lunargoo_gla::{Shader, Value};
+use lunargoo_lang::{
+    Extension, Form, Header, Mode, Profile, Qualifiers, Since, Storage, Type, Variable, Version, feature, language,
+};
 use rspirv::spirv::{
     AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, Op, SourceLanguage, StorageClass,
 };
@@ -129,7 +127,7 @@ fn note_code(shader: &Shader, needs: &mut Vec<Since>) -> Vec<String> {
     for call in shader.functions().into_iter().flat_map(Value::instructions) {
         let Some(callee) = shader.callee(call).filter(|_| seen.insert(call.called())) else { continue };
         let op = callee.op;
-        needs.push(if op == lunargoo_core::ops::Op::Precise { feature::PRECISE } else { op.info().since });
+        needs.push(if op == lunargoo_lang::Op::Precise { feature::PRECISE } else { op.info().since });
         needs.extend(callee.inputs().chain([&callee.result]).map(|ty| language::of_type(ty.innermost())));
         functions.extend(op.is_function().then(|| callee.name.to_string()));
     }
@@ -138,16 +136,16 @@ fn note_code(shader: &Shader, needs: &mut Vec<Since>) -> Vec<String> {
 
 fn note_declarations(shader: &Shader, needs: &mut Vec<Since>) {
     let stage = shader.header.stage;
-    needs.push(language::stage(stage));
+    needs.push(stage.since());
     for declared in &shader.header.layouts {
         let entries = declared.layout.iter();
-        needs.extend(entries.map(|entry| language::layout(&entry.name, declared.storage, &Type::Void, stage)));
+        needs.extend(entries.map(|entry| language::layout(entry.name, declared.storage, &Type::Void, stage)));
     }
     let mut note = |variable: &Variable, ty: &Type, qualifiers: &Qualifiers| {
         needs.push(language::of_type(ty.innermost()));
         needs.extend(qualifiers.keywords.iter().map(|&keyword| language::keyword(keyword)));
-        needs.extend(qualifiers.layout.iter().map(|entry| language::layout(&entry.name, variable.storage, ty, stage)));
-        needs.extend(language::built_in_variable(&variable.name, stage));
+        needs.extend(qualifiers.layout.iter().map(|entry| language::layout(entry.name, variable.storage, ty, stage)));
+        needs.extend(variable.built_in().and_then(|known| known.since(stage)));
         let is_varying = matches!(variable.storage, Storage::In | Storage::Out);
         needs.extend((is_varying && variable.block().is_some()).then_some(feature::IO_BLOCKS));
     };

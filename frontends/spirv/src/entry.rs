@@ -1,8 +1,6 @@
 //! Entry points, and their execution modes.
 
-use lunargoo_core::interface::{Layout, Mode, Stage, StageLayout, Storage};
-use lunargoo_core::ir::specialisation::WORK_GROUP_SIZE;
-use lunargoo_core::ops::spirv::qualifiers;
+use lunargoo_lang::{Layout, Mode, Stage, StageLayout, Storage, WORK_GROUP_SIZE, decorations};
 use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op};
 
 use crate::Choice;
@@ -100,18 +98,16 @@ impl<'w> Entry<'w> {
         for (extent, (_, size, id)) in self.work_group(module)?.into_iter().zip(WORK_GROUP_SIZE) {
             let is_stated = extent.size != 1 || size == WORK_GROUP_SIZE[0].1 || extent.constant_id.is_some();
             let entries = [(size, is_stated.then_some(extent.size)), (id, extent.constant_id)];
-            layouts[0].layout.extend(
-                entries
-                    .into_iter()
-                    .filter_map(|(name, value)| Some(Layout { name: name.into(), value: Some(value?.into()) })),
-            );
+            layouts[0]
+                .layout
+                .extend(entries.into_iter().filter_map(|(name, value)| Some(Layout::number(name, value?))));
         }
         Ok(layouts.into_iter().filter(|declared| !declared.layout.is_empty()).collect())
     }
 
     fn layout_of(&self, mode: ExecutionMode, instruction: &Instruction<'_>) -> Result<Option<(Storage, Layout)>> {
         use ExecutionMode as M;
-        let is_on_built_in = qualifiers::BUILT_IN_MODES.iter().any(|row| row.2 == mode);
+        let is_on_built_in = decorations::BUILT_IN_MODES.iter().any(|row| row.2 == mode);
         let is_implied = matches!(
             mode,
             M::OriginLowerLeft | M::DepthReplacing | M::StencilRefReplacingEXT | M::Xfb | M::LocalSize | M::LocalSizeId
@@ -119,7 +115,7 @@ impl<'w> Entry<'w> {
         if is_on_built_in || is_implied || RULES.iter().any(|row| row.0 == mode) {
             return Ok(None);
         }
-        let Some((name, storage)) = qualifiers::stage_layout(mode, self.stage) else {
+        let Some((name, storage)) = decorations::stage_layout(mode, self.stage) else {
             refuse!("the execution mode {mode:?} is not supported")
         };
         let value = matches!(mode, M::Invocations | M::OutputVertices).then(|| instruction.word(2)).transpose()?;

@@ -1,11 +1,8 @@
 //! What GLSL can say and SPIR-V cannot. glslang ends the process on some of it, so it is refused beforehand.
 
-use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
-use lunargoo_core::ir::Shader;
-use lunargoo_core::llvm::Value;
-use lunargoo_core::ops::Op;
-use lunargoo_core::ops::spirv::Form;
-use lunargoo_core::target::feature;
+use lunargoo_gla::{Shader, Value};
+use lunargoo_lang::ops::spirv::Form;
+use lunargoo_lang::{Diagnostic, Op, Result, Span, feature};
 
 /// `shader` is the Top IR of a GLSL shader.
 pub fn check_expressible(shader: &Shader) -> Result<()> {

@@ -1,6 +1,6 @@
 //! The flow graph of a function, and the places in it for the markers of loops.
 
-use lunargoo_core::analysis::Graph;
+use lunargoo_gla::Graph;
 use rspirv::spirv::Op;
 use rustc_hash::FxHashMap;
 

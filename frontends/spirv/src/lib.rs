@@ -24,19 +24,15 @@ mod names;
 mod problem;
 mod uses;
 
-use lunargoo_core::diagnostic::Result;
-use lunargoo_core::interface::Stage;
-use lunargoo_core::ir::Shader;
-use lunargoo_core::target::{Api, NamedTarget, SourceModule};
-use lunargoo_core::types::Precision;
-use rspirv::spirv::{Capability, Op, StorageClass};
-
 pub use binary::is_module;
 use declare::Unit;
 use dialect::Dialect;
 use entry::Entry;
 pub use expressible::check_expressible;
+use lunargoo_gla::Shader;
+use lunargoo_lang::{Api, NamedTarget, Precision, Result, SourceModule, Stage};
 use module::Module;
+use rspirv::spirv::{Capability, Op, StorageClass};
 use uses::Uses;
 
 /// Which entry point is meant. With neither field, the module must have just one.

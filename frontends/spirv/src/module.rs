@@ -3,7 +3,7 @@
 //! Guarantees: no id is defined twice, every function is whole, and types and constants name only earlier ones and
 //! are small enough to walk as trees.
 
-use lunargoo_core::diagnostic::Span;
+use lunargoo_lang::Span;
 use rspirv::spirv::{Decoration, Op};
 use rustc_hash::FxHashMap;
 

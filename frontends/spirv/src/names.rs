@@ -1,8 +1,6 @@
 //! A module's names may be missing, repeated, or no identifiers. These are ones that GLSL takes.
 
-use lunargoo_core::interface::Header;
-use lunargoo_core::ops::Op;
-use lunargoo_core::target::{NamedTarget, Target};
+use lunargoo_lang::{Header, NamedTarget, Op, Target};
 use rustc_hash::FxHashMap;
 
 /// GLSL allows 1024, and suffixes are added.

@@ -1,8 +1,6 @@
 //! Why a module is refused, and at which instruction.
 
-use lunargoo_core::diagnostic::{Diagnostic, Span};
-
-use crate::binary::Instruction;
+use lunargoo_lang::{Diagnostic, Span};
 
 #[derive(Debug)]
 pub struct Problem {
@@ -10,6 +8,9 @@ pub struct Problem {
     is_placed: bool,
     span: Span,
 }
+
+pub const HANDLE_IN_VARIABLE: &str = "a texture, sampler or image is held in a variable or chosen at run time; \
+    legalise the module first, as `spirv-opt --legalize-hlsl` does";
 
 pub type Result<T> = std::result::Result<T, Problem>;
 
@@ -19,12 +20,12 @@ impl Problem {
     }
 
     /// The first instruction to be named is the innermost, and stays. It may take the line of an outer one.
-    pub fn at(mut self, instruction: &Instruction<'_>) -> Self {
+    pub fn at(mut self, op: rspirv::spirv::Op, offset: usize, span: Span) -> Self {
         if !std::mem::replace(&mut self.is_placed, true) {
-            self.message = format!("{} (Op{:?} at word {})", self.message, instruction.op, instruction.offset);
+            self.message = format!("{} (Op{op:?} at word {offset})", self.message);
         }
         if self.span.line == 0 {
-            self.span = instruction.span;
+            self.span = span;
         }
         self
     }

@@ -73,6 +73,7 @@ pub fn spelling(form: Emit) -> (&'static str, &'static str) {
         Emit::Reflect => ("reflect", ".reflect.json"),
         Emit::Stats => ("stats", ".stats.json"),
         Emit::Top => ("top", ".top.ll"),
+        Emit::Tree => ("tree", ".tree"),
         Emit::Bottom => ("bottom", ".bottom.ll"),
         Emit::Ast => ("ast", ".ast.json"),
         Emit::Preprocessed => ("preprocessed", ".preprocessed.glsl"),

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::process::Command;
 
 use lunargoo::backend::{
-    BackEnd, Expression, ExpressionKind, Precision, Refusal, Shader, Statement, Storage, Type, Wishes,
+    BackEnd, Expression, ExpressionKind, Literal, Precision, Refusal, Shader, Statement, Storage, Type, Variable,
+    VariableId, Wishes,
 };
-use lunargoo::backend::{Literal, Variable, VariableId};
 use lunargoo::{Compiler, Error, ErrorKind, Level, Options, Source, Stage};
 
 use crate::support::{Run, assert_has, assert_lacks, repository};

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use lunargoo::{Compiler, Level, Options, Source, Stage};
 use lunargoo_campaign::{Blame, Campaign, Subject};
-use lunargoo_driver::Transform;
+use lunargoo_driver::Internals;
 use lunargoo_verify::{Doubt, Driver, Request, Settings, Unit, Verdict, Verifier};
 
 use crate::support::{Folder, Run, assert_has, assert_lacks};

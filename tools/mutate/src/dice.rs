@@ -1,6 +1,6 @@
 //! Random choices of what a step might change. The step itself then says whether it applies.
 
-use lunargoo_core::llvm::Value;
+use lunargoo_gla::Value;
 use rustc_hash::FxHashSet;
 
 use crate::fragile;

@@ -2,12 +2,8 @@
 
 use std::ops::Deref;
 
-use lunargoo_core::analysis::Cfg;
-use lunargoo_core::interface::{Direction, Parameter, Qualifiers, Signature};
-use lunargoo_core::ir::{Builder, Typed};
-use lunargoo_core::llvm::{Block, Opcode, Value};
-use lunargoo_core::ops::Op;
-use lunargoo_core::types::{Precision, Type};
+use lunargoo_gla::{Block, Builder, Cfg, Opcode, Typed, Value};
+use lunargoo_lang::{Direction, Op, Parameter, Precision, Qualifiers, Signature, Type};
 
 use crate::names::Name;
 use crate::probe::Probe;

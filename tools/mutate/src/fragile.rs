@@ -1,10 +1,8 @@
 //! Code that random steps leave alone. Steps may change it, for the language leaves its results open; but drivers
 //! would then compute something else, and the mutant would raise a false alarm.
 
-use lunargoo_core::interface::{Stage, Storage};
-use lunargoo_core::ir::Shader;
-use lunargoo_core::llvm::{Block, Opcode, Value};
-use lunargoo_core::ops::Effects;
+use lunargoo_gla::{Block, Opcode, Shader, Value};
+use lunargoo_lang::{Effects, Stage, Storage};
 use rustc_hash::FxHashSet;
 
 use crate::subject::Subject;

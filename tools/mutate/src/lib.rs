@@ -20,11 +20,9 @@ mod steps;
 mod subject;
 mod survey;
 
-use lunargoo_core::ir::verify;
-use lunargoo_driver::Transform;
-use lunargoo_driver::{Compiler, Emit, Source, Translation};
-
 pub use log::{Log, LogError};
+use lunargoo_driver::{Compiler, Emit, Internals, Source, Translation};
+use lunargoo_gla::verify;
 pub use shrink::shrink;
 pub use steps::Step;
 use subject::Subject;

@@ -16,9 +16,8 @@
 
 use std::fmt;
 
-use lunargoo_core::ir::{AccessKind, Shader, source_name};
-use lunargoo_core::llvm::{Opcode, Value};
-use lunargoo_core::ops::{Effects, Op};
+use lunargoo_gla::{AccessKind, Opcode, Shader, Value, source_name};
+use lunargoo_lang::{Effects, Op};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 

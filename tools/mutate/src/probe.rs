@@ -4,12 +4,8 @@
 //! false in all invocations they are dynamically uniform, so derivatives and barriers may stand behind them.
 //! None reads a built-in that turns on sample shading.
 
-use lunargoo_core::interface::{Qualifiers, Stage, Storage, Variable};
-use lunargoo_core::ir::{Access, AccessKind, Builder, Memory, Shader, Typed};
-use lunargoo_core::llvm::Value;
-use lunargoo_core::ops::Op;
-use lunargoo_core::target::{Since, language};
-use lunargoo_core::types::{Scalar, Type};
+use lunargoo_gla::{Access, AccessKind, Builder, Memory, Shader, Typed, Value};
+use lunargoo_lang::{BuiltIn, Op, Qualifiers, Scalar, Since, Stage, Storage, Type, Variable};
 use serde::{Deserialize, Serialize};
 
 use crate::names::Name;
@@ -172,7 +168,8 @@ impl Probe {
 fn built_in(shader: &Shader, name: &str, ty: &Type) -> Value {
     let known = shader.globals().into_iter().find(|(_, variable)| variable.name == name);
     known.map(|(root, _)| root).unwrap_or_else(|| {
-        let precision = shader.header.ceiling.map(|_| language::built_in_precision(name, shader.header.version));
+        let precision =
+            shader.header.ceiling.map(|_| BuiltIn::named(name).expect("it has a row").precision(shader.header.version));
         shader.add_global(&Variable::new(name, ty.clone(), Storage::In, Qualifiers::of_precision(precision)), None)
     })
 }

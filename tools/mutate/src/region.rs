@@ -3,7 +3,7 @@
 use std::iter::successors;
 use std::rc::Rc;
 
-use lunargoo_core::llvm::{Block, Opcode, Value};
+use lunargoo_gla::{Block, Opcode, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 

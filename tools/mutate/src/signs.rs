@@ -1,9 +1,8 @@
 //! Finds the GLSL type of a value. LLVM's integers have no sign, but a new variable needs the right one: below
 //! highp, an `int` need not hold what a `uint` does.
 
-use lunargoo_core::ir::Shader;
-use lunargoo_core::llvm::{Opcode, Value};
-use lunargoo_core::types::Type;
+use lunargoo_gla::{Opcode, Shader, Value};
+use lunargoo_lang::Type;
 use rustc_hash::FxHashSet;
 
 use crate::slots::uses;

@@ -1,11 +1,9 @@
 //! Steps work on IR with no phis. A value that must cross a new edge goes through a plain slot, of which the middle
 //! end makes phis again.
 
-use lunargoo_core::analysis::precision::{self, Precisions};
-use lunargoo_core::ir::{Builder, Shader, source_name};
-use lunargoo_core::llvm::{Opcode, Value};
-use lunargoo_core::ops::Op;
-use lunargoo_core::types::{Precision, Type};
+use lunargoo_gla::{Builder, Opcode, Shader, Value, source_name};
+use lunargoo_lang::{Op, Precision, Type};
+use lunargoo_opt::analysis::precision::{self, Precisions};
 use rustc_hash::FxHashSet;
 
 use crate::signs::type_of;

@@ -3,12 +3,9 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use lunargoo_core::analysis::precision::Precisions;
-use lunargoo_core::interface::Stage;
-use lunargoo_core::ir::Shader;
-use lunargoo_core::llvm::{Block, Opcode, Value};
-use lunargoo_core::ops::Op;
-use lunargoo_core::target::Since;
+use lunargoo_gla::{Block, Opcode, Shader, Value};
+use lunargoo_lang::{Op, Since, Stage};
+use lunargoo_opt::analysis::precision::Precisions;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::names::{Names, Point};

@@ -1,13 +1,8 @@
 //! What steps need to know about a function, worked out once for each state of it.
 
-use lunargoo_core::analysis::precision::Precisions;
-use lunargoo_core::analysis::{Cfg, Graph};
-use lunargoo_core::interface::{Stage, Storage};
-use lunargoo_core::ir::{Access, Shader};
-use lunargoo_core::llvm::{Block, Opcode, Value};
-use lunargoo_core::ops::Op;
-use lunargoo_core::target::feature;
-use lunargoo_core::types::Type;
+use lunargoo_gla::{Access, Block, Cfg, Graph, Opcode, Shader, Value};
+use lunargoo_lang::{Op, Stage, Storage, Type, feature};
+use lunargoo_opt::analysis::precision::Precisions;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub struct Survey {

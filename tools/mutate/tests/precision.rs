@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use lunargoo_core::interface::Stage;
 use lunargoo_driver::{Compiler, Emit, Source};
+use lunargoo_lang::Stage;
 use lunargoo_mutate::mutate;
 use lunargoo_precision::{Tree, accuracy, generate};
 

@@ -1,31 +1,30 @@
-//! The compiler's pipeline, held open between its steps so that a check can look at each.
+//! What the compiler makes of a shader at each step that a check looks at.
 
-use lunargoo_core::diagnostic::Diagnostic;
-use lunargoo_core::ir::Shader;
-use lunargoo_core::passes::{self, Settings};
-use lunargoo_core::structure::{self, Program};
+use lunargoo_backend_glsl::Glsl;
+use lunargoo_backend_interface::{Code, hand_over};
+use lunargoo_driver::{Compiler, Error, Internals, Options, Source, Stage};
+use lunargoo_gla::Shader;
 
 use crate::Tree;
 
 pub struct Compiled {
     /// Bottom IR.
     pub shader: Shader,
-    pub program: Program,
+    pub program: lunargoo_tree::Tree,
 }
 
 impl Compiled {
-    pub fn new(source: &Tree, settings: &Settings) -> Result<Self, Diagnostic> {
-        let shader = lunargoo_frontend_glslang::lower(&source.program, source.stage)?;
-        passes::run(&shader, &shader.target(), settings)?;
-        Ok(Self::from_bottom(shader))
-    }
-
-    pub fn from_bottom(shader: Shader) -> Self {
-        Self { program: structure::structure(&shader, &shader.target()), shader }
+    pub fn new(source: &Tree, options: Options) -> Result<Self, Error> {
+        let sources = [Source::new("", Stage::from_inner(source.stage), &source.text)];
+        let (shader, program) = Compiler::new(options).inspect(&sources)?.remove(0);
+        Ok(Self { shader, program })
     }
 
     pub fn text(&self) -> String {
-        lunargoo_backend_glsl::print(&self.program, &self.shader.target())
+        match hand_over(&self.program, &self.shader.target(), &mut Glsl(Default::default())) {
+            Ok(Code::Text(text)) => text,
+            other => unreachable!("the printer gave {other:?}"),
+        }
     }
 
     /// What a driver would read.

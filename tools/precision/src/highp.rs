@@ -4,13 +4,12 @@
 //! function counts once for each call, and a loop once for each trip, so that inlining and unrolling
 //! change nothing. A loop whose trips cannot be counted counts once, as does each side of a branch.
 
-use lunargoo_core::types::Precision;
 use lunargoo_frontend_glslang::ast::{Kind, Literal, Node};
+use lunargoo_lang::Precision;
 use rustc_hash::FxHashMap;
 
-use crate::Tree;
-use crate::operations;
 use crate::rules::{self, Rules};
+use crate::{Tree, operations};
 
 const MAX_TRIPS: u64 = 1 << 16;
 

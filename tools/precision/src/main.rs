@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use lunargoo_core::passes::{Level, Settings};
+use lunargoo_driver::{Level, Options};
 use lunargoo_precision::{Compiled, Tree, files, highp, printed};
 
 /// glslang and the checks recurse as deep as a shader nests.
@@ -58,8 +58,9 @@ impl Totals {
     }
 
     fn check(&mut self, path: &Path, source: &Tree, level: Level) -> Result<Vec<String>, String> {
-        let compiled =
-            Compiled::new(source, &Settings { level, ..Settings::default() }).map_err(|error| error.to_string())?;
+        let mut options = Options::default();
+        options.level = level;
+        let compiled = Compiled::new(source, options).map_err(|error| error.to_string())?;
         let output = compiled.reparsed()?;
         if level == Level::Speed {
             self.count(path, highp::count(source), highp::count(&output));

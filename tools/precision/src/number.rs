@@ -9,7 +9,7 @@
 //! Such a device may round or keep more bits at each step. So beside the result of rounding every
 //! time, a number has bounds on the results of all those choices, the exact result among them.
 
-use lunargoo_core::types::Precision;
+use lunargoo_lang::Precision;
 
 use crate::tree::Class;
 

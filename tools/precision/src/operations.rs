@@ -6,12 +6,10 @@
 
 use std::fmt;
 
-use lunargoo_core::ir::Shader;
-use lunargoo_core::llvm::Value;
-use lunargoo_core::ops::{Effects, Glsl, Op};
-use lunargoo_core::structure::{self, Expr, Stmt};
-use lunargoo_core::types::{Precision, Type};
 use lunargoo_frontend_glslang::ast::{Kind, Node};
+use lunargoo_gla::{Shader, Value};
+use lunargoo_lang::{Effects, Glsl, Op, Precision, Type};
+use lunargoo_tree::{Expr, Stmt};
 
 use crate::rules::Rules;
 use crate::tree::{Class, Tree};
@@ -90,14 +88,14 @@ pub(crate) fn in_bottom_ir(shader: &Shader, function: Value) -> Vec<Operation> {
 }
 
 /// In the order of the text, each after its operands, with the precision that it took from Bottom IR.
-pub(crate) fn in_structure(function: &structure::Function) -> Vec<Operation> {
+pub(crate) fn in_structure(function: &lunargoo_tree::Function) -> Vec<Operation> {
     let mut list = StructureList { function, found: Vec::new() };
     list.statements(&function.body);
     list.found
 }
 
 struct StructureList<'f> {
-    function: &'f structure::Function,
+    function: &'f lunargoo_tree::Function,
     found: Vec<Operation>,
 }
 
@@ -150,9 +148,9 @@ impl StructureList<'_> {
 
     fn operation(&mut self, expr: &Expr) {
         let op = match expr.kind {
-            structure::Kind::Op(Op::Mix, _) if expr.operands[2].ty.is_bool() => return,
-            structure::Kind::Op(op, _) => op,
-            structure::Kind::Construct if expr.operands.len() == 1 => Op::Convert,
+            lunargoo_tree::Kind::Op(Op::Mix, _) if expr.operands[2].ty.is_bool() => return,
+            lunargoo_tree::Kind::Op(op, _) => op,
+            lunargoo_tree::Kind::Construct if expr.operands.len() == 1 => Op::Convert,
             _ => return,
         };
         self.found.extend(Operation::of_types(op, &expr.ty, expr.operands.first().map(|o| &o.ty), expr.precision));
@@ -165,8 +163,8 @@ fn is_spelled_alike(a: &Expr, b: &Expr) -> bool {
 
 fn is_literal(expr: &Expr) -> bool {
     match expr.kind {
-        structure::Kind::Constant(_) => true,
-        structure::Kind::Call(_) => false,
+        lunargoo_tree::Kind::Constant(_) => true,
+        lunargoo_tree::Kind::Call(_) => false,
         _ => !expr.operands.is_empty() && expr.operands.iter().all(is_literal),
     }
 }

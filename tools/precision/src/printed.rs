@@ -6,9 +6,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lunargoo_core::structure::{Kind, Program};
-use lunargoo_core::types::Precision;
 use lunargoo_frontend_glslang::ast::Node;
+use lunargoo_lang::Precision;
+use lunargoo_tree::{Kind, Tree as Program};
 
 use crate::operations::{self, Operation, Shape};
 use crate::rules::Rules;

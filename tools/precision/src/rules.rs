@@ -4,8 +4,8 @@
 //! whatever consumes its result, and failing that the default. Only declarations are read from
 //! glslang, which does not say at what precision a comparison or `m += h` runs.
 
-use lunargoo_core::types::Precision;
 use lunargoo_frontend_glslang::ast::{Jump, Kind, Node};
+use lunargoo_lang::Precision;
 use rustc_hash::FxHashMap;
 
 use crate::tree::{Class, Tree};

@@ -1,11 +1,11 @@
 //! glslang's tree of one shader, and what its types say.
 
-use lunargoo_core::interface::Stage;
-use lunargoo_core::types::Precision;
 use lunargoo_frontend_glslang::ast::{Base, Function, Kind, Member, Node, Program};
 use lunargoo_frontend_glslang::{self as frontend, Input};
+use lunargoo_lang::{Precision, Stage};
 
 pub struct Tree {
+    pub(crate) text: String,
     pub program: Program,
     pub stage: Stage,
     /// Whether a constant may stand for a `const` variable, and so have a precision of its own.
@@ -44,7 +44,14 @@ impl Tree {
             statements.find_map(|words| words[1].parse().ok()).unwrap_or(given)
         };
         let names_constants = words.contains(&"const");
-        Ok(Self { program, stage, names_constants, default_float: default("float"), default_int: default("int") })
+        Ok(Self {
+            text: text.to_owned(),
+            program,
+            stage,
+            names_constants,
+            default_float: default("float"),
+            default_int: default("int"),
+        })
     }
 
     pub(crate) fn with_only_literals(self) -> Self {

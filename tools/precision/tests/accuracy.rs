@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use lunargoo_core::interface::Stage;
-use lunargoo_core::ops::Op;
-use lunargoo_core::passes::{FloatMode, Level};
-use lunargoo_core::types::Precision::{self, Low, Medium};
+use lunargoo_driver::{FloatMode, Level};
+use lunargoo_lang::Precision::{self, Low, Medium};
+use lunargoo_lang::{Op, Stage};
 use lunargoo_precision::{Compiled, Tree, accuracy, generate, printed};
 
 use crate::support::{LEVELS, compile, vertex};
@@ -80,7 +79,8 @@ fn faults_after_lowering(body: &str, op: Op, precision: Precision) -> (Vec<Strin
     let shader = compile(&source, Level::Speed, FloatMode::Strict).shader;
     let value = shader.main.instructions().into_iter().find(|&i| shader.op(i) == Some(op)).unwrap();
     shader.set_precision(value, precision);
-    let compiled = Compiled::from_bottom(shader);
+    let program = lunargoo_structurize::structurize(&shader, &shader.target().capabilities());
+    let compiled = Compiled { shader, program };
     let output = compiled.reparsed().unwrap();
     (accuracy::check(&source, &output, SAMPLES).faults, printed::check(&compiled, &output).faults)
 }

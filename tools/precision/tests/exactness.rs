@@ -1,6 +1,6 @@
 //! `precise` and `invariant` stop every float rewrite, however the value reaches them.
 
-use lunargoo_core::passes::{FloatMode, Level};
+use lunargoo_driver::{FloatMode, Level};
 use lunargoo_frontend_glslang::ast::{Kind, Node};
 use lunargoo_precision::Tree;
 

@@ -1,7 +1,7 @@
 //! Nothing is raised to highp without need.
 
-use lunargoo_core::interface::Stage;
-use lunargoo_core::passes::{FloatMode, Level};
+use lunargoo_driver::{FloatMode, Level};
+use lunargoo_lang::Stage;
 use lunargoo_precision::highp::{Count, count};
 use lunargoo_precision::{Tree, generate};
 

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use lunargoo_core::interface::Stage;
-use lunargoo_core::passes::FloatMode;
-use lunargoo_core::types::Precision;
+use lunargoo_driver::FloatMode;
 use lunargoo_frontend_glslang::ast::Base;
+use lunargoo_lang::{Precision, Stage};
 use lunargoo_precision::Tree;
 
 use crate::support::{LEVELS, compile, for_each_shader_file};

@@ -1,10 +1,9 @@
 //! The printed text has Bottom IR's precisions. `accuracy.rs` checks that on generated shaders too.
 
-use lunargoo_core::ops::Op;
-use lunargoo_core::passes::{FloatMode, Level};
-use lunargoo_core::structure::{Expr, Kind, Stmt};
-use lunargoo_core::types::Precision;
+use lunargoo_driver::{FloatMode, Level};
+use lunargoo_lang::{Op, Precision};
 use lunargoo_precision::{Compiled, printed};
+use lunargoo_tree::{Expr, Kind, Stmt};
 
 use crate::support::{compile, for_each_shader_file, vertex};
 

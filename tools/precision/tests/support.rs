@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use lunargoo_core::diagnostic::Severity;
-use lunargoo_core::interface::Stage;
-use lunargoo_core::passes::{FloatMode, Level, Settings};
+use lunargoo_driver::{ErrorKind, FloatMode, Level, Options};
+use lunargoo_lang::Stage;
 use lunargoo_precision::{Compiled, Tree, files};
 
 pub const LEVELS: [Level; 2] = [Level::None, Level::Speed];
@@ -19,8 +18,14 @@ pub fn vertex(rest: &str) -> Tree {
     Tree::parse(&format!("{PRELUDE}{rest}"), Stage::Vertex).unwrap_or_else(|why| panic!("{why}\n{rest}"))
 }
 
+fn options(level: Level, float: FloatMode) -> Options {
+    let mut options = Options::default();
+    (options.level, options.float) = (level, float);
+    options
+}
+
 pub fn compile(source: &Tree, level: Level, float: FloatMode) -> Compiled {
-    Compiled::new(source, &Settings { level, float, ..Settings::default() }).unwrap()
+    Compiled::new(source, options(level, float)).unwrap()
 }
 
 /// What is printed for `main` when it is given `body`, on one line. The output `o` is a highp colour.
@@ -37,13 +42,13 @@ pub fn for_each_shader_file(level: Level, mut check: impl FnMut(&Path, &Tree, &C
     for folder in ["tests/shaders", "../../test"] {
         let mut checked = 0;
         for (path, source) in files::es_shaders(&PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap() {
-            match Compiled::new(&source, &Settings { level, ..Settings::default() }) {
+            match Compiled::new(&source, options(level, FloatMode::default())) {
                 Ok(compiled) => {
                     check(&path, &source, &compiled);
                     checked += 1;
                 }
                 // Some regression tests are of refusals.
-                Err(error) => assert_eq!(error.severity, Severity::Error, "{}: {error}", path.display()),
+                Err(error) => assert_ne!(error.kind(), ErrorKind::Fault, "{}: {error}", path.display()),
             }
         }
         assert!(checked > 0, "{folder} has no ES shaders");

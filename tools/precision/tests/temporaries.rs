@@ -1,6 +1,6 @@
 //! A temporary appears where writing a value in place would change a precision, and not otherwise.
 
-use lunargoo_core::passes::FloatMode;
+use lunargoo_driver::FloatMode;
 
 use crate::support::translate_body;
 

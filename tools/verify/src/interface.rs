@@ -5,8 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use lunargoo_core::interface::{Layout, Stage, Storage, Variable};
-use lunargoo_core::types::Type;
+use lunargoo_lang::{Layout, Stage, Storage, Type, Variable};
 
 use crate::program::Program;
 

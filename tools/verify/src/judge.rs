@@ -6,8 +6,8 @@
 
 use std::cell::OnceCell;
 
-use lunargoo_core::interface::{Stage, Storage};
 use lunargoo_gl::{Api, Scalar};
+use lunargoo_lang::{Stage, Storage};
 
 use crate::compare::{Departure, Expectations, OUTLIERS, Probes, Standard};
 use crate::interface::Interface;
@@ -409,8 +409,7 @@ impl Original {
 
     /// With none, a constant result is all that there is to show.
     fn has_inputs(&self) -> bool {
-        let is_free =
-            |variable: &&std::rc::Rc<lunargoo_core::interface::Variable>| self.fixed.elements(&variable.name).is_none();
+        let is_free = |variable: &&std::rc::Rc<lunargoo_lang::Variable>| self.fixed.elements(&variable.name).is_none();
         self.program.first().used(Storage::In).next().is_some()
             || self.program.shaders.iter().any(|shader| {
                 shader.used(Storage::Uniform).chain(shader.used(Storage::Buffer)).filter(is_free).count() > 0

@@ -3,12 +3,9 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use lunargoo_core::diagnostic::{Diagnostic, Span};
-use lunargoo_core::interface::{Header, Layout, Stage, Storage, Variable};
-use lunargoo_core::target::Version;
-use lunargoo_driver::Transform;
-use lunargoo_driver::{Compiler, Source};
+use lunargoo_driver::{Compiler, Internals, Source};
 use lunargoo_gl::Api;
+use lunargoo_lang::{Diagnostic, Header, Layout, LayoutName, Span, Stage, Storage, Variable, Version};
 
 use crate::Unit;
 use crate::text::{Editor, legacy};
@@ -40,7 +37,7 @@ impl Shader {
     }
 
     /// The entry of this name in a declaration such as `layout(triangles) in;`.
-    pub fn layout(&self, storage: Storage, name: &str) -> Option<&Layout> {
+    pub fn layout(&self, storage: Storage, name: LayoutName) -> Option<&Layout> {
         let declarations = self.header.layouts.iter().filter(|declared| declared.storage == storage);
         declarations.flat_map(|declared| &declared.layout).find(|entry| entry.name == name)
     }

@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use lunargoo_core::interface::{Keyword, Layout, OPTIMIZE_OFF, Qualifiers, Stage, Storage};
-use lunargoo_core::target::Version;
-use lunargoo_core::types::Type;
+use lunargoo_lang::{Keyword, Layout, OPTIMIZE_OFF, Qualifiers, Stage, Storage, Type, Version};
 
 use crate::interface::{self, Interface, Role};
 use crate::program::{Program, Shader};
@@ -65,7 +63,7 @@ fn leaves(shader: &Shader) -> BTreeMap<(Role, String), Qualifiers> {
             let mut own = member.qualifiers.clone();
             outer.keywords.iter().for_each(|&keyword| own.add(keyword));
             own.layout
-                .extend(outer.layout.iter().filter(|entry| member.qualifiers.layout(&entry.name).is_none()).cloned());
+                .extend(outer.layout.iter().filter(|entry| member.qualifiers.layout(entry.name).is_none()).cloned());
             add(&format!("{path}.{}", member.name), &member.ty, &own, found);
         }
     }
@@ -109,15 +107,15 @@ fn precision(was: &Qualifiers, is: &Qualifiers, [old, new]: [Version; 2], is_bui
 
 /// Another version of the language may lack some, or need more.
 fn layouts(was: &[Layout], is: &[Layout], is_like: bool) -> Option<String> {
-    let counts = |entry: &&Layout| !SEEN_IN_OFFSETS.contains(&entry.name.as_str());
-    let is_default = |entry: &Layout| DEFAULTS.contains(&(entry.name.as_str(), entry.value));
+    let counts = |entry: &&Layout| !SEEN_IN_OFFSETS.contains(&entry.name.word());
+    let is_default = |entry: &Layout| DEFAULTS.contains(&(entry.name.word(), entry.value));
     let like = |list: &[Layout], entry: &Layout| list.iter().find(|other| other.name == entry.name).cloned();
     let changed = was.iter().filter(counts).find_map(|old| match like(is, old) {
         Some(new) if new != *old => Some(format!("has `{new}`, and had `{old}`")),
         None if is_like && !is_default(old) => Some(format!("has lost its `{old}`")),
         _ => None,
     });
-    let is_gained = |new: &&Layout| like(was, new).is_none() && !is_default(new) && !PLACING.contains(&&*new.name);
+    let is_gained = |new: &&Layout| like(was, new).is_none() && !is_default(new) && !PLACING.contains(&new.name.word());
     let gained = is.iter().filter(counts).find(is_gained).filter(|_| is_like);
     changed.or(gained.map(|new| format!("has `{new}`, and had not")))
 }

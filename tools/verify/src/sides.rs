@@ -1,8 +1,7 @@
 //! From sources to the texts that a GL driver can run.
 
-use lunargoo_core::diagnostic::{Diagnostic, Span};
-use lunargoo_driver::Transform;
-use lunargoo_driver::{Compiler, Error, Level, Options, Source};
+use lunargoo_driver::{Compiler, Error, Internals, Level, Options, Source};
+use lunargoo_lang::{Diagnostic, Span};
 
 use crate::Unit;
 

@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use lunargoo_core::interface::Stage;
-use lunargoo_core::types::{Scalar, Type};
 use lunargoo_gl::Numeric;
+use lunargoo_lang::{Scalar, Stage, Type};
 
 use crate::interface::{Interface, Role};
 use crate::program::Program;

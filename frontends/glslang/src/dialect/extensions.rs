@@ -1,8 +1,8 @@
 //! What drivers offer where glslang does not, one row an extension. An extension that glslang has in every version that
 //! drivers offer it in needs no row.
 
-use lunargoo_core::interface::Stage::{self, Fragment, Geometry, TessellationControl, TessellationEvaluation, Vertex};
-use lunargoo_core::target::Since;
+use lunargoo_lang::Since;
+use lunargoo_lang::Stage::{self, Fragment, Geometry, TessellationControl, TessellationEvaluation, Vertex};
 
 pub struct Extension {
     pub name: &'static str,
@@ -167,7 +167,7 @@ pub const EXTENSIONS: &[Extension] = &[
     es("GL_EXT_clip_cull_distance", 300, 300).declares(DISTANCES),
     desktop("GL_EXT_draw_instanced", 140),
     // It also brings the old look-ups of `prototypes.rs`.
-    desktop(lunargoo_core::target::GPU_SHADER4, 150).like("GL_EXT_texture_array")
+    desktop(lunargoo_lang::GPU_SHADER4, 150).like("GL_EXT_texture_array")
         .functions("abs sign min max clamp round truncate=trunc lessThan \
         lessThanEqual greaterThan greaterThanEqual equal notEqual"),
     es("GL_EXT_separate_shader_objects", 300, 310),

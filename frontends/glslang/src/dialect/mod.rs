@@ -6,14 +6,13 @@
 mod extensions;
 mod prototypes;
 
-use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
-use lunargoo_core::interface::Stage;
-use lunargoo_core::target::{self, GPU_SHADER4, Since};
+use lunargoo_lang::{Diagnostic, GPU_SHADER4, Result, Since, Span, Stage};
 use rustc_hash::FxHashSet;
 
 use self::extensions::{COMPATIBILITY, EARLY_INTEGERS, EXTENSIONS, Extension, LATE_WORDS};
-use crate::preprocess::{Profile, Version};
+pub use crate::bridge::Dialect;
 use crate::tokens::Unit;
+use crate::version::{Profile, Version};
 
 /// Only from this version on does glslang have the fixed-function outputs in the stages after the vertex shader.
 const LATE_FIXED_FUNCTION: u16 = 420;
@@ -23,20 +22,6 @@ const STRICT_CORE: u16 = 420;
 
 pub const OLD_LOOKUPS: [&str; 6] =
     ["texture2D", "texture2DProj", "texture2DLod", "texture2DProjLod", "textureCube", "textureCubeLod"];
-
-pub struct Dialect {
-    /// Whose grammar and built-in variables glslang is to use.
-    pub grammar: Version,
-    /// In GLSL. A function here takes the place of all the version's own of that name.
-    pub declarations: String,
-    /// Those that glslang must know of, a line each. Further names are those of extensions to turn on with it.
-    pub extensions: String,
-    pub converts_to_unsigned: bool,
-    /// It has `unsigned int` and `varying out`.
-    pub has_gpu_shader4: bool,
-    /// It has [`OLD_LOOKUPS`], as ES 3 does in Mesa.
-    pub has_old_lookups: bool,
-}
 
 impl Dialect {
     pub fn of(unit: &Unit, stage: Stage, is_vulkan: bool, is_second_try: bool) -> Result<Self> {
@@ -81,8 +66,8 @@ pub fn offered_extensions(version: Version) -> impl Iterator<Item = &'static str
 }
 
 pub fn has(version: Version, since: Since) -> bool {
-    let profile = if version.is_es() { target::Profile::Es } else { target::Profile::Core };
-    target::Version { number: version.number, profile }.has(since)
+    let profile = if version.is_es() { lunargoo_lang::Profile::Es } else { lunargoo_lang::Profile::Core };
+    lunargoo_lang::Version { number: version.number, profile }.has(since)
 }
 
 fn grammar(unit: &Unit, rows: &[&Extension], stage: Stage) -> Version {

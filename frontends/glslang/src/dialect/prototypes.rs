@@ -1,14 +1,12 @@
 //! Declares what a unit's extensions bring, mostly by borrowing the prototypes of a later version.
 
-use lunargoo_core::interface::Stage;
-use lunargoo_core::ops::Op;
-use lunargoo_core::target::GPU_SHADER4;
+use lunargoo_lang::{GPU_SHADER4, Op, Stage};
 
 use super::extensions::Extension;
 use super::{has, names};
 use crate::bridge;
-use crate::preprocess::Version;
 use crate::tokens::Unit;
+use crate::version::Version;
 
 /// Of two that start alike, the longer comes first.
 const SHAPES: [&str; 8] = ["1DArray", "2DArray", "2DRect", "1D", "2D", "3D", "Cube", "Buffer"];

@@ -4,7 +4,7 @@
 
 mod structs;
 
-use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
+use lunargoo_lang::{Diagnostic, Result, Span};
 use structs::Structs;
 
 use crate::tokens::Unit;

@@ -1,11 +1,7 @@
 //! Calls of built-in functions and of the shader's own.
 
-use lunargoo_core::diagnostic::{Diagnostic, Result};
-use lunargoo_core::interface::Direction;
-use lunargoo_core::ir::{Callee, Passing};
-use lunargoo_core::llvm::Value;
-use lunargoo_core::ops::{Effects, Op};
-use lunargoo_core::types::{Precision, Type};
+use lunargoo_gla::{Callee, Passing, Value};
+use lunargoo_lang::{Diagnostic, Direction, Effects, Op, Precision, Result, Type};
 
 use super::function::{Lowering, Operand};
 use super::places::{Base, Place};

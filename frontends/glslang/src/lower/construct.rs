@@ -1,9 +1,7 @@
 //! Constructors and conversions.
 
-use lunargoo_core::diagnostic::Result;
-use lunargoo_core::llvm::Value;
-use lunargoo_core::ops::Op;
-use lunargoo_core::types::{Scalar, Type};
+use lunargoo_gla::Value;
+use lunargoo_lang::{Op, Result, Scalar, Type};
 
 use super::function::{Lowering, Operand};
 use crate::ast::Node;

@@ -1,16 +1,10 @@
 //! Operators and assignments. Operands are evaluated from left to right.
 
-use lunargoo_core::constant::{Constant, Literal};
-use lunargoo_core::diagnostic::{Diagnostic, Result};
-use lunargoo_core::interface::Qualifiers;
-use lunargoo_core::ir::Typed;
-use lunargoo_core::llvm::Value;
-use lunargoo_core::ops::{Effects, Op, PrecisionRule};
-use lunargoo_core::types::{Precision, Type};
+use lunargoo_gla::{Typed, Value};
+use lunargoo_lang::{Constant, Diagnostic, Effects, Literal, Op, Precision, PrecisionRule, Qualifiers, Result, Type};
 
 use super::function::{Lowering, Operand};
 use super::places::Base;
-use super::types;
 use crate::ast::{Kind, Node};
 
 /// A side of `?:`, `&&` or `||` with no more nodes than this is computed whether or not it is chosen.
@@ -22,7 +16,7 @@ impl Lowering<'_> {
         let shader = self.unit.shader;
         match &node.kind {
             Kind::Constant(values) => {
-                let constant = types::constant(self.type_of(node)?, values);
+                let constant = crate::ast::constant(self.type_of(node)?, values);
                 Ok(Operand {
                     value: shader.llvm_constant(&constant),
                     ty: constant.ty,

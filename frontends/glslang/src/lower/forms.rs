@@ -1,6 +1,6 @@
 //! Finds the guarded forms that the source has, which the output may then have too.
 
-use lunargoo_core::forms::{Form, Forms};
+use lunargoo_lang::{Form, Forms, LayoutName};
 
 use crate::ast::{Base, Jump, Kind, Node, Program, Qualifiers};
 
@@ -47,7 +47,7 @@ fn is_row_major_column(program: &Program, column: &Node) -> bool {
 }
 
 fn is_row_major(program: &Program, place: &Node) -> bool {
-    let says_so = |qualifiers: &Qualifiers| qualifiers.layout.iter().any(|layout| layout.name == "row_major");
+    let says_so = |qualifiers: &Qualifiers| qualifiers.layout.iter().any(|layout| layout.name == LayoutName::RowMajor);
     match &place.kind {
         Kind::Index(whole, _) => is_row_major(program, whole),
         // The members of a block have its layout filled in, and those of a struct do not.

@@ -1,10 +1,9 @@
 //! Functions: their signatures, their local variables, and the way in and out.
 
-use lunargoo_core::diagnostic::{Result, Span};
-use lunargoo_core::interface::{Direction, Keyword, Parameter, Qualifiers, Signature, Storage, Variable};
-use lunargoo_core::ir::{Builder, Shader, Typed};
-use lunargoo_core::llvm::{Block, Scope, Value};
-use lunargoo_core::types::{Precision, Type};
+use lunargoo_gla::{Block, Builder, Scope, Shader, Typed, Value};
+use lunargoo_lang::{
+    Direction, Keyword, Parameter, Precision, Qualifiers, Result, Signature, Span, Storage, Type, Variable,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::globals::Globals;

@@ -2,17 +2,14 @@
 
 use std::cell::RefCell;
 
-use lunargoo_core::constant::Constant;
-use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
-use lunargoo_core::interface::{Keyword, Layout, Storage, Variable};
-use lunargoo_core::ir::Shader;
-use lunargoo_core::llvm::Value;
-use lunargoo_core::target::language;
-use lunargoo_core::types::Type;
+use lunargoo_gla::{Shader, Value};
+use lunargoo_lang::{
+    Constant, Diagnostic, Keyword, Layout, LayoutName, Precision, Result, Span, Storage, Type, Usage, Variable,
+};
 use rustc_hash::FxHashMap;
 
 use super::qualifiers;
-use super::types::{self, Types};
+use super::types::Types;
 use crate::ast::{Base, Program, Symbol};
 
 pub struct Globals<'a> {
@@ -140,7 +137,7 @@ impl<'a> Globals<'a> {
 
     fn add(&self, mut variable: Variable, initializer: Option<&Constant>) -> Value {
         if let Some(target) = self.types.target.filter(|target| target.is_es() && variable.is_built_in()) {
-            let highest = language::built_in_precision(&variable.name, target);
+            let highest = variable.built_in().map_or(Precision::High, |known| known.precision(target));
             variable.qualifiers.precision = variable.qualifiers.precision.map(|own| own.min(highest));
         }
         self.shader.add_global(&variable, initializer)
@@ -156,7 +153,8 @@ impl<'a> Globals<'a> {
         let key = self.block_name(symbol).map_or_else(|| symbol.name.clone(), |name| format!("{{{name}}}"));
         self.find_or_add(&key, storage, || {
             let variable = self.variable(symbol, storage, span)?;
-            let initializer = (!symbol.value.is_empty()).then(|| types::constant(variable.ty.clone(), &symbol.value));
+            let initializer =
+                (!symbol.value.is_empty()).then(|| crate::ast::constant(variable.ty.clone(), &symbol.value));
             Ok(self.add(variable, initializer.as_ref()))
         })
     }
@@ -173,29 +171,26 @@ impl<'a> Globals<'a> {
 
     /// From the variable's own layout, or else from the last default before it.
     fn bindless_layout(&self, symbol: &Symbol, ty: &Type) -> Option<Layout> {
-        let Type::Opaque(kind) = ty.innermost() else { return None };
-        let word = if kind.contains("image") { "bindless_image" } else { "bindless_sampler" };
-        self.program.written.has(&symbol.name, word).then(|| Layout { name: word.into(), value: None })
+        let name = if ty.has_usage(Usage::Storage) { LayoutName::BindlessImage } else { LayoutName::BindlessSampler };
+        (ty.handle().is_some() && self.program.written.has(&symbol.name, name.word())).then(|| Layout::word(name))
     }
 
     fn variable(&self, symbol: &Symbol, storage: Storage, span: Span) -> Result<Variable> {
         let was_declared = |word: &str| self.program.written.has(&symbol.name, word);
         let mut qualifiers = qualifiers::convert(&symbol.qualifiers, self.types.declared_precision(symbol.ty), span)?;
-        if qualifiers.layout("buffer_reference").is_some() {
+        if qualifiers.states(LayoutName::BufferReference) {
             let message = format!("`{}`: an instance of a `buffer_reference` block is not supported", symbol.name);
             return Err(Diagnostic::error(span, message).at_token(&symbol.name));
         }
         let ty = self.types.get_declared(symbol.ty, &qualifiers, span)?;
         qualifiers.layout.extend(self.bindless_layout(symbol, &ty));
-        let captures = matches!(ty.innermost(), Type::Struct(block) if block.members.iter().any(|m| m.qualifiers.layout("xfb_offset").is_some()));
+        let captures = matches!(ty.innermost(), Type::Struct(block) if block.members.iter().any(|m| m.qualifiers.states(LayoutName::XfbOffset)));
         qualifiers::drop_defaults(&mut qualifiers, captures);
         // glslang calls everything smooth that is nothing else.
         qualifiers.keywords.retain(|&keyword| keyword != Keyword::Smooth || was_declared("smooth"));
         let written_on_it = self.program.layouts.iter().filter(|found| found.on == symbol.name);
         qualifiers.layout.extend(written_on_it.flat_map(|found| found.layout.clone()));
-        qualifiers
-            .layout
-            .extend(was_declared("noncoherent").then(|| Layout { name: "noncoherent".into(), value: None }));
+        qualifiers.layout.extend(was_declared("noncoherent").then(|| Layout::word(LayoutName::Noncoherent)));
         // A later symbol for the same built-in may be the one that was marked.
         let others = if symbol.name.starts_with("gl_") { &self.program.symbols[..] } else { &[] };
         for twin in others.iter().filter(|twin| twin.name == symbol.name) {

@@ -1,9 +1,9 @@
 //! What holds for the whole shader.
 
-use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
-use lunargoo_core::interface::{Extension, Header, Layout, Stage, StageLayout, Storage, Subroutine, SubroutineRole};
-use lunargoo_core::target::{Api, NamedTarget, Profile, Version, feature};
-use lunargoo_core::types::Precision;
+use lunargoo_lang::{
+    Api, Diagnostic, Extension, Header, Layout, LayoutName, NamedTarget, Precision, Profile, Result, Span, Stage,
+    StageLayout, Storage, Subroutine, SubroutineRole, Version, feature,
+};
 
 use crate::ast::{Kind, Literal, Program};
 use crate::mend::VIEW_COUNT;
@@ -60,21 +60,28 @@ pub fn check_subroutines(program: &Program, target: Option<NamedTarget>) -> Resu
 
 /// In OpenGL's GLSL another unit may have them.
 pub fn check_stage_layouts(header: &Header) -> Result<()> {
-    const INPUTS: &[&str] =
-        &["points", "lines", "lines_adjacency", "triangles", "triangles_adjacency", "quads", "isolines"];
-    let needed: &[(Storage, &[&str], &str)] = match header.stage {
-        Stage::TessellationControl => &[(Storage::Out, &["vertices"], "`layout(vertices = N) out`")],
+    const INPUTS: &[LayoutName] = &[
+        LayoutName::Points,
+        LayoutName::Lines,
+        LayoutName::LinesAdjacency,
+        LayoutName::Triangles,
+        LayoutName::TrianglesAdjacency,
+        LayoutName::Quads,
+        LayoutName::Isolines,
+    ];
+    let needed: &[(Storage, &[LayoutName], &str)] = match header.stage {
+        Stage::TessellationControl => &[(Storage::Out, &[LayoutName::Vertices], "`layout(vertices = N) out`")],
         Stage::TessellationEvaluation => &[(Storage::In, INPUTS, "input primitive")],
         Stage::Geometry => &[
             (Storage::In, INPUTS, "input primitive"),
-            (Storage::Out, &["points", "line_strip", "triangle_strip"], "output primitive"),
-            (Storage::Out, &["max_vertices"], "`layout(max_vertices = N) out`"),
+            (Storage::Out, &[LayoutName::Points, LayoutName::LineStrip, LayoutName::TriangleStrip], "output primitive"),
+            (Storage::Out, &[LayoutName::MaxVertices], "`layout(max_vertices = N) out`"),
         ],
         _ => &[],
     };
-    let is_missing = |(storage, names, _): &&(Storage, &[&str], &str)| {
+    let is_missing = |(storage, names, _): &&(Storage, &[LayoutName], &str)| {
         let mut stated = header.layouts.iter().filter(|on| on.storage == *storage).flat_map(|on| &on.layout);
-        !stated.any(|layout| names.contains(&layout.name.as_str()))
+        !stated.any(|layout| names.contains(&layout.name))
     };
     needed.iter().find(is_missing).map_or(Ok(()), |(.., what)| {
         let message = format!("the shader states no {what}, and cannot be linked without one");
@@ -113,7 +120,7 @@ fn layouts(program: &Program) -> Vec<StageLayout> {
             match symbol.value[..] {
                 [Literal::Integer(count)] => Some(StageLayout {
                     storage: Storage::In,
-                    layout: vec![Layout { name: "num_views".into(), value: Some(count) }],
+                    layout: vec![Layout::number(LayoutName::NumViews, count)],
                 }),
                 _ => None,
             }

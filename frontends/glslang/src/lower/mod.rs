@@ -15,12 +15,9 @@ mod statements;
 mod types;
 mod unset;
 
-use lunargoo_core::diagnostic::Result;
-use lunargoo_core::interface::Stage;
-use lunargoo_core::ir::Shader;
-use lunargoo_core::target::{Api, NamedTarget};
+use lunargoo_gla::Shader;
+use lunargoo_lang::{Api, NamedTarget, Result, Stage};
 
-pub(crate) use self::types::constant;
 use crate::ast::{Kind, Node, Program};
 
 /// For output in the shader's own version.

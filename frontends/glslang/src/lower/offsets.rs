@@ -3,10 +3,8 @@
 
 use std::rc::Rc;
 
-use lunargoo_core::interface::{Layout, Qualifiers, Storage};
-use lunargoo_core::layout::{self, Rules};
-use lunargoo_core::specialised_blocks::with_known_lengths;
-use lunargoo_core::types::{Member, Struct, Type};
+use lunargoo_gla::specialised_blocks::with_known_lengths;
+use lunargoo_lang::{Layout, LayoutName, Member, Qualifiers, Rules, Storage, Struct, Type};
 
 use super::types::Types;
 use crate::ast::Base;
@@ -27,7 +25,7 @@ impl Types<'_> {
             let mut pair = [parsed[index - 1].clone(), parsed[index].clone()];
             set_offset(&mut pair[0], Some(placed[index - 1].offset));
             set_offset(&mut pair[1], None);
-            layout::number(&members[index].qualifiers, "offset") == Some(rules.members(&block_of(&pair))[1].offset)
+            members[index].qualifiers.number(LayoutName::Offset) == Some(rules.members(&block_of(&pair))[1].offset)
         };
         let chosen: Vec<usize> = (first + 1..members.len()).filter(is_chosen).collect();
         chosen.iter().for_each(|&index| set_offset(&mut members[index], None));
@@ -59,6 +57,6 @@ impl Types<'_> {
 
 fn set_offset(member: &mut Member, offset: Option<u32>) {
     let layout = &mut member.qualifiers.layout;
-    layout.retain(|entry| entry.name != "offset");
-    layout.extend(offset.map(|offset| Layout { name: "offset".into(), value: Some(offset.into()) }));
+    layout.retain(|entry| entry.name != LayoutName::Offset);
+    layout.extend(offset.map(|offset| Layout::number(LayoutName::Offset, offset)));
 }

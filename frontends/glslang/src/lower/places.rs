@@ -1,15 +1,11 @@
 //! Variables and their parts: finding them, reading them and writing them.
 
-use lunargoo_core::constant::{Constant, Literal};
-use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
-use lunargoo_core::interface::Keyword;
-use lunargoo_core::ir::Typed;
-use lunargoo_core::llvm::Value;
-use lunargoo_core::types::{Precision, Scalar, Type};
+use lunargoo_gla::{Typed, Value};
+use lunargoo_lang::{Constant, Diagnostic, Keyword, Literal, Precision, Result, Scalar, Span, Type};
 
 use super::function::{Lowering, Operand};
 use super::globals::Globals;
-use super::{specialised, types};
+use super::specialised;
 use crate::ast::{Kind, Node};
 
 const MAX_BUILT_IN_INDEX: u64 = 65_535;
@@ -138,7 +134,7 @@ impl Lowering<'_> {
         if symbol.value.is_empty() {
             return self.local(index, span);
         }
-        let constant = types::constant(unit.types.get(symbol.ty, span)?, &symbol.value);
+        let constant = crate::ast::constant(unit.types.get(symbol.ty, span)?, &symbol.value);
         Ok(Place::whole(
             Base::Value(unit.shader.llvm_constant(&constant)),
             constant.ty,

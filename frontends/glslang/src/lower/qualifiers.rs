@@ -1,8 +1,6 @@
 //! Qualifiers as the source wrote them, from what glslang made of them.
 
-use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
-use lunargoo_core::interface::{Layout, Qualifiers};
-use lunargoo_core::types::Precision;
+use lunargoo_lang::{Diagnostic, Layout, LayoutName, Precision, Qualifiers, Result, Span};
 
 use crate::ast;
 
@@ -20,21 +18,29 @@ pub fn convert(from: &ast::Qualifiers, precision: Option<Precision>, span: Span)
 }
 
 fn is_default(entry: &Layout) -> bool {
-    matches!((entry.name.as_str(), entry.value), ("shared" | "column_major", _) | ("stream", Some(0)))
+    matches!(
+        (entry.name, entry.value),
+        (LayoutName::Shared | LayoutName::ColumnMajor, _) | (LayoutName::Stream, Some(0))
+    )
 }
 
 /// `captures` says whether transform feedback takes a member of it.
 pub fn drop_defaults(qualifiers: &mut Qualifiers, captures: bool) {
-    let is_captured = captures || qualifiers.layout("xfb_offset").or(qualifiers.layout("xfb_stride")).is_some();
-    qualifiers.layout.retain(|entry| !is_default(entry) && (entry.name != "xfb_buffer" || is_captured));
+    let is_captured =
+        captures || qualifiers.layout(LayoutName::XfbOffset).or(qualifiers.layout(LayoutName::XfbStride)).is_some();
+    qualifiers.layout.retain(|entry| !is_default(entry) && (entry.name != LayoutName::XfbBuffer || is_captured));
 }
 
 pub fn drop_inherited(member: &mut Qualifiers, block: &Qualifiers) {
     member.keywords.retain(|keyword| !block.has(*keyword));
-    let is_own = |entry: &Layout| match entry.name.as_str() {
-        "xfb_buffer" | "xfb_stride" | "stream" | "buffer_reference" | "buffer_reference_align" => false,
-        "location" | "component" | "offset" | "xfb_offset" => true,
-        "column_major" => block.layout("row_major").is_some(),
+    let is_own = |entry: &Layout| match entry.name {
+        LayoutName::XfbBuffer
+        | LayoutName::XfbStride
+        | LayoutName::Stream
+        | LayoutName::BufferReference
+        | LayoutName::BufferReferenceAlign => false,
+        LayoutName::Location | LayoutName::Component | LayoutName::Offset | LayoutName::XfbOffset => true,
+        LayoutName::ColumnMajor => block.layout(LayoutName::RowMajor).is_some(),
         _ => !block.layout.contains(entry),
     };
     member.layout.retain(is_own);

@@ -3,18 +3,16 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use lunargoo_core::constant::{Constant, Literal};
-use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
-use lunargoo_core::interface::{Layout, Qualifiers, Storage, Variable};
-use lunargoo_core::ir::specialisation::{CONSTANT_ID, Formula, WORK_GROUP_SIZE};
-use lunargoo_core::llvm::Value;
-use lunargoo_core::ops::Op;
-use lunargoo_core::types::{Precision, Type};
+use lunargoo_gla::Value;
+use lunargoo_lang::{
+    Constant, Diagnostic, Formula, Layout, LayoutName, Literal, Op, Precision, Qualifiers, Result, Span, Storage, Type,
+    Variable, WORK_GROUP_SIZE,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::function::Lowering;
 use super::places::{Base, Place};
-use super::types::{self, Types};
+use super::types::Types;
 use crate::ast::{Kind, Node, Symbol};
 
 const WORK_GROUP: &str = "gl_WorkGroupSize";
@@ -66,12 +64,12 @@ impl Types<'_> {
                 let message = format!("`{}`: a `constant_id` on a built-in constant is not supported", symbol.name);
                 return Err(Diagnostic::error(symbol.span, message).at_token(&symbol.name));
             }
-            let default = types::constant(self.get(symbol.ty, symbol.span)?, &symbol.value);
+            let default = crate::ast::constant(self.get(symbol.ty, symbol.span)?, &symbol.value);
             self.add_specialised(&symbol.name, &default, symbol.qualifiers.layout.clone(), self.precision(symbol.ty));
         }
         for (name, size, id) in WORK_GROUP_SIZE {
             if let Some(id) = self.stage_layout(id) {
-                let layout = vec![Layout { name: CONSTANT_ID.into(), value: Some(id) }];
+                let layout = vec![Layout::number(LayoutName::ConstantId, id)];
                 let precision = self.shader.header.ceiling.and(Some(Precision::High));
                 self.add_specialised(name, &self.work_group_default(size), layout, precision);
             }
@@ -79,11 +77,11 @@ impl Types<'_> {
         Ok(())
     }
 
-    fn stage_layout(&self, name: &str) -> Option<i64> {
+    fn stage_layout(&self, name: LayoutName) -> Option<i64> {
         self.program.layouts.iter().flat_map(|declared| &declared.layout).find(|entry| entry.name == name)?.value
     }
 
-    fn work_group_default(&self, entry: &str) -> Constant {
+    fn work_group_default(&self, entry: LayoutName) -> Constant {
         Constant::splat(Type::UINT, Literal::Int(self.stage_layout(entry).unwrap_or(1).into()))
     }
 
@@ -157,7 +155,7 @@ impl Types<'_> {
             }
             Some(None) => None,
             None if symbol.name == WORK_GROUP => {
-                let part = |(name, size, id): (&str, &str, &str)| match self.stage_layout(id) {
+                let part = |(name, size, id): (&str, LayoutName, LayoutName)| match self.stage_layout(id) {
                     Some(_) => Formula::Named(name.into()),
                     None => Formula::Literal(self.work_group_default(size)),
                 };
@@ -173,7 +171,7 @@ impl Types<'_> {
     fn formula(&self, node: &Node) -> Result<Option<Formula>> {
         let ty @ Type::Vector(..) = self.get(node.ty, node.span)? else { return Ok(None) };
         match &node.kind {
-            Kind::Constant(values) => return Ok(Some(Formula::Literal(types::constant(ty, values)))),
+            Kind::Constant(values) => return Ok(Some(Formula::Literal(crate::ast::constant(ty, values)))),
             Kind::Symbol(index) if is_specialised(&self.program.symbols[*index]) => return self.of_symbol(*index),
             Kind::Operator(..) | Kind::Construct(_) | Kind::Selection { .. } | Kind::Index(..) | Kind::Swizzle(..) => {}
             _ => return Ok(None),

@@ -1,10 +1,7 @@
 //! Control flow.
 
-use lunargoo_core::diagnostic::Result;
-use lunargoo_core::ir::Typed;
-use lunargoo_core::llvm::Block;
-use lunargoo_core::ops::Op;
-use lunargoo_core::types::Type;
+use lunargoo_gla::{Block, Typed};
+use lunargoo_lang::{Op, Result, Type};
 
 use super::function::{Exits, Lowering};
 use crate::ast::{Jump, Kind, Node};

@@ -3,13 +3,10 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use lunargoo_core::constant::{Constant, Literal};
-use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
-use lunargoo_core::interface::{Keyword, Qualifiers};
-use lunargoo_core::ir::Shader;
-use lunargoo_core::target::Version;
-use lunargoo_core::types::{Member, Precision, Struct, Type};
-
+use lunargoo_gla::Shader;
+use lunargoo_lang::{
+    Diagnostic, Handle, Keyword, LayoutName, Member, Precision, Qualifiers, Result, Span, Struct, Type, Version,
+};
 use rustc_hash::FxHashMap;
 
 use super::qualifiers;
@@ -83,6 +80,7 @@ impl<'a> Types<'a> {
             return Ok(known.clone());
         }
         let ast::Type { base, rows, columns, dimensions, lengths, .. } = &self.program.types[index];
+        let unsupported = |name: &str| Diagnostic::error(span, format!("the type `{name}` is not supported"));
         let element = match base {
             Base::Void => Type::Void,
             Base::Scalar(name) => {
@@ -93,13 +91,11 @@ impl<'a> Types<'a> {
                     Type::Vector(scalar, *rows)
                 }
             }
-            Base::Opaque(name) => Type::Opaque(name.as_str().into()),
+            Base::Opaque(name) => Type::Opaque(Handle::parse(name).ok_or_else(|| unsupported(name))?),
             Base::Struct(fields) => Type::Struct(self.structure(*fields, declared, span)?),
             Base::Reference(referent) => Type::Reference(self.referent_key(*referent).into()),
-            Base::String(text) => Type::string(&String::from_utf8_lossy(text)),
-            Base::Unsupported(name) => {
-                return Err(Diagnostic::error(span, format!("the type `{name}` is not supported")));
-            }
+            Base::String(text) => Type::Opaque(Handle::String(String::from_utf8_lossy(text).into())),
+            Base::Unsupported(name) => return Err(unsupported(name)),
         };
         if dimensions.len() > MAX_DIMENSIONS {
             return Err(Diagnostic::error(
@@ -163,7 +159,7 @@ impl<'a> Types<'a> {
         let name = if name.is_empty() { invented_name(&members) } else { name.clone() };
         let mut by_name = self.by_name.borrow_mut();
         let namesakes = by_name.entry(name.clone()).or_default();
-        let is_referent = declared.layout("buffer_reference").is_some();
+        let is_referent = declared.layout(LayoutName::BufferReference).is_some();
         let equal = namesakes.iter().find(|known| known.is_block == *is_block && known.members == members);
         let fields = equal.filter(|_| !is_referent).cloned().unwrap_or_else(|| {
             let key = match namesakes.len() {
@@ -187,12 +183,4 @@ fn invented_name(members: &[Member]) -> String {
         .map(|member| format!("{} {:?} {};", member.ty, member.qualifiers.precision, member.name))
         .collect();
     format!("Struct_{:08x}", text.bytes().fold(0_u32, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into())))
-}
-
-pub fn constant(ty: Type, values: &[ast::Literal]) -> Constant {
-    let literal = |value: &ast::Literal| match *value {
-        ast::Literal::Float(value) => Literal::Float(value),
-        ast::Literal::Integer(value) => Literal::Int(value.into()),
-    };
-    Constant::new(ty, values.iter().map(literal))
 }

@@ -5,11 +5,8 @@
 //! pays that, and its shaders may rest on it. No other driver does, so there a long one is cleared only if the shader
 //! starts by reading it.
 
-use lunargoo_core::diagnostic::{Result, Span};
-use lunargoo_core::interface::Qualifiers;
-use lunargoo_core::ir::Typed;
-use lunargoo_core::ops::Op;
-use lunargoo_core::types::{Precision, Type};
+use lunargoo_gla::Typed;
+use lunargoo_lang::{Op, Precision, Qualifiers, Result, Span, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::function::{Lowering, Operand};

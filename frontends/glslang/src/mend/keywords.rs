@@ -1,7 +1,6 @@
 //! Respells what drivers take in words that glslang does not.
 
-use lunargoo_core::interface::Stage;
-use lunargoo_core::ops::Op;
+use lunargoo_lang::{Op, Stage};
 
 use super::Edits;
 use crate::dialect::{Dialect, OLD_LOOKUPS};

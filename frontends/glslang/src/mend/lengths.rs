@@ -5,7 +5,7 @@
 //! float a[]; n = a.length(); a[4] = 0.0;      float a[5]; n = a.length(); a[4] = 0.0;
 //! ```
 
-use lunargoo_core::target::feature::BUFFER_BLOCKS;
+use lunargoo_lang::feature::BUFFER_BLOCKS;
 use rustc_hash::FxHashMap;
 
 use super::Edits;

@@ -10,8 +10,7 @@ mod scopes;
 
 use std::borrow::Cow;
 
-use lunargoo_core::diagnostic::Span;
-use lunargoo_core::interface::Stage;
+use lunargoo_lang::{Span, Stage};
 
 pub use self::names::undisguise_spirv;
 pub use self::qualifiers::VIEW_COUNT;

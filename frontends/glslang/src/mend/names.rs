@@ -4,8 +4,7 @@
 //! float average(vec3 filter);      float lunargooWordaverage(vec3 lunargooWordfilter);
 //! ```
 
-use lunargoo_core::ops::Op;
-use lunargoo_core::target::Since;
+use lunargoo_lang::{Op, Since};
 use rustc_hash::FxHashMap;
 
 use super::Edits;

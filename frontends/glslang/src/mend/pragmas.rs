@@ -1,6 +1,6 @@
 //! The pragmas that say how exactly a shader is to be computed. They are kept for the driver too.
 
-use lunargoo_core::interface::OPTIMIZE_OFF;
+use lunargoo_lang::OPTIMIZE_OFF;
 
 use crate::tokens::Unit;
 

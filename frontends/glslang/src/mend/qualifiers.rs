@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use lunargoo_core::interface::Stage;
+use lunargoo_lang::Stage;
 
 use super::Edits;
 use crate::ast::Written;

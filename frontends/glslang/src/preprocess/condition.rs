@@ -1,6 +1,6 @@
 //! The expressions of `#if` and `#line`. They are computed in 64 bits, as Mesa does.
 
-use lunargoo_core::diagnostic::Result;
+use lunargoo_lang::Result;
 
 use super::Preprocessor;
 use super::open::Value;

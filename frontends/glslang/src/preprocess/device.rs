@@ -1,6 +1,6 @@
 //! The macros that belong to the device or the application: which of them there are, and which are left open.
 
-use lunargoo_core::diagnostic::{Result, Span};
+use lunargoo_lang::{Result, Span};
 use rustc_hash::FxHashSet;
 
 use super::Preprocessor;

@@ -1,6 +1,6 @@
 //! The lines that start with `#`.
 
-use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
+use lunargoo_lang::{Diagnostic, Result, Span};
 
 use super::Preprocessor;
 use crate::tokens::{Directive, Kind, Token};

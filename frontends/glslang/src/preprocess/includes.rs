@@ -1,6 +1,6 @@
 //! `#include`, and the way from file to file.
 
-use lunargoo_core::diagnostic::{Diagnostic, Span};
+use lunargoo_lang::{Diagnostic, Span};
 
 use super::Preprocessor;
 use super::lexer::Lexer;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use lunargoo_core::diagnostic::Span;
+use lunargoo_lang::Span;
 
 use crate::tokens::Kind;
 

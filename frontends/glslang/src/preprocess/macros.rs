@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
+use lunargoo_lang::{Diagnostic, Result, Span};
 use rustc_hash::FxHashMap;
 
 use super::lexer::first_token;

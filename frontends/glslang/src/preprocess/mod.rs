@@ -13,8 +13,9 @@ mod open;
 mod print;
 mod version;
 
-use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
+use lunargoo_lang::{Diagnostic, Result, Span};
 use rustc_hash::FxHashSet;
+pub use version::states_version;
 
 use self::device::Device;
 use self::directives::Conditional;
@@ -23,10 +24,10 @@ pub use self::includes::{Files, NoFiles};
 pub use self::lexer::first_mention;
 use self::lexer::{Lexeme, Lexer};
 use self::macros::Macros;
-pub use self::version::{Profile, Version, states_version};
 use crate::guard::{MAX_BYTES, MAX_TOKENS};
 use crate::tokens::{Directive, Kind, Token, Unit, Words};
-use crate::{Findings, Input, Rules, bridge, messages};
+use crate::version::{Profile, Version};
+use crate::{Findings, Input, Rules, bridge, dialect, messages};
 
 /// Macros can repeat the cause of one without end.
 const MAX_WARNINGS: usize = 100;
@@ -117,7 +118,9 @@ pub fn run(
             code: Vec::new(),
             directives: Vec::new(),
         };
-        preprocessor.predefine(&bridge::predefined_macros(version, input.stage, rules.is_vulkan));
+        let offered = dialect::offered_extensions(version).filter(|_| !rules.is_vulkan);
+        let added = String::from_iter(offered.flat_map(|name| ["#define ", name, " 1\n"]));
+        preprocessor.predefine(&(bridge::predefined_macros(version, input.stage, rules.is_vulkan) + &added));
         preprocessor.keep_macros();
         preprocessor.read(Author::User, Lexer::new(input.preamble, file)).map_err(|error| Diagnostic {
             message: format!("in the macros of the options: {}", error.message),

@@ -1,4 +1,4 @@
-use lunargoo_core::interface::Stage;
+use lunargoo_lang::Stage;
 
 use super::*;
 use crate::Limits;

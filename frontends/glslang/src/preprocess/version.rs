@@ -1,36 +1,12 @@
 //! `#version`. It decides which macros there are, so it is sought before all else.
 
-use lunargoo_core::diagnostic::{Diagnostic, Result, Span};
+use lunargoo_lang::{Diagnostic, Result, Span};
 
 use super::lexer::Lexer;
 use crate::messages;
-
-/// The values are those of glslang's `EProfile`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(C)]
-pub enum Profile {
-    /// Desktop GLSL before 1.50.
-    None = 1,
-    Core = 2,
-    Compatibility = 4,
-    Es = 8,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Version {
-    pub number: u16,
-    pub profile: Profile,
-    /// Of the word `version`, if the unit has the line.
-    pub span: Option<Span>,
-    /// Whether anything but comments comes before it.
-    pub is_late: bool,
-}
+use crate::version::{Profile, Version};
 
 impl Version {
-    pub fn is_es(self) -> bool {
-        self.profile == Profile::Es
-    }
-
     /// `lexer` stands at the start of the unit.
     pub fn find(lexer: &Lexer, default: u16, is_vulkan: bool) -> Result<Self> {
         let found = line(lexer.clone());

@@ -1,10 +1,8 @@
 //! The instructions that are a row of the operation table, and those that are made of a few rows.
 
-use lunargoo_core::interface::Stage;
-use lunargoo_core::ir::{Callee, Passing};
-use lunargoo_core::ops::spirv::{Form, Instruction as Code};
-use lunargoo_core::ops::{Effects, Glsl, Op};
-use lunargoo_core::types::{Precision, Scalar, Type};
+use lunargoo_gla::{Callee, Passing};
+use lunargoo_lang::ops::spirv::{Form, Instruction as Code};
+use lunargoo_lang::{Effects, Glsl, Op, Precision, Scalar, Stage, Type};
 use rspirv::spirv::Op as S;
 
 use super::precision::values;

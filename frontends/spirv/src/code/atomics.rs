@@ -1,11 +1,7 @@
 //! Atomic operations on buffers, shared memory, images and counters.
 
-use lunargoo_core::constant::Literal;
-use lunargoo_core::interface::Storage;
-use lunargoo_core::ops::Op;
-use lunargoo_core::ops::spirv::opaque::Image;
-use lunargoo_core::ops::spirv::{Form, Instruction as Code};
-use lunargoo_core::types::{Scalar, Type};
+use lunargoo_lang::ops::spirv::{Form, Instruction as Code};
+use lunargoo_lang::{Handle, Literal, Op, Scalar, Storage, Type};
 use rspirv::spirv::{MemorySemantics, Op as S};
 
 use super::{Item, Lowering, Operand};
@@ -75,13 +71,13 @@ impl Lowering<'_> {
 
     fn memory_atomic(&mut self, i: &Instruction<'_>) -> Result<Operand> {
         let place = self.pointer(i.word(0)?)?;
-        if place.ty == Type::Opaque("atomic_uint".into()) {
+        if place.ty == Type::Opaque(Handle::Counter) {
             return self.read(&place).and_then(|counter| self.counter(i, counter));
         }
         let variable =
             self.variable_of(&place).filter(|variable| matches!(variable.storage, Storage::Buffer | Storage::Shared));
         let Some(variable) = variable else { refuse!("an atomic operation is on neither a buffer nor shared memory") };
-        let read_only = lunargoo_core::interface::Keyword::ReadOnly;
+        let read_only = lunargoo_lang::Keyword::ReadOnly;
         if i.op == S::AtomicLoad && variable.qualifiers.has(read_only) {
             return self.read(&place);
         }
@@ -98,7 +94,7 @@ impl Lowering<'_> {
     }
 
     fn image_atomic(&mut self, i: &Instruction<'_>, mut texel: Vec<Operand>) -> Result<Operand> {
-        let image = Image::parse(&texel[0].ty.to_string());
+        let image = texel[0].ty.image();
         let ty = Type::Vector(image.map_or(Scalar::Bool, |image| image.scalar), 1);
         let (opcode, operands) = self.arguments(i, &ty)?;
         texel.extend(operands);

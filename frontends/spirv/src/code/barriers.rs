@@ -1,8 +1,7 @@
 //! Barriers. Each becomes the GLSL barriers that order at least as much.
 
-use lunargoo_core::interface::Stage;
-use lunargoo_core::ops::Op;
-use lunargoo_core::ops::spirv::{BUFFER_MEMORY, COUNTER_MEMORY, Form, IMAGE_MEMORY, SHARED_MEMORY};
+use lunargoo_lang::ops::spirv::{BUFFER_MEMORY, COUNTER_MEMORY, Form, IMAGE_MEMORY, SHARED_MEMORY};
+use lunargoo_lang::{Op, Stage};
 use rspirv::spirv::{MemorySemantics, Op as S, Scope};
 
 use super::Lowering;

@@ -3,11 +3,8 @@
 //! SPIR-V passes pointers, where Top IR copies values in and out. The two agree if the function has no other way to the
 //! same variable. Where it may have, or GLSL has no such parameter, the function is lowered in the place of the call.
 
-use lunargoo_core::interface::{Direction, Parameter, Qualifiers, Signature, Stage, Storage};
-use lunargoo_core::ir::Builder;
-use lunargoo_core::llvm::{Block, Value};
-use lunargoo_core::ops::spirv::opaque::{Image, Usage};
-use lunargoo_core::types::Type;
+use lunargoo_gla::{Block, Builder, Value};
+use lunargoo_lang::{Direction, Parameter, Qualifiers, Signature, Stage, Storage, Type, Usage};
 use rspirv::spirv::{Op as S, StorageClass};
 use rustc_hash::FxHashMap;
 
@@ -188,9 +185,7 @@ impl<'a> Lowering<'a> {
             };
             // An image would need the qualifiers of its variable.
             let is_unfit = |part: &Type| match part {
-                Type::Opaque(name) => {
-                    &**name == "atomic_uint" || Image::parse(name).is_some_and(|i| i.usage == Usage::Storage)
-                }
+                ty @ Type::Opaque(_) => ty.is_counter() || ty.has_usage(Usage::Storage),
                 _ => matches!(part, Type::Array(_, 0)),
             };
             !ty.contains(&is_unfit) && parameter(unit, declared).is_ok_and(|parameter| parameter.ty == *ty)

@@ -1,12 +1,11 @@
 //! Putting values together, and taking them apart.
 
-use lunargoo_core::ops::Op;
-use lunargoo_core::types::{Precision, Type};
+use lunargoo_lang::{Op, Precision, Type};
 use rspirv::spirv::Op as S;
 
 use super::{Lowering, Operand};
 use crate::binary::{Id, Instruction};
-use crate::problem::{Result, ensure};
+use crate::problem::{HANDLE_IN_VARIABLE, Result, ensure};
 
 /// In a shuffle, a lane whose value does not matter.
 const UNDEFINED_LANE: u32 = u32::MAX;
@@ -28,7 +27,7 @@ impl Lowering<'_> {
                 if whole.ty.contains_specialised_array() {
                     return self.through_memory(i.word(1)?, path, Some(part)).map(Some);
                 }
-                ensure!(!whole.ty.contains_opaque(), "{}", super::HANDLE_IN_VARIABLE);
+                ensure!(!whole.ty.contains_opaque(), "{}", HANDLE_IN_VARIABLE);
                 let precision = self.enough_for(i, &[part.clone(), whole.clone()]);
                 self.insert(self.at(whole, precision), path, part)?
             }
@@ -101,7 +100,7 @@ impl Lowering<'_> {
             && parts.len() == ty.part_count() as usize
             && (0..).zip(&parts).all(|(index, part)| part.ty == ty.part(index));
         ensure!(fits, "the parts do not make a `{ty}`");
-        ensure!(!ty.contains_opaque(), "{}", super::HANDLE_IN_VARIABLE);
+        ensure!(!ty.contains_opaque(), "{}", HANDLE_IN_VARIABLE);
         let held = (0..).zip(parts).map(|(index, part)| self.at(part, ty.part_precision(index, precision)).value);
         Ok(Operand {
             value: self.b.assemble(ty, held),
@@ -177,7 +176,7 @@ impl Lowering<'_> {
 
     fn select(&mut self, i: &Instruction<'_>) -> Result<Operand> {
         let ([condition, if_true, if_false], ty) = (i.words()?, self.unit.ty(i.ty)?);
-        ensure!(!ty.contains_opaque(), "{}", super::HANDLE_IN_VARIABLE);
+        ensure!(!ty.contains_opaque(), "{}", HANDLE_IN_VARIABLE);
         let is_fit = |given: &Type| *given == Type::BOOL || *given == Type::BOOL.with_lanes(ty.lanes());
         let lanes = self.value_that(condition, "a bool for each lane", is_fit)?;
         let sides = [self.value_of(if_true, &ty)?, self.value_of(if_false, &ty)?];

@@ -3,11 +3,8 @@
 //! A phi becomes a variable that each block before it writes, and the middle end makes a phi of that again. So blocks can
 //! be added and split freely here.
 
-use lunargoo_core::interface::Stage;
-use lunargoo_core::ir::Typed;
-use lunargoo_core::llvm::Block;
-use lunargoo_core::ops::Op;
-use lunargoo_core::types::Type;
+use lunargoo_gla::{Block, Typed};
+use lunargoo_lang::{Op, Stage, Type};
 use rspirv::spirv::Op as S;
 use rustc_hash::{FxHashMap, FxHashSet};
 

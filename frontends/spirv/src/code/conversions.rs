@@ -1,9 +1,7 @@
 //! Conversions between numbers, and the same bits as another type.
 
-use lunargoo_core::constant::Literal;
-use lunargoo_core::ops::Op;
-use lunargoo_core::ops::spirv::Instruction as Code;
-use lunargoo_core::types::{Precision, Scalar, Type};
+use lunargoo_lang::ops::spirv::Instruction as Code;
+use lunargoo_lang::{Literal, Op, Precision, Scalar, Type};
 use rspirv::spirv::Op as S;
 
 use super::{Lowering, Operand};

@@ -1,9 +1,7 @@
 //! The extended instruction sets.
 
-use lunargoo_core::interface::{Stage, Storage};
-use lunargoo_core::ops::Op;
-use lunargoo_core::ops::spirv::Instruction as Code;
-use lunargoo_core::types::{Precision, Scalar, Type};
+use lunargoo_lang::ops::spirv::Instruction as Code;
+use lunargoo_lang::{Handle, Op, Precision, Scalar, Stage, Storage, Type};
 use rspirv::spirv::{GlslStd450Op as G, Op as S, SpvAmdShaderTrinaryMinmaxOp};
 
 use super::precision::values;
@@ -107,20 +105,20 @@ impl Lowering<'_> {
         if lane.is_some() {
             place.ty = holder;
         }
-        let whole = lunargoo_core::ir::Typed::new(self.on_place(op, &place, rest, &place.ty)?, place.ty.clone());
+        let whole = lunargoo_gla::Typed::new(self.on_place(op, &place, rest, &place.ty)?, place.ty.clone());
         let result = lane.map_or(whole.clone(), |lane| self.b.index_into(&whole, lane));
         Ok(Operand { value: result.value, ty: result.ty, precision: place.precision })
     }
 
     fn print(&mut self, i: &Instruction<'_>) -> Result<()> {
-        let format = Type::string(&self.unit.module.expect(i.word(2)?, S::String)?.string(0)?.0);
+        let format = Type::Opaque(Handle::String(self.unit.module.expect(i.word(2)?, S::String)?.string(0)?.0.into()));
         let mut operands =
             vec![Operand { value: self.unit.shader.llvm_type(&format).zero(), ty: format, precision: None }];
         for &id in i.from(3)? {
             operands.push(self.value_that(id, "a scalar or a vector", |ty| matches!(ty, Type::Vector(..)))?);
         }
         let types = operands.iter().map(|operand| operand.ty.clone());
-        self.b.call_op(&lunargoo_core::ir::Callee::new(Op::DebugPrintf, Type::Void, types), &values(&operands));
+        self.b.call_op(&lunargoo_gla::Callee::new(Op::DebugPrintf, Type::Void, types), &values(&operands));
         Ok(())
     }
 }

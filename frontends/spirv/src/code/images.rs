@@ -1,10 +1,7 @@
 //! Handles, storage images and queries.
 
-use lunargoo_core::constant::Literal;
-use lunargoo_core::ir::Typed;
-use lunargoo_core::ops::Op;
-use lunargoo_core::ops::spirv::opaque::{Image, Usage};
-use lunargoo_core::types::{Scalar, Type};
+use lunargoo_gla::Typed;
+use lunargoo_lang::{Handle, Image, Literal, Op, Scalar, Type, Usage};
 use rspirv::spirv::{Dim, ImageOperands, Op as S};
 
 use super::{Item, Lowering, Operand};
@@ -79,7 +76,7 @@ impl Lowering<'_> {
         let operand = match self.item(id)? {
             Item::Separate(texture, sampler) => {
                 let image = Image { is_shadow: compares.unwrap_or(declared.is_shadow), ..declared };
-                let ty = Type::Opaque(image.to_string().into());
+                let ty = Type::Opaque(Handle::Image(image));
                 let mut value = self.b.opaque_op(Op::Combine, &ty, &[texture.typed(), sampler.typed()]);
                 // GLSL does not carry it from the index through the constructor.
                 if self.unit.uses.non_uniform.contains(&id) {
@@ -91,8 +88,11 @@ impl Lowering<'_> {
         };
         let Type::Opaque(name) = &operand.ty else { refuse!("%{id} is a `{}`, where an image is needed", operand.ty) };
         // The source may have a kind that SPIR-V lacks, such as `samplerExternalOES`.
-        let Some(image) =
-            Image::parse(name).or(self.unit.source.and(Some(Image { usage: Usage::Combined, ..declared })))
+        let Some(image) = operand
+            .ty
+            .image()
+            .filter(|image| !image.is_external())
+            .or(self.unit.source.and(Some(Image { usage: Usage::Combined, ..declared })))
         else {
             refuse!("%{id} is a `{name}`, where an image is needed")
         };

@@ -1,11 +1,7 @@
 //! Reads of textures.
 
-use lunargoo_core::constant::Literal;
-use lunargoo_core::interface::Stage;
-use lunargoo_core::ops::Op;
-use lunargoo_core::ops::spirv::opaque::{Image, Usage};
-use lunargoo_core::ops::spirv::{Form, Level, Lookup};
-use lunargoo_core::types::{Scalar, Type};
+use lunargoo_lang::ops::spirv::{Form, Level, Lookup};
+use lunargoo_lang::{Image, Literal, Op, Scalar, Stage, Type, Usage};
 use rspirv::spirv::{Dim, Op as S};
 
 use super::images::Extras;

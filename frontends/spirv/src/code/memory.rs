@@ -1,11 +1,7 @@
 //! The instructions that make and follow pointers.
 
-use lunargoo_core::constant::Literal;
-use lunargoo_core::interface::{Stage, Storage};
-use lunargoo_core::ir::{Callee, Passing};
-use lunargoo_core::llvm::Value;
-use lunargoo_core::ops::Op;
-use lunargoo_core::types::{Scalar, Type};
+use lunargoo_gla::{Callee, Passing, Value};
+use lunargoo_lang::{BuiltIn as Known, Literal, Op, Scalar, Stage, Storage, Type};
 use rspirv::spirv::{BuiltIn, Decoration, Op as S, StorageClass};
 use rustc_hash::FxHashSet;
 
@@ -156,7 +152,7 @@ impl Lowering<'_> {
             }
         }
         // The structurizer writes the index by name.
-        is_found && self.unit.shader.globals().iter().any(|(_, variable)| variable.name == "gl_InvocationID")
+        is_found && self.unit.shader.globals().iter().any(|(_, variable)| variable.is(Known::InvocationId))
     }
 
     pub(super) fn load(&mut self, load: &Instruction<'_>) -> Result<Operand> {

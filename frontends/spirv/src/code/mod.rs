@@ -15,21 +15,17 @@ mod places;
 mod precision;
 mod subgroups;
 
-use lunargoo_core::ir::{Builder, Typed};
-use lunargoo_core::llvm::{Block, Scope, Value};
-use lunargoo_core::ops::spirv::Instruction as Code;
-use lunargoo_core::types::{Precision, Type};
+use lunargoo_gla::{Block, Builder, Scope, Typed, Value};
+use lunargoo_lang::ops::spirv::Instruction as Code;
+use lunargoo_lang::{Precision, Type};
+use places::Place;
 use rspirv::spirv::{Decoration, Op as S};
 use rustc_hash::FxHashMap;
 
 use crate::binary::{Id, Instruction};
 use crate::declare::Unit;
 use crate::flow::Flow;
-use crate::problem::{Result, ensure, refuse};
-use places::Place;
-
-pub const HANDLE_IN_VARIABLE: &str = "a texture, sampler or image is held in a variable or chosen at run time; \
-    legalise the module first, as `spirv-opt --legalize-hlsl` does";
+use crate::problem::{HANDLE_IN_VARIABLE, Result, ensure, refuse};
 
 pub fn lower(unit: &Unit<'_>) -> Result<()> {
     unit.declare_interface()?;
@@ -200,7 +196,7 @@ impl Lowering<'_> {
     fn checked(&self, instruction: &Instruction<'_>, item: Item) -> Result<Item> {
         match &item {
             // Where a handle is made, its type is checked by id.
-            Item::Value(operand) if matches!(operand.ty.innermost(), Type::Opaque(_)) => {}
+            Item::Value(operand) if operand.ty.handle().is_some() => {}
             Item::Value(Operand { ty, .. }) | Item::Exact(Operand { ty, .. }) => {
                 let declared = self.unit.ty(instruction.ty)?;
                 ensure!(*ty == declared, "the result is a `{ty}`, and is declared as a `{declared}`");

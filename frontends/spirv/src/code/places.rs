@@ -1,17 +1,14 @@
 //! What a pointer points to: a variable and a path into it. Reads and writes convert between the type that the
 //! module gives it and the type that it has in GLSL.
 
-use lunargoo_core::interface::{Qualifiers, Storage, Variable};
-use lunargoo_core::ir::Typed;
-use lunargoo_core::llvm::Value;
-use lunargoo_core::ops::Op;
-use lunargoo_core::types::{Precision, Scalar, Type};
+use lunargoo_gla::{Typed, Value};
+use lunargoo_lang::{Op, Precision, Qualifiers, Scalar, Storage, Type, Variable};
 use rspirv::spirv::{Decoration, Op as S};
 
 use super::{Lowering, Operand};
 use crate::binary::Id;
 use crate::module::Subject;
-use crate::problem::{Result, ensure, refuse};
+use crate::problem::{HANDLE_IN_VARIABLE, Result, ensure, refuse};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Base {
@@ -89,7 +86,7 @@ impl Lowering<'_> {
         is_indexed: bool,
     ) -> Result<Place> {
         let ty = self.unit.data_type(pointee)?;
-        ensure!(!ty.contains_opaque(), "{}", super::HANDLE_IN_VARIABLE);
+        ensure!(!ty.contains_opaque(), "{}", HANDLE_IN_VARIABLE);
         ensure!(!ty.contains(&|part| matches!(part, Type::Array(_, 0))), "a local variable is an array of no length");
         let precision = precision.filter(|_| ty.takes_precision());
         let base = if ty.is_aggregate() || is_indexed {
@@ -226,7 +223,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn read(&self, place: &Place) -> Result<Operand> {
-        if matches!(place.ty.innermost(), Type::Opaque(_)) {
+        if place.ty.handle().is_some() {
             ensure!(!place.ty.contains(&|part| matches!(part, Type::Array(_, 0))), "an array of no length is copied");
             return Ok(self.read_whole(place));
         }
@@ -258,7 +255,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn write(&self, place: &Place, operand: Operand) -> Result<()> {
-        ensure!(!operand.ty.contains_opaque(), "{}", super::HANDLE_IN_VARIABLE);
+        ensure!(!operand.ty.contains_opaque(), "{}", HANDLE_IN_VARIABLE);
         let (ty, is_whole) = self.value_type(place)?;
         ensure!(operand.ty == ty, "a `{}` is stored in a `{ty}`", operand.ty);
         if !is_whole {

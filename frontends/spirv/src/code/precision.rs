@@ -3,11 +3,8 @@
 //! GLSL infers an operation's precision from its operands, where SPIR-V states it. So the operands are brought to the
 //! stated precision first.
 
-use lunargoo_core::constant::{Constant, Literal};
-use lunargoo_core::ir::{Callee, Typed};
-use lunargoo_core::llvm::Value;
-use lunargoo_core::ops::{Op, PrecisionRule};
-use lunargoo_core::types::{Precision, Scalar, Type};
+use lunargoo_gla::{Callee, Typed, Value};
+use lunargoo_lang::{Constant, Literal, Op, Precision, PrecisionRule, Scalar, Type};
 
 use super::{Lowering, Operand};
 use crate::binary::Instruction;

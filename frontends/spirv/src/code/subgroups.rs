@@ -1,9 +1,7 @@
 //! Operations that the invocations of a subgroup make together.
 
-use lunargoo_core::constant::Literal;
-use lunargoo_core::ops::Op;
-use lunargoo_core::ops::spirv::{Form, Instruction as Code};
-use lunargoo_core::types::{Scalar, Type};
+use lunargoo_lang::ops::spirv::{Form, Instruction as Code};
+use lunargoo_lang::{Literal, Op, Scalar, Type};
 use rspirv::spirv::{GroupOperation, Op as S, Scope};
 
 use super::{Lowering, Operand};

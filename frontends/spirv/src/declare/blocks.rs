@@ -2,14 +2,11 @@
 
 use std::rc::Rc;
 
-use lunargoo_core::interface::{Keyword, Layout, Qualifiers, Storage, Variable};
-use lunargoo_core::layout::Packing;
-use lunargoo_core::llvm::Value;
-use lunargoo_core::types::{Member, Struct, Type};
+use lunargoo_gla::Value;
+use lunargoo_lang::{Keyword, Layout, LayoutName, Member, Packing, Qualifiers, Storage, Struct, Type, Variable};
 use rspirv::spirv::Op;
 
 use super::Unit;
-use super::packing::word;
 use crate::binary::{Id, Instruction};
 use crate::module::Subject;
 use crate::problem::Result;
@@ -23,10 +20,10 @@ fn hoist(members: &mut [Member], block: &mut Qualifiers) {
     common.into_iter().for_each(|keyword| block.add(keyword));
     for Qualifiers { keywords, layout, .. } in members.iter_mut().map(|member| &mut member.qualifiers) {
         keywords.retain(|&keyword| !block.has(keyword));
-        for entry in
-            layout.extract_if(.., |entry| matches!(entry.name.as_str(), "stream" | "xfb_buffer" | "xfb_stride"))
-        {
-            block.layout.extend(block.layout(&entry.name).is_none().then_some(entry));
+        for entry in layout.extract_if(.., |entry| {
+            matches!(entry.name, LayoutName::Stream | LayoutName::XfbBuffer | LayoutName::XfbStride)
+        }) {
+            block.layout.extend(block.layout(entry.name).is_none().then_some(entry));
         }
     }
 }
@@ -42,7 +39,7 @@ impl Unit<'_> {
         let members = if matches!(storage, Storage::In | Storage::Out) {
             (0..).zip(self.members(block)?).collect()
         } else {
-            let is_uniform = storage == Storage::Uniform && qualifiers.layout("push_constant").is_none();
+            let is_uniform = storage == Storage::Uniform && !qualifiers.states(LayoutName::PushConstant);
             let (packing, members) = self.pack(block, if is_uniform { Packing::Std140 } else { Packing::Std430 })?;
             qualifiers.layout.insert(0, packing);
             members
@@ -108,10 +105,8 @@ impl Unit<'_> {
         })?;
         // GLSL would otherwise promise 16.
         let alignment = self.uses.alignment.filter(|bytes| bytes.is_power_of_two());
-        qualifiers.layout.insert(0, word("buffer_reference"));
-        qualifiers
-            .layout
-            .push(Layout { name: "buffer_reference_align".into(), value: Some(alignment.unwrap_or(4).into()) });
+        qualifiers.layout.insert(0, Layout::word(LayoutName::BufferReference));
+        qualifiers.layout.push(Layout::number(LayoutName::BufferReferenceAlign, alignment.unwrap_or(4)));
         let block = self.shader.add_struct(Struct { key: key.to_string(), is_block: true, members });
         let ty = Type::Array(Rc::new(Type::Struct(block)), 0);
         let root = self.shader.add_global(&Variable::new("", ty, Storage::Buffer, qualifiers), None);

@@ -2,15 +2,14 @@
 
 use std::rc::Rc;
 
-use lunargoo_core::interface::{Keyword, Qualifiers, Stage, Storage, Variable};
-use lunargoo_core::llvm::Value;
-use lunargoo_core::ops::spirv::built_ins;
-use lunargoo_core::ops::spirv::qualifiers::BUILT_IN_MODES;
-use lunargoo_core::target::{Since, language};
-use lunargoo_core::types::{Member, Precision, Struct, Type};
+use lunargoo_gla::Value;
+use lunargoo_lang::decorations::BUILT_IN_MODES;
+use lunargoo_lang::{
+    BuiltIn as Known, Keyword, Layout, LayoutName, Member, Precision, Qualifiers, Since, Stage, Storage, Struct, Type,
+    Variable,
+};
 use rspirv::spirv::{BuiltIn, Capability, Decoration, ExecutionMode, Op};
 
-use super::packing::word;
 use super::{Root, Unit, cached};
 use crate::binary::{Id, Instruction};
 use crate::module::Subject;
@@ -66,11 +65,12 @@ impl Unit<'_> {
     fn built_in_member(&self, subject: Subject, ty: Id, storage: Storage) -> Result<Member> {
         let stage = self.entry.stage;
         let Some(built_in) = self.built_in_of(subject)? else { refuse!("a block mixes built-ins and other members") };
-        let Some(((readers, writers, spelled), name)) =
-            describe(built_in).zip(built_ins::name(built_in, stage, storage))
+        let Some(((readers, writers, spelled), known)) =
+            describe(built_in).zip(Known::from_spirv(built_in, stage, storage))
         else {
             refuse!("the built-in {built_in:?} is not supported")
         };
+        let name = known.name();
         let stages = if storage == Storage::In { readers } else { writers };
         let exists = matches!(storage, Storage::In | Storage::Out) && stages.contains(&"vcegfk"[stage as usize..][..1]);
         ensure!(exists, "a `{}` shader has no `{}` variable {name}", <&str>::from(stage), <&str>::from(storage));
@@ -80,13 +80,12 @@ impl Unit<'_> {
             (own, _) => own,
         };
         let header = &self.shader.header;
-        let own =
-            if header.version.is_es() { language::built_in_precision(name, header.version) } else { Precision::High };
+        let own = if header.version.is_es() { known.precision(header.version) } else { Precision::High };
         let mut qualifiers = Qualifiers::of_precision(header.ceiling.min(Some(own)).filter(|_| ty.takes_precision()));
         if storage == Storage::Out && self.module.has(subject, Decoration::Invariant) {
             qualifiers.add(Keyword::Invariant);
         }
-        if name.ends_with("Mask") && name.starts_with("gl_Subgroup") {
+        if known.is_ballot_mask() {
             self.need(&["GL_KHR_shader_subgroup_ballot"]);
         }
         Ok(Member { name: name.into(), ty, qualifiers })
@@ -97,15 +96,16 @@ impl Unit<'_> {
         if let Some(root) = self.name(subject).and_then(|name| self.source_variable(&name, storage)) {
             return Ok(root);
         }
-        let Member { name, ty, mut qualifiers } = self.built_in_member(subject, ty, storage)?;
+        let member = self.built_in_member(subject, ty, storage)?;
+        let (known, Member { name, ty, mut qualifiers }) = (member.built_in(), member);
         cached(&self.named, (name.clone(), storage), || {
             // Vulkan has no other origin.
             let is_implied = |mode| mode == ExecutionMode::OriginUpperLeft && self.shader.header.is_vulkan;
             let modes =
-                BUILT_IN_MODES.iter().filter(|row| row.1 == name && self.entry.has(row.2) && !is_implied(row.2));
-            qualifiers.layout.extend(modes.map(|row| word(row.0)));
-            let is_redeclared =
-                !qualifiers.layout.is_empty() || (name.ends_with("Distance") && !self.captures_built_ins());
+                BUILT_IN_MODES.iter().filter(|row| Some(row.1) == known && self.entry.has(row.2) && !is_implied(row.2));
+            qualifiers.layout.extend(modes.map(|row| Layout::word(row.0)));
+            let is_redeclared = !qualifiers.layout.is_empty()
+                || (matches!(known, Some(Known::ClipDistance | Known::CullDistance)) && !self.captures_built_ins());
             Ok(self
                 .shader
                 .add_global(&Variable { is_redeclared, ..Variable::new(&name, ty, storage, qualifiers) }, None))
@@ -169,8 +169,8 @@ impl Unit<'_> {
             for entry in
                 [subject].into_iter().chain(holder).flat_map(|of| self.qualifiers(of, Storage::Out, &member.ty).layout)
             {
-                let owner = if entry.name == "xfb_offset" { &mut member.qualifiers } else { &mut qualifiers };
-                owner.layout.extend(owner.layout(&entry.name).is_none().then_some(entry));
+                let owner = if entry.name == LayoutName::XfbOffset { &mut member.qualifiers } else { &mut qualifiers };
+                owner.layout.extend(owner.layout(entry.name).is_none().then_some(entry));
             }
             members.push(member);
         }
@@ -181,7 +181,7 @@ impl Unit<'_> {
 
     /// `gl_in` or `gl_out`.
     fn per_vertex_array(&self, storage: Storage, length: u32) -> Result<Value> {
-        let name = if storage == Storage::In { "gl_in" } else { "gl_out" };
+        let name = if storage == Storage::In { Known::In } else { Known::Out }.name();
         cached(&self.named, (name.into(), storage), || {
             let parts = self.per_vertex_parts(storage, true)?.into_iter();
             let members =
@@ -217,7 +217,7 @@ impl Unit<'_> {
         };
         Ok(Some(match own {
             Some(own) if is_arrayed && PER_VERTEX.contains(&own) => {
-                Root::PerVertex(array()?, built_ins::name(own, stage, storage).expect("it has a name"))
+                Root::PerVertex(array()?, Known::from_spirv(own, stage, storage).expect("it has a row").name())
             }
             Some(_) => Root::Variable(self.built_in(variable.id.into(), pointee, storage)?),
             None if is_block && is_arrayed => Root::Variable(array()?),

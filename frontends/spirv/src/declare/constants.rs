@@ -1,11 +1,9 @@
 //! Constants, and the specialisation constants that the application can set.
 
-use lunargoo_core::constant::{Constant, Literal};
-use lunargoo_core::interface::{Layout, Qualifiers, Storage, Variable};
-use lunargoo_core::ir::Typed;
-use lunargoo_core::ir::specialisation::{CONSTANT_ID, WORK_GROUP_SIZE};
-use lunargoo_core::llvm::Value;
-use lunargoo_core::types::{Scalar, Type};
+use lunargoo_gla::{Typed, Value};
+use lunargoo_lang::{
+    Constant, Layout, LayoutName, Literal, Qualifiers, Scalar, Storage, Type, Variable, WORK_GROUP_SIZE,
+};
 use rspirv::spirv::{Decoration, Op};
 
 use super::{Unit, cached};
@@ -114,7 +112,7 @@ impl Unit<'_> {
 
     fn add_specialised(&self, name: &str, constant_id: u32, default: &Constant, id: Id) -> Value {
         let mut qualifiers = Qualifiers::of_precision(self.precision_for(id, &default.ty));
-        qualifiers.layout.push(Layout { name: CONSTANT_ID.into(), value: Some(constant_id.into()) });
+        qualifiers.layout.push(Layout::number(LayoutName::ConstantId, constant_id));
         self.shader
             .add_global(&Variable::new(name, default.ty.clone(), Storage::Specialised, qualifiers), Some(default))
     }
@@ -129,7 +127,7 @@ impl Unit<'_> {
             let (default, name) = (self.literal(id)?, self.name(id));
             // It may be a size of the work group, or one that the source declares.
             let is_it = |root: Value, known: &Variable| {
-                known.qualifiers.layout(CONSTANT_ID).is_some_and(|own| own.value == Some(constant_id.into()))
+                known.qualifiers.layout(LayoutName::ConstantId).is_some_and(|own| own.value == Some(constant_id.into()))
                     && known.ty == default.ty
                     && root.initializer() == Some(self.shader.llvm_constant(&default))
                     && name.as_ref().map_or(known.is_built_in(), |name| self.source.is_some() && *name == known.name)

@@ -2,13 +2,9 @@
 
 use std::rc::Rc;
 
-use lunargoo_core::constant::{Constant, Literal};
-use lunargoo_core::interface::{Qualifiers, Storage, Variable};
-use lunargoo_core::ir::specialisation::Formula;
-use lunargoo_core::llvm::Value;
-use lunargoo_core::ops::Op;
-use lunargoo_core::ops::spirv::Instruction as Code;
-use lunargoo_core::types::{Scalar, Type};
+use lunargoo_gla::Value;
+use lunargoo_lang::ops::spirv::Instruction as Code;
+use lunargoo_lang::{Constant, Formula, Literal, Op, Qualifiers, Scalar, Storage, Type, Variable};
 use rspirv::spirv::Op as S;
 
 use super::Unit;
@@ -111,7 +107,7 @@ impl Unit<'_> {
                 // They differ only for negative numbers, which are no sizes.
                 let code = Code::Core(if opcode == S::SRem { S::SMod } else { opcode });
                 let is_operator =
-                    |op: &&Op| op.info().fold.is_some() && !matches!(op.info().glsl, lunargoo_core::ops::Glsl::Call);
+                    |op: &&Op| op.info().fold.is_some() && !matches!(op.info().glsl, lunargoo_lang::Glsl::Call);
                 let Some(&op) = Op::from_spirv(code).iter().find(is_operator) else {
                     refuse!("Op{opcode:?} is not supported where GLSL needs a constant")
                 };
@@ -126,7 +122,7 @@ impl Unit<'_> {
     }
 
     /// The form of `op` that takes these operands and gives this result, with the signs that `code` reads them with.
-    pub fn overload(&self, op: Op, code: Code, inputs: &[Type], result: &Type) -> Result<lunargoo_core::ops::Overload> {
+    pub fn overload(&self, op: Op, code: Code, inputs: &[Type], result: &Type) -> Result<lunargoo_lang::Overload> {
         let row = op.info().spirv;
         let by_types =
             if result.is_integer() { result.is_signed() } else { inputs.first().is_none_or(Type::is_signed) };

@@ -12,15 +12,10 @@ mod variables;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use lunargoo_core::interface::{Signature, Storage};
-use lunargoo_core::ir::{Callee, Shader, Typed};
-use lunargoo_core::llvm::Value;
-use lunargoo_core::ops::{Op, Overload};
-use lunargoo_core::target::Since;
-use lunargoo_core::types::{Precision, Type};
+use lunargoo_gla::{Callee, Shader, Typed, Value};
+use lunargoo_lang::{Op, Overload, Precision, Signature, Since, Storage, Type};
 use rspirv::spirv::Decoration;
 use rustc_hash::FxHashMap;
-
 pub use variables::Root;
 
 use crate::binary::Id;

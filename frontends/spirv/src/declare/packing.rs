@@ -10,9 +10,7 @@
 
 use std::rc::Rc;
 
-use lunargoo_core::interface::{Layout, Qualifiers, Storage};
-use lunargoo_core::layout::{self, Packing, Rules};
-use lunargoo_core::types::{Member, Struct, Type};
+use lunargoo_lang::{Layout, LayoutName, Member, Packing, Qualifiers, Rules, Storage, Struct, Type, layout};
 use rspirv::spirv::{Decoration, Op};
 
 use super::Unit;
@@ -31,10 +29,6 @@ struct Attempt<'a> {
     packing: Packing,
     /// Whether members may be added and split.
     may_pad: bool,
-}
-
-pub fn word(name: &str) -> Layout {
-    Layout { name: name.into(), value: None }
 }
 
 impl Unit<'_> {
@@ -91,7 +85,7 @@ impl Unit<'_> {
                     if needs_extension(packing) {
                         self.need(&["GL_EXT_scalar_block_layout"]);
                     }
-                    return Ok((word(&format!("{packing:?}").to_lowercase()), found));
+                    return Ok((Layout::word(packing.name()), found));
                 }
                 Err(problem) if may_pad && packing == first => reason = Some(problem),
                 Err(_) => {}
@@ -145,8 +139,11 @@ impl Attempt<'_> {
             let rules = self.rules(majors[index as usize]);
             let natural = self.check_place(&member, offset, end, rules)?;
             let layout = &mut member.qualifiers.layout;
-            layout.extend((rules.is_row_major && member.ty.contains(&Type::is_matrix)).then(|| word("row_major")));
-            layout.extend((offset != natural).then(|| Layout { name: "offset".into(), value: Some(offset.into()) }));
+            layout.extend(
+                (rules.is_row_major && member.ty.contains(&Type::is_matrix))
+                    .then(|| Layout::word(LayoutName::RowMajor)),
+            );
+            layout.extend((offset != natural).then(|| Layout::number(LayoutName::Offset, offset)));
             end = offset.saturating_add(rules.size(&self.sized(&member.ty)));
             placed.push((index, member));
         }

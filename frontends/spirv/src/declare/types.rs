@@ -3,10 +3,7 @@
 
 use std::rc::Rc;
 
-use lunargoo_core::interface::{Qualifiers, Storage};
-use lunargoo_core::ops::spirv::built_ins;
-use lunargoo_core::ops::spirv::opaque::{Image, Usage};
-use lunargoo_core::types::{Member, Scalar, Struct, Type};
+use lunargoo_lang::{BuiltIn as Known, Handle, Image, Member, Qualifiers, Scalar, Storage, Struct, Type, Usage};
 use rspirv::spirv::{BuiltIn, Decoration, Dim, Op, StorageClass};
 
 use super::{Unit, cached};
@@ -63,8 +60,8 @@ impl Unit<'_> {
             (Op::TypeStruct, _) => {
                 Type::Struct(self.add_struct(self.struct_name(declaration.id), self.members(declaration)?))
             }
-            (Op::TypeSampler, _) => Type::Opaque("sampler".into()),
-            (Op::TypeImage | Op::TypeSampledImage, _) => Type::Opaque(self.image(declaration.id)?.to_string().into()),
+            (Op::TypeSampler, _) => Type::Opaque(Handle::Sampler { is_shadow: false }),
+            (Op::TypeImage | Op::TypeSampledImage, _) => Type::Opaque(Handle::Image(self.image(declaration.id)?)),
             (Op::TypePointer, &[class, pointee]) if class == StorageClass::PhysicalStorageBuffer as u32 => {
                 self.reference_to(pointee)
             }
@@ -131,8 +128,9 @@ impl Unit<'_> {
         let can_compare = scalar == Scalar::Float && !is_multisampled && !matches!(dim, Dim::Dim3D | Dim::DimBuffer);
         let is_shadow = is_combined && depth == 1 && can_compare;
         let image = Image { usage, scalar, dim, is_multisampled, is_arrayed, is_shadow };
-        let exists = Image::parse(&image.to_string()) == Some(image)
-            && scalar != Scalar::Half
+        let exists = matches!(scalar, Scalar::Float | Scalar::Int | Scalar::Uint | Scalar::Int64 | Scalar::Uint64)
+            && (dim == Dim::DimSubpassData) == (usage == Usage::Subpass)
+            && dim != Dim::DimTileImageDataEXT
             && (!is_arrayed || matches!(dim, Dim::Dim1D | Dim::Dim2D | Dim::DimCube))
             && (!is_multisampled || matches!(dim, Dim::Dim2D | Dim::DimSubpassData));
         ensure!(exists, "GLSL has no image of `{texel}` with this shape ({dim:?})");
@@ -143,15 +141,15 @@ impl Unit<'_> {
     /// type is a hint that most producers leave open.
     pub fn type_as_used(&self, id: Id, used: &Use) -> Result<Type> {
         let inner = self.innermost(id)?;
-        let name = match inner.op {
-            Op::TypeSampler if used.is_compared && !used.is_sampled => "samplerShadow".to_owned(),
+        let handle = match inner.op {
+            Op::TypeSampler if used.is_compared && !used.is_sampled => Handle::Sampler { is_shadow: true },
             Op::TypeSampledImage => {
                 let image = self.image(inner.id)?;
-                Image { is_shadow: used.is_compared || (image.is_shadow && !used.is_sampled), ..image }.to_string()
+                Handle::Image(Image { is_shadow: used.is_compared || (image.is_shadow && !used.is_sampled), ..image })
             }
             _ => return self.data_type(id),
         };
-        self.with_innermost(id, Type::Opaque(name.into()))
+        self.with_innermost(id, Type::Opaque(handle))
     }
 
     /// A place finds a member by its name, so these differ from each other.
@@ -161,7 +159,9 @@ impl Unit<'_> {
             let name = |index: u32| {
                 let subject = Subject(declaration.id, Some(index));
                 let built_in = self.module.decoration(subject, Decoration::BuiltIn).and_then(BuiltIn::from_u32);
-                let built_in = built_in.and_then(|found| built_ins::name(found, self.entry.stage, Storage::Out));
+                let built_in = built_in
+                    .and_then(|found| Known::from_spirv(found, self.entry.stage, Storage::Out))
+                    .map(Known::name);
                 let name = built_in.filter(|_| self.source.is_none()).map(String::from).or_else(|| self.name(subject));
                 scope.fresh(&name.unwrap_or_else(|| format!("member{index}")))
             };

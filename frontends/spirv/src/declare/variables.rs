@@ -1,14 +1,10 @@
 //! The variables outside functions.
 
-use lunargoo_core::interface::{Keyword, Layout, Qualifiers, Stage, Storage, Variable};
-use lunargoo_core::ir::Shader;
-use lunargoo_core::llvm::Value;
-use lunargoo_core::ops::spirv::opaque::{Image, Usage};
-use lunargoo_core::ops::spirv::qualifiers::{IMAGE_FORMATS, KEYWORDS, NUMBERED};
-use lunargoo_core::types::{Scalar, Type};
+use lunargoo_gla::{Shader, Value};
+use lunargoo_lang::decorations::{KEYWORDS, NUMBERED};
+use lunargoo_lang::{Handle, Keyword, Layout, LayoutName, Qualifiers, Scalar, Stage, Storage, Type, Usage, Variable};
 use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, ImageFormat, Op, StorageClass};
 
-use super::packing::word;
 use super::{Unit, cached};
 use crate::binary::{Id, Instruction};
 use crate::module::Subject;
@@ -39,7 +35,7 @@ pub(super) fn storage_of(class: StorageClass, is_buffer_block: bool) -> Result<S
 }
 
 fn is_storage_image(ty: &Type) -> bool {
-    matches!(ty.innermost(), Type::Opaque(name) if Image::parse(name).is_some_and(|image| image.usage == Usage::Storage))
+    ty.has_usage(Usage::Storage)
 }
 
 impl Unit<'_> {
@@ -76,7 +72,7 @@ impl Unit<'_> {
         for fields in source.structs() {
             scope.reserve(fields.name());
             let (key, members) = (fields.key.clone(), fields.members.clone());
-            self.shader.add_struct(lunargoo_core::types::Struct { key, is_block: fields.is_block, members });
+            self.shader.add_struct(lunargoo_lang::Struct { key, is_block: fields.is_block, members });
         }
         for (original, variable) in source.globals().into_iter().filter(|(_, variable)| variable.storage.is_interface())
         {
@@ -149,31 +145,33 @@ impl Unit<'_> {
         let ((class, pointee), used) = (self.pointer_type(variable.ty)?, self.uses.of(variable.id));
         let name = self.global_name(variable.id, || self.invented_name(variable.id, storage));
         let ty = match class {
-            StorageClass::AtomicCounter => self.with_innermost(pointee, Type::Opaque("atomic_uint".into()))?,
+            StorageClass::AtomicCounter => self.with_innermost(pointee, Type::Opaque(Handle::Counter))?,
             _ => self.type_as_used(pointee, used)?,
         };
-        ensure!(storage == Storage::Uniform || !ty.contains_opaque(), "{}", crate::code::HANDLE_IN_VARIABLE);
+        ensure!(storage == Storage::Uniform || !ty.contains_opaque(), "{}", crate::problem::HANDLE_IN_VARIABLE);
         let is_unsized = ty.contains(&|part| matches!(part, Type::Array(_, 0)));
-        ensure!(!is_unsized || matches!(ty.innermost(), Type::Opaque(_)), "`{name}` is an array of no length");
+        ensure!(!is_unsized || ty.handle().is_some(), "`{name}` is an array of no length");
         let mut qualifiers = self.qualifiers(variable.id.into(), storage, &ty);
         if is_storage_image(&ty) {
             let format = self.innermost(pointee)?.choice(6, ImageFormat::from_u32)?;
-            match IMAGE_FORMATS.iter().find(|row| row.1 == format) {
-                Some(row) => qualifiers.layout.push(word(row.0)),
-                None if !qualifiers.has(Keyword::WriteOnly) => self.need(&["GL_EXT_shader_image_load_formatted"]),
-                None => {}
+            match format {
+                ImageFormat::Unknown if !qualifiers.has(Keyword::WriteOnly) => {
+                    self.need(&["GL_EXT_shader_image_load_formatted"])
+                }
+                ImageFormat::Unknown => {}
+                _ => qualifiers.layout.push(Layout::word(LayoutName::Format(format))),
             }
         }
-        if !matches!(ty.innermost(), Type::Opaque(_)) {
-            qualifiers.layout.retain(|entry| !matches!(entry.name.as_str(), "set" | "binding"));
+        if ty.handle().is_none() {
+            qualifiers.layout.retain(|entry| !matches!(entry.name, LayoutName::Set | LayoutName::Binding));
         }
         // glslang's `--auto-map-locations` gives these the locations that other uniforms were written with.
-        if matches!(ty.innermost(), Type::Opaque(_)) && self.shares_location(variable) {
-            qualifiers.layout.retain(|entry| entry.name != "location");
+        if ty.handle().is_some() && self.shares_location(variable) {
+            qualifiers.layout.retain(|entry| entry.name != LayoutName::Location);
         }
         if class == StorageClass::AtomicCounter {
             let offset = self.module.decoration(variable.id, Decoration::Offset);
-            qualifiers.layout.extend(offset.map(|offset| Layout { name: "offset".into(), value: Some(offset.into()) }));
+            qualifiers.layout.extend(offset.map(|offset| Layout::number(LayoutName::Offset, offset)));
         }
         Ok(Variable::new(&name, ty, storage, qualifiers))
     }
@@ -208,7 +206,7 @@ impl Unit<'_> {
         let (class, pointee) = self.pointer_type(variable.ty)?;
         let mut qualifiers = self.qualifiers(variable.id.into(), storage, &Type::Void);
         if class == StorageClass::PushConstant {
-            qualifiers.layout = vec![word("push_constant")];
+            qualifiers.layout = vec![Layout::word(LayoutName::PushConstant)];
         }
         let members = self.block_members(block, storage, &mut qualifiers)?;
         let is_unfit =
@@ -279,15 +277,17 @@ impl Unit<'_> {
             let Some(value) = self.module.decoration(subject, decoration) else { continue };
             let is_resource = matches!(storage, Storage::Uniform | Storage::Buffer) && subject.1.is_none();
             let applies = match name {
-                "location" => is_passed || (is_resource && *ty != Type::Void && !self.shader.header.is_vulkan),
-                "component" | "index" => is_passed,
-                "set" => is_resource && self.states_sets,
-                "binding" | "input_attachment_index" => is_resource,
-                "stream" => storage == Storage::Out && value != 0,
-                "constant_id" => false,
+                LayoutName::Location => {
+                    is_passed || (is_resource && *ty != Type::Void && !self.shader.header.is_vulkan)
+                }
+                LayoutName::Component | LayoutName::Index => is_passed,
+                LayoutName::Set => is_resource && self.states_sets,
+                LayoutName::Binding | LayoutName::InputAttachmentIndex => is_resource,
+                LayoutName::Stream => storage == Storage::Out && value != 0,
+                LayoutName::ConstantId => false,
                 _ => storage == Storage::Out && self.entry.has(ExecutionMode::Xfb),
             };
-            qualifiers.layout.extend(applies.then(|| Layout { name: name.into(), value: Some(value.into()) }));
+            qualifiers.layout.extend(applies.then(|| Layout::number(name, value)));
         }
         qualifiers
     }

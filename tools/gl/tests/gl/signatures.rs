@@ -1,7 +1,6 @@
 //! The calls that GLSL can write for a row of the operation table.
 
-use lunargoo_core::ops::{Glsl, Op, Overload};
-use lunargoo_core::types::{Scalar, Type};
+use lunargoo_lang::{Glsl, Op, Overload, Scalar, Type};
 
 /// Every scalar type of GLSL's core, and the 64-bit integers.
 pub const NATIVE: [Scalar; 7] =

@@ -1,10 +1,7 @@
 //! Steps that rewrite arithmetic and keep every bit. Floats have next to no such identities.
 
-use lunargoo_core::ir::{Native, Shader};
-use lunargoo_core::llvm::Value;
-use lunargoo_core::ops::Op;
-use lunargoo_core::target::feature;
-use lunargoo_core::types::{Precision, Type};
+use lunargoo_gla::{Native, Shader, Value};
+use lunargoo_lang::{Op, Precision, Type, feature};
 use serde::{Deserialize, Serialize};
 
 use super::Transformation;

@@ -1,9 +1,7 @@
 //! Steps that say the same choice in another way.
 
-use lunargoo_core::ir::{AccessKind, Memory, Typed};
-use lunargoo_core::llvm::{Block, Opcode, Value};
-use lunargoo_core::ops::{Effects, Op};
-use lunargoo_core::types::Type;
+use lunargoo_gla::{AccessKind, Block, Memory, Opcode, Typed, Value};
+use lunargoo_lang::{Effects, Op, Type};
 use serde::{Deserialize, Serialize};
 
 use super::Transformation;

@@ -4,10 +4,8 @@
 
 use std::rc::Rc;
 
-use lunargoo_core::interface::{Stage, Storage, Variable};
-use lunargoo_core::ir::AccessKind;
-use lunargoo_core::llvm::{Block, Opcode, Value};
-use lunargoo_core::ops::{Effects, Op};
+use lunargoo_gla::{AccessKind, Block, Opcode, Value};
+use lunargoo_lang::{Effects, LayoutName, Op, Stage, Storage, Variable};
 use serde::{Deserialize, Serialize};
 
 use super::Transformation;
@@ -183,7 +181,7 @@ fn may_gain_a_discard(subject: &Subject<'_>) -> bool {
     let shader = subject.shader;
     let mut layouts = shader.header.layouts.iter().flat_map(|declared| &declared.layout);
     let is_settled =
-        layouts.any(|entry| entry.name == "early_fragment_tests") || subject.source_has(|op| op == Op::Discard);
+        layouts.any(|entry| entry.name == LayoutName::EarlyFragmentTests) || subject.source_has(|op| op == Op::Discard);
     let stores_to_buffer = |(root, variable): (Value, Rc<Variable>)| {
         variable.storage == Storage::Buffer
             && shader.accesses(root).iter().any(|access| matches!(access.kind, AccessKind::Store { .. }))

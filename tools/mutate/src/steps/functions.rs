@@ -1,9 +1,7 @@
 //! Steps that add and change functions.
 
-use lunargoo_core::interface::{Direction, Parameter, Signature, Variable};
-use lunargoo_core::ir::{Builder, Shader, Typed, source_name};
-use lunargoo_core::llvm::{Block, Opcode, Value};
-use lunargoo_core::types::Type;
+use lunargoo_gla::{Block, Builder, Opcode, Shader, Typed, Value, source_name};
+use lunargoo_lang::{Direction, Parameter, Signature, Type, Variable};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 

@@ -5,12 +5,10 @@
 
 use std::rc::Rc;
 
-use lunargoo_core::constant::{Constant, Literal};
-use lunargoo_core::interface::{Direction, Qualifiers, Storage, Variable};
-use lunargoo_core::ir::{AccessKind, Builder, Shader, Typed};
-use lunargoo_core::llvm::{Opcode, Value};
-use lunargoo_core::target::feature;
-use lunargoo_core::types::{Member, Scalar, Struct, Type};
+use lunargoo_gla::{AccessKind, Builder, Opcode, Shader, Typed, Value};
+use lunargoo_lang::{
+    Constant, Direction, Literal, Member, Qualifiers, Scalar, Storage, Struct, Type, Variable, feature,
+};
 use serde::{Deserialize, Serialize};
 
 use super::Transformation;

@@ -1,10 +1,7 @@
 //! Steps that put a region inside a construct which runs it exactly once.
 
-use lunargoo_core::ir::Typed;
-use lunargoo_core::llvm::Block;
-use lunargoo_core::ops::Op;
-use lunargoo_core::target::feature;
-use lunargoo_core::types::Type;
+use lunargoo_gla::{Block, Typed};
+use lunargoo_lang::{Op, Type, feature};
 use serde::{Deserialize, Serialize};
 
 use super::Transformation;

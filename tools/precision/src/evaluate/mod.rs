@@ -8,14 +8,14 @@ mod arithmetic;
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 
-use lunargoo_core::types::Precision;
+use arithmetic::{all, not, truth};
 use lunargoo_frontend_glslang::ast::{Jump, Kind, Literal, Node};
+use lunargoo_lang::Precision;
 use rustc_hash::FxBuildHasher;
 
 use crate::number::Number;
 use crate::rules::{self, Rules};
 use crate::tree::{Class, Tree};
-use arithmetic::{all, not, truth};
 
 const MAX_TRIPS: u32 = 1000;
 

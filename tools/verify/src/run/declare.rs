@@ -2,8 +2,7 @@
 
 use std::fmt::Write;
 
-use lunargoo_core::interface::{Header, Keyword, Qualifiers, Stage, Storage};
-use lunargoo_core::types::{Struct, Type};
+use lunargoo_lang::{Header, Keyword, LayoutName, Qualifiers, Stage, Storage, Struct, Type};
 
 /// With no array dimensions.
 pub fn name_of(ty: &Type) -> String {
@@ -30,7 +29,8 @@ pub fn storage(header: &Header, stage: Stage, storage: Storage) -> &'static str 
 
 /// Those that must match between stages, each with a space after it.
 pub fn qualifiers(qualifiers: &Qualifiers, may_be_invariant: bool) -> String {
-    let places = qualifiers.layout.iter().filter(|entry| matches!(entry.name.as_str(), "location" | "component"));
+    let places =
+        qualifiers.layout.iter().filter(|entry| matches!(entry.name, LayoutName::Location | LayoutName::Component));
     let places: Vec<String> = places.map(ToString::to_string).collect();
     let layout = if places.is_empty() { String::new() } else { format!("layout({}) ", places.join(", ")) };
     let is_kept =

@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use lunargoo_core::interface::Storage;
-use lunargoo_core::types::Type;
+use lunargoo_lang::{Storage, Type};
 
 use crate::interface::{self, Interface, Role};
 use crate::program::Program;

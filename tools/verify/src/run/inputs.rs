@@ -1,7 +1,7 @@
 //! Says what the inputs were where a difference shows.
 
-use lunargoo_core::interface::{Stage, Storage};
 use lunargoo_gl::{Numeric, Scalar};
+use lunargoo_lang::{Stage, Storage};
 
 use super::{Item, Subject, numeric, passes, varyings};
 use crate::interface::Role;

@@ -12,12 +12,10 @@ mod varyings;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use lunargoo_core::interface::Stage;
-use lunargoo_core::types::{self, Type};
-use lunargoo_gl::{self as gl, Gl, Numeric, Scalar};
-
 pub use fixed::Fixed;
 pub use inputs::inputs_at;
+use lunargoo_gl::{self as gl, Gl, Numeric, Scalar};
+use lunargoo_lang::{Stage, Type};
 pub use passes::{CLEAR, Colour, DEPTH, SIDE};
 pub use varyings::setting_outputs;
 
@@ -177,11 +175,11 @@ fn numeric(ty: &Type) -> Option<Numeric> {
         _ => return None,
     };
     let scalar = match scalar {
-        types::Scalar::Float => Scalar::Float,
-        types::Scalar::Double => Scalar::Double,
-        types::Scalar::Int => Scalar::Int,
-        types::Scalar::Uint => Scalar::Uint,
-        types::Scalar::Bool => Scalar::Bool,
+        lunargoo_lang::Scalar::Float => Scalar::Float,
+        lunargoo_lang::Scalar::Double => Scalar::Double,
+        lunargoo_lang::Scalar::Int => Scalar::Int,
+        lunargoo_lang::Scalar::Uint => Scalar::Uint,
+        lunargoo_lang::Scalar::Bool => Scalar::Bool,
         _ => return None,
     };
     Some(Numeric { scalar, columns: columns as usize, rows: rows as usize })

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 use std::rc::Rc;
 
-use lunargoo_core::interface::{Stage, Storage, Variable};
 use lunargoo_gl::Scalar;
+use lunargoo_lang::{Stage, Storage, Variable};
 
 use super::declare;
 use super::varyings::Varying;

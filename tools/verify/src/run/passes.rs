@@ -1,8 +1,8 @@
 //! One linked program: how it is fed, drawn and read.
 
 use bytemuck::cast_slice;
-use lunargoo_core::interface::{Stage, Storage, Variable};
 use lunargoo_gl::{self as gl, Attribute, BufferObject, Gl, Numeric, Primitive, Scalar, Targets, Vertices};
+use lunargoo_lang::{LayoutName, Stage, Storage, Variable};
 
 use super::neighbours::{self, PATCH, VERTICES};
 use super::resources::Resources;
@@ -86,18 +86,18 @@ fn is_plain(program: &Program) -> bool {
 
 /// What to draw, and what the last stage before the rasteriser makes of it.
 fn primitives(program: &Program) -> (Primitive, Primitive) {
-    let declared = |stage: Stage, storage: Storage, names: &[(&str, Primitive)], otherwise: Primitive| {
+    let declared = |stage: Stage, storage: Storage, names: &[(LayoutName, Primitive)], otherwise: Primitive| {
         let shader = program.find(stage)?;
         Some(names.iter().find(|row| shader.layout(storage, row.0).is_some()).map_or(otherwise, |row| row.1))
     };
     let taken = [
-        ("lines", Primitive::Lines),
-        ("lines_adjacency", Primitive::LinesAdjacency),
-        ("triangles", Primitive::Triangles),
-        ("triangles_adjacency", Primitive::TrianglesAdjacency),
+        (LayoutName::Lines, Primitive::Lines),
+        (LayoutName::LinesAdjacency, Primitive::LinesAdjacency),
+        (LayoutName::Triangles, Primitive::Triangles),
+        (LayoutName::TrianglesAdjacency, Primitive::TrianglesAdjacency),
     ];
-    let strips = [("line_strip", Primitive::Lines), ("triangle_strip", Primitive::Triangles)];
-    let modes = [("point_mode", Primitive::Points), ("isolines", Primitive::Lines)];
+    let strips = [(LayoutName::LineStrip, Primitive::Lines), (LayoutName::TriangleStrip, Primitive::Triangles)];
+    let modes = [(LayoutName::PointMode, Primitive::Points), (LayoutName::Isolines, Primitive::Lines)];
     let tessellated = declared(Stage::TessellationEvaluation, Storage::In, &modes, Primitive::Triangles);
     let drawn = match tessellated.is_some() || program.find(Stage::TessellationControl).is_some() {
         true => Some(Primitive::Patches(PATCH)),
@@ -169,7 +169,7 @@ impl Pass<'_> {
         capture: impl Fn() -> Result<Vec<u32>, gl::Error>,
     ) -> Result<Vec<u32>, Failure> {
         let mut table = Vec::new();
-        for point in 0..shader.layout(Storage::Out, "vertices").and_then(|entry| entry.value).unwrap_or(1) {
+        for point in 0..shader.layout(Storage::Out, LayoutName::Vertices).and_then(|entry| entry.value).unwrap_or(1) {
             self.set(gl, neighbours::POINT, Numeric::vector(Scalar::Int, 1), &[point as u32])?;
             let words = capture()?;
             // Every vertex of a patch has the same copy.

@@ -1,7 +1,7 @@
 //! Links the programs that, between them, show every output of one side.
 
-use lunargoo_core::interface::{Stage, Storage};
 use lunargoo_gl::{self as gl, Gl, Numeric};
+use lunargoo_lang::{LayoutName, Stage, Storage};
 
 use super::passes::{Colour, Pass, SIDE, Sight};
 use super::resources::Resources;
@@ -78,7 +78,7 @@ pub fn plan<'s>(gl: &Gl, subject: Subject<'s>) -> Result<Vec<Pass<'s>>, Failure>
 /// At least one, and each small enough to capture at once. Doubles stay apart, so that they are aligned.
 fn groups(mut outputs: Vec<Varying>) -> Vec<Vec<Varying>> {
     let kind = |output: &Varying| {
-        let stream = output.variable.qualifiers.layout("stream").and_then(|entry| entry.value);
+        let stream = output.variable.qualifiers.layout(LayoutName::Stream).and_then(|entry| entry.value);
         (stream.unwrap_or(0), output.numeric.scalar.words())
     };
     outputs.sort_by_key(kind);
@@ -103,7 +103,7 @@ fn colours(gl: &Gl, program: gl::Program, subject: Subject<'_>) -> Result<Vec<Co
     let (shader, mut own) = (subject.program.last(), Vec::new());
     for output in [varyings::of(shader, Storage::Out)?, varyings::of(shader, Storage::InOut)?].concat() {
         let name = output.shared_name(subject.interface, Role::Output);
-        if output.variable.qualifiers.layout("index").is_some_and(|entry| entry.value != Some(0)) {
+        if output.variable.qualifiers.layout(LayoutName::Index).is_some_and(|entry| entry.value != Some(0)) {
             return Err(Failure::Other(format!("`{name}` goes only to the blender, and cannot be read back")));
         }
         let element = interface::split(&output.suffix).1.first().map_or(0, |&index| index as u32);
@@ -113,7 +113,7 @@ fn colours(gl: &Gl, program: gl::Program, subject: Subject<'_>) -> Result<Vec<Co
             name => gl.colour_location(program, name),
         };
         // Outputs that share a location are read as one.
-        let shares = output.variable.qualifiers.layout("component").is_some();
+        let shares = output.variable.qualifiers.states(LayoutName::Component);
         let ty = if shares { Numeric { rows: 4, ..output.numeric } } else { output.numeric };
         own.extend(first.map(|first| Colour { name, location: first + element, ty }));
     }

@@ -185,7 +185,8 @@ impl<'s> Resources<'s> {
         bound: &mut Bound,
     ) -> Result<(), Failure> {
         let entry = self.interface.entry(Role::Resource, &interface::split(names.0).0);
-        let declared = entry.into_iter().flat_map(|entry| &entry.layout).find_map(|entry| Format::named(&entry.name));
+        let declared =
+            entry.into_iter().flat_map(|entry| &entry.layout).find_map(|entry| Format::named(entry.name.word()));
         let format = declared.unwrap_or(if kind.is_shadow { Format::Depth } else { Format::widest(kind.scalar) });
         let extent = match kind.shape {
             Shape::Line => [8, 1, 1],

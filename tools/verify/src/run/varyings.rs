@@ -2,9 +2,8 @@
 
 use std::rc::Rc;
 
-use lunargoo_core::interface::{Stage, Storage, Variable};
-use lunargoo_core::types::Type;
 use lunargoo_gl::Numeric;
+use lunargoo_lang::{Stage, Storage, Type, Variable};
 
 use super::{Failure, declare, numeric};
 use crate::interface::{self, Interface, Role};

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use lunargoo_core::types::Type;
+use lunargoo_lang::Type;
 
 use super::Editor;
 

@@ -2,9 +2,7 @@
 //!
 //! They get the names that a target with no fixed function gives them. External samplers become ordinary too.
 
-use lunargoo_core::interface::{Stage, Storage, Variable};
-use lunargoo_core::target::language;
-use lunargoo_core::types::{Scalar, Type};
+use lunargoo_lang::{Scalar, Stage, Storage, Type, Variable, built_in};
 
 use super::Editor;
 use crate::program::Shader;
@@ -16,7 +14,7 @@ const UNITS: u32 = 8;
 /// `feeds_fragments` says that no stage after it reads its outputs through `gl_in`.
 pub fn ordinary(shader: &Shader, text: &str, feeds_fragments: bool) -> String {
     let is_replaced = |variable: &&Variable| {
-        language::is_fixed_function(&variable.name) && (variable.storage != Storage::Out || feeds_fragments)
+        built_in::is_fixed_function(&variable.name) && (variable.storage != Storage::Out || feeds_fragments)
     };
     let mut variables: Vec<Variable> =
         shader.variables.iter().map(|known| &*known.0).filter(is_replaced).cloned().collect();

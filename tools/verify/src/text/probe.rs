@@ -5,14 +5,13 @@
 //! is out of range spoils the invocation, and a loop that runs away leaves a mark. A result that
 //! this changes is not one that a translation has to keep.
 
+use lunargoo_lang::{LayoutName, Stage, Storage, Type, Version};
+
 use super::Editor;
 use super::declarations::{Declaration, Declarations, Scope, next_of, numeric};
 use crate::program::Shader;
 use crate::run::declare;
 use crate::trial::Trial;
-use lunargoo_core::interface::{Stage, Storage};
-use lunargoo_core::target::Version;
-use lunargoo_core::types::Type;
 
 pub const UNSET: &str = "lgv_unset";
 /// What [`UNSET`] holds in half the runs of a probe. In the others it holds 0, as unset variables do in a translation.
@@ -180,7 +179,7 @@ pub fn probe(shader: &Shader, unit: usize, text: &str, outputs: &dyn Fn(&str) ->
     if shader.stage() == Stage::Compute && reach >= Reach::Loops {
         let taken = |binding: &i64| {
             let mut buffers = shader.variables.iter().map(|known| &known.0).filter(|v| v.storage == Storage::Buffer);
-            buffers.any(|v| v.qualifiers.layout("binding").and_then(|entry| entry.value).unwrap_or(0) == *binding)
+            buffers.any(|v| v.qualifiers.number(LayoutName::Binding).map_or(0, i64::from) == *binding)
         };
         let binding = (0..).find(|binding| !taken(binding)).unwrap_or(0);
         lines += &format!("layout(std430, binding = {binding}) buffer lgv_Mark {{ {high}float lgv_mark; }};\n");

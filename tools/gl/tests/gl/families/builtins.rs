@@ -1,7 +1,6 @@
 //! Every operator and built-in function on plain values, in each version of ES that has it.
 
-use lunargoo_core::ops::{Effects, Op, Overload};
-use lunargoo_core::types::{Scalar, Type};
+use lunargoo_lang::{Effects, Op, Overload, Scalar, Type};
 
 use super::columns::{Column, Columns, SIZE, as_colour};
 use crate::harness::check_all;

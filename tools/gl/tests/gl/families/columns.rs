@@ -1,7 +1,7 @@
 //! A fragment shader that shows one call in each column of pixels, with other operands in each row.
 
-use lunargoo_core::types::{Scalar, Type};
 use lunargoo_gl::Draw;
+use lunargoo_lang::{Scalar, Type};
 
 use super::{LEVELS, context, fragment_job};
 use crate::harness::{Case, keep, varies};

@@ -1,7 +1,7 @@
 //! Storage buffers, images, atomics and counters, in compute shaders.
 
-use lunargoo_core::ops::Op;
 use lunargoo_gl::{Api, Binding, Buffer, Format, Job, Shape, Stage, Usage, Work};
+use lunargoo_lang::Op;
 use tera::Context;
 
 use super::textures::{prefix, suffix};

@@ -1,8 +1,7 @@
 //! Every texture function of ES, with each kind of sampler that it takes.
 
-use lunargoo_core::ops::Op;
-use lunargoo_core::types::{Scalar, Type};
 use lunargoo_gl::{Format, Shape, Usage};
+use lunargoo_lang::{Op, Scalar, Type};
 
 use super::columns::{Column, Columns, as_colour};
 use super::random_texture;

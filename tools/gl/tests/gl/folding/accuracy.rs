@@ -2,9 +2,7 @@
 //!
 //! GLSL gives no bound for the trigonometric functions, so those are Vulkan's.
 
-use lunargoo_core::constant::{Constant, Literal};
-use lunargoo_core::ops::Op;
-use lunargoo_core::types::Scalar;
+use lunargoo_lang::{Constant, Literal, Op, Scalar};
 
 /// Drivers may flush subnormal values, and need not be accurate near the ends of the range.
 pub fn is_promised(op: Op, operands: &[Constant], folded: &Constant) -> bool {
@@ -58,7 +56,7 @@ fn allowed_error(op: Op, operands: &[Constant], at: usize, scalar: Scalar, resul
             UnpackUnorm2x16 | UnpackSnorm2x16 | UnpackUnorm4x8 | UnpackSnorm4x8 => 2.5 * ulp * result,
             Sqrt | Length | Distance | Normalize => 8.0 * ulp * result,
             Inverse => {
-                let determinant = lunargoo_core::ops::fold::determinant(operands, &operands[0].ty).expect("it has one");
+                let determinant = lunargoo_lang::ops::fold::determinant(operands, &operands[0].ty).expect("it has one");
                 8.0 * ulp * result * (1.0 + largest.powi(4) / determinant[0].float().abs())
             }
             Exp | Exp2 => (3.0 + 2.0 * x(0).abs()) * ulp * result,

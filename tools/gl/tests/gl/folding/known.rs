@@ -1,8 +1,7 @@
 //! Known values for the rows that llvmpipe cannot run.
 
-use lunargoo_core::constant::{Constant, Literal};
-use lunargoo_core::ops::Op::{self, *};
-use lunargoo_core::types::Type;
+use lunargoo_lang::Op::{self, *};
+use lunargoo_lang::{Constant, Literal, Type};
 
 /// The row, its operands and its result.
 const KNOWN: &[(Op, &[&str], &str)] = &[

@@ -8,10 +8,8 @@ mod known;
 mod operands;
 
 use fastrand::Rng;
-use lunargoo_core::constant::{Constant, Literal};
-use lunargoo_core::ops::{Op, Overload};
-use lunargoo_core::types::{Scalar, Type};
 use lunargoo_gl::{Api, Buffer, Job, Stage, Work};
+use lunargoo_lang::{Constant, Literal, Op, Overload, Scalar, Type};
 use tera::Context;
 
 use crate::harness::{LLVMPIPE, check_all, keep, render, seeds};

@@ -1,9 +1,7 @@
 //! Random operands, rich in the values where folding goes wrong.
 
 use fastrand::Rng;
-use lunargoo_core::constant::{Constant, Literal};
-use lunargoo_core::ops::{Op, Overload};
-use lunargoo_core::types::Scalar;
+use lunargoo_lang::{Constant, Literal, Op, Overload, Scalar};
 
 const FLOAT_EDGES: [f64; 20] = [
     0.0,

@@ -1,0 +1,22 @@
+//! What the tree goes through before it is printed. Each transform runs only for the targets that need it.
+
+use lunargoo_transform::*;
+
+use crate::Style;
+
+pub fn transforms(style: Style) -> Vec<Transform> {
+    let mut list = vec![FILL_TABLES, ALLOW_NULL_REFERENCES, KEEP_SAMPLE_SHADING];
+    // From here on a shader for OpenGL is in OpenGL's terms, whichever API it was written for.
+    list.extend(VULKAN_TO_OPENGL);
+    // This reads the locations that `ADAPT_DECLARATIONS` drops.
+    list.push(MATCH_VARYINGS);
+    list.push(FIT_LOOPS);
+    // These three make variables, which `ADAPT_DECLARATIONS` then fits to the target like the shader's own.
+    list.extend([REPLACE_BUILT_INS, FLATTEN_BLOCKS, FLATTEN_ARRAYS, ADAPT_DECLARATIONS]);
+    // Vulkan GLSL has the interface of SPIR-V.
+    list.extend(OPENGL_TO_SPIRV);
+    // Only now are all names and extensions known.
+    list.extend([RENAME_RESERVED, STATE_TARGET, DROP_EXTENSIONS]);
+    list.extend(style.is_compact.then_some(if style.is_obfuscated { SHORTEN_OBFUSCATED } else { SHORTEN }));
+    list
+}

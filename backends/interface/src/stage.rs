@@ -1,0 +1,65 @@
+//! The stages, as the library shows them.
+
+use std::path::Path;
+
+use lunargoo_lang as inner;
+
+/// A stage of the pipeline. They are ordered as the pipeline runs them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Stage {
+    Vertex,
+    TessellationControl,
+    TessellationEvaluation,
+    Geometry,
+    Fragment,
+    Compute,
+}
+
+impl Stage {
+    /// The stage for a suffix such as `frag` or `vs`, in either case.
+    pub fn from_suffix(suffix: &str) -> Option<Self> {
+        Some(match suffix.to_ascii_lowercase().as_str() {
+            "vert" | "vs" | "vsh" => Self::Vertex,
+            "tesc" => Self::TessellationControl,
+            "tese" => Self::TessellationEvaluation,
+            "geom" => Self::Geometry,
+            "frag" | "fs" | "fsh" => Self::Fragment,
+            "comp" => Self::Compute,
+            _ => return None,
+        })
+    }
+
+    /// The stage for a name such as `water.frag` or `water.frag.glsl`.
+    pub fn from_path(path: impl AsRef<Path>) -> Option<Self> {
+        let suffix = path.as_ref().extension()?.to_str()?;
+        if suffix.eq_ignore_ascii_case("glsl") {
+            Self::from_path(path.as_ref().file_stem()?)
+        } else {
+            Self::from_suffix(suffix)
+        }
+    }
+
+    /// Its usual suffix, such as `frag`.
+    pub fn suffix(self) -> &'static str {
+        self.inner().into()
+    }
+
+    #[doc(hidden)]
+    pub fn from_inner(stage: inner::Stage) -> Self {
+        Self::from_suffix(stage.into()).expect("a stage is named by its suffix")
+    }
+
+    #[doc(hidden)]
+    pub fn inner(self) -> inner::Stage {
+        match self {
+            Self::Vertex => inner::Stage::Vertex,
+            Self::TessellationControl => inner::Stage::TessellationControl,
+            Self::TessellationEvaluation => inner::Stage::TessellationEvaluation,
+            Self::Geometry => inner::Stage::Geometry,
+            Self::Fragment => inner::Stage::Fragment,
+            Self::Compute => inner::Stage::Compute,
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! What the tree goes through before it is written. Each transform runs only for the targets that need it.
+
+use lunargoo_transform::*;
+
+pub fn transforms() -> Vec<Transform> {
+    let mut list = vec![FILL_TABLES, ALLOW_NULL_REFERENCES, KEEP_SAMPLE_SHADING];
+    // A module for OpenGL has no sets and no push constants, though its source may have had them.
+    list.extend(VULKAN_TO_OPENGL);
+    // What follows knows only the built-ins and the qualifiers of OpenGL 4.6.
+    list.extend([REPLACE_BUILT_INS, ADAPT_DECLARATIONS]);
+    list.extend(OPENGL_TO_SPIRV);
+    // So that the names and extensions are those of the GLSL for the same target, and one reflection serves both.
+    list.extend([RENAME_RESERVED, STATE_TARGET, DROP_EXTENSIONS]);
+    list
+}

@@ -1,0 +1,87 @@
+//! The flow graph of a function.
+
+mod graph;
+
+use std::ops::Deref;
+use std::rc::Rc;
+
+pub use graph::{Graph, Loop};
+use rustc_hash::FxHashMap;
+
+use crate::llvm::{Block, Memo, Value};
+
+/// Holds the blocks that can be reached. It is outdated once a terminator's successors change.
+#[derive(Clone)]
+pub struct Cfg(Rc<BlockGraph>);
+
+pub struct BlockGraph {
+    function: Value,
+    graph: Graph,
+    pub blocks: Vec<Block>,
+    numbers: FxHashMap<Block, usize>,
+    instructions: Memo<Vec<Value>>,
+}
+
+impl PartialEq for Cfg {
+    fn eq(&self, other: &Self) -> bool {
+        self.blocks == other.blocks && self.successors == other.successors
+    }
+}
+
+impl Deref for Cfg {
+    type Target = BlockGraph;
+
+    fn deref(&self) -> &BlockGraph {
+        &self.0
+    }
+}
+
+impl Deref for BlockGraph {
+    type Target = Graph;
+
+    fn deref(&self) -> &Graph {
+        &self.graph
+    }
+}
+
+impl Cfg {
+    pub fn new(function: Value) -> Self {
+        thread_local!(static GRAPHS: Memo<Cfg> = Memo::default());
+        GRAPHS.with(|graphs| graphs.get(function, || Self::trace(function)))
+    }
+
+    fn trace(function: Value) -> Self {
+        let number = |blocks: &[Block]| -> FxHashMap<Block, usize> { blocks.iter().copied().zip(0..).collect() };
+        let all: Vec<Block> = function.blocks().collect();
+        let places = number(&all);
+        let successors: Vec<Vec<usize>> =
+            all.iter().map(|block| block.successors().iter().map(|to| places[to]).collect()).collect();
+        let (graph, order) = Graph::new(&successors);
+        let blocks: Vec<Block> = order.into_iter().map(|old| all[old]).collect();
+        Self(Rc::new(BlockGraph { function, graph, numbers: number(&blocks), blocks, instructions: Memo::default() }))
+    }
+
+    pub fn node(&self, block: Block) -> Option<usize> {
+        self.numbers.get(&block).copied()
+    }
+
+    /// Each value comes after its operands, but for those of phis.
+    pub fn instructions(&self) -> Vec<Value> {
+        self.instructions.get(self.function, || self.blocks.iter().flat_map(|block| block.instructions()).collect())
+    }
+
+    pub fn instructions_in(&self, of: &Loop) -> Vec<Value> {
+        of.nodes.iter().flat_map(|&node| self.blocks[node].instructions()).collect()
+    }
+
+    /// Whether `value` is computed inside the loop.
+    pub fn is_defined_in(&self, value: Value, of: &Loop) -> bool {
+        value.is_instruction() && self.node(value.block()).is_some_and(|node| of.contains(node))
+    }
+
+    /// The one block that leads into a loop, if there is just one.
+    pub fn entry_of(&self, of: &Loop) -> Option<Block> {
+        let mut outside = self.predecessors[of.header].iter().filter(|&&from| !of.contains(from));
+        outside.next().filter(|_| outside.next().is_none()).map(|&node| self.blocks[node])
+    }
+}

@@ -1,0 +1,268 @@
+//! Builds IR from rows of the operation table.
+
+use std::ops::Deref;
+
+use lunargoo_lang::{Op, Precision, Scalar, Type, Variable};
+
+use super::values::NAME_END;
+use super::{Access, Callee, Memory, Native, Shader, native};
+use crate::llvm::{self, Attribute, Opcode, Value};
+
+/// A value with what LLVM does not know of its type.
+#[derive(Clone, Debug)]
+pub struct Typed {
+    pub value: Value,
+    pub ty: Type,
+}
+
+impl Typed {
+    pub fn new(value: Value, ty: Type) -> Self {
+        Self { value, ty }
+    }
+
+    /// Another value of the same type.
+    pub fn with(&self, value: Value) -> Self {
+        Self { value, ty: self.ty.clone() }
+    }
+}
+
+pub struct Builder<'s> {
+    pub shader: &'s Shader,
+    inner: llvm::Builder<'s>,
+}
+
+impl<'s> Deref for Builder<'s> {
+    type Target = llvm::Builder<'s>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.inner
+    }
+}
+
+impl<'s> Builder<'s> {
+    pub fn new(shader: &'s Shader) -> Self {
+        Self { shader, inner: shader.module.builder() }
+    }
+
+    /// One of LLVM's instructions where that means the same for all operands, and else a call.
+    pub fn op(&self, op: Op, result: &Type, operands: &[Typed]) -> Value {
+        self.native_op(op, result, operands).unwrap_or_else(|| self.opaque_op(op, result, operands))
+    }
+
+    /// Always a call, which LLVM cannot see into.
+    pub fn opaque_op(&self, op: Op, result: &Type, operands: &[Typed]) -> Value {
+        let callee = Callee::new(op, result.clone(), operands.iter().map(|operand| operand.ty.clone()));
+        self.call_op(&callee, &operands.iter().map(|operand| operand.value).collect::<Vec<_>>())
+    }
+
+    pub fn call_op(&self, callee: &Callee, operands: &[Value]) -> Value {
+        self.call(self.shader.declare(callee), operands)
+    }
+
+    fn native_op(&self, op: Op, result: &Type, operands: &[Typed]) -> Option<Value> {
+        if op == Op::Select {
+            return Some(self.select(operands[0].value, operands[1].value, operands[2].value));
+        }
+        let (Type::Vector(scalar, _), Type::Vector(to, lanes)) = (&operands.first()?.ty, result) else { return None };
+        if operands.iter().any(|operand| !matches!(operand.ty, Type::Vector(..))) {
+            return None;
+        }
+        let operand = |index: usize| self.splat(operands[index].value, *lanes);
+        if let Some((float, signed, unsigned)) = native::predicates(op) {
+            return Some(match scalar.is_float() {
+                true => self.float_compare(float, operand(0), operand(1)),
+                false => self.int_compare(if scalar.is_signed() { signed } else { unsigned }, operand(0), operand(1)),
+            });
+        }
+        let opcode = match op {
+            Op::Negate if scalar.is_float() => return Some(self.float_negate(operand(0))),
+            Op::Negate => return Some(self.binary(Opcode::LLVMSub, operands[0].value.ty().zero(), operand(0))),
+            Op::Not | Op::BitNot => return Some(self.not(operand(0))),
+            Op::Convert if scalar.with_sign(true) == to.with_sign(true) => return Some(operand(0)),
+            Op::And => Opcode::LLVMAnd,
+            Op::Or => Opcode::LLVMOr,
+            Op::Divide if scalar.is_float() => Opcode::LLVMFDiv,
+            Op::Add | Op::Subtract | Op::Multiply | Op::BitAnd | Op::BitOr | Op::BitXor => {
+                Native::opcode(op, scalar.is_float(), true)?
+            }
+            _ => return None,
+        };
+        Some(self.binary(opcode, operand(0), operand(1)))
+    }
+
+    /// Lane by lane.
+    pub fn compare(&self, op: Op, left: &Typed, right: &Typed) -> Value {
+        self.op(op, &left.ty.with_scalar(Scalar::Bool), &[left.clone(), right.clone()])
+    }
+
+    /// A scalar in every lane. A vector stays as it is.
+    pub fn splat(&self, value: Value, lanes: u32) -> Value {
+        if value.ty().lanes() == lanes {
+            return value;
+        }
+        let blank = value.ty().with_lanes(lanes).poison();
+        self.shuffle(self.insert(blank, 0, value), blank, &vec![Some(0); lanes as usize])
+    }
+
+    pub fn swizzle(&self, value: Value, lanes: &[u32]) -> Value {
+        match lanes {
+            _ if lanes.iter().copied().eq(0..value.ty().lanes()) => value,
+            [lane] => self.extract(value, *lane),
+            _ if !value.ty().is_vector() => self.splat(value, lanes.len() as u32),
+            _ => self.shuffle(value, value.ty().poison(), &lanes.iter().copied().map(Some).collect::<Vec<_>>()),
+        }
+    }
+
+    /// `base` with `source` written to the given lanes, as in `base.zx = source`.
+    pub fn write_lanes(&self, base: Value, lanes: &[u32], source: Value) -> Value {
+        if let [lane] = lanes {
+            return self.insert(base, *lane, source);
+        }
+        let from = |lane: u32| lanes.iter().position(|&written| written == lane).map(|from| from as u32);
+        let spread = self.shuffle(source, source.ty().poison(), &(0..base.ty().lanes()).map(from).collect::<Vec<_>>());
+        if base.is_undefined() { spread } else { self.blend(base, spread, lanes.iter().map(|lane| 1 << lane).sum()) }
+    }
+
+    /// `base` with the lanes in `mask` taken from `other`.
+    pub fn blend(&self, base: Value, other: Value, mask: u32) -> Value {
+        let width = base.ty().lanes();
+        if mask == 0 || mask == (1 << width) - 1 {
+            return other;
+        }
+        self.shuffle(base, other, &(0..width).map(|lane| Some(lane + width * (mask >> lane & 1))).collect::<Vec<_>>())
+    }
+
+    /// A vector, matrix, array or struct from its parts.
+    pub fn assemble(&self, ty: &Type, parts: impl IntoIterator<Item = Value>) -> Value {
+        let (ty, parts): (_, Vec<Value>) = (self.shader.llvm_type(ty), parts.into_iter().collect());
+        if parts.len() > 4 && parts.iter().all(|part| part.is_constant()) {
+            return ty.aggregate(&parts);
+        }
+        (0..).zip(parts).fold(ty.poison(), |whole, (index, part)| self.insert(whole, index, part))
+    }
+
+    pub fn extract_path(&self, whole: Value, path: &[u32]) -> Value {
+        path.iter().fold(whole, |value, &index| self.extract(value, index))
+    }
+
+    /// `whole` with `update` applied to the part at `path`.
+    pub fn update_path(&self, whole: Value, path: &[u32], update: &dyn Fn(Value) -> Value) -> Value {
+        match path {
+            [] => update(whole),
+            [index, rest @ ..] => {
+                self.insert(whole, *index, self.update_path(self.extract(whole, *index), rest, update))
+            }
+        }
+    }
+
+    /// A part chosen at run time, or by a constant.
+    pub fn index_into(&self, whole: &Typed, index: Value) -> Typed {
+        match index.as_int().filter(|&index| index < whole.ty.part_count().into()) {
+            Some(index) => Typed::new(self.extract(whole.value, index as u32), whole.ty.part(index as u32)),
+            None => Typed::new(
+                self.opaque_op(Op::Index, &whole.ty.part(0), &[whole.clone(), Typed::new(index, Type::INT)]),
+                whole.ty.part(0),
+            ),
+        }
+    }
+
+    /// `gla.at`. Constants have no precision, and aggregates have it part by part.
+    pub fn at(&self, value: Value, ty: &Type, precision: Option<Precision>) -> Value {
+        let is_number = matches!(ty, Type::Vector(..) | Type::Matrix { .. }) && ty.takes_precision();
+        match precision {
+            Some(precision) if is_number && !value.is_constant() => {
+                self.call_of_type(Op::At, ty, &[value, self.index(precision as u32)])
+            }
+            _ => value,
+        }
+    }
+
+    /// Keeps `value` at the precision that it has, should it turn out to be a choice between constants.
+    pub fn pin(&self, value: Value, ty: &Type, precision: Option<Precision>) -> Value {
+        self.at(value, ty, precision.filter(|_| precision < self.shader.header.ceiling))
+    }
+
+    pub fn precise(&self, value: Value, ty: &Type) -> Value {
+        self.call_of_type(Op::Precise, ty, &[value])
+    }
+
+    fn call_of_type(&self, op: Op, ty: &Type, operands: &[Value]) -> Value {
+        self.call_op(&Callee::of_type(op, ty.clone()).expect("one type describes it"), operands)
+    }
+
+    /// Remembers that the variable `name` held `value`.
+    pub fn name(&self, value: Value, name: &str) {
+        let value = self.shader.without_precision(value);
+        let is_variable = self.shader.is_call_of(value, Op::Load) || value.is(Opcode::LLVMLoad);
+        if value.is_instruction() && !is_variable && !name.is_empty() && value.name().is_empty() {
+            value.set_name(&format!("{name}{NAME_END}"));
+        }
+    }
+
+    /// Runs `build` at the start of `function`, where `alloca`s belong.
+    fn at_entry(&self, function: Value, build: impl FnOnce(&Self) -> Value) -> Value {
+        let (b, entry) = (Self::new(self.shader), function.entry().expect("the function has a body"));
+        match entry.instructions().next() {
+            Some(first) => b.move_before(first),
+            None => b.move_to_end(entry),
+        }
+        build(&b)
+    }
+
+    /// A plain slot, which starts as zero. The middle end makes SSA values of it.
+    pub fn add_slot(&self, function: Value, name: &str, ty: &Type) -> Value {
+        self.at_entry(function, |b| {
+            let ty = self.shader.llvm_type(ty);
+            let slot = b.alloca(ty);
+            b.name(slot, name);
+            b.store_slot(slot, ty.zero());
+            slot
+        })
+    }
+
+    pub fn add_local(&self, function: Value, variable: &Variable) -> Value {
+        self.at_entry(function, |b| {
+            let root = b.alloca(self.shader.llvm_type(&variable.ty));
+            b.name(root, &variable.name);
+            self.shader.describe_variable(root, variable);
+            root
+        })
+    }
+
+    pub fn load(&self, root: Value, path: &[Value], ty: &Type) -> Value {
+        let load = self.call_of_type(Op::Load, ty, &[&[root], path].concat());
+        load.add_attribute(match self.memory(root) {
+            Memory::Constant => Attribute::NO_MEMORY,
+            Memory::Private => Attribute::READS_ARGUMENT,
+            Memory::Shared => Attribute::READS_HIDDEN,
+            Memory::Volatile => Attribute::WRITES_HIDDEN,
+        });
+        load
+    }
+
+    /// `mask` has a bit for each lane to write, or is 0 for the whole value.
+    pub fn store(&self, root: Value, path: &[Value], value: &Typed, mask: u32) {
+        let mask = if mask == (1 << value.ty.lanes()) - 1 { 0 } else { mask };
+        let store = self.call_of_type(Op::Store, &value.ty, &[&[root, value.value, self.index(mask)], path].concat());
+        store.add_attribute(if self.memory(root) == Memory::Private {
+            Attribute::WRITES_ARGUMENT
+        } else {
+            Attribute::WRITES_HIDDEN
+        });
+    }
+
+    /// Loads a part of what `access` reaches.
+    pub fn load_part(&self, access: &Access, more: &[Value]) -> Value {
+        let ty = more.iter().fold(access.ty().clone(), |ty, index| ty.part(index.as_int().unwrap_or(0) as u32));
+        self.load(access.root, &[&access.path, more].concat(), &ty)
+    }
+
+    fn memory(&self, root: Value) -> Memory {
+        Memory::of(&self.shader.variable(root).expect("only variables are loaded and stored"), self.shader.header.stage)
+    }
+
+    /// An operation with no operands and no result.
+    pub fn signal(&self, op: Op) {
+        self.opaque_op(op, &Type::Void, &[]);
+    }
+}

@@ -1,0 +1,220 @@
+//! The one place that knows how `gla` metadata is laid out.
+
+use std::rc::Rc;
+use std::str::FromStr;
+
+use lunargoo_lang::{
+    Constant, Extension, Formula, Header, Layout, LayoutName, Literal, Member, Op, Parameter, Qualifiers, Signature,
+    StageLayout, Storage, Struct, Subroutine, Type, Variable,
+};
+
+use crate::llvm::Metadata::{self, List, Text};
+use crate::llvm::{Module, Value};
+
+pub const VARIABLE: &str = "gla.variable";
+pub const FUNCTION: &str = "gla.function";
+pub const PRECISION: &str = "gla.precision";
+pub const TYPES: &str = "gla.types";
+pub const NO_STATIC_USE: &str = "gla.noStaticUse";
+const ENTRY_POINT: &str = "gla.entrypoint";
+const LANGUAGE: &str = "gla.language";
+const EXTENSIONS: &str = "gla.extensions";
+const PRAGMAS: &str = "gla.pragmas";
+const SUBROUTINES: &str = "gla.subroutines";
+const LAYOUT: &str = "gla.layout";
+
+const REDECLARED: &str = "redeclared";
+const NO_VERSION_LINE: &str = "no #version";
+const VULKAN: &str = "vulkan";
+const INVARIANT_ALL: &str = "invariant(all)";
+
+pub type FindStruct<'a> = &'a dyn Fn(&str) -> Option<Rc<Struct>>;
+
+/// The named metadata that lists variables of this storage.
+pub fn list_of(storage: Storage) -> Option<&'static str> {
+    match storage {
+        Storage::In => Some("gla.inputs"),
+        Storage::Out | Storage::InOut => Some("gla.outputs"),
+        Storage::Uniform | Storage::Buffer => Some("gla.uniforms"),
+        Storage::Shared => Some("gla.shared"),
+        Storage::Specialised | Storage::Const | Storage::Private | Storage::Local => None,
+    }
+}
+
+pub fn word(text: impl Into<&'static str>) -> Metadata {
+    Text(text.into().to_owned())
+}
+
+fn text(item: &Metadata) -> Option<&str> {
+    if let Text(text) = item { Some(text) } else { None }
+}
+
+pub fn parsed<T: FromStr>(item: &Metadata) -> Option<T> {
+    text(item)?.parse().ok()
+}
+
+fn lists<T>(items: &[Metadata], read: impl Fn(&[Metadata]) -> Option<T>) -> Option<Vec<T>> {
+    items.iter().map(|item| if let List(items) = item { read(items) } else { None }).collect()
+}
+
+fn write_layout(layout: &[Layout]) -> impl Iterator<Item = Metadata> {
+    layout.iter().map(|entry| Text(format!("layout({entry})")))
+}
+
+fn read_layout(item: &Metadata) -> Option<Layout> {
+    let entry = text(item)?.strip_prefix("layout(")?.strip_suffix(')')?;
+    let (name, value) = entry.split_once(" = ").unwrap_or((entry, ""));
+    Some(Layout { name: LayoutName::named(name)?, value: value.parse().ok() })
+}
+
+/// `name, type, qualifier...`
+fn write_declaration(name: &str, ty: &Type, qualifiers: &Qualifiers) -> Vec<Metadata> {
+    let mut items = vec![Text(name.to_owned()), Text(ty.to_string())];
+    items.extend(qualifiers.precision.map(word));
+    items.extend(qualifiers.keywords.iter().map(|&keyword| word(keyword)));
+    items.extend(write_layout(&qualifiers.layout));
+    items
+}
+
+fn read_declaration(items: &[Metadata], structs: FindStruct<'_>) -> Option<(String, Type, Qualifiers)> {
+    let [name, ty, rest @ ..] = items else { return None };
+    let qualifiers = Qualifiers {
+        precision: rest.iter().find_map(parsed),
+        keywords: rest.iter().filter_map(parsed).collect(),
+        layout: rest.iter().filter_map(read_layout).collect(),
+    };
+    Some((text(name)?.to_owned(), Type::parse(text(ty)?, structs)?, qualifiers))
+}
+
+/// `"named", name` or `"literal", type, scalar...` or `"construct" or operation, type, {operand}...`
+fn write_formula(formula: &Formula) -> Metadata {
+    let (kind, ty, rest): (_, _, Vec<Metadata>) = match formula {
+        Formula::Named(name) => return List(vec![word("named"), Text(name.to_string())]),
+        Formula::Literal(Constant { ty, scalars }) => {
+            let write = |x: &Literal| Text(if ty.is_float() { x.float().to_string() } else { x.int().to_string() });
+            ("literal", ty, scalars.iter().map(write).collect())
+        }
+        Formula::Construct(ty, operands) => ("construct", ty, operands.iter().map(write_formula).collect()),
+        Formula::Op(op, ty, operands) => (op.info().name, ty, operands.iter().map(write_formula).collect()),
+    };
+    List([word(kind), Text(ty.to_string())].into_iter().chain(rest).collect())
+}
+
+fn read_formula(items: &[Metadata]) -> Option<Formula> {
+    let [kind, second, rest @ ..] = items else { return None };
+    if text(kind)? == "named" {
+        return Some(Formula::Named(text(second)?.into()));
+    }
+    let ty = Type::parse(text(second)?, &|_| None)?;
+    let read = |x: &Metadata| if ty.is_float() { parsed(x).map(Literal::Float) } else { parsed(x).map(Literal::Int) };
+    Some(match text(kind)? {
+        "literal" => Formula::Literal(Constant::new(ty.clone(), rest.iter().map(read).collect::<Option<Vec<_>>>()?)),
+        "construct" => Formula::Construct(ty, lists(rest, read_formula)?),
+        op => Formula::Op(Op::named(op), ty, lists(rest, read_formula)?),
+    })
+}
+
+/// `storage, declaration..., {formula}`
+pub fn write_variable(variable: &Variable) -> Vec<Metadata> {
+    let mut items = vec![word(variable.storage)];
+    items.extend(write_declaration(&variable.name, &variable.ty, &variable.qualifiers));
+    items.extend(variable.is_redeclared.then(|| word(REDECLARED)));
+    items.extend(variable.formula.as_deref().map(write_formula));
+    items
+}
+
+pub fn read_variable(items: &[Metadata], structs: FindStruct<'_>) -> Option<Variable> {
+    let (name, ty, qualifiers) = read_declaration(items.get(1..)?, structs)?;
+    let is_redeclared = items[3..].contains(&word(REDECLARED));
+    let formula = if let List(formula) = items.last()? { Some(Rc::new(read_formula(formula)?)) } else { None };
+    Some(Variable { name, ty, storage: parsed(&items[0])?, qualifiers, is_redeclared, formula })
+}
+
+/// `"struct" or "block", key, {member}...`
+pub fn write_struct(fields: &Struct) -> Vec<Metadata> {
+    let mut items = vec![word(if fields.is_block { "block" } else { "struct" }), Text(fields.key.clone())];
+    items.extend(fields.members.iter().map(|m| List(write_declaration(&m.name, &m.ty, &m.qualifiers))));
+    items
+}
+
+pub fn read_struct(items: &[Metadata], structs: FindStruct<'_>) -> Option<Struct> {
+    let [kind, key, members @ ..] = items else { return None };
+    let member = |items: &[Metadata]| {
+        read_declaration(items, structs).map(|(name, ty, qualifiers)| Member { name, ty, qualifiers })
+    };
+    Some(Struct { key: text(key)?.to_owned(), is_block: text(kind)? == "block", members: lists(members, member)? })
+}
+
+/// `{name, result...}, {direction, parameter...}...`
+pub fn write_signature(signature: &Signature) -> Vec<Metadata> {
+    let result = write_declaration(&signature.name, &signature.result, &Qualifiers::of_precision(signature.precision));
+    let parameter =
+        |p: &Parameter| List([vec![word(p.direction)], write_declaration(&p.name, &p.ty, &p.qualifiers)].concat());
+    std::iter::once(List(result)).chain(signature.parameters.iter().map(parameter)).collect()
+}
+
+pub fn read_signature(items: &[Metadata], structs: FindStruct<'_>) -> Option<Signature> {
+    let [List(result), parameters @ ..] = items else { return None };
+    let (name, result, qualifiers) = read_declaration(result, structs)?;
+    let parameter = |items: &[Metadata]| {
+        let (name, ty, qualifiers) = read_declaration(items.get(1..)?, structs)?;
+        Some(Parameter { name, ty, direction: parsed(&items[0])?, qualifiers })
+    };
+    Some(Signature { name, result, precision: qualifiers.precision, parameters: lists(parameters, parameter)? })
+}
+
+pub fn write_header(module: &Module, header: &Header, main: Value) {
+    module.add_named_metadata(ENTRY_POINT, vec![Metadata::Value(main), word(header.stage)]);
+    let mut language = vec![Text(header.version.to_string())];
+    language.extend(header.is_vulkan.then(|| word(VULKAN)));
+    language.extend(header.ceiling.map(word));
+    language.extend((!header.states_version).then(|| word(NO_VERSION_LINE)));
+    language.extend(header.invariant_all.then(|| word(INVARIANT_ALL)));
+    language.extend(header.modes.iter().map(|&mode| word(mode)));
+    language.extend(header.forms.iter().map(word));
+    module.add_named_metadata(LANGUAGE, language);
+    for extension in &header.extensions {
+        module.add_named_metadata(EXTENSIONS, vec![Text(extension.name.clone()), Text(extension.behaviour.clone())]);
+    }
+    for pragma in &header.pragmas {
+        module.add_named_metadata(PRAGMAS, vec![Text(pragma.clone())]);
+    }
+    for Subroutine { role, name, types, number } in &header.subroutines {
+        let start = [word(*role), Text(name.clone()), Text(number.map(|it| it.to_string()).unwrap_or_default())];
+        module.add_named_metadata(SUBROUTINES, start.into_iter().chain(types.iter().cloned().map(Text)).collect());
+    }
+    for StageLayout { storage, layout } in &header.layouts {
+        module.add_named_metadata(LAYOUT, std::iter::once(word(*storage)).chain(write_layout(layout)).collect());
+    }
+}
+
+pub fn read_header(module: &Module) -> Option<(Header, Value)> {
+    let all = |name: &str| module.named_metadata(name).into_iter().map(|node| List(node.items())).collect::<Vec<_>>();
+    let [Metadata::Value(main), stage] = &module.named_metadata(ENTRY_POINT).first()?.items()[..] else { return None };
+    let language = module.named_metadata(LANGUAGE).first()?.items();
+    let extension =
+        |items: &[Metadata]| Some(Extension { name: parsed(items.first()?)?, behaviour: parsed(items.get(1)?)? });
+    let layout = |items: &[Metadata]| {
+        Some(StageLayout { storage: parsed(items.first()?)?, layout: items.iter().filter_map(read_layout).collect() })
+    };
+    let subroutine = |items: &[Metadata]| {
+        let [role, name, number, types @ ..] = items else { return None };
+        let types = types.iter().map(parsed).collect::<Option<_>>()?;
+        Some(Subroutine { role: parsed(role)?, name: parsed(name)?, types, number: parsed(number) })
+    };
+    let header = Header {
+        subroutines: lists(&all(SUBROUTINES), subroutine)?,
+        stage: parsed(stage)?,
+        version: parsed(language.first()?)?,
+        is_vulkan: language.contains(&word(VULKAN)),
+        states_version: !language.contains(&word(NO_VERSION_LINE)),
+        extensions: lists(&all(EXTENSIONS), extension)?,
+        layouts: lists(&all(LAYOUT), layout)?,
+        invariant_all: language.contains(&word(INVARIANT_ALL)),
+        pragmas: lists(&all(PRAGMAS), |items| parsed(items.first()?))?,
+        modes: language.iter().filter_map(parsed).collect(),
+        forms: language.iter().filter_map(parsed).collect(),
+        ceiling: language.iter().find_map(parsed),
+    };
+    Some((header, *main))
+}

@@ -1,0 +1,97 @@
+//! LLVM's own instructions, as rows of the operation table.
+
+use std::ops::Range;
+
+use lunargoo_lang::Op;
+
+use crate::llvm::{FloatPredicate as F, IntPredicate as I, Opcode, Value};
+
+/// What one of LLVM's instructions computes.
+#[derive(Clone, Debug)]
+pub struct Native {
+    pub op: Op,
+    pub operands: Vec<Value>,
+    /// Whether integer operands are read as signed, where that matters.
+    pub signed: Option<bool>,
+}
+
+const BINARY: [(Opcode, Op, Option<bool>); 15] = [
+    (Opcode::LLVMFAdd, Op::Add, None),
+    (Opcode::LLVMFSub, Op::Subtract, None),
+    (Opcode::LLVMFMul, Op::Multiply, None),
+    (Opcode::LLVMFDiv, Op::Divide, None),
+    (Opcode::LLVMAdd, Op::Add, None),
+    (Opcode::LLVMSub, Op::Subtract, None),
+    (Opcode::LLVMMul, Op::Multiply, None),
+    (Opcode::LLVMUDiv, Op::Divide, Some(false)),
+    (Opcode::LLVMURem, Op::Remainder, Some(false)),
+    (Opcode::LLVMShl, Op::ShiftLeft, None),
+    (Opcode::LLVMLShr, Op::ShiftRight, Some(false)),
+    (Opcode::LLVMAShr, Op::ShiftRight, Some(true)),
+    (Opcode::LLVMAnd, Op::BitAnd, None),
+    (Opcode::LLVMOr, Op::BitOr, None),
+    (Opcode::LLVMXor, Op::BitXor, None),
+];
+
+/// Each comparison for floats, for signed integers and for unsigned ones.
+const COMPARISONS: [(Op, F, I, I); 6] = [
+    (Op::Less, F::LLVMRealOLT, I::LLVMIntSLT, I::LLVMIntULT),
+    (Op::LessEqual, F::LLVMRealOLE, I::LLVMIntSLE, I::LLVMIntULE),
+    (Op::Greater, F::LLVMRealOGT, I::LLVMIntSGT, I::LLVMIntUGT),
+    (Op::GreaterEqual, F::LLVMRealOGE, I::LLVMIntSGE, I::LLVMIntUGE),
+    (Op::Equal, F::LLVMRealOEQ, I::LLVMIntEQ, I::LLVMIntEQ),
+    (Op::NotEqual, F::LLVMRealUNE, I::LLVMIntNE, I::LLVMIntNE),
+];
+
+pub(super) fn predicates(op: Op) -> Option<(F, I, I)> {
+    COMPARISONS.iter().find(|row| row.0 == op).map(|&(_, float, signed, unsigned)| (float, signed, unsigned))
+}
+
+impl Native {
+    /// The opcode for a binary operation, whether or not it is safe for every operand.
+    pub fn opcode(op: Op, is_float: bool, signed: bool) -> Option<Opcode> {
+        let rows = if is_float { &BINARY[..4] } else { &BINARY[4..] };
+        rows.iter().find(|row| row.1 == op && row.2.is_none_or(|sign| sign == signed)).map(|row| row.0)
+    }
+
+    /// `None` for calls, phis, lane moves, terminators, and all that the legaliser rewrites.
+    pub fn of(instruction: Value) -> Option<Self> {
+        let (op, signed, operands) = Self::read(instruction)?;
+        Some(Self { op, operands: instruction.operands().take(operands.end).skip(operands.start).collect(), signed })
+    }
+
+    pub fn op_of(instruction: Value) -> Option<Op> {
+        Some(Self::read(instruction)?.0)
+    }
+
+    /// With the places of its operands among the instruction's.
+    fn read(instruction: Value) -> Option<(Op, Option<bool>, Range<usize>)> {
+        let opcode = instruction.opcode()?;
+        let native = |op, signed| Some((op, signed, 0..usize::MAX));
+        let unary = |op, index| Some((op, None, index..index + 1));
+        let is_bool = instruction.ty().is_bool();
+        match opcode {
+            Opcode::LLVMFNeg => native(Op::Negate, None),
+            Opcode::LLVMSub if !is_bool && instruction.operand(0) == instruction.ty().zero() => unary(Op::Negate, 1),
+            Opcode::LLVMXor if instruction.operand(1) == instruction.ty().int(-1) => {
+                unary(if is_bool { Op::Not } else { Op::BitNot }, 0)
+            }
+            Opcode::LLVMXor if is_bool => native(Op::NotEqual, None),
+            Opcode::LLVMAnd | Opcode::LLVMOr if is_bool && !instruction.ty().is_vector() => {
+                native(if opcode == Opcode::LLVMAnd { Op::And } else { Op::Or }, None)
+            }
+            Opcode::LLVMSelect => native(Op::Select, None),
+            Opcode::LLVMFCmp => native(COMPARISONS.iter().find(|row| row.1 == instruction.float_predicate())?.0, None),
+            Opcode::LLVMICmp => {
+                let predicate = instruction.int_predicate();
+                let &(op, _, signed, unsigned) =
+                    COMPARISONS.iter().find(|row| row.2 == predicate || row.3 == predicate)?;
+                let orders_bools = signed != unsigned && instruction.operand(0).ty().is_bool();
+                let sign_matters = signed != unsigned && !instruction.compares_same_sign();
+                native(op, sign_matters.then_some(predicate == signed)).filter(|_| !orders_bools)
+            }
+            _ if is_bool => None,
+            _ => BINARY.iter().find(|row| row.0 == opcode).and_then(|row| native(row.1, row.2)),
+        }
+    }
+}

@@ -1,0 +1,358 @@
+//! A module of Top or Bottom IR, read and written in GLSL's terms.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use lunargoo_lang::{Constant, Effects, Header, Op, Precision, Signature, Stage, Struct, Target, Type, Variable};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{AccessKind, Callee, Memory, Native, metadata};
+use crate::llvm::{Attribute, Module, Node, Opcode, Ty, Value};
+
+pub struct Shader {
+    pub module: Module,
+    pub header: Header,
+    pub main: Value,
+    pub(super) cache: Cache,
+}
+
+/// What has been read from the module. It can all be read again.
+#[derive(Default)]
+pub(super) struct Cache {
+    structs: RefCell<Vec<Rc<Struct>>>,
+    pub named_types: RefCell<FxHashMap<Type, Ty>>,
+    variables: RefCell<FxHashMap<Node, Rc<Variable>>>,
+    /// LLVM's passes leave globals and declarations alone, so only [`Shader::delete`] outdates these.
+    globals: RefCell<FxHashMap<Value, Rc<Variable>>>,
+    callees: RefCell<FxHashMap<Value, Rc<Callee>>>,
+    declarations: RefCell<FxHashMap<Callee, Value>>,
+    signatures: RefCell<FxHashMap<Node, Rc<Signature>>>,
+}
+
+/// What an instruction does besides giving a value.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Behaviour {
+    /// Its result depends on memory that can change.
+    pub reads: bool,
+    /// It must run even if its result is not used.
+    pub writes: bool,
+    /// It matters which invocations run it together.
+    pub is_convergent: bool,
+}
+
+impl Shader {
+    /// A shader whose `main` has no body yet.
+    pub fn new(header: Header) -> Self {
+        let module = Module::empty();
+        let main = module.add_function("main", module.void().function(&[], false));
+        metadata::write_header(&module, &header, main);
+        let shader = Self { module, header, main, cache: Cache::default() };
+        let signature = Signature { name: "main".into(), result: Type::Void, precision: None, parameters: Vec::new() };
+        shader.describe_function(main, &signature);
+        shader
+    }
+
+    /// Reads what [`Module::print`] wrote.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let module = Module::parse(text)?;
+        let (header, main) = metadata::read_header(&module).ok_or("the module has no gla header")?;
+        let shader = Self { module, header, main, cache: Cache::default() };
+        for node in shader.module.named_metadata(metadata::TYPES) {
+            let fields =
+                metadata::read_struct(&node.items(), &|key| shader.find_struct(key)).ok_or("a gla type is damaged")?;
+            shader.cache.structs.borrow_mut().push(Rc::new(fields));
+        }
+        for function in shader.module.functions().into_iter().filter(|function| function.entry().is_none()) {
+            let callee = Callee::from_mangled_name(&function.name(), &|key| shader.find_struct(key));
+            shader.cache.callees.borrow_mut().extend(callee.map(|callee| (function, Rc::new(callee))));
+        }
+        Ok(shader)
+    }
+
+    pub fn target(&self) -> Target {
+        let (mut names, mut structs) = (Vec::new(), FxHashSet::default());
+        for (_, variable) in self.globals().into_iter().filter(|(_, variable)| variable.storage.is_interface()) {
+            variable.ty.note_structs(&mut structs);
+            names.push(variable.name.clone());
+            let nameless_block = variable.block().filter(|_| variable.name.is_empty());
+            names.extend(nameless_block.iter().flat_map(|block| &block.members).map(|member| member.name.clone()));
+        }
+        names.extend(
+            self.structs().iter().filter(|fields| structs.contains(&fields.key)).map(|fields| fields.name().to_owned()),
+        );
+        Target::new(&self.header, names)
+    }
+
+    /// Its members' structs must have been added before it.
+    pub fn add_struct(&self, fields: Struct) -> Rc<Struct> {
+        self.module.add_named_metadata(metadata::TYPES, metadata::write_struct(&fields));
+        let fields = Rc::new(fields);
+        self.cache.structs.borrow_mut().push(Rc::clone(&fields));
+        fields
+    }
+
+    /// Each comes after those that it contains.
+    pub fn structs(&self) -> Vec<Rc<Struct>> {
+        self.cache.structs.borrow().clone()
+    }
+
+    pub(super) fn find_struct(&self, key: &str) -> Option<Rc<Struct>> {
+        self.cache.structs.borrow().iter().find(|fields| fields.key == key).cloned()
+    }
+
+    pub fn add_global(&self, variable: &Variable, initializer: Option<&Constant>) -> Value {
+        let name =
+            variable.block().filter(|_| variable.name.is_empty()).map_or(variable.name.as_str(), |block| &block.key);
+        let initializer = initializer.map(|constant| self.llvm_constant(constant));
+        let global = self.module.add_global(name, self.llvm_type(&variable.ty), initializer);
+        self.describe_variable(global, variable);
+        if let Some(list) = metadata::list_of(variable.storage) {
+            self.module.add_named_metadata(list, metadata::write_variable(variable));
+        }
+        global
+    }
+
+    pub fn describe_variable(&self, root: Value, variable: &Variable) {
+        self.cache.globals.borrow_mut().remove(&root);
+        root.set_metadata(metadata::VARIABLE, metadata::write_variable(variable));
+    }
+
+    /// Whether the specialisation constant `name` is the length of any array.
+    pub fn is_length(&self, name: &str) -> bool {
+        let types = self.cache.named_types.borrow();
+        types.keys().any(|ty| matches!(ty, Type::SpecialisedArray(_, length) if **length == *name))
+    }
+
+    /// Lists the interface variables that no code names. A front end calls it last.
+    pub fn record_static_use(&self) {
+        for (_, variable) in
+            self.globals().iter().filter(|(global, variable)| variable.storage.is_interface() && !global.is_used())
+        {
+            self.module.add_named_metadata(metadata::NO_STATIC_USE, metadata::write_variable(variable));
+        }
+    }
+
+    /// In the order of their declarations.
+    pub fn globals(&self) -> Vec<(Value, Rc<Variable>)> {
+        self.module.globals().into_iter().filter_map(|global| Some((global, self.variable(global)?))).collect()
+    }
+
+    /// What a global or an `alloca` is. Plain slots are no variables.
+    pub fn variable(&self, root: Value) -> Option<Rc<Variable>> {
+        if let Some(known) = self.cache.globals.borrow().get(&root) {
+            return Some(Rc::clone(known));
+        }
+        if !root.is_global() && !root.is(Opcode::LLVMAlloca) {
+            return None;
+        }
+        let node = root.metadata(metadata::VARIABLE)?;
+        let known = self.cache.variables.borrow().get(&node).cloned();
+        let variable =
+            known.or_else(|| metadata::read_variable(&node.items(), &|key| self.find_struct(key)).map(Rc::new))?;
+        self.cache.variables.borrow_mut().insert(node, Rc::clone(&variable));
+        if root.is_global() {
+            self.cache.globals.borrow_mut().insert(root, Rc::clone(&variable));
+        }
+        Some(variable)
+    }
+
+    pub fn add_function(&self, signature: &Signature) -> Value {
+        let inputs: Vec<Ty> = signature.inputs().map(|parameter| self.llvm_type(&parameter.ty)).collect();
+        let function = self
+            .module
+            .add_function(&signature.name, self.llvm_type(&signature.returned_type()).function(&inputs, false));
+        function.make_internal();
+        for (argument, parameter) in function.arguments().into_iter().zip(signature.inputs()) {
+            argument.set_name(&parameter.name);
+        }
+        self.describe_function(function, signature);
+        function
+    }
+
+    fn describe_function(&self, function: Value, signature: &Signature) {
+        function.set_metadata(metadata::FUNCTION, metadata::write_signature(signature));
+        // `mustprogress` lets LLVM delete a loop that does nothing, once its markers are gone.
+        // `nobuiltin` stops it from taking the shader's own `cos` or `ffs` for the C library's.
+        for name in ["nounwind", "convergent", "mustprogress", "nobuiltin"] {
+            function.add_attribute(Attribute::Named(name));
+        }
+    }
+
+    /// The shader's own functions, `main` among them.
+    pub fn functions(&self) -> Vec<Value> {
+        self.module.functions().into_iter().filter(|function| function.entry().is_some()).collect()
+    }
+
+    /// The functions that `main` reaches, each after those that it calls. GLSL has no recursion.
+    pub fn functions_in_call_order(&self) -> Vec<Value> {
+        fn visit(shader: &Shader, function: Value, seen: &mut FxHashSet<Value>, order: &mut Vec<Value>) {
+            if seen.insert(function) {
+                for callee in function.instructions().into_iter().filter_map(|call| shader.called_function(call)) {
+                    visit(shader, callee, seen, order);
+                }
+                order.push(function);
+            }
+        }
+        let mut order = Vec::new();
+        visit(self, self.main, &mut FxHashSet::default(), &mut order);
+        order
+    }
+
+    pub fn signature(&self, function: Value) -> Option<Rc<Signature>> {
+        let node = function.metadata(metadata::FUNCTION)?;
+        let known = self.cache.signatures.borrow().get(&node).cloned();
+        let signature =
+            known.or_else(|| metadata::read_signature(&node.items(), &|key| self.find_struct(key)).map(Rc::new))?;
+        self.cache.signatures.borrow_mut().insert(node, Rc::clone(&signature));
+        Some(signature)
+    }
+
+    /// The function of the shader's own that an instruction calls.
+    pub fn called_function(&self, call: Value) -> Option<Value> {
+        call.called().filter(|function| function.entry().is_some())
+    }
+
+    /// Removes an unused global or function.
+    pub fn delete(&self, value: Value) {
+        self.cache.globals.borrow_mut().remove(&value);
+        if let Some(callee) = self.cache.callees.borrow_mut().remove(&value) {
+            self.cache.declarations.borrow_mut().remove(&callee);
+        }
+        value.delete();
+    }
+
+    /// The operation of a `gla.*` call.
+    pub fn callee(&self, call: Value) -> Option<Rc<Callee>> {
+        self.cache.callees.borrow().get(&call.called()?).cloned()
+    }
+
+    /// Whether any function calls an operation of some kind. It looks at the declarations alone.
+    pub fn calls_any(&self, is_wanted: impl Fn(&Callee) -> bool) -> bool {
+        self.cache.callees.borrow().iter().any(|(function, callee)| is_wanted(callee) && function.is_used())
+    }
+
+    /// The calls of some kind, in order. A shader that has none is not searched.
+    pub fn calls_in(&self, function: Value, is_wanted: impl Fn(&Callee) -> bool) -> Vec<Value> {
+        let mut calls = if self.calls_any(&is_wanted) { function.instructions() } else { Vec::new() };
+        calls.retain(|&i| self.callee(i).is_some_and(|callee| is_wanted(&callee)));
+        calls
+    }
+
+    /// The operation of a `gla.*` call or of one of LLVM's own instructions.
+    pub fn op(&self, instruction: Value) -> Option<Op> {
+        self.callee(instruction).map(|callee| callee.op).or_else(|| Native::op_of(instruction))
+    }
+
+    /// Whether it is arithmetic that a position, `precise` or `invariant` reaches.
+    pub fn is_exact(&self, instruction: Value) -> bool {
+        self.callee(instruction).is_some_and(|callee| callee.is_exact)
+    }
+
+    pub fn is_call_of(&self, instruction: Value, op: Op) -> bool {
+        self.callee(instruction).is_some_and(|callee| callee.op == op)
+    }
+
+    /// `value` with any `gla.at` taken off.
+    pub fn without_precision(&self, mut value: Value) -> Value {
+        while self.is_call_of(value, Op::At) {
+            value = value.operand(0);
+        }
+        value
+    }
+
+    pub(super) fn declare(&self, callee: &Callee) -> Value {
+        if let Some(&known) = self.cache.declarations.borrow().get(callee) {
+            return known;
+        }
+        let name = callee.mangled_name();
+        let function = self.module.function(&name).unwrap_or_else(|| {
+            let mut inputs: Vec<Ty> = callee.inputs().map(|ty| self.llvm_type(ty)).collect();
+            if callee.takes_place() {
+                inputs[0] = self.module.pointer();
+            }
+            let ty = self.llvm_type(&callee.returned_type()).function(&inputs, callee.takes_place());
+            let function = self.module.add_function(&name, ty);
+            attributes(self.effects(callee)).into_iter().for_each(|attribute| function.add_attribute(attribute));
+            function
+        });
+        self.cache.declarations.borrow_mut().insert(callee.clone(), function);
+        self.cache.callees.borrow_mut().insert(function, Rc::new(callee.clone()));
+        function
+    }
+
+    pub fn effects(&self, callee: &Callee) -> Effects {
+        match callee.op.info().effects {
+            // Other stages have no neighbours, and read level 0.
+            Effects::Derivative if !matches!(self.header.stage, Stage::Fragment | Stage::Compute) => Effects::Fetch,
+            Effects::Fetch if self.may_gather_with_bias(callee.op) => Effects::Derivative,
+            effects => effects,
+        }
+    }
+
+    fn may_gather_with_bias(&self, op: Op) -> bool {
+        matches!(op, Op::TextureGather | Op::TextureGatherOffset | Op::TextureGatherOffsets)
+            && self.header.stage == Stage::Fragment
+            && self.header.extensions.iter().any(|extension| extension.name == "GL_AMD_texture_gather_bias_lod")
+    }
+
+    pub fn behaviour(&self, instruction: Value) -> Behaviour {
+        if let Some(function) = self.called_function(instruction) {
+            let is_impure = !function.has_attribute(Attribute::NO_MEMORY);
+            return Behaviour {
+                reads: is_impure,
+                writes: is_impure,
+                is_convergent: function.has_attribute(Attribute::Named("convergent"))
+                    || self.needs_uniform_index(instruction),
+            };
+        }
+        let Some(callee) = self.callee(instruction) else {
+            let (reads, writes) = (instruction.is(Opcode::LLVMLoad), instruction.is(Opcode::LLVMStore));
+            return Behaviour { reads, writes, is_convergent: false };
+        };
+        let effects = self.effects(&callee);
+        let (reads, writes) = match effects {
+            Effects::Pure | Effects::Fetch | Effects::Derivative | Effects::Marker => (false, false),
+            Effects::Collective | Effects::Observe => (true, false),
+            Effects::Write | Effects::Barrier | Effects::Kill | Effects::Anything => (true, true),
+            Effects::Access => match self.access(instruction) {
+                Some(access) if access.kind == AccessKind::Load => (access.memory != Memory::Constant, false),
+                _ => (false, true),
+            },
+        };
+        Behaviour { reads, writes, is_convergent: effects.is_convergent() || self.needs_uniform_index(instruction) }
+    }
+
+    pub fn is_marker(&self, instruction: Value) -> bool {
+        self.callee(instruction).is_some_and(|callee| callee.op.info().effects == Effects::Marker)
+    }
+
+    /// What inference gave an instruction of Bottom IR. For a comparison, the precision that it runs at.
+    pub fn precision(&self, instruction: Value) -> Option<Precision> {
+        self.header.ceiling?;
+        metadata::parsed(instruction.metadata(metadata::PRECISION)?.items().first()?)
+    }
+
+    pub fn set_precision(&self, instruction: Value, precision: Precision) {
+        instruction.set_metadata(metadata::PRECISION, vec![metadata::word(precision)]);
+    }
+}
+
+/// What LLVM is told. Nothing is `speculatable`, since our own cost model flattens branches.
+fn attributes(effects: Effects) -> Vec<Attribute> {
+    let memory = match effects {
+        Effects::Pure | Effects::Fetch | Effects::Derivative | Effects::Marker => Some(Attribute::NO_MEMORY),
+        Effects::Collective => Some(Attribute::READS_HIDDEN),
+        // Claiming that `Observe` writes keeps LLVM from merging two of them.
+        Effects::Observe | Effects::Write | Effects::Barrier | Effects::Kill => Some(Attribute::WRITES_HIDDEN),
+        // Each load and store says for itself.
+        Effects::Access | Effects::Anything => None,
+    };
+    let named = [
+        ("nounwind", true),
+        ("convergent", effects.is_convergent() || effects == Effects::Marker),
+        // Without it a call has an effect, even if it touches no memory.
+        ("willreturn", !matches!(effects, Effects::Marker | Effects::Kill | Effects::Anything)),
+        ("noreturn", effects == Effects::Kill),
+    ];
+    named.into_iter().filter(|(_, holds)| *holds).map(|(name, _)| Attribute::Named(name)).chain(memory).collect()
+}

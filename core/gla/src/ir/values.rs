@@ -1,0 +1,120 @@
+//! Between LLVM's types and constants and ours.
+
+use std::rc::Rc;
+
+use lunargoo_lang::{Constant, Literal, Scalar, Type};
+
+use super::Shader;
+use crate::llvm::{Opcode, Shape, Ty, Value};
+
+/// Ends a source name within a value's name, to which LLVM adds prefixes and suffixes.
+pub(super) const NAME_END: char = '$';
+
+/// The source variable that held `value`.
+pub fn source_name(value: Value) -> Option<String> {
+    let name = value.name();
+    Some(name.split_once(NAME_END)?.0.rsplit('.').next()?.to_owned()).filter(|name| !name.is_empty())
+}
+
+/// Follows one lane back through shuffles, inserts and extracts, to the value and lane that it came
+/// from. `None` if it is undefined.
+pub fn trace_lane(mut value: Value, mut lane: u32) -> Option<(Value, u32)> {
+    loop {
+        let index = |operand: u32| value.operand(operand).as_int().map(|index| index as u32);
+        (value, lane) = match value.opcode() {
+            Some(Opcode::LLVMShuffleVector) => {
+                let (from, width) = (value.shuffled_from(lane)?, value.operand(0).ty().lanes());
+                (value.operand(from / width), from % width)
+            }
+            Some(Opcode::LLVMInsertElement) if index(2) == Some(lane) => (value.operand(1), 0),
+            Some(Opcode::LLVMInsertElement) if index(2).is_some() => (value.operand(0), lane),
+            Some(Opcode::LLVMExtractElement) if index(1).is_some() => (value.operand(0), index(1)?),
+            _ if value.is_constant() && value.ty().is_vector() => (value.element(lane)?, 0),
+            _ => return (!value.is_undefined()).then_some((value, lane)),
+        };
+    }
+}
+
+impl Shader {
+    pub fn llvm_type(&self, ty: &Type) -> Ty {
+        let parts = || (0..ty.part_count()).map(|index| self.llvm_type(&ty.part(index))).collect::<Vec<_>>();
+        match ty {
+            Type::Void => self.module.void(),
+            Type::Vector(scalar, lanes) if scalar.is_float() => self.module.float(scalar.bits()).with_lanes(*lanes),
+            Type::Vector(scalar, lanes) => self.module.int(scalar.bits()).with_lanes(*lanes),
+            Type::Array(element, length) => self.llvm_type(element).array(*length),
+            Type::Matrix { .. } | Type::Struct(_) => {
+                self.named_type(ty, || self.module.structure(&ty.to_string(), &parts()))
+            }
+            Type::Opaque(_) | Type::Reference(_) => {
+                self.named_type(ty, || self.module.structure(&ty.to_string(), &[self.module.int(64)]))
+            }
+            Type::SpecialisedArray(element, _) => {
+                self.named_type(ty, || self.module.structure(&ty.to_string(), &[self.llvm_type(element)]))
+            }
+            Type::Tuple(_) => self.module.structure("", &parts()),
+        }
+    }
+
+    fn named_type(&self, ty: &Type, make: impl FnOnce() -> Ty) -> Ty {
+        if let Some(&known) = self.cache.named_types.borrow().get(ty) {
+            return known;
+        }
+        let made = make();
+        self.cache.named_types.borrow_mut().insert(ty.clone(), made);
+        made
+    }
+
+    /// With integers taken as signed. `None` for what GLSL has no type for, such as `i3`.
+    pub fn glsl_type(&self, ty: Ty) -> Option<Type> {
+        Some(match ty.shape() {
+            Shape::Void => Type::Void,
+            Shape::Int(1) => Type::BOOL,
+            Shape::Int(bits) => Type::Vector(Scalar::integer(bits, true)?, 1),
+            Shape::Float(16) => Type::Vector(Scalar::Half, 1),
+            Shape::Float(32) => Type::FLOAT,
+            Shape::Float(_) => Type::Vector(Scalar::Double, 1),
+            Shape::Vector(lane, lanes @ 2..=4) => self.glsl_type(lane)?.with_lanes(lanes),
+            Shape::Array(element, length) => Type::Array(Rc::new(self.glsl_type(element)?), length),
+            Shape::Struct(name, parts) if name.is_empty() => {
+                Type::Tuple(parts.into_iter().map(|part| self.glsl_type(part)).collect::<Option<_>>()?)
+            }
+            Shape::Struct(name, _) => Type::parse(&name, &|key| self.find_struct(key))?,
+            Shape::Vector(..) | Shape::Other => return None,
+        })
+    }
+
+    pub fn llvm_constant(&self, constant: &Constant) -> Value {
+        let ty = self.llvm_type(&constant.ty);
+        match (&constant.ty, constant.scalars.first()) {
+            (Type::Vector(_, 1), Some(&Literal::Float(value))) => ty.float(value),
+            (Type::Vector(_, 1), Some(value)) => ty.int(value.int()),
+            (Type::Opaque(_) | Type::Reference(_) | Type::SpecialisedArray(..), _) => ty.zero(),
+            (whole, _) => ty.aggregate(
+                &(0..whole.part_count()).map(|index| self.llvm_constant(&constant.part(index))).collect::<Vec<_>>(),
+            ),
+        }
+    }
+
+    /// `value` read as `ty`, if it is constant. Undefined parts read as zero.
+    pub fn constant(&self, value: Value, ty: &Type) -> Option<Constant> {
+        fn gather(value: Value, ty: &Type, into: &mut Vec<Literal>) -> Option<()> {
+            if value.is_undefined() || matches!(ty, Type::Opaque(_) | Type::Reference(_)) {
+                into.extend((0..ty.size()).map(|_| Literal::Int(0)));
+            } else if ty.is_scalar() {
+                into.push(
+                    value.as_float().map(Literal::Float).or(value.as_int().map(|bits| Literal::Int(bits.into())))?,
+                );
+            } else {
+                (0..ty.part_count()).try_for_each(|index| gather(value.element(index)?, &ty.part(index), into))?;
+            }
+            Some(())
+        }
+        if !value.is_constant() {
+            return None;
+        }
+        let mut scalars = Vec::new();
+        gather(value, ty, &mut scalars)?;
+        Some(Constant::new(ty.clone(), scalars))
+    }
+}

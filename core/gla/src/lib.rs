@@ -1,0 +1,16 @@
+//! Top IR and Bottom IR over LLVM. [`ir`] says what is legal in them, builds them and verifies them.
+//!
+//! This crate is internal to lunargoo, and has no stable API.
+
+mod cfg;
+pub mod ir;
+#[allow(unsafe_code)]
+pub mod llvm;
+pub mod specialised_blocks;
+
+pub use cfg::{Cfg, Graph, Loop};
+pub use ir::{
+    Access, AccessKind, Behaviour, Builder, Callee, Memory, Native, Passing, Shader, Typed, source_name,
+    specialisation, trace_lane, verify,
+};
+pub use llvm::{Attribute, Block, FloatPredicate, IntPredicate, Memo, Opcode, Pass, Scope, Ty, Value};

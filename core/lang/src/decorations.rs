@@ -1,0 +1,103 @@
+//! Qualifiers as SPIR-V's decorations and execution modes, for its front end and its back end.
+
+use spirv::{Decoration, ExecutionMode};
+
+use crate::LayoutName::{self, *};
+use crate::{BuiltIn, Keyword, Stage, Storage};
+
+/// Where several keywords share a decoration, the usual one comes first.
+pub const KEYWORDS: &[(Keyword, Decoration)] = &[
+    (Keyword::Invariant, Decoration::Invariant),
+    (Keyword::Flat, Decoration::Flat),
+    (Keyword::NoPerspective, Decoration::NoPerspective),
+    (Keyword::ExplicitInterpolation, Decoration::ExplicitInterpAMD),
+    (Keyword::PerVertex, Decoration::PerVertexKHR),
+    (Keyword::PerVertexNv, Decoration::PerVertexKHR),
+    (Keyword::Centroid, Decoration::Centroid),
+    (Keyword::Sample, Decoration::Sample),
+    (Keyword::Patch, Decoration::Patch),
+    (Keyword::Coherent, Decoration::Coherent),
+    (Keyword::DeviceCoherent, Decoration::Coherent),
+    (Keyword::QueueFamilyCoherent, Decoration::Coherent),
+    (Keyword::WorkgroupCoherent, Decoration::Coherent),
+    (Keyword::SubgroupCoherent, Decoration::Coherent),
+    (Keyword::Volatile, Decoration::Volatile),
+    (Keyword::Restrict, Decoration::Restrict),
+    (Keyword::ReadOnly, Decoration::NonWritable),
+    (Keyword::WriteOnly, Decoration::NonReadable),
+];
+
+/// The entries of `layout(...)` that are a decoration with the same number.
+pub const NUMBERED: &[(LayoutName, Decoration)] = &[
+    (Location, Decoration::Location),
+    (Component, Decoration::Component),
+    (Index, Decoration::Index),
+    (Set, Decoration::DescriptorSet),
+    (Binding, Decoration::Binding),
+    (InputAttachmentIndex, Decoration::InputAttachmentIndex),
+    (Stream, Decoration::Stream),
+    (XfbBuffer, Decoration::XfbBuffer),
+    (XfbStride, Decoration::XfbStride),
+    (XfbOffset, Decoration::Offset),
+    (ConstantId, Decoration::SpecId),
+];
+
+/// The entries of `layout(...) in;` and `layout(...) out;`. The entry's number, if any, is the mode's operand.
+/// `local_size_x` and its kin make one mode together, and are not here.
+pub const STAGE_MODES: &[(LayoutName, Storage, ExecutionMode)] = &[
+    (Points, Storage::In, ExecutionMode::InputPoints),
+    (Lines, Storage::In, ExecutionMode::InputLines),
+    (LinesAdjacency, Storage::In, ExecutionMode::InputLinesAdjacency),
+    (Triangles, Storage::In, ExecutionMode::Triangles),
+    (TrianglesAdjacency, Storage::In, ExecutionMode::InputTrianglesAdjacency),
+    (Quads, Storage::In, ExecutionMode::Quads),
+    (Isolines, Storage::In, ExecutionMode::Isolines),
+    (EqualSpacing, Storage::In, ExecutionMode::SpacingEqual),
+    (FractionalEvenSpacing, Storage::In, ExecutionMode::SpacingFractionalEven),
+    (FractionalOddSpacing, Storage::In, ExecutionMode::SpacingFractionalOdd),
+    (Cw, Storage::In, ExecutionMode::VertexOrderCw),
+    (Ccw, Storage::In, ExecutionMode::VertexOrderCcw),
+    (PointMode, Storage::In, ExecutionMode::PointMode),
+    (Invocations, Storage::In, ExecutionMode::Invocations),
+    (EarlyFragmentTests, Storage::In, ExecutionMode::EarlyFragmentTests),
+    (PostDepthCoverage, Storage::In, ExecutionMode::PostDepthCoverage),
+    (EarlyAndLateFragmentTestsAmd, Storage::In, ExecutionMode::EarlyAndLateFragmentTestsAMD),
+    (FullQuads, Storage::In, ExecutionMode::RequireFullQuadsKHR),
+    (QuadDerivatives, Storage::In, ExecutionMode::QuadDerivativesKHR),
+    (PixelInterlockOrdered, Storage::In, ExecutionMode::PixelInterlockOrderedEXT),
+    (PixelInterlockUnordered, Storage::In, ExecutionMode::PixelInterlockUnorderedEXT),
+    (SampleInterlockOrdered, Storage::In, ExecutionMode::SampleInterlockOrderedEXT),
+    (SampleInterlockUnordered, Storage::In, ExecutionMode::SampleInterlockUnorderedEXT),
+    (ShadingRateInterlockOrdered, Storage::In, ExecutionMode::ShadingRateInterlockOrderedEXT),
+    (ShadingRateInterlockUnordered, Storage::In, ExecutionMode::ShadingRateInterlockUnorderedEXT),
+    (DerivativeGroupQuadsNv, Storage::In, ExecutionMode::DerivativeGroupQuadsKHR),
+    (DerivativeGroupQuadsKhr, Storage::In, ExecutionMode::DerivativeGroupQuadsKHR),
+    (DerivativeGroupLinearNv, Storage::In, ExecutionMode::DerivativeGroupLinearKHR),
+    (DerivativeGroupLinearKhr, Storage::In, ExecutionMode::DerivativeGroupLinearKHR),
+    (Points, Storage::Out, ExecutionMode::OutputPoints),
+    (LineStrip, Storage::Out, ExecutionMode::OutputLineStrip),
+    (TriangleStrip, Storage::Out, ExecutionMode::OutputTriangleStrip),
+    (MaxVertices, Storage::Out, ExecutionMode::OutputVertices),
+    (Vertices, Storage::Out, ExecutionMode::OutputVertices),
+];
+
+/// The modes that GLSL writes in the layout of a redeclared built-in.
+pub const BUILT_IN_MODES: &[(LayoutName, BuiltIn, ExecutionMode)] = &[
+    (OriginUpperLeft, BuiltIn::FragCoord, ExecutionMode::OriginUpperLeft),
+    (PixelCenterInteger, BuiltIn::FragCoord, ExecutionMode::PixelCenterInteger),
+    (DepthGreater, BuiltIn::FragDepth, ExecutionMode::DepthGreater),
+    (DepthLess, BuiltIn::FragDepth, ExecutionMode::DepthLess),
+    (DepthUnchanged, BuiltIn::FragDepth, ExecutionMode::DepthUnchanged),
+    (StencilRefUnchangedFrontAmd, BuiltIn::FragStencilRefArb, ExecutionMode::StencilRefUnchangedFrontAMD),
+    (StencilRefGreaterFrontAmd, BuiltIn::FragStencilRefArb, ExecutionMode::StencilRefGreaterFrontAMD),
+    (StencilRefLessFrontAmd, BuiltIn::FragStencilRefArb, ExecutionMode::StencilRefLessFrontAMD),
+    (StencilRefUnchangedBackAmd, BuiltIn::FragStencilRefArb, ExecutionMode::StencilRefUnchangedBackAMD),
+    (StencilRefGreaterBackAmd, BuiltIn::FragStencilRefArb, ExecutionMode::StencilRefGreaterBackAMD),
+    (StencilRefLessBackAmd, BuiltIn::FragStencilRefArb, ExecutionMode::StencilRefLessBackAMD),
+];
+
+/// The entry of `layout(...)` for a mode, and whether it is written on `in` or on `out`.
+pub fn stage_layout(mode: ExecutionMode, stage: Stage) -> Option<(LayoutName, Storage)> {
+    let other = if stage == Stage::Geometry { Vertices } else { MaxVertices };
+    STAGE_MODES.iter().find(|row| row.2 == mode && row.0 != other).map(|row| (row.0, row.1))
+}

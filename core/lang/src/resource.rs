@@ -1,0 +1,24 @@
+//! What the application binds, and the separate sets of binding points that OpenGL has for it.
+
+use crate::{Storage, Usage, Variable};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Resource {
+    UniformBlock,
+    Texture,
+    Buffer,
+    Image,
+}
+
+impl Resource {
+    /// Atomic counters are none: they always state their binding, and share it.
+    pub fn of(variable: &Variable) -> Option<Self> {
+        match (variable.storage, variable.ty.handle()) {
+            (Storage::Buffer, _) => (!variable.is_referenced()).then_some(Self::Buffer),
+            (Storage::Uniform, None) => variable.block().map(|_| Self::UniformBlock),
+            (Storage::Uniform, Some(_)) if variable.ty.has_usage(Usage::Storage) => Some(Self::Image),
+            (Storage::Uniform, Some(_)) if !variable.ty.is_counter() => Some(Self::Texture),
+            _ => None,
+        }
+    }
+}

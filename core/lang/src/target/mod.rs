@@ -1,0 +1,204 @@
+//! The language that a run writes: what it has, and what the output asks of it.
+
+mod capabilities;
+pub mod language;
+mod module;
+mod needs;
+mod offers;
+mod reserved;
+
+use std::fmt;
+
+pub use capabilities::Capabilities;
+pub use module::SourceModule;
+pub use needs::{Needs, Site};
+pub use offers::{ABSORBED_IN_SPIRV, ANDROID_PACK, IN_ANDROID_PACK, NamedTarget, ONLY_IN_VULKAN};
+use strum::IntoEnumIterator;
+
+use crate::{Api, Extension, Form, Forms, Header, Op, Profile, Since, Version, feature};
+
+/// The language that the output must keep to.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub version: Version,
+    pub api: Api,
+    /// `None` for a shader that came as GLSL.
+    pub source_module: Option<SourceModule>,
+    /// The user vouches that a stage which is compiled apart declares the same inputs and outputs.
+    pub neighbours_declare_alike: bool,
+    /// What the user wants none of.
+    pub avoided: Forms,
+    source_forms: Forms,
+    /// `None` where the output is in the shader's own language.
+    named: Option<NamedTarget>,
+    source_is_vulkan: bool,
+    /// With no `#version` line, a desktop driver reads the same text as GLSL 1.10.
+    is_unversioned: bool,
+    /// Those of the source that stay on.
+    carried: Vec<Extension>,
+    /// Those that may be turned on where the output needs them.
+    offered: Vec<&'static str>,
+    /// Names of the interface, which hide built-in functions of the same name.
+    hidden: Vec<String>,
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.named.unwrap_or(NamedTarget { version: self.version, has_android_pack: false, api: self.api }).fmt(f)
+    }
+}
+
+impl Target {
+    /// The shader's own language.
+    pub fn new(header: &Header, interface_names: Vec<String>) -> Self {
+        let has_pack = header.extensions.iter().any(|extension| extension.name == ANDROID_PACK);
+        let offered = if has_pack { IN_ANDROID_PACK.to_vec() } else { Vec::new() };
+        Self {
+            version: header.version,
+            api: if header.is_vulkan { Api::Vulkan } else { Api::OpenGl },
+            source_module: None,
+            neighbours_declare_alike: false,
+            avoided: Forms::default(),
+            source_forms: header.forms,
+            named: None,
+            is_unversioned: !header.states_version,
+            source_is_vulkan: header.is_vulkan,
+            carried: header.extensions.clone(),
+            offered,
+            hidden: interface_names,
+        }
+    }
+
+    /// Another language. Names that would hide its functions are changed instead.
+    pub fn named(header: &Header, named: NamedTarget) -> Self {
+        let mut carried: Vec<Extension> = Vec::new();
+        for extension in &header.extensions {
+            let name = named
+                .carries(&extension.name, header.version)
+                .filter(|name| carried.iter().all(|known| known.name != *name));
+            carried.extend(name.map(|name| Extension { name, ..extension.clone() }));
+        }
+        Self {
+            version: named.version,
+            api: named.api,
+            source_module: None,
+            neighbours_declare_alike: false,
+            avoided: Forms::default(),
+            source_forms: header.forms,
+            named: Some(named),
+            is_unversioned: false,
+            source_is_vulkan: header.is_vulkan,
+            carried,
+            offered: named.offered_extensions(),
+            hidden: Vec::new(),
+        }
+    }
+
+    pub fn is_named(&self) -> bool {
+        self.named.is_some()
+    }
+
+    pub fn is_vulkan(&self) -> bool {
+        self.api == Api::Vulkan
+    }
+
+    /// Whether a shader for Vulkan is to become one for OpenGL.
+    pub fn leaves_vulkan(&self) -> bool {
+        self.source_is_vulkan && !self.is_vulkan()
+    }
+
+    /// Whether a shader for OpenGL is to become one for Vulkan.
+    pub fn enters_vulkan(&self) -> bool {
+        self.is_named() && self.is_vulkan()
+    }
+
+    /// Whether the output is for another API, which matches by location and binding alone.
+    pub fn gains_numbers(&self) -> bool {
+        self.is_named() && self.api != Api::OpenGl
+    }
+
+    pub fn has_android_pack(&self) -> bool {
+        self.named.is_some_and(|named| named.has_android_pack)
+    }
+
+    pub fn has_fixed_function(&self) -> bool {
+        self.version.profile == Profile::Compatibility || (!self.version.is_es() && self.version.number < 140)
+    }
+
+    pub fn carried_extensions(&self) -> &[Extension] {
+        &self.carried
+    }
+
+    /// The extension through which it has something, if any.
+    pub fn extension_for(&self, since: Since) -> Option<&'static str> {
+        let carried =
+            since.extensions.iter().find(|name| self.carried.iter().any(|extension| extension.name == **name));
+        carried.or_else(|| since.extensions.iter().find(|name| self.offered.contains(name))).copied()
+    }
+
+    pub fn has(&self, since: Since) -> bool {
+        let is_portable = !self.is_unversioned || Version { number: 110, profile: Profile::Core }.has(since);
+        (self.version.has(since) && is_portable) || self.extension_for(since).is_some()
+    }
+
+    /// Whether the output is to have none of `form`. Only OpenGL hands the text to a driver.
+    fn avoids(&self, form: Form) -> bool {
+        self.avoided.has(form) || (form.info().is_guarded && self.api == Api::OpenGl && !self.source_forms.has(form))
+    }
+
+    /// Whether an array may be written as a list of its elements.
+    pub fn constructs_arrays(&self) -> bool {
+        self.has(feature::ARRAY_VALUES) && !self.avoids(Form::ArrayConstructors)
+    }
+
+    pub fn has_op(&self, op: Op) -> bool {
+        self.has(op.info().since) && !self.hides(op.info().name)
+    }
+
+    /// Whether a variable of the interface has taken the name of a built-in function.
+    pub fn hides(&self, function: &str) -> bool {
+        self.hidden.iter().any(|name| name == function)
+    }
+
+    /// Whether a name that the source was free to use cannot be used here.
+    pub fn reserves(&self, name: &str, is_global: bool) -> bool {
+        self.is_named()
+            && (reserved::is_keyword(name, self.version)
+                || (self.is_vulkan() && reserved::is_vulkan_keyword(name))
+                || (is_global && reserved::is_built_in_function(name, self.version)))
+    }
+
+    pub fn capabilities(&self) -> Capabilities {
+        use feature::*;
+        let is_110 = self.version.number == 110;
+        let integers = [(8, INT8_ARITHMETIC), (16, INT16_ARITHMETIC), (64, INT64_ARITHMETIC)];
+        Capabilities {
+            full_integers: self.has(FULL_INTEGERS),
+            general_loops: self.has(GENERAL_LOOPS),
+            switch: self.has(SWITCH),
+            array_values: self.has(ARRAY_VALUES),
+            array_constructors: self.constructs_arrays(),
+            forbids_array_constructors: self.avoided.has(Form::ArrayConstructors),
+            array_rows: !self.is_named() || self.has(ARRAYS_OF_ARRAYS),
+            array_out_parameters: !is_110,
+            hides_built_ins: !is_110,
+            non_square_matrices: self.has(NON_SQUARE_MATRICES),
+            matrix_from_matrix: self.has(MATRIX_FROM_MATRIX),
+            bindless_handles: self.has(BINDLESS),
+            non_uniform_handles: !self.leaves_vulkan(),
+            float16_arithmetic: self.has(FLOAT16_ARITHMETIC),
+            integer_widths: integers.iter().filter(|row| self.has(row.1)).map(|row| row.0).chain([1, 32]).collect(),
+            selects_float_lanes: self.has(MIX_OF_FLOATS_BY_BOOLS) && self.has_op(Op::Mix),
+            selects_any_lanes: self.has(MIX_OF_ANYTHING_BY_BOOLS) && self.has_op(Op::Mix),
+            largest_array_value: if self.has(ARRAY_VALUES) {
+                (self.api != Api::OpenGl).then_some(4096)
+            } else {
+                Some(256)
+            },
+            handles_of: self.is_named().then_some(self.api),
+            avoided: Form::iter().filter(|&form| self.avoids(form)).collect(),
+            ops: Op::ALL.iter().map(|op| self.has(op.info().since)).collect(),
+            hidden: self.hidden.clone(),
+        }
+    }
+}

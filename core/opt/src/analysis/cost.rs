@@ -1,0 +1,25 @@
+//! The cost model, which decides inlining, unrolling and flattening.
+
+use lunargoo_gla::{Opcode, Shader, Value};
+use lunargoo_lang::Op;
+
+/// About how many scalar instructions a GPU spends on it. Moves are free.
+pub fn work(shader: &Shader, instruction: Value) -> u32 {
+    let Some(op) = shader.op(instruction) else { return 0 };
+    let size = |value: Value| shader.glsl_type(value.ty()).map_or(1, |ty| ty.size().min(16) as u32);
+    let widest = if op == Op::Index { 1 } else { instruction.operands().map(size).fold(size(instruction), u32::max) };
+    op.info().cost * widest
+}
+
+/// About how many operators and calls it adds to the text.
+pub fn size(shader: &Shader, instruction: Value) -> u32 {
+    match shader.op(instruction) {
+        Some(Op::At | Op::Precise | Op::Body | Op::Merge) => 0,
+        // A name is as long as an operator and its operand, once it has a path.
+        Some(Op::Load) => u32::from(instruction.operand_count() > 1),
+        Some(Op::Store | Op::MatrixProduct) => 2,
+        Some(_) => 1,
+        None if instruction.is(Opcode::LLVMBr) => 2 * instruction.operand_count(),
+        None => u32::from(instruction.is(Opcode::LLVMCall) || instruction.is(Opcode::LLVMSwitch)),
+    }
+}

@@ -1,0 +1,65 @@
+//! Which lanes of each vector anything needs.
+
+use lunargoo_gla::{Access, AccessKind, Opcode, Shader, Value, trace_lane};
+use lunargoo_lang::Op;
+use rustc_hash::FxHashMap;
+
+/// A bit for each lane. A vector that is left out is not needed at all.
+pub type Demanded = FxHashMap<Value, u32>;
+
+pub fn is_per_lane(shader: &Shader, instruction: Value) -> bool {
+    // A shader may be able to store a narrow type and convert it, but not to swizzle it.
+    let is_narrow = |value: Value| {
+        shader.glsl_type(value.ty()).and_then(|ty| ty.scalar()).is_some_and(|scalar| matches!(scalar.bits(), 8 | 16))
+    };
+    let converts_narrow_type = || is_narrow(instruction) || instruction.operands().any(is_narrow);
+    let splits = |op: Op| op.info().per_lane && !(op == Op::Convert && converts_narrow_type());
+    // Exact arithmetic is spelled alike, whichever of its lanes a shader uses.
+    let is_exact = || shader.callee(instruction).is_some_and(|callee| callee.is_exact);
+    instruction.ty().is_vector()
+        && (instruction.is_phi() || (shader.op(instruction).is_some_and(splits) && !is_exact()))
+}
+
+pub fn demanded(shader: &Shader, instructions: &[Value]) -> Demanded {
+    let mut pending: Vec<(Value, u32)> = Vec::new();
+    for &user in instructions {
+        let moves_lanes = matches!(user.opcode(), Some(Opcode::LLVMShuffleVector | Opcode::LLVMInsertElement));
+        if user.is(Opcode::LLVMExtractElement) {
+            pending.extend(trace_lane(user, 0));
+        } else if let Some(store) = shader.access(user).filter(|access| matches!(access.kind, AccessKind::Store { .. }))
+        {
+            pending.extend(
+                (0..store.ty().lanes())
+                    .filter(|lane| store.written_lanes() >> lane & 1 == 1)
+                    .map(|lane| (user.operand(1), lane)),
+            );
+        } else if !moves_lanes && !is_per_lane(shader, user) {
+            pending
+                .extend(user.operands().flat_map(|operand| (0..operand.ty().lanes()).map(move |lane| (operand, lane))));
+        }
+    }
+    let mut demanded = Demanded::default();
+    while let Some((value, lane)) = pending.pop() {
+        let Some((source, lane)) = trace_lane(value, lane).filter(|(source, _)| source.ty().is_vector()) else {
+            continue;
+        };
+        let mask = demanded.entry(source).or_default();
+        if *mask >> lane & 1 == 0 && is_per_lane(shader, source) {
+            pending.extend(source.operands().filter(|operand| operand.ty().is_vector()).map(|operand| (operand, lane)));
+        }
+        *mask |= 1 << lane;
+    }
+    demanded
+}
+
+pub fn demanded_in(shader: &Shader) -> Demanded {
+    demanded(shader, &shader.functions().into_iter().flat_map(Value::instructions).collect::<Vec<_>>())
+}
+
+/// The lanes of a vector that an access reads, or all bits if it is no plain load of one.
+pub fn read_by(access: &Access, demanded: &Demanded) -> u32 {
+    match access.kind == AccessKind::Load && access.call.ty().is_vector() {
+        true => demanded.get(&access.call).copied().unwrap_or(0),
+        false => u32::MAX,
+    }
+}

@@ -1,0 +1,60 @@
+//! The middle end: Top IR to Bottom IR, for one stage or for a linked program.
+//!
+//! This crate is internal to lunargoo, and has no stable API.
+
+pub mod analysis;
+mod expand;
+mod link;
+pub mod passes;
+pub mod retarget;
+pub mod uniforms;
+
+use analysis::fragile::{Need, Needs, OutputNeeds};
+use link::{Result, backward, forward, interfaces};
+use lunargoo_gla::Shader;
+use lunargoo_lang::{Diagnostic, Target};
+use passes::{Optimisation, Pipeline, Settings};
+
+/// Turns Top IR into verified Bottom IR, in place. Several stages are a whole program, in pipeline order, and `kept`
+/// names outputs that must stay whole.
+pub fn optimise(stages: &[(&Shader, &Target)], settings: &Settings, kept: &[String]) -> Result<()> {
+    let shaders: Vec<&Shader> = stages.iter().map(|stage| stage.0).collect();
+    interfaces::check_uniforms(&shaders)?;
+    interfaces::check_kept(&shaders, kept)?;
+    let boundary = |later: usize| {
+        interfaces::Boundary::new(shaders[later - 1], shaders[later], kept).map_err(|error| (later, error))
+    };
+    let boundaries: Vec<_> = (1..stages.len()).map(boundary).collect::<Result<_>>()?;
+    let pipelines: Vec<Pipeline<'_>> =
+        stages.iter().map(|&(shader, target)| Pipeline::new(shader, target.capabilities(), settings)).collect();
+    let in_stage = |index: usize| move |error: Diagnostic| (index, error);
+    let is_wanted = settings.wants(Optimisation::CrossStage);
+
+    for (index, pipeline) in pipelines.iter().enumerate() {
+        pipeline.prepare().map_err(in_stage(index))?;
+        pipeline.simplify().map_err(in_stage(index))?;
+        if is_wanted && index > 0 && forward::run(&boundaries[index - 1]) {
+            pipeline.simplify().map_err(in_stage(index))?;
+        }
+    }
+    for (index, boundary) in boundaries.iter().enumerate().rev().filter(|_| is_wanted) {
+        let tolerant = tolerant_outputs(boundary, &pipelines[index + 1].needs());
+        let is_freer = !tolerant.is_empty();
+        pipelines[index].set_output_needs(tolerant);
+        if backward::run(boundary) || is_freer {
+            pipelines[index].simplify().map_err(in_stage(index))?;
+            pipelines[index + 1].simplify().map_err(in_stage(index + 1))?;
+        }
+    }
+    pipelines
+        .iter()
+        .enumerate()
+        .try_for_each(|(index, pipeline)| pipeline.finish(stages[index].1).map_err(in_stage(index)))
+}
+
+/// Interpolation is a sum whose terms may cancel, so an input that is only magnified needs every bit.
+fn tolerant_outputs(boundary: &interfaces::Boundary<'_>, later: &Needs) -> OutputNeeds {
+    let is_tolerant = |input: &interfaces::End<'_>| later.of(input.root) == Need::Tolerant;
+    let tolerant = boundary.varyings.iter().filter(|varying| varying.input.as_ref().is_some_and(is_tolerant));
+    tolerant.map(|varying| (varying.output.variable.visible_name().to_owned(), Need::Tolerant)).collect()
+}

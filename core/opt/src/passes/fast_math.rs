@@ -1,0 +1,89 @@
+//! How far each float value of a function may be changed, by the float mode and by what the value reaches.
+
+use std::cell::{Cell, OnceCell, RefCell};
+
+use lunargoo_gla::Value;
+use rustc_hash::FxHashMap;
+
+use super::{FloatMode, Optimisation, Session};
+use crate::analysis::fragile::{Need, Needs, OutputNeeds};
+
+type FunctionNeeds = FxHashMap<Value, Need>;
+
+/// One analysis of the whole shader serves each function once, so a pass stays linear however many there are.
+#[derive(Default)]
+pub(super) struct SharedNeeds {
+    pub outputs: RefCell<OutputNeeds>,
+    untaken: RefCell<FxHashMap<Value, FunctionNeeds>>,
+    /// It may have changed since it was analysed.
+    last_opened: Cell<Option<Value>>,
+}
+
+impl SharedNeeds {
+    pub fn forget(&self) {
+        self.untaken.borrow_mut().clear();
+    }
+
+    fn take(&self, s: &Session<'_>, function: Value) -> FunctionNeeds {
+        let mut untaken = self.untaken.borrow_mut();
+        if !untaken.contains_key(&function) {
+            let needs = Needs::find(s.shader, &self.outputs.borrow());
+            let of_each = |function: Value| function.instructions().into_iter().map(|i| (i, needs.of(i))).collect();
+            *untaken = s.shader.functions().into_iter().map(|function| (function, of_each(function))).collect();
+        }
+        untaken.remove(&function).expect("each function was analysed")
+    }
+}
+
+pub(super) struct Leeway<'s> {
+    s: &'s Session<'s>,
+    function: Value,
+    needs: OnceCell<FunctionNeeds>,
+}
+
+impl<'s> Leeway<'s> {
+    pub fn new(s: &'s Session<'s>, function: Value) -> Self {
+        if let Some(last) = s.needs.last_opened.replace(Some(function)) {
+            s.needs.untaken.borrow_mut().remove(&last);
+        }
+        Self { s, function, needs: OnceCell::new() }
+    }
+
+    /// An instruction that is newer than the analysis may need anything.
+    pub fn need(&self, instruction: Value) -> Need {
+        let needs = self.needs.get_or_init(|| self.s.needs.take(self.s, self.function));
+        needs.get(&instruction).copied().unwrap_or(Need::Stepped)
+    }
+
+    pub fn is_fast(&self) -> bool {
+        self.s.settings.float == FloatMode::Fast
+    }
+
+    /// Whether it may move by a few units in its last place, or be the other zero.
+    pub fn may_round(&self, instruction: Value) -> bool {
+        self.needs_less_than(instruction, Need::Sensitive)
+    }
+
+    /// Whether it may be the other zero.
+    pub fn may_flip_zero(&self, instruction: Value) -> bool {
+        self.needs_less_than(instruction, Need::Fragile)
+    }
+
+    /// Whether a function of constants may get its true value, in place of whatever each driver would make of it.
+    pub fn may_fold(&self, instruction: Value) -> bool {
+        self.needs_less_than(instruction, Need::Fragile)
+    }
+
+    fn needs_less_than(&self, instruction: Value, when_relaxed: Need) -> bool {
+        match self.s.settings.float {
+            FloatMode::Strict => false,
+            FloatMode::Relaxed => self.need(instruction) < when_relaxed,
+            FloatMode::Fast => self.need(instruction) < Need::Stepped,
+        }
+    }
+
+    /// Whether the rewrites of one name may treat it as a real number. The user must have asked for that.
+    pub fn may_regroup(&self, instruction: Value, name: Optimisation) -> bool {
+        self.s.settings.allows_unsafe(name) && self.need(instruction) < Need::Stepped
+    }
+}

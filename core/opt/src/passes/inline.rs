@@ -1,0 +1,122 @@
+//! Chooses the functions to inline, and has LLVM do it. A function survives where copies of it
+//! would only bloat the text.
+//!
+//! Guarantees: no function that is left keeps a handle in a variable, unless it is bindless. No look-up loses
+//! the precision of the parameter that it names.
+
+use lunargoo_gla::{Attribute, Opcode, Shader, Value};
+use lunargoo_lang::{Diagnostic, Result, Storage};
+use rustc_hash::FxHashMap;
+
+use super::{Level, Optimisation, Session};
+use crate::analysis::cost;
+use crate::analysis::precision::Precisions;
+
+/// A body this small is no longer than a call.
+const TINY: u32 = 3;
+/// How much the copies of one function may add.
+const GROWTH: u32 = 60;
+/// Once it is inlined, each early `return` nests the rest of a function in an `if`, and drivers limit nesting.
+const MAX_RETURNS: usize = 64;
+/// How much the functions that the target cannot have may grow by. It doubles with each level of a tree of calls.
+const MAX_FORCED_GROWTH: u32 = 100_000;
+
+pub(super) fn run(s: &Session<'_>) -> Result<()> {
+    let shader = s.shader;
+    super::specialise_handles::specialise(&s.b, &s.target)?;
+    let growth = if s.settings.level == Level::Size { 0 } else { GROWTH };
+    let mut inlined_sizes: FxHashMap<Value, u32> = FxHashMap::default();
+    let order = shader.functions_in_call_order();
+    let mut written_size = 0_u32;
+    for &function in order.iter().filter(|&&function| function != shader.main) {
+        let instructions = function.instructions();
+        let size_of = |&i: &Value| {
+            i.called().and_then(|f| inlined_sizes.get(&f).copied()).unwrap_or_else(|| cost::size(shader, i))
+        };
+        let size = instructions.iter().map(size_of).fold(0, u32::saturating_add);
+        written_size = instructions.iter().map(|&i| cost::size(shader, i)).fold(written_size, u32::saturating_add);
+        let further_copies = function.users().count().saturating_sub(1) as u32;
+        let returns = instructions.iter().filter(|i| i.is(Opcode::LLVMRet)).map(|i| i.block().entries()).sum::<usize>();
+        let pays = (size <= TINY || size.saturating_mul(further_copies) <= growth) && returns <= MAX_RETURNS;
+        let holds_handle =
+            instructions.iter().any(|&i| shader.variable(i).is_some_and(|local| local.ty.contains_opaque()));
+        let returns_array = shader.signature(function).is_some_and(|signature| {
+            // Desktop GLSL 1.10 cannot hand one back through a parameter either.
+            let handed_back =
+                if s.target.array_out_parameters { signature.result.clone() } else { signature.returned_type() };
+            handed_back.contains_array()
+        });
+        let takes_split_handle = shader
+            .signature(function)
+            .is_some_and(|signature| signature.parameters.iter().any(|parameter| s.target.cannot_pass(&parameter.ty)));
+        let must_go = holds_handle || takes_split_handle || (returns_array && !s.target.array_values);
+        let refuse = |call: Value, reason: &str| {
+            let name = shader.signature(function).map(|signature| signature.name.clone()).unwrap_or_default();
+            let message = format!("the target needs `{name}` inlined, but {reason}");
+            Err(Diagnostic::error(call.span(), message).at_token(&name))
+        };
+        match (call_that_raises_a_handle(shader, function), function.users().next()) {
+            (Some(call), _) if must_go => {
+                return refuse(call, "a sampler would then lose the precision of its parameter; give both the same");
+            }
+            (_, Some(call)) if must_go && size.saturating_sub(written_size) > MAX_FORCED_GROWTH => {
+                return refuse(call, &format!("that would add more than the limit of {MAX_FORCED_GROWTH} operations"));
+            }
+            (None, _) if must_go || (pays && s.settings.wants(Optimisation::Inline)) => {
+                inlined_sizes.insert(function, size);
+            }
+            _ => {}
+        }
+    }
+    if inlined_sizes.is_empty() {
+        return Ok(());
+    }
+    // LLVM takes functions in the module's order. With callers first, a body is copied to where it stays, rather
+    // than once for each level of calls on the way there.
+    for &function in order.iter().rev().filter(|function| inlined_sizes.contains_key(function)) {
+        moved_last(shader, function).add_attribute(Attribute::Named("alwaysinline"));
+    }
+    shader.module.inline_marked();
+    Ok(())
+}
+
+/// A call that passes a handle for a parameter of higher precision. A look-up has the precision of the handle that it
+/// names, and nothing but a call can give a handle another.
+fn call_that_raises_a_handle(shader: &Shader, function: Value) -> Option<Value> {
+    let signature = shader.signature(function)?;
+    let mut handles = (0..).zip(signature.inputs()).filter(|(_, input)| input.ty.contains_opaque());
+    handles.find_map(|(index, parameter)| {
+        let wanted = parameter.qualifiers.precision?;
+        function.users().find(|call| {
+            let given = Precisions::infer(shader, call.block().function()).of(call.operand(index));
+            given.is_some_and(|given| given < wanted)
+        })
+    })
+}
+
+fn moved_last(shader: &Shader, old: Value) -> Value {
+    let new = shader.add_function(&shader.signature(old).expect("a function has a signature"));
+    new.take_body_of(old);
+    old.arguments().into_iter().zip(new.arguments()).for_each(|(old, new)| old.replace_uses_with(new));
+    old.replace_uses_with(new);
+    shader.delete(old);
+    new
+}
+
+/// Tells LLVM which of the surviving functions only compute, so that it can share and drop their calls.
+pub(super) fn describe_effects(s: &Session<'_>) {
+    let shader = s.shader;
+    for function in shader.functions_in_call_order().into_iter().filter(|&function| function != shader.main) {
+        let is_local =
+            |i: Value| i.called().is_none() || shader.access(i).is_some_and(|a| a.variable.storage == Storage::Local);
+        let behaviours: Vec<_> =
+            function.instructions().into_iter().filter(|&i| !is_local(i)).map(|i| shader.behaviour(i)).collect();
+        if behaviours.iter().all(|behaviour| !behaviour.reads && !behaviour.writes) {
+            function.add_attribute(Attribute::NO_MEMORY);
+            function.add_attribute(Attribute::Named("willreturn"));
+        }
+        if behaviours.iter().all(|behaviour| !behaviour.is_convergent) {
+            function.remove_attribute(Attribute::Named("convergent"));
+        }
+    }
+}

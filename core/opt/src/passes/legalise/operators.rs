@@ -1,0 +1,98 @@
+//! Instructions and predicates that are no row of the table, or that the target has only for scalars.
+
+use lunargoo_gla::{Builder, FloatPredicate as F, IntPredicate as I, Native, Opcode, Typed, Value};
+use lunargoo_lang::Op;
+
+use super::Session;
+
+pub(super) fn rewrite(s: &Session<'_>, instruction: Value) -> Option<Value> {
+    let (b, ty) = (&s.b, instruction.ty());
+    let x = |index: u32| instruction.operand(index);
+    let is_row = Native::of(instruction).is_some();
+    Some(match instruction.opcode()? {
+        Opcode::LLVMFreeze if x(0).is_undefined() => ty.zero(),
+        Opcode::LLVMFreeze => x(0),
+        Opcode::LLVMTrunc if ty.is_bool() => {
+            b.int_compare(I::LLVMIntNE, b.binary(Opcode::LLVMAnd, x(0), x(0).ty().int(1)), x(0).ty().zero())
+        }
+        // LLVM likes to turn a comparison round, which for floats leaves a `!` behind.
+        Opcode::LLVMSelect if negation(x(0)).is_some() && !ty.is_bool() => b.select(negation(x(0))?, x(2), x(1)),
+        Opcode::LLVMXor
+            if ty.is_bool() && !x(1).is_constant() && (negation(x(0)).is_some() || negation(x(1)).is_some()) =>
+        {
+            let side = u32::from(negation(x(0)).is_none());
+            b.int_compare(I::LLVMIntEQ, negation(x(side))?, x(1 - side))
+        }
+        Opcode::LLVMSExt if x(0).ty().is_bool() && !ty.is_vector() => b.select(x(0), ty.int(-1), ty.zero()),
+        Opcode::LLVMSExt if x(0).ty().is_bool() => b.binary(Opcode::LLVMSub, ty.zero(), convert(s, instruction, true)?),
+        Opcode::LLVMZExt if negation(x(0)).is_some() && !ty.is_vector() => {
+            b.select(negation(x(0))?, ty.zero(), ty.int(1))
+        }
+        Opcode::LLVMZExt => convert(s, instruction, x(0).ty().is_bool())?,
+        Opcode::LLVMSExt | Opcode::LLVMTrunc => convert(s, instruction, true)?,
+        Opcode::LLVMFCmp if !is_row => compare_floats(s, instruction.float_predicate(), x(0), x(1)),
+        Opcode::LLVMICmp if !is_row => compare_bools(b, instruction.int_predicate(), x(0), x(1)),
+        Opcode::LLVMAdd | Opcode::LLVMSub if ty.is_bool() => b.binary(Opcode::LLVMXor, x(0), x(1)),
+        Opcode::LLVMMul if ty.is_bool() => b.binary(Opcode::LLVMAnd, x(0), x(1)),
+        opcode @ (Opcode::LLVMAnd | Opcode::LLVMOr) if !is_row => {
+            lane_by_lane(b, instruction, |x| b.binary(opcode, x[0], x[1]))
+        }
+        Opcode::LLVMSelect if x(0).ty().is_vector() && !s.target.has_lane_select(s.shader.glsl_type(ty)?.scalar()?) => {
+            lane_by_lane(b, instruction, |x| b.select(x[0], x[1], x[2]))
+        }
+        Opcode::LLVMShl if !s.target.full_integers && x(1).is_constant() => {
+            b.binary(Opcode::LLVMMul, x(0), b.binary(Opcode::LLVMShl, ty.int(1), x(1)))
+        }
+        _ => return None,
+    })
+}
+
+fn negation(value: Value) -> Option<Value> {
+    Native::of(value).filter(|native| native.op == Op::Not).map(|native| native.operands[0])
+}
+
+fn convert(s: &Session<'_>, cast: Value, signed: bool) -> Option<Value> {
+    let [from, to] = [cast.operand(0), cast].map(|value| Some(s.shader.glsl_type(value.ty())?.with_sign(signed)));
+    Some(s.b.opaque_op(Op::Convert, &to?, &[Typed::new(cast.operand(0), from?)]))
+}
+
+fn lane_by_lane(b: &Builder<'_>, instruction: Value, build: impl Fn(&[Value]) -> Value) -> Value {
+    (0..instruction.ty().lanes()).fold(instruction.ty().poison(), |whole, lane| {
+        b.insert(
+            whole,
+            lane,
+            build(&instruction.operands().map(|operand| b.extract(operand, lane)).collect::<Vec<_>>()),
+        )
+    })
+}
+
+/// GLSL's comparisons are false for NaN, but for `!=`.
+fn compare_floats(s: &Session<'_>, predicate: F, left: Value, right: Value) -> Value {
+    let b = &s.b;
+    let test = |predicate: F| b.float_compare(predicate, left, right);
+    let is_nan = |value: Value| b.float_compare(F::LLVMRealUNE, value, value);
+    let bools = left.ty().with_int_bits(1);
+    match predicate {
+        F::LLVMRealULT => b.not(test(F::LLVMRealOGE)),
+        F::LLVMRealULE => b.not(test(F::LLVMRealOGT)),
+        F::LLVMRealUGT => b.not(test(F::LLVMRealOLE)),
+        F::LLVMRealUGE => b.not(test(F::LLVMRealOLT)),
+        F::LLVMRealUEQ => b.not(test(F::LLVMRealONE)),
+        F::LLVMRealORD => b.not(test(F::LLVMRealUNO)),
+        F::LLVMRealONE => b.binary(Opcode::LLVMOr, test(F::LLVMRealOLT), test(F::LLVMRealOGT)),
+        F::LLVMRealUNO if right.is_constant() => is_nan(left),
+        F::LLVMRealUNO => b.binary(Opcode::LLVMOr, is_nan(left), is_nan(right)),
+        F::LLVMRealPredicateTrue => bools.int(1),
+        _ => bools.zero(),
+    }
+}
+
+/// Read as signed, `true` is -1.
+fn compare_bools(b: &Builder<'_>, predicate: I, left: Value, right: Value) -> Value {
+    match predicate {
+        I::LLVMIntULT | I::LLVMIntSGT => b.binary(Opcode::LLVMAnd, b.not(left), right),
+        I::LLVMIntUGT | I::LLVMIntSLT => b.binary(Opcode::LLVMAnd, left, b.not(right)),
+        I::LLVMIntULE | I::LLVMIntSGE => b.binary(Opcode::LLVMOr, b.not(left), right),
+        _ => b.binary(Opcode::LLVMOr, left, b.not(right)),
+    }
+}

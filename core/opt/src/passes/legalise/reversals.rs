@@ -1,0 +1,40 @@
+//! Reverses bits or bytes as people do: by swapping neighbours, then pairs, and so on up to halves.
+
+use lunargoo_gla::Opcode::{LLVMAnd, LLVMLShr, LLVMOr, LLVMShl, LLVMTrunc, LLVMZExt};
+use lunargoo_gla::{Typed, Value};
+use lunargoo_lang::Op;
+
+use super::Session;
+
+/// Reverses the order of the groups of `size` bits.
+pub(super) fn reverse(s: &Session<'_>, value: Value, size: u32) -> Value {
+    let (b, ty) = (&s.b, value.ty());
+    let bits = ty.int_bits().expect("only integers are reversed");
+    let has_built_in = size == 1 && bits <= 32 && s.target.has_op(Op::BitfieldReverse);
+    let width = if has_built_in { 32 } else { bits.next_power_of_two() };
+    if width != bits {
+        let wide = reverse(s, b.cast(LLVMZExt, value, ty.with_int_bits(width)), size);
+        return b.cast(LLVMTrunc, b.binary(LLVMLShr, wide, wide.ty().int((width - bits).into())), ty);
+    }
+    if let Some(word) = s.shader.glsl_type(ty).filter(|_| has_built_in).map(|word| word.with_sign(false)) {
+        return b.op(Op::BitfieldReverse, &word, &[Typed::new(value, word.clone())]);
+    }
+    let steps = std::iter::successors(Some(size), |step| Some(step * 2)).take_while(|&step| step < bits);
+    steps.fold(value, |x, step| {
+        let mask = ty.int((0..bits).filter(|bit| bit / step % 2 == 0).map(|bit| 1 << bit).sum());
+        let masked = |part: Value| if step * 2 == bits { part } else { b.binary(LLVMAnd, part, mask) };
+        let count = ty.int(step.into());
+        b.binary(LLVMOr, b.binary(LLVMShl, masked(x), count), masked(b.binary(LLVMLShr, x, count)))
+    })
+}
+
+/// Where it knows that high bits are zero, instcombine reverses only the others and shifts them up.
+pub(super) fn of_whole_word(s: &Session<'_>, shift: Value) -> Option<Value> {
+    let widened = shift.is(LLVMShl).then(|| shift.operand(0)).filter(|widened| widened.is(LLVMZExt))?;
+    let call = widened.operand(0);
+    let name = call.called()?.name();
+    let (_, size) = [("llvm.bitreverse.", 1), ("llvm.bswap.", 8)].into_iter().find(|row| name.starts_with(row.0))?;
+    let spare = shift.ty().int_bits()? - call.ty().int_bits()?;
+    let is_whole = shift.operand(1) == shift.ty().int(spare.into()) && spare % size == 0;
+    is_whole.then(|| reverse(s, s.b.cast(LLVMZExt, call.operand(0), shift.ty()), size))
+}

@@ -1,0 +1,135 @@
+//! Holds integers of a width that the target has no arithmetic for, such as `i3` or `i8`, in the low
+//! bits of a wider one. The other bits are always zero.
+
+use lunargoo_gla::{Builder, Cfg, IntPredicate, Opcode, Ty, Value};
+use rustc_hash::FxHashMap;
+
+use super::Session;
+
+pub(super) fn widen(s: &Session<'_>, function: Value) {
+    let is_odd =
+        |value: Value| value.ty().int_bits().is_some_and(|bits| bits < 64 && !s.target.has_integer_arithmetic(bits));
+    let mut work = function.instructions();
+    // Calls, parts and plain moves only carry such values between memory and conversions.
+    let is_touched =
+        |i: &Value| i.called().is_none() && !i.ty().is_struct_or_array() && (is_odd(*i) || i.operands().any(is_odd));
+    if !work.iter().any(|i| {
+        is_touched(i)
+            && matches!(
+                i.opcode(),
+                Some(Opcode::LLVMTrunc | Opcode::LLVMZExt | Opcode::LLVMSExt | Opcode::LLVMICmp | Opcode::LLVMSwitch)
+            )
+    }) {
+        return;
+    }
+    work = Cfg::new(function).instructions();
+    work.retain(|i| is_touched(i) && !i.is(Opcode::LLVMExtractValue) && !i.is(Opcode::LLVMRet));
+    let mut widener = Widener { b: &s.b, is_odd: &is_odd, wide: FxHashMap::default() };
+    let mut phis = Vec::new();
+    for &instruction in &work {
+        s.b.move_before(instruction);
+        if instruction.is(Opcode::LLVMSwitch) {
+            let cases: Vec<_> =
+                instruction.cases().into_iter().map(|(value, to)| (widener.operand(value), to)).collect();
+            s.b.switch(widener.operand(instruction.operand(0)), instruction.block().successors()[0], &cases);
+        } else if let Some(wide) = widener.rewrite(instruction) {
+            widener.wide.insert(instruction, wide);
+            phis.extend(instruction.is_phi().then_some((instruction, wide)));
+        }
+    }
+    for (phi, wide) in phis {
+        let mut widened = FxHashMap::default();
+        for (value, from) in phi.incoming() {
+            s.b.move_before(from.instructions().last().expect("a block ends in a terminator"));
+            wide.add_incoming(*widened.entry(from).or_insert_with(|| widener.operand(value)), from);
+        }
+    }
+    for instruction in work.into_iter().rev() {
+        match widener.wide.get(&instruction) {
+            Some(&wide) if wide.ty() == instruction.ty() => instruction.replace_with(wide),
+            Some(&wide) => {
+                s.b.move_before(if instruction.is_phi() { instruction.block().start() } else { instruction });
+                instruction.replace_with(s.b.cast(Opcode::LLVMTrunc, wide, instruction.ty()));
+            }
+            None if instruction.is(Opcode::LLVMSwitch) => instruction.erase(),
+            None => {}
+        }
+    }
+    super::remove_dead_code(s, function);
+}
+
+struct Widener<'w> {
+    b: &'w Builder<'w>,
+    is_odd: &'w dyn Fn(Value) -> bool,
+    wide: FxHashMap<Value, Value>,
+}
+
+fn bits_of(value: Value) -> u32 {
+    value.ty().int_bits().expect("only integers are widened")
+}
+
+impl Widener<'_> {
+    fn wide_type(&self, value: Value) -> Ty {
+        if (self.is_odd)(value) { value.ty().with_int_bits(bits_of(value).next_multiple_of(32)) } else { value.ty() }
+    }
+
+    fn operand(&self, value: Value) -> Value {
+        self.wide.get(&value).copied().unwrap_or_else(|| self.resize(value, self.wide_type(value), Opcode::LLVMZExt))
+    }
+
+    fn signed_operand(&self, value: Value) -> Value {
+        let wide = self.operand(value);
+        let spare = wide.ty().int((bits_of(wide) - bits_of(value)).into());
+        if (self.is_odd)(value) {
+            self.b.binary(Opcode::LLVMAShr, self.b.binary(Opcode::LLVMShl, wide, spare), spare)
+        } else {
+            wide
+        }
+    }
+
+    fn resize(&self, value: Value, to: Ty, extend: Opcode) -> Value {
+        if value.ty() == to {
+            value
+        } else {
+            self.b.cast(if value.ty().int_bits() < to.int_bits() { extend } else { Opcode::LLVMTrunc }, value, to)
+        }
+    }
+
+    fn rewrite(&self, instruction: Value) -> Option<Value> {
+        use IntPredicate::{LLVMIntSGE, LLVMIntSGT, LLVMIntSLE, LLVMIntSLT};
+        let (b, to) = (self.b, self.wide_type(instruction));
+        let x = |index: u32| self.operand(instruction.operand(index));
+        let signed = |index: u32| self.signed_operand(instruction.operand(index));
+        let masked = |value: Value| match (self.is_odd)(instruction) {
+            true => b.binary(Opcode::LLVMAnd, value, to.int((1 << bits_of(instruction)) - 1)),
+            false => value,
+        };
+        Some(match instruction.opcode()? {
+            Opcode::LLVMPHI => b.phi(to),
+            Opcode::LLVMTrunc => masked(self.resize(x(0), to, Opcode::LLVMZExt)),
+            Opcode::LLVMZExt | Opcode::LLVMFreeze => self.resize(x(0), to, Opcode::LLVMZExt),
+            Opcode::LLVMSExt => masked(self.resize(signed(0), to, Opcode::LLVMSExt)),
+            Opcode::LLVMICmp => match instruction.int_predicate() {
+                predicate @ (LLVMIntSGE | LLVMIntSGT | LLVMIntSLE | LLVMIntSLT) => {
+                    b.int_compare(predicate, signed(0), signed(1))
+                }
+                predicate => b.int_compare(predicate, x(0), x(1)),
+            },
+            Opcode::LLVMSelect => b.select(instruction.operand(0), x(1), x(2)),
+            Opcode::LLVMExtractElement => b.extract(x(0), instruction.operand(1).as_int()? as u32),
+            Opcode::LLVMInsertElement => b.insert(x(0), instruction.operand(2).as_int()? as u32, x(1)),
+            Opcode::LLVMShuffleVector => b.shuffle(x(0), x(1), &instruction.shuffle_mask()),
+            Opcode::LLVMAShr => masked(b.binary(Opcode::LLVMAShr, signed(0), x(1))),
+            opcode @ (Opcode::LLVMAdd | Opcode::LLVMSub | Opcode::LLVMMul | Opcode::LLVMShl) => {
+                masked(b.binary(opcode, x(0), x(1)))
+            }
+            opcode @ (Opcode::LLVMAnd
+            | Opcode::LLVMOr
+            | Opcode::LLVMXor
+            | Opcode::LLVMLShr
+            | Opcode::LLVMUDiv
+            | Opcode::LLVMURem) => b.binary(opcode, x(0), x(1)),
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,261 @@
+//! Float arithmetic in one order of evaluation: read from the IR, priced, and written back.
+
+use lunargoo_gla::{Opcode, Typed, Value};
+use lunargoo_lang::{Op, Precision, Scalar, Type};
+
+use crate::analysis::Term;
+use crate::analysis::fragile::Need;
+use crate::passes::rewriter::Rewriter;
+
+/// Keeps the search for common factors short.
+const MAX_OPERATIONS: usize = 40;
+
+/// Shaders keep divisors from zero with numbers such as 1e-7. A product of many of those would underflow.
+const MAX_JOINED_DIVISORS: usize = 3;
+
+/// A value that is not looked into.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Leaf {
+    pub value: Value,
+    /// Where one lane of it serves as a scalar.
+    pub lane: Option<u32>,
+    /// How many loops change it.
+    pub level: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Tree {
+    Leaf(Leaf),
+    /// One number if all lanes are equal.
+    Constant(Vec<f64>),
+    Negate(Box<Tree>),
+    /// Equal sides are computed once.
+    Multiply(Box<[Tree; 2]>),
+    Divide(Box<[Tree; 2]>),
+    Add(Box<[Tree; 2]>),
+}
+
+pub fn compact(mut lanes: Vec<f64>) -> Vec<f64> {
+    if lanes.iter().all(|&lane| lane == lanes[0]) {
+        lanes.truncate(1);
+    }
+    lanes
+}
+
+impl Tree {
+    pub fn times(self, other: Self) -> Self {
+        Self::Multiply(Box::new([self, other]))
+    }
+
+    pub fn over(self, other: Self) -> Self {
+        Self::Divide(Box::new([self, other]))
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        Self::Add(Box::new([self, other]))
+    }
+
+    pub fn negated(self) -> Self {
+        Self::Negate(Box::new(self))
+    }
+
+    fn operands(&self) -> &[Self] {
+        match self {
+            Self::Leaf(_) | Self::Constant(_) => &[],
+            Self::Negate(inner) => std::slice::from_ref(inner),
+            Self::Multiply(sides) if sides[0] == sides[1] => &sides[..1],
+            Self::Multiply(sides) | Self::Divide(sides) | Self::Add(sides) => &sides[..],
+        }
+    }
+
+    pub fn lanes(&self) -> u32 {
+        match self {
+            Self::Leaf(leaf) => leaf.lane.map_or(leaf.value.ty().lanes(), |_| 1),
+            Self::Constant(lanes) => lanes.len() as u32,
+            _ => self.operands().iter().map(Self::lanes).max().unwrap_or(1),
+        }
+    }
+
+    pub fn level(&self) -> u32 {
+        match self {
+            Self::Leaf(leaf) => leaf.level,
+            _ => self.operands().iter().map(Self::level).max().unwrap_or(0),
+        }
+    }
+
+    pub fn leaves(&self) -> usize {
+        match self {
+            Self::Leaf(_) | Self::Add(_) => 1,
+            Self::Multiply(sides) => sides.iter().map(Self::leaves).sum(),
+            _ => self.operands().iter().map(Self::leaves).sum(),
+        }
+    }
+
+    pub fn any_constant(&self, test: &dyn Fn(f64) -> bool) -> bool {
+        match self {
+            Self::Constant(lanes) => lanes.iter().any(|&lane| test(lane)),
+            _ => self.operands().iter().any(|operand| operand.any_constant(test)),
+        }
+    }
+
+    /// Whether it ends in a product that an addition can take over.
+    pub fn can_fuse(&self) -> bool {
+        match self {
+            Self::Negate(inner) => inner.can_fuse(),
+            Self::Multiply(_) => true,
+            _ => false,
+        }
+    }
+
+    /// Scalar instructions, with a loop taken for four trips.
+    pub fn cost(&self) -> u64 {
+        let fuses = |side: &Self| side.can_fuse() && side.lanes() == self.lanes() && side.level() == self.level();
+        let each_lane = match self {
+            Self::Leaf(_) | Self::Constant(_) | Self::Negate(_) => 0,
+            Self::Add(sides) if sides.iter().any(fuses) => 0,
+            Self::Multiply(_) | Self::Add(_) => 1,
+            Self::Divide(sides) => {
+                4 + u64::from(!matches!(&sides[0], Self::Constant(lanes) if matches!(lanes[..], [1.0 | -1.0])))
+            }
+        };
+        let own = (each_lane * u64::from(self.lanes())) << (2 * self.level().min(8));
+        own + self.operands().iter().map(Self::cost).sum::<u64>()
+    }
+
+    /// `ty` gives the type of a lane.
+    pub fn build(&self, r: &Rewriter<'_>, ty: &Type) -> Typed {
+        let own = ty.with_lanes(self.lanes());
+        let op = match self {
+            Self::Leaf(leaf) => {
+                return Typed::new(leaf.lane.map_or(leaf.value, |lane| r.b.extract(leaf.value, lane)), own);
+            }
+            Self::Constant(lanes) => {
+                let constant = lunargoo_lang::Constant::new(
+                    own.clone(),
+                    lanes.iter().map(|&lane| lunargoo_lang::Literal::Float(lane)),
+                );
+                return Typed::new(r.s.shader.llvm_constant(&constant), own);
+            }
+            Self::Negate(_) => Op::Negate,
+            Self::Multiply(_) => Op::Multiply,
+            Self::Divide(_) => Op::Divide,
+            Self::Add(_) => Op::Add,
+        };
+        let operands: Vec<Typed> = self.operands().iter().map(|operand| operand.build(r, ty)).collect();
+        let last = operands.last().filter(|_| op != Op::Negate);
+        r.build(op, &own, &Vec::from_iter([&operands[0]].into_iter().chain(last)))
+    }
+}
+
+/// What may be regrouped. Each allows all that the one before it does.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Freedom {
+    /// Products in which nothing magnifies what an underflow loses.
+    TolerantProducts,
+    Quotients,
+    Sums,
+}
+
+/// Reads the operations that only one root uses.
+pub struct Reader<'r> {
+    r: &'r Rewriter<'r>,
+    root: Value,
+    freedom: Freedom,
+    pub opened: Vec<Value>,
+    /// How many values the divisions that were opened divide by.
+    divisors: usize,
+}
+
+impl<'r> Reader<'r> {
+    pub fn new(r: &'r Rewriter<'r>, root: Value, freedom: Freedom) -> Self {
+        Self { r, root, freedom, opened: Vec::new(), divisors: 0 }
+    }
+
+    pub fn read_root(&mut self) -> Option<(Tree, Type)> {
+        let term = self.r.term(self.root)?;
+        Some((self.open(&term)?, term.ty))
+    }
+
+    fn may_move(&self, value: Value) -> bool {
+        let need = self.r.leeway.need(value);
+        match self.freedom {
+            Freedom::TolerantProducts if value == self.root => need == Need::Tolerant,
+            // Only the product's own factors enlarge it.
+            Freedom::TolerantProducts => need <= Need::Magnified,
+            _ => need < Need::Stepped,
+        }
+    }
+
+    fn open(&mut self, term: &Term) -> Option<Tree> {
+        // Doubles must divide exactly, and lowp cannot hold a reciprocal.
+        let is_invertible = term.ty.scalar() == Some(Scalar::Float) && self.r.precision() > Precision::Low;
+        let is_opened = match term.op {
+            Op::Multiply | Op::Negate => true,
+            Op::Radians | Op::Degrees => is_invertible,
+            Op::Divide => is_invertible && self.freedom >= Freedom::Quotients,
+            Op::Add | Op::Subtract => self.freedom == Freedom::Sums,
+            _ => false,
+        };
+        let has_room = self.opened.len() < MAX_OPERATIONS;
+        if !is_opened || !has_room || !matches!(term.ty, Type::Vector(..)) || !self.may_move(term.value) {
+            return None;
+        }
+        self.opened.push(term.value);
+        if term.op == Op::Divide {
+            return self.open_division(term);
+        }
+        let first = self.read(&term.operands[0]);
+        let mut second = || self.read(&term.operands[1]);
+        Some(match term.op {
+            Op::Negate => first.negated(),
+            Op::Radians => first.times(Tree::Constant(vec![1_f64.to_radians()])),
+            Op::Degrees => first.times(Tree::Constant(vec![1_f64.to_degrees()])),
+            Op::Multiply => first.times(second()),
+
+            Op::Add => first.plus(second()),
+            _ => first.plus(second().negated()),
+        })
+    }
+
+    fn open_division(&mut self, term: &Term) -> Option<Tree> {
+        let (opened, divisors) = (self.opened.len() - 1, self.divisors);
+        let divisor = self.read(&term.operands[1]);
+        self.divisors += divisor.leaves();
+        if divisors > 0 && self.divisors > MAX_JOINED_DIVISORS.max(divisors) {
+            self.opened.truncate(opened);
+            self.divisors = divisors;
+            return None;
+        }
+        Some(self.read(&term.operands[0]).over(divisor))
+    }
+
+    /// For a value with one user, which is being rewritten.
+    pub fn read(&mut self, value: &Typed) -> Tree {
+        let r = self.r;
+        let lanes = r.constant(value).map(|constant| constant.floats());
+        let lanes = r.number(value).map(|number| vec![number]).or(lanes);
+        if let Some(lanes) = lanes.filter(|lanes| lanes.iter().all(|lane| lane.is_finite())) {
+            return Tree::Constant(compact(lanes));
+        }
+        let (source, lane) = match r.repeated_lane(value) {
+            Some((source, lane)) => (source, source.ty().is_vector().then_some(lane)),
+            None => (value.value, None),
+        };
+        let term = (lane.is_none() && is_sole_route(value.value, source)).then(|| r.term(source)).flatten();
+        let opened = term.filter(|_| r.is_in_same_loop(source, self.root)).and_then(|term| self.open(&term));
+        opened.unwrap_or(Tree::Leaf(Leaf { value: source, lane, level: r.invariance().level(source) }))
+    }
+}
+
+/// Whether `source` has no use but through `value`, which is it or spreads it.
+fn is_sole_route(mut value: Value, source: Value) -> bool {
+    while value.is_instruction() && value.has_one_use() {
+        value = match value.opcode() {
+            _ if value == source => return true,
+            Some(Opcode::LLVMShuffleVector) => value.operand(0),
+            Some(Opcode::LLVMInsertElement) => value.operand(1),
+            _ => return false,
+        };
+    }
+    false
+}

@@ -1,0 +1,267 @@
+//! What the passes that rewrite arithmetic share: the analyses, and ways to match and build terms.
+//!
+//! Nothing is erased until [`Rewriter::finish`], since the analyses know values by their handles.
+
+use std::cell::{Cell, OnceCell, RefCell};
+
+use lunargoo_gla::{Builder, Cfg, Opcode, Typed, Value, trace_lane};
+use lunargoo_lang::{Constant, Effects, Literal, Op, Precision, Scalar, Type};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::fast_math::Leeway;
+use super::{Optimisation, Session};
+use crate::analysis::precision::Precisions;
+use crate::analysis::ranges::Ranges;
+use crate::analysis::{Invariance, Term};
+
+pub(super) struct Rewriter<'s> {
+    pub s: &'s Session<'s>,
+    pub b: &'s Builder<'s>,
+    pub cfg: Cfg,
+    /// As they were at the start, each after its operands.
+    pub instructions: Vec<Value>,
+    pub leeway: Leeway<'s>,
+    precisions: Precisions,
+    /// That of the instruction at hand.
+    precision: Cell<Precision>,
+    ranges: OnceCell<Ranges<'s>>,
+    invariance: OnceCell<Invariance>,
+    positions: OnceCell<FxHashMap<Value, usize>>,
+    buried: RefCell<FxHashSet<Value>>,
+}
+
+impl<'s> Rewriter<'s> {
+    pub fn new(s: &'s Session<'s>, function: Value) -> Self {
+        let cfg = Cfg::new(function);
+        Self {
+            s,
+            b: &s.b,
+            instructions: cfg.instructions(),
+            precisions: Precisions::infer(s.shader, function),
+            precision: Cell::new(Precision::High),
+            cfg,
+            ranges: OnceCell::new(),
+            leeway: Leeway::new(s, function),
+            invariance: OnceCell::new(),
+            positions: OnceCell::new(),
+            buried: RefCell::default(),
+        }
+    }
+
+    /// Makes `instruction` the one at hand, and builds before it.
+    pub fn visit(&self, instruction: Value) {
+        let precision = self.precisions.of(instruction).or(self.s.shader.header.ceiling);
+        self.precision.set(precision.unwrap_or(Precision::High));
+        self.b.move_before(instruction);
+    }
+
+    /// Offers each operation that is not exact to `rule`, and replaces it by what that gives.
+    pub fn rewrite_terms(&self, mut rule: impl FnMut(&Term) -> Option<Value>) {
+        for term in self.instructions.iter().filter(|i| i.is_used()).filter_map(|&i| self.term(i)) {
+            self.visit(term.value);
+            if let Some(new) = rule(&term) {
+                self.replace(term.value, new);
+            }
+        }
+    }
+
+    /// What only `old` used is let go at once, so that later rules count uses rightly.
+    pub fn replace(&self, old: Value, new: Value) {
+        let name = old.name();
+        old.set_name("");
+        if new.is_instruction() && new.name().is_empty() && !self.s.shader.is_call_of(new, Op::Load) {
+            new.set_name(&name);
+        }
+        old.replace_uses_with(new);
+        let mut pending = vec![old];
+        while let Some(dead) = pending.pop() {
+            if self.buried.borrow_mut().insert(dead) {
+                for (index, operand) in (0..).zip(dead.operands()).filter(|(_, operand)| operand.is_instruction()) {
+                    dead.set_operand(index, operand.ty().poison());
+                    pending.extend((!operand.is_used() && self.only_computes(operand)).then_some(operand));
+                }
+            }
+        }
+    }
+
+    fn only_computes(&self, instruction: Value) -> bool {
+        match self.s.shader.callee(instruction) {
+            Some(callee) => callee.op.info().effects == Effects::Pure && !callee.takes_place(),
+            None => !matches!(instruction.opcode(), Some(Opcode::LLVMCall | Opcode::LLVMPHI | Opcode::LLVMLoad)),
+        }
+    }
+
+    /// Whether anything was replaced. The analyses are of no use afterwards.
+    pub fn finish(&self) -> bool {
+        let buried = self.buried.take();
+        buried.iter().for_each(|dead| dead.erase());
+        !buried.is_empty()
+    }
+
+    pub fn precision(&self) -> Precision {
+        self.precision.get()
+    }
+
+    /// Whether the instruction at hand is taken never to overflow.
+    pub fn is_wide(&self, ty: &Type) -> bool {
+        self.precision() == Precision::High && ty.scalar() != Some(Scalar::Half)
+    }
+
+    /// Below highp a new order of evaluation soon overflows, so naming the rewrite is not enough there.
+    pub fn may_regroup(&self, value: &Typed, name: Optimisation) -> bool {
+        self.leeway.may_regroup(value.value, name) && (self.is_wide(&value.ty) || self.leeway.is_fast())
+    }
+
+    pub fn ranges(&self) -> &Ranges<'s> {
+        self.ranges.get_or_init(|| Ranges::new(self.s.shader, &self.cfg))
+    }
+
+    /// Whether `mix(x, x, share)` may be taken for `x`. A large share makes two large terms that cancel.
+    pub fn is_mild_share(&self, share: Value) -> bool {
+        self.leeway.is_fast() || self.ranges().of(share).magnitude() <= 2.0
+    }
+
+    /// False for an instruction that is new.
+    pub fn dominates(&self, earlier: Value, later: Value) -> bool {
+        let positions = self.positions.get_or_init(|| self.instructions.iter().copied().zip(0..).collect());
+        let place = |value: Value| Some((*positions.get(&value)?, self.cfg.node(value.block())?));
+        place(earlier).zip(place(later)).is_some_and(|(above, below)| {
+            above.0 < below.0 && self.cfg.dominates(above.1, below.1) && self.cfg.is_in_loops_of(below.1, above.1)
+        })
+    }
+
+    /// Whether work can move from `value` to `user` without running more often.
+    pub fn is_in_same_loop(&self, value: Value, user: Value) -> bool {
+        let loop_of = |value: Value| self.cfg.node(value.block()).map(|node| self.cfg.loop_of[node]);
+        loop_of(value) == loop_of(user)
+    }
+
+    pub fn invariance(&self) -> &Invariance {
+        self.invariance.get_or_init(|| Invariance::new(self.s.shader, &self.cfg))
+    }
+
+    /// Whether `value` can leave a loop in which `user` must stay. If we do not move it, a driver does.
+    pub fn changes_less_often(&self, value: Value, user: Value) -> bool {
+        self.invariance().level(value) < self.invariance().level(user)
+    }
+
+    /// Whether the target has all of these functions.
+    pub fn has(&self, ops: &[Op]) -> bool {
+        ops.iter().all(|&op| self.s.target.has_op(op))
+    }
+
+    pub fn term(&self, value: Value) -> Option<Term> {
+        Term::of(self.s.shader, value).filter(|term| !term.is_exact)
+    }
+
+    pub fn as_op(&self, op: Op, value: &Typed) -> Option<Term> {
+        self.term(value.value).filter(|term| term.op == op)
+    }
+
+    /// `value` as a term that nothing else uses, so that rewriting it leaves no copy behind.
+    pub fn sole(&self, value: &Typed) -> Option<Term> {
+        let mut users = value.value.is_instruction().then(|| value.value.users())?;
+        let user = users.next()?;
+        self.term(value.value).filter(|_| users.all(|other| other == user) && self.is_in_same_loop(value.value, user))
+    }
+
+    pub fn only(&self, op: Op, value: &Typed) -> Option<Term> {
+        self.sole(value).filter(|term| term.op == op)
+    }
+
+    /// The terms that use `value`, if it is no constant.
+    pub fn users(&self, value: &Typed) -> impl Iterator<Item = Term> {
+        const MAX_LOOKED_AT: usize = 32;
+        let users = (!value.value.is_constant()).then(|| value.value.users().take(MAX_LOOKED_AT));
+        users.into_iter().flatten().filter(|user| user.is_used()).filter_map(|user| self.term(user))
+    }
+
+    pub fn constant(&self, value: &Typed) -> Option<Constant> {
+        self.s.shader.constant(value.value, &value.ty)
+    }
+
+    pub fn lane_constant(&self, value: Value, lane: u32) -> Option<f64> {
+        trace_lane(value, lane)?.0.as_float()
+    }
+
+    /// The float constant in every lane that is defined.
+    pub fn number(&self, value: &Typed) -> Option<f64> {
+        if value.ty.is_matrix() {
+            return Some(self.constant(value)?.uniform_value()?.float());
+        }
+        let mut lanes =
+            (0..value.ty.lanes()).filter_map(|lane| trace_lane(value.value, lane)).map(|(lane, _)| lane.as_float());
+        let first = lanes.next()??;
+        lanes.all(|lane| lane == Some(first)).then_some(first)
+    }
+
+    /// The value and the lane of it that is in every lane of `value`.
+    pub fn repeated_lane(&self, value: &Typed) -> Option<(Value, u32)> {
+        let first = trace_lane(value.value, 0).filter(|_| matches!(value.ty, Type::Vector(..)))?;
+        (1..value.ty.lanes()).all(|lane| trace_lane(value.value, lane) == Some(first)).then_some(first)
+    }
+
+    /// The scalar that is in every lane.
+    pub fn scalar(&self, value: &Typed) -> Option<Typed> {
+        let (source, lane) = self.repeated_lane(value)?;
+        Some(Typed::new(self.b.extract(source, lane), value.ty.with_lanes(1)))
+    }
+
+    pub fn build(&self, op: Op, ty: &Type, operands: &[&Typed]) -> Typed {
+        Typed::new(self.b.op(op, ty, &operands.iter().copied().cloned().collect::<Vec<_>>()), ty.clone())
+    }
+
+    /// An operation whose result has the type of its widest operand.
+    pub fn apply(&self, op: Op, operands: &[&Typed]) -> Typed {
+        let widest = operands.iter().max_by_key(|operand| operand.ty.size()).expect("it has operands");
+        self.build(op, &widest.ty, operands)
+    }
+
+    pub fn times(&self, left: &Typed, right: &Typed) -> Typed {
+        self.apply(Op::Multiply, &[left, right])
+    }
+
+    pub fn dot(&self, left: &Typed, right: &Typed) -> Typed {
+        let op = if left.ty.is_scalar() { Op::Multiply } else { Op::Dot };
+        self.build(op, &left.ty.with_lanes(1), &[left, right])
+    }
+
+    pub fn swizzle(&self, value: &Typed, lanes: &[u32]) -> Typed {
+        Typed::new(self.b.swizzle(value.value, lanes), value.ty.with_lanes(lanes.len() as u32))
+    }
+
+    /// A lane or a column.
+    pub fn part(&self, whole: &Typed, index: u32) -> Typed {
+        Typed::new(self.b.extract(whole.value, index), whole.ty.part(index))
+    }
+
+    /// `value` in all the lanes of `ty`.
+    pub fn spread(&self, value: &Typed, ty: &Type) -> Value {
+        self.b.splat(value.value, ty.lanes())
+    }
+
+    pub fn literal(&self, ty: &Type, value: f64) -> Typed {
+        Typed::new(self.s.shader.llvm_constant(&Constant::splat(ty.clone(), Literal::Float(value))), ty.clone())
+    }
+
+    /// Whether a constant that is made from others is neither too large nor too small for the precision.
+    pub fn can_hold(&self, ty: &Type, value: f64) -> bool {
+        let range = match self.precision() {
+            _ if self.is_wide(ty) => 1e-18..=1e18,
+            Precision::Low => 1.0 / 256.0..=2.0,
+            _ => 1.0 / 16384.0..=16384.0,
+        };
+        value == 0.0 || range.contains(&value.abs())
+    }
+
+    pub fn derive(&self, ty: &Type, lanes: impl IntoIterator<Item = f64>) -> Option<Typed> {
+        let lanes = lanes.into_iter().map(|lane| self.can_hold(ty, lane).then_some(Literal::Float(lane)));
+        let constant = Constant::new(ty.clone(), lanes.collect::<Option<Vec<_>>>()?);
+        Some(Typed::new(self.s.shader.llvm_constant(&constant), ty.clone()))
+    }
+
+    /// Keeps a choice between constants at the precision at hand.
+    pub fn pin(&self, value: Value, ty: &Type) -> Value {
+        self.b.pin(value, ty, self.s.shader.header.ceiling.and(Some(self.precision())))
+    }
+}

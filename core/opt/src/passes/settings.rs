@@ -1,0 +1,111 @@
+//! What the user can ask of the middle end.
+
+use strum::{EnumIter, EnumString, IntoEnumIterator, IntoStaticStr};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Level {
+    /// Only what it takes to reach Bottom IR. All functions are kept.
+    None,
+    /// Cheap clean-ups.
+    Basic,
+    #[default]
+    Speed,
+    Size,
+}
+
+/// How far float arithmetic may be rewritten. Each mode allows all that the one before it does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FloatMode {
+    Strict,
+    #[default]
+    Relaxed,
+    Fast,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Optimisation {
+    Adce,
+    Bits,
+    Coalesce,
+    CrossStage,
+    Divisions,
+    Factor,
+    Flatten,
+    Geometry,
+    Gvn,
+    Hoist,
+    Identities,
+    Inline,
+    LoopSums,
+    Matrices,
+    MatrixChains,
+    Merge,
+    Narrow,
+    Powers,
+    Ranges,
+    Reassociate,
+    Sink,
+    Unroll,
+}
+
+impl Optimisation {
+    /// All its rewrites can change the picture, so it is off unless the user asks for it.
+    fn is_opt_in(self) -> bool {
+        matches!(self, Self::MatrixChains | Self::LoopSums)
+    }
+
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        Self::iter().map(Into::into)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub level: Level,
+    pub float: FloatMode,
+    /// Turned on or off against the level's own choice. The last word counts.
+    pub overrides: Vec<(Optimisation, bool)>,
+    /// Bottom IR is to have no arithmetic on vectors or matrices.
+    pub scalarize: bool,
+    /// Operations that the back end lacks.
+    pub decomposed: Vec<lunargoo_lang::Op>,
+    /// Each `discard` is to come as early as it may.
+    pub hoists_discards: bool,
+    /// The most that a branch may cost and still become a select, where the back end says.
+    pub flatten_limit: Option<u32>,
+}
+
+impl Settings {
+    pub fn wants(&self, optimisation: Optimisation) -> bool {
+        let by_level = match self.level {
+            Level::None => return false,
+            Level::Basic => matches!(
+                optimisation,
+                Optimisation::Adce
+                    | Optimisation::Coalesce
+                    | Optimisation::CrossStage
+                    | Optimisation::Gvn
+                    | Optimisation::Identities
+            ),
+            Level::Size => !matches!(
+                optimisation,
+                Optimisation::Unroll | Optimisation::Hoist | Optimisation::LoopSums | Optimisation::Sink
+            ),
+            Level::Speed => true,
+        };
+        let by_default = by_level && (!optimisation.is_opt_in() || self.float == FloatMode::Fast);
+        self.overrides.iter().rfind(|(named, _)| *named == optimisation).map_or(by_default, |&(_, wanted)| wanted)
+    }
+
+    /// Whether those rewrites of one name may run that treat floats as real numbers.
+    pub(super) fn allows_unsafe(&self, optimisation: Optimisation) -> bool {
+        let least = if optimisation.is_opt_in() { FloatMode::Relaxed } else { FloatMode::Fast };
+        self.float >= least && self.wants(optimisation)
+    }
+
+    /// Whether each position is computed as it is written, as if it were `invariant`.
+    pub(super) fn pins_positions(&self) -> bool {
+        self.level != Level::None && self.float != FloatMode::Fast && !self.allows_unsafe(Optimisation::MatrixChains)
+    }
+}

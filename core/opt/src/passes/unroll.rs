@@ -1,0 +1,134 @@
+//! Chooses the loops to unroll in full, and marks them for LLVM.
+//!
+//! LLVM cannot count trips through `gla.*` calls, so a chosen loop gets a plain counter of its own.
+
+use lunargoo_gla::{Block, Cfg, IntPredicate, Loop, Opcode, Shader, Value};
+use lunargoo_lang::{Effects, Op, Storage};
+use rustc_hash::FxHashSet;
+
+use super::fast_math::Leeway;
+use super::{Session, licm, loop_markers, mem2reg};
+use crate::analysis::cost;
+use crate::analysis::fragile::Need;
+use crate::analysis::trips::{self, Bound};
+
+const MAX_TRIPS: u32 = 64;
+/// How large the copies of a body may be in all.
+const BUDGET: u32 = 48;
+/// The same where unrolling turns an array into plain values, which drivers keep in registers.
+const BUDGET_FOR_ARRAYS: u32 = 160;
+
+pub(super) fn choose(s: &Session<'_>, function: Value) -> bool {
+    let cfg = Cfg::new(function);
+    let leeway = Leeway::new(s, function);
+    let bound_of = |(index, of): (usize, &Loop)| {
+        let is_innermost = of.nodes.iter().all(|&node| cfg.loop_of[node] == Some(index));
+        let bound = is_innermost.then(|| trips::bound(s.shader, &cfg, of, MAX_TRIPS)).flatten();
+        bound
+            .filter(|bound| pays(s.shader, &cfg, of, bound))
+            .filter(|bound| bound.trips <= 1 || !would_change_bits(s.shader, &cfg, of, &leeway))
+    };
+    mark(s, &cfg, cfg.loops.iter().enumerate().map(bound_of).collect())
+}
+
+/// Whatever their size. Nothing is copied that will run, so they may hold other loops.
+pub(super) fn choose_single_trips(s: &Session<'_>, function: Value) -> bool {
+    let cfg = Cfg::new(function);
+    mark(
+        s,
+        &cfg,
+        cfg.loops
+            .iter()
+            .map(|of| trips::bound(s.shader, &cfg, of, 1).filter(|bound| runs_once(&cfg, of, bound)))
+            .collect(),
+    )
+}
+
+/// LLVM leaves a phi for each value that outlives a loop, markers among them. At `-O0` nothing else would drop those.
+pub(super) fn tidy(_: &Session<'_>, function: Value) -> bool {
+    function.remove_unreachable_blocks();
+    mem2reg::drop_needless(function.blocks().flat_map(Block::phis).collect());
+    true
+}
+
+/// A test that fails on the second trip must come before the body, or that runs twice.
+fn runs_once(cfg: &Cfg, of: &Loop, bound: &Bound) -> bool {
+    let only_tests =
+        |node: usize| cfg.successors[node].iter().any(|&to| !of.contains(to)) && !of.latches.contains(&node);
+    let last = cfg.node(bound.branch.block()).expect("it is in the loop");
+    bound.trips == 0 || of.nodes.iter().take_while(|&&node| node <= last).all(|&node| only_tests(node))
+}
+
+/// All are chosen before any is changed, since a change frees instructions that the analyses know.
+fn mark(s: &Session<'_>, cfg: &Cfg, bounds: Vec<Option<Bound>>) -> bool {
+    let mut chose = false;
+    for (of, bound) in cfg.loops.iter().zip(bounds) {
+        if let Some(bound) = &bound {
+            loop_markers::remove(s.shader, cfg, of);
+            count_plainly(s, cfg, of, bound);
+            chose = true;
+        }
+        let property = match bound {
+            None => "llvm.loop.unroll.disable",
+            // LLVM may first join a `break` to the loop's test. It then has only a bound, which `full` does not take.
+            Some(_) if cfg.exits(of).len() > 1 => "llvm.loop.unroll.enable",
+            Some(_) => "llvm.loop.unroll.full",
+        };
+        of.latches.iter().for_each(|&latch| cfg.blocks[latch].terminator().set_loop_property(property));
+    }
+    chose
+}
+
+fn pays(shader: &Shader, cfg: &Cfg, of: &Loop, bound: &Bound) -> bool {
+    let body = cfg.instructions_in(of);
+    // The copies would share what follows an exit, and their invocations would meet there too soon.
+    let has_merge = body.iter().any(|&i| shader.is_call_of(i, Op::Loop) && i.is_used());
+    if cfg.exits(of).len() > 1 && (has_merge || bound.trips > 2) {
+        return false;
+    }
+    let indexes_private_array = |&i: &Value| {
+        let access =
+            shader.access(i).filter(|access| matches!(access.variable.storage, Storage::Local | Storage::Private));
+        access.is_some_and(|access| access.constant_path().is_none()) || shader.is_call_of(i, Op::Index)
+    };
+    // The marker, the test, its branch and the step all go.
+    const OVERHEAD: u32 = 5;
+    // The copies share what every trip computes alike, and it would have been hoisted otherwise.
+    let is_on_every_trip = |i: &Value| cfg.node(i.block()).is_some_and(|node| cfg.dominates(node, of.latches[0]));
+    let invariants: FxHashSet<Value> = licm::invariants(shader, cfg, of).into_iter().filter(is_on_every_trip).collect();
+    let copied = body.iter().filter(|i| !invariants.contains(i));
+    let size = copied.map(|&i| cost::size(shader, i)).sum::<u32>().saturating_sub(OVERHEAD).max(1);
+    bound.trips <= 1
+        || size * bound.trips <= if body.iter().any(indexes_private_array) { BUDGET_FOR_ARRAYS } else { BUDGET }
+}
+
+/// `fract(sin(float(i)) * 43758.5)` shows every bit of the device's own sine. Once the counter is a constant, a
+/// compiler folds such a function in another way. And whether exact arithmetic is unrolled must not depend on what
+/// else the loop does, since that differs between two shaders that are to agree.
+fn would_change_bits(shader: &Shader, cfg: &Cfg, of: &Loop, leeway: &Leeway<'_>) -> bool {
+    let (mut known, entry) = (FxHashSet::default(), cfg.entry_of(of));
+    let least = if leeway.is_fast() { Need::Stepped } else { Need::Fragile };
+    let is_approximate = |op: Op| op.info().effects == Effects::Pure && op.info().fold.is_some() && !op.info().is_exact;
+    cfg.instructions_in(of).into_iter().any(|i| {
+        let folds = match i.is_phi() && i.block() == cfg.blocks[of.header] {
+            true => entry.and_then(|entry| i.incoming_from(entry)).is_some_and(Value::is_constant),
+            false => shader.access(i).is_none() && i.operands().all(|x| x.is_constant() || known.contains(&x)),
+        };
+        let is_refolded = folds && known.insert(i) && i.ty().is_float() && shader.op(i).is_some_and(is_approximate);
+        (is_refolded && leeway.need(i) >= least) || shader.is_exact(i)
+    })
+}
+
+fn count_plainly(s: &Session<'_>, cfg: &Cfg, of: &Loop, bound: &Bound) {
+    let (b, header, latch) = (&s.b, cfg.blocks[of.header], cfg.blocks[of.latches[0]]);
+    b.move_before(header.start());
+    let counter = b.phi(b.index(0).ty());
+    b.move_before(latch.terminator());
+    let next = b.binary(Opcode::LLVMAdd, counter, b.index(1));
+    for &from in &cfg.predecessors[of.header] {
+        counter.add_incoming(if of.contains(from) { next } else { b.index(0) }, cfg.blocks[from]);
+    }
+    b.move_before(bound.branch);
+    let predicate = if bound.leaves_on { IntPredicate::LLVMIntEQ } else { IntPredicate::LLVMIntNE };
+    bound.branch.set_operand(0, b.int_compare(predicate, counter, b.index(bound.trips)));
+}

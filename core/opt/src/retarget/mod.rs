@@ -1,0 +1,164 @@
+//! Expands the operations that the target lacks, and checks that it has all that is left.
+
+mod appendix_a;
+mod choices;
+pub(crate) mod non_uniform;
+mod sizes;
+mod textures;
+
+use lunargoo_gla::{Builder, Callee, Cfg, Native, Shader, Typed, Value};
+use lunargoo_lang::{Needs, Op, Precision, PrecisionRule, Result, Since, Site, Span, Target, Type, feature};
+pub use sizes::fix_sizes;
+
+use crate::analysis::precision::Precisions;
+use crate::expand;
+
+/// Where the target has it for these operands.
+fn since(callee: &Callee) -> Since {
+    let has_integers = callee.inputs().any(Type::is_integer);
+    match callee.op {
+        Op::Abs | Op::Sign | Op::Min | Op::Max | Op::Clamp if has_integers => feature::FULL_INTEGERS,
+        Op::Same | Op::Different if callee.inputs().any(Type::contains_array) => feature::ARRAY_VALUES,
+        Op::ImageAtomicExchange if callee.result.is_float() => feature::FLOAT_IMAGE_EXCHANGE,
+        Op::SubpassLoad => Op::TexelFetch.info().since,
+        // It is left out.
+        Op::DebugPrintf => Since::ALWAYS,
+        op => op.info().since,
+    }
+}
+
+/// In the structured form.
+fn becomes_loop(callee: &Callee, target: &Target) -> bool {
+    matches!(callee.op, Op::Same | Op::Different)
+        && callee.inputs().any(|ty| ty.contains_array() && target.capabilities().loops_over(ty))
+}
+
+pub(crate) fn rewrite(b: &Builder<'_>, target: &Target) -> Result<()> {
+    let shader = b.shader;
+    let is_lacking = |callee: &Callee| {
+        !(target.has(since(callee)) || becomes_loop(callee, target))
+            || (callee.op == Op::FixedTransform && !target.has_fixed_function())
+    };
+    let mut expanded = Vec::new();
+    for function in shader.functions() {
+        // An expansion may use operations that need expanding in their turn.
+        let rounds = std::iter::repeat_with(|| expand(b, function, &is_lacking));
+        expanded.extend(rounds.take_while(|round| !round.is_empty()).flatten());
+        choices::replace_indices(b, target, function);
+        textures::choose_sampler_by_select(b, target, function);
+        non_uniform::remove(shader, target, function)?;
+        textures::respell(b, target, function);
+    }
+    check(shader, &mut Needs::new(target)).map_err(|mut error| {
+        if let Some((_, name)) = expanded.iter().find(|(span, _)| *span == error.span) {
+            error.message = format!("{name} cannot be expanded: {}", error.message);
+        }
+        error
+    })
+}
+
+/// Expands each call that `is_lacking` picks, once. Returns the place and the name of each.
+pub(crate) fn expand(b: &Builder<'_>, function: Value, is_lacking: &dyn Fn(&Callee) -> bool) -> Vec<(Span, String)> {
+    let (shader, cfg) = (b.shader, Cfg::new(function));
+    let precisions = Precisions::infer(shader, function);
+    let work: Vec<(Value, Option<Precision>)> =
+        cfg.instructions().into_iter().map(|call| (call, precisions.of(call))).collect();
+    let mut expanded = Vec::new();
+    for (call, precision) in work.into_iter().filter(|(call, _)| call.is_used()) {
+        let Some(callee) = shader.callee(call).filter(|callee| is_lacking(callee)) else { continue };
+        b.move_before(call);
+        // A function whose declaration fixes its precision works at highp inside.
+        let is_fixed = matches!(callee.op.info().precision, PrecisionRule::Fixed(_));
+        let inside = shader.header.ceiling.and(is_fixed.then_some(Precision::High));
+        let operands: Vec<Typed> = call
+            .operands()
+            .zip(callee.inputs())
+            .map(|(value, ty)| Typed::new(b.at(value, ty, inside), ty.clone()))
+            .collect();
+        let expansion = expand::expansion(callee.op)
+            .and_then(|expand| expand(&expand::Request { b, result: &callee.returned_type(), operands: &operands }));
+        if let Some(value) = expansion {
+            expanded.push((call.span(), describe(callee.op, &callee.name)));
+            call.replace_with(b.at(value, &callee.returned_type(), precision.filter(|_| is_fixed)));
+        }
+    }
+    expanded
+}
+
+/// Notes in `needs` what the code asks of the target.
+pub fn check(shader: &Shader, needs: &mut Needs<'_>) -> Result<()> {
+    if !needs.target.is_named() {
+        return Ok(());
+    }
+    let stage = shader.header.stage;
+    needs.require(
+        stage.since(),
+        &format!("a `{}` shader", <&str>::from(stage)),
+        Site::Code(Span { line: 1, ..Span::default() }),
+    )?;
+    for function in shader.functions_in_call_order() {
+        for instruction in function.instructions() {
+            let site = Site::Code(instruction.span());
+            let is_dead = !instruction.is_used() && !shader.behaviour(instruction).writes;
+            match (shader.callee(instruction), Native::of(instruction)) {
+                _ if is_dead || instruction.ty().is_pointer() => {}
+                (Some(callee), _) => check_call(shader, instruction, &callee, needs)?,
+                (_, Some(native)) => needs.require(native.op.info().since, &describe(native.op, ""), site)?,
+                _ => {}
+            }
+            if let Some(ty) = shader.glsl_type(instruction.ty()).filter(|ty| !is_dead && !ty.is_integer()) {
+                needs.require_type(&ty, site)?;
+            }
+        }
+        if needs.target.version.number == 100 {
+            appendix_a::warn_of_indices(shader, function, &mut needs.warnings);
+        }
+        let signature = shader.signature(function).expect("a function has a signature");
+        let mut types = signature.parameters.iter().map(|parameter| &parameter.ty).chain([&signature.result]);
+        types.try_for_each(|ty| needs.require_type(ty, Site::Declaration(&signature.name)))?;
+    }
+    Ok(())
+}
+
+fn describe(op: Op, spelling: &str) -> String {
+    match op.info().glsl {
+        lunargoo_lang::Glsl::Infix(symbol) | lunargoo_lang::Glsl::Prefix(symbol) => {
+            format!("the operator `{symbol}`")
+        }
+        _ => format!("`{spelling}`"),
+    }
+}
+
+fn check_call(shader: &Shader, call: Value, callee: &Callee, needs: &mut Needs<'_>) -> Result<()> {
+    let site = Site::Code(call.span());
+    callee
+        .parameters
+        .iter()
+        .map(|(_, ty)| ty)
+        .chain([&callee.result])
+        .try_for_each(|ty| needs.require_type(ty, site))?;
+    let what = describe(callee.op, &callee.name);
+    match callee.op {
+        _ if becomes_loop(callee, needs.target) => {}
+        Op::Unknown => needs.require_unknown(&callee.name, shader.header.version, site)?,
+        _ => needs.require(textures::since(callee, shader.header.stage).unwrap_or(since(callee)), &what, site)?,
+    }
+    let is_shadow = callee.inputs().next().and_then(Type::image).is_some_and(|image| image.is_shadow);
+    if callee.op == Op::TextureGatherOffset && !call.operand(2 + u32::from(is_shadow)).is_constant() {
+        needs.require(feature::DYNAMIC_HANDLES, "an offset that is not constant", site)?;
+    }
+    let Some(access) = shader.access(call) else { return Ok(()) };
+    let variable = &access.variable;
+    let is_indexed_at_run_time =
+        matches!(variable.ty, Type::Array(..)) && access.path.first().is_some_and(|index| !index.is_constant());
+    let is_handle = variable.ty.contains_opaque()
+        || (variable.block().is_some() && variable.storage == lunargoo_lang::Storage::Uniform);
+    if is_indexed_at_run_time && is_handle && !textures::allows_loop_index(needs.target) {
+        needs.require(
+            feature::DYNAMIC_HANDLES,
+            &format!("an index into `{}` that is not constant", variable.name),
+            site,
+        )?;
+    }
+    Ok(())
+}

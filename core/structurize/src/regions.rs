@@ -1,0 +1,101 @@
+//! Decides where each piece is printed, after Ramsey's "Beyond Relooper" (2022).
+//!
+//! A piece with one way in is printed at that branch. A join follows the construct of its immediate
+//! dominator. We add one rule: each loop has a *sequel*, the piece where its `break`s lead. That piece,
+//! and all that it leads to, follows the loop, while other ways out stay inside it:
+//!
+//! ```text
+//! for (;;) {
+//!     if (a) { A; break; }     A is inside, and runs with the invocations that leave on this trip.
+//!     if (b) break;
+//! }
+//! S                            S is the sequel, and runs once all have left.
+//! ```
+
+use lunargoo_gla::{Graph, Loop};
+use lunargoo_lang::Capabilities;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::blocks::Piece;
+
+pub(super) struct Regions {
+    /// For each piece, the joins that follow its own branch, in order.
+    pub joins: Vec<Vec<usize>>,
+    /// For each loop header, the pieces that follow the loop, in order.
+    pub after_loop: Vec<Vec<usize>>,
+    /// Whether a piece is printed at the one branch that leads to it.
+    pub is_inline: Vec<bool>,
+}
+
+pub(super) fn find(graph: &Graph, pieces: &[Piece], target: &Capabilities) -> Regions {
+    let count = pieces.len();
+    let mut regions =
+        Regions { joins: vec![Vec::new(); count], after_loop: vec![Vec::new(); count], is_inline: vec![false; count] };
+    let mut beyond: Vec<FxHashSet<usize>> = vec![FxHashSet::default(); count];
+    let mut marks: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
+    for (node, header) in graph.nodes().filter_map(|node| Some((node, pieces[node].merges?))) {
+        marks.entry(header).or_default().extend((node >= header).then_some(node));
+    }
+    let frontiers = graph.frontiers();
+    for of in &graph.loops {
+        beyond[of.header] = reached_from(graph, &frontiers, sequel(graph, pieces, &marks, of, target), of.header);
+    }
+    // The headers of the loops that each piece is printed in, outermost first.
+    let mut printed_in: Vec<Vec<usize>> = vec![Vec::new(); count];
+    for node in graph.nodes() {
+        let above = graph.dominator[node];
+        let mut loops = printed_in[above].clone();
+        if let Some(depth) = loops.iter().position(|&header| beyond[header].contains(&node)) {
+            regions.after_loop[loops[depth]].push(node);
+            loops.truncate(depth);
+        } else if graph.predecessors[node].iter().filter(|&&from| from < node).count() > 1 {
+            regions.joins[above].push(node);
+        } else {
+            regions.is_inline[node] = true;
+        }
+        loops.extend(graph.loop_headed_by(node).map(|_| node));
+        printed_in[node] = loops;
+    }
+    regions
+}
+
+fn sequel(
+    graph: &Graph,
+    pieces: &[Piece],
+    marks: &FxHashMap<usize, Vec<usize>>,
+    of: &Loop,
+    target: &Capabilities,
+) -> Option<usize> {
+    let exits = graph.exits(of);
+    let marked = marks.get(&of.header).and_then(|nodes| nodes.iter().copied().find(|&node| !of.contains(node)));
+    // Only if failing the test is a bare `break` can the loop be a `for`.
+    let failed_test =
+        exits.iter().find(|exit| exit.0 == of.header && pieces[of.header].is_counted_loop).map(|exit| exit.1);
+    let preferred = if target.general_loops { marked.or(failed_test) } else { failed_test.or(marked) };
+    preferred.or_else(|| {
+        // Where most exits lead, soon or at once. A way out of the loop around this one comes last.
+        let lands_on = |to: usize| match graph.successors[to][..] {
+            [next] if graph.predecessors[to].len() == 1 && next > to && exits.len() > 1 => next,
+            _ => to,
+        };
+        let stays_in_parent = |node: usize| of.parent.is_none_or(|parent| graph.loops[parent].contains(node));
+        let candidates = exits.iter().flat_map(|&(from, to)| [(from, to), (from, lands_on(to))]);
+        let score = |&(from, node): &(usize, usize)| {
+            let arrivals = exits.iter().filter(|exit| exit.1 == node || lands_on(exit.1) == node).count();
+            (stays_in_parent(node), arrivals, exits.contains(&(from, node)), from == of.header, node)
+        };
+        candidates.max_by_key(score).map(|(_, node)| node)
+    })
+}
+
+/// What `start` leads to without going round a loop, among the nodes that `header` dominates.
+/// A node is left out if another of them dominates it, since it is then printed with that one.
+fn reached_from(graph: &Graph, frontiers: &[Vec<usize>], start: Option<usize>, header: usize) -> FxHashSet<usize> {
+    let (mut reached, mut pending) = (FxHashSet::default(), Vec::from_iter(start));
+    while let Some(node) = pending.pop() {
+        if graph.dominates(header, node) && reached.insert(node) {
+            pending.extend(frontiers[node].iter().filter(|&&to| to > node));
+        }
+    }
+    reached
+}

@@ -1,0 +1,133 @@
+//! Small changes to declarations and expressions, which the rewrites of the interface share.
+
+use std::rc::Rc;
+
+use lunargoo_lang::{BuiltIn, Handle, Image, Layout, LayoutName, Op, Qualifiers, Scalar, Storage, Type, Variable};
+use lunargoo_tree::{Expr, Kind, Tree};
+
+pub(super) fn with_layout(name: LayoutName) -> Qualifiers {
+    Qualifiers { layout: vec![Layout::word(name)], ..Qualifiers::default() }
+}
+
+/// Takes a variable that no code will name out of the interface.
+pub(super) fn retire(tree: &mut Tree, global: usize) {
+    tree.globals[global].variable = Variable::new("unused", Type::BOOL, Storage::Private, Qualifiers::default());
+    tree.globals[global].initializer = None;
+}
+
+/// `element`, in arrays like those of `outer`.
+pub(super) fn in_arrays_of(outer: &Type, element: &Type) -> Type {
+    if let Type::Array(inner, length) = outer {
+        Type::Array(Rc::new(in_arrays_of(inner, element)), *length)
+    } else {
+        element.clone()
+    }
+}
+
+/// Over all dimensions. What is no array has one.
+pub(super) fn element_count(ty: &Type) -> u32 {
+    if let Type::Array(element, length) = ty { length.saturating_mul(element_count(element)) } else { 1 }
+}
+
+/// Gives every variable, parameter and expression the image type that `change` has for its own.
+pub(super) fn retype_images(tree: &mut Tree, change: impl Fn(Image) -> Option<Image>) {
+    let retype = |ty: &mut Type| {
+        if let Some(new) = ty.image().and_then(&change) {
+            *ty = in_arrays_of(ty, &Type::Opaque(Handle::Image(new)));
+        }
+    };
+    tree.globals.iter_mut().for_each(|global| retype(&mut global.variable.ty));
+    for function in &mut tree.functions {
+        function.signature.parameters.iter_mut().for_each(|parameter| retype(&mut parameter.ty));
+        function.locals.iter_mut().for_each(|local| retype(&mut local.ty));
+    }
+    tree.rewrite_expressions(&mut |expr| retype(&mut expr.ty));
+}
+
+/// Each mention of the variable gets the type too.
+pub(super) fn retype(tree: &mut Tree, global: usize, ty: Type) {
+    tree.globals[global].variable.ty = ty;
+    replace_global(tree, global, &tree.global(global));
+}
+
+/// Puts `new` wherever the code names the variable.
+pub(super) fn replace_global(tree: &mut Tree, global: usize, new: &Expr) {
+    tree.rewrite_expressions(&mut |expr| {
+        if expr.kind == Kind::Global(global) {
+            expr.clone_from(new);
+        }
+    });
+}
+
+/// It is added if the shader has not used it.
+pub(super) fn built_in_input(tree: &mut Tree, built_in: BuiltIn, ty: Type) -> Expr {
+    let qualifiers = Qualifiers::of_precision(highp(tree));
+    match tree.globals.iter().position(|global| global.variable.is(built_in)) {
+        Some(known) => tree.global(known),
+        None => tree.add_global(Variable::new(built_in.name(), ty, Storage::In, qualifiers)),
+    }
+}
+
+/// `highp`, where the output has precisions.
+pub(super) fn highp(tree: &Tree) -> Option<lunargoo_lang::Precision> {
+    tree.header.ceiling.and(Some(lunargoo_lang::Precision::High))
+}
+
+/// It has the type of its first operand.
+pub(super) fn arithmetic(op: Op, left: Expr, right: Expr) -> Expr {
+    let (ty, precision) = (left.ty.clone(), left.precision.max(right.precision));
+    Expr::new(Kind::op(op), ty, precision, vec![left, right])
+}
+
+pub(super) fn construct(ty: Type, operands: Vec<Expr>) -> Expr {
+    let precision = operands.iter().filter_map(|operand| operand.precision).max();
+    Expr::new(Kind::Construct, ty, precision, operands)
+}
+
+pub(super) fn converted(value: Expr, scalar: Scalar) -> Expr {
+    if value.ty.scalar() == Some(scalar) { value } else { construct(value.ty.with_scalar(scalar), vec![value]) }
+}
+
+/// The members and the indices that lead from a variable to a part of it.
+pub(super) struct Path {
+    pub global: usize,
+    pub members: Vec<u32>,
+    /// Each with the length of its array, outermost first.
+    pub indices: Vec<(Expr, u32)>,
+}
+
+impl Path {
+    pub fn of(expr: &Expr) -> Option<Self> {
+        if let Kind::Global(global) = expr.kind {
+            return Some(Self { global, members: Vec::new(), indices: Vec::new() });
+        }
+        let mut path = Self::of(expr.operands.first().filter(|_| matches!(expr.kind, Kind::Member(_) | Kind::Index))?)?;
+        match expr.kind {
+            Kind::Member(member) => path.members.push(member),
+            _ => path.indices.push((expr.operands[1].clone(), expr.operands[0].ty.part_count())),
+        }
+        Some(path)
+    }
+
+    /// The place of the part, if all its arrays were one.
+    pub fn flat_index(&self) -> Option<Expr> {
+        let (first, rest) = self.indices.split_first()?;
+        Some(rest.iter().fold(first.0.clone(), |row, (index, length)| sum(product(row, *length), index.clone())))
+    }
+}
+
+pub(super) fn sum(left: Expr, right: Expr) -> Expr {
+    match (left.as_index(), right.as_index()) {
+        (Some(left), Some(right)) => Expr::index(left.wrapping_add(right)),
+        (Some(0), _) => right,
+        (_, Some(0)) => left,
+        _ => arithmetic(Op::Add, converted(left, Scalar::Int), converted(right, Scalar::Int)),
+    }
+}
+
+fn product(index: Expr, length: u32) -> Expr {
+    match index.as_index() {
+        Some(index) => Expr::index(index.wrapping_mul(length)),
+        None => arithmetic(Op::Multiply, converted(index, Scalar::Int), Expr::index(length)),
+    }
+}

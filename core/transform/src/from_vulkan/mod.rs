@@ -1,0 +1,32 @@
+//! What Vulkan GLSL has and OpenGL lacks.
+//!
+//! Vulkan matches by number what OpenGL matches by name, so besides the forms that change, some names must come to
+//! agree between the stages, and others to differ.
+
+mod bindings;
+mod block_layouts;
+mod built_ins;
+mod constants;
+mod namesakes;
+mod push_constants;
+mod samplers;
+mod subpass_inputs;
+mod varyings;
+
+use crate::Transform;
+
+pub const VULKAN_TO_OPENGL: [Transform; 11] = [
+    constants::RECORD_CONSTANTS,
+    built_ins::OPENGL_BUILT_INS,
+    samplers::COMBINE_SAMPLERS,
+    subpass_inputs::FETCH_SUBPASS_INPUTS,
+    push_constants::SPLIT_PUSH_CONSTANTS,
+    // Push constants are no block by now, so their layout need not be one of OpenGL's.
+    block_layouts::RESTATE_BLOCK_LAYOUTS,
+    varyings::SPLIT_VARYING_BLOCKS,
+    // Two stages mean the same uniform if it has the same descriptor, so those are noted before names are compared.
+    bindings::NOTE_DESCRIPTORS,
+    namesakes::SEPARATE_NAMESAKES,
+    bindings::FOLD_DESCRIPTOR_SETS,
+    varyings::CONNECT_VARYINGS,
+];

@@ -1,0 +1,29 @@
+//! Each push constant becomes a uniform of its own, since each stage may declare another part of them.
+
+use lunargoo_lang::{LayoutName, Needs, Remap, Rules, Target};
+use lunargoo_tree::Tree;
+
+use crate::origin::{Origin, Origins};
+use crate::{Transform, flatten_blocks};
+
+pub const SPLIT_PUSH_CONSTANTS: Transform =
+    Transform::of_stage("split-push-constants", Target::leaves_vulkan, |stage| {
+        make_uniforms(stage.tree, &mut stage.origins, &mut stage.needs)
+    });
+
+fn make_uniforms(tree: &mut Tree, origins: &mut Origins, needs: &mut Needs<'_>) {
+    for index in 0..tree.globals.len() {
+        let variable = tree.globals[index].variable.clone();
+        let is_pushed = variable.storage.is_interface() && variable.qualifiers.states(LayoutName::PushConstant);
+        let Some(block) = variable.block().filter(|_| is_pushed) else { continue };
+        let places = Rules::of_block(&variable).members(block);
+        for ((global, member), placed) in flatten_blocks::split(tree, index, needs).zip(&block.members).zip(places) {
+            origins.insert(global, Origin::PushConstant { offset: placed.offset });
+            needs.remaps.push(Remap::PushConstant {
+                name: tree.globals[global].variable.name.clone(),
+                from: format!("{}.{}", block.name(), member.name),
+                offset: placed.offset,
+            });
+        }
+    }
+}

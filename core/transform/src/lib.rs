@@ -1,0 +1,45 @@
+//! Tree to tree: the rewrites from which each back end makes its lowering.
+//!
+//! A [`Transform`] says for which targets it runs. What has no exact translation is an error that names the lowest
+//! targets that have it.
+//!
+//! This crate is internal to lunargoo, and has no stable API.
+
+mod adapt_declarations;
+mod drop_extensions;
+mod edit;
+mod fill_tables;
+mod fit_loops;
+mod flatten_arrays;
+mod flatten_blocks;
+mod from_vulkan;
+mod match_varyings;
+mod names;
+mod null_references;
+mod origin;
+mod ranges;
+mod rename_reserved;
+mod replace_built_ins;
+mod run;
+mod sample_shading;
+mod shorten;
+mod state_target;
+mod to_spirv;
+
+pub use adapt_declarations::ADAPT_DECLARATIONS;
+pub use drop_extensions::DROP_EXTENSIONS;
+pub use fill_tables::FILL_TABLES;
+pub use fit_loops::FIT_LOOPS;
+pub use flatten_arrays::FLATTEN_ARRAYS;
+pub use flatten_blocks::FLATTEN_BLOCKS;
+pub use from_vulkan::VULKAN_TO_OPENGL;
+pub use match_varyings::MATCH_VARYINGS;
+pub use null_references::ALLOW_NULL_REFERENCES;
+pub use rename_reserved::RENAME_RESERVED;
+pub use replace_built_ins::REPLACE_BUILT_INS;
+use run::lone_stage;
+pub use run::{Lowering, Transform, lower};
+pub use sample_shading::KEEP_SAMPLE_SHADING;
+pub use shorten::{SHORTEN, SHORTEN_OBFUSCATED};
+pub use state_target::STATE_TARGET;
+pub use to_spirv::OPENGL_TO_SPIRV;

@@ -1,0 +1,77 @@
+//! A binding for every resource, the same in all stages.
+//!
+//! OpenGL numbers each kind of resource by itself, and each element of an array. Vulkan has one number for an array,
+//! and one run of numbers for all kinds, so a binding that an earlier kind has too moves to another set.
+
+use std::collections::BTreeMap;
+
+use lunargoo_lang::{LayoutName, Remap, Resource, Slot, Target};
+
+use super::uniforms;
+use crate::edit::element_count;
+use crate::ranges::Ranges;
+use crate::{Lowering, Transform, lone_stage};
+
+/// How many bindings lie between the first of one stage and of the next, where they are compiled apart for Vulkan.
+const BINDINGS_OF_A_STAGE: u32 = 16;
+
+struct Wanted {
+    stated: Option<u32>,
+    count: u32,
+}
+
+pub const ASSIGN_BINDINGS: Transform = Transform::of_program("assign-bindings", Target::gains_numbers, assign);
+
+fn assign(stages: &mut [Lowering<'_>]) {
+    let is_vulkan = stages.iter().all(|stage| stage.needs.target.is_vulkan());
+    let mut wanted: BTreeMap<(Resource, String), Wanted> = BTreeMap::new();
+    let mut ranges: BTreeMap<Option<Resource>, Ranges> = BTreeMap::new();
+    let space = |kind: Resource| (!is_vulkan).then_some(kind);
+    // The first kind that states each binding.
+    let mut holders: BTreeMap<u32, Resource> = BTreeMap::new();
+    for variable in stages.iter().flat_map(|stage| &stage.tree.globals).map(|global| &global.variable) {
+        let Some(kind) = Resource::of(variable) else { continue };
+        let count = if is_vulkan { 1 } else { element_count(&variable.ty).max(1) };
+        let entry = wanted.entry((kind, variable.visible_name().into())).or_insert(Wanted { stated: None, count });
+        entry.count = entry.count.max(count);
+        if let Some(binding) = variable.qualifiers.number(LayoutName::Binding) {
+            entry.stated.get_or_insert(binding);
+            ranges.entry(space(kind)).or_default().reserve(binding, count);
+            holders.entry(binding).and_modify(|first| *first = kind.min(*first)).or_insert(kind);
+        }
+    }
+
+    let lone = lone_stage(stages);
+    let lowest = lone.filter(|_| is_vulkan).map_or(0, |stage| stage as u32 * BINDINGS_OF_A_STAGE);
+    let mut in_order: Vec<_> = wanted.iter_mut().collect();
+    in_order.sort_by_key(|((_, name), _)| name != uniforms::block_name(lone));
+    for ((kind, _), Wanted { stated, count }) in in_order {
+        stated.get_or_insert_with(|| ranges.entry(space(*kind)).or_default().take(lowest, *count));
+    }
+
+    for Lowering { tree, needs, .. } in stages {
+        for variable in tree.globals.iter_mut().map(|global| &mut global.variable) {
+            let Some(kind) = Resource::of(variable) else { continue };
+            let (name, own) = (variable.visible_name().to_owned(), variable.qualifiers.number(LayoutName::Binding));
+            let binding = own.or(wanted[&(kind, name.clone())].stated).expect("all have one by now");
+            let is_displaced = is_vulkan && holders.get(&binding).is_some_and(|&first| first != kind);
+            let set = is_vulkan.then_some(if is_displaced { kind as u32 } else { 0 });
+            if let Some(set) = set {
+                variable.qualifiers.remove(LayoutName::Location);
+                variable.qualifiers.set(LayoutName::Set, set);
+            }
+            variable.qualifiers.set(LayoutName::Binding, binding);
+            if is_displaced {
+                let set = kind as u32;
+                needs.warn(
+                    &name,
+                    format!("another kind of resource has binding {binding} too, so `{name}` is in set {set}"),
+                );
+            }
+            if own.is_none() || is_displaced {
+                let from = own.map(|binding| Slot { set: None, binding });
+                needs.remaps.push(Remap::Binding { name, from, to: Slot { set, binding } });
+            }
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Specialisation constants in the tree.
+
+use lunargoo_lang::{Formula, Op, Storage, Type};
+use rustc_hash::FxHashSet;
+
+use crate::{Expr, Global, Kind, Tree};
+
+impl Tree {
+    /// The index of the specialisation constant `name` among the globals.
+    pub fn specialised(&self, name: &str) -> usize {
+        let is_it = |global: &Global| global.variable.name == name && global.variable.storage == Storage::Specialised;
+        self.globals.iter().position(is_it).expect("types and formulas name declared constants")
+    }
+
+    pub fn formula(&self, formula: &Formula) -> Expr {
+        let (kind, ty, operands) = match formula {
+            Formula::Literal(value) => return Expr::constant(value.clone()),
+            Formula::Named(name) => return self.global(self.specialised(name)),
+            Formula::Op(Op::Index, ty, operands) => {
+                let lane = operands[1].literal().expect("a lane is picked by a literal").scalars[0].int();
+                (Kind::Swizzle(vec![lane as u32]), ty, &operands[..1])
+            }
+            Formula::Op(Op::Convert, ty, operands) | Formula::Construct(ty, operands) => {
+                (Kind::Construct, ty, &operands[..])
+            }
+            Formula::Op(op, ty, operands) => (Kind::op(*op), ty, &operands[..]),
+        };
+        let operands = operands.iter().map(|operand| self.formula(operand)).collect();
+        Expr::new(kind, ty.clone(), None, operands)
+    }
+
+    /// Makes the specialisation constants that pass `may_go`, and that nothing names, unused variables.
+    pub fn drop_unused_constants(&mut self, may_go: impl Fn(&Global) -> bool) {
+        if self.globals.iter().all(|global| global.variable.storage != Storage::Specialised) {
+            return;
+        }
+        let mut named: FxHashSet<String> = FxHashSet::default();
+        let mut note = |ty: &Type| {
+            for level in std::iter::successors(Some(ty), |ty| ty.element()) {
+                if let Type::SpecialisedArray(_, length) = level {
+                    named.insert(length.to_string());
+                }
+            }
+        };
+        self.structs.iter().flat_map(|fields| &fields.members).for_each(|member| note(&member.ty));
+        self.globals.iter().for_each(|global| note(&global.variable.ty));
+        for function in &self.functions {
+            function.locals.iter().for_each(|local| note(&local.ty));
+            note(&function.signature.result);
+        }
+        let used = self.used_globals();
+        for (global, is_used) in self.globals.iter_mut().zip(used).rev() {
+            if global.variable.storage != Storage::Specialised {
+                continue;
+            }
+            if !is_used && may_go(global) && !named.contains(&global.variable.name) {
+                (global.variable.storage, global.variable.formula) = (Storage::Private, None);
+            }
+            global.variable.formula.iter().for_each(|formula| formula.names(&mut |name| _ = named.insert(name.into())));
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Statements.
+
+use lunargoo_lang::{Constant, Op};
+
+use crate::expr::{Expr, Position};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Stmt {
+    Declare(usize, Option<Expr>),
+    Assign(Expr, Expr),
+    /// A call for its effect, or `discard` and its kin.
+    Evaluate(Expr),
+    If(Expr, Vec<Stmt>, Vec<Stmt>),
+    Loop(Loop),
+    Switch(Expr, Vec<Case>),
+    Break,
+    Continue,
+    Return(Option<Expr>),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Loop {
+    /// One declaration or assignment, or none.
+    pub start: Vec<Stmt>,
+    pub test: Option<Expr>,
+    /// Assignments that run after the body and after each `continue`.
+    pub step: Vec<Stmt>,
+    pub body: Vec<Stmt>,
+    /// As in `do ... while`. Such a loop has a test, and no start or step.
+    pub tests_last: bool,
+    pub position: Position,
+}
+
+/// It falls through to the next unless it ends in a jump.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Case {
+    pub values: Vec<Constant>,
+    pub is_default: bool,
+    pub body: Vec<Stmt>,
+}
+
+impl Stmt {
+    /// The expressions that belong to it, not to a statement within it.
+    pub fn expressions(&self) -> Vec<&Expr> {
+        match self {
+            Self::Assign(target, value) => vec![target, value],
+            Self::Evaluate(value) | Self::If(value, ..) | Self::Switch(value, _) => vec![value],
+            Self::Declare(_, value) | Self::Return(value) | Self::Loop(Loop { test: value, .. }) => {
+                value.iter().collect()
+            }
+            Self::Break | Self::Continue => Vec::new(),
+        }
+    }
+
+    pub fn expressions_mut(&mut self) -> Vec<&mut Expr> {
+        match self {
+            Self::Assign(target, value) => vec![target, value],
+            Self::Evaluate(value) | Self::If(value, ..) | Self::Switch(value, _) => vec![value],
+            Self::Declare(_, value) | Self::Return(value) | Self::Loop(Loop { test: value, .. }) => {
+                value.iter_mut().collect()
+            }
+            Self::Break | Self::Continue => Vec::new(),
+        }
+    }
+
+    /// Calls `rewrite` on each whole expression in it, at any depth.
+    pub fn rewrite_roots(&mut self, rewrite: &mut impl FnMut(&mut Expr)) {
+        self.expressions_mut().into_iter().for_each(&mut *rewrite);
+        self.lists_mut().into_iter().flatten().for_each(|statement| statement.rewrite_roots(rewrite));
+    }
+
+    pub fn lists(&self) -> Vec<&Vec<Self>> {
+        match self {
+            Self::If(_, then, otherwise) => vec![then, otherwise],
+            Self::Loop(Loop { start, step, body, .. }) => vec![start, body, step],
+            Self::Switch(_, cases) => cases.iter().map(|case| &case.body).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn lists_mut(&mut self) -> Vec<&mut Vec<Self>> {
+        match self {
+            Self::If(_, then, otherwise) => vec![then, otherwise],
+            Self::Loop(Loop { start, step, body, .. }) => vec![start, body, step],
+            Self::Switch(_, cases) => cases.iter_mut().map(|case| &mut case.body).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Calls `visit` on it and on every statement in it.
+    pub fn walk<'s>(&'s self, visit: &mut impl FnMut(&'s Self)) {
+        visit(self);
+        self.lists().into_iter().flatten().for_each(|statement| statement.walk(visit));
+    }
+
+    /// Calls `visit` on every expression in it, at any depth.
+    pub fn walk_expressions<'s>(&'s self, visit: &mut impl FnMut(&'s Expr)) {
+        self.walk(&mut |statement| statement.expressions().into_iter().for_each(|expr| expr.walk(visit)));
+    }
+}
+
+/// Whether control never comes out at the end of `list`.
+pub fn ends_in_jump(list: &[Stmt]) -> bool {
+    match list.last() {
+        Some(Stmt::Break | Stmt::Continue | Stmt::Return(_)) => true,
+        Some(Stmt::Evaluate(expr)) => matches!(expr.op(), Some(Op::Discard | Op::Terminate)),
+        Some(Stmt::If(_, then, otherwise)) => ends_in_jump(then) && ends_in_jump(otherwise),
+        _ => false,
+    }
+}

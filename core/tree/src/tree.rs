@@ -1,0 +1,95 @@
+//! One stage of a program, and its functions.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use lunargoo_lang::{Constant, Header, Remap, Signature, Storage, Struct, Variable};
+
+use crate::expr::{Expr, Kind, Local};
+use crate::stmt::Stmt;
+
+#[derive(Clone)]
+pub struct Tree {
+    pub header: Header,
+    /// Each comes after those that it contains. Some may be unused.
+    pub structs: Vec<Rc<Struct>>,
+    pub globals: Vec<Global>,
+    /// Each comes after those that it calls, so `main` is last.
+    pub functions: Vec<Function>,
+    /// Names of the interface, of structs and of members that are to be printed otherwise.
+    pub renames: BTreeMap<String, String>,
+    /// What was chosen to fit the interface to another API.
+    pub remaps: Vec<Remap>,
+    /// Names that the printer must give to nothing, since the text around its own has them.
+    pub reserved_names: Vec<String>,
+}
+
+impl Tree {
+    pub fn global(&self, index: usize) -> Expr {
+        Expr::global(index, &self.globals[index].variable)
+    }
+
+    pub fn add_global(&mut self, variable: Variable) -> Expr {
+        self.globals.push(Global { variable, initializer: None });
+        self.global(self.globals.len() - 1)
+    }
+
+    /// An unused variable of the shader's own is not printed. Redeclared built-ins stay.
+    pub fn drop_unused_interface(&mut self) {
+        let used = self.used_globals();
+        for (Global { variable, .. }, is_used) in self.globals.iter_mut().zip(used) {
+            // Types may name the last two.
+            if !is_used
+                && !variable.is_built_in()
+                && !variable.is_referenced()
+                && variable.storage != Storage::Specialised
+            {
+                variable.storage = Storage::Private;
+            }
+        }
+        self.drop_unused_constants(|global| !global.variable.is_built_in());
+    }
+
+    /// Whether any code names each.
+    pub fn used_globals(&self) -> Vec<bool> {
+        let mut used = vec![false; self.globals.len()];
+        self.walk_expressions(&mut |expr| {
+            if let Kind::Global(index) = expr.kind {
+                used[index] = true;
+            }
+        });
+        used
+    }
+
+    /// Calls `rewrite` on every expression of every function, operands first.
+    pub fn rewrite_expressions(&mut self, rewrite: &mut impl FnMut(&mut Expr)) {
+        fn visit(expr: &mut Expr, rewrite: &mut impl FnMut(&mut Expr)) {
+            expr.operands.iter_mut().for_each(|operand| visit(operand, rewrite));
+            rewrite(expr);
+        }
+        for statement in self.functions.iter_mut().flat_map(|function| &mut function.body) {
+            statement.rewrite_roots(&mut |root| visit(root, rewrite));
+        }
+    }
+    /// Calls `visit` on every expression of every function.
+    pub fn walk_expressions<'p>(&'p self, visit: &mut impl FnMut(&'p Expr)) {
+        self.functions
+            .iter()
+            .flat_map(|function| &function.body)
+            .for_each(|statement| statement.walk_expressions(visit));
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Global {
+    pub variable: Variable,
+    pub initializer: Option<Constant>,
+}
+
+#[derive(Clone)]
+pub struct Function {
+    pub signature: Signature,
+    /// The parameters come first. Some of the others may be unused, and then are not declared.
+    pub locals: Vec<Local>,
+    pub body: Vec<Stmt>,
+}

@@ -1,0 +1,30 @@
+//! What a unit's `#version` line says, in glslang's terms.
+
+use lunargoo_lang::Span;
+
+/// The values are those of glslang's `EProfile`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub enum Profile {
+    /// Desktop GLSL before 1.50.
+    None = 1,
+    Core = 2,
+    Compatibility = 4,
+    Es = 8,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Version {
+    pub number: u16,
+    pub profile: Profile,
+    /// Of the word `version`, if the unit has the line.
+    pub span: Option<Span>,
+    /// Whether anything but comments comes before it.
+    pub is_late: bool,
+}
+
+impl Version {
+    pub fn is_es(self) -> bool {
+        self.profile == Profile::Es
+    }
+}

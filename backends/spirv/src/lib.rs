@@ -1,4 +1,4 @@
-//! Writes the structured form as SPIR-V, for Vulkan or OpenGL 4.6. `docs/spirv.md` describes the result.
+//! Writes the tree as SPIR-V, for Vulkan or OpenGL 4.6. `docs/spirv.md` describes the result.
 //!
 //! Variables that need no address become SSA values. Instructions are written freely, then `module`
 //! drops those that nothing needs, and declares what the rest use.

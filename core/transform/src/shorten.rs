@@ -1,4 +1,4 @@
-//! Changes to the structured form that only make its text shorter.
+//! Changes to the tree that only make its text shorter.
 
 use std::collections::BTreeMap;
 

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use lunargoo_lang::{Constant, Literal, Precision, Qualifiers, Rules, Storage, Struct, Variable};
+use lunargoo_lang::{Constant, Literal, Precision, Qualifiers, Rules, Scalar, Storage, Struct, Type, Variable};
 
 use crate::expr::{Expr, Kind};
 use crate::stmt::{Case, Stmt};
@@ -145,9 +145,9 @@ impl Printer {
             Stmt::Continue => ("continue".into(), Vec::new()),
             Stmt::Return(value) => (format!("return{}", optional(" ", value)), Vec::new()),
         };
-        let (indent, mut lines) =
-            ("    ".repeat(depth), statement.expressions().into_iter().map(|own| own.position.0.line));
-        let place = lines.rfind(|&line| line > 0).map_or(String::new(), |line| format!("  ; line {line}"));
+        let (indent, mut last) = ("    ".repeat(depth), 0);
+        statement.expressions().iter().for_each(|root| root.walk(&mut |own| last = own.position.0.line.max(last)));
+        let place = if last > 0 { format!("  ; line {last}") } else { String::new() };
         self.text += &format!("{indent}{line}{place}\n");
         for (label, list) in parts.into_iter().filter(|(label, list)| !list.is_empty() || label.starts_with("case")) {
             self.text += &format!("{indent}{label} {{\n");
@@ -164,6 +164,11 @@ impl Printer {
         match &expr.kind {
             Kind::Constant(Constant { ty, scalars }) => {
                 let scalar = |literal: &Literal| match literal {
+                    Literal::Float(value)
+                        if f64::from(*value as f32) == *value && ty.scalar() != Some(Scalar::Double) =>
+                    {
+                        format!("{:?}", *value as f32)
+                    }
                     Literal::Float(value) => format!("{value:?}"),
                     Literal::Int(value) => value.to_string(),
                     Literal::Bool(value) => value.to_string(),
@@ -172,7 +177,10 @@ impl Printer {
             }
             Kind::Global(index) => self.globals[*index].clone(),
             Kind::Local(index) => self.locals[*index].0.clone(),
-            Kind::Member(index) => format!("{}.{index}", operand(0)),
+            Kind::Member(index) => match &expr.operands[0].ty {
+                Type::Struct(fields) => format!("{}.{}", operand(0), fields.members[*index as usize].name),
+                other => unreachable!("{other} has no members"),
+            },
             Kind::Index => format!("{}[{}]", operand(0), operand(1)),
             Kind::Swizzle(lanes) => {
                 format!("{}.{}", operand(0), String::from_iter(lanes.iter().map(|&lane| &"xyzw"[lane as usize..][..1])))

@@ -25,6 +25,11 @@ pub struct Tree {
 }
 
 impl Tree {
+    pub fn new(header: Header) -> Self {
+        let (structs, globals, functions, renames, remaps, reserved_names) = Default::default();
+        Self { header, structs, globals, functions, renames, remaps, reserved_names }
+    }
+
     pub fn global(&self, index: usize) -> Expr {
         Expr::global(index, &self.globals[index].variable)
     }

@@ -10,6 +10,9 @@ use crate::support::{Run, assert_has, assert_lacks, golden_shaders, golden_sourc
 
 #[test]
 fn every_shader_matches_its_golden_file() {
+    if std::env::var_os("LUNARGOO_BLESS").is_some() {
+        lunargoo("test --bless").output();
+    }
     assert_has(&lunargoo("test").output(), &[&format!("{} passed, 0 failed", golden_shaders().len())]);
 }
 

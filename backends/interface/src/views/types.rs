@@ -97,7 +97,7 @@ impl<'a> Type<'a> {
                 let fields = form.tree.structs.iter().find(|fields| *fields.key == **key);
                 Self::Reference(Struct { form, fields: fields.expect("a reference is to a known block") })
             }
-            inner::Type::Tuple(_) => unreachable!("the structured form has no tuples"),
+            inner::Type::Tuple(_) => unreachable!("the tree has no tuples"),
         }
     }
 }

@@ -119,12 +119,10 @@ fn rewritten(expr: &Expr, builds_row: &mut bool) -> Expr {
             let (whole, index) = flat_index(expr, builds_row);
             whole.element(index)
         }
-        kind => Expr::new(
-            kind.clone(),
-            flat(&expr.ty),
-            expr.precision,
-            expr.operands.iter().map(|operand| rewritten(operand, builds_row)).collect(),
-        ),
+        kind => {
+            let operands = expr.operands.iter().map(|operand| rewritten(operand, builds_row)).collect();
+            Expr { kind: kind.clone(), ty: flat(&expr.ty), operands, ..*expr }
+        }
     }
 }
 

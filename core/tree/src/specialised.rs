@@ -1,15 +1,36 @@
 //! Specialisation constants in the tree.
 
-use lunargoo_lang::{Formula, Op, Storage, Type};
+use lunargoo_lang::{Constant, Formula, Op, Placed, Rules, Storage, Type, layout};
 use rustc_hash::FxHashSet;
 
-use crate::{Expr, Global, Kind, Tree};
+use crate::expr::{Expr, Kind};
+use crate::tree::{Global, Tree};
 
 impl Tree {
     /// The index of the specialisation constant `name` among the globals.
     pub fn specialised(&self, name: &str) -> usize {
         let is_it = |global: &Global| global.variable.name == name && global.variable.storage == Storage::Specialised;
         self.globals.iter().position(is_it).expect("types and formulas name declared constants")
+    }
+
+    /// The value of the specialisation constant `name`, if the application sets none.
+    pub fn default_of(&self, name: &str) -> Option<Constant> {
+        let global = &self.globals[self.specialised(name)];
+        let derived = |formula: &Formula| formula.given(&|name| self.default_of(name)).literal().cloned();
+        global.variable.formula.as_deref().map_or(global.initializer.clone(), derived)
+    }
+
+    pub fn with_default_lengths(&self, ty: &Type) -> Type {
+        layout::with_default_lengths(ty, &|name| self.default_of(name).map_or(1, |value| value.scalars[0].int() as u32))
+    }
+
+    /// Where each member of a struct or a block lies in memory.
+    pub fn placed_members(&self, ty: &Type, rules: Rules) -> Vec<Placed> {
+        if let Type::Struct(fields) = self.with_default_lengths(ty.innermost()) {
+            rules.members(&fields)
+        } else {
+            Vec::new()
+        }
     }
 
     pub fn formula(&self, formula: &Formula) -> Expr {

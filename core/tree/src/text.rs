@@ -49,14 +49,14 @@ impl Display for Tree {
             let entries = Qualifiers { layout: declared.layout.clone(), ..Qualifiers::default() };
             writeln!(f, "layout {}", qualified(word(declared.storage), &entries))?;
         }
-        self.structs.iter().filter(|fields| !fields.is_block).try_for_each(|fields| members(f, fields, None))?;
+        self.structs.iter().filter(|fields| !fields.is_block).try_for_each(|fields| members(f, self, fields, None))?;
         let globals = distinct("@", self.globals.iter().map(|global| global.variable.name.as_str()));
         let functions = distinct("", self.functions.iter().map(|function| function.signature.name.as_str()));
         let mut printer = Printer { globals, functions, locals: Vec::new(), text: String::new() };
         for ((global, name), is_used) in self.globals.iter().zip(&printer.globals).zip(self.used_globals()) {
             let variable = &global.variable;
             if is_used || variable.storage.is_interface() {
-                variable.block().iter().try_for_each(|block| members(f, block, Some(variable)))?;
+                variable.block().iter().try_for_each(|block| members(f, self, block, Some(variable)))?;
                 let formula = variable.formula.as_ref().map(|formula| self.formula(formula));
                 let value = formula.or(global.initializer.clone().map(Expr::constant));
                 let value = value.map_or(String::new(), |value| format!(" = {}", printer.expr(&value)));
@@ -75,9 +75,9 @@ impl Display for Tree {
 }
 
 /// A block has its own copy of its members, and in memory they have offsets.
-fn members(f: &mut Formatter<'_>, fields: &Struct, block: Option<&Variable>) -> fmt::Result {
+fn members(f: &mut Formatter<'_>, tree: &Tree, fields: &Struct, block: Option<&Variable>) -> fmt::Result {
     let in_memory = block.filter(|block| matches!(block.storage, Storage::Uniform | Storage::Buffer));
-    let mut places = in_memory.into_iter().flat_map(|block| Rules::of_block(block).members(fields));
+    let mut places = in_memory.into_iter().flat_map(|block| tree.placed_members(&block.ty, Rules::of_block(block)));
     writeln!(f, "{} {} {{", if fields.is_block { "block" } else { "struct" }, fields.key)?;
     for member in &fields.members {
         let offset = places.next().map_or(String::new(), |placed| format!("  ; byte {}", placed.offset));

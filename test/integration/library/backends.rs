@@ -7,7 +7,7 @@ use lunargoo::backend::{
     BackEnd, Expression, ExpressionKind, Literal, Precision, Refusal, Shader, Statement, Storage, Type, Variable,
     VariableId, Wishes,
 };
-use lunargoo::{Compiler, Error, ErrorKind, Level, Options, Source, Stage};
+use lunargoo::{Compiler, Emit, Error, ErrorKind, Level, Options, Source, Stage};
 
 use crate::support::{Run, assert_has, assert_lacks, repository};
 
@@ -318,4 +318,40 @@ fn a_refusal_is_an_error_in_the_shader() {
 #[should_panic = "the back end's own"]
 fn a_panic_in_a_back_end_reaches_its_caller() {
     _ = compile::<()>(Level::Speed, &fragment("c = v;"), Reader(Wishes::default(), |_| panic!("the back end's own")));
+}
+
+const TWO_LINES: &str = "#version 330\nin float x; out float o;\nvoid main() {\n    o = sin(x);\n}";
+
+#[test]
+fn a_refusal_is_placed_at_its_expression() {
+    let refuse = Reader::<()>(Wishes::default(), |shader| match shader.functions().last().unwrap().body()[0] {
+        Statement::Assign { value, .. } => Err(Refusal::new("no sines").at(value)),
+        _ => Ok(()),
+    });
+    assert_eq!(compile(Level::Speed, TWO_LINES, refuse).unwrap_err().diagnostics()[0].line(), Some(4));
+}
+
+#[test]
+fn each_back_end_of_one_run_writes_what_it_would_alone() {
+    let text = "#version 460\nuniform float g; uniform bool c; layout(location = 0) out float o;
+        void main() { if (c) o = sin(g) + exp(g) * tan(g); else o = noise1(g); }";
+    let written = |emit: &[Emit]| {
+        let mut options = Options::default();
+        (options.emit, options.level, options.target) = (emit.to_vec(), Level::Size, "vulkan".parse().ok());
+        Compiler::new(options).compile(&[Source::new("a.frag", Stage::Fragment, text)]).unwrap()
+    };
+    let [both, glsl, spirv] = [&[Emit::Spirv, Emit::Glsl][..], &[Emit::Glsl], &[Emit::Spirv]].map(written);
+    assert_eq!((both.stages[0].glsl(), both.stages[0].spirv()), (glsl.stages[0].glsl(), spirv.stages[0].spirv()));
+    assert_eq!([both.warnings.len(), glsl.warnings.len()], [1, 1]);
+}
+
+#[test]
+fn the_tree_is_printed_after_the_target_with_its_lines() {
+    let mut options = Options::default();
+    (options.emit, options.target) = (vec![Emit::Tree], "120".parse().ok());
+    let made = Compiler::new(options).compile(&[Source::new("a.frag", Stage::Fragment, TWO_LINES)]).unwrap();
+    assert_has(
+        made.stages[0].text(Emit::Tree).unwrap(),
+        &["stage frag 120", "@gl_FragColor.x = sin<float>(@x)  ; line 4"],
+    );
 }

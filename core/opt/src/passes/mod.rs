@@ -11,6 +11,8 @@ mod cse_calls;
 mod cse_convergent;
 mod demanded_bits;
 mod fast_math;
+#[cfg(test)]
+mod file_tests;
 mod hoist_common;
 mod if_conversion;
 mod infer_precision;

@@ -1,0 +1,70 @@
+; pass: insert_chains::cut
+; The 64th link of a chain is built afresh from where its lanes came from, so that no search goes further back.
+
+define <2 x float> @f(<2 x float> %v0, float %x) {
+  %v1 = insertelement <2 x float> %v0, float %x, i32 0
+  %v2 = insertelement <2 x float> %v1, float %x, i32 0
+  %v3 = insertelement <2 x float> %v2, float %x, i32 0
+  %v4 = insertelement <2 x float> %v3, float %x, i32 0
+  %v5 = insertelement <2 x float> %v4, float %x, i32 0
+  %v6 = insertelement <2 x float> %v5, float %x, i32 0
+  %v7 = insertelement <2 x float> %v6, float %x, i32 0
+  %v8 = insertelement <2 x float> %v7, float %x, i32 0
+  %v9 = insertelement <2 x float> %v8, float %x, i32 0
+  %v10 = insertelement <2 x float> %v9, float %x, i32 0
+  %v11 = insertelement <2 x float> %v10, float %x, i32 0
+  %v12 = insertelement <2 x float> %v11, float %x, i32 0
+  %v13 = insertelement <2 x float> %v12, float %x, i32 0
+  %v14 = insertelement <2 x float> %v13, float %x, i32 0
+  %v15 = insertelement <2 x float> %v14, float %x, i32 0
+  %v16 = insertelement <2 x float> %v15, float %x, i32 0
+  %v17 = insertelement <2 x float> %v16, float %x, i32 0
+  %v18 = insertelement <2 x float> %v17, float %x, i32 0
+  %v19 = insertelement <2 x float> %v18, float %x, i32 0
+  %v20 = insertelement <2 x float> %v19, float %x, i32 0
+  %v21 = insertelement <2 x float> %v20, float %x, i32 0
+  %v22 = insertelement <2 x float> %v21, float %x, i32 0
+  %v23 = insertelement <2 x float> %v22, float %x, i32 0
+  %v24 = insertelement <2 x float> %v23, float %x, i32 0
+  %v25 = insertelement <2 x float> %v24, float %x, i32 0
+  %v26 = insertelement <2 x float> %v25, float %x, i32 0
+  %v27 = insertelement <2 x float> %v26, float %x, i32 0
+  %v28 = insertelement <2 x float> %v27, float %x, i32 0
+  %v29 = insertelement <2 x float> %v28, float %x, i32 0
+  %v30 = insertelement <2 x float> %v29, float %x, i32 0
+  %v31 = insertelement <2 x float> %v30, float %x, i32 0
+  %v32 = insertelement <2 x float> %v31, float %x, i32 0
+  %v33 = insertelement <2 x float> %v32, float %x, i32 0
+  %v34 = insertelement <2 x float> %v33, float %x, i32 0
+  %v35 = insertelement <2 x float> %v34, float %x, i32 0
+  %v36 = insertelement <2 x float> %v35, float %x, i32 0
+  %v37 = insertelement <2 x float> %v36, float %x, i32 0
+  %v38 = insertelement <2 x float> %v37, float %x, i32 0
+  %v39 = insertelement <2 x float> %v38, float %x, i32 0
+  %v40 = insertelement <2 x float> %v39, float %x, i32 0
+  %v41 = insertelement <2 x float> %v40, float %x, i32 0
+  %v42 = insertelement <2 x float> %v41, float %x, i32 0
+  %v43 = insertelement <2 x float> %v42, float %x, i32 0
+  %v44 = insertelement <2 x float> %v43, float %x, i32 0
+  %v45 = insertelement <2 x float> %v44, float %x, i32 0
+  %v46 = insertelement <2 x float> %v45, float %x, i32 0
+  %v47 = insertelement <2 x float> %v46, float %x, i32 0
+  %v48 = insertelement <2 x float> %v47, float %x, i32 0
+  %v49 = insertelement <2 x float> %v48, float %x, i32 0
+  %v50 = insertelement <2 x float> %v49, float %x, i32 0
+  %v51 = insertelement <2 x float> %v50, float %x, i32 0
+  %v52 = insertelement <2 x float> %v51, float %x, i32 0
+  %v53 = insertelement <2 x float> %v52, float %x, i32 0
+  %v54 = insertelement <2 x float> %v53, float %x, i32 0
+  %v55 = insertelement <2 x float> %v54, float %x, i32 0
+  %v56 = insertelement <2 x float> %v55, float %x, i32 0
+  %v57 = insertelement <2 x float> %v56, float %x, i32 0
+  %v58 = insertelement <2 x float> %v57, float %x, i32 0
+  %v59 = insertelement <2 x float> %v58, float %x, i32 0
+  %v60 = insertelement <2 x float> %v59, float %x, i32 0
+  %v61 = insertelement <2 x float> %v60, float %x, i32 0
+  %v62 = insertelement <2 x float> %v61, float %x, i32 0
+  %v63 = insertelement <2 x float> %v62, float %x, i32 0
+  %v64 = insertelement <2 x float> %v63, float %x, i32 0
+  ret <2 x float> %v64
+}

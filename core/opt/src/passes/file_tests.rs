@@ -315,16 +315,11 @@ fn read_shader(stage: &str, version: &str, text: &str) -> Checked<Shader> {
     });
     let main = if text.contains("@main(") { "" } else { "define void @main() { ret void }" };
     // All on the first line, so that LLVM's errors have the test's own line numbers.
-    let mut shader = Shader::parse(&format!("{} {text}{main}\n{header}", declarations.join(" ")))?;
+    let shader = Shader::parse(&format!("{} {text}{main}\n{header}", declarations.join(" ")))?;
     add_attributes_to_accesses(&shader);
-    for function in shader.functions() {
-        let is_main = function == shader.main;
-        let described = with_signature(&shader, function)?;
-        if is_main {
-            shader.main = described;
-        }
-    }
-    Ok(shader)
+    shader.functions().into_iter().try_for_each(|function| give_signature(&shader, function))?;
+    // `main` is a new function too.
+    Ok(Shader::parse(&shader.module.print())?)
 }
 
 fn strings<'w>(words: impl IntoIterator<Item = &'w str>) -> String {
@@ -410,7 +405,7 @@ fn add_attributes_to_accesses(shader: &Shader) {
 }
 
 /// Replaces `old` by a function with a signature, in which all integers are signed and nothing has a precision.
-fn with_signature(shader: &Shader, old: Value) -> Checked<Value> {
+fn give_signature(shader: &Shader, old: Value) -> Checked<()> {
     let name = old.name();
     let type_of = |value: Value| shader.glsl_type(value.ty()).ok_or(format!("`{name}` has a type that GLSL lacks"));
     let parameter = |argument: Value| -> Checked<Parameter> {
@@ -426,7 +421,7 @@ fn with_signature(shader: &Shader, old: Value) -> Checked<Value> {
     old.arguments().into_iter().zip(new.arguments()).for_each(|(old, new)| old.replace_uses_with(new));
     old.replace_uses_with(new);
     shader.delete(old);
-    Ok(new)
+    Ok(())
 }
 
 /// The name and the text of each variable and function, as short as a test would write it.

@@ -55,13 +55,11 @@ fn compile_bridge(config: &str) -> Result<(), String> {
         build.flag(flag);
     }
     // It only calls LLVM, so optimising it would just make the build longer.
-    build
-        .cpp(true)
-        .opt_level(1)
-        .debug(false)
-        .define("NDEBUG", None)
-        .warnings(false)
-        .files(["bridge/edits.cpp", "bridge/passes.cpp"]);
+    build.cpp(true).opt_level(1).debug(false).define("NDEBUG", None).warnings(false).files([
+        "bridge/edits.cpp",
+        "bridge/passes.cpp",
+        "bridge/serials.cpp",
+    ]);
     // A GL driver brings an LLVM of its own, which must not find our copies of the inline functions.
     build.flag("-fvisibility=hidden").flag("-fvisibility-inlines-hidden");
     build.try_compile("lunargoo_passes").map_err(|cause| cause.to_string())

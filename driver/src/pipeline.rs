@@ -90,7 +90,7 @@ impl<'s> Program<'s> {
 
     fn keep_ir(&mut self, form: Emit, options: &Options) {
         for unit in self.units.iter_mut().filter(|_| options.emit.contains(&form)) {
-            unit.forms.push((form, unit.shader.module.print()));
+            unit.forms.push((form, unit.shader.module().print()));
         }
     }
 

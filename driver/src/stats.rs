@@ -41,7 +41,7 @@ pub fn report(before: &Shader, after: &Shader) -> String {
 
 /// A function counts once for each call of it, so that inlining changes nothing.
 fn count(shader: &Shader) -> Side {
-    let mut calls: std::collections::HashMap<Value, u64> = [(shader.main, 1)].into();
+    let mut calls: std::collections::HashMap<Value, u64> = [(shader.main(), 1)].into();
     let mut side = Side::default();
     for function in shader.functions_in_call_order().into_iter().rev() {
         let times = calls[&function];

@@ -13,4 +13,4 @@ pub use ir::{
     Access, AccessKind, Behaviour, Builder, Callee, Memory, Native, Passing, Shader, Typed, source_name,
     specialisation, trace_lane, verify,
 };
-pub use llvm::{Attribute, Block, FloatPredicate, IntPredicate, Memo, Opcode, Pass, Scope, Ty, Value};
+pub use llvm::{Attribute, Block, FloatPredicate, IntPredicate, Memo, Opcode, Pass, Scope, Ty, Value, ValueId};

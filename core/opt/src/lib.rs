@@ -53,8 +53,8 @@ pub fn optimise(stages: &[(&Shader, &Target)], settings: &Settings, kept: &[Stri
 }
 
 /// Interpolation is a sum whose terms may cancel, so an input that is only magnified needs every bit.
-fn tolerant_outputs(boundary: &interfaces::Boundary<'_>, later: &Needs) -> OutputNeeds {
-    let is_tolerant = |input: &interfaces::End<'_>| later.of(input.root) == Need::Tolerant;
+fn tolerant_outputs(boundary: &interfaces::Boundary, later: &Needs) -> OutputNeeds {
+    let is_tolerant = |input: &interfaces::End| later.of(input.root) == Need::Tolerant;
     let tolerant = boundary.varyings.iter().filter(|varying| varying.input.as_ref().is_some_and(is_tolerant));
     tolerant.map(|varying| (varying.output.variable.visible_name().to_owned(), Need::Tolerant)).collect()
 }

@@ -105,7 +105,7 @@ fn may_reach(load: &Access, path: &[u32]) -> bool {
 }
 
 /// A load that may or may not reach the part, as `lights[i].kind` may, chooses at run time.
-fn replace(b: &Builder<'_>, load: &Access, path: &[u32], constant: &Constant) {
+fn replace(b: &Builder, load: &Access, path: &[u32], constant: &Constant) {
     if !may_reach(load, path) {
         return;
     }

@@ -138,7 +138,7 @@ fn hashes(dag: &Dag) -> Vec<u64> {
 }
 
 struct Lives<'a> {
-    cfg: &'a Cfg,
+    cfg: &'a Cfg<'a>,
     defined: Vec<Point>,
     /// What each node is a copy of, or else itself. Two that hold one value can share a variable while both live.
     original: Vec<Id>,

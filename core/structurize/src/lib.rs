@@ -38,21 +38,22 @@ mod specialised;
 mod storage_types;
 mod switches;
 
-use lunargoo_gla::{Cfg, Shader, Value};
+use lunargoo_gla::{Cfg, Shader, Value, ValueId};
 use lunargoo_lang::{Capabilities, Constant, Precision, Qualifiers, Storage, Variable};
 use lunargoo_tree::{Expr, Function, Global, Tree};
 use rustc_hash::FxHashMap;
 
 pub fn structurize(shader: &Shader, target: &Capabilities) -> Tree {
     let order = shader.functions_in_call_order();
-    let mut symbols = Symbols { functions: order.iter().copied().zip(0..).collect(), ..Symbols::default() };
+    let mut symbols =
+        Symbols { functions: order.iter().map(|function| function.id()).zip(0..).collect(), ..Symbols::default() };
     for (root, variable) in shader.globals() {
         let initializer = root.initializer().and_then(|value| shader.constant(value, &variable.ty));
         let global = Global { variable: Variable::clone(&variable), initializer };
         if variable.storage == Storage::Const {
             symbols.named_constants.push(global);
         } else {
-            symbols.roots.insert(root, symbols.globals.len());
+            symbols.roots.insert(root.id(), symbols.globals.len());
             symbols.globals.push(global);
         }
     }
@@ -102,8 +103,8 @@ fn structure_function(shader: &Shader, target: &Capabilities, function: Value, s
 #[derive(Default)]
 struct Symbols {
     globals: Vec<Global>,
-    roots: FxHashMap<Value, usize>,
-    functions: FxHashMap<Value, usize>,
+    roots: FxHashMap<ValueId, usize>,
+    functions: FxHashMap<ValueId, usize>,
     /// The source's constants, which lend their names to equal tables.
     named_constants: Vec<Global>,
 }

@@ -7,11 +7,15 @@ use lunargoo_lang::{Op, Precision, Type};
 use rustc_hash::FxHashMap;
 
 /// Whether each value is signed. One that is left out is.
-pub(super) fn choose(shader: &Shader, function: Value, instructions: &[Value]) -> FxHashMap<Value, bool> {
+pub(super) fn choose<'c>(
+    shader: &Shader,
+    function: Value<'c>,
+    instructions: &[Value<'c>],
+) -> FxHashMap<Value<'c>, bool> {
     let mut produced: Vec<(Value, bool)> = Vec::new();
     let mut wanted: Vec<(Value, bool)> = Vec::new();
     let mut pinned: Vec<(Value, bool)> = Vec::new();
-    let sign_of = |(value, ty): (Value, &Type)| ty.is_integer().then(|| (value, ty.is_signed()));
+    let sign_of = |(value, ty): (Value<'c>, &Type)| ty.is_integer().then(|| (value, ty.is_signed()));
     let signature = shader.signature(function).expect("a function has a signature");
     produced.extend(function.arguments().into_iter().zip(signature.inputs().map(|p| &p.ty)).filter_map(sign_of));
     for &i in instructions {

@@ -84,7 +84,7 @@ pub fn words(bytes: &[u8]) -> Result<Vec<u32>> {
 
 /// For each opcode, whether it has a result type, and whether a result.
 static FORMS: LazyLock<FxHashMap<u32, (Op, bool, bool)>> = LazyLock::new(|| {
-    let form = |row: &rspirv::grammar::Instruction<'_>| {
+    let form = |row: &rspirv::grammar::Instruction| {
         let has = |kind: OperandKind| row.operands.iter().any(|operand| operand.kind == kind);
         (row.opcode as u32, (row.opcode, has(OperandKind::IdResultType), has(OperandKind::IdResult)))
     };

@@ -44,7 +44,7 @@ impl Dialect {
     }
 
     /// From what the module declares, before its code is read.
-    pub fn guess(module: &Module<'_>, entry: &Entry<'_>) -> Result<Self> {
+    pub fn guess(module: &Module, entry: &Entry) -> Result<Self> {
         let capabilities =
             module.all(Op::Capability).map(|found| found.blame(|| needs_of(found.choice(0, Capability::from_u32)?)));
         let mut needs = capabilities.collect::<Result<Vec<_>>>()?;
@@ -158,7 +158,7 @@ fn note_declarations(shader: &Shader, needs: &mut Vec<Since>) {
 }
 
 /// The class of each variable outside functions, and the opcode of its type with any arrays taken off.
-fn variables<'m>(module: &'m Module<'_>) -> impl Iterator<Item = (StorageClass, Op)> + 'm {
+fn variables<'m>(module: &'m Module) -> impl Iterator<Item = (StorageClass, Op)> + 'm {
     module.all(Op::Variable).filter_map(|variable| {
         let mut ty = module.declaration(module.expect(variable.ty, Op::TypePointer).ok()?.word(1).ok()?).ok()?;
         while matches!(ty.op, Op::TypeArray | Op::TypeRuntimeArray) {
@@ -172,12 +172,12 @@ fn variables<'m>(module: &'m Module<'_>) -> impl Iterator<Item = (StorageClass, 
     })
 }
 
-fn has_built_in(module: &Module<'_>, wanted: [BuiltIn; 2]) -> bool {
+fn has_built_in(module: &Module, wanted: [BuiltIn; 2]) -> bool {
     module.values_of(Decoration::BuiltIn).filter_map(BuiltIn::from_u32).any(|found| wanted.contains(&found))
 }
 
 /// Whether it has anything that Vulkan forbids, or says that it was made for OpenGL.
-fn is_for_opengl(module: &Module<'_>, entry: &Entry<'_>) -> bool {
+fn is_for_opengl(module: &Module, entry: &Entry) -> bool {
     let is_loose = |(class, ty): (StorageClass, Op)| {
         let is_data =
             matches!(ty, Op::TypeBool | Op::TypeInt | Op::TypeFloat | Op::TypeVector | Op::TypeMatrix | Op::TypeStruct);
@@ -191,7 +191,7 @@ fn is_for_opengl(module: &Module<'_>, entry: &Entry<'_>) -> bool {
         || notes.any(|(note, _)| note.starts_with("client opengl"))
 }
 
-fn is_only_for_vulkan(module: &Module<'_>, entry: &Entry<'_>) -> bool {
+fn is_only_for_vulkan(module: &Module, entry: &Entry) -> bool {
     let is_vulkans = |(class, ty)| class == StorageClass::PushConstant || matches!(ty, Op::TypeImage | Op::TypeSampler);
     entry.has(ExecutionMode::OriginUpperLeft)
         || has_built_in(module, [BuiltIn::VertexIndex, BuiltIn::InstanceIndex])

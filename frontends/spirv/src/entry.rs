@@ -45,7 +45,7 @@ fn stage_of(model: ExecutionModel) -> Result<Stage> {
 }
 
 impl<'w> Entry<'w> {
-    pub fn choose(module: &Module<'w>, choice: Choice<'_>) -> Result<Self> {
+    pub fn choose(module: &Module<'w>, choice: Choice) -> Result<Self> {
         let read = |start: &Instruction<'w>| {
             start.blame(|| Ok((*start, start.choice(0, ExecutionModel::from_u32)?, start.string(2)?)))
         };
@@ -87,7 +87,7 @@ impl<'w> Entry<'w> {
     }
 
     /// The declarations such as `layout(triangles) in;`.
-    pub fn layouts(&self, module: &Module<'_>) -> Result<Vec<StageLayout>> {
+    pub fn layouts(&self, module: &Module) -> Result<Vec<StageLayout>> {
         let mut layouts = [Storage::In, Storage::Out].map(|storage| StageLayout { storage, layout: Vec::new() });
         for (mode, instruction) in &self.modes {
             let entry = instruction.blame(|| self.layout_of(*mode, instruction))?;
@@ -105,7 +105,7 @@ impl<'w> Entry<'w> {
         Ok(layouts.into_iter().filter(|declared| !declared.layout.is_empty()).collect())
     }
 
-    fn layout_of(&self, mode: ExecutionMode, instruction: &Instruction<'_>) -> Result<Option<(Storage, Layout)>> {
+    fn layout_of(&self, mode: ExecutionMode, instruction: &Instruction) -> Result<Option<(Storage, Layout)>> {
         use ExecutionMode as M;
         let is_on_built_in = decorations::BUILT_IN_MODES.iter().any(|row| row.2 == mode);
         let is_implied = matches!(
@@ -119,7 +119,7 @@ impl<'w> Entry<'w> {
             refuse!("the execution mode {mode:?} is not supported")
         };
         let value = matches!(mode, M::Invocations | M::OutputVertices).then(|| instruction.word(2)).transpose()?;
-        Ok(Some((storage, Layout { name: name.into(), value: value.map(Into::into) })))
+        Ok(Some((storage, Layout { name, value: value.map(Into::into) })))
     }
 
     fn is_for_other_stage(&self, mode: ExecutionMode) -> bool {
@@ -137,7 +137,7 @@ impl<'w> Entry<'w> {
     }
 
     /// Empty unless it is a compute shader.
-    pub fn work_group(&self, module: &Module<'_>) -> Result<Vec<Extent>> {
+    pub fn work_group(&self, module: &Module) -> Result<Vec<Extent>> {
         if self.stage != Stage::Compute {
             return Ok(Vec::new());
         }

@@ -17,7 +17,7 @@ pub struct Flow<'m> {
 }
 
 /// The value and the label of each case of an `OpSwitch`.
-pub fn cases(module: &Module<'_>, switch: &Instruction<'_>) -> Result<Vec<(u64, Id)>> {
+pub fn cases(module: &Module, switch: &Instruction) -> Result<Vec<(u64, Id)>> {
     let bits = module.expect(module.type_id(switch.word(0)?)?, Op::TypeInt)?.word(0)?;
     let case = |words: &[u32]| match (bits, words) {
         (..64, &[value, label]) => Ok((value.into(), label)),
@@ -27,7 +27,7 @@ pub fn cases(module: &Module<'_>, switch: &Instruction<'_>) -> Result<Vec<(u64, 
     switch.from(2)?.chunks(if bits == 64 { 3 } else { 2 }).map(case).collect()
 }
 
-fn targets(module: &Module<'_>, end: &Instruction<'_>) -> Result<Vec<Id>> {
+fn targets(module: &Module, end: &Instruction) -> Result<Vec<Id>> {
     Ok(match end.op {
         Op::Branch => vec![end.word(0)?],
         Op::BranchConditional => vec![end.word(1)?, end.word(2)?],
@@ -38,7 +38,7 @@ fn targets(module: &Module<'_>, end: &Instruction<'_>) -> Result<Vec<Id>> {
 }
 
 impl<'m> Flow<'m> {
-    pub fn new(module: &Module<'_>, function: &'m Function<'m>) -> Result<Self> {
+    pub fn new(module: &Module, function: &'m Function<'m>) -> Result<Self> {
         ensure!(!function.blocks.is_empty(), "a function has no body; link the module first");
         let places: FxHashMap<Id, usize> = function.blocks.iter().map(|block| block.label.id).zip(0..).collect();
         let place = |label: Id| match places.get(&label) {

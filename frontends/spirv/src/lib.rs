@@ -57,7 +57,7 @@ pub struct Read {
 }
 
 /// The name and the stage of the chosen entry point.
-pub fn entry_point(bytes: &[u8], choice: Choice<'_>) -> Result<(String, Stage)> {
+pub fn entry_point(bytes: &[u8], choice: Choice) -> Result<(String, Stage)> {
     let words = binary::words(bytes)?;
     let module = Module::parse(&words, |_, _| 0).map_err(problem::Problem::without_line)?;
     let entry = Entry::choose(&module, choice).map_err(problem::Problem::without_line)?;
@@ -67,7 +67,7 @@ pub fn entry_point(bytes: &[u8], choice: Choice<'_>) -> Result<(String, Stage)> 
 /// The language that is to be written, given whether the module is for Vulkan. `None` stands for the module's own.
 pub type Output<'a> = &'a dyn Fn(bool) -> Option<NamedTarget>;
 
-pub fn read(bytes: &[u8], choice: Choice<'_>, output: Output<'_>) -> Read {
+pub fn read(bytes: &[u8], choice: Choice, output: Output) -> Read {
     let mut files = Vec::new();
     let shader = binary::words(bytes).and_then(|words| {
         let module = Module::parse(&words, |place, _| place as u32 + 1).map_err(problem::Problem::without_line)?;
@@ -79,7 +79,7 @@ pub fn read(bytes: &[u8], choice: Choice<'_>, output: Output<'_>) -> Read {
 }
 
 /// `version` is the word of the module's header.
-fn describe(module: &Module<'_>, entry: &Entry<'_>, version: u32) -> problem::Result<SourceModule> {
+fn describe(module: &Module, entry: &Entry, version: u32) -> problem::Result<SourceModule> {
     let first_words = |op: Op| module.all(op).filter_map(|found| found.word(0).ok());
     let blocks = module.functions.values().flat_map(|function| &function.blocks);
     Ok(SourceModule {
@@ -94,7 +94,7 @@ fn describe(module: &Module<'_>, entry: &Entry<'_>, version: u32) -> problem::Re
 
 /// What a shader needs of GLSL is known only once it is lowered, and its header is written first. So if the first
 /// guess does not serve, it is lowered again.
-fn lower(module: &Module<'_>, entry: &Entry<'_>, output: Output<'_>) -> problem::Result<Shader> {
+fn lower(module: &Module, entry: &Entry, output: Output) -> problem::Result<Shader> {
     let mut dialect = Dialect::guess(module, entry)?;
     let output = output(dialect.header.is_vulkan);
     dialect.output_is_vulkan &= output.is_none_or(|named| named.api == Api::Vulkan);
@@ -130,6 +130,6 @@ pub fn read_as(words: &[u32], source: &Shader) -> Result<Shader> {
 
 fn finish(mut shader: Shader) -> Shader {
     shader.record_static_use();
-    shader.module.finish_scopes();
+    shader.finish_scopes();
     shader
 }

@@ -111,13 +111,13 @@ impl<'w> Module<'w> {
         Ok(())
     }
 
-    fn is_debug_information(&self, instruction: &Instruction<'_>) -> Result<bool> {
+    fn is_debug_information(&self, instruction: &Instruction) -> Result<bool> {
         let set = self.instruction_set(instruction)?;
         Ok(set.contains("DebugInfo") || (set.starts_with("NonSemantic.") && set != "NonSemantic.DebugPrintf"))
     }
 
     /// The name of the set that an `OpExtInst` is from.
-    pub fn instruction_set(&self, instruction: &Instruction<'_>) -> Result<String> {
+    pub fn instruction_set(&self, instruction: &Instruction) -> Result<String> {
         Ok(self.expect(instruction.word(0)?, Op::ExtInstImport)?.string(0)?.0)
     }
 

@@ -133,7 +133,7 @@ impl<'m> Uses<'m> {
         self.roots.insert(new, (root, varied || varies));
     }
 
-    fn note(&mut self, module: &Module<'_>, instruction: &Instruction<'_>) -> Result<()> {
+    fn note(&mut self, module: &Module, instruction: &Instruction) -> Result<()> {
         let (id, operands) = (instruction.id, instruction.operands);
         if module.has(id, Decoration::NonUniform) {
             self.spread_non_uniform(module, id);
@@ -210,7 +210,7 @@ impl<'m> Uses<'m> {
     }
 
     /// SPIR-V marks what is finally used, and GLSL the index that chose it.
-    fn spread_non_uniform(&mut self, module: &Module<'_>, marked: Id) {
+    fn spread_non_uniform(&mut self, module: &Module, marked: Id) {
         let mut pending = vec![marked];
         while let Some(id) = pending.pop() {
             let Ok(found) = module.definition(id) else { continue };

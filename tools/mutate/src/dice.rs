@@ -21,7 +21,7 @@ pub struct Dice {
 }
 
 impl Dice {
-    pub fn new(subject: &Subject<'_>, seed: u64) -> Self {
+    pub fn new(subject: &Subject, seed: u64) -> Self {
         let spared = fragile::divergent_derivatives(subject).into_iter().filter_map(|i| subject.names.of(i).cloned());
         Self { random: fastrand::Rng::with_seed(seed), spared: spared.collect() }
     }
@@ -40,7 +40,11 @@ impl Dice {
     }
 
     /// An instruction that passes `test`, if a sample of the code has one.
-    pub fn instruction(&mut self, subject: &Subject<'_>, test: impl Fn(Value) -> bool) -> Option<(Name, Value)> {
+    pub fn instruction<'c>(
+        &mut self,
+        subject: &Subject<'c>,
+        test: impl Fn(Value<'c>) -> bool,
+    ) -> Option<(Name, Value<'c>)> {
         const SAMPLE: usize = 32;
         (0..SAMPLE).find_map(|_| {
             let name = self.pick(subject.names.all()).filter(|name| !self.spared.contains(&name.original()))?;
@@ -49,25 +53,25 @@ impl Dice {
         })
     }
 
-    pub fn probe(&mut self, subject: &Subject<'_>, near: Value) -> Option<Probe> {
+    pub fn probe(&mut self, subject: &Subject, near: Value) -> Option<Probe> {
         self.pick(&Probe::all(subject, near.block().function()))
     }
 
     /// An instruction, and a probe that can be read there.
-    pub fn probed(&mut self, subject: &Subject<'_>, test: impl Fn(Value) -> bool) -> Option<(Name, Probe)> {
+    pub fn probed<'c>(&mut self, subject: &Subject<'c>, test: impl Fn(Value<'c>) -> bool) -> Option<(Name, Probe)> {
         let (name, instruction) = self.instruction(subject, test)?;
         Some((name, self.probe(subject, instruction)?))
     }
 
     /// With the instruction that follows it.
-    pub fn point(&mut self, subject: &Subject<'_>) -> Option<(Point, Value)> {
+    pub fn point<'c>(&mut self, subject: &Subject<'c>) -> Option<(Point, Value<'c>)> {
         let (name, _) = self.instruction(subject, |_| true)?;
         let point = if self.flip() { Point::Before(name) } else { Point::After(name) };
         subject.cut(&point).map(|cut| (point, cut))
     }
 
     /// With its first instruction.
-    pub fn region(&mut self, subject: &Subject<'_>) -> Option<(Region, Value)> {
+    pub fn region<'c>(&mut self, subject: &Subject<'c>) -> Option<(Region, Value<'c>)> {
         let (from, first) = self.point(subject)?;
         let survey = subject.survey(first);
         let onwards =

@@ -31,7 +31,7 @@ impl<'s> Edit<'_, 's> {
         Builder::new(self.shader)
     }
 
-    pub fn before(&self, instruction: Value) -> Builder<'s> {
+    pub fn before(&self, instruction: Value<'s>) -> Builder<'s> {
         slots::before(self.shader, instruction)
     }
 
@@ -40,33 +40,33 @@ impl<'s> Edit<'_, 's> {
     }
 
     /// Lets later steps refer to `value`, unless LLVM folded it to something that was there.
-    pub fn name(&mut self, role: &str, value: Value) -> Value {
+    pub fn name(&mut self, role: &str, value: Value<'s>) -> Value<'s> {
         if !value.is_constant() && self.names.of(value).is_none() {
             self.subject.names.give(Name::made_by(self.fresh, role), value);
         }
         value
     }
 
-    pub fn name_copy(&mut self, original: Value, copy: Value) {
+    pub fn name_copy(&mut self, original: Value, copy: Value<'s>) {
         if let Some(name) = self.names.of(original).map(|name| name.copied_by(self.fresh)) {
             self.subject.names.give(name, copy);
         }
     }
 
     /// `new` takes the uses and the name of `old`.
-    pub fn replace(&mut self, old: Value, new: Value) {
+    pub fn replace(&mut self, old: Value<'s>, new: Value<'s>) {
         self.subject.names.pass_on(old, Some(new).filter(|new| new.is_instruction()));
         old.replace_with(new);
     }
 
     /// The false condition, named `test`.
-    pub fn never(&mut self, b: &Builder<'_>, probe: &Probe) -> Value {
+    pub fn never(&mut self, b: &Builder<'s>, probe: &Probe) -> Value<'s> {
         let test = probe.never(self, b);
         self.name("test", test)
     }
 
     /// Ends `block` with what `build` makes, in place of its terminator. The new one is named `role`.
-    pub fn end_with(&mut self, block: Block, role: &str, build: impl FnOnce(&mut Self, &Builder<'s>)) {
+    pub fn end_with(&mut self, block: Block<'s>, role: &str, build: impl FnOnce(&mut Self, &Builder<'s>)) {
         let old = block.terminator();
         build(self, &self.before(old));
         let new = old.previous().expect("a terminator was built");
@@ -76,7 +76,7 @@ impl<'s> Edit<'_, 's> {
     }
 
     /// A block that only jumps to `to`, by an instruction named `role`.
-    pub fn path_to(&mut self, to: Block, role: &str) -> Block {
+    pub fn path_to(&mut self, to: Block<'s>, role: &str) -> Block<'s> {
         let (b, block) = (self.builder(), Block::append_to(to.function(), role));
         b.move_to_end(block);
         b.jump(to);
@@ -85,7 +85,7 @@ impl<'s> Edit<'_, 's> {
     }
 
     /// Puts `if (false) goto to;` before `instruction`. `survey` is from before the step.
-    pub fn add_dead_edge(&mut self, survey: &Survey, instruction: Value, probe: &Probe, to: Block) {
+    pub fn add_dead_edge(&mut self, survey: &Survey, instruction: Value<'s>, probe: &Probe, to: Block) {
         let (head, tail) = (instruction.block(), instruction.split_block("live"));
         self.end_with(head, "choice", |edit, b| b.branch(edit.never(b, probe), to, tail));
         let cfg = Cfg::new(head.function());
@@ -96,7 +96,7 @@ impl<'s> Edit<'_, 's> {
     }
 
     /// A function named for the step. Returns it with a builder in its body, which follows an entry for variables.
-    pub fn add_function(&self, role: &str, result: &Form, parameters: Vec<Parameter>) -> (Value, Builder<'s>) {
+    pub fn add_function(&self, role: &str, result: &Form, parameters: Vec<Parameter>) -> (Value<'s>, Builder<'s>) {
         let (name, precision) = (self.identifier(role), result.precision);
         let function = self.shader.add_function(&Signature { name, result: result.ty.clone(), precision, parameters });
         let (b, [entry, start]) = (self.builder(), ["entry", "start"].map(|name| Block::append_to(function, name)));
@@ -113,7 +113,7 @@ pub fn parameter(name: &str, form: &Form, direction: Direction) -> Parameter {
 }
 
 /// An operation at the precision of `form`, to which its operands have been brought.
-pub fn compute(b: &Builder<'_>, op: Op, form: &Form, operands: &[Value]) -> Value {
+pub fn compute<'c>(b: &Builder<'c>, op: Op, form: &Form, operands: &[Value<'c>]) -> Value<'c> {
     let operands: Vec<Typed> = operands.iter().map(|&value| Typed::new(value, form.ty.clone())).collect();
     let result = if op.mirrored().is_some() { Type::BOOL.with_lanes(form.ty.lanes()) } else { form.ty.clone() };
     // Below highp an integer need not have the 32 bits that LLVM's rewrites rely on.
@@ -124,7 +124,7 @@ pub fn compute(b: &Builder<'_>, op: Op, form: &Form, operands: &[Value]) -> Valu
 }
 
 /// 0 in every lane of an integer type, from a condition that is false.
-pub fn zero_from(b: &Builder<'_>, never: Value, form: &Form) -> Value {
+pub fn zero_from<'c>(b: &Builder<'c>, never: Value<'c>, form: &Form) -> Value<'c> {
     let lane = form.ty.with_lanes(1);
     let zero = b.op(Op::Convert, &lane, &[Typed::new(never, Type::BOOL)]);
     b.splat(b.pin(zero, &lane, form.precision), form.ty.lanes())

@@ -9,16 +9,17 @@ use crate::subject::Subject;
 
 /// Whether `code` writes a colour of ES 1.00, which is mediump in every shader. Mesa rounds it to 16 bits only where
 /// such writes meet after a branch.
-pub fn writes_rounded_colour(subject: &Subject<'_>, code: &[Value]) -> bool {
+pub fn writes_rounded_colour<'c>(subject: &Subject<'c>, code: &[Value<'c>]) -> bool {
     let is_colour = |name: &str| matches!(name, "gl_FragColor" | "gl_FragData");
-    let writes =
-        |i: Value| subject.is_assignment(i) && subject.shader.access(i).is_some_and(|a| is_colour(&a.variable.name));
+    let writes = |i: Value<'c>| {
+        subject.is_assignment(i) && subject.shader.access(i).is_some_and(|a| is_colour(&a.variable.name))
+    };
     subject.shader.header.version.is_es() && subject.with_callees(code).into_iter().any(writes)
 }
 
 /// The sides of branches that only some fragments take, if they hold a derivative. Many real shaders have these, and
 /// work because idle fragments compute along. They stop doing so once a coordinate goes through a variable.
-pub fn divergent_derivatives(subject: &Subject<'_>) -> Vec<Value> {
+pub fn divergent_derivatives<'c>(subject: &Subject<'c>) -> Vec<Value<'c>> {
     let shader = subject.shader;
     if shader.header.stage != Stage::Fragment {
         return Vec::new();
@@ -34,7 +35,7 @@ pub fn divergent_derivatives(subject: &Subject<'_>) -> Vec<Value> {
 }
 
 /// What may run from `from` on, until `to` is reached.
-pub fn passed_over(from: Value, to: Option<Block>) -> Vec<Value> {
+pub fn passed_over<'c>(from: Value<'c>, to: Option<Block>) -> Vec<Value<'c>> {
     let mut code: Vec<Value> = std::iter::successors(Some(from), |i| i.next()).collect();
     let (mut pending, mut seen) = (from.block().successors(), FxHashSet::from_iter(to));
     while let Some(block) = pending.pop() {
@@ -47,7 +48,7 @@ pub fn passed_over(from: Value, to: Option<Block>) -> Vec<Value> {
 }
 
 /// All that is computed from the inputs, whatever the order of reads and writes. Control dependence is not followed.
-fn varying(shader: &Shader) -> FxHashSet<Value> {
+fn varying(shader: &Shader) -> FxHashSet<Value<'_>> {
     let inputs = shader.globals().into_iter().filter(|(_, variable)| variable.storage == Storage::In);
     let (mut found, mut pending): (_, Vec<Value>) = (FxHashSet::default(), inputs.map(|(root, _)| root).collect());
     while let Some(value) = pending.pop() {

@@ -95,7 +95,7 @@ pub fn replay(compiler: &Compiler, source: &Source, log: &Log) -> Result<Mutant,
 
 type Compiled = Result<Translation, lunargoo_driver::Error>;
 
-fn compile(compiler: &Compiler, source: &Source, mut change: impl FnMut(&mut Subject<'_>)) -> Compiled {
+fn compile(compiler: &Compiler, source: &Source, mut change: impl FnMut(&mut Subject)) -> Compiled {
     compiler.compile_transformed(std::slice::from_ref(source), |shader| {
         // The calls of subroutines have a fixed form, so no step has a place there.
         if shader.header.subroutines.is_empty() {

@@ -45,7 +45,7 @@ impl Name {
 }
 
 impl fmt::Display for Name {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.0)
     }
 }
@@ -74,16 +74,16 @@ impl Point {
 }
 
 #[derive(Default)]
-pub struct Names {
+pub struct Names<'c> {
     /// In the order in which they were given.
     all: Vec<Name>,
     /// `None` once a step has removed the thing.
-    values: FxHashMap<Name, Option<Value>>,
-    names: FxHashMap<Value, Name>,
+    values: FxHashMap<Name, Option<Value<'c>>>,
+    names: FxHashMap<Value<'c>, Name>,
 }
 
-impl Names {
-    pub fn of_source(shader: &Shader) -> Self {
+impl<'c> Names<'c> {
+    pub fn of_source(shader: &'c Shader) -> Self {
         let (mut names, mut seen) = (Self::default(), FxHashMap::<String, u32>::default());
         let reached = shader.functions_in_call_order();
         for function in shader.functions().into_iter().filter(|function| reached.contains(function)) {
@@ -102,14 +102,14 @@ impl Names {
         names
     }
 
-    pub fn give(&mut self, name: Name, value: Value) {
+    pub fn give(&mut self, name: Name, value: Value<'c>) {
         self.all.push(name.clone());
         self.values.insert(name.clone(), Some(value));
         self.names.insert(value, name);
     }
 
     /// To be called before `old` is erased.
-    pub fn pass_on(&mut self, old: Value, new: Option<Value>) {
+    pub fn pass_on(&mut self, old: Value<'c>, new: Option<Value<'c>>) {
         if let Some(name) = self.names.remove(&old) {
             self.values.insert(name.clone(), new);
             self.names.extend(new.map(|new| (new, name)));
@@ -120,15 +120,15 @@ impl Names {
         &self.all
     }
 
-    pub fn value(&self, name: &Name) -> Option<Value> {
+    pub fn value(&self, name: &Name) -> Option<Value<'c>> {
         *self.values.get(name)?
     }
 
-    pub fn instruction(&self, name: &Name) -> Option<Value> {
+    pub fn instruction(&self, name: &Name) -> Option<Value<'c>> {
         self.value(name).filter(|value| value.is_instruction())
     }
 
-    pub fn of(&self, value: Value) -> Option<&Name> {
+    pub fn of(&self, value: Value<'c>) -> Option<&Name> {
         self.names.get(&value)
     }
 

@@ -40,17 +40,17 @@ pub enum Probe {
 }
 
 /// The first read of floats from each input and uniform.
-pub struct Inputs(Vec<Input>);
+pub struct Inputs<'c>(Vec<Input<'c>>);
 
-struct Input {
+struct Input<'c> {
     name: String,
-    root: Value,
-    path: Vec<Value>,
+    root: Value<'c>,
+    path: Vec<Value<'c>>,
     ty: Type,
 }
 
-impl Inputs {
-    pub fn read_by(shader: &Shader, code: &[Value]) -> Self {
+impl<'c> Inputs<'c> {
+    pub fn read_by(shader: &Shader, code: &[Value<'c>]) -> Self {
         let mut found: Vec<Input> = Vec::new();
         for access in code.iter().filter_map(|&instruction| shader.access(instruction)) {
             let Access { root, variable, .. } = &access;
@@ -67,14 +67,14 @@ impl Inputs {
         Self(found)
     }
 
-    fn named(&self, name: &str) -> Option<&Input> {
+    fn named(&self, name: &str) -> Option<&Input<'c>> {
         self.0.iter().find(|input| input.name == name)
     }
 }
 
 impl Probe {
     /// Those that can be read in `function`. Variables come last, since one that only dead code reads is not active.
-    pub fn all(subject: &Subject<'_>, function: Value) -> Vec<Self> {
+    pub fn all(subject: &Subject, function: Value) -> Vec<Self> {
         use Probe::*;
         let mut found = vec![Instance, Invocation, TessCoord, Primitive, Column, Row, WorkGroups, LocalIndex];
         found.retain(|probe| probe.is_in(subject, function));
@@ -86,7 +86,7 @@ impl Probe {
         found
     }
 
-    pub fn is_in(&self, subject: &Subject<'_>, function: Value) -> bool {
+    pub fn is_in(&self, subject: &Subject, function: Value) -> bool {
         let header = &subject.shader.header;
         let stage = match self {
             // Vulkan's `gl_InstanceIndex` starts at a base of the application's, which may be anything.
@@ -108,12 +108,12 @@ impl Probe {
     }
 
     /// `Some` if it can be read where `instruction` is.
-    pub fn reaches(&self, subject: &Subject<'_>, instruction: Value) -> Option<()> {
+    pub fn reaches(&self, subject: &Subject, instruction: Value) -> Option<()> {
         self.is_in(subject, instruction.block().function()).then_some(())
     }
 
     /// The condition that is false.
-    pub fn never(&self, subject: &Subject<'_>, b: &Builder<'_>) -> Value {
+    pub fn never<'c>(&self, subject: &Subject<'c>, b: &Builder<'c>) -> Value<'c> {
         let value = self.read(subject, b);
         match self {
             Self::Parameter(_) => value.value,
@@ -132,7 +132,7 @@ impl Probe {
     }
 
     /// A condition that is likely to be true in some invocations only, for a small `bound`.
-    pub fn sometimes(&self, subject: &Subject<'_>, b: &Builder<'_>, bound: u8) -> Value {
+    pub fn sometimes<'c>(&self, subject: &Subject<'c>, b: &Builder<'c>, bound: u8) -> Value<'c> {
         let value = self.read(subject, b);
         match self {
             Self::Parameter(_) => value.value,
@@ -141,7 +141,7 @@ impl Probe {
         }
     }
 
-    fn read(&self, subject: &Subject<'_>, b: &Builder<'_>) -> Typed {
+    fn read<'c>(&self, subject: &Subject<'c>, b: &Builder<'c>) -> Typed<'c> {
         let (name, ty, lane) = match self {
             Self::Instance => ("gl_InstanceID", Type::INT, 0),
             Self::Invocation => ("gl_InvocationID", Type::INT, 0),
@@ -165,7 +165,7 @@ impl Probe {
     }
 }
 
-fn built_in(shader: &Shader, name: &str, ty: &Type) -> Value {
+fn built_in<'c>(shader: &'c Shader, name: &str, ty: &Type) -> Value<'c> {
     let known = shader.globals().into_iter().find(|(_, variable)| variable.name == name);
     known.map(|(root, _)| root).unwrap_or_else(|| {
         let precision =
@@ -174,7 +174,7 @@ fn built_in(shader: &Shader, name: &str, ty: &Type) -> Value {
     })
 }
 
-fn compare(b: &Builder<'_>, op: Op, value: &Typed, bound: f64) -> Value {
+fn compare<'c>(b: &Builder<'c>, op: Op, value: &Typed<'c>, bound: f64) -> Value<'c> {
     let ty = value.value.ty();
     b.compare(op, value, &value.with(if ty.is_float() { ty.float(bound) } else { ty.int(bound as i128) }))
 }

@@ -23,22 +23,22 @@ pub struct Region {
 }
 
 /// A region that was found in the code.
-pub struct Extent {
-    pub first: Value,
+pub struct Extent<'c> {
+    pub first: Value<'c>,
     /// The first instruction after it.
-    end: Value,
-    pub code: Vec<Value>,
-    pub survey: Rc<Survey>,
+    end: Value<'c>,
+    pub code: Vec<Value<'c>>,
+    pub survey: Rc<Survey<'c>>,
 }
 
 /// A region in blocks of its own, which gives values to later code only through variables.
-pub struct Body {
+pub struct Body<'c> {
     /// Ends in a jump to the first of `blocks`.
-    pub before: Block,
-    pub blocks: Vec<Block>,
+    pub before: Block<'c>,
+    pub blocks: Vec<Block<'c>>,
     /// The one of `blocks` that ends in a jump to `after`.
-    pub last: Block,
-    pub after: Block,
+    pub last: Block<'c>,
+    pub after: Block<'c>,
 }
 
 impl Region {
@@ -47,7 +47,7 @@ impl Region {
     }
 
     /// `None` unless it may be put in a branch, a loop or a function.
-    pub fn find(&self, subject: &Subject<'_>) -> Option<Extent> {
+    pub fn find<'c>(&self, subject: &Subject<'c>) -> Option<Extent<'c>> {
         let (first, end) = (subject.cut(&self.from)?, subject.cut(&self.to)?);
         if first.block().function() != end.block().function() {
             return None;
@@ -96,8 +96,8 @@ fn nodes_between(survey: &Survey, start: usize, end: usize) -> Option<Vec<usize>
     has_one_way_in.then(|| cfg.nodes().filter(|node| inside.contains(node)).collect())
 }
 
-impl Extent {
-    pub fn isolate(&self, edit: &Edit<'_, '_>) -> Body {
+impl<'c> Extent<'c> {
+    pub fn isolate(&self, edit: &Edit) -> Body<'c> {
         let inside: FxHashSet<Value> = self.code.iter().copied().collect();
         let after = self.end.split_block("after");
         let (before, entry) = (self.first.block(), self.first.split_block("region"));
@@ -120,18 +120,18 @@ impl Extent {
     }
 }
 
-impl Body {
-    pub fn entry(&self) -> Block {
+impl<'c> Body<'c> {
+    pub fn entry(&self) -> Block<'c> {
         self.blocks[0]
     }
 
-    pub fn instructions(&self) -> Vec<Value> {
+    pub fn instructions(&self) -> Vec<Value<'c>> {
         self.blocks.iter().flat_map(|block| block.instructions()).collect()
     }
 
     /// Returns the entry of a copy that leaves for `exit`.
-    pub fn copy(&self, edit: &mut Edit<'_, '_>, exit: Block) -> Block {
-        let new_block = |&block: &Block| (block, Block::append_to(block.function(), "copy"));
+    pub fn copy(&self, edit: &mut Edit, exit: Block<'c>) -> Block<'c> {
+        let new_block = |&block: &Block<'c>| (block, Block::append_to(block.function(), "copy"));
         let mut blocks: FxHashMap<Block, Block> = self.blocks.iter().map(new_block).collect();
         blocks.insert(self.after, exit);
         let (b, mut values) = (edit.builder(), FxHashMap::default());

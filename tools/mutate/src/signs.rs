@@ -22,13 +22,14 @@ pub fn type_of(shader: &Shader, value: Value) -> Type {
 }
 
 /// The type of a result, an argument, or a part of either.
-fn declared(shader: &Shader, value: Value) -> Option<Type> {
+fn declared<'c>(shader: &'c Shader, value: Value) -> Option<Type> {
     if value.is(Opcode::LLVMExtractValue) {
         let whole = declared(shader, value.operand(0)).or_else(|| shader.glsl_type(value.operand(0).ty()))?;
         return Some(value.indices().into_iter().fold(whole, |ty, index| ty.part(index)));
     }
     if !value.is_instruction() && !value.is_constant() {
-        let place = |function: Value| Some((function, function.arguments().iter().position(|&given| given == value)?));
+        let place =
+            |function: Value<'c>| Some((function, function.arguments().iter().position(|&given| given == value)?));
         let (function, index) = shader.functions().into_iter().find_map(place)?;
         return Some(shader.signature(function)?.inputs().nth(index)?.ty.clone());
     }
@@ -50,15 +51,15 @@ fn is_integer(value: Value) -> bool {
     value.ty().int_bits().is_some_and(|bits| bits > 1)
 }
 
-fn sources(value: Value) -> Vec<Value> {
+fn sources(value: Value<'_>) -> Vec<Value<'_>> {
     match value.opcode() {
         Some(Opcode::LLVMAlloca) => value.users().filter(|i| i.is(Opcode::LLVMStore)).map(|i| i.operand(0)).collect(),
         _ => value.operands().filter(|&operand| is_integer(operand) || operand.is(Opcode::LLVMAlloca)).collect(),
     }
 }
 
-fn destinations(value: Value) -> Vec<Value> {
-    let onwards = |user: Value| match user.opcode()? {
+fn destinations<'c>(value: Value<'c>) -> Vec<Value<'c>> {
+    let onwards = |user: Value<'c>| match user.opcode()? {
         Opcode::LLVMStore => Some(user.operand(1)),
         Opcode::LLVMCall => None,
         _ => is_integer(user).then_some(user),
@@ -67,7 +68,11 @@ fn destinations(value: Value) -> Vec<Value> {
 }
 
 /// Searches breadth first.
-fn nearest(start: Value, next: fn(Value) -> Vec<Value>, sign: impl Fn(Value) -> Option<bool>) -> Option<bool> {
+fn nearest<'c>(
+    start: Value<'c>,
+    next: fn(Value) -> Vec<Value>,
+    sign: impl Fn(Value<'c>) -> Option<bool>,
+) -> Option<bool> {
     let (mut found, mut seen, mut index) = (vec![start], FxHashSet::from_iter([start]), 0);
     while let Some(&value) = found.get(index) {
         if let Some(is_signed) = sign(value) {

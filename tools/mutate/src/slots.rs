@@ -33,23 +33,23 @@ impl Form {
         Self::new(shader, type_of(shader, slot), pins.and_then(|pins| pins.into_iter().max()))
     }
 
-    pub fn pin(&self, b: &Builder<'_>, value: Value) -> Value {
+    pub fn pin<'c>(&self, b: &Builder<'c>, value: Value<'c>) -> Value<'c> {
         b.pin(value, &self.ty, self.precision)
     }
 
-    pub fn read(&self, b: &Builder<'_>, slot: Value) -> Value {
+    pub fn read<'c>(&self, b: &Builder<'c>, slot: Value) -> Value<'c> {
         self.pin(b, b.load_slot(slot))
     }
 }
 
-pub fn before(shader: &Shader, instruction: Value) -> Builder<'_> {
+pub fn before<'c>(shader: &'c Shader, instruction: Value) -> Builder<'c> {
     let b = Builder::new(shader);
     b.move_before(instruction);
     b
 }
 
 /// Each operand that is `value`, as its user and its index.
-pub fn uses(value: Value) -> Vec<(Value, u32)> {
+pub fn uses(value: Value<'_>) -> Vec<(Value<'_>, u32)> {
     let mut seen = FxHashSet::default();
     let users = value.users().filter(|&user| seen.insert(user));
     users
@@ -59,7 +59,7 @@ pub fn uses(value: Value) -> Vec<(Value, u32)> {
 }
 
 /// Stores `value` in a new slot, from which the users that `is_far` picks then read it.
-pub fn demote(shader: &Shader, precisions: &Precisions, value: Value, is_far: impl Fn(Value) -> bool) {
+pub fn demote<'c>(shader: &Shader, precisions: &Precisions, value: Value<'c>, is_far: impl Fn(Value<'c>) -> bool) {
     let mut far = uses(value);
     far.retain(|&(user, _)| is_far(user));
     if far.is_empty() {

@@ -15,11 +15,11 @@ use crate::survey::Survey;
 
 pub struct Subject<'s> {
     pub shader: &'s Shader,
-    pub names: Names,
-    pub inputs: Inputs,
+    pub names: Names<'s>,
+    pub inputs: Inputs<'s>,
     /// The operations that the source has.
     ops: FxHashSet<Op>,
-    surveys: RefCell<FxHashMap<Value, Rc<Survey>>>,
+    surveys: RefCell<FxHashMap<Value<'s>, Rc<Survey<'s>>>>,
 }
 
 impl<'s> Subject<'s> {
@@ -40,7 +40,7 @@ impl<'s> Subject<'s> {
     }
 
     /// Of the function that holds `instruction`, as it was when first asked about since [`Self::forget_surveys`].
-    pub fn survey(&self, instruction: Value) -> Rc<Survey> {
+    pub fn survey(&self, instruction: Value<'s>) -> Rc<Survey<'s>> {
         let function = instruction.block().function();
         let mut surveys = self.surveys.borrow_mut();
         Rc::clone(surveys.entry(function).or_insert_with(|| Rc::new(Survey::new(self.shader, function))))
@@ -59,7 +59,7 @@ impl<'s> Subject<'s> {
     }
 
     /// The instruction that follows `point`, if control flow may be added there.
-    pub fn cut(&self, point: &Point) -> Option<Value> {
+    pub fn cut(&self, point: &Point) -> Option<Value<'s>> {
         let named = self.names.instruction(point.name())?;
         let leads_up = |earlier: &Value| self.names.of(*earlier).is_none() && !self.shader.is_marker(*earlier);
         let found = match point {
@@ -72,7 +72,7 @@ impl<'s> Subject<'s> {
     }
 
     /// The first instruction after the markers of a loop.
-    pub fn start_of(&self, block: Block) -> Value {
+    pub fn start_of(&self, block: Block<'s>) -> Value<'s> {
         block.instructions().find(|&i| !self.shader.is_marker(i)).expect("a block ends in a terminator")
     }
 
@@ -87,14 +87,14 @@ impl<'s> Subject<'s> {
     }
 
     /// Whether it matters which invocations run `code` together.
-    pub fn is_convergent(&self, code: &[Value]) -> bool {
+    pub fn is_convergent(&self, code: &[Value<'s>]) -> bool {
         self.with_callees(code)
             .into_iter()
             .any(|i| self.shader.callee(i).is_some() && self.shader.behaviour(i).is_convergent)
     }
 
     /// `code`, and that of all functions which it may call.
-    pub fn with_callees(&self, code: &[Value]) -> Vec<Value> {
+    pub fn with_callees(&self, code: &[Value<'s>]) -> Vec<Value<'s>> {
         let (mut found, mut seen, mut next) = (code.to_vec(), FxHashSet::default(), 0);
         while let Some(&instruction) = found.get(next) {
             let function = self.shader.called_function(instruction).filter(|&function| seen.insert(function));

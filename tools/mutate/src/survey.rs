@@ -5,20 +5,20 @@ use lunargoo_lang::{Op, Stage, Storage, Type, feature};
 use lunargoo_opt::analysis::precision::Precisions;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub struct Survey {
-    pub cfg: Cfg,
+pub struct Survey<'c> {
+    pub cfg: Cfg<'c>,
     pub precisions: Precisions,
     /// What the language wants as it was written, such as the index of a sampler array.
-    fixed: FxHashSet<Value>,
+    fixed: FxHashSet<Value<'c>>,
     /// The values that cannot go through a slot.
-    unstorable: Vec<Value>,
+    unstorable: Vec<Value<'c>>,
     /// The instructions before which control flow may be added.
-    cuts: FxHashSet<Value>,
+    cuts: FxHashSet<Value<'c>>,
     /// The immediate post-dominator of each node. Paths that end in `discard` do not count.
     rejoins: Vec<Option<usize>>,
 }
 
-impl Survey {
+impl<'c> Survey<'c> {
     pub fn new(shader: &Shader, function: Value) -> Self {
         let cfg = Cfg::new(function);
         let order = cfg.instructions();
@@ -60,7 +60,7 @@ impl Survey {
     }
 
     /// Where all ways out of a block meet again.
-    pub fn rejoin(&self, block: Block) -> Option<Block> {
+    pub fn rejoin(&self, block: Block) -> Option<Block<'c>> {
         self.rejoins[self.cfg.node(block)?].map(|node| self.cfg.blocks[node])
     }
 
@@ -99,7 +99,7 @@ fn holds_handle(shader: &Shader, value: Value) -> bool {
 }
 
 /// Handles and blocks take only some kinds of index, and a control shader writes only at `gl_InvocationID`.
-fn fixed_indices(shader: &Shader, access: &Access) -> Vec<Value> {
+fn fixed_indices<'c>(shader: &Shader, access: &Access<'c>) -> Vec<Value<'c>> {
     let variable = &access.variable;
     let is_own_vertex = shader.header.stage == Stage::TessellationControl && variable.storage == Storage::Out;
     let picks_block = variable.block().is_some() && variable.ty.element().is_some();
@@ -111,7 +111,7 @@ fn fixed_indices(shader: &Shader, access: &Access) -> Vec<Value> {
 }
 
 /// The test of each loop, and the start and step of its index, which Appendix A wants in the loop's header.
-fn loop_control(cfg: &Cfg) -> Vec<Value> {
+fn loop_control<'c>(cfg: &Cfg<'c>) -> Vec<Value<'c>> {
     let mut found = Vec::new();
     for of in cfg.loops.iter().filter(|of| cfg.successors[of.header].iter().any(|&to| !of.contains(to))) {
         let header = cfg.blocks[of.header];
@@ -126,7 +126,7 @@ fn loop_control(cfg: &Cfg) -> Vec<Value> {
 }
 
 /// Those instructions, and all from which they are computed without going through a variable.
-fn with_operands(mut pending: Vec<Value>) -> FxHashSet<Value> {
+fn with_operands(mut pending: Vec<Value<'_>>) -> FxHashSet<Value<'_>> {
     let mut found = FxHashSet::default();
     while let Some(value) = pending.pop() {
         if value.is_instruction() && found.insert(value) {
@@ -138,7 +138,7 @@ fn with_operands(mut pending: Vec<Value>) -> FxHashSet<Value> {
 
 /// In reverse postorder, a value can be live only between its definition and its last use. A loop that it lives
 /// through does not count, since no edge that is added there leads round the definition.
-fn where_none_is_live(order: &[Value], values: &[Value]) -> FxHashSet<Value> {
+fn where_none_is_live<'c>(order: &[Value<'c>], values: &[Value]) -> FxHashSet<Value<'c>> {
     let places: FxHashMap<Value, usize> = order.iter().copied().zip(0..).collect();
     let last_use = |value: Value| value.users().filter_map(|user| places.get(&user).copied()).max();
     let ends: FxHashMap<Value, usize> = values.iter().filter_map(|&value| Some((value, last_use(value)?))).collect();

@@ -77,7 +77,7 @@ fn faults_after_lowering(body: &str, op: Op, precision: Precision) -> (Vec<Strin
     let source = vertex(&format!("out float o; void main() {{ {body} }}"));
     assert_sound(&source, body);
     let shader = compile(&source, Level::Speed, FloatMode::Strict).shader;
-    let value = shader.main.instructions().into_iter().find(|&i| shader.op(i) == Some(op)).unwrap();
+    let value = shader.main().instructions().into_iter().find(|&i| shader.op(i) == Some(op)).unwrap();
     shader.set_precision(value, precision);
     let program = lunargoo_structurize::structurize(&shader, &shader.target().capabilities());
     let compiled = Compiled { shader, program };

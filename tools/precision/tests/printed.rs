@@ -82,7 +82,7 @@ fn two_faults_do_not_cancel() {
 fn a_structured_form_that_strays_from_bottom_ir_is_found() {
     let compiled = compiled("o = sin(h);");
     let shader = &compiled.shader;
-    let sine = shader.main.instructions().into_iter().find(|&i| shader.op(i) == Some(Op::Sin)).unwrap();
+    let sine = shader.main().instructions().into_iter().find(|&i| shader.op(i) == Some(Op::Sin)).unwrap();
     shader.set_precision(sine, Precision::Medium);
     assert_eq!(faults(&compiled).len(), 1);
 }

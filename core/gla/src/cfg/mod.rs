@@ -12,31 +12,31 @@ use crate::llvm::{Block, Memo, Value};
 
 /// Holds the blocks that can be reached. It is outdated once a terminator's successors change.
 #[derive(Clone)]
-pub struct Cfg(Rc<BlockGraph>);
+pub struct Cfg<'c>(Rc<BlockGraph<'c>>);
 
-pub struct BlockGraph {
-    function: Value,
+pub struct BlockGraph<'c> {
+    function: Value<'c>,
     graph: Graph,
-    pub blocks: Vec<Block>,
-    numbers: FxHashMap<Block, usize>,
-    instructions: Memo<Vec<Value>>,
+    pub blocks: Vec<Block<'c>>,
+    numbers: FxHashMap<Block<'c>, usize>,
+    instructions: Memo<Vec<Value<'static>>>,
 }
 
-impl PartialEq for Cfg {
+impl PartialEq for Cfg<'_> {
     fn eq(&self, other: &Self) -> bool {
         self.blocks == other.blocks && self.successors == other.successors
     }
 }
 
-impl Deref for Cfg {
-    type Target = BlockGraph;
+impl<'c> Deref for Cfg<'c> {
+    type Target = BlockGraph<'c>;
 
-    fn deref(&self) -> &BlockGraph {
+    fn deref(&self) -> &Self::Target {
         &self.0
     }
 }
 
-impl Deref for BlockGraph {
+impl Deref for BlockGraph<'_> {
     type Target = Graph;
 
     fn deref(&self) -> &Graph {
@@ -44,14 +44,14 @@ impl Deref for BlockGraph {
     }
 }
 
-impl Cfg {
+impl<'c> Cfg<'c> {
     pub fn new(function: Value) -> Self {
-        thread_local!(static GRAPHS: Memo<Cfg> = Memo::default());
-        GRAPHS.with(|graphs| graphs.get(function, || Self::trace(function)))
+        thread_local!(static GRAPHS: Memo<Cfg<'static>> = Memo::default());
+        GRAPHS.with(|graphs| graphs.get(function, || Cfg::trace(function.unbound())))
     }
 
-    fn trace(function: Value) -> Self {
-        let number = |blocks: &[Block]| -> FxHashMap<Block, usize> { blocks.iter().copied().zip(0..).collect() };
+    fn trace(function: Value<'c>) -> Self {
+        let number = |blocks: &[Block<'c>]| -> FxHashMap<Block, usize> { blocks.iter().copied().zip(0..).collect() };
         let all: Vec<Block> = function.blocks().collect();
         let places = number(&all);
         let successors: Vec<Vec<usize>> =
@@ -66,11 +66,12 @@ impl Cfg {
     }
 
     /// Each value comes after its operands, but for those of phis.
-    pub fn instructions(&self) -> Vec<Value> {
-        self.instructions.get(self.function, || self.blocks.iter().flat_map(|block| block.instructions()).collect())
+    pub fn instructions(&self) -> Vec<Value<'c>> {
+        let list = || self.blocks.iter().flat_map(|block| block.instructions()).map(Value::unbound).collect();
+        self.instructions.get(self.function, list)
     }
 
-    pub fn instructions_in(&self, of: &Loop) -> Vec<Value> {
+    pub fn instructions_in(&self, of: &Loop) -> Vec<Value<'c>> {
         of.nodes.iter().flat_map(|&node| self.blocks[node].instructions()).collect()
     }
 
@@ -80,7 +81,7 @@ impl Cfg {
     }
 
     /// The one block that leads into a loop, if there is just one.
-    pub fn entry_of(&self, of: &Loop) -> Option<Block> {
+    pub fn entry_of(&self, of: &Loop) -> Option<Block<'c>> {
         let mut outside = self.predecessors[of.header].iter().filter(|&&from| !of.contains(from));
         outside.next().filter(|_| outside.next().is_none()).map(|&node| self.blocks[node])
     }

@@ -40,11 +40,11 @@ impl Memory {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum AccessKind {
+pub enum AccessKind<'c> {
     Load,
     /// The mask has a bit for each lane written, or is 0 for the whole value.
     Store {
-        value: Value,
+        value: Value<'c>,
         mask: u32,
     },
     /// An atomic, an interpolation or a length.
@@ -52,18 +52,18 @@ pub enum AccessKind {
 }
 
 #[derive(Clone, Debug)]
-pub struct Access {
-    pub call: Value,
+pub struct Access<'c> {
+    pub call: Value<'c>,
     pub callee: Rc<Callee>,
-    pub kind: AccessKind,
+    pub kind: AccessKind<'c>,
     /// The global or `alloca`.
-    pub root: Value,
+    pub root: Value<'c>,
     pub variable: Rc<Variable>,
     pub memory: Memory,
-    pub path: Vec<Value>,
+    pub path: Vec<Value<'c>>,
 }
 
-impl Access {
+impl Access<'_> {
     /// The type at the end of the path.
     pub fn ty(&self) -> &Type {
         &self.callee.parameters[0].1
@@ -120,7 +120,7 @@ impl Access {
 }
 
 impl Shader {
-    pub fn access(&self, call: Value) -> Option<Access> {
+    pub fn access<'c>(&self, call: Value<'c>) -> Option<Access<'c>> {
         let callee = self.callee(call).filter(|callee| callee.takes_place())?;
         let kind = match callee.op {
             Op::Load => AccessKind::Load,
@@ -160,7 +160,7 @@ impl Shader {
     }
 
     /// Every access to a variable, in no particular order.
-    pub fn accesses(&self, root: Value) -> Vec<Access> {
+    pub fn accesses<'c>(&self, root: Value<'c>) -> Vec<Access<'c>> {
         root.users().filter_map(|user| self.access(user)).collect()
     }
 }

@@ -10,18 +10,18 @@ use crate::llvm::{self, Attribute, Opcode, Value};
 
 /// A value with what LLVM does not know of its type.
 #[derive(Clone, Debug)]
-pub struct Typed {
-    pub value: Value,
+pub struct Typed<'c> {
+    pub value: Value<'c>,
     pub ty: Type,
 }
 
-impl Typed {
-    pub fn new(value: Value, ty: Type) -> Self {
+impl<'c> Typed<'c> {
+    pub fn new(value: Value<'c>, ty: Type) -> Self {
         Self { value, ty }
     }
 
     /// Another value of the same type.
-    pub fn with(&self, value: Value) -> Self {
+    pub fn with(&self, value: Value<'c>) -> Self {
         Self { value, ty: self.ty.clone() }
     }
 }
@@ -45,21 +45,21 @@ impl<'s> Builder<'s> {
     }
 
     /// One of LLVM's instructions where that means the same for all operands, and else a call.
-    pub fn op(&self, op: Op, result: &Type, operands: &[Typed]) -> Value {
+    pub fn op(&self, op: Op, result: &Type, operands: &[Typed<'s>]) -> Value<'s> {
         self.native_op(op, result, operands).unwrap_or_else(|| self.opaque_op(op, result, operands))
     }
 
     /// Always a call, which LLVM cannot see into.
-    pub fn opaque_op(&self, op: Op, result: &Type, operands: &[Typed]) -> Value {
+    pub fn opaque_op(&self, op: Op, result: &Type, operands: &[Typed]) -> Value<'s> {
         let callee = Callee::new(op, result.clone(), operands.iter().map(|operand| operand.ty.clone()));
         self.call_op(&callee, &operands.iter().map(|operand| operand.value).collect::<Vec<_>>())
     }
 
-    pub fn call_op(&self, callee: &Callee, operands: &[Value]) -> Value {
+    pub fn call_op(&self, callee: &Callee, operands: &[Value]) -> Value<'s> {
         self.call(self.shader.declare(callee), operands)
     }
 
-    fn native_op(&self, op: Op, result: &Type, operands: &[Typed]) -> Option<Value> {
+    fn native_op(&self, op: Op, result: &Type, operands: &[Typed<'s>]) -> Option<Value<'s>> {
         if op == Op::Select {
             return Some(self.select(operands[0].value, operands[1].value, operands[2].value));
         }
@@ -91,12 +91,12 @@ impl<'s> Builder<'s> {
     }
 
     /// Lane by lane.
-    pub fn compare(&self, op: Op, left: &Typed, right: &Typed) -> Value {
+    pub fn compare(&self, op: Op, left: &Typed<'s>, right: &Typed<'s>) -> Value<'s> {
         self.op(op, &left.ty.with_scalar(Scalar::Bool), &[left.clone(), right.clone()])
     }
 
     /// A scalar in every lane. A vector stays as it is.
-    pub fn splat(&self, value: Value, lanes: u32) -> Value {
+    pub fn splat(&self, value: Value<'s>, lanes: u32) -> Value<'s> {
         if value.ty().lanes() == lanes {
             return value;
         }
@@ -104,7 +104,7 @@ impl<'s> Builder<'s> {
         self.shuffle(self.insert(blank, 0, value), blank, &vec![Some(0); lanes as usize])
     }
 
-    pub fn swizzle(&self, value: Value, lanes: &[u32]) -> Value {
+    pub fn swizzle(&self, value: Value<'s>, lanes: &[u32]) -> Value<'s> {
         match lanes {
             _ if lanes.iter().copied().eq(0..value.ty().lanes()) => value,
             [lane] => self.extract(value, *lane),
@@ -114,7 +114,7 @@ impl<'s> Builder<'s> {
     }
 
     /// `base` with `source` written to the given lanes, as in `base.zx = source`.
-    pub fn write_lanes(&self, base: Value, lanes: &[u32], source: Value) -> Value {
+    pub fn write_lanes(&self, base: Value<'s>, lanes: &[u32], source: Value<'s>) -> Value<'s> {
         if let [lane] = lanes {
             return self.insert(base, *lane, source);
         }
@@ -124,7 +124,7 @@ impl<'s> Builder<'s> {
     }
 
     /// `base` with the lanes in `mask` taken from `other`.
-    pub fn blend(&self, base: Value, other: Value, mask: u32) -> Value {
+    pub fn blend(&self, base: Value, other: Value<'s>, mask: u32) -> Value<'s> {
         let width = base.ty().lanes();
         if mask == 0 || mask == (1 << width) - 1 {
             return other;
@@ -133,7 +133,7 @@ impl<'s> Builder<'s> {
     }
 
     /// A vector, matrix, array or struct from its parts.
-    pub fn assemble(&self, ty: &Type, parts: impl IntoIterator<Item = Value>) -> Value {
+    pub fn assemble(&self, ty: &Type, parts: impl IntoIterator<Item = Value<'s>>) -> Value<'s> {
         let (ty, parts): (_, Vec<Value>) = (self.shader.llvm_type(ty), parts.into_iter().collect());
         if parts.len() > 4 && parts.iter().all(|part| part.is_constant()) {
             return ty.aggregate(&parts);
@@ -141,12 +141,12 @@ impl<'s> Builder<'s> {
         (0..).zip(parts).fold(ty.poison(), |whole, (index, part)| self.insert(whole, index, part))
     }
 
-    pub fn extract_path(&self, whole: Value, path: &[u32]) -> Value {
+    pub fn extract_path(&self, whole: Value<'s>, path: &[u32]) -> Value<'s> {
         path.iter().fold(whole, |value, &index| self.extract(value, index))
     }
 
     /// `whole` with `update` applied to the part at `path`.
-    pub fn update_path(&self, whole: Value, path: &[u32], update: &dyn Fn(Value) -> Value) -> Value {
+    pub fn update_path(&self, whole: Value<'s>, path: &[u32], update: &dyn Fn(Value<'s>) -> Value<'s>) -> Value<'s> {
         match path {
             [] => update(whole),
             [index, rest @ ..] => {
@@ -156,7 +156,7 @@ impl<'s> Builder<'s> {
     }
 
     /// A part chosen at run time, or by a constant.
-    pub fn index_into(&self, whole: &Typed, index: Value) -> Typed {
+    pub fn index_into(&self, whole: &Typed<'s>, index: Value) -> Typed<'s> {
         match index.as_int().filter(|&index| index < whole.ty.part_count().into()) {
             Some(index) => Typed::new(self.extract(whole.value, index as u32), whole.ty.part(index as u32)),
             None => Typed::new(
@@ -167,7 +167,7 @@ impl<'s> Builder<'s> {
     }
 
     /// `gla.at`. Constants have no precision, and aggregates have it part by part.
-    pub fn at(&self, value: Value, ty: &Type, precision: Option<Precision>) -> Value {
+    pub fn at(&self, value: Value<'s>, ty: &Type, precision: Option<Precision>) -> Value<'s> {
         let is_number = matches!(ty, Type::Vector(..) | Type::Matrix { .. }) && ty.takes_precision();
         match precision {
             Some(precision) if is_number && !value.is_constant() => {
@@ -178,15 +178,15 @@ impl<'s> Builder<'s> {
     }
 
     /// Keeps `value` at the precision that it has, should it turn out to be a choice between constants.
-    pub fn pin(&self, value: Value, ty: &Type, precision: Option<Precision>) -> Value {
+    pub fn pin(&self, value: Value<'s>, ty: &Type, precision: Option<Precision>) -> Value<'s> {
         self.at(value, ty, precision.filter(|_| precision < self.shader.header.ceiling))
     }
 
-    pub fn precise(&self, value: Value, ty: &Type) -> Value {
+    pub fn precise(&self, value: Value, ty: &Type) -> Value<'s> {
         self.call_of_type(Op::Precise, ty, &[value])
     }
 
-    fn call_of_type(&self, op: Op, ty: &Type, operands: &[Value]) -> Value {
+    fn call_of_type(&self, op: Op, ty: &Type, operands: &[Value]) -> Value<'s> {
         self.call_op(&Callee::of_type(op, ty.clone()).expect("one type describes it"), operands)
     }
 
@@ -200,7 +200,7 @@ impl<'s> Builder<'s> {
     }
 
     /// Runs `build` at the start of `function`, where `alloca`s belong.
-    fn at_entry(&self, function: Value, build: impl FnOnce(&Self) -> Value) -> Value {
+    fn at_entry(&self, function: Value, build: impl FnOnce(&Self) -> Value<'s>) -> Value<'s> {
         let (b, entry) = (Self::new(self.shader), function.entry().expect("the function has a body"));
         match entry.instructions().next() {
             Some(first) => b.move_before(first),
@@ -210,7 +210,7 @@ impl<'s> Builder<'s> {
     }
 
     /// A plain slot, which starts as zero. The middle end makes SSA values of it.
-    pub fn add_slot(&self, function: Value, name: &str, ty: &Type) -> Value {
+    pub fn add_slot(&self, function: Value, name: &str, ty: &Type) -> Value<'s> {
         self.at_entry(function, |b| {
             let ty = self.shader.llvm_type(ty);
             let slot = b.alloca(ty);
@@ -220,7 +220,7 @@ impl<'s> Builder<'s> {
         })
     }
 
-    pub fn add_local(&self, function: Value, variable: &Variable) -> Value {
+    pub fn add_local(&self, function: Value, variable: &Variable) -> Value<'s> {
         self.at_entry(function, |b| {
             let root = b.alloca(self.shader.llvm_type(&variable.ty));
             b.name(root, &variable.name);
@@ -229,7 +229,7 @@ impl<'s> Builder<'s> {
         })
     }
 
-    pub fn load(&self, root: Value, path: &[Value], ty: &Type) -> Value {
+    pub fn load(&self, root: Value, path: &[Value], ty: &Type) -> Value<'s> {
         let load = self.call_of_type(Op::Load, ty, &[&[root], path].concat());
         load.add_attribute(match self.memory(root) {
             Memory::Constant => Attribute::NO_MEMORY,
@@ -252,7 +252,7 @@ impl<'s> Builder<'s> {
     }
 
     /// Loads a part of what `access` reaches.
-    pub fn load_part(&self, access: &Access, more: &[Value]) -> Value {
+    pub fn load_part(&self, access: &Access, more: &[Value]) -> Value<'s> {
         let ty = more.iter().fold(access.ty().clone(), |ty, index| ty.part(index.as_int().unwrap_or(0) as u32));
         self.load(access.root, &[&access.path, more].concat(), &ty)
     }

@@ -86,7 +86,7 @@ impl Callee {
         name
     }
 
-    pub(super) fn from_mangled_name(mangled: &str, structs: FindStruct<'_>) -> Option<Self> {
+    pub(super) fn from_mangled_name(mangled: &str, structs: FindStruct) -> Option<Self> {
         let rest = mangled.strip_prefix("gla.")?;
         let mut words = rest.strip_prefix("exact.").unwrap_or(rest).split('.');
         let name = words.next()?;

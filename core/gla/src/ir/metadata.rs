@@ -41,11 +41,11 @@ pub fn list_of(storage: Storage) -> Option<&'static str> {
     }
 }
 
-pub fn word(text: impl Into<&'static str>) -> Metadata {
+pub fn word<'c>(text: impl Into<&'static str>) -> Metadata<'c> {
     Text(text.into().to_owned())
 }
 
-fn text(item: &Metadata) -> Option<&str> {
+fn text<'m>(item: &'m Metadata) -> Option<&'m str> {
     if let Text(text) = item { Some(text) } else { None }
 }
 
@@ -53,11 +53,11 @@ pub fn parsed<T: FromStr>(item: &Metadata) -> Option<T> {
     text(item)?.parse().ok()
 }
 
-fn lists<T>(items: &[Metadata], read: impl Fn(&[Metadata]) -> Option<T>) -> Option<Vec<T>> {
+fn lists<'c, T>(items: &[Metadata<'c>], read: impl Fn(&[Metadata<'c>]) -> Option<T>) -> Option<Vec<T>> {
     items.iter().map(|item| if let List(items) = item { read(items) } else { None }).collect()
 }
 
-fn write_layout(layout: &[Layout]) -> impl Iterator<Item = Metadata> {
+fn write_layout<'c>(layout: &[Layout]) -> impl Iterator<Item = Metadata<'c>> {
     layout.iter().map(|entry| Text(format!("layout({entry})")))
 }
 
@@ -68,7 +68,7 @@ fn read_layout(item: &Metadata) -> Option<Layout> {
 }
 
 /// `name, type, qualifier...`
-fn write_declaration(name: &str, ty: &Type, qualifiers: &Qualifiers) -> Vec<Metadata> {
+fn write_declaration<'c>(name: &str, ty: &Type, qualifiers: &Qualifiers) -> Vec<Metadata<'c>> {
     let mut items = vec![Text(name.to_owned()), Text(ty.to_string())];
     items.extend(qualifiers.precision.map(word));
     items.extend(qualifiers.keywords.iter().map(|&keyword| word(keyword)));
@@ -76,7 +76,7 @@ fn write_declaration(name: &str, ty: &Type, qualifiers: &Qualifiers) -> Vec<Meta
     items
 }
 
-fn read_declaration(items: &[Metadata], structs: FindStruct<'_>) -> Option<(String, Type, Qualifiers)> {
+fn read_declaration(items: &[Metadata], structs: FindStruct) -> Option<(String, Type, Qualifiers)> {
     let [name, ty, rest @ ..] = items else { return None };
     let qualifiers = Qualifiers {
         precision: rest.iter().find_map(parsed),
@@ -87,7 +87,7 @@ fn read_declaration(items: &[Metadata], structs: FindStruct<'_>) -> Option<(Stri
 }
 
 /// `"named", name` or `"literal", type, scalar...` or `"construct" or operation, type, {operand}...`
-fn write_formula(formula: &Formula) -> Metadata {
+fn write_formula<'c>(formula: &Formula) -> Metadata<'c> {
     let (kind, ty, rest): (_, _, Vec<Metadata>) = match formula {
         Formula::Named(name) => return List(vec![word("named"), Text(name.to_string())]),
         Formula::Literal(Constant { ty, scalars }) => {
@@ -115,7 +115,7 @@ fn read_formula(items: &[Metadata]) -> Option<Formula> {
 }
 
 /// `storage, declaration..., {formula}`
-pub fn write_variable(variable: &Variable) -> Vec<Metadata> {
+pub fn write_variable<'c>(variable: &Variable) -> Vec<Metadata<'c>> {
     let mut items = vec![word(variable.storage)];
     items.extend(write_declaration(&variable.name, &variable.ty, &variable.qualifiers));
     items.extend(variable.is_redeclared.then(|| word(REDECLARED)));
@@ -123,7 +123,7 @@ pub fn write_variable(variable: &Variable) -> Vec<Metadata> {
     items
 }
 
-pub fn read_variable(items: &[Metadata], structs: FindStruct<'_>) -> Option<Variable> {
+pub fn read_variable(items: &[Metadata], structs: FindStruct) -> Option<Variable> {
     let (name, ty, qualifiers) = read_declaration(items.get(1..)?, structs)?;
     let is_redeclared = items[3..].contains(&word(REDECLARED));
     let formula = if let List(formula) = items.last()? { Some(Rc::new(read_formula(formula)?)) } else { None };
@@ -131,13 +131,13 @@ pub fn read_variable(items: &[Metadata], structs: FindStruct<'_>) -> Option<Vari
 }
 
 /// `"struct" or "block", key, {member}...`
-pub fn write_struct(fields: &Struct) -> Vec<Metadata> {
+pub fn write_struct<'c>(fields: &Struct) -> Vec<Metadata<'c>> {
     let mut items = vec![word(if fields.is_block { "block" } else { "struct" }), Text(fields.key.clone())];
     items.extend(fields.members.iter().map(|m| List(write_declaration(&m.name, &m.ty, &m.qualifiers))));
     items
 }
 
-pub fn read_struct(items: &[Metadata], structs: FindStruct<'_>) -> Option<Struct> {
+pub fn read_struct(items: &[Metadata], structs: FindStruct) -> Option<Struct> {
     let [kind, key, members @ ..] = items else { return None };
     let member = |items: &[Metadata]| {
         read_declaration(items, structs).map(|(name, ty, qualifiers)| Member { name, ty, qualifiers })
@@ -146,14 +146,14 @@ pub fn read_struct(items: &[Metadata], structs: FindStruct<'_>) -> Option<Struct
 }
 
 /// `{name, result...}, {direction, parameter...}...`
-pub fn write_signature(signature: &Signature) -> Vec<Metadata> {
+pub fn write_signature<'c>(signature: &Signature) -> Vec<Metadata<'c>> {
     let result = write_declaration(&signature.name, &signature.result, &Qualifiers::of_precision(signature.precision));
     let parameter =
         |p: &Parameter| List([vec![word(p.direction)], write_declaration(&p.name, &p.ty, &p.qualifiers)].concat());
     std::iter::once(List(result)).chain(signature.parameters.iter().map(parameter)).collect()
 }
 
-pub fn read_signature(items: &[Metadata], structs: FindStruct<'_>) -> Option<Signature> {
+pub fn read_signature(items: &[Metadata], structs: FindStruct) -> Option<Signature> {
     let [List(result), parameters @ ..] = items else { return None };
     let (name, result, qualifiers) = read_declaration(result, structs)?;
     let parameter = |items: &[Metadata]| {
@@ -188,9 +188,9 @@ pub fn write_header(module: &Module, header: &Header, main: Value) {
     }
 }
 
-pub fn read_header(module: &Module) -> Option<(Header, Value)> {
+pub fn read_header(module: &Module) -> Option<Header> {
     let all = |name: &str| module.named_metadata(name).into_iter().map(|node| List(node.items())).collect::<Vec<_>>();
-    let [Metadata::Value(main), stage] = &module.named_metadata(ENTRY_POINT).first()?.items()[..] else { return None };
+    let [_, stage] = &module.named_metadata(ENTRY_POINT).first()?.items()[..] else { return None };
     let language = module.named_metadata(LANGUAGE).first()?.items();
     let extension =
         |items: &[Metadata]| Some(Extension { name: parsed(items.first()?)?, behaviour: parsed(items.get(1)?)? });
@@ -202,7 +202,7 @@ pub fn read_header(module: &Module) -> Option<(Header, Value)> {
         let types = types.iter().map(parsed).collect::<Option<_>>()?;
         Some(Subroutine { role: parsed(role)?, name: parsed(name)?, types, number: parsed(number) })
     };
-    let header = Header {
+    Some(Header {
         subroutines: lists(&all(SUBROUTINES), subroutine)?,
         stage: parsed(stage)?,
         version: parsed(language.first()?)?,
@@ -215,6 +215,5 @@ pub fn read_header(module: &Module) -> Option<(Header, Value)> {
         modes: language.iter().filter_map(parsed).collect(),
         forms: language.iter().filter_map(parsed).collect(),
         ceiling: language.iter().find_map(parsed),
-    };
-    Some((header, *main))
+    })
 }

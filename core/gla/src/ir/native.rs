@@ -8,9 +8,9 @@ use crate::llvm::{FloatPredicate as F, IntPredicate as I, Opcode, Value};
 
 /// What one of LLVM's instructions computes.
 #[derive(Clone, Debug)]
-pub struct Native {
+pub struct Native<'c> {
     pub op: Op,
-    pub operands: Vec<Value>,
+    pub operands: Vec<Value<'c>>,
     /// Whether integer operands are read as signed, where that matters.
     pub signed: Option<bool>,
 }
@@ -47,7 +47,7 @@ pub(super) fn predicates(op: Op) -> Option<(F, I, I)> {
     COMPARISONS.iter().find(|row| row.0 == op).map(|&(_, float, signed, unsigned)| (float, signed, unsigned))
 }
 
-impl Native {
+impl<'c> Native<'c> {
     /// The opcode for a binary operation, whether or not it is safe for every operand.
     pub fn opcode(op: Op, is_float: bool, signed: bool) -> Option<Opcode> {
         let rows = if is_float { &BINARY[..4] } else { &BINARY[4..] };
@@ -55,7 +55,7 @@ impl Native {
     }
 
     /// `None` for calls, phis, lane moves, terminators, and all that the legaliser rewrites.
-    pub fn of(instruction: Value) -> Option<Self> {
+    pub fn of(instruction: Value<'c>) -> Option<Self> {
         let (op, signed, operands) = Self::read(instruction)?;
         Some(Self { op, operands: instruction.operands().take(operands.end).skip(operands.start).collect(), signed })
     }

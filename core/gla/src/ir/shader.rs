@@ -7,26 +7,29 @@ use lunargoo_lang::{Constant, Effects, Header, Op, Precision, Signature, Stage, 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{AccessKind, Callee, Memory, Native, metadata};
-use crate::llvm::{Attribute, Module, Node, Opcode, Ty, Value};
+use crate::llvm::{Attribute, Module, Opcode, Ty, Value, ValueId};
+
+const MAIN: &str = "main";
 
 pub struct Shader {
-    pub module: Module,
+    pub(super) module: Module,
     pub header: Header,
-    pub main: Value,
     pub(super) cache: Cache,
 }
 
 /// What has been read from the module. It can all be read again.
+///
+/// Its handles are unbound, so a method that gives one out must tie it to `&self`.
 #[derive(Default)]
 pub(super) struct Cache {
     structs: RefCell<Vec<Rc<Struct>>>,
-    pub named_types: RefCell<FxHashMap<Type, Ty>>,
-    variables: RefCell<FxHashMap<Node, Rc<Variable>>>,
+    pub named_types: RefCell<FxHashMap<Type, Ty<'static>>>,
+    variables: RefCell<FxHashMap<ValueId, Rc<Variable>>>,
     /// LLVM's passes leave globals and declarations alone, so only [`Shader::delete`] outdates these.
-    globals: RefCell<FxHashMap<Value, Rc<Variable>>>,
-    callees: RefCell<FxHashMap<Value, Rc<Callee>>>,
-    declarations: RefCell<FxHashMap<Callee, Value>>,
-    signatures: RefCell<FxHashMap<Node, Rc<Signature>>>,
+    globals: RefCell<FxHashMap<ValueId, Rc<Variable>>>,
+    callees: RefCell<FxHashMap<Value<'static>, Rc<Callee>>>,
+    declarations: RefCell<FxHashMap<Callee, Value<'static>>>,
+    signatures: RefCell<FxHashMap<ValueId, Rc<Signature>>>,
 }
 
 /// What an instruction does besides giving a value.
@@ -43,11 +46,10 @@ pub struct Behaviour {
 impl Shader {
     /// A shader whose `main` has no body yet.
     pub fn new(header: Header) -> Self {
-        let module = Module::empty();
-        let main = module.add_function("main", module.void().function(&[], false));
-        metadata::write_header(&module, &header, main);
-        let shader = Self { module, header, main, cache: Cache::default() };
-        let signature = Signature { name: "main".into(), result: Type::Void, precision: None, parameters: Vec::new() };
+        let shader = Self { module: Module::empty(), header, cache: Cache::default() };
+        let main = shader.module.add_function(MAIN, shader.module.void().function(&[], false));
+        metadata::write_header(&shader.module, &shader.header, main);
+        let signature = Signature { name: MAIN.into(), result: Type::Void, precision: None, parameters: Vec::new() };
         shader.describe_function(main, &signature);
         shader
     }
@@ -55,8 +57,9 @@ impl Shader {
     /// Reads what [`Module::print`] wrote.
     pub fn parse(text: &str) -> Result<Self, String> {
         let module = Module::parse(text)?;
-        let (header, main) = metadata::read_header(&module).ok_or("the module has no gla header")?;
-        let shader = Self { module, header, main, cache: Cache::default() };
+        let header = metadata::read_header(&module).ok_or("the module has no gla header")?;
+        module.function(MAIN).ok_or("the module has no `main`")?;
+        let shader = Self { module, header, cache: Cache::default() };
         for node in shader.module.named_metadata(metadata::TYPES) {
             let fields =
                 metadata::read_struct(&node.items(), &|key| shader.find_struct(key)).ok_or("a gla type is damaged")?;
@@ -64,9 +67,22 @@ impl Shader {
         }
         for function in shader.module.functions().into_iter().filter(|function| function.entry().is_none()) {
             let callee = Callee::from_mangled_name(&function.name(), &|key| shader.find_struct(key));
-            shader.cache.callees.borrow_mut().extend(callee.map(|callee| (function, Rc::new(callee))));
+            shader.cache.callees.borrow_mut().extend(callee.map(|callee| (function.unbound(), Rc::new(callee))));
         }
         Ok(shader)
+    }
+
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
+    pub fn main(&self) -> Value<'_> {
+        self.module.function(MAIN).expect("a shader has an entry point")
+    }
+
+    /// Must follow the last [`Module::add_scope`].
+    pub fn finish_scopes(&mut self) {
+        self.module.finish_scopes();
     }
 
     pub fn target(&self) -> Target {
@@ -100,7 +116,7 @@ impl Shader {
         self.cache.structs.borrow().iter().find(|fields| fields.key == key).cloned()
     }
 
-    pub fn add_global(&self, variable: &Variable, initializer: Option<&Constant>) -> Value {
+    pub fn add_global<'c>(&'c self, variable: &Variable, initializer: Option<&Constant>) -> Value<'c> {
         let name =
             variable.block().filter(|_| variable.name.is_empty()).map_or(variable.name.as_str(), |block| &block.key);
         let initializer = initializer.map(|constant| self.llvm_constant(constant));
@@ -113,7 +129,7 @@ impl Shader {
     }
 
     pub fn describe_variable(&self, root: Value, variable: &Variable) {
-        self.cache.globals.borrow_mut().remove(&root);
+        self.cache.globals.borrow_mut().remove(&root.id());
         root.set_metadata(metadata::VARIABLE, metadata::write_variable(variable));
     }
 
@@ -133,30 +149,30 @@ impl Shader {
     }
 
     /// In the order of their declarations.
-    pub fn globals(&self) -> Vec<(Value, Rc<Variable>)> {
+    pub fn globals(&self) -> Vec<(Value<'_>, Rc<Variable>)> {
         self.module.globals().into_iter().filter_map(|global| Some((global, self.variable(global)?))).collect()
     }
 
     /// What a global or an `alloca` is. Plain slots are no variables.
     pub fn variable(&self, root: Value) -> Option<Rc<Variable>> {
-        if let Some(known) = self.cache.globals.borrow().get(&root) {
+        if let Some(known) = self.cache.globals.borrow().get(&root.id()) {
             return Some(Rc::clone(known));
         }
         if !root.is_global() && !root.is(Opcode::LLVMAlloca) {
             return None;
         }
         let node = root.metadata(metadata::VARIABLE)?;
-        let known = self.cache.variables.borrow().get(&node).cloned();
+        let known = self.cache.variables.borrow().get(&node.id()).cloned();
         let variable =
             known.or_else(|| metadata::read_variable(&node.items(), &|key| self.find_struct(key)).map(Rc::new))?;
-        self.cache.variables.borrow_mut().insert(node, Rc::clone(&variable));
+        self.cache.variables.borrow_mut().insert(node.id(), Rc::clone(&variable));
         if root.is_global() {
-            self.cache.globals.borrow_mut().insert(root, Rc::clone(&variable));
+            self.cache.globals.borrow_mut().insert(root.id(), Rc::clone(&variable));
         }
         Some(variable)
     }
 
-    pub fn add_function(&self, signature: &Signature) -> Value {
+    pub fn add_function<'c>(&'c self, signature: &Signature) -> Value<'c> {
         let inputs: Vec<Ty> = signature.inputs().map(|parameter| self.llvm_type(&parameter.ty)).collect();
         let function = self
             .module
@@ -179,13 +195,18 @@ impl Shader {
     }
 
     /// The shader's own functions, `main` among them.
-    pub fn functions(&self) -> Vec<Value> {
+    pub fn functions(&self) -> Vec<Value<'_>> {
         self.module.functions().into_iter().filter(|function| function.entry().is_some()).collect()
     }
 
     /// The functions that `main` reaches, each after those that it calls. GLSL has no recursion.
-    pub fn functions_in_call_order(&self) -> Vec<Value> {
-        fn visit(shader: &Shader, function: Value, seen: &mut FxHashSet<Value>, order: &mut Vec<Value>) {
+    pub fn functions_in_call_order(&self) -> Vec<Value<'_>> {
+        fn visit<'c>(
+            shader: &Shader,
+            function: Value<'c>,
+            seen: &mut FxHashSet<Value<'c>>,
+            order: &mut Vec<Value<'c>>,
+        ) {
             if seen.insert(function) {
                 for callee in function.instructions().into_iter().filter_map(|call| shader.called_function(call)) {
                     visit(shader, callee, seen, order);
@@ -194,28 +215,28 @@ impl Shader {
             }
         }
         let mut order = Vec::new();
-        visit(self, self.main, &mut FxHashSet::default(), &mut order);
+        visit(self, self.main(), &mut FxHashSet::default(), &mut order);
         order
     }
 
     pub fn signature(&self, function: Value) -> Option<Rc<Signature>> {
         let node = function.metadata(metadata::FUNCTION)?;
-        let known = self.cache.signatures.borrow().get(&node).cloned();
+        let known = self.cache.signatures.borrow().get(&node.id()).cloned();
         let signature =
             known.or_else(|| metadata::read_signature(&node.items(), &|key| self.find_struct(key)).map(Rc::new))?;
-        self.cache.signatures.borrow_mut().insert(node, Rc::clone(&signature));
+        self.cache.signatures.borrow_mut().insert(node.id(), Rc::clone(&signature));
         Some(signature)
     }
 
     /// The function of the shader's own that an instruction calls.
-    pub fn called_function(&self, call: Value) -> Option<Value> {
+    pub fn called_function<'c>(&self, call: Value<'c>) -> Option<Value<'c>> {
         call.called().filter(|function| function.entry().is_some())
     }
 
     /// Removes an unused global or function.
     pub fn delete(&self, value: Value) {
-        self.cache.globals.borrow_mut().remove(&value);
-        if let Some(callee) = self.cache.callees.borrow_mut().remove(&value) {
+        self.cache.globals.borrow_mut().remove(&value.id());
+        if let Some(callee) = self.cache.callees.borrow_mut().remove(&value.unbound()) {
             self.cache.declarations.borrow_mut().remove(&callee);
         }
         value.delete();
@@ -223,7 +244,7 @@ impl Shader {
 
     /// The operation of a `gla.*` call.
     pub fn callee(&self, call: Value) -> Option<Rc<Callee>> {
-        self.cache.callees.borrow().get(&call.called()?).cloned()
+        self.cache.callees.borrow().get(&call.called()?.unbound()).cloned()
     }
 
     /// Whether any function calls an operation of some kind. It looks at the declarations alone.
@@ -232,7 +253,7 @@ impl Shader {
     }
 
     /// The calls of some kind, in order. A shader that has none is not searched.
-    pub fn calls_in(&self, function: Value, is_wanted: impl Fn(&Callee) -> bool) -> Vec<Value> {
+    pub fn calls_in<'c>(&self, function: Value<'c>, is_wanted: impl Fn(&Callee) -> bool) -> Vec<Value<'c>> {
         let mut calls = if self.calls_any(&is_wanted) { function.instructions() } else { Vec::new() };
         calls.retain(|&i| self.callee(i).is_some_and(|callee| is_wanted(&callee)));
         calls
@@ -253,14 +274,14 @@ impl Shader {
     }
 
     /// `value` with any `gla.at` taken off.
-    pub fn without_precision(&self, mut value: Value) -> Value {
+    pub fn without_precision<'c>(&self, mut value: Value<'c>) -> Value<'c> {
         while self.is_call_of(value, Op::At) {
             value = value.operand(0);
         }
         value
     }
 
-    pub(super) fn declare(&self, callee: &Callee) -> Value {
+    pub(super) fn declare<'c>(&'c self, callee: &Callee) -> Value<'c> {
         if let Some(&known) = self.cache.declarations.borrow().get(callee) {
             return known;
         }
@@ -275,8 +296,8 @@ impl Shader {
             attributes(self.effects(callee)).into_iter().for_each(|attribute| function.add_attribute(attribute));
             function
         });
-        self.cache.declarations.borrow_mut().insert(callee.clone(), function);
-        self.cache.callees.borrow_mut().insert(function, Rc::new(callee.clone()));
+        self.cache.declarations.borrow_mut().insert(callee.clone(), function.unbound());
+        self.cache.callees.borrow_mut().insert(function.unbound(), Rc::new(callee.clone()));
         function
     }
 

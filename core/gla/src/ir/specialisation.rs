@@ -17,7 +17,7 @@ use crate::llvm::Value;
 /// Far above what any device allows in an array or a work group.
 const MAX_LENGTH: i128 = 1 << 24;
 
-fn constants(shader: &Shader) -> Vec<(Value, Rc<Variable>)> {
+fn constants(shader: &Shader) -> Vec<(Value<'_>, Rc<Variable>)> {
     shader.globals().into_iter().filter(|(_, variable)| variable.storage == Storage::Specialised).collect()
 }
 
@@ -36,7 +36,7 @@ pub fn fix(shader: &Shader, name: &str, value: &Constant) -> Result<bool> {
     Ok(true)
 }
 
-fn settle(shader: &Shader, choose: impl Fn(Value, &Variable) -> Option<Constant>) -> Result<()> {
+fn settle<'c>(shader: &'c Shader, choose: impl Fn(Value<'c>, &Variable) -> Option<Constant>) -> Result<()> {
     let mut fixed: rustc_hash::FxHashMap<String, Constant> = Default::default();
     for (root, variable) in constants(shader) {
         let formula = variable.formula.as_ref().map(|formula| formula.given(&|name| fixed.get(name).cloned()));

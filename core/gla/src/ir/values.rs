@@ -18,7 +18,7 @@ pub fn source_name(value: Value) -> Option<String> {
 
 /// Follows one lane back through shuffles, inserts and extracts, to the value and lane that it came
 /// from. `None` if it is undefined.
-pub fn trace_lane(mut value: Value, mut lane: u32) -> Option<(Value, u32)> {
+pub fn trace_lane(mut value: Value<'_>, mut lane: u32) -> Option<(Value<'_>, u32)> {
     loop {
         let index = |operand: u32| value.operand(operand).as_int().map(|index| index as u32);
         (value, lane) = match value.opcode() {
@@ -36,7 +36,7 @@ pub fn trace_lane(mut value: Value, mut lane: u32) -> Option<(Value, u32)> {
 }
 
 impl Shader {
-    pub fn llvm_type(&self, ty: &Type) -> Ty {
+    pub fn llvm_type<'c>(&'c self, ty: &Type) -> Ty<'c> {
         let parts = || (0..ty.part_count()).map(|index| self.llvm_type(&ty.part(index))).collect::<Vec<_>>();
         match ty {
             Type::Void => self.module.void(),
@@ -56,12 +56,12 @@ impl Shader {
         }
     }
 
-    fn named_type(&self, ty: &Type, make: impl FnOnce() -> Ty) -> Ty {
+    fn named_type<'c>(&self, ty: &Type, make: impl FnOnce() -> Ty<'c>) -> Ty<'c> {
         if let Some(&known) = self.cache.named_types.borrow().get(ty) {
             return known;
         }
         let made = make();
-        self.cache.named_types.borrow_mut().insert(ty.clone(), made);
+        self.cache.named_types.borrow_mut().insert(ty.clone(), made.unbound());
         made
     }
 
@@ -84,7 +84,7 @@ impl Shader {
         })
     }
 
-    pub fn llvm_constant(&self, constant: &Constant) -> Value {
+    pub fn llvm_constant<'c>(&'c self, constant: &Constant) -> Value<'c> {
         let ty = self.llvm_type(&constant.ty);
         match (&constant.ty, constant.scalars.first()) {
             (Type::Vector(_, 1), Some(&Literal::Float(value))) => ty.float(value),
@@ -97,7 +97,7 @@ impl Shader {
     }
 
     /// `value` read as `ty`, if it is constant. Undefined parts read as zero.
-    pub fn constant(&self, value: Value, ty: &Type) -> Option<Constant> {
+    pub fn constant<'c>(&self, value: Value, ty: &Type) -> Option<Constant> {
         fn gather(value: Value, ty: &Type, into: &mut Vec<Literal>) -> Option<()> {
             if value.is_undefined() || matches!(ty, Type::Opaque(_) | Type::Reference(_)) {
                 into.extend((0..ty.size()).map(|_| Literal::Int(0)));

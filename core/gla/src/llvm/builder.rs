@@ -1,129 +1,153 @@
 //! Makes LLVM's own instructions. Those on constants fold at once.
 
+use std::cell::Cell;
+
 use inkwell::context::Context;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::debuginfo::{LLVMDIBuilderCreateDebugLocation, LLVMInstructionGetDebugLoc};
 use inkwell::llvm_sys::prelude::LLVMBuilderRef;
+use inkwell::values::AsValueRef;
 use lunargoo_lang::Span;
 
-use super::{Block, FloatPredicate, IntPredicate, NO_NAME, Opcode, Scope, Ty, Value, ffi, ffi_edit};
+use super::{Block, FloatPredicate, Handle, IntPredicate, NO_NAME, Opcode, Scope, Ty, Value, ValueId, ffi, ffi_edit};
 
 pub struct Builder<'c> {
     inner: inkwell::builder::Builder<'c>,
     context: &'c Context,
+    /// The instruction or the block that LLVM's builder points at.
+    position: Cell<Option<ValueId>>,
 }
 
 impl<'c> Builder<'c> {
     pub(super) fn new(context: &'c Context) -> Self {
-        Self { inner: context.create_builder(), context }
+        Self { inner: context.create_builder(), context, position: Cell::new(None) }
     }
 
     fn raw(&self) -> LLVMBuilderRef {
+        // Building at a value uses it.
+        self.position.get().map(ValueId::address);
         self.inner.as_mut_ptr()
     }
 
+    fn own<H: Handle>(&self, handle: H) -> H::Raw {
+        handle.raw_for(self.context)
+    }
+
     pub fn move_to_end(&self, block: Block) {
-        ffi!(LLVMPositionBuilderAtEnd(self.raw(), block.0));
+        self.position.set(Some(block.id()));
+        ffi!(LLVMPositionBuilderAtEnd(self.raw(), self.own(block)));
     }
 
     /// New instructions go before `instruction`, and take its source line.
     pub fn move_before(&self, instruction: Value) {
         assert!(instruction.is_instruction());
-        ffi!(LLVMPositionBuilderBefore(self.raw(), instruction.0));
-        ffi!(LLVMSetCurrentDebugLocation2(self.raw(), LLVMInstructionGetDebugLoc(instruction.0)));
+        self.position.set(Some(instruction.id()));
+        ffi!(LLVMPositionBuilderBefore(self.raw(), self.own(instruction)));
+        ffi!(LLVMSetCurrentDebugLocation2(self.raw(), LLVMInstructionGetDebugLoc(instruction.raw())));
     }
 
-    pub fn block(&self) -> Block {
-        Block::new(ffi!(LLVMGetInsertBlock(self.raw()))).expect("the builder has a place")
+    pub fn block(&self) -> Block<'c> {
+        Block::new(ffi!(LLVMGetInsertBlock(self.raw()))).expect("the builder has a position")
     }
 
     pub fn set_span(&self, span: Span, scope: Scope) {
-        let no_caller = std::ptr::null_mut();
-        let location =
-            ffi!(LLVMDIBuilderCreateDebugLocation(self.context.raw(), span.line, span.column, scope.0, no_caller));
-        ffi!(LLVMSetCurrentDebugLocation2(self.raw(), location));
+        let (context, scope, no_caller) = (self.own(scope.1), scope.0.as_mut_ptr(), std::ptr::null_mut());
+        let location = ffi!(LLVMDIBuilderCreateDebugLocation(context, span.line, span.column, scope, no_caller));
+        ffi!(LLVMSetCurrentDebugLocation2(self.inner.as_mut_ptr(), location));
     }
 
-    pub fn index(&self, index: u32) -> Value {
-        Ty(ffi!(LLVMInt32TypeInContext(self.context.raw()))).int(index.into())
+    pub fn index(&self, index: u32) -> Value<'c> {
+        Value::of(self.context.i32_type().const_int(index.into(), false).as_value_ref())
     }
 
     /// Moves an instruction here.
     pub fn take(&self, instruction: Value) {
         assert!(instruction.is_instruction());
         let name = instruction.name();
-        ffi_edit!(LLVMInstructionRemoveFromParent(instruction.0));
-        ffi_edit!(LLVMInsertIntoBuilder(self.raw(), instruction.0));
+        ffi_edit!(LLVMInstructionRemoveFromParent(self.own(instruction)));
+        ffi_edit!(LLVMInsertIntoBuilder(self.raw(), self.own(instruction)));
         instruction.set_name(&name);
     }
 
-    pub fn copy(&self, instruction: Value) -> Value {
+    pub fn copy(&self, instruction: Value) -> Value<'c> {
         assert!(instruction.is_instruction());
-        let copy = ffi!(LLVMInstructionClone(instruction.0));
+        let copy = ffi!(LLVMInstructionClone(self.own(instruction)));
         ffi_edit!(LLVMInsertIntoBuilder(self.raw(), copy));
-        Value(copy)
+        Value::of(copy)
     }
 
-    pub fn binary(&self, opcode: Opcode, left: Value, right: Value) -> Value {
+    pub fn binary(&self, opcode: Opcode, left: Value, right: Value) -> Value<'c> {
         assert!(left.ty() == right.ty(), "{opcode:?} of {left:?} and {right:?}");
-        Value(ffi_edit!(LLVMBuildBinOp(self.raw(), opcode, left.0, right.0, NO_NAME)))
+        Value::of(ffi_edit!(LLVMBuildBinOp(self.raw(), opcode, self.own(left), self.own(right), NO_NAME)))
     }
 
-    pub fn float_negate(&self, value: Value) -> Value {
-        Value(ffi_edit!(LLVMBuildFNeg(self.raw(), value.0, NO_NAME)))
+    pub fn float_negate(&self, value: Value) -> Value<'c> {
+        Value::of(ffi_edit!(LLVMBuildFNeg(self.raw(), self.own(value), NO_NAME)))
     }
 
-    pub fn not(&self, value: Value) -> Value {
-        Value(ffi_edit!(LLVMBuildNot(self.raw(), value.0, NO_NAME)))
+    pub fn not(&self, value: Value) -> Value<'c> {
+        Value::of(ffi_edit!(LLVMBuildNot(self.raw(), self.own(value), NO_NAME)))
     }
 
-    pub fn int_compare(&self, predicate: IntPredicate, left: Value, right: Value) -> Value {
-        Value(ffi_edit!(LLVMBuildICmp(self.raw(), predicate, left.0, right.0, NO_NAME)))
+    pub fn int_compare(&self, predicate: IntPredicate, left: Value, right: Value) -> Value<'c> {
+        Value::of(ffi_edit!(LLVMBuildICmp(self.raw(), predicate, self.own(left), self.own(right), NO_NAME)))
     }
 
-    pub fn float_compare(&self, predicate: FloatPredicate, left: Value, right: Value) -> Value {
-        Value(ffi_edit!(LLVMBuildFCmp(self.raw(), predicate, left.0, right.0, NO_NAME)))
+    pub fn float_compare(&self, predicate: FloatPredicate, left: Value, right: Value) -> Value<'c> {
+        Value::of(ffi_edit!(LLVMBuildFCmp(self.raw(), predicate, self.own(left), self.own(right), NO_NAME)))
     }
 
-    pub fn cast(&self, opcode: Opcode, value: Value, to: Ty) -> Value {
-        Value(ffi_edit!(LLVMBuildCast(self.raw(), opcode, value.0, to.0, NO_NAME)))
+    pub fn cast(&self, opcode: Opcode, value: Value, to: Ty) -> Value<'c> {
+        Value::of(ffi_edit!(LLVMBuildCast(self.raw(), opcode, self.own(value), self.own(to), NO_NAME)))
     }
 
-    pub fn select(&self, condition: Value, if_true: Value, if_false: Value) -> Value {
-        Value(ffi_edit!(LLVMBuildSelect(self.raw(), condition.0, if_true.0, if_false.0, NO_NAME)))
+    pub fn select(&self, condition: Value, if_true: Value, if_false: Value) -> Value<'c> {
+        Value::of(ffi_edit!(LLVMBuildSelect(
+            self.raw(),
+            self.own(condition),
+            self.own(if_true),
+            self.own(if_false),
+            NO_NAME
+        )))
     }
 
     /// A lane, column, element or member. A scalar is its own lane.
-    pub fn extract(&self, whole: Value, index: u32) -> Value {
+    pub fn extract(&self, whole: Value<'c>, index: u32) -> Value<'c> {
         if whole.ty().is_vector() {
-            Value(ffi_edit!(LLVMBuildExtractElement(self.raw(), whole.0, self.index(index).0, NO_NAME)))
+            Value::of(ffi_edit!(LLVMBuildExtractElement(self.raw(), self.own(whole), self.index(index).raw(), NO_NAME)))
         } else if whole.ty().is_struct_or_array() {
-            Value(ffi_edit!(LLVMBuildExtractValue(self.raw(), whole.0, index, NO_NAME)))
+            Value::of(ffi_edit!(LLVMBuildExtractValue(self.raw(), self.own(whole), index, NO_NAME)))
         } else {
             whole
         }
     }
 
-    pub fn insert(&self, whole: Value, index: u32, part: Value) -> Value {
+    pub fn insert(&self, whole: Value<'c>, index: u32, part: Value<'c>) -> Value<'c> {
         if whole.ty().is_vector() {
-            Value(ffi_edit!(LLVMBuildInsertElement(self.raw(), whole.0, part.0, self.index(index).0, NO_NAME)))
+            Value::of(ffi_edit!(LLVMBuildInsertElement(
+                self.raw(),
+                self.own(whole),
+                self.own(part),
+                self.index(index).raw(),
+                NO_NAME
+            )))
         } else if whole.ty().is_struct_or_array() {
-            Value(ffi_edit!(LLVMBuildInsertValue(self.raw(), whole.0, part.0, index, NO_NAME)))
+            Value::of(ffi_edit!(LLVMBuildInsertValue(self.raw(), self.own(whole), self.own(part), index, NO_NAME)))
         } else {
             part
         }
     }
 
     /// Picks from the lanes of two vectors of one type. `None` leaves a lane undefined.
-    pub fn shuffle(&self, first: Value, second: Value, mask: &[Option<u32>]) -> Value {
+    pub fn shuffle(&self, first: Value, second: Value, mask: &[Option<u32>]) -> Value<'c> {
         let index = self.index(0).ty();
         let lanes: Vec<_> = mask.iter().map(|lane| lane.map_or(index.poison(), |lane| self.index(lane))).collect();
         let mask = index.with_lanes(lanes.len() as u32).aggregate(&lanes);
-        Value(ffi_edit!(LLVMBuildShuffleVector(self.raw(), first.0, second.0, mask.0, NO_NAME)))
+        Value::of(ffi_edit!(LLVMBuildShuffleVector(self.raw(), self.own(first), self.own(second), mask.raw(), NO_NAME)))
     }
 
     /// The value of arithmetic, a comparison or a move whose operands are all constant.
-    pub fn evaluate(&self, instruction: Value) -> Option<Value> {
+    pub fn evaluate(&self, instruction: Value<'c>) -> Option<Value<'c>> {
         use Opcode::*;
         let opcode = instruction.opcode().filter(|_| instruction.operands().all(Value::is_constant))?;
         let x = |index: u32| instruction.operand(index);
@@ -149,48 +173,55 @@ impl<'c> Builder<'c> {
         })
     }
 
-    pub fn alloca(&self, ty: Ty) -> Value {
-        Value(ffi_edit!(LLVMBuildAlloca(self.raw(), ty.0, NO_NAME)))
+    pub fn alloca(&self, ty: Ty) -> Value<'c> {
+        Value::of(ffi_edit!(LLVMBuildAlloca(self.raw(), self.own(ty), NO_NAME)))
     }
 
-    pub fn load_slot(&self, slot: Value) -> Value {
+    pub fn load_slot(&self, slot: Value) -> Value<'c> {
         assert!(slot.is(Opcode::LLVMAlloca));
-        Value(ffi_edit!(LLVMBuildLoad2(self.raw(), LLVMGetAllocatedType(slot.0), slot.0, NO_NAME)))
+        Value::of(ffi_edit!(LLVMBuildLoad2(self.raw(), LLVMGetAllocatedType(self.own(slot)), self.own(slot), NO_NAME)))
     }
 
     pub fn store_slot(&self, slot: Value, value: Value) {
-        ffi_edit!(LLVMBuildStore(self.raw(), value.0, slot.0));
+        ffi_edit!(LLVMBuildStore(self.raw(), self.own(value), self.own(slot)));
     }
 
-    pub fn phi(&self, ty: Ty) -> Value {
-        Value(ffi_edit!(LLVMBuildPhi(self.raw(), ty.0, NO_NAME)))
+    pub fn phi(&self, ty: Ty) -> Value<'c> {
+        Value::of(ffi_edit!(LLVMBuildPhi(self.raw(), self.own(ty), NO_NAME)))
     }
 
-    pub fn call(&self, function: Value, arguments: &[Value]) -> Value {
+    pub fn call(&self, function: Value, arguments: &[Value]) -> Value<'c> {
         assert!(function.is_function());
-        let mut raw: Vec<_> = arguments.iter().map(|argument| argument.0).collect();
-        let ty = ffi!(LLVMGlobalGetValueType(function.0));
-        Value(ffi_edit!(LLVMBuildCall2(self.raw(), ty, function.0, raw.as_mut_ptr(), raw.len() as u32, NO_NAME)))
+        let mut raw = Value::all_raw_for(arguments, self.context);
+        let ty = ffi!(LLVMGlobalGetValueType(self.own(function)));
+        Value::of(ffi_edit!(LLVMBuildCall2(
+            self.raw(),
+            ty,
+            self.own(function),
+            raw.as_mut_ptr(),
+            raw.len() as u32,
+            NO_NAME
+        )))
     }
 
     pub fn jump(&self, to: Block) {
-        ffi_edit!(LLVMBuildBr(self.raw(), to.0));
+        ffi_edit!(LLVMBuildBr(self.raw(), self.own(to)));
     }
 
     pub fn branch(&self, condition: Value, if_true: Block, if_false: Block) {
-        ffi_edit!(LLVMBuildCondBr(self.raw(), condition.0, if_true.0, if_false.0));
+        ffi_edit!(LLVMBuildCondBr(self.raw(), self.own(condition), self.own(if_true), self.own(if_false)));
     }
 
     pub fn switch(&self, selector: Value, default: Block, cases: &[(Value, Block)]) {
-        let switch = ffi_edit!(LLVMBuildSwitch(self.raw(), selector.0, default.0, cases.len() as u32));
-        for (value, block) in cases {
+        let switch = ffi_edit!(LLVMBuildSwitch(self.raw(), self.own(selector), self.own(default), cases.len() as u32));
+        for &(value, block) in cases {
             assert!(value.as_int().is_some() && value.ty() == selector.ty());
-            ffi_edit!(LLVMAddCase(switch, value.0, block.0));
+            ffi_edit!(LLVMAddCase(switch, self.own(value), self.own(block)));
         }
     }
 
     pub fn ret(&self, value: Option<Value>) {
-        ffi_edit!(LLVMBuildRet(self.raw(), value.map_or(std::ptr::null_mut(), |value| value.0)));
+        ffi_edit!(LLVMBuildRet(self.raw(), value.map_or(std::ptr::null_mut(), |value| self.own(value))));
     }
 
     pub fn unreachable(&self) {

@@ -7,7 +7,7 @@ use std::cell::{Cell, RefCell};
 
 use rustc_hash::FxHashMap;
 
-use super::Value;
+use super::{Value, ValueId};
 
 thread_local! {
     static EDITS: Cell<u64> = const { Cell::new(0) };
@@ -18,10 +18,10 @@ pub(super) fn count_edit() {
     EDITS.set(EDITS.get() + 1);
 }
 
-/// One answer for each function.
+/// One answer for each function. Dropping a module counts as an edit, since a new one may get its addresses.
 pub struct Memo<T> {
     edits: Cell<u64>,
-    answers: RefCell<FxHashMap<Value, T>>,
+    answers: RefCell<FxHashMap<ValueId, T>>,
 }
 
 impl<T> Default for Memo<T> {
@@ -36,12 +36,12 @@ impl<T: Clone + PartialEq> Memo<T> {
         if self.edits.replace(EDITS.get()) != EDITS.get() {
             self.answers.take();
         }
-        if let Some(known) = self.answers.borrow().get(&function) {
+        if let Some(known) = self.answers.borrow().get(&function.id()) {
             debug_assert!(*known == find(), "an edit was not counted");
             return known.clone();
         }
         let found = find();
-        self.answers.borrow_mut().insert(function, found.clone());
+        self.answers.borrow_mut().insert(function.id(), found.clone());
         found
     }
 }

@@ -3,38 +3,39 @@
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMMetadataRef};
 
-use super::{Value, ffi, ffi_edit, text};
+use super::{Handle, Value, ValueId, ffi, ffi_edit, text};
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Metadata {
+pub enum Metadata<'c> {
     Text(String),
     /// A constant, a global or a function.
-    Value(Value),
-    List(Vec<Metadata>),
+    Value(Value<'c>),
+    List(Vec<Self>),
 }
 
 /// A list as LLVM holds it. Equal lists are one node, which lives as long as the context.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Node(pub(super) Value);
+pub struct Node<'c>(pub(super) Value<'c>);
 
-impl Metadata {
-    pub(super) fn intern(&self, context: LLVMContextRef) -> LLVMMetadataRef {
+impl<'c> Metadata<'c> {
+    pub(super) fn intern(&self, owner: impl Handle) -> LLVMMetadataRef {
+        let context = owner.context();
         match self {
             Self::Text(text) => ffi!(LLVMMDStringInContext2(context, text.as_ptr().cast(), text.len())),
-            Self::Value(value) => ffi!(LLVMValueAsMetadata(value.0)),
+            Self::Value(value) => ffi!(LLVMValueAsMetadata(value.raw_for(owner))),
             Self::List(items) => {
-                let mut raw: Vec<_> = items.iter().map(|item| item.intern(context)).collect();
+                let mut raw: Vec<_> = items.iter().map(|item| item.intern(owner)).collect();
                 ffi!(LLVMMDNodeInContext2(context, raw.as_mut_ptr(), raw.len()))
             }
         }
     }
 
-    fn read(value: Value) -> Self {
-        if !ffi!(LLVMIsAMDString(value.0)).is_null() {
+    fn read(value: Value<'c>) -> Self {
+        if !ffi!(LLVMIsAMDString(value.raw())).is_null() {
             let mut length = 0;
-            let start = ffi!(LLVMGetMDString(value.0, &mut length));
+            let start = ffi!(LLVMGetMDString(value.raw(), &mut length));
             Self::Text(ffi!(text(start, length as usize)))
-        } else if ffi!(LLVMIsAMDNode(value.0)).is_null() {
+        } else if ffi!(LLVMIsAMDNode(value.raw())).is_null() {
             Self::Value(value)
         } else {
             Self::List(Node(value).items())
@@ -42,43 +43,47 @@ impl Metadata {
     }
 }
 
-impl Node {
-    pub fn items(self) -> Vec<Metadata> {
-        let mut raw = vec![std::ptr::null_mut(); ffi!(LLVMGetMDNodeNumOperands(self.0.0)) as usize];
-        ffi!(LLVMGetMDNodeOperands(self.0.0, raw.as_mut_ptr()));
+impl<'c> Node<'c> {
+    pub fn id(self) -> ValueId {
+        self.0.id()
+    }
+
+    pub fn items(self) -> Vec<Metadata<'c>> {
+        let mut raw = vec![std::ptr::null_mut(); ffi!(LLVMGetMDNodeNumOperands(self.0.raw())) as usize];
+        ffi!(LLVMGetMDNodeOperands(self.0.raw(), raw.as_mut_ptr()));
         raw.into_iter().filter_map(Value::new).map(Metadata::read).collect()
     }
 }
 
-impl Value {
+impl<'c> Value<'c> {
     fn metadata_kind(self, kind: &str) -> (LLVMContextRef, u32) {
         assert!(self.is_instruction() || self.is_global() || self.is_function());
-        let context = ffi!(LLVMGetValueContext(self.0));
+        let context = self.context();
         (context, ffi!(LLVMGetMDKindIDInContext(context, kind.as_ptr().cast(), kind.len() as u32)))
     }
 
     /// What is attached to an instruction, a global or a function.
-    pub fn metadata(self, kind: &str) -> Option<Node> {
+    pub fn metadata(self, kind: &str) -> Option<Node<'c>> {
         let (context, kind) = self.metadata_kind(kind);
         if self.is_instruction() {
-            return Value::new(ffi!(LLVMGetMetadata(self.0, kind))).map(Node);
+            return Value::new(ffi!(LLVMGetMetadata(self.raw(), kind))).map(Node);
         }
         let mut count = 0;
-        let entries = ffi!(LLVMGlobalCopyAllMetadata(self.0, &mut count));
+        let entries = ffi!(LLVMGlobalCopyAllMetadata(self.raw(), &mut count));
         let found = (0..count as u32).find(|&index| ffi!(LLVMValueMetadataEntriesGetKind(entries, index)) == kind);
         let node =
             found.map(|index| ffi!(LLVMMetadataAsValue(context, LLVMValueMetadataEntriesGetMetadata(entries, index))));
         ffi!(LLVMDisposeValueMetadataEntries(entries));
-        node.map(|raw| Node(Value(raw)))
+        node.map(|raw| Node(Value::of(raw)))
     }
 
     pub fn set_metadata(self, kind: &str, items: Vec<Metadata>) {
         let (context, kind) = self.metadata_kind(kind);
-        let node = Metadata::List(items).intern(context);
+        let node = Metadata::List(items).intern(self);
         if self.is_instruction() {
-            ffi_edit!(LLVMSetMetadata(self.0, kind, LLVMMetadataAsValue(context, node)));
+            ffi_edit!(LLVMSetMetadata(self.raw(), kind, LLVMMetadataAsValue(context, node)));
         } else {
-            ffi_edit!(LLVMGlobalSetMetadata(self.0, kind, node));
+            ffi_edit!(LLVMGlobalSetMetadata(self.raw(), kind, node));
         }
     }
 
@@ -88,9 +93,9 @@ impl Value {
         let (context, kind) = self.metadata_kind("llvm.loop");
         // A loop's node starts with a reference to itself.
         let placeholder = ffi!(LLVMTemporaryMDNode(context, std::ptr::null_mut(), 0));
-        let mut items = [placeholder, Metadata::List(vec![Metadata::Text(property.to_owned())]).intern(context)];
+        let mut items = [placeholder, Metadata::List(vec![Metadata::Text(property.to_owned())]).intern(self)];
         let node = ffi!(LLVMMDNodeInContext2(context, items.as_mut_ptr(), items.len()));
         ffi!(LLVMMetadataReplaceAllUsesWith(placeholder, node));
-        ffi_edit!(LLVMSetMetadata(self.0, kind, LLVMMetadataAsValue(context, node)));
+        ffi_edit!(LLVMSetMetadata(self.raw(), kind, LLVMMetadataAsValue(context, node)));
     }
 }

@@ -1,23 +1,48 @@
-//! Small handles over LLVM's C API, for reading and rewriting IR.
+//! Safe handles over LLVM, for reading and rewriting IR.
 //!
-//! inkwell owns the context and the module. Its typed values suit building code, but passes mostly
-//! ask questions of values of any kind, and it does not wrap some of what they need.
+//! A handle borrows its [`Module`], and cannot leave its thread. This compiles:
 //!
-//! As in inkwell, a handle is valid while its module lives and until the thing is erased, which
-//! running an LLVM pass may do. Handles cannot leave their thread.
+//! ```
+//! let module = lunargoo_gla::llvm::Module::empty();
+//! let one = module.int(32).int(1);
+//! assert_eq!(one.as_int(), Some(1));
+//! drop(module);
+//! ```
+//!
+//! This does not:
+//!
+//! ```compile_fail,E0505
+//! let module = lunargoo_gla::llvm::Module::empty();
+//! let one = module.int(32).int(1);
+//! drop(module);
+//! assert_eq!(one.as_int(), Some(1));
+//! ```
+//!
+//! A lifetime cannot say that an instruction, a block or a function has been erased, which one of LLVM's passes may do,
+//! nor tell two modules apart. A debug build panics on the use of an erased value, but for comparing and hashing it,
+//! and on a handle that is put into another module.
+//!
+//! inkwell serves for the context, the module, its lists, types and debug information. The rest
+//! calls the C API, since a pass handles values of any kind and inkwell's calls take one kind each: sorting a value
+//! into its kind would cost a call and a `match` every time. What the C API lacks is in `bridge/`.
 
 mod block;
 mod builder;
 mod edit;
+mod handle;
 mod memo;
 mod metadata;
 mod module;
 mod passes;
+#[cfg(all(test, debug_assertions))]
+mod tests;
 mod ty;
 mod value;
 
 pub use block::Block;
 pub use builder::Builder;
+use handle::Handle;
+pub use handle::ValueId;
 pub use inkwell::llvm_sys::{
     LLVMIntPredicate as IntPredicate, LLVMOpcode as Opcode, LLVMRealPredicate as FloatPredicate,
 };
@@ -27,6 +52,9 @@ pub use module::{Attribute, Module, Scope};
 pub use passes::Pass;
 pub use ty::{Shape, Ty};
 pub use value::Value;
+
+/// Covariant, so that a handle can stand wherever one that borrows its module for less long can.
+type Borrow<'c> = std::marker::PhantomData<&'c Module>;
 
 const NO_NAME: *const std::ffi::c_char = c"".as_ptr();
 

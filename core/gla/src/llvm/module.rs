@@ -1,21 +1,21 @@
 //! A module, and what it takes to fill and optimise one.
 
 use std::ffi::{CStr, CString};
-use std::iter;
 
 use inkwell::context::Context;
 use inkwell::debug_info::{
-    AsDIScope, DIFlags, DIFlagsConstants, DWARFEmissionKind, DWARFSourceLanguage, DebugInfoBuilder,
+    AsDIScope, DIFlags, DIFlagsConstants, DISubprogram, DWARFEmissionKind, DWARFSourceLanguage, DebugInfoBuilder,
     debug_metadata_version,
 };
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::debuginfo::LLVMSetSubprogram;
-use inkwell::llvm_sys::prelude::{LLVMMetadataRef, LLVMModuleRef};
+use inkwell::llvm_sys::prelude::LLVMModuleRef;
 use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMLinkage};
 use inkwell::module::FlagBehavior;
 use inkwell::types::AsTypeRef;
+use inkwell::values::AnyValue;
 
-use super::{Builder, Metadata, Node, Ty, Value, ffi, ffi_edit};
+use super::{Builder, Handle, Metadata, Node, Ty, Value, ffi, ffi_edit};
 
 /// Fixed, so that LLVM decides the same on every host. Only 32-bit integers are native.
 const DATA_LAYOUT: &CStr = c"e-n32";
@@ -30,7 +30,7 @@ pub struct Module {
 
 /// The function that source lines belong to.
 #[derive(Clone, Copy)]
-pub struct Scope(pub(super) LLVMMetadataRef);
+pub struct Scope<'c>(pub(super) DISubprogram<'c>, pub(super) &'c Context);
 
 /// An attribute of a function or of one call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,24 +56,24 @@ impl Attribute {
     }
 }
 
-impl Value {
+impl Value<'_> {
     pub fn add_attribute(self, attribute: Attribute) {
         let (kind, value) = attribute.parts();
-        let raw = ffi!(LLVMCreateEnumAttribute(LLVMGetValueContext(self.0), kind, value));
+        let raw = ffi!(LLVMCreateEnumAttribute(self.context(), kind, value));
         if self.is_function() {
-            ffi!(LLVMAddAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, raw));
+            ffi!(LLVMAddAttributeAtIndex(self.raw(), LLVMAttributeFunctionIndex, raw));
         } else {
             assert!(self.called().is_some());
-            ffi!(LLVMAddCallSiteAttribute(self.0, LLVMAttributeFunctionIndex, raw));
+            ffi!(LLVMAddCallSiteAttribute(self.raw(), LLVMAttributeFunctionIndex, raw));
         }
     }
 
     pub fn remove_attribute(self, attribute: Attribute) {
         if self.is_function() {
-            ffi!(LLVMRemoveEnumAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, attribute.parts().0));
+            ffi!(LLVMRemoveEnumAttributeAtIndex(self.raw(), LLVMAttributeFunctionIndex, attribute.parts().0));
         } else {
             assert!(self.called().is_some());
-            ffi!(LLVMRemoveCallSiteEnumAttribute(self.0, LLVMAttributeFunctionIndex, attribute.parts().0));
+            ffi!(LLVMRemoveCallSiteEnumAttribute(self.raw(), LLVMAttributeFunctionIndex, attribute.parts().0));
         }
     }
 
@@ -81,15 +81,19 @@ impl Value {
     pub fn has_attribute(self, attribute: Attribute) -> bool {
         assert!(self.is_function());
         let (kind, value) = attribute.parts();
-        let found = ffi!(LLVMGetEnumAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, kind));
+        let found = ffi!(LLVMGetEnumAttributeAtIndex(self.raw(), LLVMAttributeFunctionIndex, kind));
         !found.is_null() && ffi!(LLVMGetEnumAttributeValue(found)) == value
     }
 
     /// Lets LLVM drop a function that nothing calls.
     pub fn make_internal(self) {
         assert!(self.is_function() || self.is_global());
-        ffi!(LLVMSetLinkage(self.0, LLVMLinkage::LLVMInternalLinkage));
+        ffi!(LLVMSetLinkage(self.raw(), LLVMLinkage::LLVMInternalLinkage));
     }
+}
+
+fn wrap<'c>(value: impl AnyValue<'c>) -> Value<'c> {
+    Value::of(value.as_value_ref())
 }
 
 fn c_string(text: &str) -> CString {
@@ -97,10 +101,16 @@ fn c_string(text: &str) -> CString {
 }
 
 /// Lets a module be stored beside its context.
-fn detach(module: inkwell::module::Module<'_>) -> inkwell::module::Module<'static> {
+fn detach(module: inkwell::module::Module) -> inkwell::module::Module<'static> {
     // SAFETY: the module points to LLVM's context, not to inkwell's value, so moving that is harmless;
     // and `Module` drops the context last.
     unsafe { std::mem::transmute(module) }
+}
+
+impl Drop for Module {
+    fn drop(&mut self) {
+        super::memo::count_edit();
+    }
 }
 
 impl Module {
@@ -118,8 +128,6 @@ impl Module {
     }
 
     pub fn parse(text: &str) -> Result<Self, String> {
-        // Its functions may get the addresses of some that are gone.
-        super::memo::count_edit();
         let context = Context::create();
         let buffer = inkwell::memory_buffer::MemoryBuffer::create_from_memory_range_copy(text.as_bytes(), "shader");
         let inner = detach(context.create_module_from_ir(buffer).map_err(|error| error.to_string())?);
@@ -145,85 +153,80 @@ impl Module {
         Builder::new(&self.context)
     }
 
-    pub fn void(&self) -> Ty {
-        Ty(self.context.void_type().as_type_ref())
+    pub fn void(&self) -> Ty<'_> {
+        Ty::of(self.context.void_type().as_type_ref())
     }
 
-    pub fn pointer(&self) -> Ty {
-        Ty(self.context.ptr_type(inkwell::AddressSpace::default()).as_type_ref())
+    pub fn pointer(&self) -> Ty<'_> {
+        Ty::of(self.context.ptr_type(inkwell::AddressSpace::default()).as_type_ref())
     }
 
-    pub fn int(&self, bits: u32) -> Ty {
+    pub fn int(&self, bits: u32) -> Ty<'_> {
         self.void().with_int_bits(bits)
     }
 
-    pub fn float(&self, bits: u32) -> Ty {
+    pub fn float(&self, bits: u32) -> Ty<'_> {
         let ty = match bits {
             16 => self.context.f16_type(),
             32 => self.context.f32_type(),
             _ => self.context.f64_type(),
         };
-        Ty(ty.as_type_ref())
+        Ty::of(ty.as_type_ref())
     }
 
     /// The struct of that name, made if it is new. With no name it is a literal struct.
-    pub fn structure(&self, name: &str, members: &[Ty]) -> Ty {
-        let mut raw: Vec<_> = members.iter().map(|member| member.0).collect();
+    pub fn structure(&self, name: &str, members: &[Ty]) -> Ty<'_> {
+        let mut raw = Ty::all_raw_for(members, &self.context);
         let (context, start, count) = (self.context.raw(), raw.as_mut_ptr(), raw.len() as u32);
         if name.is_empty() {
-            return Ty(ffi!(LLVMStructTypeInContext(context, start, count, 0)));
+            return Ty::of(ffi!(LLVMStructTypeInContext(context, start, count, 0)));
         }
         if let Some(known) = self.context.get_struct_type(name) {
-            return Ty(known.as_type_ref());
+            return Ty::of(known.as_type_ref());
         }
         let ty = self.context.opaque_struct_type(name).as_type_ref();
         ffi!(LLVMStructSetBody(ty, start, count, 0));
-        Ty(ty)
+        Ty::of(ty)
     }
 
-    pub fn functions(&self) -> Vec<Value> {
-        let first = Value::new(ffi!(LLVMGetFirstFunction(self.inner.as_mut_ptr())));
-        iter::successors(first, |function| Value::new(ffi!(LLVMGetNextFunction(function.0)))).collect()
+    pub fn functions(&self) -> Vec<Value<'_>> {
+        self.inner.get_functions().map(wrap).collect()
     }
 
-    pub fn globals(&self) -> Vec<Value> {
-        let first = Value::new(ffi!(LLVMGetFirstGlobal(self.inner.as_mut_ptr())));
-        iter::successors(first, |global| Value::new(ffi!(LLVMGetNextGlobal(global.0)))).collect()
+    pub fn globals(&self) -> Vec<Value<'_>> {
+        self.inner.get_globals().map(wrap).collect()
     }
 
-    pub fn function(&self, name: &str) -> Option<Value> {
-        Value::new(ffi!(LLVMGetNamedFunctionWithLength(self.inner.as_mut_ptr(), name.as_ptr().cast(), name.len())))
+    pub fn function(&self, name: &str) -> Option<Value<'_>> {
+        self.inner.get_function(name).map(wrap)
     }
 
-    pub fn add_function(&self, name: &str, ty: Ty) -> Value {
+    pub fn add_function(&self, name: &str, ty: Ty) -> Value<'_> {
         let name = c_string(name);
-        Value(ffi_edit!(LLVMAddFunction(self.inner.as_mut_ptr(), name.as_ptr(), ty.0)))
+        Value::of(ffi_edit!(LLVMAddFunction(self.raw(), name.as_ptr(), ty.raw_for(&self.context))))
     }
 
-    pub fn add_global(&self, name: &str, ty: Ty, initializer: Option<Value>) -> Value {
+    pub fn add_global(&self, name: &str, ty: Ty, initializer: Option<Value>) -> Value<'_> {
         let name = c_string(name);
-        let global = ffi!(LLVMAddGlobal(self.inner.as_mut_ptr(), ty.0, name.as_ptr()));
+        let global = ffi!(LLVMAddGlobal(self.raw(), ty.raw_for(&self.context), name.as_ptr()));
         if let Some(initializer) = initializer {
-            ffi!(LLVMSetInitializer(global, initializer.0));
+            ffi!(LLVMSetInitializer(global, initializer.raw_for(ty)));
         }
-        Value(global)
+        Value::of(global)
     }
 
-    pub fn named_metadata(&self, name: &str) -> Vec<Node> {
-        let (module, name) = (self.inner.as_mut_ptr(), c_string(name));
-        let mut raw = vec![std::ptr::null_mut(); ffi!(LLVMGetNamedMetadataNumOperands(module, name.as_ptr())) as usize];
-        ffi!(LLVMGetNamedMetadataOperands(module, name.as_ptr(), raw.as_mut_ptr()));
-        raw.into_iter().map(|node| Node(Value(node))).collect()
+    pub fn named_metadata(&self, name: &str) -> Vec<Node<'_>> {
+        self.inner.get_global_metadata(name).into_iter().map(|node| Node(wrap(node))).collect()
     }
 
     pub fn add_named_metadata(&self, name: &str, items: Vec<Metadata>) {
         let (context, name) = (self.context.raw(), c_string(name));
-        let node = ffi!(LLVMMetadataAsValue(context, Metadata::List(items).intern(context)));
-        ffi!(LLVMAddNamedMetadataOperand(self.inner.as_mut_ptr(), name.as_ptr(), node));
+        let node = ffi!(LLVMMetadataAsValue(context, Metadata::List(items).intern(&self.context)));
+        ffi!(LLVMAddNamedMetadataOperand(self.raw(), name.as_ptr(), node));
     }
 
     /// Lets the instructions of `function` carry source lines. A file is named by its index.
-    pub fn add_scope(&self, function: Value, file: u32) -> Scope {
+    pub fn add_scope(&self, function: Value, file: u32) -> Scope<'_> {
         assert!(function.is_function());
         let lines = self.lines.as_ref().expect("scopes are added before they are finished");
         let file = lines.create_file(&file.to_string(), "");
@@ -241,8 +244,8 @@ impl Module {
             DIFlags::ZERO,
             true,
         );
-        ffi!(LLVMSetSubprogram(function.0, scope.as_mut_ptr()));
-        Scope(scope.as_mut_ptr())
+        ffi!(LLVMSetSubprogram(function.raw_for(&self.context), scope.as_mut_ptr()));
+        Scope(scope, &self.context)
     }
 
     /// Must follow the last [`Self::add_scope`].

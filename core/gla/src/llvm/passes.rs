@@ -2,7 +2,7 @@
 
 use inkwell::llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
 
-use super::{Module, Value, ffi_edit};
+use super::{Handle, Module, Value, ffi_edit};
 
 /// As in `bridge/passes.cpp`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +30,7 @@ unsafe extern "C" {
 impl Pass {
     pub fn run_all(passes: &[Self], functions: &[Value]) {
         assert!(functions.iter().all(|function| function.entry().is_some()));
-        let functions: Vec<LLVMValueRef> = functions.iter().map(|function| function.0).collect();
+        let functions: Vec<LLVMValueRef> = functions.iter().map(|function| function.raw()).collect();
         ffi_edit!(lunargoo_run_passes(functions.as_ptr(), functions.len(), passes.as_ptr(), passes.len()));
     }
 }
@@ -42,10 +42,10 @@ impl Module {
     }
 }
 
-impl Value {
+impl Value<'_> {
     /// Whether the function had any.
     pub fn remove_unreachable_blocks(self) -> bool {
         assert!(self.entry().is_some());
-        ffi_edit!(lunargoo_remove_unreachable(self.0))
+        ffi_edit!(lunargoo_remove_unreachable(self.raw()))
     }
 }

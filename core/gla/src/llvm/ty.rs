@@ -4,46 +4,69 @@ use std::ffi::CStr;
 
 use inkwell::llvm_sys::LLVMTypeKind as Kind;
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::prelude::LLVMTypeRef;
+use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMTypeRef};
 
-use super::{Value, ffi};
+use super::{Borrow, Handle, Value, ffi};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Ty(pub(super) LLVMTypeRef);
+pub struct Ty<'c>(LLVMTypeRef, Borrow<'c>);
+
+impl Handle for Ty<'_> {
+    type Raw = LLVMTypeRef;
+
+    #[inline]
+    fn raw(self) -> LLVMTypeRef {
+        self.0
+    }
+
+    fn context(self) -> LLVMContextRef {
+        ffi!(LLVMGetTypeContext(self.0))
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub enum Shape<'c> {
     Void,
     Int(u32),
     Float(u32),
-    Vector(Ty, u32),
-    Array(Ty, u32),
+    Vector(Ty<'c>, u32),
+    Array(Ty<'c>, u32),
     /// The name is empty for a literal struct.
-    Struct(String, Vec<Ty>),
+    Struct(String, Vec<Ty<'c>>),
     Other,
 }
 
-impl Ty {
-    fn kind(self) -> Kind {
-        ffi!(LLVMGetTypeKind(self.0))
+impl<'c> Ty<'c> {
+    #[inline]
+    pub(super) fn of(raw: LLVMTypeRef) -> Self {
+        Self(raw, Borrow::default())
     }
 
-    pub fn shape(self) -> Shape {
+    /// As [`Value::unbound`].
+    pub(crate) fn unbound(self) -> Ty<'static> {
+        Ty::of(self.0)
+    }
+
+    fn kind(self) -> Kind {
+        ffi!(LLVMGetTypeKind(self.raw()))
+    }
+
+    pub fn shape(self) -> Shape<'c> {
         match self.kind() {
             Kind::LLVMVoidTypeKind => Shape::Void,
-            Kind::LLVMIntegerTypeKind => Shape::Int(ffi!(LLVMGetIntTypeWidth(self.0))),
+            Kind::LLVMIntegerTypeKind => Shape::Int(ffi!(LLVMGetIntTypeWidth(self.raw()))),
             Kind::LLVMHalfTypeKind => Shape::Float(16),
             Kind::LLVMFloatTypeKind => Shape::Float(32),
             Kind::LLVMDoubleTypeKind => Shape::Float(64),
             Kind::LLVMVectorTypeKind => Shape::Vector(self.lane(), self.lanes()),
             Kind::LLVMArrayTypeKind => {
-                ffi!(Shape::Array(Self(LLVMGetElementType(self.0)), LLVMGetArrayLength2(self.0) as u32))
+                ffi!(Shape::Array(Self::of(LLVMGetElementType(self.raw())), LLVMGetArrayLength2(self.raw()) as u32))
             }
             Kind::LLVMStructTypeKind => {
-                let name = ffi!(LLVMGetStructName(self.0));
+                let name = ffi!(LLVMGetStructName(self.raw()));
                 let name = if name.is_null() { "".into() } else { ffi!(CStr::from_ptr(name)).to_string_lossy() };
-                let count = ffi!(LLVMCountStructElementTypes(self.0));
-                let members = (0..count).map(|index| Self(ffi!(LLVMStructGetTypeAtIndex(self.0, index))));
+                let count = ffi!(LLVMCountStructElementTypes(self.raw()));
+                let members = (0..count).map(|index| Self::of(ffi!(LLVMStructGetTypeAtIndex(self.raw(), index))));
                 Shape::Struct(name.into_owned(), members.collect())
             }
             _ => Shape::Other,
@@ -74,7 +97,7 @@ impl Ty {
     /// The width of an integer, or of the lanes of a vector of them.
     pub fn int_bits(self) -> Option<u32> {
         let lane = self.lane();
-        (lane.kind() == Kind::LLVMIntegerTypeKind).then(|| ffi!(LLVMGetIntTypeWidth(lane.0)))
+        (lane.kind() == Kind::LLVMIntegerTypeKind).then(|| ffi!(LLVMGetIntTypeWidth(lane.raw())))
     }
 
     pub fn is_bool(self) -> bool {
@@ -82,66 +105,66 @@ impl Ty {
     }
 
     pub fn lanes(self) -> u32 {
-        if self.is_vector() { ffi!(LLVMGetVectorSize(self.0)) } else { 1 }
+        if self.is_vector() { ffi!(LLVMGetVectorSize(self.raw())) } else { 1 }
     }
 
     /// The type of one lane. Anything but a vector is its own lane.
     pub fn lane(self) -> Self {
-        if self.is_vector() { Self(ffi!(LLVMGetElementType(self.0))) } else { self }
+        if self.is_vector() { Self::of(ffi!(LLVMGetElementType(self.raw()))) } else { self }
     }
 
     pub fn with_lanes(self, lanes: u32) -> Self {
-        if lanes == 1 { self.lane() } else { Self(ffi!(LLVMVectorType(self.lane().0, lanes))) }
+        if lanes == 1 { self.lane() } else { Self::of(ffi!(LLVMVectorType(self.lane().raw(), lanes))) }
     }
 
     /// Integers of the given width, with as many lanes as this.
     pub fn with_int_bits(self, bits: u32) -> Self {
-        Self(ffi!(LLVMIntTypeInContext(LLVMGetTypeContext(self.0), bits))).with_lanes(self.lanes())
+        Self::of(ffi!(LLVMIntTypeInContext(self.context(), bits))).with_lanes(self.lanes())
     }
 
     pub fn array(self, length: u32) -> Self {
-        Self(ffi!(LLVMArrayType2(self.0, u64::from(length))))
+        Self::of(ffi!(LLVMArrayType2(self.raw(), u64::from(length))))
     }
 
     pub fn function(self, parameters: &[Self], is_variadic: bool) -> Self {
-        let mut raw: Vec<_> = parameters.iter().map(|ty| ty.0).collect();
-        Self(ffi!(LLVMFunctionType(self.0, raw.as_mut_ptr(), raw.len() as u32, is_variadic.into())))
+        let mut raw = Self::all_raw_for(parameters, self);
+        Self::of(ffi!(LLVMFunctionType(self.raw(), raw.as_mut_ptr(), raw.len() as u32, is_variadic.into())))
     }
 
-    pub fn zero(self) -> Value {
-        Value(ffi!(LLVMConstNull(self.0)))
+    pub fn zero(self) -> Value<'c> {
+        Value::of(ffi!(LLVMConstNull(self.raw())))
     }
 
-    pub fn poison(self) -> Value {
-        Value(ffi!(LLVMGetPoison(self.0)))
+    pub fn poison(self) -> Value<'c> {
+        Value::of(ffi!(LLVMGetPoison(self.raw())))
     }
 
     /// The low bits of `value`, in every lane.
-    pub fn int(self, value: i128) -> Value {
+    pub fn int(self, value: i128) -> Value<'c> {
         let bits = self.int_bits().expect("an integer type").min(64);
         let words = [value as u64 & (u64::MAX >> (64 - bits)), (value >> 64) as u64];
-        self.splat(Value(ffi!(LLVMConstIntOfArbitraryPrecision(self.lane().0, 2, words.as_ptr()))))
+        self.splat(Value::of(ffi!(LLVMConstIntOfArbitraryPrecision(self.lane().raw(), 2, words.as_ptr()))))
     }
 
     /// `value`, rounded, in every lane.
-    pub fn float(self, value: f64) -> Value {
+    pub fn float(self, value: f64) -> Value<'c> {
         assert!(self.is_float());
-        self.splat(Value(ffi!(LLVMConstReal(self.lane().0, value))))
+        self.splat(Value::of(ffi!(LLVMConstReal(self.lane().raw(), value))))
     }
 
-    fn splat(self, lane: Value) -> Value {
+    fn splat(self, lane: Value<'c>) -> Value<'c> {
         if self.is_vector() { self.aggregate(&vec![lane; self.lanes() as usize]) } else { lane }
     }
 
     /// A constant vector, array or struct.
-    pub fn aggregate(self, parts: &[Value]) -> Value {
+    pub fn aggregate(self, parts: &[Value]) -> Value<'c> {
         assert!(parts.iter().all(|part| part.is_constant()));
-        let mut raw: Vec<_> = parts.iter().map(|part| part.0).collect();
+        let mut raw = Value::all_raw_for(parts, self);
         let (start, count) = (raw.as_mut_ptr(), raw.len() as u32);
-        Value(match self.kind() {
+        Value::of(match self.kind() {
             Kind::LLVMVectorTypeKind => ffi!(LLVMConstVector(start, count)),
-            Kind::LLVMArrayTypeKind => ffi!(LLVMConstArray2(LLVMGetElementType(self.0), start, count.into())),
-            Kind::LLVMStructTypeKind => ffi!(LLVMConstNamedStruct(self.0, start, count)),
+            Kind::LLVMArrayTypeKind => ffi!(LLVMConstArray2(LLVMGetElementType(self.raw()), start, count.into())),
+            Kind::LLVMStructTypeKind => ffi!(LLVMConstNamedStruct(self.raw(), start, count)),
             _ => unreachable!("only aggregates have parts"),
         })
     }

@@ -4,115 +4,147 @@ use std::ffi::CStr;
 use std::{fmt, iter};
 
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::prelude::LLVMValueRef;
+use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMUseRef, LLVMValueRef};
 use lunargoo_lang::Span;
 
-use super::{Block, FloatPredicate, IntPredicate, Memo, Opcode, Ty, ffi, ffi_edit, text};
+use super::{Block, Borrow, FloatPredicate, Handle, IntPredicate, Memo, Opcode, Ty, ValueId, ffi, ffi_edit, text};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Value(pub(super) LLVMValueRef);
+pub struct Value<'c>(ValueId, Borrow<'c>);
 
-impl fmt::Debug for Value {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let printed = ffi!(LLVMPrintValueToString(self.0));
+impl Handle for Value<'_> {
+    type Raw = LLVMValueRef;
+
+    #[inline]
+    fn raw(self) -> LLVMValueRef {
+        self.0.address()
+    }
+
+    fn context(self) -> LLVMContextRef {
+        ffi!(LLVMGetValueContext(self.raw()))
+    }
+}
+
+impl fmt::Debug for Value<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let printed = ffi!(LLVMPrintValueToString(self.raw()));
         let result = f.write_str(ffi!(CStr::from_ptr(printed)).to_string_lossy().trim());
         ffi!(LLVMDisposeMessage(printed));
         result
     }
 }
 
-impl Value {
-    pub(super) fn new(raw: LLVMValueRef) -> Option<Self> {
-        (!raw.is_null()).then_some(Self(raw))
+impl<'c> Value<'c> {
+    #[inline]
+    pub(super) fn of(raw: LLVMValueRef) -> Self {
+        Self(ValueId::of(raw), Borrow::default())
     }
 
-    pub fn ty(self) -> Ty {
-        Ty(ffi!(LLVMTypeOf(self.0)))
+    #[inline]
+    pub(super) fn new(raw: LLVMValueRef) -> Option<Self> {
+        (!raw.is_null()).then(|| Self::of(raw))
+    }
+
+    /// For a cache that gives it out only to one who borrows its module.
+    pub(crate) fn unbound(self) -> Value<'static> {
+        Value(self.0, Borrow::default())
+    }
+
+    pub fn id(self) -> ValueId {
+        self.0
+    }
+
+    pub fn ty(self) -> Ty<'c> {
+        Ty::of(ffi!(LLVMTypeOf(self.raw())))
     }
 
     pub fn name(self) -> String {
         let mut length = 0;
-        let start = ffi!(LLVMGetValueName2(self.0, &mut length));
+        let start = ffi!(LLVMGetValueName2(self.raw(), &mut length));
         ffi!(text(start, length))
     }
 
     pub fn set_name(self, name: &str) {
-        ffi!(LLVMSetValueName2(self.0, name.as_ptr().cast(), name.len()));
+        ffi!(LLVMSetValueName2(self.raw(), name.as_ptr().cast(), name.len()));
     }
 
     pub fn is_instruction(self) -> bool {
-        !ffi!(LLVMIsAInstruction(self.0)).is_null()
+        !ffi!(LLVMIsAInstruction(self.raw())).is_null()
     }
 
     /// Whether it is constant data. LLVM also counts globals and functions; this does not.
     pub fn is_constant(self) -> bool {
-        !ffi!(LLVMIsAConstant(self.0)).is_null() && ffi!(LLVMIsAGlobalValue(self.0)).is_null()
+        !ffi!(LLVMIsAConstant(self.raw())).is_null() && ffi!(LLVMIsAGlobalValue(self.raw())).is_null()
     }
 
     /// `undef` or `poison`.
     pub fn is_undefined(self) -> bool {
-        ffi!(LLVMIsUndef(self.0)) != 0
+        ffi!(LLVMIsUndef(self.raw())) != 0
     }
 
     pub fn is_global(self) -> bool {
-        !ffi!(LLVMIsAGlobalVariable(self.0)).is_null()
+        !ffi!(LLVMIsAGlobalVariable(self.raw())).is_null()
     }
 
     pub fn is_function(self) -> bool {
-        !ffi!(LLVMIsAFunction(self.0)).is_null()
+        !ffi!(LLVMIsAFunction(self.raw())).is_null()
     }
 
     /// The bits of a constant integer of up to 64 bits.
     pub fn as_int(self) -> Option<u64> {
-        let is_int = !ffi!(LLVMIsAConstantInt(self.0)).is_null();
-        (is_int && self.ty().int_bits()? <= 64).then(|| ffi!(LLVMConstIntGetZExtValue(self.0)))
+        let is_int = !ffi!(LLVMIsAConstantInt(self.raw())).is_null();
+        (is_int && self.ty().int_bits()? <= 64).then(|| ffi!(LLVMConstIntGetZExtValue(self.raw())))
     }
 
     pub fn as_float(self) -> Option<f64> {
-        let is_float = !ffi!(LLVMIsAConstantFP(self.0)).is_null();
-        is_float.then(|| ffi!(LLVMConstRealGetDouble(self.0, &mut 0)))
+        let is_float = !ffi!(LLVMIsAConstantFP(self.raw())).is_null();
+        is_float.then(|| ffi!(LLVMConstRealGetDouble(self.raw(), &mut 0)))
     }
 
     /// A lane, element or member of a constant.
     pub fn element(self, index: u32) -> Option<Self> {
-        if self.is_constant() { Self::new(ffi!(LLVMGetAggregateElement(self.0, index))) } else { None }
+        if self.is_constant() { Self::new(ffi!(LLVMGetAggregateElement(self.raw(), index))) } else { None }
     }
 
     /// One entry for each use, so a user may come more than once.
     pub fn users(self) -> impl Iterator<Item = Self> {
-        let present = |link: *mut _| (!<*mut _>::is_null(link)).then_some(link);
-        iter::successors(present(ffi!(LLVMGetFirstUse(self.0))), move |&link| present(ffi!(LLVMGetNextUse(link))))
-            .map(|link| Self(ffi!(LLVMGetUser(link))))
+        let with_user = |link: LLVMUseRef| (!link.is_null()).then(|| (link, Self::of(ffi!(LLVMGetUser(link)))));
+        let next = move |&(link, user): &(LLVMUseRef, Self)| {
+            // The link is a part of its user, and so is gone if that is.
+            user.raw();
+            with_user(ffi!(LLVMGetNextUse(link)))
+        };
+        iter::successors(with_user(ffi!(LLVMGetFirstUse(self.raw()))), next).map(|(_, user)| user)
     }
 
     pub fn is_used(self) -> bool {
-        self.users().next().is_some()
+        !ffi!(LLVMGetFirstUse(self.raw())).is_null()
     }
 
     pub fn has_one_use(self) -> bool {
-        self.users().take(2).count() == 1
+        self.is_used() && ffi!(LLVMGetNextUse(LLVMGetFirstUse(self.raw()))).is_null()
     }
 
     pub fn replace_uses_with(self, other: Self) {
         assert!(self.ty() == other.ty(), "{other:?} cannot stand for {self:?}");
-        ffi_edit!(LLVMReplaceAllUsesWith(self.0, other.0));
+        ffi_edit!(LLVMReplaceAllUsesWith(self.raw(), other.raw()));
     }
 }
 
 /// Instructions.
-impl Value {
+impl<'c> Value<'c> {
     fn instruction(self) -> LLVMValueRef {
         assert!(self.is_instruction(), "{self:?} is no instruction");
-        self.0
+        self.raw()
     }
 
     fn checked(self, opcodes: &[Opcode]) -> LLVMValueRef {
         assert!(self.opcode().is_some_and(|opcode| opcodes.contains(&opcode)), "{self:?} is none of {opcodes:?}");
-        self.0
+        self.raw()
     }
 
     pub fn opcode(self) -> Option<Opcode> {
-        self.is_instruction().then(|| ffi!(LLVMGetInstructionOpcode(self.0)))
+        self.is_instruction().then(|| ffi!(LLVMGetInstructionOpcode(self.raw())))
     }
 
     pub fn is(self, opcode: Opcode) -> bool {
@@ -126,30 +158,30 @@ impl Value {
     /// The callee of a call does not count, nor do the blocks of a terminator.
     pub fn operand_count(self) -> u32 {
         match self.opcode() {
-            Some(Opcode::LLVMCall) => ffi!(LLVMGetNumArgOperands(self.0)),
-            Some(Opcode::LLVMBr) => ffi!(LLVMIsConditional(self.0)) as u32,
+            Some(Opcode::LLVMCall) => ffi!(LLVMGetNumArgOperands(self.raw())),
+            Some(Opcode::LLVMBr) => ffi!(LLVMIsConditional(self.raw())) as u32,
             Some(Opcode::LLVMSwitch) => 1,
-            Some(_) => ffi!(LLVMGetNumOperands(self.0)) as u32,
+            Some(_) => ffi!(LLVMGetNumOperands(self.raw())) as u32,
             None => 0,
         }
     }
 
     pub fn operand(self, index: u32) -> Self {
         assert!(index < self.operand_count(), "{self:?} has no operand {index}");
-        Self(ffi!(LLVMGetOperand(self.0, index)))
+        Self::of(ffi!(LLVMGetOperand(self.raw(), index)))
     }
 
     pub fn operands(self) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator + Clone {
-        (0..self.operand_count()).map(move |index| Self(ffi!(LLVMGetOperand(self.0, index))))
+        (0..self.operand_count()).map(move |index| Self::of(ffi!(LLVMGetOperand(self.raw(), index))))
     }
 
     pub fn set_operand(self, index: u32, value: Self) {
         assert!(self.operand(index).ty() == value.ty());
-        ffi_edit!(LLVMSetOperand(self.0, index, value.0));
+        ffi_edit!(LLVMSetOperand(self.raw(), index, value.raw()));
     }
 
-    pub fn block(self) -> Block {
-        Block(ffi!(LLVMGetInstructionParent(self.instruction())))
+    pub fn block(self) -> Block<'c> {
+        Block::of(ffi!(LLVMGetInstructionParent(self.instruction())))
     }
 
     pub fn next(self) -> Option<Self> {
@@ -179,21 +211,22 @@ impl Value {
     }
 
     pub fn called(self) -> Option<Self> {
-        self.is(Opcode::LLVMCall).then(|| Self(ffi!(LLVMGetCalledValue(self.0))))
+        self.is(Opcode::LLVMCall).then(|| Self::of(ffi!(LLVMGetCalledValue(self.raw()))))
     }
 
-    pub fn incoming(self) -> impl Iterator<Item = (Self, Block)> + Clone {
-        let phi = self.checked(&[Opcode::LLVMPHI]);
-        (0..ffi!(LLVMCountIncoming(phi)))
-            .map(move |index| ffi!((Self(LLVMGetIncomingValue(phi, index)), Block(LLVMGetIncomingBlock(phi, index)))))
+    pub fn incoming(self) -> impl Iterator<Item = (Self, Block<'c>)> + Clone {
+        let block = move |index| Block::of(ffi!(LLVMGetIncomingBlock(self.raw(), index)));
+        (0..ffi!(LLVMCountIncoming(self.checked(&[Opcode::LLVMPHI]))))
+            .map(move |index| (Self::of(ffi!(LLVMGetIncomingValue(self.raw(), index))), block(index)))
     }
 
     pub fn incoming_from(self, block: Block) -> Option<Self> {
         self.incoming().find(|&(_, from)| from == block).map(|(value, _)| value)
     }
 
-    pub fn add_incoming(self, mut value: Self, mut block: Block) {
-        ffi_edit!(LLVMAddIncoming(self.checked(&[Opcode::LLVMPHI]), &mut value.0, &mut block.0, 1));
+    pub fn add_incoming(self, value: Self, block: Block) {
+        let (mut value, mut block) = (value.raw_for(self), block.raw_for(self));
+        ffi_edit!(LLVMAddIncoming(self.checked(&[Opcode::LLVMPHI]), &mut value, &mut block, 1));
     }
 
     pub fn int_predicate(self) -> IntPredicate {
@@ -214,9 +247,9 @@ impl Value {
     pub fn is_same_operation(self, other: Self) -> bool {
         let flags = |value: Self| match value.opcode() {
             Some(Opcode::LLVMAdd | Opcode::LLVMSub | Opcode::LLVMMul | Opcode::LLVMShl) => {
-                ffi!([LLVMGetNSW(value.0), LLVMGetNUW(value.0)])
+                ffi!([LLVMGetNSW(value.raw()), LLVMGetNUW(value.raw())])
             }
-            Some(Opcode::LLVMUDiv | Opcode::LLVMLShr | Opcode::LLVMAShr) => [ffi!(LLVMGetExact(value.0)), 0],
+            Some(Opcode::LLVMUDiv | Opcode::LLVMLShr | Opcode::LLVMAShr) => [ffi!(LLVMGetExact(value.raw())), 0],
             Some(Opcode::LLVMOr) => [value.is_disjoint().into(), 0],
             Some(Opcode::LLVMICmp) => [value.compares_same_sign().into(), value.int_predicate() as i32],
             Some(Opcode::LLVMFCmp) => [0, value.float_predicate() as i32],
@@ -237,12 +270,12 @@ impl Value {
     /// Withdraws what LLVM has concluded about the bits of this instruction's operands.
     pub fn forget_operand_bits(self) {
         match self.opcode() {
-            Some(Opcode::LLVMOr) => ffi!(LLVMSetIsDisjoint(self.0, 0)),
+            Some(Opcode::LLVMOr) => ffi!(LLVMSetIsDisjoint(self.raw(), 0)),
             Some(Opcode::LLVMShl) => ffi!({
-                LLVMSetNSW(self.0, 0);
-                LLVMSetNUW(self.0, 0)
+                LLVMSetNSW(self.raw(), 0);
+                LLVMSetNUW(self.raw(), 0)
             }),
-            Some(Opcode::LLVMLShr | Opcode::LLVMAShr) => ffi!(LLVMSetExact(self.0, 0)),
+            Some(Opcode::LLVMLShr | Opcode::LLVMAShr) => ffi!(LLVMSetExact(self.raw(), 0)),
             _ => {}
         }
     }
@@ -268,10 +301,12 @@ impl Value {
     }
 
     /// The value and the destination of each case of a switch. Its default is its first successor.
-    pub fn cases(self) -> Vec<(Self, Block)> {
+    pub fn cases(self) -> Vec<(Self, Block<'c>)> {
         let switch = self.checked(&[Opcode::LLVMSwitch]);
         (1..ffi!(LLVMGetNumSuccessors(switch)))
-            .map(|index| ffi!((Self(LLVMGetSwitchCaseValue(switch, index)), Block(LLVMGetSuccessor(switch, index)))))
+            .map(|index| {
+                ffi!((Self::of(LLVMGetSwitchCaseValue(switch, index)), Block::of(LLVMGetSuccessor(switch, index))))
+            })
             .collect()
     }
 
@@ -280,46 +315,48 @@ impl Value {
             return Span::default();
         }
         let mut length = 0;
-        let file = ffi!(LLVMGetDebugLocFilename(self.0, &mut length));
+        let file = ffi!(LLVMGetDebugLocFilename(self.raw(), &mut length));
         let file = ffi!(text(file, length as usize)).parse().unwrap_or(0);
-        ffi!(Span { file, line: LLVMGetDebugLocLine(self.0), column: LLVMGetDebugLocColumn(self.0) })
+        ffi!(Span { file, line: LLVMGetDebugLocLine(self.raw()), column: LLVMGetDebugLocColumn(self.raw()) })
     }
 }
 
 /// Functions and globals.
-impl Value {
+impl<'c> Value<'c> {
     fn function(self) -> LLVMValueRef {
         assert!(self.is_function(), "{self:?} is no function");
-        self.0
+        self.raw()
     }
 
-    pub fn entry(self) -> Option<Block> {
+    pub fn entry(self) -> Option<Block<'c>> {
         Block::new(ffi!(LLVMGetFirstBasicBlock(self.function())))
     }
 
-    pub fn blocks(self) -> impl Iterator<Item = Block> {
-        iter::successors(self.entry(), |block| Block::new(ffi!(LLVMGetNextBasicBlock(block.0))))
+    pub fn blocks(self) -> impl Iterator<Item = Block<'c>> {
+        iter::successors(self.entry(), |block| Block::new(ffi!(LLVMGetNextBasicBlock(block.raw()))))
     }
 
     /// A list rather than an iterator, so that the caller can change the function as it goes.
     pub fn instructions(self) -> Vec<Self> {
-        thread_local!(static LISTS: Memo<Vec<Value>> = Memo::default());
-        LISTS.with(|lists| lists.get(self, || self.blocks().flat_map(Block::instructions).collect()))
+        thread_local!(static LISTS: Memo<Vec<Value<'static>>> = Memo::default());
+        LISTS.with(|lists| lists.get(self, || self.unbound().blocks().flat_map(Block::instructions).collect()))
     }
 
     pub fn arguments(self) -> Vec<Self> {
-        (0..ffi!(LLVMCountParams(self.function()))).map(|index| Self(ffi!(LLVMGetParam(self.0, index)))).collect()
+        (0..ffi!(LLVMCountParams(self.function())))
+            .map(|index| Self::of(ffi!(LLVMGetParam(self.raw(), index))))
+            .collect()
     }
 
     pub fn initializer(self) -> Option<Self> {
-        if self.is_global() { Self::new(ffi!(LLVMGetInitializer(self.0))) } else { None }
+        if self.is_global() { Self::new(ffi!(LLVMGetInitializer(self.raw()))) } else { None }
     }
 
     /// Removes an unused function or global from its module.
     pub fn delete(self) {
         assert!(!self.is_used());
         if self.is_global() {
-            ffi_edit!(LLVMDeleteGlobal(self.0))
+            ffi_edit!(LLVMDeleteGlobal(self.raw()))
         } else {
             ffi_edit!(LLVMDeleteFunction(self.function()))
         }

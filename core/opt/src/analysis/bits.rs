@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 use super::Term;
 
 #[derive(Default)]
-pub struct Bits {
-    possible: FxHashMap<Value, u32>,
-    demanded: FxHashMap<Value, u32>,
+pub struct Bits<'c> {
+    possible: FxHashMap<Value<'c>, u32>,
+    demanded: FxHashMap<Value<'c>, u32>,
 }
 
 /// The constant in every lane.
@@ -39,9 +39,9 @@ fn is_word(value: Value) -> bool {
     value.ty().int_bits() == Some(32)
 }
 
-impl Bits {
+impl<'c> Bits<'c> {
     /// Each of `instructions` comes after its operands, but for those of phis.
-    pub fn new(shader: &Shader, instructions: &[Value]) -> Self {
+    pub fn new(shader: &Shader, instructions: &[Value<'c>]) -> Self {
         let mut bits = Self::default();
         let terms: Vec<Option<Term>> = instructions.iter().map(|&i| Term::of(shader, i)).collect();
         for term in terms.iter().flatten().filter(|term| is_word(term.value)) {

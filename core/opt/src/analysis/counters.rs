@@ -5,7 +5,7 @@ use lunargoo_lang::Effects;
 use rustc_hash::FxHashSet;
 
 /// Any scalar that a trip hands on is taken for a counter.
-pub fn derived(shader: &Shader, cfg: &Cfg) -> FxHashSet<Value> {
+pub fn derived<'c>(shader: &Shader, cfg: &Cfg<'c>) -> FxHashSet<Value<'c>> {
     let mut found = FxHashSet::default();
     for node in cfg.nodes().filter(|_| !cfg.loops.is_empty()) {
         for i in cfg.blocks[node].instructions() {

@@ -4,7 +4,7 @@
 //! same in two passes. So each value gets the [`Need`] of the most demanding use that it can reach, in one backward
 //! walk through calls and memory. A use that is not listed here as harmless makes its operands fragile.
 
-use lunargoo_gla::{AccessKind, Cfg, Opcode, Shader, Value};
+use lunargoo_gla::{AccessKind, Cfg, Opcode, Shader, Value, ValueId};
 use lunargoo_lang::{BuiltIn, Op, Stage, Storage, Variable};
 use rustc_hash::FxHashMap;
 
@@ -33,7 +33,7 @@ pub enum Need {
 pub type OutputNeeds = FxHashMap<String, Need>;
 
 /// It knows values by their handles, so it is outdated once one is erased.
-pub struct Needs(FxHashMap<Value, Need>);
+pub struct Needs(FxHashMap<ValueId, Need>);
 
 impl Needs {
     pub fn find(shader: &Shader, outputs: &OutputNeeds) -> Self {
@@ -60,7 +60,7 @@ impl Needs {
 
     /// For an instruction or a variable.
     pub fn of(&self, value: Value) -> Need {
-        self.0.get(&value).copied().unwrap_or(Need::Tolerant)
+        self.0.get(&value.id()).copied().unwrap_or(Need::Tolerant)
     }
 }
 
@@ -81,27 +81,27 @@ fn need_outside(stage: Stage, variable: &Variable, outputs: &OutputNeeds) -> Nee
 struct Walk<'s> {
     shader: &'s Shader,
     /// A function stands for what it returns, and a variable for all that is stored in it.
-    needs: FxHashMap<Value, Need>,
+    needs: FxHashMap<ValueId, Need>,
     /// The function of each argument, and its place there.
-    owners: FxHashMap<Value, (Value, u32)>,
-    functions: FxHashMap<Value, (Cfg, Ranges<'s>)>,
-    pending: Vec<Value>,
+    owners: FxHashMap<Value<'s>, (Value<'s>, u32)>,
+    functions: FxHashMap<Value<'s>, (Cfg<'s>, Ranges<'s>)>,
+    pending: Vec<Value<'s>>,
 }
 
 impl<'s> Walk<'s> {
     fn need(&self, value: Value) -> Need {
-        self.needs.get(&value).copied().unwrap_or(Need::Tolerant)
+        self.needs.get(&value.id()).copied().unwrap_or(Need::Tolerant)
     }
 
-    fn raise(&mut self, value: Value, need: Need) {
+    fn raise(&mut self, value: Value<'s>, need: Need) {
         // An integer or a bool can only come from a float by a step, which has its own need.
         if need > self.need(value) && !value.is_constant() && value.ty().int_bits().is_none() {
-            self.needs.insert(value, need);
+            self.needs.insert(value.id(), need);
             self.pending.push(value);
         }
     }
 
-    fn visit(&mut self, value: Value) {
+    fn visit(&mut self, value: Value<'s>) {
         let (shader, need) = (self.shader, self.need(value));
         if value.is_function() {
             let returns = value.blocks().map(|block| block.terminator()).filter(|end| end.is(Opcode::LLVMRet));
@@ -133,7 +133,7 @@ impl<'s> Walk<'s> {
         }
     }
 
-    fn visit_operation(&mut self, operation: Value, op: Op, need: Need) {
+    fn visit_operation(&mut self, operation: Value<'s>, op: Op, need: Need) {
         let is_stepped = has_steps(operation, op) || (need == Need::Stepped && is_plain(op));
         if is_stepped || need >= Need::Fragile {
             let passed = if is_stepped { Need::Stepped } else { Need::Fragile };
@@ -147,7 +147,7 @@ impl<'s> Walk<'s> {
         }
     }
 
-    fn facts(&mut self, instruction: Value) -> &(Cfg, Ranges<'s>) {
+    fn facts(&mut self, instruction: Value<'s>) -> &(Cfg<'s>, Ranges<'s>) {
         let (shader, function) = (self.shader, instruction.block().function());
         self.functions.entry(function).or_insert_with(|| {
             let cfg = Cfg::new(function);
@@ -157,7 +157,7 @@ impl<'s> Walk<'s> {
     }
 
     /// Whether it is a loop's variable that does more than gather a sum, so that each trip may enlarge an error.
-    fn feeds_back(&mut self, value: Value) -> bool {
+    fn feeds_back(&mut self, value: Value<'s>) -> bool {
         if !value.is_phi() {
             return false;
         }

@@ -3,10 +3,10 @@
 use lunargoo_gla::{Cfg, Shader, Value};
 use rustc_hash::FxHashMap;
 
-pub struct Invariance(FxHashMap<Value, u32>);
+pub struct Invariance<'c>(FxHashMap<Value<'c>, u32>);
 
-impl Invariance {
-    pub fn new(shader: &Shader, cfg: &Cfg) -> Self {
+impl<'c> Invariance<'c> {
+    pub fn new(shader: &Shader, cfg: &Cfg<'c>) -> Self {
         let mut found = Self(FxHashMap::default());
         for node in cfg.nodes().filter(|_| !cfg.loops.is_empty()) {
             let depth = cfg.depth(node);

@@ -5,7 +5,7 @@ use lunargoo_lang::Op;
 use rustc_hash::FxHashMap;
 
 /// A bit for each lane. A vector that is left out is not needed at all.
-pub type Demanded = FxHashMap<Value, u32>;
+pub type Demanded<'c> = FxHashMap<Value<'c>, u32>;
 
 pub fn is_per_lane(shader: &Shader, instruction: Value) -> bool {
     // A shader may be able to store a narrow type and convert it, but not to swizzle it.
@@ -20,7 +20,7 @@ pub fn is_per_lane(shader: &Shader, instruction: Value) -> bool {
         && (instruction.is_phi() || (shader.op(instruction).is_some_and(splits) && !is_exact()))
 }
 
-pub fn demanded(shader: &Shader, instructions: &[Value]) -> Demanded {
+pub fn demanded<'c>(shader: &Shader, instructions: &[Value<'c>]) -> Demanded<'c> {
     let mut pending: Vec<(Value, u32)> = Vec::new();
     for &user in instructions {
         let moves_lanes = matches!(user.opcode(), Some(Opcode::LLVMShuffleVector | Opcode::LLVMInsertElement));
@@ -52,7 +52,7 @@ pub fn demanded(shader: &Shader, instructions: &[Value]) -> Demanded {
     demanded
 }
 
-pub fn demanded_in(shader: &Shader) -> Demanded {
+pub fn demanded_in(shader: &Shader) -> Demanded<'_> {
     demanded(shader, &shader.functions().into_iter().flat_map(Value::instructions).collect::<Vec<_>>())
 }
 

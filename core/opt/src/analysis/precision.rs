@@ -3,13 +3,13 @@
 
 use std::rc::Rc;
 
-use lunargoo_gla::{Cfg, Memo, Opcode, Shader, Value};
+use lunargoo_gla::{Cfg, Memo, Opcode, Shader, Value, ValueId};
 use lunargoo_lang::{Op, Precision, PrecisionRule, Type};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// Values that have no precision of their own are left out.
 #[derive(Clone, Default, PartialEq)]
-pub struct Precisions(Rc<FxHashMap<Value, Precision>>);
+pub struct Precisions(Rc<FxHashMap<ValueId, Precision>>);
 
 /// The precision that a `gla.at` asks for.
 pub fn asked_by(at: Value) -> Option<Precision> {
@@ -17,7 +17,7 @@ pub fn asked_by(at: Value) -> Option<Precision> {
 }
 
 /// The operands from which an instruction takes its precision.
-pub fn sources(shader: &Shader, instruction: Value) -> impl Iterator<Item = Value> + use<> {
+pub fn sources<'c>(shader: &Shader, instruction: Value<'c>) -> impl Iterator<Item = Value<'c>> + use<'c> {
     let count = match (shader.op(instruction), instruction.opcode()) {
         (Some(Op::At | Op::Store), _) => 0,
         (Some(op), _) => match op.info().precision {
@@ -52,7 +52,7 @@ impl Precisions {
                     .arguments()
                     .into_iter()
                     .zip(declared)
-                    .filter_map(|(value, precision)| Some((value, precision?))),
+                    .filter_map(|(value, precision)| Some((value.id(), precision?))),
             );
         }
         // Only a phi can come before what it takes.
@@ -79,11 +79,11 @@ impl Precisions {
 
     /// Also for a comparison, whose bool result passes no precision on.
     pub fn of(&self, value: Value) -> Option<Precision> {
-        self.0.get(&value).copied()
+        self.0.get(&value.id()).copied()
     }
 
     pub fn set(&mut self, value: Value, precision: Precision) {
-        Rc::make_mut(&mut self.0).insert(value, precision);
+        Rc::make_mut(&mut self.0).insert(value.id(), precision);
     }
 
     fn derive(&self, shader: &Shader, instruction: Value) -> Option<Precision> {

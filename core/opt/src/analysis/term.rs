@@ -4,18 +4,18 @@ use lunargoo_gla::{Native, Shader, Typed, Value};
 use lunargoo_lang::{Op, Type};
 
 #[derive(Clone, Debug)]
-pub struct Term {
-    pub value: Value,
+pub struct Term<'c> {
+    pub value: Value<'c>,
     pub op: Op,
     pub ty: Type,
-    pub operands: Vec<Typed>,
+    pub operands: Vec<Typed<'c>>,
     /// `precise` or `invariant` reaches it.
     pub is_exact: bool,
 }
 
-impl Term {
+impl<'c> Term<'c> {
     /// `None` for what takes a variable, and for phis and moves of lanes.
-    pub fn of(shader: &Shader, value: Value) -> Option<Self> {
+    pub fn of(shader: &Shader, value: Value<'c>) -> Option<Self> {
         if let Some(callee) = shader.callee(value) {
             let operands = value.operands().zip(callee.inputs()).map(|(value, ty)| Typed::new(value, ty.clone()));
             return (!callee.takes_place()).then(|| Self {
@@ -32,12 +32,12 @@ impl Term {
         Some(Self { value, op, ty: type_of(value)?, operands: operands.collect::<Option<_>>()?, is_exact: false })
     }
 
-    pub fn typed(&self) -> Typed {
+    pub fn typed(&self) -> Typed<'c> {
         Typed::new(self.value, self.ty.clone())
     }
 
     /// Both orders of its first two operands.
-    pub fn either_way(&self) -> [(&Typed, &Typed); 2] {
+    pub fn either_way(&self) -> [(&Typed<'c>, &Typed<'c>); 2] {
         [(&self.operands[0], &self.operands[1]), (&self.operands[1], &self.operands[0])]
     }
 }

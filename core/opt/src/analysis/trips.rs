@@ -5,14 +5,14 @@ use lunargoo_lang::{Constant, Op, Type};
 use rustc_hash::FxHashMap;
 
 /// A loop that leaves by `branch` after `trips` whole trips, unless another exit comes first.
-pub struct Bound {
-    pub branch: Value,
+pub struct Bound<'c> {
+    pub branch: Value<'c>,
     pub leaves_on: bool,
     pub trips: u32,
 }
 
 /// Runs the loop on what is constant in it. So any counter will do, float ones too.
-pub fn bound(shader: &Shader, cfg: &Cfg, of: &Loop, limit: u32) -> Option<Bound> {
+pub fn bound<'c>(shader: &Shader, cfg: &Cfg<'c>, of: &Loop, limit: u32) -> Option<Bound<'c>> {
     let (&[latch], entry) = (&of.latches[..], cfg.entry_of(of)?) else { return None };
     let is_always_tested =
         |&(from, _): &(usize, usize)| cfg.dominates(from, latch) && cfg.loop_of[from] == cfg.loop_of[of.header];
@@ -40,11 +40,11 @@ pub fn bound(shader: &Shader, cfg: &Cfg, of: &Loop, limit: u32) -> Option<Bound>
 
 struct Trip<'s> {
     shader: &'s Shader,
-    known: FxHashMap<Value, Option<Constant>>,
+    known: FxHashMap<Value<'s>, Option<Constant>>,
 }
 
-impl Trip<'_> {
-    fn evaluate(&mut self, value: Value, depth: u32) -> Option<Constant> {
+impl<'c> Trip<'c> {
+    fn evaluate(&mut self, value: Value<'c>, depth: u32) -> Option<Constant> {
         const MAX_DEPTH: u32 = 16;
         let value = self.shader.without_precision(value);
         if let Some(known) = self.known.get(&value) {
@@ -56,14 +56,14 @@ impl Trip<'_> {
         result
     }
 
-    fn fold(&mut self, value: Value, ty: Type, depth: u32) -> Option<Constant> {
+    fn fold(&mut self, value: Value<'c>, ty: Type, depth: u32) -> Option<Constant> {
         let (op, result, operands): (Op, Type, Vec<(Value, Type)>) = match self.shader.callee(value) {
             Some(callee) => {
                 (callee.op, callee.result.clone(), value.operands().zip(callee.inputs().cloned()).collect())
             }
             None => {
                 let Native { op, operands, signed } = Native::of(value)?;
-                let typed = |operand: Value| {
+                let typed = |operand: Value<'c>| {
                     Some((operand, self.shader.glsl_type(operand.ty())?.with_sign(signed != Some(false))))
                 };
                 (op, ty, operands.into_iter().map(typed).collect::<Option<_>>()?)
@@ -71,21 +71,21 @@ impl Trip<'_> {
         };
         let fold = op.info().fold?;
         let constant =
-            |(operand, ty): (Value, Type)| Some(Constant::new(ty, self.evaluate(operand, depth + 1)?.scalars));
+            |(operand, ty): (Value<'c>, Type)| Some(Constant::new(ty, self.evaluate(operand, depth + 1)?.scalars));
         fold.apply(&result, &operands.into_iter().map(constant).collect::<Option<Vec<_>>>()?)
     }
 }
 
 /// The index of a loop that can be written `for (i = start; i < bound; i += step)`.
-pub struct Counter {
-    pub phi: Value,
+pub struct Counter<'c> {
+    pub phi: Value<'c>,
     /// Adds a value that the loop does not change.
-    pub step: Value,
+    pub step: Value<'c>,
     /// Compares it with the bound.
-    pub test: Value,
+    pub test: Value<'c>,
 }
 
-pub fn counter(shader: &Shader, cfg: &Cfg, of: &Loop) -> Option<Counter> {
+pub fn counter<'c>(shader: &Shader, cfg: &Cfg<'c>, of: &Loop) -> Option<Counter<'c>> {
     let (header, &[latch]) = (cfg.blocks[of.header], &of.latches[..]) else { return None };
     if !header.terminator().is(Opcode::LLVMBr) || cfg.successors[of.header].iter().all(|&to| of.contains(to)) {
         return None;

@@ -6,35 +6,35 @@ use rustc_hash::FxHashMap;
 
 use super::Request;
 
-fn from_entries(r: &Request<'_>, mut entry: impl FnMut(u32, u32) -> Value) -> Value {
+fn from_entries<'c>(r: &Request<'_, 'c>, mut entry: impl FnMut(u32, u32) -> Value<'c>) -> Value<'c> {
     let column_type = r.result.part(0);
     let mut column = |column: u32| r.b.assemble(&column_type, (0..column_type.lanes()).map(|row| entry(column, row)));
     r.b.assemble(r.result, (0..r.result.part_count()).map(&mut column))
 }
 
-pub fn transpose(r: &Request<'_>) -> Option<Value> {
+pub fn transpose<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     Some(from_entries(r, |column, row| r.b.extract_path(r.operands[0].value, &[row, column])))
 }
 
-pub fn outer_product(r: &Request<'_>) -> Option<Value> {
+pub fn outer_product<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let column = |index: u32| r.op(Op::Multiply, &[&r.operands[0], &r.part(&r.operands[1], index)]).value;
     Some(r.b.assemble(r.result, (0..r.result.part_count()).map(column)))
 }
 
 /// Determinants of the parts of a matrix, by Laplace's expansion, each computed once.
-struct Minors<'r> {
-    r: &'r Request<'r>,
-    known: FxHashMap<(u32, u32), Typed>,
+struct Minors<'r, 'c> {
+    r: &'r Request<'r, 'c>,
+    known: FxHashMap<(u32, u32), Typed<'c>>,
     /// A bit for each column, or for each row.
     all: u32,
 }
 
-impl<'r> Minors<'r> {
-    fn new(r: &'r Request<'r>) -> Self {
+impl<'r, 'c> Minors<'r, 'c> {
+    fn new(r: &'r Request<'r, 'c>) -> Self {
         Self { r, known: FxHashMap::default(), all: (1 << r.operands[0].ty.part_count()) - 1 }
     }
 
-    fn of(&mut self, columns: u32, rows: u32) -> Typed {
+    fn of(&mut self, columns: u32, rows: u32) -> Typed<'c> {
         if let Some(known) = self.known.get(&(columns, rows)) {
             return known.clone();
         }
@@ -56,12 +56,12 @@ impl<'r> Minors<'r> {
     }
 }
 
-pub fn determinant(r: &Request<'_>) -> Option<Value> {
+pub fn determinant<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let mut minors = Minors::new(r);
     Some(minors.of(minors.all, minors.all).value)
 }
 
-pub fn inverse(r: &Request<'_>) -> Option<Value> {
+pub fn inverse<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let mut minors = Minors::new(r);
     let all = minors.all;
     let adjugate = from_entries(r, |column, row| {

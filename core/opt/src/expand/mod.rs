@@ -13,7 +13,7 @@ use lunargoo_lang::{Constant, Literal, Op, Scalar, Type};
 use matrices::*;
 use numbers::*;
 
-type Expansion = fn(&Request<'_>) -> Option<Value>;
+type Expansion = for<'c> fn(&Request<'_, 'c>) -> Option<Value<'c>>;
 
 /// For the rows of the table that say `expands`.
 pub fn expansion(op: Op) -> Option<Expansion> {
@@ -97,15 +97,15 @@ pub fn expansion(op: Op) -> Option<Expansion> {
 }
 
 /// One call to expand. The builder stands just before it.
-pub struct Request<'a> {
-    pub b: &'a Builder<'a>,
-    pub result: &'a Type,
-    pub operands: &'a [Typed],
+pub struct Request<'r, 'c> {
+    pub b: &'r Builder<'c>,
+    pub result: &'r Type,
+    pub operands: &'r [Typed<'c>],
 }
 
-impl Request<'_> {
+impl<'c> Request<'_, 'c> {
     /// An operand, in as many lanes as the first has.
-    fn operand(&self, index: usize) -> Typed {
+    fn operand(&self, index: usize) -> Typed<'c> {
         let (given, lanes) = (&self.operands[index], self.operands[0].ty.lanes());
         Typed::new(
             self.b.splat(given.value, lanes.max(given.ty.lanes())),
@@ -113,37 +113,37 @@ impl Request<'_> {
         )
     }
 
-    fn constant(&self, like: &Typed, value: Literal) -> Typed {
+    fn constant(&self, like: &Typed<'c>, value: Literal) -> Typed<'c> {
         like.with(self.b.shader.llvm_constant(&Constant::splat(like.ty.clone(), value)))
     }
 
-    fn float(&self, like: &Typed, value: f64) -> Typed {
+    fn float(&self, like: &Typed<'c>, value: f64) -> Typed<'c> {
         self.constant(like, Literal::Float(value))
     }
 
-    fn int(&self, like: &Typed, value: i128) -> Typed {
+    fn int(&self, like: &Typed<'c>, value: i128) -> Typed<'c> {
         self.constant(like, Literal::Int(value))
     }
 
     /// An operation whose result has the type of its first operand.
-    fn op(&self, op: Op, operands: &[&Typed]) -> Typed {
+    fn op(&self, op: Op, operands: &[&Typed<'c>]) -> Typed<'c> {
         self.op_to(op, &operands[0].ty, operands)
     }
 
-    fn op_to(&self, op: Op, result: &Type, operands: &[&Typed]) -> Typed {
+    fn op_to(&self, op: Op, result: &Type, operands: &[&Typed<'c>]) -> Typed<'c> {
         Typed::new(self.b.op(op, result, &operands.iter().copied().cloned().collect::<Vec<_>>()), result.clone())
     }
 
-    fn convert(&self, value: &Typed, to: Scalar) -> Typed {
+    fn convert(&self, value: &Typed<'c>, to: Scalar) -> Typed<'c> {
         self.op_to(Op::Convert, &value.ty.with_scalar(to), &[value])
     }
 
     /// `left op right ? if_true : if_false`, lane by lane.
-    fn choose(&self, (left, op, right): (&Typed, Op, &Typed), if_true: &Typed, if_false: &Typed) -> Typed {
+    fn choose(&self, (left, op, right): (&Typed, Op, &Typed), if_true: &Typed<'c>, if_false: &Typed) -> Typed<'c> {
         if_true.with(self.b.select(self.b.compare(op, left, right), if_true.value, if_false.value))
     }
 
-    fn part(&self, whole: &Typed, index: u32) -> Typed {
+    fn part(&self, whole: &Typed<'c>, index: u32) -> Typed<'c> {
         Typed::new(self.b.extract(whole.value, index), whole.ty.part(index))
     }
 }

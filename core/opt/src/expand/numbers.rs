@@ -6,26 +6,26 @@ use lunargoo_lang::{BuiltIn, Precision, Qualifiers, Scalar, Storage, Type, Varia
 
 use super::Request;
 
-pub fn min(r: &Request<'_>) -> Option<Value> {
+pub fn min<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let (x, y) = (r.operand(0), r.operand(1));
     Some(r.choose((&y, Less, &x), &y, &x).value)
 }
 
-pub fn max(r: &Request<'_>) -> Option<Value> {
+pub fn max<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let (x, y) = (r.operand(0), r.operand(1));
     Some(r.choose((&x, Less, &y), &y, &x).value)
 }
 
-pub fn clamp(r: &Request<'_>) -> Option<Value> {
+pub fn clamp<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     Some(r.op(Op::Min, &[&r.op(Op::Max, &[&r.operand(0), &r.operand(1)]), &r.operand(2)]).value)
 }
 
-pub fn abs(r: &Request<'_>) -> Option<Value> {
+pub fn abs<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let x = r.operand(0);
     Some(r.choose((&x, Less, &r.int(&x, 0)), &r.op(Negate, &[&x]), &x).value)
 }
 
-pub fn sign(r: &Request<'_>) -> Option<Value> {
+pub fn sign<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let x = r.operand(0);
     if x.ty.is_float() {
         let zero = r.float(&x, 0.0);
@@ -35,38 +35,38 @@ pub fn sign(r: &Request<'_>) -> Option<Value> {
     Some(r.convert(&r.op(Sign, &[&r.convert(&x, Scalar::Float)]), x.ty.scalar()?).value)
 }
 
-pub fn remainder(r: &Request<'_>) -> Option<Value> {
+pub fn remainder<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let [x, y] = [0, 1].map(|index| Typed::new(r.b.splat(r.operands[index].value, r.result.lanes()), r.result.clone()));
     Some(r.op(Subtract, &[&x, &r.op(Multiply, &[&r.op(Divide, &[&x, &y]), &y])]).value)
 }
 
-pub fn is_nan(r: &Request<'_>) -> Option<Value> {
+pub fn is_nan<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     Some(r.b.compare(Op::NotEqual, &r.operands[0], &r.operands[0]))
 }
 
 /// Only zero and the infinities are their own halves.
-pub fn is_infinite(r: &Request<'_>) -> Option<Value> {
+pub fn is_infinite<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let size = r.op(Abs, &[&r.operands[0]]);
     let is_own_half = r.b.compare(Op::Equal, &r.op(Multiply, &[&size, &r.float(&size, 0.5)]), &size);
     Some(r.b.binary(Opcode::LLVMAnd, is_own_half, r.b.compare(Op::Greater, &size, &r.float(&size, 1.0))))
 }
 
-fn truncated(r: &Request<'_>) -> Typed {
+fn truncated<'c>(r: &Request<'_, 'c>) -> Typed<'c> {
     let x = &r.operands[0];
     r.op(Multiply, &[&r.op(Sign, &[x]), &r.op(Floor, &[&r.op(Abs, &[x])])])
 }
 
-pub fn trunc(r: &Request<'_>) -> Option<Value> {
+pub fn trunc<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     Some(truncated(r).value)
 }
 
-pub fn modf(r: &Request<'_>) -> Option<Value> {
+pub fn modf<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let whole = truncated(r);
     Some(r.b.assemble(r.result, [r.op(Subtract, &[&r.operands[0], &whole]).value, whole.value]))
 }
 
 /// Serves `round` too. `floor(x + 0.5)` would round twice.
-pub fn round_even(r: &Request<'_>) -> Option<Value> {
+pub fn round_even<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let x = &r.operands[0];
     let (below, half) = (r.op(Floor, &[x]), r.float(x, 0.5));
     let fraction = r.op(Subtract, &[x, &below]);
@@ -75,25 +75,25 @@ pub fn round_even(r: &Request<'_>) -> Option<Value> {
     Some(r.op(Add, &[&below, &up]).value)
 }
 
-pub fn fma(r: &Request<'_>) -> Option<Value> {
+pub fn fma<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     Some(r.op(Add, &[&r.op(Multiply, &[&r.operands[0], &r.operands[1]]), &r.operands[2]]).value)
 }
 
-fn half_of_exponentials(r: &Request<'_>, op: Op) -> Option<Value> {
+fn half_of_exponentials<'c>(r: &Request<'_, 'c>, op: Op) -> Option<Value<'c>> {
     let x = &r.operands[0];
     Some(r.op(Multiply, &[&r.op(op, &[&r.op(Exp, &[x]), &r.op(Exp, &[&r.op(Negate, &[x])])]), &r.float(x, 0.5)]).value)
 }
 
-pub fn sinh(r: &Request<'_>) -> Option<Value> {
+pub fn sinh<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     half_of_exponentials(r, Subtract)
 }
 
-pub fn cosh(r: &Request<'_>) -> Option<Value> {
+pub fn cosh<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     half_of_exponentials(r, Add)
 }
 
 /// From `exp(-2|x|)`, which cannot overflow.
-pub fn tanh(r: &Request<'_>) -> Option<Value> {
+pub fn tanh<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let x = &r.operands[0];
     let (one, small) = (r.float(x, 1.0), r.op(Exp, &[&r.op(Multiply, &[&r.op(Abs, &[x]), &r.float(x, -2.0)])]));
     Some(
@@ -106,20 +106,20 @@ pub fn tanh(r: &Request<'_>) -> Option<Value> {
 }
 
 /// `log(x + sqrt(x * x + offset))`
-fn area(r: &Request<'_>, x: &Typed, offset: f64) -> Typed {
+fn area<'c>(r: &Request<'_, 'c>, x: &Typed<'c>, offset: f64) -> Typed<'c> {
     r.op(Log, &[&r.op(Add, &[x, &r.op(Sqrt, &[&r.op(Add, &[&r.op(Multiply, &[x, x]), &r.float(x, offset)])])])])
 }
 
-pub fn asinh(r: &Request<'_>) -> Option<Value> {
+pub fn asinh<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let x = &r.operands[0];
     Some(r.op(Multiply, &[&r.op(Sign, &[x]), &area(r, &r.op(Abs, &[x]), 1.0)]).value)
 }
 
-pub fn acosh(r: &Request<'_>) -> Option<Value> {
+pub fn acosh<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     Some(area(r, &r.operands[0], -1.0).value)
 }
 
-pub fn atanh(r: &Request<'_>) -> Option<Value> {
+pub fn atanh<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let (x, one) = (&r.operands[0], r.float(&r.operands[0], 1.0));
     Some(
         r.op(
@@ -131,18 +131,18 @@ pub fn atanh(r: &Request<'_>) -> Option<Value> {
 }
 
 /// `==` of arrays, part by part.
-pub fn same(r: &Request<'_>) -> Option<Value> {
+pub fn same<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let [a, b] = r.operands else { return None };
     let parts =
         (0..a.ty.part_count()).map(|index| r.op_to(Op::Same, &Type::BOOL, &[&r.part(a, index), &r.part(b, index)]));
     parts.reduce(|all, part| r.op(Op::And, &[&all, &part])).map(|all| all.value)
 }
 
-pub fn different(r: &Request<'_>) -> Option<Value> {
+pub fn different<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     same(r).map(|same| r.b.not(same))
 }
 
-pub fn fixed_transform(r: &Request<'_>) -> Option<Value> {
+pub fn fixed_transform<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let shader = r.b.shader;
     let load = |name: &str, ty: Type, storage: Storage| {
         let known = shader.globals().into_iter().find(|(_, variable)| variable.name == name).map(|(root, _)| root);

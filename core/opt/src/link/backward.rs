@@ -9,7 +9,7 @@ use super::forward::may_meet;
 use super::interfaces::{Boundary, End, Varying};
 use crate::analysis::lanes::{self, Demanded};
 
-pub fn run(boundary: &Boundary<'_>) -> bool {
+pub fn run(boundary: &Boundary) -> bool {
     boundary.stray_inputs.iter().for_each(|input| input.shader.delete(input.root));
     let reader = boundary.varyings.iter().find_map(|varying| varying.input.as_ref());
     let demanded = reader.map(|input| lanes::demanded_in(input.shader)).unwrap_or_default();
@@ -18,12 +18,12 @@ pub fn run(boundary: &Boundary<'_>) -> bool {
     boundary.varyings.iter().zip(reads).fold(false, |changed, (varying, reads)| trim(varying, &reads) | changed)
 }
 
-fn reads_of(varying: &Varying<'_>, demanded: &Demanded) -> Vec<(Access, u32)> {
+fn reads_of<'c>(varying: &Varying<'c>, demanded: &Demanded) -> Vec<(Access<'c>, u32)> {
     let loads = varying.input.iter().flat_map(End::accesses);
     loads.map(|load| (lanes::read_by(&load, demanded), load)).map(|(lanes, load)| (load, lanes)).collect()
 }
 
-fn trim(Varying { output, input }: &Varying<'_>, reads: &[(Access, u32)]) -> bool {
+fn trim(Varying { output, input }: &Varying, reads: &[(Access, u32)]) -> bool {
     let (loads, stores): (Vec<_>, Vec<_>) =
         output.accesses().into_iter().partition(|access| access.kind == AccessKind::Load);
     let is_built_in = output.variable.is_built_in();
@@ -59,7 +59,7 @@ fn trim(Varying { output, input }: &Varying<'_>, reads: &[(Access, u32)]) -> boo
 }
 
 /// For a stage that reads back what nobody else does.
-fn private(output: &End<'_>) -> Variable {
+fn private(output: &End) -> Variable {
     let name = if output.variable.name.is_empty() { "outputs" } else { &output.variable.name };
     Variable::new(
         name,
@@ -70,12 +70,12 @@ fn private(output: &End<'_>) -> Variable {
 }
 
 /// Declares a vector again, in both stages, with only the lanes that are read.
-fn shorten(output: &End<'_>, input: &End<'_>, reads: &[(Access, u32)]) -> bool {
+fn shorten(output: &End, input: &End, reads: &[(Access, u32)]) -> bool {
     let ty = output.ty();
     let read = reads.iter().fold(0, |read, (_, lanes)| read | lanes);
     let kept: Vec<u32> = (0..ty.lanes()).filter(|lane| read >> lane & 1 == 1).collect();
     let is_plain =
-        |end: &End<'_>| end.accesses().iter().all(|access| access.kind != AccessKind::Other && *access.ty() == ty);
+        |end: &End| end.accesses().iter().all(|access| access.kind != AccessKind::Other && *access.ty() == ty);
     if !matches!(ty, Type::Vector(..))
         || kept.is_empty()
         || kept.len() as u32 == ty.lanes()

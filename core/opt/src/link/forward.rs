@@ -6,7 +6,7 @@ use lunargoo_lang::{Constant, Stage, Type};
 use super::interfaces::{Boundary, End};
 use crate::analysis::lanes;
 
-pub fn run(boundary: &Boundary<'_>) -> bool {
+pub fn run(boundary: &Boundary) -> bool {
     // The rasteriser may clamp or replace what a built-in carries.
     let own = boundary.varyings.iter().filter(|varying| !varying.output.variable.is_built_in());
     let pairs: Vec<(&End<'_>, &End<'_>)> =
@@ -15,7 +15,7 @@ pub fn run(boundary: &Boundary<'_>) -> bool {
     merge_duplicates(&pairs) | changed
 }
 
-fn vector_loads(input: &End<'_>) -> Vec<Access> {
+fn vector_loads<'c>(input: &End<'c>) -> Vec<Access<'c>> {
     let is_whole_vector = |access: &Access| {
         matches!(access.ty(), Type::Vector(..)) && !matches!(access.indexed_types().last(), Some(Type::Vector(..)))
     };
@@ -23,14 +23,14 @@ fn vector_loads(input: &End<'_>) -> Vec<Access> {
 }
 
 /// Whether two paths, each in its own stage, may lead to the same place.
-pub fn may_meet(output: &End<'_>, store: &Access, input: &End<'_>, load: &Access) -> bool {
+pub fn may_meet(output: &End, store: &Access, input: &End, load: &Access) -> bool {
     let (written, read) =
         (store.path.iter().skip(output.vertex_indices()), load.path.iter().skip(input.vertex_indices()));
     written.zip(read).all(|(a, b)| a.as_int().zip(b.as_int()).is_none_or(|(a, b)| a == b))
 }
 
 /// Gives `load` another value in some lanes.
-fn replace_lanes(b: &Builder<'_>, load: &Access, mut lane_value: impl FnMut(u32) -> Option<Value>) -> bool {
+fn replace_lanes<'c>(b: &Builder, load: &Access, mut lane_value: impl FnMut(u32) -> Option<Value<'c>>) -> bool {
     b.move_before(load.call);
     let new: Vec<(u32, Value)> = (0..load.ty().lanes()).filter_map(|lane| Some((lane, lane_value(lane)?))).collect();
     if !new.is_empty() {
@@ -41,8 +41,8 @@ fn replace_lanes(b: &Builder<'_>, load: &Access, mut lane_value: impl FnMut(u32)
 }
 
 /// Whether `store` runs in every invocation, and writes the place that `load` reads.
-fn always_writes(output: &End<'_>, store: &Access, load: &Access) -> bool {
-    let cfg = Cfg::new(output.shader.main);
+fn always_writes(output: &End, store: &Access, load: &Access) -> bool {
+    let cfg = Cfg::new(output.shader.main());
     let mut ends = cfg.nodes().filter(|&node| cfg.successors[node].is_empty());
     let is_same_place = |(written, read): (Vec<u32>, Vec<u32>)| read.ends_with(&written);
     store.constant_path().zip(load.constant_path()).is_some_and(is_same_place)
@@ -50,7 +50,7 @@ fn always_writes(output: &End<'_>, store: &Access, load: &Access) -> bool {
 }
 
 /// What a vertex shader leaves unwritten is zero in WebGL. In later stages it may be anything.
-fn send_constants(output: &End<'_>, input: &End<'_>) -> bool {
+fn send_constants(output: &End, input: &End) -> bool {
     let (b, accesses) = (Builder::new(input.shader), output.accesses());
     let mut changed = false;
     for load in vector_loads(input).iter().filter_map(|load| input.shader.access(load.call)) {
@@ -81,8 +81,8 @@ fn send_constants(output: &End<'_>, input: &End<'_>) -> bool {
 
 /// A lane that is written once, and read.
 struct Carried<'e> {
-    source: (Value, u32),
-    block: Block,
+    source: (Value<'e>, u32),
+    block: Block<'e>,
     output: &'e End<'e>,
     input: &'e End<'e>,
     lane: u32,
@@ -90,7 +90,7 @@ struct Carried<'e> {
 
 impl Carried<'_> {
     fn is_same_as(&self, other: &Self) -> bool {
-        let is_alike = |a: &End<'_>, b: &End<'_>| {
+        let is_alike = |a: &End, b: &End| {
             let (x, y) = (&a.variable.qualifiers, &b.variable.qualifiers);
             (x.precision, &x.keywords, a.ty().scalar()) == (y.precision, &y.keywords, b.ty().scalar())
         };
@@ -100,7 +100,7 @@ impl Carried<'_> {
     }
 }
 
-fn merge_duplicates<'e>(pairs: &[(&'e End<'e>, &'e End<'e>)]) -> bool {
+fn merge_duplicates<'e>(pairs: &[(&'e End, &'e End)]) -> bool {
     // The other stages write several vertices, which may differ.
     let Some((_, first)) = pairs
         .first()

@@ -19,11 +19,11 @@ const LEGACY_VARYINGS: [(BuiltIn, BuiltIn); 6] = [
 #[derive(Clone)]
 pub struct End<'s> {
     pub shader: &'s Shader,
-    pub root: Value,
+    pub root: Value<'s>,
     pub variable: Rc<Variable>,
 }
 
-impl End<'_> {
+impl<'c> End<'c> {
     /// How many indices of a path only choose a vertex.
     pub fn vertex_indices(&self) -> usize {
         usize::from(self.variable.is_per_vertex(self.shader.header.stage))
@@ -34,7 +34,7 @@ impl End<'_> {
         if self.vertex_indices() == 1 { self.variable.ty.part(0) } else { self.variable.ty.clone() }
     }
 
-    pub fn accesses(&self) -> Vec<Access> {
+    pub fn accesses(&self) -> Vec<Access<'c>> {
         self.shader.accesses(self.root)
     }
 
@@ -147,7 +147,7 @@ impl<'s> Boundary<'s> {
         let (mut stray_inputs, mut is_tangled) = (Vec::new(), false);
         for input in inputs {
             let is_source =
-                |output: &End<'_>| match output.layout(LayoutName::Location).zip(input.layout(LayoutName::Location)) {
+                |output: &End| match output.layout(LayoutName::Location).zip(input.layout(LayoutName::Location)) {
                     Some((there, here)) => {
                         there == here
                             && output.layout(LayoutName::Component).unwrap_or(0)
@@ -155,8 +155,8 @@ impl<'s> Boundary<'s> {
                     }
                     None => output.name() == input.name(),
                 };
-            let is_patch = |end: &End<'_>| end.variable.qualifiers.has(Keyword::Patch);
-            let overlaps = |output: &End<'_>| output.may_straddle() || (output.has_location() && input.may_straddle());
+            let is_patch = |end: &End| end.variable.qualifiers.has(Keyword::Patch);
+            let overlaps = |output: &End| output.may_straddle() || (output.has_location() && input.may_straddle());
             let may_overlap = input.has_location() && varyings.iter().any(|varying| overlaps(&varying.output));
             match varyings
                 .iter_mut()
@@ -195,7 +195,7 @@ impl<'s> Boundary<'s> {
 }
 
 /// Vulkan lets a vector feed a shorter one.
-fn is_part_of(input: &End<'_>, output: &End<'_>) -> bool {
+fn is_part_of(input: &End, output: &End) -> bool {
     let (short, long) = (input.ty(), output.ty());
     input.shader.header.is_vulkan
         && matches!(long, Type::Vector(..))
@@ -203,12 +203,12 @@ fn is_part_of(input: &End<'_>, output: &End<'_>) -> bool {
         && short == long.with_lanes(short.lanes())
 }
 
-fn check(output: &End<'_>, input: &End<'_>) -> Result<()> {
+fn check(output: &End, input: &End) -> Result<()> {
     let header = &input.shader.header;
     if !is_same_type(&output.ty(), &input.ty(), !header.is_vulkan) {
         return Err(mismatch(input.name(), &input.ty(), &output.ty(), output.shader));
     }
-    let is_flat = |end: &End<'_>| end.variable.qualifiers.has(Keyword::Flat);
+    let is_flat = |end: &End| end.variable.qualifiers.has(Keyword::Flat);
     let must_agree = !header.is_vulkan && header.version.number < if header.version.is_es() { 310 } else { 430 };
     if must_agree && header.stage == Stage::Fragment && is_flat(output) != is_flat(input) {
         let message =
@@ -219,7 +219,7 @@ fn check(output: &End<'_>, input: &End<'_>) -> Result<()> {
 }
 
 /// Whether `--keep` with this name means the output, or a part of it.
-fn is_named(output: &End<'_>, name: &str) -> bool {
+fn is_named(output: &End, name: &str) -> bool {
     let first = name.split(['.', '[']).next().unwrap_or_default();
     let is_member =
         || output.variable.block().is_some_and(|block| block.members.iter().any(|member| member.name == first));
@@ -227,7 +227,7 @@ fn is_named(output: &End<'_>, name: &str) -> bool {
 }
 
 /// Transform feedback captures it, or merely reading it makes a fragment shader run for each sample.
-fn must_stay(Varying { output, input }: &Varying<'_>, kept: &[String]) -> bool {
+fn must_stay(Varying { output, input }: &Varying, kept: &[String]) -> bool {
     kept.iter().any(|name| is_named(output, name))
         || output.anywhere(|qualifiers| qualifiers.states(LayoutName::XfbOffset))
         || output
@@ -237,13 +237,12 @@ fn must_stay(Varying { output, input }: &Varying<'_>, kept: &[String]) -> bool {
 
 /// With no colour, or no position but a constant, the outputs of the last stage before the rasteriser may be all that a program is for.
 fn may_serve_only_feedback(earlier: &Shader, later: &Shader) -> bool {
-    let is_written = |output: &End<'_>| output.root.is_used();
+    let is_written = |output: &End| output.root.is_used();
     let varies = |access: &Access| match access.kind {
         AccessKind::Store { value, .. } => !earlier.without_precision(value).is_constant(),
         _ => false,
     };
-    let is_position =
-        |output: &End<'_>| is_named(output, BuiltIn::Position.name()) && output.accesses().iter().any(varies);
+    let is_position = |output: &End| is_named(output, BuiltIn::Position.name()) && output.accesses().iter().any(varies);
     let has_position = ends(earlier, Storage::Out).iter().any(is_position);
     let has_colour = [Storage::Out, Storage::InOut].iter().any(|&storage| ends(later, storage).iter().any(is_written));
     later.header.stage == Stage::Fragment && !(has_position && has_colour)
@@ -267,7 +266,7 @@ pub fn check_uniforms(shaders: &[&Shader]) -> super::Result<()> {
     for (index, shader) in shaders.iter().enumerate().filter(|(_, shader)| !shader.header.is_vulkan) {
         for uniform in ends(shader, Storage::Uniform).into_iter().filter(|end| !end.variable.is_built_in()) {
             // An array that has no length in the source has the least that its own stage needs.
-            let element = |end: &End<'_>| end.variable.ty.element().unwrap_or(&end.variable.ty).clone();
+            let element = |end: &End| end.variable.ty.element().unwrap_or(&end.variable.ty).clone();
             let first = earlier.entry(uniform.name().to_owned()).or_insert(uniform.clone());
             if !is_same_type(&element(first), &element(&uniform), true) {
                 return Err((index, mismatch(uniform.name(), &uniform.variable.ty, &first.variable.ty, first.shader)));

@@ -8,7 +8,7 @@ use super::fast_math::Leeway;
 use super::{FloatMode, Session};
 use crate::analysis::precision;
 
-pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn run(s: &Session, function: Value) -> bool {
     let (leeway, mut changed) = (Leeway::new(s, function), false);
     for instruction in Cfg::new(function).instructions() {
         let is_call = instruction.called().is_some();
@@ -41,13 +41,13 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
 }
 
 /// An index out of range gives some value at run time, but as a constant it would not compile.
-pub(super) fn bring_indices_into_range(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn bring_indices_into_range(s: &Session, function: Value) -> bool {
     let calls = s.shader.calls_in(function, |callee| callee.takes_place() || callee.op == Op::Index);
     calls.into_iter().fold(false, |changed, call| bring_into_range(s, call) | changed)
 }
 
 /// Whether an index was out of range. A write is then erased.
-fn bring_into_range(s: &Session<'_>, call: Value) -> bool {
+fn bring_into_range(s: &Session, call: Value) -> bool {
     let indexed: Vec<Type> = match (s.shader.access(call), s.shader.callee(call)) {
         (Some(access), _) => access.indexed_types(),
         (_, Some(callee)) if callee.op == Op::Index => vec![callee.parameters[0].1.clone()],
@@ -73,7 +73,7 @@ fn bring_into_range(s: &Session<'_>, call: Value) -> bool {
 }
 
 /// `v[1]` becomes a lane of `v`, as `v.y` is from the start.
-fn widen_to_vector(s: &Session<'_>, access: &Access) -> bool {
+fn widen_to_vector(s: &Session, access: &Access) -> bool {
     let b = &s.b;
     let Some((lane, path)) = access.path.split_last().and_then(|(last, path)| Some((last.as_int()? as u32, path)))
     else {
@@ -93,7 +93,7 @@ fn widen_to_vector(s: &Session<'_>, access: &Access) -> bool {
     true
 }
 
-fn fold(s: &Session<'_>, leeway: &Leeway<'_>, instruction: Value) -> Option<Value> {
+fn fold<'c>(s: &Session<'c>, leeway: &Leeway, instruction: Value<'c>) -> Option<Value<'c>> {
     let Some(callee) = s.shader.callee(instruction) else {
         return load_only_the_part(s, instruction).or_else(|| move_at_outwards(s, instruction));
     };
@@ -112,7 +112,7 @@ fn fold(s: &Session<'_>, leeway: &Leeway<'_>, instruction: Value) -> Option<Valu
 }
 
 /// `table[c ? 1 : 2]` is `c ? table[1] : table[2]`.
-fn choose_from_table(s: &Session<'_>, table: &Typed, index: Value) -> Option<Value> {
+fn choose_from_table<'c>(s: &Session<'c>, table: &Typed, index: Value) -> Option<Value<'c>> {
     let (condition, ways) = match index.opcode()? {
         Opcode::LLVMSelect => (index.operand(0), [index.operand(1).as_int()?, index.operand(2).as_int()?]),
         Opcode::LLVMZExt if index.operand(0).ty().is_bool() => (index.operand(0), [1, 0]),
@@ -125,7 +125,7 @@ fn choose_from_table(s: &Session<'_>, table: &Typed, index: Value) -> Option<Val
     })
 }
 
-fn evaluate(s: &Session<'_>, leeway: &Leeway<'_>, call: Value, callee: &Callee) -> Option<Value> {
+fn evaluate<'c>(s: &Session<'c>, leeway: &Leeway, call: Value, callee: &Callee) -> Option<Value<'c>> {
     let info = callee.op.info();
     let has_one_answer = info.is_exact || callee.result.is_integer();
     let fold = info.fold.filter(|_| has_one_answer || !(callee.is_exact || s.settings.float == FloatMode::Strict))?;
@@ -143,7 +143,7 @@ fn has_few_digits(constant: &Constant) -> bool {
 }
 
 /// For the integer arithmetic that is hidden from LLVM.
-fn integer_identity(s: &Session<'_>, call: Value, callee: &Callee) -> Option<Value> {
+fn integer_identity<'c>(s: &Session<'c>, call: Value<'c>, callee: &Callee) -> Option<Value<'c>> {
     if !callee.result.is_integer() || callee.parameters.len() != 2 {
         return None;
     }
@@ -169,7 +169,7 @@ fn integer_identity(s: &Session<'_>, call: Value, callee: &Callee) -> Option<Val
     }
 }
 
-fn load_only_the_part(s: &Session<'_>, extract: Value) -> Option<Value> {
+fn load_only_the_part<'c>(s: &Session<'c>, extract: Value) -> Option<Value<'c>> {
     let whole = s.shader.access(extract.is(Opcode::LLVMExtractValue).then(|| extract.operand(0))?)?;
     if whole.kind != AccessKind::Load || whole.memory == Memory::Volatile {
         return None;
@@ -209,7 +209,7 @@ fn takes_part(instruction: Value) -> bool {
 }
 
 /// `at(vec2(a, b)).x` becomes `at(vec2(a, b).x)`, which LLVM makes `at(a)`.
-fn move_at_outwards(s: &Session<'_>, instruction: Value) -> Option<Value> {
+fn move_at_outwards<'c>(s: &Session<'c>, instruction: Value) -> Option<Value<'c>> {
     let at = takes_part(instruction).then(|| instruction.operand(0))?;
     let callee = s.shader.callee(at).filter(|callee| callee.op == Op::At)?;
     let built = at.operand(0);

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Optimisation, Session, inline, sroa};
 
-pub(super) fn share(s: &Session<'_>) -> Result<()> {
+pub(super) fn share(s: &Session) -> Result<()> {
     let is_called_twice_from_one = |function: Value| {
         let mut callers = FxHashSet::default();
         function.blocks().nth(2).is_some() && function.users().any(|call| !callers.insert(call.block().function()))

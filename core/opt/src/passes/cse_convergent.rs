@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 use super::Session;
 
 /// The function and its arguments.
-type Call = (Value, Vec<Value>);
+type Call<'c> = (Value<'c>, Vec<Value<'c>>);
 
-pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn run(s: &Session, function: Value) -> bool {
     let is_derivative = |callee: &Callee| s.shader.effects(callee) == Effects::Derivative;
     if !s.shader.calls_any(is_derivative) {
         return false;

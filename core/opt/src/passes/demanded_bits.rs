@@ -17,7 +17,7 @@ use super::rewriter::Rewriter;
 use crate::analysis::Term;
 use crate::analysis::bits::{self, Bits, low_bits};
 
-pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn run(s: &Session, function: Value) -> bool {
     let hides_bits = |op: Op| {
         matches!(op, Op::BitfieldExtract | Op::BitfieldInsert | Op::BitfieldReverse | Op::BitCount)
             || bits::is_packing(op)
@@ -41,7 +41,7 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
     changed
 }
 
-fn by_known_bits(r: &Rewriter<'_>, bits: &Bits, term: &Term) -> Option<Value> {
+fn by_known_bits<'c>(r: &Rewriter<'c>, bits: &Bits, term: &Term<'c>) -> Option<Value<'c>> {
     if bits.possible(term.value) == 0 {
         return Some(term.value.ty().zero());
     }
@@ -66,7 +66,7 @@ fn unsigned_field(term: &Term) -> Option<(u32, u32)> {
     }
 }
 
-fn field_of_field(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+fn field_of_field<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let (offset, width) = unsigned_field(term)?;
     let inner = r.term(term.operands[0].value)?;
     let (source, start, length) = match inner.op {
@@ -88,13 +88,13 @@ fn field_of_field(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
         .then(|| r.build(Op::BitfieldExtract, &source.ty, &[&source, &start, &length]).value)
 }
 
-fn by_demanded_bits(r: &Rewriter<'_>, bits: &Bits, term: &Term) -> Option<Value> {
+fn by_demanded_bits<'c>(r: &Rewriter<'c>, bits: &Bits, term: &Term<'c>) -> Option<Value<'c>> {
     let wanted = bits.demanded(term.value);
-    let bypass = |is_needless: &dyn Fn(Value) -> Option<bool>| {
+    let bypass = |is_needless: &dyn Fn(Value<'c>) -> Option<bool>| {
         term.either_way().into_iter().find(|(_, other)| is_needless(other.value) == Some(true)).map(|(x, _)| x.value)
     };
     // What can be one, whatever is dropped before it.
-    let possible = |value: Value| {
+    let possible = |value: Value<'c>| {
         let shifted = r.term(value).filter(|term| term.op == Op::ShiftLeft).and_then(|term| bits::shift_count(&term));
         bits::constant(value).or(shifted.map(|count| u32::MAX << count))
     };

@@ -2,21 +2,21 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 
-use lunargoo_gla::Value;
+use lunargoo_gla::{Value, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::{FloatMode, Optimisation, Session};
 use crate::analysis::fragile::{Need, Needs, OutputNeeds};
 
-type FunctionNeeds = FxHashMap<Value, Need>;
+type FunctionNeeds = FxHashMap<ValueId, Need>;
 
 /// One analysis of the whole shader serves each function once, so a pass stays linear however many there are.
 #[derive(Default)]
 pub(super) struct SharedNeeds {
     pub outputs: RefCell<OutputNeeds>,
-    untaken: RefCell<FxHashMap<Value, FunctionNeeds>>,
+    untaken: RefCell<FxHashMap<ValueId, FunctionNeeds>>,
     /// It may have changed since it was analysed.
-    last_opened: Cell<Option<Value>>,
+    last_opened: Cell<Option<ValueId>>,
 }
 
 impl SharedNeeds {
@@ -24,26 +24,27 @@ impl SharedNeeds {
         self.untaken.borrow_mut().clear();
     }
 
-    fn take(&self, s: &Session<'_>, function: Value) -> FunctionNeeds {
+    fn take(&self, s: &Session, function: Value) -> FunctionNeeds {
         let mut untaken = self.untaken.borrow_mut();
-        if !untaken.contains_key(&function) {
+        if !untaken.contains_key(&function.id()) {
             let needs = Needs::find(s.shader, &self.outputs.borrow());
-            let of_each = |function: Value| function.instructions().into_iter().map(|i| (i, needs.of(i))).collect();
-            *untaken = s.shader.functions().into_iter().map(|function| (function, of_each(function))).collect();
+            let of_each =
+                |function: Value| function.instructions().into_iter().map(|i| (i.id(), needs.of(i))).collect();
+            *untaken = s.shader.functions().into_iter().map(|function| (function.id(), of_each(function))).collect();
         }
-        untaken.remove(&function).expect("each function was analysed")
+        untaken.remove(&function.id()).expect("each function was analysed")
     }
 }
 
 pub(super) struct Leeway<'s> {
     s: &'s Session<'s>,
-    function: Value,
+    function: Value<'s>,
     needs: OnceCell<FunctionNeeds>,
 }
 
 impl<'s> Leeway<'s> {
-    pub fn new(s: &'s Session<'s>, function: Value) -> Self {
-        if let Some(last) = s.needs.last_opened.replace(Some(function)) {
+    pub fn new(s: &'s Session, function: Value<'s>) -> Self {
+        if let Some(last) = s.needs.last_opened.replace(Some(function.id())) {
             s.needs.untaken.borrow_mut().remove(&last);
         }
         Self { s, function, needs: OnceCell::new() }
@@ -52,7 +53,7 @@ impl<'s> Leeway<'s> {
     /// An instruction that is newer than the analysis may need anything.
     pub fn need(&self, instruction: Value) -> Need {
         let needs = self.needs.get_or_init(|| self.s.needs.take(self.s, self.function));
-        needs.get(&instruction).copied().unwrap_or(Need::Stepped)
+        needs.get(&instruction.id()).copied().unwrap_or(Need::Stepped)
     }
 
     pub fn is_fast(&self) -> bool {

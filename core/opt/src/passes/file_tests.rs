@@ -304,13 +304,13 @@ fn read_shader(stage: &str, version: &str, text: &str) -> Checked<Shader> {
     let (header, text) = take_header(stage, version, text)?;
     let scratch = declare_calls(&header, &text)?;
     let text = expand_variables(&scratch, &text)?;
-    let printed = scratch.module.print();
+    let printed = scratch.module().print();
     let is_declaration = regex(r#"^(target|%|attributes|declare .*@"?gla\.)"#);
     let declarations: Vec<&str> = printed.lines().filter(|line| is_declaration.is_match(line)).collect();
 
     // A call that takes a path must spell out its type.
     let text = regex(r#"@"?(gla\.[^("]+)"?\(ptr"#).replace_all(&text, |call: &Captures<'_>| {
-        let declared = scratch.module.function(&call[1]).map(|function| format!("{function:?}")).unwrap_or_default();
+        let declared = scratch.module().function(&call[1]).map(|function| format!("{function:?}")).unwrap_or_default();
         format!("({}) {}", declared.split(['(', ')']).find(|part| part.ends_with("...")).unwrap_or_default(), &call[0])
     });
     let main = if text.contains("@main(") { "" } else { "define void @main() { ret void }" };
@@ -319,7 +319,7 @@ fn read_shader(stage: &str, version: &str, text: &str) -> Checked<Shader> {
     add_attributes_to_accesses(&shader);
     shader.functions().into_iter().try_for_each(|function| give_signature(&shader, function))?;
     // `main` is a new function too.
-    Ok(Shader::parse(&shader.module.print())?)
+    Ok(Shader::parse(&shader.module().print())?)
 }
 
 fn strings<'w>(words: impl IntoIterator<Item = &'w str>) -> String {
@@ -350,13 +350,13 @@ fn declare_calls(header: &str, text: &str) -> Checked<Shader> {
     let scratch = Shader::parse(&format!(
         "target datalayout = \"e-n32\"\n{stubs}define void @main() {{\n{calls}ret void\n}}\n{header}"
     ))?;
-    for (stub, name) in scratch.main.instructions().into_iter().zip(names) {
+    for (stub, name) in scratch.main().instructions().into_iter().zip(names) {
         let callee = scratch.callee(stub).filter(|callee| callee.op != Op::Unknown);
         let callee = callee.ok_or_else(|| format!("`{name}` names no operation"))?;
         stub.called().unwrap().set_name("");
         let mut operands: Vec<_> = callee.inputs().map(|ty| scratch.llvm_type(ty).poison()).collect();
         if callee.takes_place() {
-            operands[0] = scratch.module.pointer().poison();
+            operands[0] = scratch.module().pointer().poison();
         }
         let b = Builder::new(&scratch);
         b.move_before(stub);
@@ -377,7 +377,7 @@ fn expand_variables(scratch: &Shader, text: &str) -> Checked<String> {
         };
         let parsed = Type::parse(ty, &|key| structs.iter().find(|fields| fields.key == key).cloned());
         let held = scratch.llvm_type(&parsed.ok_or_else(|| format!("`{ty}` is no type"))?);
-        scratch.module.add_global("", held, None);
+        scratch.module().add_global("", held, None);
         let held = format!("{:?}", held.poison()).replace(" poison", "");
         let start =
             if *storage == "local" { format!("%{name} = alloca") } else { format!("@{name} = external global") };
@@ -430,7 +430,7 @@ struct Listing(Vec<(String, String)>);
 
 impl Listing {
     fn of(shader: &Shader) -> Self {
-        let module = shader.module.print();
+        let module = shader.module().print();
         let mut text = module.clone();
         let mut rewrite = |pattern: &str, new: &dyn Fn(&Captures<'_>) -> String| {
             text = regex(pattern).replace_all(&text, new).into_owned();

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Session;
 use crate::analysis::cost;
 
-pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn run(s: &Session, function: Value) -> bool {
     let cfg = Cfg::new(function);
     let mut changed = false;
     for node in cfg.nodes().rev() {
@@ -23,7 +23,7 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
 }
 
 /// Those of a block that may move to its start.
-fn movable(shader: &Shader, block: Block) -> impl Iterator<Item = Value> {
+fn movable<'c>(shader: &Shader, block: Block<'c>) -> impl Iterator<Item = Value<'c>> {
     let mut has_written = false;
     block.instructions().filter(move |&i| {
         let behaviour = shader.behaviour(i);
@@ -35,7 +35,7 @@ fn movable(shader: &Shader, block: Block) -> impl Iterator<Item = Value> {
     })
 }
 
-fn merge(s: &Session<'_>, top: Block, sides: [Block; 2]) -> bool {
+fn merge(s: &Session, top: Block, sides: [Block; 2]) -> bool {
     let shader = s.shader;
     let mut by_operands: FxHashMap<Vec<Value>, Vec<Value>> = FxHashMap::default();
     movable(shader, sides[0]).for_each(|i| by_operands.entry(i.operands().collect()).or_default().push(i));

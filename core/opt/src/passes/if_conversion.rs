@@ -12,21 +12,21 @@ const MAX_WORK: u32 = 12;
 /// Choosing more lanes than this costs more than the branch did.
 const MAX_LANES: u32 = 4;
 
-pub(super) fn limit(s: &Session<'_>) -> u32 {
+pub(super) fn limit(s: &Session) -> u32 {
     s.settings.flatten_limit.unwrap_or(MAX_WORK)
 }
 
 /// An `if`, with the block from which each side reaches the join.
-struct Choice {
-    branch: Value,
-    sides: [Block; 2],
+struct Choice<'c> {
+    branch: Value<'c>,
+    sides: [Block<'c>; 2],
     /// The instructions of both sides.
-    work: Vec<Value>,
+    work: Vec<Value<'c>>,
     /// Those of the join for which the sides differ.
-    phis: Vec<Value>,
+    phis: Vec<Value<'c>>,
 }
 
-pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn run(s: &Session, function: Value) -> bool {
     // The size depends on what else the sides do, and the form of exact arithmetic must not.
     let is_free =
         |choice: &Choice| s.settings.flatten_limit.is_some() || !choice.work.iter().any(|&i| s.shader.is_exact(i));
@@ -34,7 +34,7 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
 }
 
 /// Appendix A of ES 1.00 wants an index that a loop's counter gives to be one expression, at any level.
-pub(super) fn join_indices(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn join_indices(s: &Session, function: Value) -> bool {
     /// Each round takes one level of nested choices.
     const MAX_ROUNDS: usize = 32;
     let round = |_: &usize| {
@@ -51,7 +51,7 @@ pub(super) fn join_indices(s: &Session<'_>, function: Value) -> bool {
 }
 
 /// What the indices that counters give are computed from.
-fn parts_of_indices(shader: &Shader, cfg: &Cfg) -> FxHashSet<Value> {
+fn parts_of_indices<'c>(shader: &Shader, cfg: &Cfg<'c>) -> FxHashSet<Value<'c>> {
     let derived = counters::derived(shader, cfg);
     let mut pending: Vec<Value> = Vec::new();
     for i in cfg.instructions().into_iter().filter(|_| !derived.is_empty()) {
@@ -68,7 +68,7 @@ fn parts_of_indices(shader: &Shader, cfg: &Cfg) -> FxHashSet<Value> {
     parts
 }
 
-fn flatten_where(s: &Session<'_>, cfg: &Cfg, is_wanted: impl Fn(&Choice) -> bool) -> bool {
+fn flatten_where<'c>(s: &Session, cfg: &Cfg<'c>, is_wanted: impl Fn(&Choice<'c>) -> bool) -> bool {
     let mut changed = false;
     for node in cfg.nodes() {
         let branch = cfg.blocks[node].terminator();
@@ -97,19 +97,19 @@ fn flatten_where(s: &Session<'_>, cfg: &Cfg, is_wanted: impl Fn(&Choice) -> bool
     changed
 }
 
-impl Choice {
-    fn new(branch: Value, sides: [Block; 2], join: Block) -> Self {
+impl<'c> Choice<'c> {
+    fn new(branch: Value<'c>, sides: [Block<'c>; 2], join: Block<'c>) -> Self {
         let own_blocks = sides.into_iter().filter(|&side| side != branch.block());
         let work = own_blocks.flat_map(|side| side.instructions().filter(move |&i| i != side.terminator())).collect();
         let differs = |phi: &Value| phi.incoming_from(sides[0]) != phi.incoming_from(sides[1]);
         Self { branch, sides, work, phis: join.phis().into_iter().filter(differs).collect() }
     }
 
-    fn chosen(&self, phi: Value) -> [Value; 2] {
+    fn chosen(&self, phi: Value<'c>) -> [Value<'c>; 2] {
         self.sides.map(|side| phi.incoming_from(side).expect("both sides lead to the join"))
     }
 
-    fn is_small(&self, s: &Session<'_>) -> bool {
+    fn is_small(&self, s: &Session) -> bool {
         // Every invocation takes a branch on uniforms the same way, which then costs little.
         let is_cheap = s.settings.flatten_limit.is_none() && is_uniform(s.shader, self.branch.operand(0), 0);
         let max_lanes = if is_cheap { MAX_LANES / 2 } else { MAX_LANES };
@@ -117,7 +117,7 @@ impl Choice {
             && self.work.iter().map(|&i| cost::work(s.shader, i)).sum::<u32>() <= limit(s)
     }
 
-    fn flatten(&self, s: &Session<'_>) {
+    fn flatten(&self, s: &Session) {
         s.b.move_before(self.branch);
         self.work.iter().for_each(|&instruction| s.b.take(instruction));
         let condition = self.branch.operand(0);

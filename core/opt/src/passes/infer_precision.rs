@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::Session;
 use crate::analysis::precision::{self, Precisions};
 
-pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn run(s: &Session, function: Value) -> bool {
     let shader = s.shader;
     let Some(ceiling) = shader.header.ceiling else { return false };
     let cfg = Cfg::new(function);

@@ -21,14 +21,14 @@ const MAX_RETURNS: usize = 64;
 /// How much the functions that the target cannot have may grow by. It doubles with each level of a tree of calls.
 const MAX_FORCED_GROWTH: u32 = 100_000;
 
-pub(super) fn run(s: &Session<'_>) -> Result<()> {
+pub(super) fn run(s: &Session) -> Result<()> {
     let shader = s.shader;
     super::specialise_handles::specialise(&s.b, &s.target)?;
     let growth = if s.settings.level == Level::Size { 0 } else { GROWTH };
     let mut inlined_sizes: FxHashMap<Value, u32> = FxHashMap::default();
     let order = shader.functions_in_call_order();
     let mut written_size = 0_u32;
-    for &function in order.iter().filter(|&&function| function != shader.main) {
+    for &function in order.iter().filter(|&&function| function != shader.main()) {
         let instructions = function.instructions();
         let size_of = |&i: &Value| {
             i.called().and_then(|f| inlined_sizes.get(&f).copied()).unwrap_or_else(|| cost::size(shader, i))
@@ -76,13 +76,13 @@ pub(super) fn run(s: &Session<'_>) -> Result<()> {
     for &function in order.iter().rev().filter(|function| inlined_sizes.contains_key(function)) {
         moved_last(shader, function).add_attribute(Attribute::Named("alwaysinline"));
     }
-    shader.module.inline_marked();
+    shader.module().inline_marked();
     Ok(())
 }
 
 /// A call that passes a handle for a parameter of higher precision. A look-up has the precision of the handle that it
 /// names, and nothing but a call can give a handle another.
-fn call_that_raises_a_handle(shader: &Shader, function: Value) -> Option<Value> {
+fn call_that_raises_a_handle<'c>(shader: &Shader, function: Value<'c>) -> Option<Value<'c>> {
     let signature = shader.signature(function)?;
     let mut handles = (0..).zip(signature.inputs()).filter(|(_, input)| input.ty.contains_opaque());
     handles.find_map(|(index, parameter)| {
@@ -94,7 +94,7 @@ fn call_that_raises_a_handle(shader: &Shader, function: Value) -> Option<Value> 
     })
 }
 
-fn moved_last(shader: &Shader, old: Value) -> Value {
+fn moved_last<'c>(shader: &'c Shader, old: Value) -> Value<'c> {
     let new = shader.add_function(&shader.signature(old).expect("a function has a signature"));
     new.take_body_of(old);
     old.arguments().into_iter().zip(new.arguments()).for_each(|(old, new)| old.replace_uses_with(new));
@@ -104,9 +104,9 @@ fn moved_last(shader: &Shader, old: Value) -> Value {
 }
 
 /// Tells LLVM which of the surviving functions only compute, so that it can share and drop their calls.
-pub(super) fn describe_effects(s: &Session<'_>) {
+pub(super) fn describe_effects(s: &Session) {
     let shader = s.shader;
-    for function in shader.functions_in_call_order().into_iter().filter(|&function| function != shader.main) {
+    for function in shader.functions_in_call_order().into_iter().filter(|&function| function != shader.main()) {
         let is_local =
             |i: Value| i.called().is_none() || shader.access(i).is_some_and(|a| a.variable.storage == Storage::Local);
         let behaviours: Vec<_> =

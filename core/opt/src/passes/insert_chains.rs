@@ -10,7 +10,7 @@ use super::Session;
 
 const MAX_LINKS: u32 = 64;
 
-pub(super) fn cut(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn cut(s: &Session, function: Value) -> bool {
     let mut lengths: FxHashMap<Value, u32> = FxHashMap::default();
     let mut links = function.instructions();
     links.retain(|i| matches!(i.opcode(), Some(Opcode::LLVMInsertElement | Opcode::LLVMShuffleVector)));

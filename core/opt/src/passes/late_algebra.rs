@@ -14,7 +14,7 @@ use super::Session;
 use super::rewriter::Rewriter;
 use crate::analysis::Term;
 
-pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn run(s: &Session, function: Value) -> bool {
     let r = Rewriter::new(s, function);
     let rules = [with_scalars, as_sum, as_difference, product_after_join];
     r.rewrite_terms(|term| rules.iter().find_map(|rule| rule(&r, term)));
@@ -39,9 +39,9 @@ fn scalar_places(op: Op) -> Option<std::ops::Range<usize>> {
     })
 }
 
-fn with_scalars(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+fn with_scalars<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let places = scalar_places(term.op).filter(|_| term.ty.is_float() && term.ty.lanes() > 1)?;
-    let is_repeated = |operand: &Typed| operand.ty == term.ty && r.repeated_lane(operand).is_some();
+    let is_repeated = |operand: &Typed<'c>| operand.ty == term.ty && r.repeated_lane(operand).is_some();
     term.operands[places.clone()].iter().all(is_repeated).then(|| {
         let mut operands = term.operands.clone();
         operands[places].iter_mut().for_each(|operand| *operand = r.scalar(operand).expect("it is repeated"));
@@ -49,14 +49,14 @@ fn with_scalars(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     })
 }
 
-fn as_sum(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+fn as_sum<'c>(r: &Rewriter<'c>, term: &Term) -> Option<Value<'c>> {
     let is_offset = term.value.is(Opcode::LLVMOr) && term.value.is_disjoint() && term.operands[1].value.is_constant();
     (is_offset && term.ty.is_integer())
         .then(|| r.b.binary(Opcode::LLVMAdd, term.operands[0].value, term.operands[1].value))
 }
 
 /// `x * -1.0`, `x + -y` and `x - -y` are left where lanes were narrowed.
-fn as_difference(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+fn as_difference<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     match term.op {
         _ if !matches!(term.ty, Type::Vector(..)) || !term.ty.is_float() => None,
         Op::Multiply => (r.number(&term.operands[1])? == -1.0).then(|| r.apply(Op::Negate, &[&term.operands[0]]).value),
@@ -72,12 +72,12 @@ fn as_difference(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// instcombine moves `phi(0, x) * c` into the branch, away from the addition that would have done it for free.
-fn product_after_join(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
-    let as_join = |x: &Typed| {
+fn product_after_join<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
+    let as_join = |x: &Typed<'c>| {
         let spread = r.repeated_lane(x).map(|(source, _)| source).filter(|source| !source.ty().is_vector());
         let phi = spread.map_or(x.clone(), |source| Typed::new(source, x.ty.with_lanes(1)));
         // The phi is changed in place, so this sum must be all that it reaches.
-        let next = |value: &Value| value.users().next().filter(|_| value.has_one_use());
+        let next = |value: &Value<'c>| value.users().next().filter(|_| value.has_one_use());
         let is_own = || std::iter::successors(Some(phi.value), next).take(4).any(|user| user == term.value);
         (phi.value.is_phi() && phi.value.operand_count() == 2 && is_own()).then_some(phi)
     };
@@ -99,7 +99,7 @@ fn product_after_join(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// Columns that are loaded one by one are taken from one load again, which the structurizer can see is a corner.
-fn from_whole_matrix(r: &Rewriter<'_>, built: Value) -> Option<Value> {
+fn from_whole_matrix<'c>(r: &Rewriter<'c>, built: Value) -> Option<Value<'c>> {
     let shader = r.s.shader;
     let ty = shader.glsl_type(built.ty()).filter(|ty| ty.is_matrix() && r.s.target.matrix_from_matrix)?;
     let rows: Vec<u32> = (0..ty.part(0).lanes()).collect();

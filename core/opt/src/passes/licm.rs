@@ -13,7 +13,7 @@ use crate::analysis::{can_always_run, cost, trips};
 /// How much work a loop may be given that it might not have done.
 const MAX_GUESSED_WORK: u32 = 48;
 
-pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn run(s: &Session, function: Value) -> bool {
     let cfg = Cfg::new(function);
     let mut changed = false;
     for of in &cfg.loops {
@@ -34,7 +34,7 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
 }
 
 /// Each after its operands.
-pub(super) fn invariants(shader: &Shader, cfg: &Cfg, of: &Loop) -> Vec<Value> {
+pub(super) fn invariants<'c>(shader: &Shader, cfg: &Cfg<'c>, of: &Loop) -> Vec<Value<'c>> {
     let surely_runs = std::cell::LazyCell::new(|| {
         cfg.exits(of).len() == 1 && trips::bound(shader, cfg, of, 256).is_some_and(|bound| bound.trips > 0)
     });

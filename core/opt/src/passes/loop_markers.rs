@@ -10,7 +10,7 @@ use lunargoo_lang::{Effects, Op};
 
 use super::Session;
 
-pub(super) fn tidy(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn tidy(s: &Session, function: Value) -> bool {
     let shader = s.shader;
     let mut markers = shader.calls_in(function, |callee| callee.op.info().effects == Effects::Marker);
     if markers.is_empty() {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::Session;
 
-pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn run(s: &Session, function: Value) -> bool {
     let entry = function.entry().expect("it has a body");
     let is_slot = |&i: &Value| i.is(Opcode::LLVMAlloca) && (!i.is_used() || s.shader.variable(i).is_none());
     let slots: Vec<Value> = entry.instructions().filter(is_slot).collect();
@@ -40,26 +40,26 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
 
 struct Renamer<'a> {
     s: &'a Session<'a>,
-    cfg: &'a Cfg,
+    cfg: &'a Cfg<'a>,
     frontiers: Vec<Vec<usize>>,
-    phis: Vec<Value>,
+    phis: Vec<Value<'a>>,
 }
 
 /// What is known of one slot.
-struct Slot {
-    slot: Value,
+struct Slot<'c> {
+    slot: Value<'c>,
     /// The last store of each block. Its operand is read when needed, since that may be a load which is replaced.
-    stores: FxHashMap<usize, Value>,
+    stores: FxHashMap<usize, Value<'c>>,
     /// The blocks where different stores meet, and the phi of each if it has been asked for.
-    meetings: FxHashMap<usize, Option<Value>>,
+    meetings: FxHashMap<usize, Option<Value<'c>>>,
     /// For a block that has neither, the nearest above it that has one.
     shortcuts: FxHashMap<usize, usize>,
-    unfilled: Vec<Value>,
+    unfilled: Vec<Value<'c>>,
 }
 
-impl Renamer<'_> {
+impl<'c> Renamer<'c> {
     /// `accesses` are in the order of the graph.
-    fn rename(&mut self, slot: Value, accesses: &[(usize, Value)]) {
+    fn rename(&mut self, slot: Value<'c>, accesses: &[(usize, Value<'c>)]) {
         let stores: FxHashMap<usize, Value> = accesses.iter().copied().filter(|a| a.1.is(Opcode::LLVMStore)).collect();
         let (mut meetings, mut pending) = (FxHashMap::default(), stores.keys().copied().collect::<Vec<_>>());
         while let Some(node) = pending.pop() {
@@ -83,7 +83,7 @@ impl Renamer<'_> {
         }
     }
 
-    fn at_start(&self, slot: &mut Slot, node: usize) -> Value {
+    fn at_start(&self, slot: &mut Slot<'c>, node: usize) -> Value<'c> {
         let ty = slot.slot.held_type();
         match slot.meetings.get_mut(&node) {
             Some(phi) => *phi.get_or_insert_with(|| {
@@ -98,7 +98,7 @@ impl Renamer<'_> {
         }
     }
 
-    fn at_end(&self, slot: &mut Slot, start: usize) -> Value {
+    fn at_end(&self, slot: &mut Slot<'c>, start: usize) -> Value<'c> {
         let mut node = start;
         while node != 0 && !slot.stores.contains_key(&node) && !slot.meetings.contains_key(&node) {
             node = slot.shortcuts.get(&node).copied().unwrap_or(self.cfg.dominator[node]);

@@ -61,7 +61,7 @@ struct Session<'s> {
 }
 
 /// Returns whether it changed the function.
-type FunctionPass = fn(&Session<'_>, Value) -> bool;
+type FunctionPass = for<'c> fn(&'c Session<'c>, Value<'c>) -> bool;
 
 /// The passes for one stage, in three steps, so that linking can come between them.
 pub(crate) struct Pipeline<'s>(Session<'s>);
@@ -137,7 +137,7 @@ impl<'s> Pipeline<'s> {
 }
 
 /// LLVM's passes and ours take turns until nothing changes.
-fn simplify(s: &Session<'_>) -> Result<()> {
+fn simplify(s: &Session) -> Result<()> {
     use Optimisation as O;
     use Pass::{Adce, DeleteLoops, EarlyCse, Gvn, InstCombine, Sccp, SimplifyCfg};
     let mut llvm = vec![Sccp, SimplifyCfg, DeleteLoops, EarlyCse, InstCombine, Gvn, Adce, SimplifyCfg];
@@ -192,7 +192,7 @@ fn has_crowded_join(shader: &Shader) -> bool {
 }
 
 /// What instcombine would undo.
-fn polish(s: &Session<'_>) -> Result<()> {
+fn polish(s: &Session) -> Result<()> {
     use Optimisation as O;
     let share = |changed: bool| {
         if changed {
@@ -217,7 +217,7 @@ fn polish(s: &Session<'_>) -> Result<()> {
     s.each_if(O::Sink, "sink", sink::run).map(drop)
 }
 
-impl Session<'_> {
+impl<'c> Session<'c> {
     fn llvm(&self, passes: &[Pass]) {
         Pass::run_all(passes, &self.shader.functions());
     }
@@ -248,8 +248,8 @@ impl Session<'_> {
     /// instruction for which it returns a value is replaced by that.
     fn rewrite(
         &self,
-        instructions: impl IntoIterator<Item = Value>,
-        mut rewrite: impl FnMut(Value) -> Option<Value>,
+        instructions: impl IntoIterator<Item = Value<'c>>,
+        mut rewrite: impl FnMut(Value<'c>) -> Option<Value<'c>>,
     ) -> bool {
         let mut changed = false;
         for instruction in instructions {
@@ -264,7 +264,7 @@ impl Session<'_> {
 }
 
 fn remove_unused_declarations(shader: &Shader) {
-    let functions = shader.module.functions().into_iter().filter(|&function| function != shader.main);
+    let functions = shader.module().functions().into_iter().filter(|&function| function != shader.main());
     let private =
         shader.globals().into_iter().filter(|(_, variable)| variable.storage == lunargoo_lang::Storage::Private);
     for value in functions.rev().chain(private.map(|(global, _)| global)) {

@@ -10,7 +10,7 @@ use lunargoo_lang::{Op, Precision};
 use super::Session;
 use crate::analysis::precision::Precisions;
 
-pub(super) fn hide(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn hide(s: &Session, function: Value) -> bool {
     !s.target.full_integers
         && s.rewrite(function.instructions(), |instruction| {
             let Native { op, operands, signed } = Native::of(instruction).filter(|native| native.op != Op::Select)?;
@@ -28,7 +28,7 @@ pub(super) fn hide(s: &Session<'_>, function: Value) -> bool {
 /// Makes a shift or an unsigned division LLVM's own, once its right side is known to be in range.
 /// Signed division stays a call: LLVM would make remainders of it, which GLSL leaves undefined for
 /// negative numbers.
-pub(super) fn reveal(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn reveal(s: &Session, function: Value) -> bool {
     let shader = s.shader;
     let right_side = |call: Value| {
         let callee = shader.callee(call).filter(|callee| callee.result.is_integer())?;

@@ -11,9 +11,9 @@ use lunargoo_lang::{Stage, Storage, Type};
 use super::Session;
 use super::sroa::Slots;
 
-pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn run(s: &Session, function: Value) -> bool {
     let shader = s.shader;
-    if function != shader.main || shader.header.stage == Stage::Geometry {
+    if function != shader.main() || shader.header.stage == Stage::Geometry {
         return false;
     }
     let cfg = Cfg::new(function);

@@ -6,7 +6,7 @@ use lunargoo_lang::Op;
 use super::Session;
 use crate::analysis::precision::{self, Precisions};
 
-pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn run(s: &Session, function: Value) -> bool {
     let shader = s.shader;
     let has_pins = shader.calls_any(|callee| callee.op == Op::At);
     let Some(ceiling) = shader.header.ceiling.filter(|_| has_pins) else { return false };

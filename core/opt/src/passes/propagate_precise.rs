@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Session;
 
-pub(super) fn run(s: &Session<'_>) {
+pub(super) fn run(s: &Session) {
     let shader = s.shader;
     let instructions: Vec<Value> = shader.functions().into_iter().flat_map(Value::instructions).collect();
     let roots = |keyword: Keyword| -> Vec<Value> {
@@ -50,7 +50,7 @@ pub(super) fn run(s: &Session<'_>) {
 }
 
 /// The values from which a driver, following plain uses, would reach float arithmetic that is not marked yet.
-fn computed_from_floats(shader: &Shader, reached: &FxHashSet<Value>) -> FxHashSet<Value> {
+fn computed_from_floats<'c>(shader: &Shader, reached: &FxHashSet<Value<'c>>) -> FxHashSet<Value<'c>> {
     let computes = |&value: &Value| value.is_instruction() && arithmetic(shader, value).is_some();
     let passes_it_on = |&user: &Value| !shader.is_call_of(user, Op::Precise) && shader.called_function(user).is_none();
     let (mut found, mut pending) = (FxHashSet::default(), reached.iter().copied().filter(computes).collect::<Vec<_>>());
@@ -62,7 +62,7 @@ fn computed_from_floats(shader: &Shader, reached: &FxHashSet<Value>) -> FxHashSe
     found
 }
 
-fn stores_to(s: &Session<'_>, access: &Access, keyword: Keyword) -> bool {
+fn stores_to(s: &Session, access: &Access, keyword: Keyword) -> bool {
     let variable = &access.variable;
     let is_implied = |name: &str| {
         let is_pinned = s.shader.header.invariant_all
@@ -82,7 +82,7 @@ fn stores_to(s: &Session<'_>, access: &Access, keyword: Keyword) -> bool {
             || access.indexed_types().iter().zip(&access.path).any(member_has_it))
 }
 
-fn arithmetic(shader: &Shader, instruction: Value) -> Option<(Callee, Vec<Value>)> {
+fn arithmetic<'c>(shader: &Shader, instruction: Value<'c>) -> Option<(Callee, Vec<Value<'c>>)> {
     if let Some(callee) = shader.callee(instruction) {
         let computes =
             callee.op.info().effects == Effects::Pure && !matches!(callee.op, Op::At | Op::Precise | Op::Index);
@@ -97,19 +97,19 @@ fn arithmetic(shader: &Shader, instruction: Value) -> Option<(Callee, Vec<Value>
 
 struct Spread<'s> {
     shader: &'s Shader,
-    graphs: FxHashMap<Value, Graph>,
+    graphs: FxHashMap<Value<'s>, Graph<'s>>,
     /// The function of each argument, and its place there.
-    owners: FxHashMap<Value, (Value, u32)>,
+    owners: FxHashMap<Value<'s>, (Value<'s>, u32)>,
     /// Those whose calls have been followed.
-    called: FxHashSet<Value>,
-    reached: FxHashSet<Value>,
+    called: FxHashSet<Value<'s>>,
+    reached: FxHashSet<Value<'s>>,
     /// Operands that were reached other than along a plain use.
-    crossings: Vec<(Value, u32)>,
+    crossings: Vec<(Value<'s>, u32)>,
 }
 
 impl<'s> Spread<'s> {
     fn new(shader: &'s Shader) -> Self {
-        let arguments = |function: Value| function.arguments().into_iter().zip((0..).map(move |at| (function, at)));
+        let arguments = |function: Value<'s>| function.arguments().into_iter().zip((0..).map(move |at| (function, at)));
         Self {
             shader,
             graphs: FxHashMap::default(),
@@ -120,7 +120,7 @@ impl<'s> Spread<'s> {
         }
     }
 
-    fn from(&mut self, mut pending: Vec<Value>) {
+    fn from(&mut self, mut pending: Vec<Value<'s>>) {
         let shader = self.shader;
         while let Some(value) = pending.pop() {
             if value.is_constant() || !self.reached.insert(value) {
@@ -155,7 +155,7 @@ impl<'s> Spread<'s> {
     }
 
     /// Calls that were given before are left out.
-    fn with_calls_that_run_it(&mut self, instruction: Value) -> Vec<Value> {
+    fn with_calls_that_run_it(&mut self, instruction: Value<'s>) -> Vec<Value<'s>> {
         let (mut found, mut next) = (vec![instruction], 0);
         while let Some(function) = found.get(next).map(|found| found.block().function()) {
             if self.called.insert(function) {
@@ -167,7 +167,7 @@ impl<'s> Spread<'s> {
     }
 
     /// The branches that may decide which value a phi takes, or whether a store or a call runs.
-    fn deciding_branches(&mut self, instruction: Value) -> Vec<Value> {
+    fn deciding_branches(&mut self, instruction: Value<'s>) -> Vec<Value<'s>> {
         let function = instruction.block().function();
         let graph = self.graphs.entry(function).or_insert_with(|| Graph::new(function));
         let Some(node) = graph.cfg.node(instruction.block()) else { return Vec::new() };
@@ -181,14 +181,14 @@ impl<'s> Spread<'s> {
 }
 
 /// It leaves out the blocks that it has given before, so that many stores and phis cost one walk.
-struct Graph {
-    cfg: Cfg,
+struct Graph<'c> {
+    cfg: Cfg<'c>,
     returns: Vec<usize>,
     joins: FxHashSet<usize>,
     upstream: FxHashSet<usize>,
 }
 
-impl Graph {
+impl Graph<'_> {
     fn new(function: Value) -> Self {
         let cfg = Cfg::new(function);
         let returns = cfg.nodes().filter(|&end| cfg.blocks[end].terminator().is(Opcode::LLVMRet)).collect();

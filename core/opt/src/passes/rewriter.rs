@@ -17,21 +17,21 @@ use crate::analysis::{Invariance, Term};
 pub(super) struct Rewriter<'s> {
     pub s: &'s Session<'s>,
     pub b: &'s Builder<'s>,
-    pub cfg: Cfg,
+    pub cfg: Cfg<'s>,
     /// As they were at the start, each after its operands.
-    pub instructions: Vec<Value>,
+    pub instructions: Vec<Value<'s>>,
     pub leeway: Leeway<'s>,
     precisions: Precisions,
     /// That of the instruction at hand.
     precision: Cell<Precision>,
     ranges: OnceCell<Ranges<'s>>,
-    invariance: OnceCell<Invariance>,
-    positions: OnceCell<FxHashMap<Value, usize>>,
-    buried: RefCell<FxHashSet<Value>>,
+    invariance: OnceCell<Invariance<'s>>,
+    positions: OnceCell<FxHashMap<Value<'s>, usize>>,
+    buried: RefCell<FxHashSet<Value<'s>>>,
 }
 
 impl<'s> Rewriter<'s> {
-    pub fn new(s: &'s Session<'s>, function: Value) -> Self {
+    pub fn new(s: &'s Session, function: Value<'s>) -> Self {
         let cfg = Cfg::new(function);
         Self {
             s,
@@ -56,7 +56,7 @@ impl<'s> Rewriter<'s> {
     }
 
     /// Offers each operation that is not exact to `rule`, and replaces it by what that gives.
-    pub fn rewrite_terms(&self, mut rule: impl FnMut(&Term) -> Option<Value>) {
+    pub fn rewrite_terms(&self, mut rule: impl FnMut(&Term<'s>) -> Option<Value<'s>>) {
         for term in self.instructions.iter().filter(|i| i.is_used()).filter_map(|&i| self.term(i)) {
             self.visit(term.value);
             if let Some(new) = rule(&term) {
@@ -66,7 +66,7 @@ impl<'s> Rewriter<'s> {
     }
 
     /// What only `old` used is let go at once, so that later rules count uses rightly.
-    pub fn replace(&self, old: Value, new: Value) {
+    pub fn replace(&self, old: Value<'s>, new: Value) {
         let name = old.name();
         old.set_name("");
         if new.is_instruction() && new.name().is_empty() && !self.s.shader.is_call_of(new, Op::Load) {
@@ -117,7 +117,7 @@ impl<'s> Rewriter<'s> {
     }
 
     /// Whether `mix(x, x, share)` may be taken for `x`. A large share makes two large terms that cancel.
-    pub fn is_mild_share(&self, share: Value) -> bool {
+    pub fn is_mild_share(&self, share: Value<'s>) -> bool {
         self.leeway.is_fast() || self.ranges().of(share).magnitude() <= 2.0
     }
 
@@ -136,7 +136,7 @@ impl<'s> Rewriter<'s> {
         loop_of(value) == loop_of(user)
     }
 
-    pub fn invariance(&self) -> &Invariance {
+    pub fn invariance(&self) -> &Invariance<'s> {
         self.invariance.get_or_init(|| Invariance::new(self.s.shader, &self.cfg))
     }
 
@@ -150,27 +150,27 @@ impl<'s> Rewriter<'s> {
         ops.iter().all(|&op| self.s.target.has_op(op))
     }
 
-    pub fn term(&self, value: Value) -> Option<Term> {
+    pub fn term(&self, value: Value<'s>) -> Option<Term<'s>> {
         Term::of(self.s.shader, value).filter(|term| !term.is_exact)
     }
 
-    pub fn as_op(&self, op: Op, value: &Typed) -> Option<Term> {
+    pub fn as_op(&self, op: Op, value: &Typed<'s>) -> Option<Term<'s>> {
         self.term(value.value).filter(|term| term.op == op)
     }
 
     /// `value` as a term that nothing else uses, so that rewriting it leaves no copy behind.
-    pub fn sole(&self, value: &Typed) -> Option<Term> {
+    pub fn sole(&self, value: &Typed<'s>) -> Option<Term<'s>> {
         let mut users = value.value.is_instruction().then(|| value.value.users())?;
         let user = users.next()?;
         self.term(value.value).filter(|_| users.all(|other| other == user) && self.is_in_same_loop(value.value, user))
     }
 
-    pub fn only(&self, op: Op, value: &Typed) -> Option<Term> {
+    pub fn only(&self, op: Op, value: &Typed<'s>) -> Option<Term<'s>> {
         self.sole(value).filter(|term| term.op == op)
     }
 
     /// The terms that use `value`, if it is no constant.
-    pub fn users(&self, value: &Typed) -> impl Iterator<Item = Term> {
+    pub fn users(&self, value: &Typed<'s>) -> impl Iterator<Item = Term<'s>> {
         const MAX_LOOKED_AT: usize = 32;
         let users = (!value.value.is_constant()).then(|| value.value.users().take(MAX_LOOKED_AT));
         users.into_iter().flatten().filter(|user| user.is_used()).filter_map(|user| self.term(user))
@@ -196,51 +196,51 @@ impl<'s> Rewriter<'s> {
     }
 
     /// The value and the lane of it that is in every lane of `value`.
-    pub fn repeated_lane(&self, value: &Typed) -> Option<(Value, u32)> {
+    pub fn repeated_lane(&self, value: &Typed<'s>) -> Option<(Value<'s>, u32)> {
         let first = trace_lane(value.value, 0).filter(|_| matches!(value.ty, Type::Vector(..)))?;
         (1..value.ty.lanes()).all(|lane| trace_lane(value.value, lane) == Some(first)).then_some(first)
     }
 
     /// The scalar that is in every lane.
-    pub fn scalar(&self, value: &Typed) -> Option<Typed> {
+    pub fn scalar(&self, value: &Typed<'s>) -> Option<Typed<'s>> {
         let (source, lane) = self.repeated_lane(value)?;
         Some(Typed::new(self.b.extract(source, lane), value.ty.with_lanes(1)))
     }
 
-    pub fn build(&self, op: Op, ty: &Type, operands: &[&Typed]) -> Typed {
+    pub fn build(&self, op: Op, ty: &Type, operands: &[&Typed<'s>]) -> Typed<'s> {
         Typed::new(self.b.op(op, ty, &operands.iter().copied().cloned().collect::<Vec<_>>()), ty.clone())
     }
 
     /// An operation whose result has the type of its widest operand.
-    pub fn apply(&self, op: Op, operands: &[&Typed]) -> Typed {
+    pub fn apply(&self, op: Op, operands: &[&Typed<'s>]) -> Typed<'s> {
         let widest = operands.iter().max_by_key(|operand| operand.ty.size()).expect("it has operands");
         self.build(op, &widest.ty, operands)
     }
 
-    pub fn times(&self, left: &Typed, right: &Typed) -> Typed {
+    pub fn times(&self, left: &Typed<'s>, right: &Typed<'s>) -> Typed<'s> {
         self.apply(Op::Multiply, &[left, right])
     }
 
-    pub fn dot(&self, left: &Typed, right: &Typed) -> Typed {
+    pub fn dot(&self, left: &Typed<'s>, right: &Typed<'s>) -> Typed<'s> {
         let op = if left.ty.is_scalar() { Op::Multiply } else { Op::Dot };
         self.build(op, &left.ty.with_lanes(1), &[left, right])
     }
 
-    pub fn swizzle(&self, value: &Typed, lanes: &[u32]) -> Typed {
+    pub fn swizzle(&self, value: &Typed<'s>, lanes: &[u32]) -> Typed<'s> {
         Typed::new(self.b.swizzle(value.value, lanes), value.ty.with_lanes(lanes.len() as u32))
     }
 
     /// A lane or a column.
-    pub fn part(&self, whole: &Typed, index: u32) -> Typed {
+    pub fn part(&self, whole: &Typed<'s>, index: u32) -> Typed<'s> {
         Typed::new(self.b.extract(whole.value, index), whole.ty.part(index))
     }
 
     /// `value` in all the lanes of `ty`.
-    pub fn spread(&self, value: &Typed, ty: &Type) -> Value {
+    pub fn spread(&self, value: &Typed<'s>, ty: &Type) -> Value<'s> {
         self.b.splat(value.value, ty.lanes())
     }
 
-    pub fn literal(&self, ty: &Type, value: f64) -> Typed {
+    pub fn literal(&self, ty: &Type, value: f64) -> Typed<'s> {
         Typed::new(self.s.shader.llvm_constant(&Constant::splat(ty.clone(), Literal::Float(value))), ty.clone())
     }
 
@@ -254,14 +254,14 @@ impl<'s> Rewriter<'s> {
         value == 0.0 || range.contains(&value.abs())
     }
 
-    pub fn derive(&self, ty: &Type, lanes: impl IntoIterator<Item = f64>) -> Option<Typed> {
+    pub fn derive(&self, ty: &Type, lanes: impl IntoIterator<Item = f64>) -> Option<Typed<'s>> {
         let lanes = lanes.into_iter().map(|lane| self.can_hold(ty, lane).then_some(Literal::Float(lane)));
         let constant = Constant::new(ty.clone(), lanes.collect::<Option<Vec<_>>>()?);
         Some(Typed::new(self.s.shader.llvm_constant(&constant), ty.clone()))
     }
 
     /// Keeps a choice between constants at the precision at hand.
-    pub fn pin(&self, value: Value, ty: &Type) -> Value {
+    pub fn pin(&self, value: Value<'s>, ty: &Type) -> Value<'s> {
         self.b.pin(value, ty, self.s.shader.header.ceiling.and(Some(self.precision())))
     }
 }

@@ -11,7 +11,7 @@ use lunargoo_lang::{Op, Type};
 use super::Session;
 
 /// The branches that end a join, each `switch`, which would swallow an `if` around it, and those that would become one.
-fn branches(s: &Session<'_>) -> Vec<Value> {
+fn branches<'c>(s: &Session<'c>) -> Vec<Value<'c>> {
     let mut found = Vec::new();
     for function in s.shader.functions() {
         let cfg = LazyCell::new(|| Cfg::new(function));
@@ -50,7 +50,7 @@ fn has_cases(function: Value) -> bool {
 }
 
 /// Runs `passes`, with the joins guarded while `simplifycfg` runs.
-pub(super) fn run_guarded(s: &Session<'_>, passes: &[Pass]) {
+pub(super) fn run_guarded(s: &Session, passes: &[Pass]) {
     // Each run of LLVM has a price of its own.
     if branches(s).is_empty() && !s.shader.functions().into_iter().any(has_cases) {
         return s.llvm(passes);

@@ -14,7 +14,7 @@ const MAX_MOVED: usize = 256;
 /// Drivers limit how deep branches may nest.
 const MAX_DEPTH: u32 = 4;
 
-pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn run(s: &Session, function: Value) -> bool {
     let cfg = Cfg::new(function);
     // A loop's test stays one expression, as must the indices in a loop of ES 1.00.
     let has_general_loops = s.target.general_loops;
@@ -43,7 +43,7 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
 }
 
 /// What only one side of `select` needs, in its block. Each comes before its operands.
-fn behind(s: &Session<'_>, select: Value, side: u32) -> Vec<Value> {
+fn behind<'c>(s: &Session, select: Value<'c>, side: u32) -> Vec<Value<'c>> {
     let root = select.operand(side);
     let is_movable = |i: Value| i.is_instruction() && i.block() == select.block() && can_always_run(s.shader, i);
     let mut found = Vec::from_iter((is_movable(root) && root.has_one_use()).then_some(root));
@@ -59,13 +59,13 @@ fn behind(s: &Session<'_>, select: Value, side: u32) -> Vec<Value> {
     found
 }
 
-fn pays(s: &Session<'_>, side: &[Value]) -> bool {
+fn pays(s: &Session, side: &[Value]) -> bool {
     let work = |&i: &Value| cost::work(s.shader, i);
     let is_shared = |i: &Value| !i.has_one_use() && work(i) > 0;
     side.iter().any(is_shared) && side.iter().map(work).sum::<u32>() > if_conversion::limit(s).saturating_mul(2)
 }
 
-fn branch(s: &Session<'_>, select: Value, sides: [Vec<Value>; 2]) -> [Block; 2] {
+fn branch<'c>(s: &Session, select: Value<'c>, sides: [Vec<Value>; 2]) -> [Block<'c>; 2] {
     let (b, head) = (&s.b, select.block());
     let join = select.split_block("join");
     // For its source line.

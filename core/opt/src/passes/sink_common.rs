@@ -17,7 +17,7 @@ use crate::analysis::{Term, can_always_run, cost};
 /// Enough for a lane of a uniform that is spread over a vector.
 const MAX_DEPTH: u32 = 5;
 
-pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn run(s: &Session, function: Value) -> bool {
     if !function.blocks().any(|block| block.phis().into_iter().any(|phi| phi.operand(0).called().is_some())) {
         return false;
     }
@@ -30,9 +30,9 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
     r.finish()
 }
 
-fn after_join(r: &Rewriter<'_>, phi: Value) -> Option<Value> {
+fn after_join<'c>(r: &Rewriter<'c>, phi: Value<'c>) -> Option<Value<'c>> {
     let shader = r.s.shader;
-    let is_tail = |call: Value| {
+    let is_tail = |call: Value<'c>| {
         call.called().is_some()
             && call.called() == phi.operand(0).called()
             && call.has_one_use()
@@ -41,7 +41,7 @@ fn after_join(r: &Rewriter<'_>, phi: Value) -> Option<Value> {
             && r.is_in_same_loop(call, phi)
     };
     let tails: Vec<Term> = phi.operands().map(|call| is_tail(call).then(|| r.term(call))?).collect::<Option<_>>()?;
-    let precision_of = |tail: &Term| {
+    let precision_of = |tail: &Term<'c>| {
         r.visit(tail.value);
         r.precision()
     };
@@ -71,7 +71,7 @@ fn after_join(r: &Rewriter<'_>, phi: Value) -> Option<Value> {
 }
 
 /// Each side has its own loads of uniforms, and its own swizzles.
-fn are_alike(r: &Rewriter<'_>, a: Value, b: Value, depth: u32) -> bool {
+fn are_alike(r: &Rewriter, a: Value, b: Value, depth: u32) -> bool {
     let is_free = |i: Value| i.is_instruction() && can_always_run(r.s.shader, i) && cost::work(r.s.shader, i) == 0;
     a == b
         || (depth < MAX_DEPTH
@@ -82,7 +82,7 @@ fn are_alike(r: &Rewriter<'_>, a: Value, b: Value, depth: u32) -> bool {
 }
 
 /// At the join, the value that is `alike` in each side.
-fn again(r: &Rewriter<'_>, alike: &[Value]) -> Value {
+fn again<'c>(r: &Rewriter<'c>, alike: &[Value<'c>]) -> Value<'c> {
     let value = alike[0];
     if alike.iter().all(|&other| other == value) {
         return value;

@@ -22,8 +22,8 @@ const MAX_COPIED_INSTRUCTIONS: usize = 100_000;
 
 /// The part of a uniform that an argument is.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Origin {
-    root: Value,
+struct Origin<'c> {
+    root: Value<'c>,
     path: Vec<Step>,
     is_non_uniform: bool,
 }
@@ -38,9 +38,9 @@ enum Step {
 }
 
 /// For each input of a function: `None` if it stays as it is.
-type Origins = Vec<Option<Origin>>;
+type Origins<'c> = Vec<Option<Origin<'c>>>;
 
-pub(crate) fn specialise(b: &Builder<'_>, target: &Capabilities) -> Result<()> {
+pub(crate) fn specialise<'c>(b: &Builder<'c>, target: &Capabilities) -> Result<()> {
     let shader = b.shader;
     let is_bound = |parameter: &Parameter| parameter.direction == Direction::In && target.cannot_pass(&parameter.ty);
     let signature_of = |function: Value| shader.signature(function).expect("a function has a signature");
@@ -50,13 +50,13 @@ pub(crate) fn specialise(b: &Builder<'_>, target: &Capabilities) -> Result<()> {
     let originals = shader.functions_in_call_order();
     let mut copies: FxHashMap<(Value, Origins), Value> = FxHashMap::default();
     let (mut copied, mut copied_instructions) = (FxHashSet::default(), 0);
-    let (mut pending, mut seen) = (vec![shader.main], FxHashSet::default());
+    let (mut pending, mut seen) = (vec![shader.main()], FxHashSet::default());
     while let Some(caller) = pending.pop() {
         for call in caller.instructions() {
             let Some(mut function) = shader.called_function(call) else { continue };
             let signature = signature_of(function);
             let (is_copied, mut arguments) = (signature.parameters.iter().any(is_bound), Vec::new());
-            let origin = |(parameter, argument): (&Parameter, Value)| {
+            let origin = |(parameter, argument): (&Parameter, Value<'c>)| {
                 if is_bound(parameter) {
                     return trace(b, argument, &mut arguments).map(Some);
                 }
@@ -87,7 +87,7 @@ pub(crate) fn specialise(b: &Builder<'_>, target: &Capabilities) -> Result<()> {
             pending.extend(seen.insert(function).then_some(function));
         }
     }
-    for function in originals.into_iter().rev().filter(|&function| function != shader.main) {
+    for function in originals.into_iter().rev().filter(|&function| function != shader.main()) {
         if !function.is_used() {
             shader.delete(function);
         }
@@ -105,7 +105,7 @@ fn too_many_copies(call: Value, signature: &Signature) -> Diagnostic {
 }
 
 /// Adds to `indices` those of the path that are not constant.
-fn trace(b: &Builder<'_>, value: Value, indices: &mut Vec<Value>) -> Option<Origin> {
+fn trace<'c>(b: &Builder<'c>, value: Value<'c>, indices: &mut Vec<Value<'c>>) -> Option<Origin<'c>> {
     let shader = b.shader;
     let (mut origin, steps) = if let Some(load) = shader.access(value) {
         let is_uniform = load.kind == AccessKind::Load && load.variable.storage == Storage::Uniform;
@@ -133,7 +133,7 @@ fn trace(b: &Builder<'_>, value: Value, indices: &mut Vec<Value>) -> Option<Orig
     Some(origin)
 }
 
-fn copy(b: &Builder<'_>, function: Value, origins: &Origins) -> Value {
+fn copy<'c>(b: &Builder<'c>, function: Value, origins: &Origins) -> Value<'c> {
     let shader = b.shader;
     let signature = shader.signature(function).expect("a function has a signature");
     let (mut parameters, mut of_inputs) = (Vec::new(), origins.iter());
@@ -176,8 +176,8 @@ fn copy(b: &Builder<'_>, function: Value, origins: &Origins) -> Value {
 }
 
 /// Each index of `path` comes with whether it is non-uniform.
-fn load(b: &Builder<'_>, origin: &Origin, path: &[(Value, bool)], ty: &Type) -> Value {
-    let marked = |value: Value, ty: &Type, is_non_uniform: bool| {
+fn load<'c>(b: &Builder<'c>, origin: &Origin, path: &[(Value<'c>, bool)], ty: &Type) -> Value<'c> {
+    let marked = |value: Value<'c>, ty: &Type, is_non_uniform: bool| {
         if is_non_uniform { b.opaque_op(Op::NonUniform, ty, &[Typed::new(value, ty.clone())]) } else { value }
     };
     let path: Vec<Value> = path.iter().map(|&(index, is_marked)| marked(index, &Type::INT, is_marked)).collect();

@@ -15,9 +15,9 @@ use super::{Session, mem2reg};
 /// Copying a larger aggregate part by part would bloat the text.
 const MAX_COPIED_SCALARS: u64 = 256;
 
-pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn run(s: &Session, function: Value) -> bool {
     let mut roots = locals(function);
-    if function == s.shader.main {
+    if function == s.shader.main() {
         let globals = s.shader.globals().into_iter().filter(|(_, variable)| variable.storage == Storage::Private);
         roots.extend(globals.map(|(global, _)| global));
     }
@@ -25,15 +25,15 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
 }
 
 /// For a function that may be inlined.
-pub(super) fn run_on_locals(s: &Session<'_>, function: Value) -> bool {
-    function != s.shader.main && promote(s, function, locals(function))
+pub(super) fn run_on_locals(s: &Session, function: Value) -> bool {
+    function != s.shader.main() && promote(s, function, locals(function))
 }
 
-fn locals(function: Value) -> Vec<Value> {
+fn locals(function: Value<'_>) -> Vec<Value<'_>> {
     function.entry().expect("it has a body").instructions().filter(|i| i.is(Opcode::LLVMAlloca)).collect()
 }
 
-fn promote(s: &Session<'_>, function: Value, roots: Vec<Value>) -> bool {
+fn promote(s: &Session, function: Value, roots: Vec<Value>) -> bool {
     let (shader, order) = (s.shader, LazyCell::new(|| Order::new(s.shader, function)));
     let is_set_first = |store: &Access, loads: &[&Access]| order.is_set_first(store, loads);
     let mut changed = false;
@@ -66,18 +66,18 @@ fn drop_unread(accesses: &[Access]) -> bool {
 }
 
 /// Which accesses of one function come before which. Promotion adds none to the variables that it has yet to see.
-struct Order {
-    function: Value,
-    cfg: Cfg,
-    positions: FxHashMap<Value, usize>,
+struct Order<'c> {
+    function: Value<'c>,
+    cfg: Cfg<'c>,
+    positions: FxHashMap<Value<'c>, usize>,
     first_call: usize,
 }
 
 /// Whether no load can see what the variable held before the store. WebGL starts each as zero, and shaders rely on it.
-type IsSetFirst<'a> = &'a dyn Fn(&Access, &[&Access]) -> bool;
+type IsSetFirst<'a> = &'a dyn Fn(&Access<'a>, &[&Access<'a>]) -> bool;
 
-impl Order {
-    fn new(shader: &Shader, function: Value) -> Self {
+impl<'c> Order<'c> {
+    fn new(shader: &Shader, function: Value<'c>) -> Self {
         let instructions = function.instructions();
         let first_call = instructions.iter().position(|&i| shader.called_function(i).is_some()).unwrap_or(usize::MAX);
         Self { function, cfg: Cfg::new(function), positions: instructions.into_iter().zip(0..).collect(), first_call }
@@ -97,7 +97,7 @@ impl Order {
     }
 }
 
-fn replace_unchanging(s: &Session<'_>, accesses: &[Access], is_set_first: IsSetFirst<'_>) -> bool {
+fn replace_unchanging<'c>(s: &Session, accesses: &[Access<'c>], is_set_first: IsSetFirst<'c>) -> bool {
     let (loads, stores): (Vec<_>, Vec<_>) = accesses.iter().partition(|access| access.kind == AccessKind::Load);
     let [store @ Access { kind: AccessKind::Store { value, mask: 0 }, path, variable, .. }] = stores[..] else {
         return false;
@@ -127,7 +127,7 @@ fn replace_unchanging(s: &Session<'_>, accesses: &[Access], is_set_first: IsSetF
 }
 
 /// An array whose elements are each given one constant is a table.
-fn replace_table(s: &Session<'_>, accesses: &[Access], is_set_first: IsSetFirst<'_>) -> bool {
+fn replace_table<'c>(s: &Session, accesses: &[Access<'c>], is_set_first: IsSetFirst<'c>) -> bool {
     let (loads, stores): (Vec<_>, Vec<_>) = accesses.iter().partition(|access| access.kind == AccessKind::Load);
     let ty = &accesses[0].variable.ty;
     let is_list =
@@ -158,7 +158,7 @@ fn replace_table(s: &Session<'_>, accesses: &[Access], is_set_first: IsSetFirst<
 }
 
 /// Where other functions read the variable and none of them writes it, the stores stay too.
-fn split(s: &Session<'_>, function: Value, accesses: &[Access]) -> bool {
+fn split(s: &Session, function: Value, accesses: &[Access]) -> bool {
     let is_load = |access: &&Access| access.kind == AccessKind::Load;
     let (own, others): (Vec<_>, Vec<_>) =
         accesses.iter().partition(|access| access.call.block().function() == function);
@@ -188,8 +188,8 @@ fn split(s: &Session<'_>, function: Value, accesses: &[Access]) -> bool {
 /// The slots that stand for one variable.
 pub(super) struct Slots<'b> {
     b: &'b Builder<'b>,
-    function: Value,
-    by_path: FxHashMap<Vec<u32>, Value>,
+    function: Value<'b>,
+    by_path: FxHashMap<Vec<u32>, Value<'b>>,
 }
 
 /// A part of a variable.
@@ -219,7 +219,7 @@ impl Part<'_> {
 }
 
 impl<'b> Slots<'b> {
-    pub fn new(b: &'b Builder<'b>, function: Value) -> Self {
+    pub fn new(b: &'b Builder, function: Value<'b>) -> Self {
         Self { b, function, by_path: FxHashMap::default() }
     }
 
@@ -263,16 +263,16 @@ impl<'b> Slots<'b> {
         }
     }
 
-    pub fn slot_at(&self, path: &[u32]) -> Option<Value> {
+    pub fn slot_at(&self, path: &[u32]) -> Option<Value<'b>> {
         self.by_path.get(path).copied()
     }
 
-    fn slot(&mut self, access: &Access, part: &Part<'_>) -> Value {
+    fn slot(&mut self, access: &Access, part: &Part) -> Value<'b> {
         let make = || self.b.add_slot(self.function, &part.slot_name(&access.variable.ty), &part.ty);
         *self.by_path.entry(part.path.clone()).or_insert_with(make)
     }
 
-    fn load(&mut self, access: &Access, part: &Part<'_>) -> Value {
+    fn load(&mut self, access: &Access, part: &Part) -> Value<'b> {
         let b = self.b;
         if part.ty.is_aggregate() {
             return b.assemble(&part.ty, (0..part.ty.part_count()).map(|index| self.load(access, &part.part(index))));
@@ -280,7 +280,7 @@ impl<'b> Slots<'b> {
         b.pin(b.load_slot(self.slot(access, part)), &part.ty, part.precision)
     }
 
-    fn store(&mut self, access: &Access, part: &Part<'_>, value: Value) {
+    fn store(&mut self, access: &Access, part: &Part, value: Value) {
         let b = self.b;
         if part.ty.is_aggregate() {
             return (0..part.ty.part_count())

@@ -13,14 +13,14 @@ use super::Session;
 const MAX_REMEMBERED: usize = 32;
 
 #[derive(Clone, Default)]
-struct Knowledge {
+struct Knowledge<'c> {
     /// Places, with the values that they hold.
-    held: Vec<(Access, Value)>,
+    held: Vec<(Access<'c>, Value<'c>)>,
     /// Stores that nothing can have read yet.
-    unread: Vec<Access>,
+    unread: Vec<Access<'c>>,
 }
 
-pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn run(s: &Session, function: Value) -> bool {
     let cfg = Cfg::new(function);
     let mut at_end: Vec<Knowledge> = Vec::new();
     let mut changed = false;
@@ -50,12 +50,12 @@ fn is_same_place(a: &Access, b: &Access) -> bool {
     a.root == b.root && a.path == b.path
 }
 
-impl Knowledge {
-    fn held_at(&self, place: &Access) -> Option<Value> {
+impl<'c> Knowledge<'c> {
+    fn held_at(&self, place: &Access) -> Option<Value<'c>> {
         self.held.iter().find(|(known, _)| is_same_place(known, place)).map(|&(_, value)| value)
     }
 
-    fn remember(&mut self, place: Access, value: Value) {
+    fn remember(&mut self, place: Access<'c>, value: Value<'c>) {
         if self.held.len() == MAX_REMEMBERED {
             self.held.remove(0);
         }
@@ -66,7 +66,7 @@ impl Knowledge {
     }
 
     /// What `load` would give. It may be a part of what was stored.
-    fn value_of(&self, s: &Session<'_>, load: &Access) -> Option<Value> {
+    fn value_of(&self, s: &Session<'c>, load: &Access) -> Option<Value<'c>> {
         // No aggregate is forwarded whole, since its parts would lose the precision of the variable.
         let mut held = self.held.iter().filter(|(known, _)| known.root == load.root && !load.ty().is_aggregate());
         held.find_map(|(known, value)| {
@@ -80,7 +80,7 @@ impl Knowledge {
         })
     }
 
-    fn load(&mut self, s: &Session<'_>, load: Access) -> bool {
+    fn load(&mut self, s: &Session, load: Access<'c>) -> bool {
         let Some(value) = self.value_of(s, &load) else {
             self.unread.retain(|store| !store.may_overlap(&load));
             self.remember(load.clone(), load.call);
@@ -90,7 +90,7 @@ impl Knowledge {
         true
     }
 
-    fn store(&mut self, s: &Session<'_>, store: Access) -> bool {
+    fn store(&mut self, s: &Session<'c>, store: Access<'c>) -> bool {
         let AccessKind::Store { value, mask } = store.kind else { unreachable!("the caller checked") };
         let is_overwritten = |earlier: &mut Access| {
             is_same_place(earlier, &store) && earlier.written_lanes() & !store.written_lanes() == 0
@@ -111,7 +111,7 @@ impl Knowledge {
         !dead.is_empty()
     }
 
-    fn pass(&mut self, s: &Session<'_>, instruction: Value) {
+    fn pass(&mut self, s: &Session, instruction: Value) {
         let behaviour = s.shader.behaviour(instruction);
         if instruction.called().is_none() || !(behaviour.reads || behaviour.writes) {
             return;

@@ -13,7 +13,7 @@ use lunargoo_lang::{Effects, Op};
 use super::Session;
 
 /// Tells LLVM what [`Shader::behaviour`] tells our own passes. An index that has turned constant is set free again.
-pub(super) fn mark(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn mark(s: &Session, function: Value) -> bool {
     let convergent = Attribute::Named("convergent");
     for call in function.instructions().into_iter().filter(|i| i.called().is_some()) {
         if s.shader.needs_uniform_index(call) {
@@ -31,7 +31,7 @@ pub(super) fn may_matter(shader: &Shader) -> bool {
 }
 
 /// Whether it matters which of two equal values is used. LLVM's value numbering takes either.
-pub(super) fn matters(s: &Session<'_>) -> bool {
+pub(super) fn matters(s: &Session) -> bool {
     let shader = s.shader;
     let is_collective = shader.calls_any(|callee| callee.op.info().effects == Effects::Collective);
     // WebGL 1 takes a loop's counter as an index, and nothing that is equal to it.

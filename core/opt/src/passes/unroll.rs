@@ -18,7 +18,7 @@ const BUDGET: u32 = 48;
 /// The same where unrolling turns an array into plain values, which drivers keep in registers.
 const BUDGET_FOR_ARRAYS: u32 = 160;
 
-pub(super) fn choose(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn choose(s: &Session, function: Value) -> bool {
     let cfg = Cfg::new(function);
     let leeway = Leeway::new(s, function);
     let bound_of = |(index, of): (usize, &Loop)| {
@@ -32,7 +32,7 @@ pub(super) fn choose(s: &Session<'_>, function: Value) -> bool {
 }
 
 /// Whatever their size. Nothing is copied that will run, so they may hold other loops.
-pub(super) fn choose_single_trips(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn choose_single_trips(s: &Session, function: Value) -> bool {
     let cfg = Cfg::new(function);
     mark(
         s,
@@ -45,7 +45,7 @@ pub(super) fn choose_single_trips(s: &Session<'_>, function: Value) -> bool {
 }
 
 /// LLVM leaves a phi for each value that outlives a loop, markers among them. At `-O0` nothing else would drop those.
-pub(super) fn tidy(_: &Session<'_>, function: Value) -> bool {
+pub(super) fn tidy(_: &Session, function: Value) -> bool {
     function.remove_unreachable_blocks();
     mem2reg::drop_needless(function.blocks().flat_map(Block::phis).collect());
     true
@@ -60,7 +60,7 @@ fn runs_once(cfg: &Cfg, of: &Loop, bound: &Bound) -> bool {
 }
 
 /// All are chosen before any is changed, since a change frees instructions that the analyses know.
-fn mark(s: &Session<'_>, cfg: &Cfg, bounds: Vec<Option<Bound>>) -> bool {
+fn mark(s: &Session, cfg: &Cfg, bounds: Vec<Option<Bound>>) -> bool {
     let mut chose = false;
     for (of, bound) in cfg.loops.iter().zip(bounds) {
         if let Some(bound) = &bound {
@@ -105,7 +105,7 @@ fn pays(shader: &Shader, cfg: &Cfg, of: &Loop, bound: &Bound) -> bool {
 /// `fract(sin(float(i)) * 43758.5)` shows every bit of the device's own sine. Once the counter is a constant, a
 /// compiler folds such a function in another way. And whether exact arithmetic is unrolled must not depend on what
 /// else the loop does, since that differs between two shaders that are to agree.
-fn would_change_bits(shader: &Shader, cfg: &Cfg, of: &Loop, leeway: &Leeway<'_>) -> bool {
+fn would_change_bits(shader: &Shader, cfg: &Cfg, of: &Loop, leeway: &Leeway) -> bool {
     let (mut known, entry) = (FxHashSet::default(), cfg.entry_of(of));
     let least = if leeway.is_fast() { Need::Stepped } else { Need::Fragile };
     let is_approximate = |op: Op| op.info().effects == Effects::Pure && op.info().fold.is_some() && !op.info().is_exact;
@@ -119,7 +119,7 @@ fn would_change_bits(shader: &Shader, cfg: &Cfg, of: &Loop, leeway: &Leeway<'_>)
     })
 }
 
-fn count_plainly(s: &Session<'_>, cfg: &Cfg, of: &Loop, bound: &Bound) {
+fn count_plainly(s: &Session, cfg: &Cfg, of: &Loop, bound: &Bound) {
     let (b, header, latch) = (&s.b, cfg.blocks[of.header], cfg.blocks[of.latches[0]]);
     b.move_before(header.start());
     let counter = b.phi(b.index(0).ty());

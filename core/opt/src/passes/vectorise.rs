@@ -17,7 +17,7 @@ use super::rewriter::Rewriter;
 
 const MAX_DEPTH: u32 = 8;
 
-pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn run(s: &Session, function: Value) -> bool {
     let r = Rewriter::new(s, function);
     let continues = |user: Value| user.is(Opcode::LLVMInsertElement);
     let is_last_insert = |i: &&Value| i.is(Opcode::LLVMInsertElement) && i.ty().is_float() && !i.users().all(continues);
@@ -47,21 +47,21 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
 }
 
 /// The scalar that a run of inserts, which nothing else uses, puts in a lane.
-fn inserted(mut insert: Value, lane: u32) -> Option<Value> {
+fn inserted(mut insert: Value<'_>, lane: u32) -> Option<Value<'_>> {
     while insert.operand(2).as_int()? != u64::from(lane) {
         insert = Some(insert.operand(0)).filter(|base| base.is(Opcode::LLVMInsertElement) && base.has_one_use())?;
     }
     Some(insert.operand(1))
 }
 
-fn operands(scalars: &[Value], index: u32) -> Vec<Value> {
+fn operands<'c>(scalars: &[Value<'c>], index: u32) -> Vec<Value<'c>> {
     scalars.iter().map(|scalar| scalar.operand(index)).collect()
 }
 
-fn is_one_operation(r: &Rewriter<'_>, scalars: &[Value], root: Value, depth: u32) -> bool {
+fn is_one_operation<'c>(r: &Rewriter, scalars: &[Value<'c>], root: Value, depth: u32) -> bool {
     use Opcode::{LLVMFAdd, LLVMFDiv, LLVMFMul, LLVMFNeg, LLVMFSub};
     let opcode = scalars[0].opcode();
-    let is_alike = |scalar: &Value| {
+    let is_alike = |scalar: &Value<'c>| {
         scalar.opcode() == opcode
             && scalar.called() == scalars[0].called()
             && scalar.has_one_use()
@@ -89,12 +89,12 @@ fn is_one_operation(r: &Rewriter<'_>, scalars: &[Value], root: Value, depth: u32
 }
 
 /// The one value that they all come from, and their lanes in it.
-fn swizzled(scalars: &[Value]) -> Option<(Value, Vec<u32>)> {
+fn swizzled<'c>(scalars: &[Value<'c>]) -> Option<(Value<'c>, Vec<u32>)> {
     let traced: Vec<(Value, u32)> = scalars.iter().map(|&scalar| trace_lane(scalar, 0)).collect::<Option<_>>()?;
     traced.iter().all(|lane| lane.0 == traced[0].0).then(|| (traced[0].0, traced.iter().map(|lane| lane.1).collect()))
 }
 
-fn build(r: &Rewriter<'_>, scalars: &[Value]) -> Value {
+fn build<'c>(r: &Rewriter<'c>, scalars: &[Value<'c>]) -> Value<'c> {
     match (swizzled(scalars), scalars[0].opcode()) {
         (Some((source, lanes)), _) => r.b.swizzle(source, &lanes),
         (_, None) => scalars[0].ty().with_lanes(scalars.len() as u32).aggregate(scalars),

@@ -7,11 +7,11 @@ use lunargoo_lang::{Diagnostic, Effects, Op, Stage, Storage};
 /// What an index may be made of, in one function.
 pub(super) struct Indices<'s> {
     shader: &'s Shader,
-    counters: Vec<Value>,
+    counters: Vec<Value<'s>>,
 }
 
 impl<'s> Indices<'s> {
-    pub fn new(shader: &'s Shader, cfg: &Cfg) -> Self {
+    pub fn new(shader: &'s Shader, cfg: &Cfg<'s>) -> Self {
         Self { shader, counters: cfg.loops.iter().filter_map(|of| constant_counter(shader, cfg, of)).collect() }
     }
 
@@ -60,14 +60,14 @@ pub(super) fn warn_of_indices(shader: &Shader, function: Value, warnings: &mut V
 }
 
 /// The loop's index, if the printed loop will have the form of Appendix A.
-fn constant_counter(shader: &Shader, cfg: &Cfg, of: &Loop) -> Option<Value> {
+fn constant_counter<'c>(shader: &Shader, cfg: &Cfg<'c>, of: &Loop) -> Option<Value<'c>> {
     let (header, &[latch]) = (cfg.blocks[of.header], &of.latches[..]) else { return None };
     let (branch, successors) = (header.terminator(), &cfg.successors[of.header]);
     if !branch.is(Opcode::LLVMBr) || successors.iter().all(|&to| of.contains(to)) {
         return None;
     }
-    let plain = |value: Value| shader.without_precision(value);
-    let counts = |&phi: &Value| {
+    let plain = |value: Value<'c>| shader.without_precision(value);
+    let counts = |&phi: &Value<'c>| {
         let Some(step) = phi.incoming_from(cfg.blocks[latch]).map(plain) else { return false };
         let adds = |side: u32| plain(step.operand(side)) == phi && step.operand(1 - side).is_constant();
         cfg.entry_of(of).and_then(|entry| phi.incoming_from(entry)).is_some_and(Value::is_constant)

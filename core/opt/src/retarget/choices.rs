@@ -8,7 +8,7 @@ use super::appendix_a::Indices;
 /// A choice between more parts than this costs more than a driver that needs none should pay.
 const MAX_CHOICES: u32 = 16;
 
-pub(super) fn replace_indices(b: &Builder<'_>, target: &Target, function: Value) {
+pub(super) fn replace_indices(b: &Builder, target: &Target, function: Value) {
     if !target.version.is_es() {
         return;
     }
@@ -57,7 +57,7 @@ fn is_worth_choosing(choices: u32, part: &Type) -> bool {
 }
 
 /// Member by member, since WebGL has no `?:` of structs.
-fn select(b: &Builder<'_>, test: Value, if_true: Value, if_false: Value) -> Value {
+fn select<'c>(b: &Builder<'c>, test: Value, if_true: Value, if_false: Value) -> Value<'c> {
     let Some(ty) = b.shader.glsl_type(if_true.ty()).filter(Type::is_aggregate) else {
         return b.select(test, if_true, if_false);
     };
@@ -65,18 +65,18 @@ fn select(b: &Builder<'_>, test: Value, if_true: Value, if_false: Value) -> Valu
     b.assemble(&ty, (0..ty.part_count()).map(member))
 }
 
-fn is_index(b: &Builder<'_>, index: Value, part: u32) -> Value {
+fn is_index<'c>(b: &Builder<'c>, index: Value<'c>, part: u32) -> Value<'c> {
     let index = Typed::new(index, Type::INT);
     b.compare(Op::Equal, &index, &index.with(b.index(part)))
 }
 
 /// The one of `count` parts that `index` names.
-pub(super) fn choose(b: &Builder<'_>, index: Value, count: u32, part: impl Fn(u32) -> Value) -> Value {
+pub(super) fn choose<'c>(b: &Builder<'c>, index: Value<'c>, count: u32, part: impl Fn(u32) -> Value<'c>) -> Value<'c> {
     (1..count).fold(part(0), |earlier, next| select(b, is_index(b, index, next), part(next), earlier))
 }
 
 /// `places` has each place in the path to try all indices at, and how many there are.
-fn load_any(b: &Builder<'_>, access: &Access, path: Vec<Value>, places: &[(usize, u32)]) -> Value {
+fn load_any<'c>(b: &Builder<'c>, access: &Access, path: Vec<Value<'c>>, places: &[(usize, u32)]) -> Value<'c> {
     let Some((&(place, count), rest)) = places.split_first() else { return b.load(access.root, &path, access.ty()) };
     choose(b, path[place], count, |part| {
         let mut path = path.clone();
@@ -85,7 +85,7 @@ fn load_any(b: &Builder<'_>, access: &Access, path: Vec<Value>, places: &[(usize
     })
 }
 
-fn store_any(b: &Builder<'_>, access: &Access, places: &[(usize, u32)], value: Value, mask: u32) {
+fn store_any(b: &Builder, access: &Access, places: &[(usize, u32)], value: Value, mask: u32) {
     for mut choice in 0..places.iter().map(|place| place.1).product() {
         let (mut path, mut stored) = (access.path.clone(), value);
         let mut tests = Vec::new();

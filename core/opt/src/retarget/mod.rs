@@ -33,7 +33,7 @@ fn becomes_loop(callee: &Callee, target: &Target) -> bool {
         && callee.inputs().any(|ty| ty.contains_array() && target.capabilities().loops_over(ty))
 }
 
-pub(crate) fn rewrite(b: &Builder<'_>, target: &Target) -> Result<()> {
+pub(crate) fn rewrite(b: &Builder, target: &Target) -> Result<()> {
     let shader = b.shader;
     let is_lacking = |callee: &Callee| {
         !(target.has(since(callee)) || becomes_loop(callee, target))
@@ -58,7 +58,7 @@ pub(crate) fn rewrite(b: &Builder<'_>, target: &Target) -> Result<()> {
 }
 
 /// Expands each call that `is_lacking` picks, once. Returns the place and the name of each.
-pub(crate) fn expand(b: &Builder<'_>, function: Value, is_lacking: &dyn Fn(&Callee) -> bool) -> Vec<(Span, String)> {
+pub(crate) fn expand(b: &Builder, function: Value, is_lacking: &dyn Fn(&Callee) -> bool) -> Vec<(Span, String)> {
     let (shader, cfg) = (b.shader, Cfg::new(function));
     let precisions = Precisions::infer(shader, function);
     let work: Vec<(Value, Option<Precision>)> =
@@ -86,7 +86,7 @@ pub(crate) fn expand(b: &Builder<'_>, function: Value, is_lacking: &dyn Fn(&Call
 }
 
 /// Notes in `needs` what the code asks of the target.
-pub fn check(shader: &Shader, needs: &mut Needs<'_>) -> Result<()> {
+pub fn check(shader: &Shader, needs: &mut Needs) -> Result<()> {
     if !needs.target.is_named() {
         return Ok(());
     }
@@ -129,7 +129,7 @@ fn describe(op: Op, spelling: &str) -> String {
     }
 }
 
-fn check_call(shader: &Shader, call: Value, callee: &Callee, needs: &mut Needs<'_>) -> Result<()> {
+fn check_call(shader: &Shader, call: Value, callee: &Callee, needs: &mut Needs) -> Result<()> {
     let site = Site::Code(call.span());
     callee
         .parameters

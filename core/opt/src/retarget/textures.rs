@@ -41,7 +41,7 @@ pub(super) fn since(callee: &Callee, stage: Stage) -> Option<Since> {
     }
 }
 
-pub(super) fn respell(b: &Builder<'_>, target: &Target, function: Value) {
+pub(super) fn respell(b: &Builder, target: &Target, function: Value) {
     let is_old = !target.has(feature::IN_AND_OUT);
     for call in function.instructions() {
         let Some(callee) = b.shader.callee(call) else { continue };
@@ -90,7 +90,7 @@ pub(super) fn allows_loop_index(target: &Target) -> bool {
 }
 
 /// `texture(s[i], p)` becomes a look-up in each element, and a choice between their results.
-pub(super) fn choose_sampler_by_select(b: &Builder<'_>, target: &Target, function: Value) {
+pub(super) fn choose_sampler_by_select(b: &Builder, target: &Target, function: Value) {
     let takes_any_index =
         target.has(feature::DYNAMIC_HANDLES) || (allows_loop_index(target) && !target.version.is_es());
     if takes_any_index && !target.leaves_vulkan() {
@@ -130,7 +130,7 @@ fn is_look_up(callee: &Callee) -> bool {
 }
 
 /// The operands of `sampler2D(t, s)`, or of `nonuniformEXT`.
-fn parts_of(shader: &Shader, handle: Value) -> Vec<Value> {
+fn parts_of<'c>(shader: &Shader, handle: Value<'c>) -> Vec<Value<'c>> {
     if matches!(shader.op(handle), Some(Op::Combine | Op::NonUniform)) {
         handle.operands().collect()
     } else {
@@ -139,14 +139,14 @@ fn parts_of(shader: &Shader, handle: Value) -> Vec<Value> {
 }
 
 /// The load in `handle` whose index is refused. `is_marked` says whether `nonuniformEXT` stands around it.
-fn find_choice(
+fn find_choice<'c>(
     shader: &Shader,
-    handle: Value,
+    handle: Value<'c>,
     is_marked: bool,
-    is_refused: &dyn Fn(Value, bool) -> bool,
-) -> Option<Access> {
+    is_refused: &dyn Fn(Value<'c>, bool) -> bool,
+) -> Option<Access<'c>> {
     let is_marked = is_marked || shader.is_call_of(handle, Op::NonUniform);
-    let is_chosen = |load: &Access| {
+    let is_chosen = |load: &Access<'c>| {
         matches!(load.path[..], [index] if is_refused(index, is_marked)) && load.variable.ty.part_count() > 0
     };
     let inner =
@@ -154,7 +154,7 @@ fn find_choice(
     shader.access(handle).filter(is_chosen).or_else(inner)
 }
 
-fn with_element(b: &Builder<'_>, handle: Value, chosen: &Access, element: u32) -> Value {
+fn with_element<'c>(b: &Builder<'c>, handle: Value<'c>, chosen: &Access, element: u32) -> Value<'c> {
     let parts: Vec<Value> =
         parts_of(b.shader, handle).iter().map(|&part| with_element(b, part, chosen, element)).collect();
     match b.shader.callee(handle) {

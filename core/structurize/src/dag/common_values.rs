@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 const MIN_EDGES: usize = 3;
 
 /// `edges` has each predecessor of `join`, and what it gives one phi. Returns the block to assign in, and the value.
-pub(super) fn find(cfg: &Cfg, edges: &[(usize, Value)], join: usize) -> Option<(usize, Value)> {
+pub(super) fn find<'c>(cfg: &Cfg, edges: &[(usize, Value<'c>)], join: usize) -> Option<(usize, Value<'c>)> {
     if edges.len() < MIN_EDGES || cfg.loop_headed_by(join).is_some() {
         return None;
     }

@@ -8,8 +8,8 @@ use lunargoo_tree::Kind;
 use super::places::region_of;
 use super::{DagBuilder, End, Form, Id, Region};
 
-impl DagBuilder<'_> {
-    pub(super) fn instruction(&mut self, instruction: Value, cfg: &Cfg) {
+impl<'c> DagBuilder<'c> {
+    pub(super) fn instruction(&mut self, instruction: Value<'c>, cfg: &Cfg) {
         let shader = self.shader;
         let first_new = self.dag.nodes.len();
         let id = match instruction.opcode().expect("it is an instruction") {
@@ -79,7 +79,7 @@ impl DagBuilder<'_> {
         }
     }
 
-    fn native(&mut self, instruction: Value) -> Id {
+    fn native(&mut self, instruction: Value<'c>) -> Id {
         let Native { mut op, mut operands, signed } = Native::of(instruction).expect("the verifier checked");
         let result = self.type_of(instruction);
         let known = operands.iter().find(|operand| !operand.is_constant()).unwrap_or(&operands[0]);
@@ -127,7 +127,7 @@ impl DagBuilder<'_> {
         self.compute(Kind::op(op), ty, None, vec![condition, other], 0)
     }
 
-    fn call(&mut self, call: Value) -> Id {
+    fn call(&mut self, call: Value<'c>) -> Id {
         let (shader, first_new) = (self.shader, self.dag.nodes.len());
         let id = match (shader.callee(call), shader.called_function(call)) {
             (Some(callee), _) => self.operation(call, &callee),
@@ -138,7 +138,7 @@ impl DagBuilder<'_> {
                     .iter()
                     .map(|p| (p.direction, p.ty.clone(), p.qualifiers.precision, Some(p.name.clone())));
                 let operands = self.arguments(call.operands(), parameters.collect());
-                let kind = Kind::Call(self.symbols.functions[&function]);
+                let kind = Kind::Call(self.symbols.functions[&function.id()]);
                 self.compute(kind, signature.result.clone(), signature.precision, operands, 0)
             }
             _ => unreachable!("the verifier checked"),
@@ -160,7 +160,7 @@ impl DagBuilder<'_> {
     /// The operands of a call, with a new variable for each that comes out.
     fn arguments(
         &mut self,
-        mut values: impl Iterator<Item = Value>,
+        mut values: impl Iterator<Item = Value<'c>>,
         parameters: Vec<(Direction, Type, Option<Precision>, Option<String>)>,
     ) -> Vec<Id> {
         let argument = |(direction, ty, precision, name): (Direction, Type, Option<Precision>, Option<String>)| {
@@ -178,7 +178,7 @@ impl DagBuilder<'_> {
         parameters.into_iter().map(argument).collect()
     }
 
-    fn operation(&mut self, call: Value, callee: &Callee) -> Id {
+    fn operation(&mut self, call: Value<'c>, callee: &Callee) -> Id {
         let (ty, precision) = (callee.result.clone(), self.shader.precision(call));
         let access = self.shader.access(call);
         let place = access.as_ref().map(|access| self.place(access));

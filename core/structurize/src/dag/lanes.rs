@@ -6,10 +6,10 @@ use lunargoo_tree::Kind;
 
 use super::{DagBuilder, Form, Id};
 
-type Lane = (Value, u32);
+type Lane<'c> = (Value<'c>, u32);
 
 /// An undefined lane copies a neighbour, so that it starts no new operand of a constructor.
-fn trace(value: Value, lanes: &[u32]) -> Option<Vec<Lane>> {
+fn trace<'c>(value: Value<'c>, lanes: &[u32]) -> Option<Vec<Lane<'c>>> {
     let traced: Vec<Option<Lane>> = lanes.iter().map(|&lane| trace_lane(value, lane)).collect();
     let mut last = traced.iter().flatten().next().copied()?;
     let filled = traced.iter().zip(0..).map(|(lane, place)| {
@@ -19,7 +19,7 @@ fn trace(value: Value, lanes: &[u32]) -> Option<Vec<Lane>> {
     Some(filled.collect())
 }
 
-impl DagBuilder<'_> {
+impl<'c> DagBuilder<'c> {
     /// Some lanes of `value`, as a `ty`.
     pub fn lanes(&mut self, value: Value, lanes: &[u32], ty: &Type) -> Id {
         let Some(traced) = trace(value, lanes) else { return self.constant(Constant::zero(ty.clone())) };
@@ -54,7 +54,7 @@ impl DagBuilder<'_> {
     }
 
     /// An arithmetic operator takes a scalar for one side that is the same in every lane.
-    pub fn operands_of_operator(&mut self, op: Op, operands: &[Value], ty: &Type) -> Vec<Id> {
+    pub fn operands_of_operator(&mut self, op: Op, operands: &[Value<'c>], ty: &Type) -> Vec<Id> {
         let sides: &[usize] = match op {
             _ if ty.lanes() == 1 => &[],
             Op::Add
@@ -68,13 +68,13 @@ impl DagBuilder<'_> {
             Op::ShiftLeft | Op::ShiftRight => &[1],
             _ => &[],
         };
-        let only_lane = |value: Value| {
+        let only_lane = |value: Value<'c>| {
             let mut defined = (0..ty.lanes()).filter_map(|lane| Some((lane, trace_lane(value, lane)?)));
             let (lane, source) = defined.next()?;
             defined.all(|other| other.1 == source).then_some(lane)
         };
         let scalar = sides.iter().find_map(|&side| Some((side, only_lane(operands[side])?)));
-        let operand = |(side, &value): (usize, &Value)| match scalar {
+        let operand = |(side, &value): (usize, &Value<'c>)| match scalar {
             Some((chosen, lane)) if chosen == side => self.lanes(value, &[lane], &ty.with_lanes(1)),
             _ => self.get(value, ty),
         };
@@ -108,8 +108,8 @@ impl DagBuilder<'_> {
     }
 
     /// The value of which `parts` are the parts in order, or the upper left corner as in `mat3(m)`.
-    fn copied_whole(&self, parts: &[Option<Value>], ty: &Type) -> Option<Value> {
-        let source_of = |(index, part): (u32, &Option<Value>)| {
+    fn copied_whole(&self, parts: &[Option<Value<'c>>], ty: &Type) -> Option<Value<'c>> {
+        let source_of = |(index, part): (u32, &Option<Value<'c>>)| {
             let mut part = (*part)?;
             if ty.is_matrix() && !part.is(Opcode::LLVMExtractValue) {
                 let rows = part.ty().lanes();

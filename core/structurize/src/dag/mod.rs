@@ -7,7 +7,7 @@ mod lanes;
 mod places;
 mod row_major;
 
-use lunargoo_gla::{Behaviour, Cfg, Opcode, Shader, Value};
+use lunargoo_gla::{Behaviour, Cfg, Opcode, Shader, Value, ValueId};
 use lunargoo_lang::{Capabilities, Constant, Direction, Literal, Op, Precision, Signature, Type};
 use lunargoo_opt::analysis::trips;
 use lunargoo_tree::{Kind, Local, Position};
@@ -40,7 +40,7 @@ pub(super) enum Form {
 /// Memory that one write can change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Region {
-    Variable(Value),
+    Variable(ValueId),
     Buffers,
     Everything,
 }
@@ -114,10 +114,10 @@ pub(super) struct DagBuilder<'a> {
     pub target: &'a Capabilities,
     symbols: &'a mut Symbols,
     pub dag: Dag,
-    signs: FxHashMap<Value, bool>,
-    ids: FxHashMap<Value, Id>,
-    tuples: FxHashMap<Value, Vec<Id>>,
-    memory: FxHashMap<Value, usize>,
+    signs: FxHashMap<Value<'a>, bool>,
+    ids: FxHashMap<Value<'a>, Id>,
+    tuples: FxHashMap<Value<'a>, Vec<Id>>,
+    memory: FxHashMap<Value<'a>, usize>,
     block: usize,
     /// Of the instruction that is being read.
     position: Position,

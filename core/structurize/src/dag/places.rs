@@ -6,7 +6,7 @@ use lunargoo_tree::{Kind, Local};
 
 use super::{DagBuilder, Form, Id, Node, Region};
 
-impl DagBuilder<'_> {
+impl<'c> DagBuilder<'c> {
     pub(super) fn index(&mut self, value: Value) -> Id {
         self.get(value, &self.type_of(value))
     }
@@ -22,9 +22,9 @@ impl DagBuilder<'_> {
         )
     }
 
-    pub(super) fn place(&mut self, access: &Access) -> Id {
+    pub(super) fn place(&mut self, access: &Access<'c>) -> Id {
         let variable = &access.variable;
-        let kind = match self.symbols.roots.get(&access.root) {
+        let kind = match self.symbols.roots.get(&access.root.id()) {
             Some(&global) => Kind::Global(global),
             None => Kind::Local(*self.memory.entry(access.root).or_insert_with(|| {
                 let name = Some(variable.name.clone()).filter(|name| !name.is_empty());
@@ -80,6 +80,6 @@ pub(super) fn region_of(access: &Access) -> Region {
     match access.variable.storage {
         _ if access.memory == Memory::Volatile || access.kind == AccessKind::Other => Region::Everything,
         Storage::Buffer => Region::Buffers,
-        _ => Region::Variable(access.root),
+        _ => Region::Variable(access.root.id()),
     }
 }

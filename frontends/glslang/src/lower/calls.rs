@@ -8,13 +8,13 @@ use super::places::{Base, Place};
 use crate::ast::{Kind, Node};
 use crate::converted_call::{ConvertedCall, is_stand_in};
 
-impl Lowering<'_> {
-    pub fn call(&mut self, node: &Node, name: &str, arguments: &[Node]) -> Result<Operand> {
+impl<'c> Lowering<'c> {
+    pub fn call(&mut self, node: &Node, name: &str, arguments: &[Node]) -> Result<Operand<'c>> {
         self.call_noting(node, name, arguments, &mut |_, _| Ok(()))
     }
 
     /// Each target is evaluated where its argument stood. `None` for any other comma.
-    pub fn call_with_conversions(&mut self, comma: &Node) -> Result<Option<Operand>> {
+    pub fn call_with_conversions(&mut self, comma: &Node) -> Result<Option<Operand<'c>>> {
         let program = self.unit.program;
         let Some(ConvertedCall { call, name, arguments, copies }) = ConvertedCall::of(comma, program) else {
             return Ok(None);
@@ -39,7 +39,7 @@ impl Lowering<'_> {
         name: &str,
         arguments: &[Node],
         note: &mut dyn FnMut(&mut Self, &Node) -> Result<()>,
-    ) -> Result<Operand> {
+    ) -> Result<Operand<'c>> {
         let (function, signature) = &self.unit.functions[name];
         let (mut values, mut targets) = (Vec::new(), Vec::new());
         for (argument, parameter) in arguments.iter().zip(&signature.parameters) {
@@ -58,7 +58,12 @@ impl Lowering<'_> {
     }
 
     /// Writes what a call gave to its `out` arguments, and returns its result.
-    fn copy_out(&self, returned: Value, outputs: Vec<(Type, Option<Precision>)>, targets: &[Place]) -> Operand {
+    fn copy_out(
+        &self,
+        returned: Value<'c>,
+        outputs: Vec<(Type, Option<Precision>)>,
+        targets: &[Place<'c>],
+    ) -> Operand<'c> {
         let has_result = outputs.len() > targets.len();
         let part = |(index, (ty, precision))| Operand {
             value: if targets.is_empty() { returned } else { self.b.extract(returned, index) },
@@ -71,7 +76,7 @@ impl Lowering<'_> {
         result.unwrap_or_else(|| self.nothing())
     }
 
-    pub fn built_in(&mut self, node: &Node, name: &str, arguments: &[Node], is_output: &[bool]) -> Result<Operand> {
+    pub fn built_in(&mut self, node: &Node, name: &str, arguments: &[Node], is_output: &[bool]) -> Result<Operand<'c>> {
         let (op, result) = (Op::named(name), self.type_of(node)?);
         if name.starts_with("interpolateAt") || (name.starts_with("atomic") && !name.starts_with("atomicCounter")) {
             return self.on_place(node, op, name, arguments);
@@ -116,7 +121,7 @@ impl Lowering<'_> {
     }
 
     /// An argument that may have to be a constant, or be marked as not uniform.
-    fn argument(&mut self, node: &Node) -> Result<Place> {
+    fn argument(&mut self, node: &Node) -> Result<Place<'c>> {
         if let Some(root) = self.unit.types.derived_integer(node)? {
             return Ok(self.global(root));
         }
@@ -130,7 +135,7 @@ impl Lowering<'_> {
     }
 
     /// The qualifier `nonuniformEXT` is lost with its variable, so each index that needs it says so itself.
-    pub fn non_uniform(&self, operand: Operand) -> Operand {
+    pub fn non_uniform(&self, operand: Operand<'c>) -> Operand<'c> {
         if operand.value.is_constant() || self.unit.shader.is_call_of(operand.value, Op::NonUniform) {
             return operand;
         }
@@ -138,7 +143,7 @@ impl Lowering<'_> {
     }
 
     /// An atomic or an interpolation, which takes a variable rather than its value.
-    fn on_place(&mut self, node: &Node, op: Op, name: &str, arguments: &[Node]) -> Result<Operand> {
+    fn on_place(&mut self, node: &Node, op: Op, name: &str, arguments: &[Node]) -> Result<Operand<'c>> {
         let (mut place, mut rest) = (self.place(&arguments[0])?, Vec::new());
         for argument in &arguments[1..] {
             rest.push(match self.unit.types.derived_integer(argument)? {
@@ -174,7 +179,7 @@ impl Lowering<'_> {
     }
 
     /// Of an array that has no size until run time. glslang folds all others.
-    pub fn length(&mut self, array: &Node) -> Result<Operand> {
+    pub fn length(&mut self, array: &Node) -> Result<Operand<'c>> {
         let place = self.place(array)?;
         let (Base::Memory(root), Type::Array(_, 0)) = (place.base, &place.ty) else {
             return Ok(Operand { value: self.b.index(place.ty.part_count()), ty: Type::INT, precision: None });

@@ -6,8 +6,8 @@ use lunargoo_lang::{Op, Result, Scalar, Type};
 use super::function::{Lowering, Operand};
 use crate::ast::Node;
 
-impl Lowering<'_> {
-    pub fn construct(&mut self, node: &Node, arguments: &[Node]) -> Result<Operand> {
+impl<'c> Lowering<'c> {
+    pub fn construct(&mut self, node: &Node, arguments: &[Node]) -> Result<Operand<'c>> {
         let (ty, arguments) = (self.type_of(node)?, self.expressions(arguments)?);
         self.locate(node.span);
         let is_address = matches!(arguments[0].ty, Type::Reference(_));
@@ -46,7 +46,7 @@ impl Lowering<'_> {
         Ok(Operand { value, precision: precision.filter(|_| ty.takes_precision()), ty })
     }
 
-    fn columns(&self, argument: &Operand) -> Vec<Operand> {
+    fn columns(&self, argument: &Operand<'c>) -> Vec<Operand<'c>> {
         if !argument.ty.is_matrix() {
             return vec![argument.clone()];
         }
@@ -58,7 +58,7 @@ impl Lowering<'_> {
         (0..argument.ty.part_count()).map(column).collect()
     }
 
-    pub fn convert(&self, operand: Operand, to: Scalar) -> Operand {
+    pub fn convert(&self, operand: Operand<'c>, to: Scalar) -> Operand<'c> {
         let ty = operand.ty.with_scalar(to);
         if ty == operand.ty {
             return operand;
@@ -81,7 +81,7 @@ impl Lowering<'_> {
 
     /// A vector or matrix from scalars and vectors of its own scalar type. `first` is the type of the
     /// first argument, of which there may be several columns among `pieces`.
-    fn numeric(&self, ty: &Type, first: &Type, pieces: &[Value]) -> Value {
+    fn numeric(&self, ty: &Type, first: &Type, pieces: &[Value<'c>]) -> Value<'c> {
         let b = &self.b;
         let mut lanes = pieces.iter().flat_map(|&piece| (0..piece.ty().lanes()).map(move |lane| (piece, lane)));
         let is_one_scalar = pieces.len() == 1 && first.is_scalar();
@@ -108,7 +108,7 @@ impl Lowering<'_> {
     }
 
     /// Each lane is a lane of some value.
-    fn vector(&self, lanes: Vec<(Value, u32)>) -> Value {
+    fn vector(&self, lanes: Vec<(Value<'c>, u32)>) -> Value<'c> {
         let mut whole = lanes[0].0.ty().with_lanes(lanes.len() as u32).poison();
         let mut start = 0;
         for run in lanes.chunk_by(|a, b| a.0 == b.0 && a.0.ty().is_vector()) {

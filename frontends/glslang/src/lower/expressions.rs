@@ -10,8 +10,8 @@ use crate::ast::{Kind, Node};
 /// A side of `?:`, `&&` or `||` with no more nodes than this is computed whether or not it is chosen.
 const MAX_EAGER_NODES: usize = 16;
 
-impl Lowering<'_> {
-    pub fn expression(&mut self, node: &Node) -> Result<Operand> {
+impl<'c> Lowering<'c> {
+    pub fn expression(&mut self, node: &Node) -> Result<Operand<'c>> {
         self.locate(node.span);
         let shader = self.unit.shader;
         match &node.kind {
@@ -87,12 +87,12 @@ impl Lowering<'_> {
         }
     }
 
-    pub fn expressions(&mut self, nodes: &[Node]) -> Result<Vec<Operand>> {
+    pub fn expressions(&mut self, nodes: &[Node]) -> Result<Vec<Operand<'c>>> {
         nodes.iter().map(|node| self.expression(node)).collect()
     }
 
     /// The value of an expression of type `void`.
-    pub fn nothing(&self) -> Operand {
+    pub fn nothing(&self) -> Operand<'c> {
         Operand { value: self.b.index(0), ty: Type::Void, precision: None }
     }
 
@@ -104,7 +104,7 @@ impl Lowering<'_> {
         self.unit.types.precision(node.ty)
     }
 
-    pub fn at(&self, operand: Operand, precision: Option<Precision>) -> Operand {
+    pub fn at(&self, operand: Operand<'c>, precision: Option<Precision>) -> Operand<'c> {
         let value = match operand.precision {
             _ if precision.is_none() || operand.precision == precision => return operand,
             Some(_) => self.b.at(operand.value, &operand.ty, precision),
@@ -115,7 +115,7 @@ impl Lowering<'_> {
 
     /// Brings the operands that give `op` its precision to the highest of theirs, and returns that.
     /// If they have none, the expression around them gives `otherwise`.
-    pub fn level(&self, op: Op, operands: &mut [Operand], otherwise: Option<Precision>) -> Option<Precision> {
+    pub fn level(&self, op: Op, operands: &mut [Operand<'c>], otherwise: Option<Precision>) -> Option<Precision> {
         let count = match op.info().precision {
             PrecisionRule::Fixed(precision) => return self.unit.shader.header.ceiling.and(Some(precision)),
             PrecisionRule::Operands(count) => operands.len().min(count as usize),
@@ -136,7 +136,13 @@ impl Lowering<'_> {
     }
 
     /// An operation that gives a value and nothing else.
-    pub fn compute(&self, op: Op, mut operands: Vec<Operand>, ty: Type, otherwise: Option<Precision>) -> Operand {
+    pub fn compute(
+        &self,
+        op: Op,
+        mut operands: Vec<Operand<'c>>,
+        ty: Type,
+        otherwise: Option<Precision>,
+    ) -> Operand<'c> {
         let precision = self.level(op, &mut operands, otherwise);
         let typed: Vec<Typed> = operands.iter().map(Operand::typed).collect();
         // Below highp an integer need not have 32 bits, which LLVM's rewrites rely on.
@@ -152,7 +158,13 @@ impl Lowering<'_> {
         Operand { value, precision: precision.filter(|_| ty.takes_precision()), ty }
     }
 
-    fn operator(&self, symbol: &str, mut operands: Vec<Operand>, ty: Type, otherwise: Option<Precision>) -> Operand {
+    fn operator(
+        &self,
+        symbol: &str,
+        mut operands: Vec<Operand<'c>>,
+        ty: Type,
+        otherwise: Option<Precision>,
+    ) -> Operand<'c> {
         let is_scalar = operands.iter().all(|operand| operand.ty.is_scalar());
         let is_linear_algebra = operands.iter().any(|operand| operand.ty.is_matrix())
             && operands.iter().all(|operand| !operand.ty.is_scalar());
@@ -199,7 +211,7 @@ impl Lowering<'_> {
         is_harmless && size <= MAX_EAGER_NODES
     }
 
-    fn short_circuit(&mut self, is_and: bool, left: &Node, right: &Node) -> Result<Operand> {
+    fn short_circuit(&mut self, is_and: bool, left: &Node, right: &Node) -> Result<Operand<'c>> {
         let left = self.expression(left)?;
         if self.can_be_eager(right) {
             let right = self.expression(right)?;
@@ -223,7 +235,7 @@ impl Lowering<'_> {
         Ok(Operand { value: phi, ..left })
     }
 
-    fn choice(&mut self, node: &Node, condition: &Node, sides: [&Node; 2]) -> Result<Operand> {
+    fn choice(&mut self, node: &Node, condition: &Node, sides: [&Node; 2]) -> Result<Operand<'c>> {
         let (ty, condition) = (self.type_of(node)?, self.expression(condition)?);
         if matches!(ty, Type::Vector(..)) && sides.iter().all(|side| self.can_be_eager(side)) {
             let operands = vec![condition, self.expression(sides[0])?, self.expression(sides[1])?];

@@ -20,45 +20,45 @@ pub struct Unit<'a> {
     pub types: &'a Types<'a>,
     pub globals: &'a Globals<'a>,
     /// By mangled name.
-    pub functions: FxHashMap<&'a str, (Value, Signature)>,
+    pub functions: FxHashMap<&'a str, (Value<'a>, Signature)>,
     called_in_loops: FxHashSet<&'a str>,
 }
 
 /// A value, and the precision that the source gives it.
 #[derive(Clone, Debug)]
-pub struct Operand {
-    pub value: Value,
+pub struct Operand<'c> {
+    pub value: Value<'c>,
     pub ty: Type,
     pub precision: Option<Precision>,
 }
 
-impl Operand {
-    pub fn typed(&self) -> Typed {
+impl<'c> Operand<'c> {
+    pub fn typed(&self) -> Typed<'c> {
         Typed::new(self.value, self.ty.clone())
     }
 }
 
 /// Where `break` and `continue` lead.
 #[derive(Clone, Copy, Default)]
-pub struct Exits {
-    pub on_break: Option<Block>,
-    pub on_continue: Option<Block>,
+pub struct Exits<'c> {
+    pub on_break: Option<Block<'c>>,
+    pub on_continue: Option<Block<'c>>,
 }
 
 /// The lowering of one function.
 pub struct Lowering<'a> {
     pub unit: &'a Unit<'a>,
     pub b: Builder<'a>,
-    pub function: Value,
-    scope: Scope,
-    pub locals: FxHashMap<usize, Place>,
+    pub function: Value<'a>,
+    scope: Scope<'a>,
+    pub locals: FxHashMap<usize, Place<'a>>,
     /// The symbols that it assigns to, and whether ever at an index found at run time.
     written: FxHashMap<usize, bool>,
     pub unset: Unset,
     pub is_called_in_loop: bool,
-    pub result: Option<Place>,
-    pub epilogue: Block,
-    pub exits: Exits,
+    pub result: Option<Place<'a>>,
+    pub epilogue: Block<'a>,
+    pub exits: Exits<'a>,
     /// False after a jump, until the next block.
     pub is_reachable: bool,
 }
@@ -79,7 +79,7 @@ impl<'a> Unit<'a> {
         let mut unit = Self { shader, program, types, globals, functions: FxHashMap::default(), called_in_loops };
         for node in nodes {
             let signature = unit.signature(node)?;
-            let value = if function_of(node).name == "main(" { shader.main } else { shader.add_function(&signature) };
+            let value = if function_of(node).name == "main(" { shader.main() } else { shader.add_function(&signature) };
             unit.functions.insert(&function_of(node).name, (value, signature));
         }
         Ok(unit)
@@ -111,16 +111,16 @@ impl<'a> Unit<'a> {
     }
 
     /// `initialisers` are those of the globals, which run at the start of `main`.
-    pub fn define(&self, node: &Node, initialisers: &[&Node]) -> Result<()> {
+    pub fn define(&'a self, node: &Node, initialisers: &[&Node]) -> Result<()> {
         let source = function_of(node);
         let (function, signature) = &self.functions[source.name.as_str()];
-        let is_main = *function == self.shader.main;
+        let is_main = *function == self.shader.main();
         let entry = Block::append_to(*function, "entry");
         let mut f = Lowering {
             unit: self,
             b: Builder::new(self.shader),
             function: *function,
-            scope: self.shader.module.add_scope(*function, node.span.file),
+            scope: self.shader.module().add_scope(*function, node.span.file),
             locals: FxHashMap::default(),
             written: self.written_symbols(node),
             unset: Unset::find(node, self.program),
@@ -164,14 +164,14 @@ impl<'a> Unit<'a> {
     }
 }
 
-impl Lowering<'_> {
+impl<'c> Lowering<'c> {
     pub fn locate(&self, span: Span) {
         if span.line > 0 {
             self.b.set_span(span, self.scope);
         }
     }
 
-    pub fn new_block(&self, name: &str) -> Block {
+    pub fn new_block(&self, name: &str) -> Block<'c> {
         Block::append_to(self.function, name)
     }
 
@@ -192,7 +192,7 @@ impl Lowering<'_> {
     }
 
     /// `is_indexed` says whether it is written at an index found at run time.
-    pub fn new_variable(&self, name: &str, ty: &Type, qualifiers: &Qualifiers, is_indexed: bool) -> Place {
+    pub fn new_variable(&self, name: &str, ty: &Type, qualifiers: &Qualifiers, is_indexed: bool) -> Place<'c> {
         let base = if ty.is_aggregate() || is_indexed {
             let qualifiers = Qualifiers::of_precision(qualifiers.precision);
             Base::Memory(self.b.add_local(self.function, &Variable::new(name, ty.clone(), Storage::Local, qualifiers)))
@@ -206,7 +206,7 @@ impl Lowering<'_> {
         }
     }
 
-    pub fn local(&mut self, index: usize, span: Span) -> Result<Place> {
+    pub fn local(&mut self, index: usize, span: Span) -> Result<Place<'c>> {
         if !self.locals.contains_key(&index) {
             let symbol = &self.unit.program.symbols[index];
             let qualifiers = qualifiers::convert(&symbol.qualifiers, self.unit.types.precision(symbol.ty), span)?;
@@ -249,7 +249,7 @@ impl Lowering<'_> {
 
     fn leave(&mut self, source: &ast::Function, signature: &Signature) {
         self.enter(self.epilogue);
-        if self.function == self.unit.shader.main {
+        if self.function == self.unit.shader.main() {
             let exit = self.new_block("stage-exit");
             self.jump(exit);
             self.enter(exit);

@@ -18,9 +18,9 @@ pub struct Globals<'a> {
     types: &'a Types<'a>,
     /// By name and storage, since glslang may hold several symbols for one built-in. A block goes
     /// by its own name, since units may give it different instance names.
-    roots: RefCell<FxHashMap<(String, Storage), Value>>,
+    roots: RefCell<FxHashMap<(String, Storage), Value<'a>>>,
     /// The variable for each type of buffer reference.
-    pub referents: Vec<Value>,
+    pub referents: Vec<Value<'a>>,
 }
 
 fn storage_of(symbol: &Symbol) -> Option<Storage> {
@@ -79,7 +79,7 @@ impl<'a> Globals<'a> {
         Ok(globals)
     }
 
-    fn referent(&self, index: usize) -> Result<Value> {
+    fn referent(&self, index: usize) -> Result<Value<'a>> {
         let (program, span) = (self.program, Span { line: 1, ..Span::default() });
         let mut qualifiers = qualifiers::convert(&program.referents[index].qualifiers, None, span)?;
         let block = self.types.get_declared(program.referents[index].ty, &qualifiers, span)?;
@@ -119,7 +119,7 @@ impl<'a> Globals<'a> {
                 || (is_sized && matches!(member.name.as_str(), "gl_ClipDistance" | "gl_CullDistance" | "gl_TexCoord")))
     }
 
-    pub fn member_root(&self, block: &Symbol, index: u32, span: Span) -> Result<Value> {
+    pub fn member_root(&self, block: &Symbol, index: u32, span: Span) -> Result<Value<'a>> {
         let member = &self.built_in_block(block).expect("the caller checked").members[index as usize];
         let storage = storage_of(block).expect("a block is global");
         self.find_or_add(&member.name, storage, || {
@@ -135,7 +135,7 @@ impl<'a> Globals<'a> {
         })
     }
 
-    fn add(&self, mut variable: Variable, initializer: Option<&Constant>) -> Value {
+    fn add(&self, mut variable: Variable, initializer: Option<&Constant>) -> Value<'a> {
         if let Some(target) = self.types.target.filter(|target| target.is_es() && variable.is_built_in()) {
             let highest = variable.built_in().map_or(Precision::High, |known| known.precision(target));
             variable.qualifiers.precision = variable.qualifiers.precision.map(|own| own.min(highest));
@@ -148,7 +148,7 @@ impl<'a> Globals<'a> {
         Some(&self.program.structs[fields]).filter(|fields| fields.is_block).map(|block| block.name.as_str())
     }
 
-    pub fn root(&self, symbol: &Symbol, span: Span) -> Result<Value> {
+    pub fn root(&self, symbol: &Symbol, span: Span) -> Result<Value<'a>> {
         let storage = storage_of(symbol).expect("the caller checked");
         let key = self.block_name(symbol).map_or_else(|| symbol.name.clone(), |name| format!("{{{name}}}"));
         self.find_or_add(&key, storage, || {
@@ -159,7 +159,7 @@ impl<'a> Globals<'a> {
         })
     }
 
-    fn find_or_add(&self, name: &str, storage: Storage, add: impl FnOnce() -> Result<Value>) -> Result<Value> {
+    fn find_or_add(&self, name: &str, storage: Storage, add: impl FnOnce() -> Result<Value<'a>>) -> Result<Value<'a>> {
         let key = (name.to_owned(), storage);
         if let Some(&known) = self.roots.borrow().get(&key) {
             return Ok(known);

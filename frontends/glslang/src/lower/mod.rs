@@ -41,6 +41,6 @@ pub fn lower_for(program: &Program, stage: Stage, target: Option<NamedTarget>) -
         unit.define(node, &initialisers)?;
     }
     shader.record_static_use();
-    shader.module.finish_scopes();
+    shader.finish_scopes();
     Ok(shader)
 }

@@ -11,20 +11,20 @@ use crate::ast::{Kind, Node};
 const MAX_BUILT_IN_INDEX: u64 = 65_535;
 
 #[derive(Clone, Copy, Debug)]
-pub enum Base {
+pub enum Base<'c> {
     /// Reached by `gla.load` and `gla.store`.
-    Memory(Value),
+    Memory(Value<'c>),
     /// A plain `alloca`. It is written at constant indices only.
-    Slot(Value),
+    Slot(Value<'c>),
     /// No variable at all, or a parameter that is never written.
-    Value(Value),
+    Value(Value<'c>),
 }
 
 #[derive(Clone, Debug)]
-pub struct Place {
-    pub base: Base,
+pub struct Place<'c> {
+    pub base: Base<'c>,
     pub base_type: Type,
-    pub path: Vec<Value>,
+    pub path: Vec<Value<'c>>,
     /// What the path leads to.
     pub ty: Type,
     pub precision: Option<Precision>,
@@ -35,8 +35,8 @@ pub struct Place {
     pub is_precise: bool,
 }
 
-impl Place {
-    pub fn whole(base: Base, ty: Type, precision: Option<Precision>) -> Self {
+impl<'c> Place<'c> {
+    pub fn whole(base: Base<'c>, ty: Type, precision: Option<Precision>) -> Self {
         Self {
             base,
             base_type: ty.clone(),
@@ -49,7 +49,7 @@ impl Place {
         }
     }
 
-    pub fn step(mut self, index: Value) -> Self {
+    pub fn step(mut self, index: Value<'c>) -> Self {
         let part = index.as_int().filter(|_| matches!(self.ty, Type::Struct(_))).unwrap_or(0) as u32;
         if let Type::Struct(fields) = &self.ty {
             self.is_precise |= fields.members[part as usize].qualifiers.has(Keyword::Precise);
@@ -70,9 +70,9 @@ impl Place {
     }
 }
 
-impl Lowering<'_> {
+impl<'c> Lowering<'c> {
     /// Evaluates the indices, from left to right. Any expression can stand as a place to read.
-    pub fn place(&mut self, node: &Node) -> Result<Place> {
+    pub fn place(&mut self, node: &Node) -> Result<Place<'c>> {
         let (unit, span) = (self.unit, node.span);
         match &node.kind {
             Kind::Symbol(index) => self.symbol(*index, span),
@@ -123,7 +123,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn symbol(&mut self, index: usize, span: Span) -> Result<Place> {
+    fn symbol(&mut self, index: usize, span: Span) -> Result<Place<'c>> {
         let (unit, symbol) = (self.unit, &self.unit.program.symbols[index]);
         if specialised::is_specialised(symbol) {
             return self.specialised(index, span);
@@ -142,7 +142,7 @@ impl Lowering<'_> {
         ))
     }
 
-    pub fn global(&self, root: Value) -> Place {
+    pub fn global(&self, root: Value<'c>) -> Place<'c> {
         let variable = self.unit.shader.variable(root).expect("a global is a variable");
         let place = Place::whole(Base::Memory(root), variable.ty.clone(), variable.qualifiers.precision);
         // The interface keeps its qualifiers, but other variables may not outlive the middle end.
@@ -154,9 +154,9 @@ impl Lowering<'_> {
         }
     }
 
-    pub fn read(&self, place: &Place) -> Operand {
+    pub fn read(&self, place: &Place<'c>) -> Operand<'c> {
         let b = &self.b;
-        let part_of = |whole: Value| {
+        let part_of = |whole: Value<'c>| {
             let part = place
                 .path
                 .iter()
@@ -176,13 +176,14 @@ impl Lowering<'_> {
     }
 
     /// Returns the value as the place now holds it.
-    pub fn write(&self, place: &Place, operand: Operand) -> Operand {
+    pub fn write(&self, place: &Place, operand: Operand<'c>) -> Operand<'c> {
         let b = &self.b;
         let mut held = self.at(operand, place.precision);
         if place.is_precise && !held.value.is_constant() && !held.ty.contains_opaque() {
             held.value = b.precise(held.value, &held.ty);
         }
-        let into = |old: Value| place.lanes.as_ref().map_or(held.value, |lanes| b.write_lanes(old, lanes, held.value));
+        let into =
+            |old: Value<'c>| place.lanes.as_ref().map_or(held.value, |lanes| b.write_lanes(old, lanes, held.value));
         match place.base {
             Base::Memory(root) => {
                 if place.path.is_empty() && place.lanes.is_none() {

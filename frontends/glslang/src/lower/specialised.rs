@@ -18,10 +18,10 @@ use crate::ast::{Kind, Node, Symbol};
 const WORK_GROUP: &str = "gl_WorkGroupSize";
 
 #[derive(Default)]
-pub struct Specialised {
+pub struct Specialised<'c> {
     /// What stands for each symbol in a formula. `None` for an aggregate, which has no constant of its own.
     symbols: RefCell<FxHashMap<usize, Option<Formula>>>,
-    roots: RefCell<FxHashMap<Rc<str>, Value>>,
+    roots: RefCell<FxHashMap<Rc<str>, Value<'c>>>,
     /// The derived constants that have no name in the source, by their formulas as text.
     nameless: RefCell<FxHashMap<String, Rc<str>>>,
     /// How many declarations of the source have each name.
@@ -42,7 +42,7 @@ fn lane(whole: Formula, ty: &Type, index: u32) -> Formula {
     if ty.is_scalar() { whole } else { Formula::Op(Op::Index, ty.with_lanes(1), vec![whole, index]) }
 }
 
-impl Types<'_> {
+impl<'c> Types<'c> {
     /// Declares those that have an id, in the order of the source. Derived ones wait for their first use.
     pub fn declare_specialised(&self) -> Result<()> {
         let program = self.program;
@@ -136,7 +136,7 @@ impl Types<'_> {
     }
 
     /// The constant for an integer expression on specialisation constants, for where only a constant will do.
-    pub fn derived_integer(&self, node: &Node) -> Result<Option<Value>> {
+    pub fn derived_integer(&self, node: &Node) -> Result<Option<Value<'c>>> {
         if self.specialised.roots.borrow().is_empty() || !self.get(node.ty, node.span)?.is_integer() {
             return Ok(None);
         }
@@ -222,9 +222,9 @@ impl Types<'_> {
     }
 }
 
-impl Lowering<'_> {
+impl<'c> Lowering<'c> {
     /// The place to read a specialisation constant from.
-    pub fn specialised(&mut self, index: usize, span: Span) -> Result<Place> {
+    pub fn specialised(&mut self, index: usize, span: Span) -> Result<Place<'c>> {
         let (types, symbol) = (self.unit.types, &self.unit.program.symbols[index]);
         let global = |name: &Rc<str>| self.global(types.specialised.roots.borrow()[name]);
         let value = match (types.of_symbol(index)?, symbol.formula) {

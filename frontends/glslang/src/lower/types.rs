@@ -20,7 +20,7 @@ const MAX_DIMENSIONS: usize = 32;
 pub struct Types<'a> {
     pub shader: &'a Shader,
     pub program: &'a Program,
-    pub specialised: Specialised,
+    pub specialised: Specialised<'a>,
     pub target: Option<Version>,
     types: RefCell<Vec<Option<Type>>>,
     structs: RefCell<Vec<Option<Rc<Struct>>>>,

@@ -135,7 +135,7 @@ pub fn called_in_loops<'n>(functions: &[&'n Node]) -> FxHashSet<&'n str> {
     repeated
 }
 
-impl Lowering<'_> {
+impl<'c> Lowering<'c> {
     pub fn declare(&mut self, symbol: usize, span: Span) -> Result<()> {
         let is_in_loop = self.exits.on_continue.is_some();
         let version = self.unit.shader.header.version;
@@ -157,7 +157,7 @@ impl Lowering<'_> {
     }
 
     /// Part by part, since the oldest versions cannot assign an array.
-    fn clear(&mut self, place: &Place) {
+    fn clear(&mut self, place: &Place<'c>) {
         if matches!(place.ty, Type::Array(..)) && parts(&place.ty) > MAX_PARTS {
             self.clear_in_loop(place);
         } else if place.ty.is_aggregate() {
@@ -168,7 +168,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn clear_in_loop(&mut self, array: &Place) {
+    fn clear_in_loop(&mut self, array: &Place<'c>) {
         let length = array.ty.part_count();
         let precision =
             array.precision.map(|_| if length <= MAX_MEDIUMP_COUNT { Precision::Medium } else { Precision::High });

@@ -23,9 +23,9 @@ fn extent(ty: &Type) -> (u32, u32) {
     if let &Type::Matrix { columns, rows, .. } = ty { (columns, rows) } else { (1, ty.lanes()) }
 }
 
-impl Lowering<'_> {
+impl<'c> Lowering<'c> {
     /// An instruction that the table knows as `code`. `None` if it has no result.
-    pub(super) fn row(&mut self, i: &Instruction<'_>, code: Code, ids: &[Id]) -> Result<Option<Operand>> {
+    pub(super) fn row(&mut self, i: &Instruction, code: Code, ids: &[Id]) -> Result<Option<Operand<'c>>> {
         let is_plain =
             |op: &&Op| matches!(op.info().spirv.form, Form::Plain | Form::Pair) && op.info().effects != Effects::Kill;
         let Some(&op) = Op::from_spirv(code).iter().find(is_plain) else {
@@ -70,10 +70,10 @@ impl Lowering<'_> {
         &self,
         op: Op,
         code: Code,
-        operands: &[Operand],
+        operands: &[Operand<'c>],
         ty: &Type,
         precision: Option<Precision>,
-    ) -> Result<Operand> {
+    ) -> Result<Operand<'c>> {
         let types: Vec<Type> = operands.iter().map(|operand| operand.ty.clone()).collect();
         let mut overload = self.unit.overload(op, code, &types, ty)?;
         let lanes = types.first().map_or(1, Type::lanes);
@@ -100,10 +100,10 @@ impl Lowering<'_> {
         &self,
         op: Op,
         code: Code,
-        operands: &[Operand],
+        operands: &[Operand<'c>],
         types: [Type; 2],
         precision: Option<Precision>,
-    ) -> Result<[Operand; 2]> {
+    ) -> Result<[Operand<'c>; 2]> {
         let is_product = matches!(op, Op::UnsignedMultiplyExtended | Op::SignedMultiplyExtended);
         let inputs: Vec<Type> = operands.iter().map(|operand| operand.ty.clone()).collect();
         let overload = self.unit.overload(op, code, &inputs, if is_product { &Type::Void } else { &types[0] })?;
@@ -131,7 +131,7 @@ impl Lowering<'_> {
     }
 
     /// The instructions whose operands are not those of a prototype, or that have no row. `None` for any other.
-    pub(super) fn irregular(&mut self, i: &Instruction<'_>) -> Result<Option<Operand>> {
+    pub(super) fn irregular(&mut self, i: &Instruction) -> Result<Option<Operand<'c>>> {
         Ok(Some(match i.op {
             S::VectorTimesScalar | S::MatrixTimesScalar | S::VectorTimesMatrix | S::MatrixTimesVector => {
                 self.product(i)?
@@ -185,7 +185,7 @@ impl Lowering<'_> {
         }))
     }
 
-    fn product(&mut self, i: &Instruction<'_>) -> Result<Operand> {
+    fn product(&mut self, i: &Instruction) -> Result<Operand<'c>> {
         let operands = self.values(&i.words::<2>()?)?;
         let (left, right) = (&operands[0].ty, &operands[1].ty);
         let scalar = left.scalar().filter(|scalar| scalar.is_float() && right.scalar() == Some(*scalar));
@@ -214,7 +214,7 @@ impl Lowering<'_> {
     }
 
     /// With the sign of the dividend, which neither `%` nor `mod` promises.
-    fn truncated_remainder(&mut self, i: &Instruction<'_>) -> Result<Operand> {
+    fn truncated_remainder(&mut self, i: &Instruction) -> Result<Operand<'c>> {
         let (declared, precision) = (self.unit.ty(i.ty)?, self.stated(i));
         let ty = declared.with_sign(true);
         let is_fit = |given: &Type| {
@@ -234,7 +234,7 @@ impl Lowering<'_> {
     }
 
     /// Those that answer otherwise than GLSL's operators if a side is NaN.
-    fn unusual_comparison(&mut self, i: &Instruction<'_>) -> Result<Operand> {
+    fn unusual_comparison(&mut self, i: &Instruction) -> Result<Operand<'c>> {
         let left = self.value_that(i.word(0)?, "a float", is_floats)?;
         let sides = [left.clone(), self.value_of(i.word(1)?, &left.ty)?];
         let (bools, precision) = (left.ty.with_scalar(Scalar::Bool), self.enough_for(i, &sides));

@@ -28,8 +28,8 @@ fn row(opcode: S, form: Form, ty: &Type) -> Result<Op> {
     }
 }
 
-impl Lowering<'_> {
-    pub(super) fn atomic(&mut self, i: &Instruction<'_>) -> Result<Option<Operand>> {
+impl<'c> Lowering<'c> {
+    pub(super) fn atomic(&mut self, i: &Instruction) -> Result<Option<Operand<'c>>> {
         let [pointer, scope, semantics] = i.words()?;
         let (scope, semantics) =
             (self.unit.integer(scope)?, MemorySemantics::from_bits_truncate(self.unit.integer(semantics)?));
@@ -49,7 +49,7 @@ impl Lowering<'_> {
     }
 
     /// The instruction that GLSL has for `i` on a `ty`, and its operands in GLSL's order.
-    fn arguments(&mut self, i: &Instruction<'_>, ty: &Type) -> Result<(S, Vec<Operand>)> {
+    fn arguments(&mut self, i: &Instruction, ty: &Type) -> Result<(S, Vec<Operand<'c>>)> {
         let number = |lowering: &Self, value: i128| vec![lowering.number(ty, Literal::Int(value))];
         ensure!(ty.is_scalar(), "a `{ty}` cannot be changed atomically");
         Ok(match i.op {
@@ -69,7 +69,7 @@ impl Lowering<'_> {
         })
     }
 
-    fn memory_atomic(&mut self, i: &Instruction<'_>) -> Result<Operand> {
+    fn memory_atomic(&mut self, i: &Instruction) -> Result<Operand<'c>> {
         let place = self.pointer(i.word(0)?)?;
         if place.ty == Type::Opaque(Handle::Counter) {
             return self.read(&place).and_then(|counter| self.counter(i, counter));
@@ -93,7 +93,7 @@ impl Lowering<'_> {
         })
     }
 
-    fn image_atomic(&mut self, i: &Instruction<'_>, mut texel: Vec<Operand>) -> Result<Operand> {
+    fn image_atomic(&mut self, i: &Instruction, mut texel: Vec<Operand<'c>>) -> Result<Operand<'c>> {
         let image = texel[0].ty.image();
         let ty = Type::Vector(image.map_or(Scalar::Bool, |image| image.scalar), 1);
         let (opcode, operands) = self.arguments(i, &ty)?;
@@ -101,7 +101,7 @@ impl Lowering<'_> {
         Ok(self.on_handle(row(opcode, Form::ImageAtomic, &ty)?, &texel, &ty))
     }
 
-    fn counter(&mut self, i: &Instruction<'_>, counter: Operand) -> Result<Operand> {
+    fn counter(&mut self, i: &Instruction, counter: Operand) -> Result<Operand<'c>> {
         let (opcode, operands) = match i.op {
             S::AtomicLoad | S::AtomicIIncrement | S::AtomicIDecrement => (i.op, Vec::new()),
             S::AtomicISub => (i.op, vec![self.value_of(i.word(3)?, &Type::UINT)?]),

@@ -14,7 +14,7 @@ fn scope(number: u32) -> Result<Scope> {
 }
 
 impl Lowering<'_> {
-    pub(super) fn barrier(&mut self, i: &Instruction<'_>) -> Result<()> {
+    pub(super) fn barrier(&mut self, i: &Instruction) -> Result<()> {
         let numbers = i.operands.iter().map(|&id| self.unit.integer(id)).collect::<Result<Vec<_>>>()?;
         let (execution, memory, semantics) = match (i.op, &numbers[..]) {
             (S::MemoryBarrier, &[memory, semantics]) => (Scope::Invocation, memory, semantics),

@@ -15,14 +15,14 @@ use crate::declare::{Unit, cached};
 use crate::flow::Flow;
 use crate::problem::{Result, ensure};
 
-pub fn define_main(unit: &Unit<'_>) -> Result<()> {
+pub fn define_main<'c>(unit: &'c Unit<'c>) -> Result<()> {
     let flow = &unit.uses.flows[&unit.entry.function];
     flow.function.start.blame(|| {
         let is_plain = flow.function.parameters.is_empty() && unit.ty(flow.function.start.ty)? == Type::Void;
         ensure!(is_plain, "an entry point has parameters or a result");
         Ok(())
     })?;
-    let mut f = Lowering::start(unit, flow, unit.shader.main, "stage-epilogue")?;
+    let mut f = Lowering::start(unit, flow, unit.shader.main(), "stage-epilogue")?;
     f.initialise_globals()?;
     f.body()?;
     let exit = f.new_block("stage-exit");
@@ -33,11 +33,11 @@ pub fn define_main(unit: &Unit<'_>) -> Result<()> {
 }
 
 /// For a pointer to a variable, the type that it points to.
-fn pointee(unit: &Unit<'_>, parameter: &Instruction<'_>) -> Option<Id> {
+fn pointee(unit: &Unit, parameter: &Instruction) -> Option<Id> {
     unit.pointer_type(parameter.ty).ok().filter(|ty| ty.0 != StorageClass::PhysicalStorageBuffer).map(|ty| ty.1)
 }
 
-fn parameter(unit: &Unit<'_>, declared: &Instruction<'_>) -> Result<Parameter> {
+fn parameter(unit: &Unit, declared: &Instruction) -> Result<Parameter> {
     let (used, pointee) = (unit.uses.of(declared.id), pointee(unit, declared));
     let ty = unit.type_as_used(pointee.unwrap_or(declared.ty), used)?;
     let direction = match pointee.is_some() && used.is_written && used.is_seen_by_caller {
@@ -49,7 +49,7 @@ fn parameter(unit: &Unit<'_>, declared: &Instruction<'_>) -> Result<Parameter> {
     Ok(Parameter { name: unit.name(declared.id).unwrap_or_default(), ty, direction, qualifiers })
 }
 
-fn define<'a>(unit: &'a Unit<'a>, flow: &'a Flow<'a>) -> Result<(Value, Signature)> {
+fn define<'a>(unit: &'a Unit<'a>, flow: &'a Flow<'a>) -> Result<(Value<'a>, Signature)> {
     let (start, declared) = (&flow.function.start, &flow.function.parameters);
     let result = unit.ty(start.ty)?;
     let signature = Signature {
@@ -89,12 +89,12 @@ fn define<'a>(unit: &'a Unit<'a>, flow: &'a Flow<'a>) -> Result<(Value, Signatur
 }
 
 impl<'a> Lowering<'a> {
-    fn start(unit: &'a Unit<'a>, flow: &'a Flow<'a>, function: Value, epilogue: &str) -> Result<Self> {
+    fn start(unit: &'a Unit<'a>, flow: &'a Flow<'a>, function: Value<'a>, epilogue: &str) -> Result<Self> {
         let (b, entry) = (Builder::new(unit.shader), Block::append_to(function, "entry"));
         b.move_to_end(entry);
         // LLVM wants a line on every call in a function that has any, and lines in all that is inlined there.
         let first = flow.instructions().map(|found| found.span).find(|span| span.line > 0).unwrap_or_default();
-        let scope = unit.shader.module.add_scope(function, first.file);
+        let scope = unit.shader.module().add_scope(function, first.file);
         b.set_span(first, scope);
         let epilogue = Block::append_to(function, epilogue);
         let frame = Frame { flow, items: FxHashMap::default(), node: 0, result: None, epilogue };
@@ -105,7 +105,7 @@ impl<'a> Lowering<'a> {
         Ok(lowering)
     }
 
-    fn result_variable(&self, flow: &Flow<'_>) -> Result<Option<Place>> {
+    fn result_variable(&self, flow: &Flow) -> Result<Option<Place<'a>>> {
         let start = &flow.function.start;
         start.blame(|| {
             let is_void = self.unit.ty(start.ty)? == Type::Void;
@@ -113,12 +113,11 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    pub(super) fn call(&mut self, call: &Instruction<'_>) -> Result<Option<Operand>> {
+    pub(super) fn call(&mut self, call: &Instruction) -> Result<Option<Operand<'a>>> {
         let (unit, id, ids) = (self.unit, call.word(0)?, call.from(1)?);
         let flow = &unit.uses.flows[&id];
         let declared = &flow.function.parameters;
-        let has_type =
-            |(&id, declared): (&Id, &Instruction<'_>)| unit.module.type_id(id).is_ok_and(|ty| ty == declared.ty);
+        let has_type = |(&id, declared): (&Id, &Instruction)| unit.module.type_id(id).is_ok_and(|ty| ty == declared.ty);
         let fits =
             call.ty == flow.function.start.ty && ids.len() == declared.len() && ids.iter().zip(declared).all(has_type);
         ensure!(fits, "a call does not fit the function %{id}");
@@ -157,7 +156,7 @@ impl<'a> Lowering<'a> {
         Ok(result)
     }
 
-    fn can_copy(&self, flow: &Flow<'_>, ids: &[Id], arguments: &[Item]) -> bool {
+    fn can_copy(&self, flow: &Flow, ids: &[Id], arguments: &[Item<'a>]) -> bool {
         let (unit, declared) = (self.unit, &flow.function.parameters);
         // GLSL allows such a barrier only in `main`.
         if unit.entry.stage == Stage::TessellationControl && unit.uses.with_barrier.contains(&flow.function.start.id) {
@@ -170,7 +169,7 @@ impl<'a> Lowering<'a> {
                 .filter(|(other, _)| matches!(other, Item::Pointer(other) if other.base == place.base));
             same.clone().count() > 1 && same.into_iter().any(|(_, declared)| unit.uses.of(declared.id).is_written)
         };
-        let fits = |(argument, declared): (&Item, &Instruction<'_>)| {
+        let fits = |(argument, declared): (&Item<'a>, &Instruction)| {
             let ty = match argument {
                 Item::Value(operand) if pointee(unit, declared).is_none() => &operand.ty,
                 Item::Pointer(place) if pointee(unit, declared).is_some() && !shares_variable(place) => {
@@ -203,7 +202,7 @@ impl<'a> Lowering<'a> {
         ty.and_then(|ty| unit.ty(ty)).is_ok_and(|ty| ty.contains_opaque())
     }
 
-    fn inline(&mut self, flow: &'a Flow<'a>, arguments: Vec<Item>) -> Result<Option<Operand>> {
+    fn inline(&mut self, flow: &'a Flow<'a>, arguments: Vec<Item<'a>>) -> Result<Option<Operand<'a>>> {
         let ids = flow.function.parameters.iter().map(|parameter| parameter.id);
         let items = ids.zip(arguments.into_iter().map(|item| (item, 0))).collect();
         let inner =

@@ -10,9 +10,9 @@ use crate::problem::{HANDLE_IN_VARIABLE, Result, ensure};
 /// In a shuffle, a lane whose value does not matter.
 const UNDEFINED_LANE: u32 = u32::MAX;
 
-impl Lowering<'_> {
+impl<'c> Lowering<'c> {
     /// `None` for any other instruction.
-    pub(super) fn composite(&mut self, i: &Instruction<'_>) -> Result<Option<Operand>> {
+    pub(super) fn composite(&mut self, i: &Instruction) -> Result<Option<Operand<'c>>> {
         Ok(Some(match i.op {
             S::CompositeConstruct => self.construct(i)?,
             S::CompositeExtract => {
@@ -54,11 +54,11 @@ impl Lowering<'_> {
         }))
     }
 
-    fn vector(&mut self, id: Id) -> Result<Operand> {
+    fn vector(&mut self, id: Id) -> Result<Operand<'c>> {
         self.value_that(id, "a vector", |ty| ty.lanes() > 1)
     }
 
-    pub(super) fn part(&self, whole: &Operand, index: u32) -> Result<Operand> {
+    pub(super) fn part(&self, whole: &Operand<'c>, index: u32) -> Result<Operand<'c>> {
         ensure!(index < whole.ty.part_count(), "a `{}` has no part {index}", whole.ty);
         let (value, ty) = (self.b.extract(whole.value, index), whole.ty.part(index));
         let precision = whole.ty.part_precision(index, whole.precision).filter(|_| ty.takes_precision());
@@ -71,13 +71,13 @@ impl Lowering<'_> {
     }
 
     /// A swizzle, whose lanes must be there.
-    pub(super) fn lanes(&self, vector: &Operand, lanes: &[u32]) -> Operand {
+    pub(super) fn lanes(&self, vector: &Operand<'c>, lanes: &[u32]) -> Operand<'c> {
         let ty = vector.ty.with_lanes(lanes.len() as u32);
         Operand { value: self.b.swizzle(vector.value, lanes), ty, precision: vector.precision }
     }
 
     /// The vector of all the lanes of `parts`, which have one kind of scalar and no more than four lanes together.
-    pub(super) fn join(&self, parts: &[Operand], precision: Option<Precision>) -> Operand {
+    pub(super) fn join(&self, parts: &[Operand<'c>], precision: Option<Precision>) -> Operand<'c> {
         let ty = parts[0].ty.with_lanes(parts.iter().map(|part| part.ty.lanes()).sum());
         let held: Vec<Operand> = parts.iter().map(|part| self.at(part.clone(), precision)).collect();
         let value =
@@ -85,7 +85,7 @@ impl Lowering<'_> {
                 self.b.splat(held[0].value, ty.lanes())
             } else {
                 let blank = (self.unit.shader.llvm_type(&ty).poison(), 0);
-                let put = |(whole, start): (_, u32), part: &Operand| {
+                let put = |(whole, start): (_, u32), part: &Operand<'c>| {
                     let end = start + part.ty.lanes();
                     (self.b.write_lanes(whole, &(start..end).collect::<Vec<_>>(), part.value), end)
                 };
@@ -95,7 +95,12 @@ impl Lowering<'_> {
     }
 
     /// A matrix, array or struct.
-    pub(super) fn assemble(&self, ty: &Type, parts: Vec<Operand>, precision: Option<Precision>) -> Result<Operand> {
+    pub(super) fn assemble(
+        &self,
+        ty: &Type,
+        parts: Vec<Operand<'c>>,
+        precision: Option<Precision>,
+    ) -> Result<Operand<'c>> {
         let fits = ty.part_count() > 0
             && parts.len() == ty.part_count() as usize
             && (0..).zip(&parts).all(|(index, part)| part.ty == ty.part(index));
@@ -109,7 +114,7 @@ impl Lowering<'_> {
         })
     }
 
-    fn construct(&mut self, i: &Instruction<'_>) -> Result<Operand> {
+    fn construct(&mut self, i: &Instruction) -> Result<Operand<'c>> {
         let (ty, parts) = (self.unit.ty(i.ty)?, self.values(i.operands)?);
         let precision = self.enough_for(i, &parts);
         let Type::Vector(scalar, lanes @ 2..) = ty else { return self.assemble(&ty, parts, precision) };
@@ -121,7 +126,7 @@ impl Lowering<'_> {
         Ok(whole.cloned().unwrap_or_else(|| self.join(&parts, precision)))
     }
 
-    fn insert(&self, whole: Operand, path: &[u32], part: Operand) -> Result<Operand> {
+    fn insert(&self, whole: Operand<'c>, path: &[u32], part: Operand<'c>) -> Result<Operand<'c>> {
         let Some((&index, rest)) = path.split_first() else {
             ensure!(part.ty == whole.ty, "a `{}` is put in the place of a `{}`", part.ty, whole.ty);
             return Ok(self.at(part, whole.precision));
@@ -132,7 +137,7 @@ impl Lowering<'_> {
 
     /// Reads a part of the value `whole`, or gives `whole` with `new` there. Only a variable can be indexed if its length
     /// is specialised.
-    fn through_memory(&mut self, whole: Id, path: &[u32], new: Option<Operand>) -> Result<Operand> {
+    fn through_memory(&mut self, whole: Id, path: &[u32], new: Option<Operand<'c>>) -> Result<Operand<'c>> {
         let value = self.value(whole)?;
         let variable =
             self.new_variable("", self.unit.module.type_id(whole)?, self.unit.shader.header.ceiling, true)?;
@@ -144,7 +149,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn shuffle(&mut self, i: &Instruction<'_>) -> Result<Operand> {
+    fn shuffle(&mut self, i: &Instruction) -> Result<Operand<'c>> {
         let (sides, picks) = ([self.vector(i.word(0)?)?, self.vector(i.word(1)?)?], i.from(2)?);
         let (width, all) = (sides[0].ty.lanes(), sides[0].ty.lanes() + sides[1].ty.lanes());
         let fits = (2..=4).contains(&picks.len()) && picks.iter().all(|&pick| pick < all || pick == UNDEFINED_LANE);
@@ -160,7 +165,7 @@ impl Lowering<'_> {
     }
 
     /// To a type of the same shape.
-    fn copy(&self, from: Operand, to: Id) -> Result<Operand> {
+    fn copy(&self, from: Operand<'c>, to: Id) -> Result<Operand<'c>> {
         let (ty, declaration) = (self.unit.ty(to)?, self.unit.module.declaration(to)?);
         self.unit.spend(1)?;
         if from.ty == ty && !ty.contains_opaque() {
@@ -174,7 +179,7 @@ impl Lowering<'_> {
         self.assemble(&ty, (0..ty.part_count()).map(part).collect::<Result<_>>()?, from.precision)
     }
 
-    fn select(&mut self, i: &Instruction<'_>) -> Result<Operand> {
+    fn select(&mut self, i: &Instruction) -> Result<Operand<'c>> {
         let ([condition, if_true, if_false], ty) = (i.words()?, self.unit.ty(i.ty)?);
         ensure!(!ty.contains_opaque(), "{}", HANDLE_IN_VARIABLE);
         let is_fit = |given: &Type| *given == Type::BOOL || *given == Type::BOOL.with_lanes(ty.lanes());

@@ -16,16 +16,16 @@ use crate::problem::{Result, ensure, refuse};
 
 /// The blocks of Top IR for one function of the module.
 #[derive(Default)]
-struct Blocks {
-    starts: Vec<Block>,
+struct Blocks<'c> {
+    starts: Vec<Block<'c>>,
     /// Blocks that hold only a marker, by the edge that they stand on.
-    bodies: FxHashMap<(usize, usize), Block>,
+    bodies: FxHashMap<(usize, usize), Block<'c>>,
     /// The same by the node that they lead to, with the header of their loop.
-    merges: FxHashMap<usize, (usize, Block)>,
-    phis: FxHashMap<Id, Place>,
+    merges: FxHashMap<usize, (usize, Block<'c>)>,
+    phis: FxHashMap<Id, Place<'c>>,
 }
 
-impl Lowering<'_> {
+impl<'c> Lowering<'c> {
     /// Lowers the function of the frame, and leaves the builder in its epilogue.
     pub(super) fn body(&mut self) -> Result<()> {
         let flow = self.frame.flow;
@@ -60,7 +60,7 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    pub(super) fn new_block(&self, name: &str) -> Block {
+    pub(super) fn new_block(&self, name: &str) -> Block<'c> {
         Block::append_to(self.function, name)
     }
 
@@ -69,7 +69,7 @@ impl Lowering<'_> {
         self.b.move_to_end(block);
     }
 
-    fn mark_loop(&self, header: usize, blocks: &mut Blocks) {
+    fn mark_loop(&self, header: usize, blocks: &mut Blocks<'c>) {
         let (flow, here) = (self.frame.flow, self.b.block());
         let marker = Typed::new(self.b.opaque_op(Op::Loop, &Type::INT, &[]), Type::INT);
         let stand_in = |name: &str, op: Op, operands: &[Typed], to: usize| {
@@ -89,7 +89,7 @@ impl Lowering<'_> {
         self.b.move_to_end(here);
     }
 
-    fn phi_variable(&self, phi: &Instruction<'_>, blocks: &mut Blocks) -> Result<Place> {
+    fn phi_variable(&self, phi: &Instruction, blocks: &mut Blocks<'c>) -> Result<Place<'c>> {
         if let Some(known) = blocks.phis.get(&phi.id) {
             return Ok(known.clone());
         }
@@ -99,7 +99,7 @@ impl Lowering<'_> {
     }
 
     /// Sets them for all the blocks that may come next. Whichever way leads to a phi sets it last.
-    fn set_phis(&mut self, blocks: &mut Blocks) -> Result<()> {
+    fn set_phis(&mut self, blocks: &mut Blocks<'c>) -> Result<()> {
         let (flow, mut seen) = (self.frame.flow, FxHashSet::default());
         let label = flow.blocks[self.frame.node].label.id;
         for &to in flow.graph.successors[self.frame.node].iter().filter(|&&to| seen.insert(to)) {
@@ -116,14 +116,14 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    fn target(&self, label: Id, blocks: &Blocks) -> Block {
+    fn target(&self, label: Id, blocks: &Blocks<'c>) -> Block<'c> {
         let from = self.frame.node;
         let to = self.frame.flow.node(label).expect("a block that is reached leads here");
         let merge = blocks.merges.get(&to).filter(|_| from < to).map(|merge| merge.1);
         merge.or(blocks.bodies.get(&(from, to)).copied()).unwrap_or(blocks.starts[to])
     }
 
-    fn terminator(&mut self, end: &Instruction<'_>, blocks: &Blocks) -> Result<()> {
+    fn terminator(&mut self, end: &Instruction, blocks: &Blocks<'c>) -> Result<()> {
         match end.op {
             S::Branch => self.b.jump(self.target(end.word(0)?, blocks)),
             S::BranchConditional => {
@@ -154,7 +154,7 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    fn switch(&mut self, switch: &Instruction<'_>, blocks: &Blocks) -> Result<()> {
+    fn switch(&mut self, switch: &Instruction, blocks: &Blocks<'c>) -> Result<()> {
         let selector = self.value_that(switch.word(0)?, "an integer", |ty| ty.is_scalar() && ty.is_integer())?.value;
         let (default, mut seen) = (self.target(switch.word(1)?, blocks), FxHashSet::default());
         let cases = flow::cases(self.unit.module, switch)?.into_iter();

@@ -20,9 +20,9 @@ fn unsigned(bits: u32, lanes: u32) -> Type {
     Type::Vector(Scalar::integer(bits, false).expect("a number has that width"), lanes)
 }
 
-impl Lowering<'_> {
+impl<'c> Lowering<'c> {
     /// `None` for any other instruction.
-    pub(super) fn conversion(&mut self, i: &Instruction<'_>) -> Result<Option<Operand>> {
+    pub(super) fn conversion(&mut self, i: &Instruction) -> Result<Option<Operand<'c>>> {
         // Whether the operand and the result are signed, or `None` for floats.
         let (from, to) = match i.op {
             S::ConvertFToU | S::ConvertFToS => (None, Some(i.op == S::ConvertFToS)),
@@ -50,7 +50,7 @@ impl Lowering<'_> {
         Ok(Some(self.with_sign(result, ty.is_signed())))
     }
 
-    pub(super) fn convert(&self, operand: &Operand, to: &Type, precision: Option<Precision>) -> Operand {
+    pub(super) fn convert(&self, operand: &Operand<'c>, to: &Type, precision: Option<Precision>) -> Operand<'c> {
         if operand.ty == *to {
             operand.clone()
         } else {
@@ -59,12 +59,12 @@ impl Lowering<'_> {
     }
 
     /// To or from a buffer reference.
-    pub(super) fn cast(&self, operand: &Operand, to: &Type) -> Operand {
+    pub(super) fn cast(&self, operand: &Operand, to: &Type) -> Operand<'c> {
         let value = self.b.opaque_op(Op::Cast, to, &[operand.typed()]);
         Operand { value, ty: to.clone(), precision: self.unit.shader.header.ceiling.filter(|_| to.takes_precision()) }
     }
 
-    fn quantise(&self, operand: &Operand, precision: Option<Precision>) -> Operand {
+    fn quantise(&self, operand: &Operand<'c>, precision: Option<Precision>) -> Operand<'c> {
         let (pair, ceiling) = (Type::FLOAT.with_lanes(2), self.unit.shader.header.ceiling);
         let lane = |lane: u32| {
             let both = self.join(&[self.lanes(operand, &[lane]), self.number(&Type::FLOAT, Literal::Int(0))], ceiling);
@@ -74,7 +74,7 @@ impl Lowering<'_> {
         self.join(&(0..operand.ty.lanes()).map(lane).collect::<Vec<_>>(), precision)
     }
 
-    pub(super) fn reinterpret(&self, operand: Operand, to: &Type) -> Result<Operand> {
+    pub(super) fn reinterpret(&self, operand: Operand<'c>, to: &Type) -> Result<Operand<'c>> {
         let is_reference = |ty: &Type| matches!(ty, Type::Reference(_));
         if operand.ty.with_sign(true) == to.with_sign(true) && (shape(to).is_some() || is_reference(to)) {
             return Ok(self.with_sign(operand, to.is_signed()));
@@ -122,7 +122,7 @@ impl Lowering<'_> {
     }
 
     /// With one built-in function, if there is one.
-    fn cast_at_once(&self, operand: &Operand, to: &Type) -> Option<Operand> {
+    fn cast_at_once(&self, operand: &Operand<'c>, to: &Type) -> Option<Operand<'c>> {
         let rows = [Op::from_spirv(Code::Core(S::Bitcast)), &[Op::PackDouble2x32, Op::UnpackDouble2x32]].concat();
         let is_alike = |a: &Type, b: &Type| a.with_sign(true) == b.with_sign(true);
         let find = |is_same: &dyn Fn(&Type, &Type) -> bool| {

@@ -9,8 +9,8 @@ use super::{Lowering, Operand};
 use crate::binary::{Id, Instruction};
 use crate::problem::{Result, ensure, refuse};
 
-impl Lowering<'_> {
-    pub(super) fn extended(&mut self, i: &Instruction<'_>) -> Result<Option<Operand>> {
+impl<'c> Lowering<'c> {
+    pub(super) fn extended(&mut self, i: &Instruction) -> Result<Option<Operand<'c>>> {
         let ids = i.from(2)?;
         match self.unit.module.instruction_set(i)?.as_str() {
             "GLSL.std.450" => self.standard(i, i.choice(1, G::from_u32)?, ids),
@@ -22,7 +22,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn standard(&mut self, i: &Instruction<'_>, name: G, ids: &[Id]) -> Result<Option<Operand>> {
+    fn standard(&mut self, i: &Instruction, name: G, ids: &[Id]) -> Result<Option<Operand<'c>>> {
         let (ty, precision) = (self.unit.ty(i.ty)?, self.stated(i));
         let floats = |lowering: &mut Self| -> Result<Vec<Operand>> {
             ensure!(matches!(ty, Type::Vector(..)) && ty.is_float(), "{name:?} cannot give a `{ty}`");
@@ -80,7 +80,13 @@ impl Lowering<'_> {
     }
 
     /// HLSL's `min` and `max` give the other operand if one is NaN. GLSL leaves that open.
-    fn ignoring_nan(&self, op: Op, left: &Operand, right: &Operand, precision: Option<Precision>) -> Operand {
+    fn ignoring_nan(
+        &self,
+        op: Op,
+        left: &Operand<'c>,
+        right: &Operand<'c>,
+        precision: Option<Precision>,
+    ) -> Operand<'c> {
         let (ty, bools) = (&left.ty, left.ty.with_scalar(Scalar::Bool));
         let plain = self.compute(op, &[left.clone(), right.clone()], ty, precision);
         let sides = [(left, right), (right, left)].into_iter().filter(|(tested, _)| !self.is_number(tested));
@@ -90,7 +96,7 @@ impl Lowering<'_> {
         })
     }
 
-    fn interpolate(&mut self, op: Op, input: Id, rest: &[Operand]) -> Result<Operand> {
+    fn interpolate(&mut self, op: Op, input: Id, rest: &[Operand]) -> Result<Operand<'c>> {
         let mut place = self.pointer(input)?;
         let variable = self.variable_of(&place).filter(|variable| variable.storage == Storage::In);
         let is_fit =
@@ -110,7 +116,7 @@ impl Lowering<'_> {
         Ok(Operand { value: result.value, ty: result.ty, precision: place.precision })
     }
 
-    fn print(&mut self, i: &Instruction<'_>) -> Result<()> {
+    fn print(&mut self, i: &Instruction) -> Result<()> {
         let format = Type::Opaque(Handle::String(self.unit.module.expect(i.word(2)?, S::String)?.string(0)?.0.into()));
         let mut operands =
             vec![Operand { value: self.unit.shader.llvm_type(&format).zero(), ty: format, precision: None }];

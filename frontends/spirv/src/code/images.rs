@@ -46,8 +46,8 @@ impl Extras {
     }
 }
 
-impl Lowering<'_> {
-    pub(super) fn sampled_image(&mut self, i: &Instruction<'_>) -> Result<Item> {
+impl<'c> Lowering<'c> {
+    pub(super) fn sampled_image(&mut self, i: &Instruction) -> Result<Item<'c>> {
         let (module, [texture, sampler]) = (self.unit.module, i.words()?);
         ensure!(
             self.is_sampled_form(i.ty, module.type_id(texture)?)?,
@@ -66,12 +66,12 @@ impl Lowering<'_> {
     }
 
     /// Any kind of image, and what its type says.
-    pub(super) fn handle(&mut self, id: Id) -> Result<(Operand, Image)> {
+    pub(super) fn handle(&mut self, id: Id) -> Result<(Operand<'c>, Image)> {
         self.handle_for(id, None)
     }
 
     /// `compares` says whether a sampler must compare, if that matters.
-    pub(super) fn handle_for(&mut self, id: Id, compares: Option<bool>) -> Result<(Operand, Image)> {
+    pub(super) fn handle_for(&mut self, id: Id, compares: Option<bool>) -> Result<(Operand<'c>, Image)> {
         let declared = self.unit.image(self.unit.module.type_id(id)?)?;
         let operand = match self.item(id)? {
             Item::Separate(texture, sampler) => {
@@ -111,7 +111,7 @@ impl Lowering<'_> {
     }
 
     /// The same for an instruction that GLSL has for a bare texture only by an extension.
-    pub(super) fn handle_without_sampler(&mut self, id: Id) -> Result<(Operand, Image)> {
+    pub(super) fn handle_without_sampler(&mut self, id: Id) -> Result<(Operand<'c>, Image)> {
         let (operand, image) = self.handle(id)?;
         if image.usage == Usage::Texture {
             self.unit.need(&["GL_EXT_samplerless_texture_functions"]);
@@ -120,12 +120,12 @@ impl Lowering<'_> {
     }
 
     /// The first `count` lanes of a vector that may have more, as `float` or `int`.
-    pub(super) fn leading(&mut self, id: Id, count: u32, scalar: Scalar) -> Result<Operand> {
+    pub(super) fn leading(&mut self, id: Id, count: u32, scalar: Scalar) -> Result<Operand<'c>> {
         let operand = self.value(id)?;
         self.leading_of(operand, count, scalar)
     }
 
-    pub(super) fn leading_of(&self, operand: Operand, count: u32, scalar: Scalar) -> Result<Operand> {
+    pub(super) fn leading_of(&self, operand: Operand<'c>, count: u32, scalar: Scalar) -> Result<Operand<'c>> {
         let wanted = Type::Vector(scalar, count);
         let fits = matches!(operand.ty, Type::Vector(own, lanes) if lanes >= count && own != Scalar::Bool && own.is_float() == scalar.is_float());
         ensure!(fits, "an operand is a `{}`, where a `{wanted}` is needed", operand.ty);
@@ -134,7 +134,7 @@ impl Lowering<'_> {
     }
 
     /// What GLSL's function gives, as the type that the instruction declares.
-    pub(super) fn as_declared(&self, result: Operand, i: &Instruction<'_>) -> Result<Operand> {
+    pub(super) fn as_declared(&self, result: Operand<'c>, i: &Instruction) -> Result<Operand<'c>> {
         let Type::Vector(scalar, lanes) = self.unit.ty(i.ty)? else { refuse!("the result is no scalar or vector") };
         self.leading_of(result, lanes, scalar)
     }
@@ -142,10 +142,10 @@ impl Lowering<'_> {
     /// The image, the coordinates and any sample.
     fn texel(
         &mut self,
-        (handle, image): (Operand, Image),
+        (handle, image): (Operand<'c>, Image),
         coordinates: Id,
         sample: Option<Id>,
-    ) -> Result<Vec<Operand>> {
+    ) -> Result<Vec<Operand<'c>>> {
         let mut operands = vec![handle];
         if image.usage != Usage::Subpass {
             ensure!(image.usage == Usage::Storage, "a `{image}` is no storage image");
@@ -159,7 +159,7 @@ impl Lowering<'_> {
         Ok(operands)
     }
 
-    pub(super) fn texel_pointer(&mut self, i: &Instruction<'_>) -> Result<Item> {
+    pub(super) fn texel_pointer(&mut self, i: &Instruction) -> Result<Item<'c>> {
         let [pointer, coordinates, sample] = i.words()?;
         let place = self.pointer(pointer)?;
         let (image, handle) = (self.unit.image(place.pointee)?, self.read(&place)?);
@@ -167,7 +167,7 @@ impl Lowering<'_> {
         self.texel((handle, image), coordinates, Some(sample)).map(Item::Texel)
     }
 
-    pub(super) fn image_access(&mut self, i: &Instruction<'_>) -> Result<Option<Operand>> {
+    pub(super) fn image_access(&mut self, i: &Instruction) -> Result<Option<Operand<'c>>> {
         let module = self.unit.module;
         if i.op == S::Image {
             let fits = self.is_sampled_form(module.type_id(i.word(0)?)?, i.ty)?;
@@ -199,7 +199,7 @@ impl Lowering<'_> {
         Ok(None)
     }
 
-    pub(super) fn image_query(&mut self, i: &Instruction<'_>) -> Result<Operand> {
+    pub(super) fn image_query(&mut self, i: &Instruction) -> Result<Operand<'c>> {
         let (handle, image) = self.handle_without_sampler(i.word(0)?)?;
         let (is_storage, mut operands) = (image.usage == Usage::Storage, vec![handle]);
         let (op, ty) = match i.op {

@@ -19,8 +19,8 @@ fn lacks_levels(image: Image) -> bool {
     image.is_shadow && (image.dim == Dim::DimCube || (image.dim == Dim::Dim2D && image.is_arrayed))
 }
 
-impl Lowering<'_> {
-    pub(super) fn lookup(&mut self, i: &Instruction<'_>) -> Result<Operand> {
+impl<'c> Lowering<'c> {
+    pub(super) fn lookup(&mut self, i: &Instruction) -> Result<Operand<'c>> {
         let compares = crate::uses::compares(i.op);
         let is_gather = matches!(i.op, S::ImageGather | S::ImageDrefGather);
         let extras = Extras::read(i.from(if is_gather || compares == Some(true) { 3 } else { 2 })?)?;
@@ -43,10 +43,10 @@ impl Lowering<'_> {
 
     fn fetch(
         &mut self,
-        i: &Instruction<'_>,
+        i: &Instruction,
         image: Image,
         extras: &Extras,
-        operands: &mut Vec<Operand>,
+        operands: &mut Vec<Operand<'c>>,
     ) -> Result<Lookup> {
         let is_fit =
             matches!(image.usage, Usage::Combined | Usage::Texture) && !image.is_shadow && image.dim != Dim::DimCube;
@@ -76,10 +76,10 @@ impl Lowering<'_> {
 
     fn gather(
         &mut self,
-        i: &Instruction<'_>,
+        i: &Instruction,
         image: Image,
         extras: &Extras,
-        operands: &mut Vec<Operand>,
+        operands: &mut Vec<Operand<'c>>,
     ) -> Result<Lookup> {
         ensure!(
             matches!(image.dim, Dim::Dim2D | Dim::DimRect | Dim::DimCube) && !image.is_multisampled,
@@ -111,10 +111,10 @@ impl Lowering<'_> {
 
     fn sample(
         &mut self,
-        i: &Instruction<'_>,
+        i: &Instruction,
         image: Image,
         extras: &Extras,
-        operands: &mut Vec<Operand>,
+        operands: &mut Vec<Operand<'c>>,
     ) -> Result<Lookup> {
         let is_projective = matches!(
             i.op,
@@ -178,10 +178,10 @@ impl Lowering<'_> {
     /// GLSL puts the depth to compare among the coordinates, where there is room.
     fn coordinates(
         &mut self,
-        i: &Instruction<'_>,
+        i: &Instruction,
         image: Image,
         is_projective: bool,
-        operands: &mut Vec<Operand>,
+        operands: &mut Vec<Operand<'c>>,
     ) -> Result<()> {
         let count = image.coordinates();
         let given = self.leading(i.word(1)?, count + u32::from(is_projective), Scalar::Float)?;

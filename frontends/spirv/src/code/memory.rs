@@ -11,8 +11,8 @@ use crate::binary::{Id, Instruction};
 use crate::declare::Root;
 use crate::problem::{Result, ensure, refuse};
 
-impl Lowering<'_> {
-    pub(super) fn global(&self, variable: &Instruction<'_>) -> Result<Place> {
+impl<'c> Lowering<'c> {
+    pub(super) fn global(&self, variable: &Instruction) -> Result<Place<'c>> {
         let pointee = self.unit.pointer_type(variable.ty)?.1;
         Ok(match self.unit.root(variable)? {
             Root::Variable(root) => self.whole_variable(root, pointee),
@@ -43,7 +43,7 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    pub(super) fn local(&mut self, variable: &Instruction<'_>) -> Result<Place> {
+    pub(super) fn local(&mut self, variable: &Instruction) -> Result<Place<'c>> {
         let (class, pointee) = self.unit.pointer_type(variable.ty)?;
         ensure!(class == StorageClass::Function, "a variable of the storage class {class:?} is inside a function");
         // glslang copies each argument to a variable of this name.
@@ -57,7 +57,7 @@ impl Lowering<'_> {
         Ok(place)
     }
 
-    pub(super) fn pointer(&mut self, id: Id) -> Result<Place> {
+    pub(super) fn pointer(&mut self, id: Id) -> Result<Place<'c>> {
         match self.item(id)? {
             Item::Pointer(place) => Ok(place),
             Item::Value(reference @ Operand { ty: Type::Reference(_), .. }) => {
@@ -68,7 +68,7 @@ impl Lowering<'_> {
     }
 
     /// What a buffer reference of the pointer type `ty` leads to.
-    fn follow(&self, reference: &Operand, ty: Id) -> Result<Place> {
+    fn follow(&self, reference: &Operand<'c>, ty: Id) -> Result<Place<'c>> {
         let pointee = self.unit.pointer_type(ty)?.1;
         let mut place = self.whole_variable(self.unit.referenced(pointee)?, pointee);
         place.enter(reference.value, 0);
@@ -76,7 +76,7 @@ impl Lowering<'_> {
         Ok(place)
     }
 
-    pub(super) fn index(&mut self, id: Id) -> Result<Operand> {
+    pub(super) fn index(&mut self, id: Id) -> Result<Operand<'c>> {
         let index = self.value_that(id, "an integer", |ty| ty.is_scalar() && ty.is_integer())?;
         Ok(match (index.ty.scalar(), index.value.as_int()) {
             (Some(Scalar::Int | Scalar::Uint), _) => index,
@@ -85,7 +85,7 @@ impl Lowering<'_> {
         })
     }
 
-    pub(super) fn access_chain(&mut self, chain: &Instruction<'_>) -> Result<Item> {
+    pub(super) fn access_chain(&mut self, chain: &Instruction) -> Result<Item<'c>> {
         let (base, mut indices) = (chain.word(0)?, chain.from(1)?);
         let mut place = if chain.op == S::PtrAccessChain {
             let (moved, ty) = (self.move_reference(base, chain.word(1)?)?, self.unit.module.type_id(base)?);
@@ -118,7 +118,7 @@ impl Lowering<'_> {
     }
 
     /// A buffer reference, `count` elements further on.
-    fn move_reference(&mut self, base: Id, count: Id) -> Result<Operand> {
+    fn move_reference(&mut self, base: Id, count: Id) -> Result<Operand<'c>> {
         let reference = self.value_that(base, "a buffer reference", |ty| matches!(ty, Type::Reference(_)))?;
         let Some(stride) = self.unit.module.decoration(self.unit.module.type_id(base)?, Decoration::ArrayStride) else {
             refuse!("the type of %{base} has no stride")
@@ -155,7 +155,7 @@ impl Lowering<'_> {
         is_found && self.unit.shader.globals().iter().any(|(_, variable)| variable.is(Known::InvocationId))
     }
 
-    pub(super) fn load(&mut self, load: &Instruction<'_>) -> Result<Operand> {
+    pub(super) fn load(&mut self, load: &Instruction) -> Result<Operand<'c>> {
         let place = self.pointer(load.word(0)?)?;
         ensure!(place.pointee == load.ty, "a load has another type than its pointer");
         let operand = self.read(&place)?;
@@ -164,7 +164,7 @@ impl Lowering<'_> {
         Ok(operand)
     }
 
-    pub(super) fn store(&mut self, store: &Instruction<'_>) -> Result<()> {
+    pub(super) fn store(&mut self, store: &Instruction) -> Result<()> {
         let [to, from] = store.words()?;
         let value = match store.op {
             S::Store => self.value(from)?,
@@ -173,7 +173,7 @@ impl Lowering<'_> {
         self.pointer(to).and_then(|place| self.write(&place, value))
     }
 
-    pub(super) fn array_length(&mut self, length: &Instruction<'_>) -> Result<Operand> {
+    pub(super) fn array_length(&mut self, length: &Instruction) -> Result<Operand<'c>> {
         let [block, member] = length.words()?;
         let array = self.pointer(block).and_then(|block| self.step(block, self.b.index(member)))?;
         ensure!(matches!(array.ty, Type::Array(_, 0)), "a `{}` has no length at run time", array.ty);
@@ -183,7 +183,7 @@ impl Lowering<'_> {
     }
 
     /// An operation that takes a variable rather than its value.
-    pub(super) fn on_place(&self, op: Op, place: &Place, rest: &[Operand], result: &Type) -> Result<Value> {
+    pub(super) fn on_place(&self, op: Op, place: &Place, rest: &[Operand], result: &Type) -> Result<Value<'c>> {
         let Base::Memory(root) = place.base else { refuse!("`{}` needs a variable of the interface", op.info().name) };
         let others = rest.iter().map(|operand| (Passing::Value, operand.ty.clone()));
         let parameters = [(Passing::Place, place.ty.clone())].into_iter().chain(others).collect();

@@ -27,7 +27,7 @@ use crate::declare::Unit;
 use crate::flow::Flow;
 use crate::problem::{HANDLE_IN_VARIABLE, Result, ensure, refuse};
 
-pub fn lower(unit: &Unit<'_>) -> Result<()> {
+pub fn lower<'c>(unit: &'c Unit<'c>) -> Result<()> {
     unit.declare_interface()?;
     calls::define_main(unit)?;
     unit.finish_references()
@@ -35,61 +35,61 @@ pub fn lower(unit: &Unit<'_>) -> Result<()> {
 
 /// A value, and the precision that it is held at.
 #[derive(Clone, Debug)]
-struct Operand {
-    value: Value,
+struct Operand<'c> {
+    value: Value<'c>,
     ty: Type,
     precision: Option<Precision>,
 }
 
-impl Operand {
-    fn constant(Typed { value, ty }: Typed) -> Self {
+impl<'c> Operand<'c> {
+    fn constant(Typed { value, ty }: Typed<'c>) -> Self {
         Self { value, ty, precision: None }
     }
 
-    fn typed(&self) -> Typed {
+    fn typed(&self) -> Typed<'c> {
         Typed::new(self.value, self.ty.clone())
     }
 }
 
 /// What an id stands for.
 #[derive(Clone, Debug)]
-enum Item {
-    Value(Operand),
+enum Item<'c> {
+    Value(Operand<'c>),
     /// The result of a `NoContraction` operation. It is marked where it leaves such operations.
-    Exact(Operand),
-    Pointer(Place),
+    Exact(Operand<'c>),
+    Pointer(Place<'c>),
     /// A texture and a sampler. They are combined at each use, which decides whether the result compares.
-    Separate(Operand, Operand),
+    Separate(Operand<'c>, Operand<'c>),
     /// An image, and the coordinates of a texel in it.
-    Texel(Vec<Operand>),
+    Texel(Vec<Operand<'c>>),
 }
 
 /// One function of the module, as it is being lowered. It may be inlined in another.
 struct Frame<'a> {
     flow: &'a Flow<'a>,
     /// Each with the node of the block that defines it.
-    items: FxHashMap<Id, (Item, usize)>,
+    items: FxHashMap<Id, (Item<'a>, usize)>,
     node: usize,
-    result: Option<Place>,
-    epilogue: Block,
+    result: Option<Place<'a>>,
+    epilogue: Block<'a>,
 }
 
 /// The lowering of one function of Top IR.
 struct Lowering<'a> {
     unit: &'a Unit<'a>,
     b: Builder<'a>,
-    function: Value,
+    function: Value<'a>,
     /// Lines are kept for one file, the first that the function names.
-    scope: (Scope, u32),
+    scope: (Scope<'a>, u32),
     frame: Frame<'a>,
     /// Whether the instruction at hand is `NoContraction`.
     is_exact: bool,
     /// The old shadow look-ups give a vector, which SPIR-V makes of its first lane.
-    whole_lookups: FxHashMap<Value, Operand>,
+    whole_lookups: FxHashMap<Value<'a>, Operand<'a>>,
 }
 
-impl Lowering<'_> {
-    fn item(&mut self, id: Id) -> Result<Item> {
+impl<'c> Lowering<'c> {
+    fn item(&mut self, id: Id) -> Result<Item<'c>> {
         if let Some((item, node)) = self.frame.items.get(&id) {
             ensure!(self.frame.flow.graph.dominates(*node, self.frame.node), "%{id} is not defined on every way here");
             return Ok(item.clone());
@@ -122,11 +122,11 @@ impl Lowering<'_> {
         })
     }
 
-    fn specialised(&self, id: Id) -> Result<Operand> {
+    fn specialised(&self, id: Id) -> Result<Operand<'c>> {
         self.read(&self.whole_variable(self.unit.specialised(id)?, self.unit.module.type_id(id)?))
     }
 
-    fn value(&mut self, id: Id) -> Result<Operand> {
+    fn value(&mut self, id: Id) -> Result<Operand<'c>> {
         match self.item(id)? {
             Item::Exact(operand) if !self.is_exact => {
                 Ok(Operand { value: self.b.precise(operand.value, &operand.ty), ..operand })
@@ -137,39 +137,39 @@ impl Lowering<'_> {
         }
     }
 
-    fn values(&mut self, ids: &[Id]) -> Result<Vec<Operand>> {
+    fn values(&mut self, ids: &[Id]) -> Result<Vec<Operand<'c>>> {
         ids.iter().map(|&id| self.value(id)).collect()
     }
 
     /// A value of the type that `test` asks for, which `kind` names.
-    fn value_that(&mut self, id: Id, kind: &str, test: impl FnOnce(&Type) -> bool) -> Result<Operand> {
+    fn value_that(&mut self, id: Id, kind: &str, test: impl FnOnce(&Type) -> bool) -> Result<Operand<'c>> {
         let operand = self.value(id)?;
         ensure!(test(&operand.ty), "%{id} is a `{}`, where {kind} is needed", operand.ty);
         Ok(operand)
     }
 
-    fn value_of(&mut self, id: Id, ty: &Type) -> Result<Operand> {
+    fn value_of(&mut self, id: Id, ty: &Type) -> Result<Operand<'c>> {
         let operand = self.value(id)?;
         ensure!(operand.ty == *ty, "%{id} is a `{}`, where a `{ty}` is needed", operand.ty);
         Ok(operand)
     }
 
     /// For where GLSL needs a constant expression.
-    fn constant(&mut self, id: Id) -> Result<Operand> {
+    fn constant(&mut self, id: Id) -> Result<Operand<'c>> {
         let operand = if self.unit.is_specialised(id) { self.specialised(id)? } else { self.value(id)? };
         let is_constant = operand.value.is_constant() || self.unit.is_specialised(id);
         ensure!(is_constant, "%{id} is computed at run time, where GLSL needs a constant");
         Ok(operand)
     }
 
-    fn locate(&mut self, instruction: &Instruction<'_>) {
+    fn locate(&mut self, instruction: &Instruction) {
         let (scope, file) = self.scope;
         if instruction.span.line > 0 && instruction.span.file == file {
             self.b.set_span(instruction.span, scope);
         }
     }
 
-    fn instruction(&mut self, instruction: &Instruction<'_>) -> Result<()> {
+    fn instruction(&mut self, instruction: &Instruction) -> Result<()> {
         self.unit.spend(1)?;
         self.locate(instruction);
         self.is_exact = self.unit.module.has(instruction.id, Decoration::NoContraction)
@@ -183,7 +183,7 @@ impl Lowering<'_> {
         self.define(instruction, item)
     }
 
-    fn define(&mut self, instruction: &Instruction<'_>, item: Item) -> Result<()> {
+    fn define(&mut self, instruction: &Instruction, item: Item<'c>) -> Result<()> {
         let item = self.checked(instruction, item)?;
         if let (Item::Value(operand) | Item::Exact(operand), Some(name)) = (&item, self.unit.name(instruction.id)) {
             self.b.name(operand.value, &name);
@@ -193,7 +193,7 @@ impl Lowering<'_> {
     }
 
     /// Later instructions rely on each id having the type that it is declared with.
-    fn checked(&self, instruction: &Instruction<'_>, item: Item) -> Result<Item> {
+    fn checked(&self, instruction: &Instruction, item: Item<'c>) -> Result<Item<'c>> {
         match &item {
             // Where a handle is made, its type is checked by id.
             Item::Value(operand) if operand.ty.handle().is_some() => {}
@@ -210,7 +210,7 @@ impl Lowering<'_> {
         Ok(item)
     }
 
-    fn item_of(&mut self, i: &Instruction<'_>) -> Result<Option<Item>> {
+    fn item_of(&mut self, i: &Instruction) -> Result<Option<Item<'c>>> {
         let result = match i.op {
             S::Variable => return self.local(i).map(|place| Some(Item::Pointer(place))),
             S::AccessChain | S::InBoundsAccessChain | S::PtrAccessChain => return self.access_chain(i).map(Some),
@@ -243,7 +243,7 @@ impl Lowering<'_> {
     }
 
     /// One that takes only values.
-    fn operation(&mut self, i: &Instruction<'_>) -> Result<Option<Operand>> {
+    fn operation(&mut self, i: &Instruction) -> Result<Option<Operand<'c>>> {
         if let Some(result) = self.composite(i)? {
             return Ok(Some(result));
         }

@@ -11,22 +11,22 @@ use crate::module::Subject;
 use crate::problem::{HANDLE_IN_VARIABLE, Result, ensure, refuse};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Base {
+pub enum Base<'c> {
     /// Reached by `gla.load` and `gla.store`.
-    Memory(Value),
+    Memory(Value<'c>),
     /// A plain `alloca`. It is written at constant indices only.
-    Slot(Value),
+    Slot(Value<'c>),
     /// A parameter that is never written.
-    Value(Value),
+    Value(Value<'c>),
     /// `gl_PerVertex` with no instance name, before a member is chosen.
     BuiltIns(Storage),
 }
 
 #[derive(Clone, Debug)]
-pub struct Place {
-    pub base: Base,
+pub struct Place<'c> {
+    pub base: Base<'c>,
     pub base_type: Type,
-    pub path: Vec<Value>,
+    pub path: Vec<Value<'c>>,
     /// What the path leads to, in GLSL and in the module.
     pub ty: Type,
     pub pointee: Id,
@@ -41,8 +41,8 @@ pub struct Place {
     pub is_own_vertex: bool,
 }
 
-impl Place {
-    pub fn whole(base: Base, ty: Type, pointee: Id, precision: Option<Precision>) -> Self {
+impl<'c> Place<'c> {
+    pub fn whole(base: Base<'c>, ty: Type, pointee: Id, precision: Option<Precision>) -> Self {
         let (base_type, path, name) = (ty.clone(), Vec::new(), String::new());
         Self {
             base,
@@ -59,7 +59,7 @@ impl Place {
     }
 
     /// `part` is the number of a member, and may be anything for an element.
-    pub fn enter(&mut self, index: Value, part: u32) {
+    pub fn enter(&mut self, index: Value<'c>, part: u32) {
         (self.precision, self.ty) = (self.ty.part_precision(part, self.precision), self.ty.part(part));
         self.path.push(index);
     }
@@ -70,8 +70,8 @@ fn member_named(ty: &Type, name: &str) -> Option<u32> {
     fields.members.iter().position(|member| member.name == name).map(|place| place as u32)
 }
 
-impl Lowering<'_> {
-    pub(super) fn whole_variable(&self, root: Value, pointee: Id) -> Place {
+impl<'c> Lowering<'c> {
+    pub(super) fn whole_variable(&self, root: Value<'c>, pointee: Id) -> Place<'c> {
         let variable = self.unit.shader.variable(root).expect("it was declared as a variable");
         let name = if variable.storage.is_interface() { String::new() } else { variable.name.clone() };
         Place { name, ..Place::whole(Base::Memory(root), variable.ty.clone(), pointee, variable.qualifiers.precision) }
@@ -84,7 +84,7 @@ impl Lowering<'_> {
         pointee: Id,
         precision: Option<Precision>,
         is_indexed: bool,
-    ) -> Result<Place> {
+    ) -> Result<Place<'c>> {
         let ty = self.unit.data_type(pointee)?;
         ensure!(!ty.contains_opaque(), "{}", HANDLE_IN_VARIABLE);
         ensure!(!ty.contains(&|part| matches!(part, Type::Array(_, 0))), "a local variable is an array of no length");
@@ -103,7 +103,7 @@ impl Lowering<'_> {
     }
 
     /// A member, element, column or lane.
-    pub(super) fn step(&self, mut place: Place, index: Value) -> Result<Place> {
+    pub(super) fn step(&self, mut place: Place<'c>, index: Value<'c>) -> Result<Place<'c>> {
         let declaration = self.unit.module.declaration(place.pointee)?;
         if declaration.op == S::TypeStruct {
             let Some((member, &ty)) =
@@ -143,7 +143,7 @@ impl Lowering<'_> {
         Ok(place)
     }
 
-    fn enter_member(&self, place: &mut Place, name: &str) -> Result<()> {
+    fn enter_member(&self, place: &mut Place<'c>, name: &str) -> Result<()> {
         let Some(member) = member_named(&place.ty, name) else {
             refuse!("`{name}` is used, though it or its capability is not declared")
         };
@@ -151,7 +151,7 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    fn split_part(&self, mut place: Place, first: u32, index: Value) -> Result<Place> {
+    fn split_part(&self, mut place: Place<'c>, first: u32, index: Value<'c>) -> Result<Place<'c>> {
         let (ty, pointee) = (self.unit.ty(place.pointee)?, self.unit.module.declaration(place.pointee)?.word(0)?);
         match index.as_int().filter(|&part| part < ty.part_count().into()) {
             Some(part) => place.enter(self.b.index(first + part as u32), first + part as u32),
@@ -166,7 +166,7 @@ impl Lowering<'_> {
     }
 
     /// The matrix of the type `pointee` whose rows are members, from `first` on.
-    fn split_rows(&self, holder: &Place, first: u32, pointee: Id) -> Result<Place> {
+    fn split_rows(&self, holder: &Place<'c>, first: u32, pointee: Id) -> Result<Place<'c>> {
         let ty = self.unit.ty(pointee)?;
         let Type::Matrix { scalar, columns, rows } = ty else { unreachable!("the caller checked") };
         let row = |member: u32| {
@@ -181,14 +181,14 @@ impl Lowering<'_> {
     }
 
     /// `value`, which was read from `place`, as a place of its own. That is right only if it cannot change.
-    fn snapshot(&self, place: &Place, Operand { value, ty, precision }: Operand) -> Result<Place> {
+    fn snapshot(&self, place: &Place, Operand { value, ty, precision }: Operand<'c>) -> Result<Place<'c>> {
         let is_constant = self.variable_of(place).is_some_and(|variable| variable.storage == Storage::Uniform);
         ensure!(is_constant, "a member of a buffer has to be split to keep its layout, and then cannot be indexed");
         Ok(Place::whole(Base::Value(value), ty, place.pointee, precision))
     }
 
     /// Enters a struct that is only there to pad its first member, or to make a block of it.
-    pub(super) fn unwrap(&self, place: &mut Place) -> Result<()> {
+    pub(super) fn unwrap(&self, place: &mut Place<'c>) -> Result<()> {
         if matches!(place.ty, Type::Struct(_)) && self.unit.module.declaration(place.pointee)?.op != S::TypeStruct {
             place.enter(self.b.index(0), 0);
         }
@@ -209,7 +209,7 @@ impl Lowering<'_> {
     }
 
     /// Between a scalar or vector in GLSL and in the module. A bool in a block is an integer there.
-    fn conform(&self, operand: Operand, to: &Type) -> Result<Operand> {
+    fn conform(&self, operand: Operand<'c>, to: &Type) -> Result<Operand<'c>> {
         match (&operand.ty, to) {
             _ if operand.ty.with_sign(true) == to.with_sign(true) => Ok(self.with_sign(operand, to.is_signed())),
             (Type::Vector(Scalar::Bool, lanes), Type::Vector(Scalar::Uint, others))
@@ -222,7 +222,7 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn read(&self, place: &Place) -> Result<Operand> {
+    pub(super) fn read(&self, place: &Place<'c>) -> Result<Operand<'c>> {
         if place.ty.handle().is_some() {
             ensure!(!place.ty.contains(&|part| matches!(part, Type::Array(_, 0))), "an array of no length is copied");
             return Ok(self.read_whole(place));
@@ -237,9 +237,9 @@ impl Lowering<'_> {
         if ty.lanes() == 1 { self.assemble(&ty, parts, precision) } else { Ok(self.join(&parts, precision)) }
     }
 
-    fn read_whole(&self, place: &Place) -> Operand {
+    fn read_whole(&self, place: &Place<'c>) -> Operand<'c> {
         let b = &self.b;
-        let part_of = |whole: Value| {
+        let part_of = |whole: Value<'c>| {
             let whole = Typed::new(whole, place.base_type.clone());
             let part = place.path.iter().fold(whole, |whole, &index| b.index_into(&whole, index)).value;
             // An array may have been passed for one of another precision.
@@ -254,7 +254,7 @@ impl Lowering<'_> {
         Operand { value, ty: place.ty.clone(), precision: place.precision.filter(|_| place.ty.takes_precision()) }
     }
 
-    pub(super) fn write(&self, place: &Place, operand: Operand) -> Result<()> {
+    pub(super) fn write(&self, place: &Place<'c>, operand: Operand<'c>) -> Result<()> {
         ensure!(!operand.ty.contains_opaque(), "{}", HANDLE_IN_VARIABLE);
         let (ty, is_whole) = self.value_type(place)?;
         ensure!(operand.ty == ty, "a `{}` is stored in a `{ty}`", operand.ty);

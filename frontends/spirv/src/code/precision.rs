@@ -19,8 +19,8 @@ fn fits_mediump(constant: &Constant) -> bool {
     })
 }
 
-impl Lowering<'_> {
-    pub(super) fn number(&self, ty: &Type, value: Literal) -> Operand {
+impl<'c> Lowering<'c> {
+    pub(super) fn number(&self, ty: &Type, value: Literal) -> Operand<'c> {
         let constant = Constant::splat(ty.clone(), value);
         Operand::constant(Typed::new(self.unit.shader.llvm_constant(&constant), constant.ty))
     }
@@ -30,7 +30,7 @@ impl Lowering<'_> {
         Some(self.unit.shader.constant(operand.value, &operand.ty)?.uniform_value()?.float())
     }
 
-    pub(super) fn at(&self, operand: Operand, precision: Option<Precision>) -> Operand {
+    pub(super) fn at(&self, operand: Operand<'c>, precision: Option<Precision>) -> Operand<'c> {
         let value = match operand.precision {
             _ if precision.is_none() || operand.precision == precision => return operand,
             Some(_) => self.b.at(operand.value, &operand.ty, precision),
@@ -39,13 +39,13 @@ impl Lowering<'_> {
         Operand { value, precision: precision.filter(|_| operand.ty.takes_precision()), ..operand }
     }
 
-    pub(super) fn stated(&self, instruction: &Instruction<'_>) -> Option<Precision> {
+    pub(super) fn stated(&self, instruction: &Instruction) -> Option<Precision> {
         self.unit.precision(instruction.id)
     }
 
     /// For an instruction that only moves or compares its operands, and so gives the same at their own precision
     /// as at any higher one.
-    pub(super) fn enough_for(&self, instruction: &Instruction<'_>, operands: &[Operand]) -> Option<Precision> {
+    pub(super) fn enough_for(&self, instruction: &Instruction, operands: &[Operand]) -> Option<Precision> {
         let needed = |operand: &Operand| match self.unit.shader.constant(operand.value, &operand.ty) {
             Some(constant) if fits_mediump(&constant) => None,
             Some(_) => Some(Precision::High),
@@ -61,12 +61,17 @@ impl Lowering<'_> {
     }
 
     /// The same bits, read as signed or as unsigned.
-    pub(super) fn with_sign(&self, operand: Operand, signed: bool) -> Operand {
+    pub(super) fn with_sign(&self, operand: Operand<'c>, signed: bool) -> Operand<'c> {
         Operand { ty: operand.ty.with_sign(signed), ..operand }
     }
 
     /// Brings the operands that give `op` its precision to `precision`, and returns that of the result.
-    pub(super) fn level(&self, op: Op, operands: &mut [Operand], precision: Option<Precision>) -> Option<Precision> {
+    pub(super) fn level(
+        &self,
+        op: Op,
+        operands: &mut [Operand<'c>],
+        precision: Option<Precision>,
+    ) -> Option<Precision> {
         let count = match op.info().precision {
             PrecisionRule::Fixed(fixed) => return precision.and(Some(fixed)),
             PrecisionRule::Operands(count) => operands.len().min(count as usize),
@@ -76,7 +81,13 @@ impl Lowering<'_> {
     }
 
     /// An operation on numbers that gives a value.
-    pub(super) fn compute(&self, op: Op, operands: &[Operand], ty: &Type, precision: Option<Precision>) -> Operand {
+    pub(super) fn compute(
+        &self,
+        op: Op,
+        operands: &[Operand<'c>],
+        ty: &Type,
+        precision: Option<Precision>,
+    ) -> Operand<'c> {
         let mut operands = operands.to_vec();
         let precision = self.level(op, &mut operands, precision);
         let typed: Vec<Typed> = operands.iter().map(Operand::typed).collect();
@@ -100,7 +111,7 @@ impl Lowering<'_> {
     }
 
     /// An operation on a handle, which is its first operand and gives it its precision.
-    pub(super) fn on_handle(&mut self, op: Op, operands: &[Operand], ty: &Type) -> Operand {
+    pub(super) fn on_handle(&mut self, op: Op, operands: &[Operand], ty: &Type) -> Operand<'c> {
         let mut callee = callee_for(op, ty, operands);
         if let Some(original) = self.spelled_in_source(op, operands) {
             (callee.name, callee.result) = (original.name.clone(), original.result.clone());
@@ -132,6 +143,6 @@ fn callee_for(op: Op, result: &Type, operands: &[Operand]) -> Callee {
     Callee::new(op, result.clone(), operands.iter().map(|operand| operand.ty.clone()))
 }
 
-pub(super) fn values(operands: &[Operand]) -> Vec<Value> {
+pub(super) fn values<'c>(operands: &[Operand<'c>]) -> Vec<Value<'c>> {
     operands.iter().map(|operand| operand.value).collect()
 }

@@ -13,8 +13,8 @@ pub fn is_collective(opcode: S) -> bool {
     opcode == S::SubgroupBallotKHR || Op::from_spirv(Code::Core(opcode)).iter().any(is_group)
 }
 
-impl Lowering<'_> {
-    pub(super) fn collective(&mut self, i: &Instruction<'_>) -> Result<Operand> {
+impl<'c> Lowering<'c> {
+    pub(super) fn collective(&mut self, i: &Instruction) -> Result<Operand<'c>> {
         if i.op == S::SubgroupBallotKHR {
             return self.old_ballot(i);
         }
@@ -58,7 +58,7 @@ impl Lowering<'_> {
     }
 
     /// That of `GL_ARB_shader_ballot` gives 64 bits, which SPIR-V has in the first two of four lanes.
-    fn old_ballot(&mut self, i: &Instruction<'_>) -> Result<Operand> {
+    fn old_ballot(&mut self, i: &Instruction) -> Result<Operand<'c>> {
         let (vote, pair) = (self.value_of(i.word(0)?, &Type::BOOL)?, Type::UINT.with_lanes(2));
         let bits = self.compute(Op::Ballot, &[vote], &Type::Vector(Scalar::Uint64, 1), None);
         Ok(self.join(

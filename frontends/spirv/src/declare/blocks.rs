@@ -28,11 +28,11 @@ fn hoist(members: &mut [Member], block: &mut Qualifiers) {
     }
 }
 
-impl Unit<'_> {
+impl<'c> Unit<'c> {
     /// The members of a block, whose own qualifiers are added to.
     pub(super) fn block_members(
         &self,
-        block: &Instruction<'_>,
+        block: &Instruction,
         storage: Storage,
         qualifiers: &mut Qualifiers,
     ) -> Result<Vec<Member>> {
@@ -83,7 +83,7 @@ impl Unit<'_> {
     }
 
     /// The variable that stands for all that pointers to `pointee` lead to.
-    pub fn referenced(&self, pointee: Id) -> Result<Value> {
+    pub fn referenced(&self, pointee: Id) -> Result<Value<'c>> {
         self.reference_to(pointee);
         let place = self.referenced.borrow().iter().position(|known| known.0 == pointee).expect("it was just added");
         let (_, key, known) = self.referenced.borrow()[place].clone();

@@ -54,7 +54,7 @@ fn describe(built_in: BuiltIn) -> Option<(&'static str, &'static str, &'static s
     })
 }
 
-impl Unit<'_> {
+impl<'c> Unit<'c> {
     pub(super) fn built_in_of(&self, subject: Subject) -> Result<Option<BuiltIn>> {
         let Some(number) = self.module.decoration(subject, Decoration::BuiltIn) else { return Ok(None) };
         let Some(built_in) = BuiltIn::from_u32(number) else { refuse!("there is no built-in {number}") };
@@ -92,7 +92,7 @@ impl Unit<'_> {
     }
 
     /// A variable of its own, or a member of a block with no instance name.
-    pub fn built_in(&self, subject: Subject, ty: Id, storage: Storage) -> Result<Value> {
+    pub fn built_in(&self, subject: Subject, ty: Id, storage: Storage) -> Result<Value<'c>> {
         if let Some(root) = self.name(subject).and_then(|name| self.source_variable(&name, storage)) {
             return Ok(root);
         }
@@ -180,7 +180,7 @@ impl Unit<'_> {
     }
 
     /// `gl_in` or `gl_out`.
-    fn per_vertex_array(&self, storage: Storage, length: u32) -> Result<Value> {
+    fn per_vertex_array(&self, storage: Storage, length: u32) -> Result<Value<'c>> {
         let name = if storage == Storage::In { Known::In } else { Known::Out }.name();
         cached(&self.named, (name.into(), storage), || {
             let parts = self.per_vertex_parts(storage, true)?.into_iter();
@@ -200,10 +200,10 @@ impl Unit<'_> {
     /// `None` unless the variable is a built-in, or a block of them.
     pub(super) fn built_in_root(
         &self,
-        variable: &Instruction<'_>,
+        variable: &Instruction,
         pointee: Id,
         storage: Storage,
-    ) -> Result<Option<Root>> {
+    ) -> Result<Option<Root<'c>>> {
         let (own, inner) = (self.built_in_of(variable.id.into())?, self.innermost(pointee)?);
         let is_in_source = self.source.is_some() && self.name(inner.id).is_some_and(|name| name.starts_with("gl_"));
         let is_block = inner.op == Op::TypeStruct

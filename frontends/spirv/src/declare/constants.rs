@@ -27,7 +27,7 @@ fn literal(scalar: Scalar, words: &[u32]) -> Result<Literal> {
     })
 }
 
-impl Unit<'_> {
+impl<'c> Unit<'c> {
     /// Whether `id` is a constant whose value the application can change.
     pub fn is_specialised(&self, id: Id) -> bool {
         self.module.declaration(id).is_ok_and(|found| match found.op {
@@ -40,14 +40,14 @@ impl Unit<'_> {
     }
 
     /// A specialisation constant gives its default. What is undefined is zero.
-    pub fn constant(&self, id: Id) -> Result<Typed> {
+    pub fn constant(&self, id: Id) -> Result<Typed<'c>> {
         cached(&self.constants, id, || {
             let declaration = self.module.declaration(id)?;
             declaration.blame(|| self.convert_constant(&declaration))
         })
     }
 
-    pub fn zero(&self, ty: Id) -> Result<Typed> {
+    pub fn zero(&self, ty: Id) -> Result<Typed<'c>> {
         let ty = self.data_type(ty)?;
         let is_unsized = |part: &Type| matches!(part, Type::Array(_, 0) | Type::SpecialisedArray(..));
         ensure!(!ty.contains_opaque() && !ty.contains(&is_unsized), "GLSL has no constant of the type `{ty}`");
@@ -55,7 +55,7 @@ impl Unit<'_> {
         Ok(Typed::new(self.shader.llvm_type(&ty).zero(), ty))
     }
 
-    fn convert_constant(&self, declaration: &Instruction<'_>) -> Result<Typed> {
+    fn convert_constant(&self, declaration: &Instruction) -> Result<Typed<'c>> {
         ensure!(declaration.ty != 0, "a type stands where a value is needed");
         let zero = self.zero(declaration.ty)?;
         let scalar = |value: Literal| self.shader.llvm_constant(&Constant::new(zero.ty.clone(), [value]));
@@ -110,7 +110,7 @@ impl Unit<'_> {
         self.module.has(id, Decoration::SpecId) && self.module.declaration(id).is_ok_and(|found| is_leaf(found.op))
     }
 
-    fn add_specialised(&self, name: &str, constant_id: u32, default: &Constant, id: Id) -> Value {
+    fn add_specialised(&self, name: &str, constant_id: u32, default: &Constant, id: Id) -> Value<'c> {
         let mut qualifiers = Qualifiers::of_precision(self.precision_for(id, &default.ty));
         qualifiers.layout.push(Layout::number(LayoutName::ConstantId, constant_id));
         self.shader
@@ -118,7 +118,7 @@ impl Unit<'_> {
     }
 
     /// The global for a specialisation constant, which may be derived from others.
-    pub fn specialised(&self, id: Id) -> Result<Value> {
+    pub fn specialised(&self, id: Id) -> Result<Value<'c>> {
         cached(&self.specialised, id, || {
             let Some(constant_id) = self.module.decoration(id, Decoration::SpecId).filter(|_| self.is_settable(id))
             else {

@@ -32,9 +32,9 @@ fn lane((formula, ty): &Term, index: u32) -> Result<Formula> {
     })
 }
 
-impl Unit<'_> {
+impl<'c> Unit<'c> {
     /// Declares a constant that is computed from others.
-    pub(super) fn derive(&self, id: Id) -> Result<Value> {
+    pub(super) fn derive(&self, id: Id) -> Result<Value<'c>> {
         let (formula, ty) = self.term(id, &|id| Ok(Formula::Named(self.specialised_name(id)?.into())))?;
         let formula = Some(Rc::new(formula));
         if let Some((known, _)) = self.shader.globals().into_iter().find(|(_, known)| known.formula == formula) {
@@ -82,12 +82,7 @@ impl Unit<'_> {
         })
     }
 
-    fn operation(
-        &self,
-        declaration: &Instruction<'_>,
-        ty: &Type,
-        leaf: &dyn Fn(Id) -> Result<Formula>,
-    ) -> Result<Term> {
+    fn operation(&self, declaration: &Instruction, ty: &Type, leaf: &dyn Fn(Id) -> Result<Formula>) -> Result<Term> {
         let (opcode, operands) = (declaration.choice(0, S::from_u32)?, declaration.from(1)?);
         let term = |id: Id| self.term(id, leaf);
         match (opcode, operands) {

@@ -32,7 +32,7 @@ const MAX_GROWTH: usize = 1 << 17;
 type Cache<K, V> = RefCell<FxHashMap<K, V>>;
 
 /// A block that is reached by reference: its type, its key, and its global once that is made.
-type Referenced = (Id, Rc<str>, Option<Value>);
+type Referenced<'c> = (Id, Rc<str>, Option<Value<'c>>);
 
 /// What the lowering of every function needs.
 pub struct Unit<'a> {
@@ -47,20 +47,20 @@ pub struct Unit<'a> {
     pub spelling: Spelling,
     /// What the output needs of GLSL that cannot be seen in the IR.
     pub needs: RefCell<Vec<Since>>,
-    pub functions: Cache<Id, (Value, Signature)>,
+    pub functions: Cache<Id, (Value<'a>, Signature)>,
     states_sets: bool,
     output_is_vulkan: bool,
     scope: RefCell<Scope>,
     types: Cache<Id, Type>,
     member_names: Cache<Id, Rc<[String]>>,
     block_names: RefCell<Vec<(String, Storage)>>,
-    constants: Cache<Id, Typed>,
-    specialised: Cache<Id, Value>,
-    roots: Cache<Id, Root>,
+    constants: Cache<Id, Typed<'a>>,
+    specialised: Cache<Id, Value<'a>>,
+    roots: Cache<Id, Root<'a>>,
     /// The built-in variables, and those of [`Self::source`].
-    named: Cache<(String, Storage), Value>,
+    named: Cache<(String, Storage), Value<'a>>,
     /// By the type that references lead to: the key of its block, and its variable once that is declared.
-    referenced: RefCell<Vec<Referenced>>,
+    referenced: RefCell<Vec<Referenced<'a>>>,
     overloads: Cache<Op, Rc<[Overload]>>,
     budget: Cell<usize>,
 }

@@ -24,24 +24,24 @@ const MAX_SINGLE_FLOATS: u32 = 16;
 const MAX_SPLIT_ELEMENTS: u32 = 64;
 
 /// One attempt at a block.
-struct Attempt<'a> {
-    unit: &'a Unit<'a>,
+struct Attempt<'u, 'c> {
+    unit: &'u Unit<'c>,
     packing: Packing,
     /// Whether members may be added and split.
     may_pad: bool,
 }
 
-impl Unit<'_> {
+impl<'c> Unit<'c> {
     /// The rules for a block, and its members in the order of their offsets, each with its index in the module.
     /// `first` is the packing that such a block has by default.
-    pub(super) fn pack(&self, block: &Instruction<'_>, first: Packing) -> Result<(Layout, Vec<(u32, Member)>)> {
+    pub(super) fn pack(&self, block: &Instruction, first: Packing) -> Result<(Layout, Vec<(u32, Member)>)> {
         self.first_that_fits(first, |attempt| attempt.block(block)).map(|(packing, members)| {
             (packing, members.into_iter().map(|(index, m)| (index, Member { ty: self.register(&m.ty), ..m })).collect())
         })
     }
 
     /// The name of the member that stands for one part of a member that is split.
-    pub fn part_name(&self, of: &Instruction<'_>, member: u32, part: u32) -> Result<String> {
+    pub fn part_name(&self, of: &Instruction, member: u32, part: u32) -> Result<String> {
         let names = self.member_names(of)?;
         self.spend(names.len() / 16)?;
         let mut stem = names[member as usize].trim_end_matches('_').to_owned();
@@ -68,7 +68,11 @@ impl Unit<'_> {
         Ok((packing, self.register(&ty)))
     }
 
-    fn first_that_fits<T>(&self, first: Packing, try_it: impl Fn(&Attempt<'_>) -> Result<T>) -> Result<(Layout, T)> {
+    fn first_that_fits<T>(
+        &self,
+        first: Packing,
+        try_it: impl Fn(&Attempt<'_, 'c>) -> Result<T>,
+    ) -> Result<(Layout, T)> {
         let order = match first {
             Packing::Std140 => [Packing::Std140, Packing::Std430, Packing::Scalar],
             Packing::Std430 => [Packing::Std430, Packing::Std140, Packing::Scalar],
@@ -114,7 +118,7 @@ fn draft(name: String, members: Vec<Member>) -> Type {
     Type::Struct(Rc::new(Struct { key: name, is_block: false, members }))
 }
 
-impl Attempt<'_> {
+impl Attempt<'_, '_> {
     fn rules(&self, is_row_major: bool) -> Rules {
         Rules { is_row_major, ..Rules::new(self.packing) }
     }
@@ -131,7 +135,7 @@ impl Attempt<'_> {
         })
     }
 
-    fn block(&self, block: &Instruction<'_>) -> Result<Vec<(u32, Member)>> {
+    fn block(&self, block: &Instruction) -> Result<Vec<(u32, Member)>> {
         let majors = (0..block.operands.len() as u32).map(|index| self.is_row_major(block, index));
         let majors = majors.collect::<Result<Vec<bool>>>()?;
         let (mut placed, mut end) = (Vec::new(), 0_u32);
@@ -159,7 +163,7 @@ impl Attempt<'_> {
     }
 
     /// Whether the first matrix in a member is. GLSL says it once for all of them.
-    fn is_row_major(&self, of: &Instruction<'_>, index: u32) -> Result<bool> {
+    fn is_row_major(&self, of: &Instruction, index: u32) -> Result<bool> {
         self.unit.spend(1)?;
         let inner = self.unit.innermost(of.word(index as usize)?)?;
         if inner.op != Op::TypeStruct {
@@ -170,7 +174,7 @@ impl Attempt<'_> {
     }
 
     /// Each with its offset and its index, in the order of their offsets.
-    fn members(&self, of: &Instruction<'_>, is_row_major: &dyn Fn(u32) -> bool) -> Result<Vec<(u32, u32, Member)>> {
+    fn members(&self, of: &Instruction, is_row_major: &dyn Fn(u32) -> bool) -> Result<Vec<(u32, u32, Member)>> {
         let subject = |index: u32| Subject(of.id, Some(index));
         let types = (0..).zip(of.operands).map(|(index, &ty)| self.part(ty, subject(index), is_row_major(index)));
         let mut members = Vec::new();

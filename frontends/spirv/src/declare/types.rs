@@ -37,7 +37,7 @@ impl Unit<'_> {
         Ok(ty)
     }
 
-    fn convert(&self, declaration: &Instruction<'_>) -> Result<Type> {
+    fn convert(&self, declaration: &Instruction) -> Result<Type> {
         let scalar = |scalar: Scalar| Type::Vector(scalar, 1);
         Ok(match (declaration.op, declaration.operands) {
             (Op::TypeVoid, _) => Type::Void,
@@ -71,7 +71,7 @@ impl Unit<'_> {
     }
 
     /// The array that `declaration` is, with another type of element.
-    pub(super) fn array_of(&self, element: Type, declaration: &Instruction<'_>) -> Result<Type> {
+    pub(super) fn array_of(&self, element: Type, declaration: &Instruction) -> Result<Type> {
         if declaration.op == Op::TypeRuntimeArray {
             return Ok(Type::Array(Rc::new(element), 0));
         }
@@ -153,7 +153,7 @@ impl Unit<'_> {
     }
 
     /// A place finds a member by its name, so these differ from each other.
-    pub fn member_names(&self, declaration: &Instruction<'_>) -> Result<Rc<[String]>> {
+    pub fn member_names(&self, declaration: &Instruction) -> Result<Rc<[String]>> {
         cached(&self.member_names, declaration.id, || {
             let mut scope = Scope::default();
             let name = |index: u32| {
@@ -170,12 +170,12 @@ impl Unit<'_> {
     }
 
     /// With no qualifier but their precision.
-    pub(super) fn members(&self, declaration: &Instruction<'_>) -> Result<Vec<Member>> {
+    pub(super) fn members(&self, declaration: &Instruction) -> Result<Vec<Member>> {
         let types = declaration.operands.iter().map(|&ty| self.data_type(ty)).collect::<Result<_>>()?;
         self.members_of_types(declaration, types)
     }
 
-    pub(super) fn members_of_types(&self, declaration: &Instruction<'_>, types: Vec<Type>) -> Result<Vec<Member>> {
+    pub(super) fn members_of_types(&self, declaration: &Instruction, types: Vec<Type>) -> Result<Vec<Member>> {
         ensure!(!types.is_empty(), "a struct has no members, which GLSL cannot say");
         let names = self.member_names(declaration)?;
         let member = |(index, (name, ty)): (u32, (&String, Type))| {

@@ -12,12 +12,12 @@ use crate::problem::{Result, ensure, refuse};
 
 /// What a variable of the module is in GLSL.
 #[derive(Clone, Copy, Debug)]
-pub enum Root {
-    Variable(Value),
+pub enum Root<'c> {
+    Variable(Value<'c>),
     /// `gl_PerVertex` with no instance name. Each member is a variable of its own.
     BuiltIns(Storage),
     /// This member of every element of `gl_in` or `gl_out`.
-    PerVertex(Value, &'static str),
+    PerVertex(Value<'c>, &'static str),
 }
 
 pub(super) fn storage_of(class: StorageClass, is_buffer_block: bool) -> Result<Storage> {
@@ -38,7 +38,7 @@ fn is_storage_image(ty: &Type) -> bool {
     ty.has_usage(Usage::Storage)
 }
 
-impl Unit<'_> {
+impl<'c> Unit<'c> {
     /// Declares the interface, used or not. A built-in waits for its first use, unless to declare it says something.
     pub fn declare_interface(&self) -> Result<()> {
         if let Some(source) = self.source {
@@ -91,15 +91,15 @@ impl Unit<'_> {
     }
 
     /// A block goes by its own name, and not by its instance's.
-    pub(super) fn source_variable(&self, name: &str, storage: Storage) -> Option<Value> {
+    pub(super) fn source_variable(&self, name: &str, storage: Storage) -> Option<Value<'c>> {
         self.source.and(self.named.borrow().get(&(name.to_owned(), storage)).copied())
     }
 
-    pub fn root(&self, variable: &Instruction<'_>) -> Result<Root> {
+    pub fn root(&self, variable: &Instruction) -> Result<Root<'c>> {
         cached(&self.roots, variable.id, || variable.blame(|| self.declare(variable)))
     }
 
-    fn declare(&self, variable: &Instruction<'_>) -> Result<Root> {
+    fn declare(&self, variable: &Instruction) -> Result<Root<'c>> {
         let (class, pointee) = self.pointer_type(variable.ty)?;
         ensure!(variable.word(0)? == class as u32, "a variable and its type differ in their storage class");
         let inner = self.innermost(pointee)?;
@@ -141,7 +141,7 @@ impl Unit<'_> {
         Ok(Root::Variable(self.shader.add_global(&declared, initializer.as_ref())))
     }
 
-    fn plain_variable(&self, variable: &Instruction<'_>, storage: Storage) -> Result<Variable> {
+    fn plain_variable(&self, variable: &Instruction, storage: Storage) -> Result<Variable> {
         let ((class, pointee), used) = (self.pointer_type(variable.ty)?, self.uses.of(variable.id));
         let name = self.global_name(variable.id, || self.invented_name(variable.id, storage));
         let ty = match class {
@@ -176,7 +176,7 @@ impl Unit<'_> {
         Ok(Variable::new(&name, ty, storage, qualifiers))
     }
 
-    fn shares_location(&self, uniform: &Instruction<'_>) -> bool {
+    fn shares_location(&self, uniform: &Instruction) -> bool {
         fn count(ty: &Type) -> u64 {
             match ty {
                 Type::Array(element, length) => count(element).saturating_mul((*length).into()),
@@ -186,7 +186,7 @@ impl Unit<'_> {
                 _ => 1,
             }
         }
-        let range = |variable: &Instruction<'_>| {
+        let range = |variable: &Instruction| {
             let start = u64::from(self.module.decoration(variable.id, Decoration::Location)?);
             let (_, pointee) =
                 self.pointer_type(variable.ty).ok().filter(|ty| ty.0 == StorageClass::UniformConstant)?;
@@ -197,12 +197,7 @@ impl Unit<'_> {
             .is_some_and(|own| others.filter_map(range).any(|other| own.start < other.end && other.start < own.end))
     }
 
-    fn block_variable(
-        &self,
-        variable: &Instruction<'_>,
-        block: &Instruction<'_>,
-        storage: Storage,
-    ) -> Result<Variable> {
+    fn block_variable(&self, variable: &Instruction, block: &Instruction, storage: Storage) -> Result<Variable> {
         let (class, pointee) = self.pointer_type(variable.ty)?;
         let mut qualifiers = self.qualifiers(variable.id.into(), storage, &Type::Void);
         if class == StorageClass::PushConstant {

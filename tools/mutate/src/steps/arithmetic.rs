@@ -41,14 +41,14 @@ enum Identity {
 }
 
 impl Transformation for IntegerIdentity {
-    type Site = Held;
+    type Site<'c> = Held<'c>;
 
-    fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
+    fn propose<'c>(subject: &Subject<'c>, dice: &mut Dice) -> Option<Self> {
         use Identity::*;
         let is_integer = |value: Value| value.ty().int_bits().is_some_and(|bits| bits > 1);
-        let stored = |i: Value| i.operands().take(2).find(|operand| !operand.ty().is_pointer());
+        let stored = |i: Value<'c>| i.operands().take(2).find(|operand| !operand.ty().is_pointer());
         let has_integer =
-            |i: Value| if subject.is_assignment(i) { stored(i).is_some_and(is_integer) } else { is_integer(i) };
+            |i: Value<'c>| if subject.is_assignment(i) { stored(i).is_some_and(is_integer) } else { is_integer(i) };
         let (value, probe) = dice.probed(subject, has_integer)?;
         Some(Self { value, identity: dice.pick(&[Add, Multiply, Divide, Xor, Shift, AddAndSubtract])?, probe })
     }
@@ -57,7 +57,7 @@ impl Transformation for IntegerIdentity {
         vec![&self.value]
     }
 
-    fn applies(&self, subject: &Subject<'_>) -> Option<Held> {
+    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Held<'c>> {
         let held = Held::probed(subject, &self.value, &self.probe).filter(|held| held.form.ty.is_integer())?;
         let has_bits = subject.has(feature::FULL_INTEGERS);
         let is_exact = match self.identity {
@@ -69,10 +69,10 @@ impl Transformation for IntegerIdentity {
         is_exact.then_some(held)
     }
 
-    fn apply(&self, held: Held, edit: &mut Edit<'_, '_>) {
+    fn apply<'c>(&self, held: Held<'c>, edit: &mut Edit<'_, 'c>) {
         held.divert(edit, |edit, b| {
             let (x, zero) = (held.value, zero_from(b, edit.never(b, &self.probe), &held.form));
-            let with = |op: Op, left: Value, right: Value| compute(b, op, &held.form, &[left, right]);
+            let with = |op: Op, left: Value<'c>, right: Value<'c>| compute(b, op, &held.form, &[left, right]);
             let constant = |value: i128| x.ty().int(value);
             match self.identity {
                 Identity::Add => with(Op::Add, x, zero),
@@ -90,8 +90,8 @@ impl Transformation for IntegerIdentity {
 }
 
 /// An operator with two operands of one type, whose result the specification fixes to the bit.
-pub struct Binary {
-    instruction: Value,
+pub struct Binary<'c> {
+    instruction: Value<'c>,
     op: Op,
     /// Of the operands.
     form: Form,
@@ -108,8 +108,8 @@ fn is_binary(shader: &Shader, instruction: Value) -> bool {
         && !instruction.operands().all(Value::is_constant)
 }
 
-impl Binary {
-    fn named(subject: &Subject<'_>, name: &Name) -> Option<Self> {
+impl<'c> Binary<'c> {
+    fn named(subject: &Subject<'c>, name: &Name) -> Option<Self> {
         let shader = subject.shader;
         let instruction = subject.names.instruction(name).filter(|&i| is_binary(shader, i))?;
         let survey = subject.survey(instruction);
@@ -125,7 +125,7 @@ impl Binary {
         fits.then_some(Self { instruction, op: shader.op(instruction)?, form })
     }
 
-    fn operands(&self) -> [Value; 2] {
+    fn operands(&self) -> [Value<'c>; 2] {
         [0, 1].map(|index| self.instruction.operand(index))
     }
 }
@@ -139,7 +139,7 @@ pub struct DisguiseConstant {
 }
 
 impl Transformation for DisguiseConstant {
-    type Site = (Binary, u32);
+    type Site<'c> = (Binary<'c>, u32);
 
     fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
         let has_constant = |i: Value| is_binary(subject.shader, i) && i.operands().any(Value::is_constant);
@@ -150,14 +150,14 @@ impl Transformation for DisguiseConstant {
         vec![&self.operation]
     }
 
-    fn applies(&self, subject: &Subject<'_>) -> Option<Self::Site> {
+    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Self::Site<'c>> {
         let binary = Binary::named(subject, &self.operation)?;
         self.probe.reaches(subject, binary.instruction)?;
         let index = binary.operands().into_iter().position(Value::is_constant)?;
         Some((binary, index as u32))
     }
 
-    fn apply(&self, (Binary { instruction, form, .. }, index): Self::Site, edit: &mut Edit<'_, '_>) {
+    fn apply<'c>(&self, (Binary { instruction, form, .. }, index): Self::Site<'c>, edit: &mut Edit<'_, 'c>) {
         let (b, constant) = (edit.before(instruction), instruction.operand(index));
         let chosen = b.select(edit.never(&b, &self.probe), decoy(edit.shader, &form.ty, constant), constant);
         instruction.set_operand(index, form.pin(&b, edit.name("value", chosen)));
@@ -172,7 +172,7 @@ pub struct SwapOperands {
 }
 
 impl Transformation for SwapOperands {
-    type Site = Binary;
+    type Site<'c> = Binary<'c>;
 
     fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
         dice.instruction(subject, |i| is_binary(subject.shader, i)).map(|(operation, _)| Self { operation })
@@ -182,12 +182,12 @@ impl Transformation for SwapOperands {
         vec![&self.operation]
     }
 
-    fn applies(&self, subject: &Subject<'_>) -> Option<Binary> {
+    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Binary<'c>> {
         let commutes = |binary: &Binary| binary.op != Op::Subtract;
         Binary::named(subject, &self.operation).filter(|b| commutes(b) && b.operands()[0] != b.operands()[1])
     }
 
-    fn apply(&self, binary: Binary, edit: &mut Edit<'_, '_>) {
+    fn apply<'c>(&self, binary: Binary<'c>, edit: &mut Edit<'_, 'c>) {
         let ([left, right], op) = (binary.operands(), binary.op.mirrored().unwrap_or(binary.op));
         edit.replace(binary.instruction, compute(&edit.before(binary.instruction), op, &binary.form, &[right, left]));
     }
@@ -201,7 +201,7 @@ pub struct SplitLanes {
 }
 
 impl Transformation for SplitLanes {
-    type Site = Binary;
+    type Site<'c> = Binary<'c>;
 
     fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
         let has_lanes = |i: Value| i.ty().is_vector() && is_binary(subject.shader, i);
@@ -212,11 +212,11 @@ impl Transformation for SplitLanes {
         vec![&self.operation]
     }
 
-    fn applies(&self, subject: &Subject<'_>) -> Option<Binary> {
+    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Binary<'c>> {
         Binary::named(subject, &self.operation).filter(|binary| binary.form.ty.lanes() > 1)
     }
 
-    fn apply(&self, binary: Binary, edit: &mut Edit<'_, '_>) {
+    fn apply<'c>(&self, binary: Binary<'c>, edit: &mut Edit<'_, 'c>) {
         let Binary { instruction, op, form } = &binary;
         let (b, lane_form) = (edit.before(*instruction), Form { ty: form.ty.with_lanes(1), ..form.clone() });
         let mut whole = instruction.ty().poison();

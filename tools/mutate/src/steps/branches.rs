@@ -24,7 +24,7 @@ pub struct SplitBlock {
 }
 
 impl Transformation for SplitBlock {
-    type Site = Value;
+    type Site<'c> = Value<'c>;
 
     fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
         dice.point(subject).map(|(at, _)| Self { at })
@@ -34,11 +34,11 @@ impl Transformation for SplitBlock {
         vec![self.at.name()]
     }
 
-    fn applies(&self, subject: &Subject<'_>) -> Option<Value> {
+    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Value<'c>> {
         subject.cut(&self.at)
     }
 
-    fn apply(&self, next: Value, edit: &mut Edit<'_, '_>) {
+    fn apply<'c>(&self, next: Value<'c>, edit: &mut Edit<'_, 'c>) {
         let head = next.block();
         next.split_block("split");
         edit.name("jump", head.terminator());
@@ -56,7 +56,7 @@ pub struct SwapBranches {
 }
 
 impl Transformation for SwapBranches {
-    type Site = Value;
+    type Site<'c> = Value<'c>;
 
     fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
         dice.probed(subject, is_branch).map(|(choice, probe)| Self { choice, probe })
@@ -66,13 +66,13 @@ impl Transformation for SwapBranches {
         vec![&self.choice]
     }
 
-    fn applies(&self, subject: &Subject<'_>) -> Option<Value> {
+    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Value<'c>> {
         let branch = subject.names.instruction(&self.choice).filter(|&i| is_branch(i))?;
         self.probe.reaches(subject, branch)?;
         (!subject.survey(branch).is_fixed(branch)).then_some(branch)
     }
 
-    fn apply(&self, branch: Value, edit: &mut Edit<'_, '_>) {
+    fn apply<'c>(&self, branch: Value<'c>, edit: &mut Edit<'_, 'c>) {
         let (b, block) = (edit.before(branch), branch.block());
         let (test, sides) = (Typed::new(branch.operand(0), Type::BOOL), block.successors());
         let opposite = b.compare(Op::Equal, &test, &test.with(edit.never(&b, &self.probe)));
@@ -92,14 +92,14 @@ pub struct BranchToSelect {
 }
 
 /// A branch whose sides have at most one block each.
-pub struct Diamond {
-    branch: Value,
+pub struct Diamond<'c> {
+    branch: Value<'c>,
     /// With the value of the condition that leads there.
-    sides: Vec<(Block, bool)>,
+    sides: Vec<(Block<'c>, bool)>,
 }
 
 /// Whether it may run when its side is not taken, once assignments choose between the old value and the new.
-fn is_harmless(subject: &Subject<'_>, instruction: Value) -> bool {
+fn is_harmless(subject: &Subject, instruction: Value) -> bool {
     let shader = subject.shader;
     let is_vector = |value: Value| matches!(shader.glsl_type(value.ty()), Some(Type::Vector(..)));
     if let Some(access) = shader.access(instruction) {
@@ -120,7 +120,7 @@ fn is_harmless(subject: &Subject<'_>, instruction: Value) -> bool {
 }
 
 impl Transformation for BranchToSelect {
-    type Site = Diamond;
+    type Site<'c> = Diamond<'c>;
 
     fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
         dice.instruction(subject, is_branch).map(|(choice, _)| Self { choice })
@@ -130,7 +130,7 @@ impl Transformation for BranchToSelect {
         vec![&self.choice]
     }
 
-    fn applies(&self, subject: &Subject<'_>) -> Option<Diamond> {
+    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Diamond<'c>> {
         let branch = subject.names.instruction(&self.choice).filter(|&i| is_branch(i))?;
         let survey = subject.survey(branch);
         let join = survey.rejoin(branch.block())?;
@@ -143,7 +143,7 @@ impl Transformation for BranchToSelect {
         (fits && !survey.is_fixed(branch)).then_some(Diamond { branch, sides })
     }
 
-    fn apply(&self, Diamond { branch, sides }: Diamond, edit: &mut Edit<'_, '_>) {
+    fn apply<'c>(&self, Diamond { branch, sides }: Diamond<'c>, edit: &mut Edit<'_, 'c>) {
         let (shader, test, mut count) = (edit.shader, branch.operand(0), 0);
         for &(side, is_taken_on_true) in &sides {
             for store in side.instructions().filter(|&i| edit.is_assignment(i)).collect::<Vec<_>>() {
@@ -185,7 +185,7 @@ fn is_select(instruction: Value) -> bool {
 }
 
 impl Transformation for SelectToBranch {
-    type Site = (Value, Form);
+    type Site<'c> = (Value<'c>, Form);
 
     fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
         dice.instruction(subject, is_select).map(|(choice, _)| Self { choice })
@@ -195,7 +195,7 @@ impl Transformation for SelectToBranch {
         vec![&self.choice]
     }
 
-    fn applies(&self, subject: &Subject<'_>) -> Option<Self::Site> {
+    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Self::Site<'c>> {
         let select = subject.names.instruction(&self.choice).filter(|&i| is_select(i))?;
         let survey = subject.survey(select);
         let form = Form::of(subject.shader, &survey.precisions, select);
@@ -203,7 +203,7 @@ impl Transformation for SelectToBranch {
         fits.then_some((select, form))
     }
 
-    fn apply(&self, (select, form): Self::Site, edit: &mut Edit<'_, '_>) {
+    fn apply<'c>(&self, (select, form): Self::Site<'c>, edit: &mut Edit<'_, 'c>) {
         let (head, join) = (select.block(), select.split_block("join"));
         let b = edit.before(select);
         let slot = b.add_slot(head.function(), &edit.identifier("chosen"), &form.ty);

@@ -28,7 +28,7 @@ pub struct DeadBlock {
 }
 
 impl Transformation for DeadBlock {
-    type Site = Extent;
+    type Site<'c> = Extent<'c>;
 
     fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
         propose_probed(subject, dice).map(|(region, probe)| Self { region, probe })
@@ -38,11 +38,11 @@ impl Transformation for DeadBlock {
         self.region.names()
     }
 
-    fn applies(&self, subject: &Subject<'_>) -> Option<Extent> {
+    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Extent<'c>> {
         find_probed(subject, &self.region, &self.probe)
     }
 
-    fn apply(&self, extent: Extent, edit: &mut Edit<'_, '_>) {
+    fn apply<'c>(&self, extent: Extent<'c>, edit: &mut Edit<'_, 'c>) {
         let body = extent.isolate(edit);
         let copy = body.copy(edit, body.entry());
         edit.end_with(body.before, "choice", |edit, b| b.branch(edit.never(b, &self.probe), copy, body.entry()));
@@ -58,10 +58,10 @@ pub struct DeadStore {
 }
 
 impl Transformation for DeadStore {
-    type Site = (Held, Value);
+    type Site<'c> = (Held<'c>, Value<'c>);
 
-    fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
-        let fits = |i: Value| subject.is_assignment(i) && !writes_rounded_colour(subject, &[i]);
+    fn propose<'c>(subject: &Subject<'c>, dice: &mut Dice) -> Option<Self> {
+        let fits = |i: Value<'c>| subject.is_assignment(i) && !writes_rounded_colour(subject, &[i]);
         dice.probed(subject, fits).map(|(assignment, probe)| Self { assignment, probe })
     }
 
@@ -69,13 +69,13 @@ impl Transformation for DeadStore {
         vec![&self.assignment]
     }
 
-    fn applies(&self, subject: &Subject<'_>) -> Option<Self::Site> {
+    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Self::Site<'c>> {
         let store = subject.names.instruction(&self.assignment).filter(|&i| subject.is_assignment(i))?;
         self.probe.reaches(subject, store)?;
         Some((Held::by(subject, &self.assignment)?, subject.cut(&Point::After(self.assignment.clone()))?))
     }
 
-    fn apply(&self, (held, next): Self::Site, edit: &mut Edit<'_, '_>) {
+    fn apply<'c>(&self, (held, next): Self::Site<'c>, edit: &mut Edit<'_, 'c>) {
         let (head, tail) = (next.block(), next.split_block("live"));
         let dead = edit.path_to(tail, "end");
         let (store, operand) = held.uses[0];
@@ -97,7 +97,7 @@ macro_rules! dead_jump {
         }
 
         impl Transformation for $kind {
-            type Site = (Value, Block);
+            type Site<'c> = (Value<'c>, Block<'c>);
 
             fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
                 let (at, probe) = propose_point(subject, dice)?;
@@ -110,14 +110,14 @@ macro_rules! dead_jump {
                 vec![self.at.name()]
             }
 
-            fn applies(&self, subject: &Subject<'_>) -> Option<Self::Site> {
+            fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Self::Site<'c>> {
                 let from = subject.cut(&self.at)?;
                 self.probe.reaches(subject, from)?;
                 let to = $target(subject, from).filter(|&to| to != from.block())?;
                 subject.survey(from).can_jump(from, to).then_some((from, to))
             }
 
-            fn apply(&self, (from, to): Self::Site, edit: &mut Edit<'_, '_>) {
+            fn apply<'c>(&self, (from, to): Self::Site<'c>, edit: &mut Edit<'_, 'c>) {
                 edit.add_dead_edge(&edit.survey(from), from, &self.probe, to);
             }
         }
@@ -140,28 +140,28 @@ dead_jump!(
     end_of_function
 );
 
-fn propose_point(subject: &Subject<'_>, dice: &mut Dice) -> Option<(Point, Probe)> {
+fn propose_point(subject: &Subject, dice: &mut Dice) -> Option<(Point, Probe)> {
     let (at, next) = dice.point(subject)?;
     Some((at, dice.probe(subject, next)?))
 }
 
-fn after_loop(subject: &Subject<'_>, from: Value) -> Option<Block> {
+fn after_loop<'c>(subject: &Subject<'c>, from: Value<'c>) -> Option<Block<'c>> {
     let survey = subject.survey(from);
     let of = &survey.cfg.loops[survey.cfg.loop_of[survey.node(from)]?];
     let marker = survey.cfg.blocks[of.header].instructions().find(|&i| subject.shader.is_call_of(i, Op::Loop))?;
     marker.users().next().map(Value::block)
 }
 
-fn end_of_trip(subject: &Subject<'_>, from: Value) -> Option<Block> {
+fn end_of_trip<'c>(subject: &Subject<'c>, from: Value<'c>) -> Option<Block<'c>> {
     let survey = subject.survey(from);
     let of = &survey.cfg.loops[survey.cfg.loop_of[survey.node(from)]?];
     let &[latch] = &of.latches[..] else { return None };
     (survey.cfg.loop_of[latch] == survey.cfg.loop_of[of.header]).then(|| survey.cfg.blocks[latch])
 }
 
-fn end_of_function(subject: &Subject<'_>, from: Value) -> Option<Block> {
+fn end_of_function<'c>(subject: &Subject, from: Value<'c>) -> Option<Block<'c>> {
     let function = from.block().function();
-    if function == subject.shader.main && subject.source_has(|op| subject.must_stay_at_top_level(op)) {
+    if function == subject.shader.main() && subject.source_has(|op| subject.must_stay_at_top_level(op)) {
         return None;
     }
     let mut returns = function.blocks().filter(|block| block.terminator().is(Opcode::LLVMRet));
@@ -177,7 +177,7 @@ pub struct DeadDiscard {
 }
 
 /// A `discard` stops a driver from testing depth early, which shows if hidden fragments write to memory.
-fn may_gain_a_discard(subject: &Subject<'_>) -> bool {
+fn may_gain_a_discard(subject: &Subject) -> bool {
     let shader = subject.shader;
     let mut layouts = shader.header.layouts.iter().flat_map(|declared| &declared.layout);
     let is_settled =
@@ -196,7 +196,7 @@ fn may_gain_a_discard(subject: &Subject<'_>) -> bool {
 }
 
 impl Transformation for DeadDiscard {
-    type Site = Value;
+    type Site<'c> = Value<'c>;
 
     fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
         propose_point(subject, dice).map(|(at, probe)| Self { at, probe })
@@ -206,12 +206,12 @@ impl Transformation for DeadDiscard {
         vec![self.at.name()]
     }
 
-    fn applies(&self, subject: &Subject<'_>) -> Option<Value> {
+    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Value<'c>> {
         let next = subject.cut(&self.at).filter(|_| may_gain_a_discard(subject))?;
         self.probe.reaches(subject, next).and(Some(next))
     }
 
-    fn apply(&self, next: Value, edit: &mut Edit<'_, '_>) {
+    fn apply<'c>(&self, next: Value<'c>, edit: &mut Edit<'_, 'c>) {
         let (survey, b, dead) = (edit.survey(next), edit.builder(), Block::append_to(next.block().function(), "dead"));
         b.move_to_end(dead);
         b.signal(Op::Discard);

@@ -27,8 +27,8 @@ pub struct OutlineFunction {
 }
 
 /// A slot or a local variable that a region uses.
-struct Local {
-    root: Value,
+struct Local<'c> {
+    root: Value<'c>,
     name: String,
     form: Form,
     variable: Option<Variable>,
@@ -36,8 +36,8 @@ struct Local {
     direction: Option<Direction>,
 }
 
-impl Local {
-    fn new(subject: &Subject<'_>, root: Value, inside: &FxHashSet<Value>, is_repeated: bool) -> Self {
+impl<'c> Local<'c> {
+    fn new(subject: &Subject, root: Value<'c>, inside: &FxHashSet<Value>, is_repeated: bool) -> Self {
         let shader = subject.shader;
         let variable = shader.variable(root).map(|variable| Variable::clone(&variable));
         let form = match &variable {
@@ -50,18 +50,18 @@ impl Local {
         Self { root, name: source_name(root).unwrap_or_else(|| "held".into()), form, variable, direction }
     }
 
-    fn declare_in(&self, b: &Builder<'_>, function: Value) -> Value {
+    fn declare_in(&self, b: &Builder<'c>, function: Value) -> Value<'c> {
         match &self.variable {
             Some(variable) => b.add_local(function, variable),
             None => b.add_slot(function, &self.name, &self.form.ty),
         }
     }
 
-    fn read(&self, b: &Builder<'_>, root: Value) -> Value {
+    fn read(&self, b: &Builder<'c>, root: Value) -> Value<'c> {
         if self.variable.is_some() { b.load(root, &[], &self.form.ty) } else { self.form.read(b, root) }
     }
 
-    fn write(&self, b: &Builder<'_>, root: Value, value: Value) {
+    fn write(&self, b: &Builder, root: Value, value: Value) {
         match self.variable {
             Some(_) => b.store(root, &[], &Typed::new(value, self.form.ty.clone()), 0),
             None => b.store_slot(root, value),
@@ -70,7 +70,7 @@ impl Local {
 }
 
 /// The locals that `code` uses, and the other values that it takes from before it.
-fn needs(subject: &Subject<'_>, code: &[Value], is_repeated: bool) -> (Vec<Local>, Vec<Value>) {
+fn needs<'c>(subject: &Subject<'c>, code: &[Value<'c>], is_repeated: bool) -> (Vec<Local<'c>>, Vec<Value<'c>>) {
     let (inside, mut seen): (FxHashSet<Value>, _) = (code.iter().copied().collect(), FxHashSet::default());
     let operands = code.iter().flat_map(|instruction| instruction.operands());
     let outer = operands.filter(|v| !v.is_constant() && !v.is_global() && !inside.contains(v) && seen.insert(*v));
@@ -96,7 +96,7 @@ fn parameter_for(shader: &Shader, extent: &Extent, function: Value, value: Value
 }
 
 impl Transformation for OutlineFunction {
-    type Site = Extent;
+    type Site<'c> = Extent<'c>;
 
     fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
         dice.region(subject).map(|(region, _)| Self { region })
@@ -106,7 +106,7 @@ impl Transformation for OutlineFunction {
         self.region.names()
     }
 
-    fn applies(&self, subject: &Subject<'_>) -> Option<Extent> {
+    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Extent<'c>> {
         let extent = self.region.find(subject)?;
         let (locals, _) = needs(subject, &extent.code, is_repeated(&extent));
         // A parameter is no loop index, and a handle cannot be handed back.
@@ -118,7 +118,7 @@ impl Transformation for OutlineFunction {
         locals.iter().filter(|local| local.direction.is_some()).all(can_be_passed).then_some(extent)
     }
 
-    fn apply(&self, extent: Extent, edit: &mut Edit<'_, '_>) {
+    fn apply<'c>(&self, extent: Extent<'c>, edit: &mut Edit<'_, 'c>) {
         let (shader, is_repeated) = (edit.shader, is_repeated(&extent));
         let body = extent.isolate(edit);
         let (caller, code) = (body.before.function(), body.instructions());
@@ -177,7 +177,7 @@ pub struct AddParameter {
 }
 
 impl Transformation for AddParameter {
-    type Site = Value;
+    type Site<'c> = Value<'c>;
 
     fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
         dice.probed(subject, |i| subject.shader.called_function(i).is_some()).map(|(call, probe)| Self { call, probe })
@@ -187,12 +187,12 @@ impl Transformation for AddParameter {
         vec![&self.call]
     }
 
-    fn applies(&self, subject: &Subject<'_>) -> Option<Value> {
+    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Value<'c>> {
         let function = subject.shader.called_function(subject.names.instruction(&self.call)?)?;
         function.users().all(|call| self.probe.reaches(subject, call).is_some()).then_some(function)
     }
 
-    fn apply(&self, old: Value, edit: &mut Edit<'_, '_>) {
+    fn apply<'c>(&self, old: Value<'c>, edit: &mut Edit<'_, 'c>) {
         let shader = edit.shader;
         let mut signature = Signature::clone(&shader.signature(old).expect("a function has a signature"));
         let form = Form { ty: Type::BOOL, precision: None };

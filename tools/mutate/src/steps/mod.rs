@@ -16,7 +16,7 @@ use crate::subject::Subject;
 
 trait Transformation: Sized {
     /// What [`Self::applies`] found, for [`Self::apply`] to change.
-    type Site;
+    type Site<'c>;
 
     /// A random one, which need not apply.
     fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self>;
@@ -30,9 +30,9 @@ trait Transformation: Sized {
     }
 
     /// `Some` if it would keep the shader valid and its meaning the same. Trusts nothing that the step says.
-    fn applies(&self, subject: &Subject<'_>) -> Option<Self::Site>;
+    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Self::Site<'c>>;
 
-    fn apply(&self, site: Self::Site, edit: &mut Edit<'_, '_>);
+    fn apply<'c>(&self, site: Self::Site<'c>, edit: &mut Edit<'_, 'c>);
 }
 
 /// One transformation, and the name that starts the names of all that it makes.
@@ -74,7 +74,7 @@ macro_rules! kinds {
             }
 
             /// Returns whether it applied.
-            pub(crate) fn apply(&self, subject: &mut Subject<'_>) -> bool {
+            pub(crate) fn apply(&self, subject: &mut Subject) -> bool {
                 match &self.kind { $(Kind::$kind(step) => try_to_apply(step, &self.fresh, subject)),* }
             }
         }
@@ -109,7 +109,7 @@ kinds! {
     "split-lanes" arithmetic::SplitLanes 1;
 }
 
-fn try_to_apply(step: &impl Transformation, fresh: &str, subject: &mut Subject<'_>) -> bool {
+fn try_to_apply(step: &impl Transformation, fresh: &str, subject: &mut Subject) -> bool {
     let Some(site) = step.applies(subject) else { return false };
     step.apply(site, &mut Edit { subject, fresh });
     subject.forget_surveys();
@@ -127,7 +127,7 @@ impl Step {
     }
 
     /// A random step that applies, if one is found.
-    pub(crate) fn choose(subject: &Subject<'_>, dice: &mut Dice, fresh: String) -> Option<Self> {
+    pub(crate) fn choose(subject: &Subject, dice: &mut Dice, fresh: String) -> Option<Self> {
         /// Several tries for each kind keep those that seldom apply from being crowded out.
         const TRIES: usize = 6;
         const MAX_KINDS: usize = 2000;

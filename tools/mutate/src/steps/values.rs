@@ -20,16 +20,16 @@ use crate::slots::{self, Form};
 use crate::subject::Subject;
 
 /// The value that a name stands for: what an assignment stores, what a branch tests, or else the result.
-pub struct Held {
-    pub value: Value,
+pub struct Held<'c> {
+    pub value: Value<'c>,
     pub form: Form,
-    pub uses: Vec<(Value, u32)>,
+    pub uses: Vec<(Value<'c>, u32)>,
     /// The instruction before which the detour goes.
-    next: Value,
+    next: Value<'c>,
 }
 
-impl Held {
-    pub fn by(subject: &Subject<'_>, name: &Name) -> Option<Self> {
+impl<'c> Held<'c> {
+    pub fn by(subject: &Subject<'c>, name: &Name) -> Option<Self> {
         let (shader, named) = (subject.shader, subject.names.instruction(name)?);
         let survey = subject.survey(named);
         let operand = |index: u32, form: Form| Self {
@@ -55,12 +55,12 @@ impl Held {
     }
 
     /// `Some` if `probe` can be read here too.
-    pub fn probed(subject: &Subject<'_>, name: &Name, probe: &Probe) -> Option<Self> {
+    pub fn probed(subject: &Subject<'c>, name: &Name, probe: &Probe) -> Option<Self> {
         Self::by(subject, name).filter(|held| probe.reaches(subject, held.next).is_some())
     }
 
     /// Gives its users what `build` makes of it.
-    pub fn divert<'s>(&self, edit: &mut Edit<'_, 's>, build: impl FnOnce(&mut Edit<'_, 's>, &Builder<'s>) -> Value) {
+    pub fn divert(&self, edit: &mut Edit<'_, 'c>, build: impl FnOnce(&mut Edit<'_, 'c>, &Builder<'c>) -> Value<'c>) {
         let b = edit.before(self.next);
         let new = build(edit, &b);
         let new = self.form.pin(&b, edit.name("value", new));
@@ -75,20 +75,20 @@ pub fn is_plain(ty: &Type) -> bool {
 }
 
 /// A constant other than `value`, within the range of lowp.
-pub fn decoy(shader: &Shader, ty: &Type, value: Value) -> Value {
+pub fn decoy<'c>(shader: &'c Shader, ty: &Type, value: Value) -> Value<'c> {
     let of = |literal: Literal| shader.llvm_constant(&Constant::splat(ty.clone(), literal));
     let first = of(if ty.is_float() { Literal::Float(0.75) } else { Literal::Int(1) });
     if first == value { of(Literal::Int(0)) } else { first }
 }
 
 /// Calls a new function, which is given `packed` and returns what `unpack` takes out of it.
-fn unpacked(
-    edit: &mut Edit<'_, '_>,
-    b: &Builder<'_>,
+fn unpacked<'c>(
+    edit: &mut Edit<'_, 'c>,
+    b: &Builder<'c>,
     held: &Held,
     packed: Typed,
-    unpack: impl FnOnce(&Builder<'_>, Value) -> Value,
-) -> Value {
+    unpack: impl FnOnce(&Builder<'c>, Value<'c>) -> Value<'c>,
+) -> Value<'c> {
     let precision = held.form.precision.filter(|_| packed.ty.takes_precision());
     let given = parameter("parcel", &Form { ty: packed.ty, precision }, Direction::In);
     let (function, inner) = edit.add_function("unpack", &held.form, vec![given]);
@@ -107,7 +107,7 @@ pub struct ThroughArray {
 }
 
 impl Transformation for ThroughArray {
-    type Site = Held;
+    type Site<'c> = Held<'c>;
 
     fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
         let (value, near) = dice.instruction(subject, |_| true)?;
@@ -119,14 +119,14 @@ impl Transformation for ThroughArray {
         vec![&self.value]
     }
 
-    fn applies(&self, subject: &Subject<'_>) -> Option<Held> {
+    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Held<'c>> {
         match &self.probe {
             Some(probe) => Held::probed(subject, &self.value, probe).filter(|_| subject.has(feature::GENERAL_LOOPS)),
             None => Held::by(subject, &self.value),
         }
     }
 
-    fn apply(&self, held: Held, edit: &mut Edit<'_, '_>) {
+    fn apply<'c>(&self, held: Held<'c>, edit: &mut Edit<'_, 'c>) {
         let Form { ty, precision } = &held.form;
         let (array, parts) = (Type::Array(Rc::new(ty.clone()), 2), [held.value, decoy(edit.shader, ty, held.value)]);
         held.divert(edit, |edit, b| {
@@ -154,7 +154,7 @@ pub struct ThroughStruct {
 }
 
 impl Transformation for ThroughStruct {
-    type Site = Held;
+    type Site<'c> = Held<'c>;
 
     fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
         dice.instruction(subject, |_| true).map(|(value, _)| Self { value })
@@ -164,11 +164,11 @@ impl Transformation for ThroughStruct {
         vec![&self.value]
     }
 
-    fn applies(&self, subject: &Subject<'_>) -> Option<Held> {
+    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Held<'c>> {
         Held::by(subject, &self.value)
     }
 
-    fn apply(&self, held: Held, edit: &mut Edit<'_, '_>) {
+    fn apply<'c>(&self, held: Held<'c>, edit: &mut Edit<'_, 'c>) {
         let (shader, Form { ty, precision }) = (edit.shader, &held.form);
         let member =
             |name: &str| Member { name: name.into(), ty: ty.clone(), qualifiers: Qualifiers::of_precision(*precision) };
@@ -195,7 +195,7 @@ pub struct ThroughSwizzle {
 }
 
 impl Transformation for ThroughSwizzle {
-    type Site = Held;
+    type Site<'c> = Held<'c>;
 
     fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
         let mut lanes = [0, 1, 2, 3];
@@ -211,11 +211,11 @@ impl Transformation for ThroughSwizzle {
         (!(0..4).all(|lane| self.lanes.contains(&lane))).then_some("its lanes are not 0 to 3 in some order")
     }
 
-    fn applies(&self, subject: &Subject<'_>) -> Option<Held> {
+    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Held<'c>> {
         Held::by(subject, &self.value).filter(|held| !held.form.ty.is_matrix())
     }
 
-    fn apply(&self, held: Held, edit: &mut Edit<'_, '_>) {
+    fn apply<'c>(&self, held: Held<'c>, edit: &mut Edit<'_, 'c>) {
         let width = held.form.ty.lanes();
         let place_of =
             |lane: u32| (0..4).find(|&place| self.lanes[place as usize] == lane).expect("the log was checked");
@@ -238,7 +238,7 @@ pub struct ThroughSelect {
 }
 
 impl Transformation for ThroughSelect {
-    type Site = Held;
+    type Site<'c> = Held<'c>;
 
     fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
         dice.probed(subject, |_| true).map(|(value, probe)| Self { value, probe })
@@ -248,11 +248,11 @@ impl Transformation for ThroughSelect {
         vec![&self.value]
     }
 
-    fn applies(&self, subject: &Subject<'_>) -> Option<Held> {
+    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Held<'c>> {
         Held::probed(subject, &self.value, &self.probe).filter(|held| !held.form.ty.is_matrix())
     }
 
-    fn apply(&self, held: Held, edit: &mut Edit<'_, '_>) {
+    fn apply<'c>(&self, held: Held<'c>, edit: &mut Edit<'_, 'c>) {
         let other = decoy(edit.shader, &held.form.ty, held.value);
         held.divert(edit, |edit, b| b.select(edit.never(b, &self.probe), other, held.value));
     }

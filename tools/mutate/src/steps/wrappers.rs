@@ -13,12 +13,12 @@ use crate::region::{Extent, Region};
 use crate::slots::Form;
 use crate::subject::Subject;
 
-pub(super) fn propose_probed(subject: &Subject<'_>, dice: &mut Dice) -> Option<(Region, Probe)> {
+pub(super) fn propose_probed(subject: &Subject, dice: &mut Dice) -> Option<(Region, Probe)> {
     let (region, first) = dice.region(subject)?;
     Some((region, dice.probe(subject, first)?))
 }
 
-pub(super) fn find_probed(subject: &Subject<'_>, region: &Region, probe: &Probe) -> Option<Extent> {
+pub(super) fn find_probed<'c>(subject: &Subject<'c>, region: &Region, probe: &Probe) -> Option<Extent<'c>> {
     region.find(subject).filter(|extent| probe.reaches(subject, extent.first).is_some())
 }
 
@@ -36,7 +36,7 @@ pub struct WrapInSelection {
 }
 
 impl Transformation for WrapInSelection {
-    type Site = Extent;
+    type Site<'c> = Extent<'c>;
 
     fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
         let (region, probe) = propose_probed(subject, dice)?;
@@ -48,12 +48,12 @@ impl Transformation for WrapInSelection {
         self.region.names()
     }
 
-    fn applies(&self, subject: &Subject<'_>) -> Option<Extent> {
+    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Extent<'c>> {
         let extent = find_probed(subject, &self.region, &self.probe)?;
         (self.bound.is_none() || !subject.is_convergent(&extent.code)).then_some(extent)
     }
 
-    fn apply(&self, extent: Extent, edit: &mut Edit<'_, '_>) {
+    fn apply<'c>(&self, extent: Extent<'c>, edit: &mut Edit<'_, 'c>) {
         let body = extent.isolate(edit);
         let copy = body.copy(edit, body.after);
         edit.end_with(body.before, "choice", |edit, b| {
@@ -75,7 +75,7 @@ pub struct WrapInGuard {
 }
 
 impl Transformation for WrapInGuard {
-    type Site = Extent;
+    type Site<'c> = Extent<'c>;
 
     fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
         propose_probed(subject, dice).map(|(region, probe)| Self { region, probe })
@@ -85,11 +85,11 @@ impl Transformation for WrapInGuard {
         self.region.names()
     }
 
-    fn applies(&self, subject: &Subject<'_>) -> Option<Extent> {
+    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Extent<'c>> {
         find_probed(subject, &self.region, &self.probe)
     }
 
-    fn apply(&self, extent: Extent, edit: &mut Edit<'_, '_>) {
+    fn apply<'c>(&self, extent: Extent<'c>, edit: &mut Edit<'_, 'c>) {
         let body = extent.isolate(edit);
         edit.end_with(body.before, "choice", |edit, b| b.branch(edit.never(b, &self.probe), body.after, body.entry()));
     }
@@ -108,7 +108,7 @@ pub struct WrapInLoop {
 }
 
 impl Transformation for WrapInLoop {
-    type Site = Extent;
+    type Site<'c> = Extent<'c>;
 
     fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
         let (region, first) = dice.region(subject)?;
@@ -120,14 +120,14 @@ impl Transformation for WrapInLoop {
         self.region.names()
     }
 
-    fn applies(&self, subject: &Subject<'_>) -> Option<Extent> {
+    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Extent<'c>> {
         match &self.probe {
             Some(probe) => find_probed(subject, &self.region, probe).filter(|_| subject.has(feature::GENERAL_LOOPS)),
             None => self.region.find(subject),
         }
     }
 
-    fn apply(&self, extent: Extent, edit: &mut Edit<'_, '_>) {
+    fn apply<'c>(&self, extent: Extent<'c>, edit: &mut Edit<'_, 'c>) {
         let body = extent.isolate(edit);
         let (function, form) = (body.before.function(), Form::new(edit.shader, Type::INT, None));
         let [header, start, step, merge] = ["loop", "body", "continue", "merge"].map(|n| Block::append_to(function, n));
@@ -172,7 +172,7 @@ pub struct WrapInSwitch {
 }
 
 impl Transformation for WrapInSwitch {
-    type Site = Extent;
+    type Site<'c> = Extent<'c>;
 
     fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
         propose_probed(subject, dice).map(|(region, probe)| Self { region, probe })
@@ -182,11 +182,11 @@ impl Transformation for WrapInSwitch {
         self.region.names()
     }
 
-    fn applies(&self, subject: &Subject<'_>) -> Option<Extent> {
+    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Extent<'c>> {
         find_probed(subject, &self.region, &self.probe).filter(|_| subject.has(feature::SWITCH))
     }
 
-    fn apply(&self, extent: Extent, edit: &mut Edit<'_, '_>) {
+    fn apply<'c>(&self, extent: Extent<'c>, edit: &mut Edit<'_, 'c>) {
         let body = extent.isolate(edit);
         let (falling, skip) = (body.copy(edit, body.entry()), edit.path_to(body.after, "skip"));
         edit.end_with(body.before, "choice", |edit, b| {

@@ -20,11 +20,11 @@ const MAX_DEPTH: u32 = 24;
 /// It remembers values by their handles, so none may be erased while it lives.
 pub struct Ranges<'s> {
     shader: &'s Shader,
-    known: RefCell<FxHashMap<(Value, u32), Range>>,
+    known: RefCell<FxHashMap<(Value<'s>, u32), Range>>,
 }
 
 impl<'s> Ranges<'s> {
-    pub fn new(shader: &'s Shader, cfg: &Cfg) -> Self {
+    pub fn new(shader: &'s Shader, cfg: &Cfg<'s>) -> Self {
         let ranges = Self { shader, known: RefCell::default() };
         for of in &cfg.loops {
             let counted = ranges.of_counter(cfg, of).map(|(phi, range)| ((phi, 0), range));
@@ -34,20 +34,20 @@ impl<'s> Ranges<'s> {
     }
 
     /// Over all lanes.
-    pub fn of(&self, value: Value) -> Range {
+    pub fn of(&self, value: Value<'s>) -> Range {
         self.of_all(value, 0)
     }
 
     /// A scalar serves every lane.
-    pub fn of_lane(&self, value: Value, lane: u32) -> Range {
+    pub fn of_lane(&self, value: Value<'s>, lane: u32) -> Range {
         self.follow(value, lane, 0)
     }
 
-    fn of_all(&self, value: Value, depth: u32) -> Range {
+    fn of_all(&self, value: Value<'s>, depth: u32) -> Range {
         (1..value.ty().lanes()).fold(self.follow(value, 0, depth), |all, lane| all.or(self.follow(value, lane, depth)))
     }
 
-    fn follow(&self, value: Value, lane: u32, depth: u32) -> Range {
+    fn follow(&self, value: Value<'s>, lane: u32, depth: u32) -> Range {
         let unknown = Range::of_type(value.ty());
         let is_followed = value.ty().is_float() || matches!(value.ty().int_bits(), Some(1 | 32));
         let source = trace_lane(value, lane.min(value.ty().lanes() - 1)).filter(|_| is_followed);
@@ -69,7 +69,7 @@ impl<'s> Ranges<'s> {
         range
     }
 
-    fn derive(&self, value: Value, lane: u32, depth: u32) -> Option<Range> {
+    fn derive(&self, value: Value<'s>, lane: u32, depth: u32) -> Option<Range> {
         if value.is_phi() {
             return value.operands().map(|operand| self.follow(operand, lane, depth)).reduce(Range::or);
         }
@@ -93,7 +93,7 @@ impl<'s> Ranges<'s> {
             return Some(Range::between(0.0, 1.0));
         }
         let Some(term) = Term::of(self.shader, value) else { return Some(Range::ANY.doubtful()) };
-        let operand = |value: Value| match term.op.info().per_lane {
+        let operand = |value: Value<'s>| match term.op.info().per_lane {
             true => self.follow(value, lane, depth),
             false => self.of_all(value, depth),
         };
@@ -102,7 +102,7 @@ impl<'s> Ranges<'s> {
     }
 
     /// For `for (i = start; i < bound; i += step)`, with a step above zero.
-    fn of_counter(&self, cfg: &Cfg, of: &Loop) -> Option<(Value, Range)> {
+    fn of_counter(&self, cfg: &Cfg<'s>, of: &Loop) -> Option<(Value<'s>, Range)> {
         let trips::Counter { phi, step, test } = trips::counter(self.shader, cfg, of)?;
         let stays_while_true =
             cfg.blocks[of.header].terminator().operand(0) == test && of.contains(cfg.successors[of.header][0]);
@@ -110,7 +110,7 @@ impl<'s> Ranges<'s> {
         let is_upper_bound = matches!(test.op, Op::Less | Op::LessEqual)
             && self.shader.without_precision(test.operands[0].value) == phi
             && self.shader.op(step) == Some(Op::Add);
-        let constant = |value: Value| Some(self.of(value)).filter(|_| value.is_constant() && is_upper_bound);
+        let constant = |value: Value<'s>| Some(self.of(value)).filter(|_| value.is_constant() && is_upper_bound);
         let (start, step) = (constant(phi.incoming_from(cfg.entry_of(of)?)?)?.low, constant(step.operand(1))?.low);
         let bound = constant(test.operands[1].value).map(|bound| bound.high).filter(|&bound| bound >= 0.0);
         let high = match bound {

@@ -11,7 +11,7 @@ use crate::analysis::Term;
 use crate::analysis::ranges::{Nan, Range};
 
 /// Whether `holds` in every lane. Unsigned integers count only where they are the same when read as signed.
-fn always(r: &Rewriter<'_>, operands: &[&Typed], holds: impl Fn(&[Range]) -> bool) -> bool {
+fn always<'c>(r: &Rewriter<'c>, operands: &[&Typed<'c>], holds: impl Fn(&[Range]) -> bool) -> bool {
     let lanes = operands.iter().map(|operand| operand.ty.lanes()).max().unwrap_or(1);
     let is_known = |ty: &Type| matches!(ty, Type::Vector(scalar, _) if scalar.is_float() || scalar.bits() == 32);
     operands.iter().all(|operand| is_known(&operand.ty))
@@ -22,17 +22,17 @@ fn always(r: &Rewriter<'_>, operands: &[&Typed], holds: impl Fn(&[Range]) -> boo
         })
 }
 
-fn is_number(r: &Rewriter<'_>, range: Range) -> bool {
+fn is_number(r: &Rewriter, range: Range) -> bool {
     range.nan <= if r.leeway.is_fast() { Nan::Inherited } else { Nan::Never }
 }
 
-pub fn already_whole(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn already_whole<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let x = &term.operands[0];
     always(r, &[x], |x| x[0].is_whole).then_some(x.value)
 }
 
 /// `abs` and `sign` of what is not negative.
-pub fn known_sign(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn known_sign<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let x = &term.operands[0];
     match term.op {
         Op::Abs => always(r, &[x], |x| x[0].low >= 0.0).then_some(x.value),
@@ -40,15 +40,15 @@ pub fn known_sign(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     }
 }
 
-pub fn needless_bound(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
-    let is_below = |a: &Typed, b: &Typed| {
+pub fn needless_bound<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
+    let is_below = |a: &Typed<'c>, b: &Typed<'c>| {
         always(r, &[a, b], |x| x[0].high <= x[1].low && is_number(r, x[0]) && is_number(r, x[1]))
     };
     if let [x, low, high] = &term.operands[..] {
         // Clamping to 0 and 1 is free on most hardware, where `min` alone is not.
         let saturates = r.number(low) == Some(0.0) && r.number(high) == Some(1.0);
         let half =
-            |op: Op, bound: &Typed| (!saturates && r.has(&[op])).then(|| r.build(op, &term.ty, &[x, bound]).value);
+            |op: Op, bound: &Typed<'c>| (!saturates && r.has(&[op])).then(|| r.build(op, &term.ty, &[x, bound]).value);
         return match (is_below(low, x), is_below(x, high)) {
             (true, true) => Some(x.value),
             (true, false) => half(Op::Min, high),
@@ -60,7 +60,7 @@ pub fn needless_bound(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     Some(r.spread(if term.op == Op::Min { less } else { more }, &term.ty))
 }
 
-pub fn known_answer(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn known_answer<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let operands: Vec<&Typed> = term.operands.iter().collect();
     let is_self_test = matches!(operands[..], [a, b] if a.value == b.value);
     let answer = |x: &[Range]| {
@@ -98,7 +98,7 @@ pub fn known_answer(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// Dividing by a power of two is a shift, and its remainder a mask, once the sign cannot interfere.
-pub fn natural_division(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn natural_division<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let [x, divisor] = &term.operands[..] else { return None };
     let is_word = term.ty.scalar() == Some(Scalar::Int) && x.ty == term.ty && r.precision() == Precision::High;
     let divisor = r.constant(divisor).filter(|_| is_word)?.uniform_value()?.int();

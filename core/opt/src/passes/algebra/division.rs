@@ -7,7 +7,7 @@ use super::Rewriter;
 use crate::analysis::Term;
 
 /// `x / c` is `x * (1 / c)`, as it is on every GPU.
-pub fn constant_divisor(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn constant_divisor<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let [x, divisor] = &term.operands[..] else { return None };
     let lanes = r.constant(divisor).filter(|_| !divisor.ty.is_matrix())?.floats();
     let reciprocal =
@@ -17,10 +17,10 @@ pub fn constant_divisor(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// `x / sqrt(y)` is `x * inversesqrt(y)`, and `x / exp(y)` is `x * exp(-y)`.
-pub fn reciprocal_function(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn reciprocal_function<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let [x, divisor] = &term.operands[..] else { return None };
     let inner = r.sole(divisor)?;
-    let negated = |y: &Typed| r.apply(Op::Negate, &[y]);
+    let negated = |y: &Typed<'c>| r.apply(Op::Negate, &[y]);
     let reciprocal = match (inner.op, &inner.operands[..]) {
         (Op::Sqrt, [y]) if r.has(&[Op::InverseSqrt]) => r.apply(Op::InverseSqrt, &[y]),
         (Op::InverseSqrt, [y]) if r.has(&[Op::Sqrt]) => r.apply(Op::Sqrt, &[y]),
@@ -32,7 +32,7 @@ pub fn reciprocal_function(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// Several quotients by one divisor take its reciprocal once.
-pub fn shared_reciprocal(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn shared_reciprocal<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let [x, divisor] = &term.operands[..] else { return None };
     if divisor.ty.is_matrix() || r.number(x) == Some(1.0) {
         return None;
@@ -41,7 +41,7 @@ pub fn shared_reciprocal(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
         Some((source, _)) if !source.ty().is_vector() => Typed::new(source, divisor.ty.with_lanes(1)),
         _ => divisor.clone(),
     };
-    let divides_again = |other: Term| {
+    let divides_again = |other: Term<'c>| {
         let is_near = other.value.block() == term.value.block()
             || r.dominates(other.value, term.value)
             || r.dominates(term.value, other.value);
@@ -59,17 +59,17 @@ pub fn shared_reciprocal(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// `a % b` is `a - a / b * b` where the quotient is needed too, and `mod` likewise with `floor`.
-pub fn remainder_from_quotient(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn remainder_from_quotient<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let [a, b] = &term.operands[..] else { return None };
     let is_float = term.ty.is_float();
     // A driver divides by a constant with a product, and shares that by itself.
     if !is_float && (b.value.is_constant() || !has_one_remainder(r, term)) {
         return None;
     }
-    let has_same_divisor = |other: &Typed| {
+    let has_same_divisor = |other: &Typed<'c>| {
         other.value == b.value || r.repeated_lane(other).is_some_and(|lane| Some(lane) == r.repeated_lane(b))
     };
-    let is_quotient = |other: &Term| {
+    let is_quotient = |other: &Term<'c>| {
         other.op == Op::Divide
             && other.ty == term.ty
             && other.operands[0].value == a.value
@@ -88,12 +88,12 @@ pub fn remainder_from_quotient(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// Where a side is negative, some drivers round the quotient in `%` down, and others towards zero as `/` does.
-fn has_one_remainder(r: &Rewriter<'_>, remainder: &Term) -> bool {
+fn has_one_remainder<'c>(r: &Rewriter<'c>, remainder: &Term<'c>) -> bool {
     !remainder.ty.is_signed() || remainder.operands.iter().all(|x| r.ranges().of(x.value).low >= 0.0)
 }
 
 /// Below highp, integer arithmetic is hidden from LLVM.
-fn integer_or_native(r: &Rewriter<'_>, op: Op, like: &Term, operands: [&Typed; 2]) -> Typed {
+fn integer_or_native<'c>(r: &Rewriter<'c>, op: Op, like: &Term<'c>, operands: [&Typed<'c>; 2]) -> Typed<'c> {
     match like.ty.is_integer() && !r.is_wide(&like.ty) {
         true => like.typed().with(r.b.opaque_op(op, &like.ty, &operands.map(Typed::clone))),
         false => r.build(op, &like.ty, &operands),
@@ -101,7 +101,7 @@ fn integer_or_native(r: &Rewriter<'_>, op: Op, like: &Term, operands: [&Typed; 2
 }
 
 /// `(a - a % b) / b` is `a / b`.
-pub fn quotient_of_multiple(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn quotient_of_multiple<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let [multiple, b] = &term.operands[..] else { return None };
     let difference = r.as_op(Op::Subtract, multiple).filter(|_| term.ty.is_integer() && multiple.ty == term.ty)?;
     let remainder = r

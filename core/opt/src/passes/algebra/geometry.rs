@@ -9,7 +9,7 @@ use crate::analysis::{Term, can_always_run};
 const MAX_DEPTH: u32 = 6;
 
 /// `distance(a, b)` is `length(a - b)`, which can share its difference, and `length(-v)` is `length(v)`.
-pub fn plain_length(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn plain_length<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let vector = match &term.operands[..] {
         _ if !r.has(&[Op::Length]) => return None,
         [a, b] => r.apply(Op::Subtract, &[a, b]),
@@ -18,13 +18,13 @@ pub fn plain_length(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     Some(r.build(Op::Length, &term.ty, &[&vector]).value)
 }
 
-pub fn length_of_scalar(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn length_of_scalar<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let x = &term.operands[0];
     (x.ty.is_scalar() && r.has(&[Op::Abs])).then(|| r.apply(Op::Abs, &[x]).value)
 }
 
-fn is_unit(r: &Rewriter<'_>, v: Value, depth: u32) -> bool {
-    let all = |operands: &mut dyn Iterator<Item = Value>| {
+fn is_unit<'c>(r: &Rewriter<'c>, v: Value<'c>, depth: u32) -> bool {
+    let all = |operands: &mut dyn Iterator<Item = Value<'c>>| {
         depth < MAX_DEPTH && operands.take(5).enumerate().all(|(i, x)| i < 4 && is_unit(r, x, depth + 1))
     };
     if v.is_constant() {
@@ -45,7 +45,7 @@ fn is_unit(r: &Rewriter<'_>, v: Value, depth: u32) -> bool {
 }
 
 /// `normalize(n)`, `length(n)` and `dot(n, n)`, where `n` has length 1.
-pub fn of_unit_vector(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn of_unit_vector<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     // To test the length is how a shader finds that it normalised a zero.
     let may_be_test = |user: Value| user.ty().is_bool() || matches!(r.s.shader.op(user), Some(Op::Step | Op::At));
     if term.op != Op::Normalize && term.value.users().any(may_be_test) {
@@ -57,13 +57,13 @@ pub fn of_unit_vector(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// `length(v) * length(v)` needs no root.
-pub fn squared_length(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn squared_length<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let length = r.only(Op::Length, &term.operands[0]).filter(|length| length.value == term.operands[1].value)?;
     r.has(&[Op::Dot]).then(|| r.dot(&length.operands[0], &length.operands[0]).value)
 }
 
 /// `v / length(v)` is `normalize(v)`, and `x / length(v)` needs one root and no division.
-pub fn divided_by_length(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn divided_by_length<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let [x, divisor] = &term.operands[..] else { return None };
     let is_invertible = term.ty.scalar() == Some(Scalar::Float) && r.precision() > Precision::Low;
     let length = r.term(r.repeated_lane(divisor)?.0).filter(|length| length.op == Op::Length && is_invertible)?;
@@ -77,15 +77,15 @@ pub fn divided_by_length(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     }
 }
 
-fn inverse_length(r: &Rewriter<'_>, v: &Typed) -> Typed {
+fn inverse_length<'c>(r: &Rewriter<'c>, v: &Typed<'c>) -> Typed<'c> {
     let v = r.as_op(Op::Negate, v).map_or(v.clone(), |negation| negation.operands[0].clone());
     r.apply(Op::InverseSqrt, &[&r.dot(&v, &v)])
 }
 
 /// `length(v) < 2.0` is `dot(v, v) < 4.0`.
-pub fn compared_length(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
-    let vector = |side: &Typed| Some(r.as_op(Op::Length, side)?.operands[0].clone());
-    let can_be_squared = |side: &Typed| {
+pub fn compared_length<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
+    let vector = |side: &Typed<'c>| Some(r.as_op(Op::Length, side)?.operands[0].clone());
+    let can_be_squared = |side: &Typed<'c>| {
         let fits = r.number(side).is_none_or(|number| r.can_hold(&side.ty, number * number));
         vector(side).is_some() || (r.ranges().of(side.value).low >= 0.0 && fits && is_no_length(r, side.value, 0))
     };
@@ -94,7 +94,7 @@ pub fn compared_length(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     if !saves_root || !sides.iter().all(can_be_squared) || !r.has(&[Op::Dot]) {
         return None;
     }
-    let square = |(side, is_left): (&Typed, bool)| match (vector(side), r.number(side)) {
+    let square = |(side, is_left): (&Typed<'c>, bool)| match (vector(side), r.number(side)) {
         (Some(v), _) => r.dot(&v, &v),
         (_, Some(limit)) if side.ty.scalar() == Some(Scalar::Float) => {
             let is_highest = matches!(term.op, Op::LessEqual | Op::Greater) != is_left;
@@ -115,7 +115,7 @@ fn tied_square(limit: f32, is_highest: bool) -> f32 {
 }
 
 /// A search for the nearest point compares a length with itself, and the square of a rounded root would break that tie.
-fn is_no_length(r: &Rewriter<'_>, value: Value, depth: u32) -> bool {
+fn is_no_length(r: &Rewriter, value: Value, depth: u32) -> bool {
     let shader = r.s.shader;
     let is_root = matches!(shader.op(value), Some(Op::Length | Op::Distance | Op::Sqrt | Op::InverseSqrt));
     let is_plain = value.is_instruction() && depth < MAX_DEPTH && !is_root && can_always_run(shader, value);
@@ -124,8 +124,8 @@ fn is_no_length(r: &Rewriter<'_>, value: Value, depth: u32) -> bool {
 }
 
 /// `v` without the factors above zero that only it uses, for a user that takes its direction alone.
-fn unscaled(r: &Rewriter<'_>, v: &Typed, depth: u32) -> Option<Typed> {
-    let further = |v: &Typed| (depth < MAX_DEPTH).then(|| unscaled(r, v, depth + 1)).flatten();
+fn unscaled<'c>(r: &Rewriter<'c>, v: &Typed<'c>, depth: u32) -> Option<Typed<'c>> {
+    let further = |v: &Typed<'c>| (depth < MAX_DEPTH).then(|| unscaled(r, v, depth + 1)).flatten();
     if let Some((source, lanes)) = rearranged(r, v) {
         let source = further(&source)?;
         let lane = |lane: &Option<u32>| lane.map_or(v.value.ty().lane().zero(), |lane| r.b.extract(source.value, lane));
@@ -155,7 +155,7 @@ fn unscaled(r: &Rewriter<'_>, v: &Typed, depth: u32) -> Option<Typed> {
 
 /// For a swizzle of one vector, perhaps with zeros as in `vec4(n, 0.0)`: that vector, if nothing else
 /// uses it, and the lane of it in each place.
-fn rearranged(r: &Rewriter<'_>, v: &Typed) -> Option<(Typed, Vec<Option<u32>>)> {
+fn rearranged<'c>(r: &Rewriter, v: &Typed<'c>) -> Option<(Typed<'c>, Vec<Option<u32>>)> {
     let moves = |value: Value| matches!(value.opcode(), Some(Opcode::LLVMShuffleVector | Opcode::LLVMInsertElement));
     let mut source = Some(v.value).filter(|&value| moves(value))?;
     while moves(source) {
@@ -172,12 +172,12 @@ fn rearranged(r: &Rewriter<'_>, v: &Typed) -> Option<(Typed, Vec<Option<u32>>)> 
 }
 
 /// `normalize(m * normalize(v))` is `normalize(m * v)`.
-pub fn direction_only(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn direction_only<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     Some(r.apply(Op::Normalize, &[&unscaled(r, &term.operands[0], 0)?]).value)
 }
 
 /// A cube map is read by a direction of any length. An implicit level would depend on that length.
-pub fn cube_direction(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn cube_direction<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let (Some(image), direction) = (term.operands[0].ty.image(), &term.operands[1]) else { return None };
     let is_cube = image.has_sampler() && image.dim == Dim::DimCube && !image.is_arrayed && !image.is_shadow;
     let direction = unscaled(r, Some(direction).filter(|_| is_cube)?, 0)?;
@@ -187,32 +187,33 @@ pub fn cube_direction(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// `v * s` or `v / s` for a scalar `s`.
-struct Scaled {
-    vector: Typed,
+struct Scaled<'c> {
+    vector: Typed<'c>,
     op: Op,
-    factor: Typed,
+    factor: Typed<'c>,
 }
 
-impl Scaled {
-    fn of(r: &Rewriter<'_>, term: &Term) -> Option<Self> {
+impl<'c> Scaled<'c> {
+    fn of(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Self> {
         let ways = match term.op {
             Op::Multiply => 2,
             Op::Divide => 1,
             _ => return None,
         };
-        let is_scale = |(v, s): &(&Typed, &Typed)| v.ty == term.ty && v.ty.lanes() > 1 && r.repeated_lane(s).is_some();
+        let is_scale =
+            |(v, s): &(&Typed<'c>, &Typed<'c>)| v.ty == term.ty && v.ty.lanes() > 1 && r.repeated_lane(s).is_some();
         let (vector, factor) = term.either_way().into_iter().take(ways).find(is_scale)?;
         Some(Self { vector: vector.clone(), op: term.op, factor: factor.clone() })
     }
 
-    fn apply(&self, r: &Rewriter<'_>, to: &Typed) -> Typed {
+    fn apply(&self, r: &Rewriter<'c>, to: &Typed<'c>) -> Typed<'c> {
         r.apply(self.op, &[to, &r.scalar(&self.factor).expect("it was matched as one")])
     }
 }
 
 /// Whether all that use `v` are dot products, and fewer than its lanes.
-fn is_only_dotted(r: &Rewriter<'_>, v: &Typed) -> bool {
-    let is_dot = |user: Value| {
+fn is_only_dotted<'c>(r: &Rewriter<'c>, v: &Typed<'c>) -> bool {
+    let is_dot = |user: Value<'c>| {
         r.term(user).is_some_and(|term| term.op == Op::Dot)
             && r.is_in_same_loop(v.value, user)
             && r.leeway.may_round(user)
@@ -221,7 +222,7 @@ fn is_only_dotted(r: &Rewriter<'_>, v: &Typed) -> bool {
 }
 
 /// `dot(v * s, w)` is `dot(v, w) * s`, and `length(v * 2.0)` is `length(v) * 2.0`.
-pub fn scale_out_of_dot(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn scale_out_of_dot<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     if let [v] = &term.operands[..] {
         let scaled = Scaled::of(r, &r.sole(v)?).filter(|scaled| r.ranges().of(scaled.factor.value).low >= 0.0)?;
         return Some(scaled.apply(r, &r.build(Op::Length, &term.ty, &[&scaled.vector])).value);
@@ -237,8 +238,8 @@ pub fn scale_out_of_dot(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// `m * (v * s)` is `(m * v) * s`, where `s` then has fewer lanes, or meets another factor or a sum.
-pub fn scale_out_of_linear(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
-    let takes_scale = |user: Term| match user.op {
+pub fn scale_out_of_linear<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
+    let takes_scale = |user: Term<'c>| match user.op {
         Op::Add | Op::Subtract | Op::Dot => true,
         _ => Scaled::of(r, &user).is_some_and(|scaled| scaled.vector.value == term.value),
     };
@@ -255,11 +256,11 @@ pub fn scale_out_of_linear(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// `dot(normalize(v), w)` scales one product in place of every lane.
-pub fn dot_with_normalised(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn dot_with_normalised<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     term.either_way().into_iter().find_map(|(unit, w)| scale_after_dot(r, unit, w))
 }
 
-fn scale_after_dot(r: &Rewriter<'_>, unit: &Typed, w: &Typed) -> Option<Value> {
+fn scale_after_dot<'c>(r: &Rewriter<'c>, unit: &Typed<'c>, w: &Typed<'c>) -> Option<Value<'c>> {
     let v = &r.as_op(Op::Normalize, unit)?.operands[0];
     let pays = is_only_dotted(r, unit) && unit.value != w.value && r.has(&[Op::InverseSqrt]);
     pays.then(|| r.times(&r.dot(v, w), &inverse_length(r, v)).value)
@@ -267,12 +268,12 @@ fn scale_after_dot(r: &Rewriter<'_>, unit: &Typed, w: &Typed) -> Option<Value> {
 
 /// `reflect(i, n)` is `i - 2.0 * dot(n, i) * n`, and lighting has that dot product already. Drivers do not see it
 /// through the sign of `reflect(-l, n)`.
-pub fn open_reflect(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn open_reflect<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let [incident, normal] = &term.operands[..] else { return None };
     let negation = r.as_op(Op::Negate, incident);
     let ways = [(incident, -2.0)].into_iter().chain(negation.iter().map(|negation| (&negation.operands[0], 2.0)));
     ways.into_iter().find_map(|(v, factor)| {
-        let is_it = |dot: &Term| {
+        let is_it = |dot: &Term<'c>| {
             let is_of_both = dot.either_way().iter().any(|(a, b)| (a.value, b.value) == (v.value, normal.value));
             is_of_both && (r.dominates(dot.value, term.value) || r.dominates(term.value, dot.value))
         };
@@ -286,7 +287,7 @@ pub fn open_reflect(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 
 /// `normalize(v)` is `v * inversesqrt(dot(v, v))`. It is written so where the factor can join
 /// another, or where the dot product is needed for the length too.
-pub fn open_normalize(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn open_normalize<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let v = &term.operands[0];
     let is_scaled = r.leeway.is_fast()
         && term.value.has_one_use()
@@ -296,7 +297,7 @@ pub fn open_normalize(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
                 && r.leeway.may_round(user.value)
         });
     let is_square = |user: &Term| user.op == Op::Dot && user.operands.iter().all(|x| x.value == v.value);
-    let is_near = |user: &Term| r.dominates(user.value, term.value) || r.dominates(term.value, user.value);
+    let is_near = |user: &Term<'c>| r.dominates(user.value, term.value) || r.dominates(term.value, user.value);
     let is_length = |user: &Term| user.op == Op::Length && r.leeway.may_round(user.value);
     let measures: Vec<Term> = r.users(v).filter(|user| (is_length(user) || is_square(user)) && is_near(user)).collect();
     if v.ty.lanes() == 1 || (!is_scaled && measures.is_empty()) || !r.has(&[Op::Dot, Op::InverseSqrt, Op::Sqrt]) {

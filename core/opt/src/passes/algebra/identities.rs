@@ -8,13 +8,13 @@ use crate::analysis::Term;
 use crate::analysis::ranges::Nan;
 
 /// `abs(abs(x))`, `floor(floor(x))`, `clamp(clamp(x, a, b), a, b)`.
-pub fn repeated_function(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn repeated_function<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let inner = r.as_op(term.op, &term.operands[0]).filter(|inner| inner.ty == term.ty)?;
     inner.operands[1..].iter().zip(&term.operands[1..]).all(|(a, b)| a.value == b.value).then_some(inner.value)
 }
 
 /// `transpose(transpose(m))`, `uintBitsToFloat(floatBitsToUint(x))`.
-pub fn undone(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn undone<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let inner = r.term(term.operands[0].value)?;
     let is_inverse = match term.op {
         Op::Transpose => inner.op == Op::Transpose,
@@ -26,7 +26,7 @@ pub fn undone(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// `x + 0`, `x * 0`, `0 - x`, and for matrices `x * 1`.
-pub fn neutral_operand(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn neutral_operand<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     term.either_way().into_iter().zip([false, true]).find_map(|((x, constant), is_first)| {
         match (term.op, r.number(constant)?) {
             (Op::Multiply | Op::Dot | Op::MatrixProduct, 0.0) => Some(r.literal(&term.ty, 0.0).value),
@@ -39,13 +39,13 @@ pub fn neutral_operand(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// `abs(x) * abs(x)`, which is left of `pow(abs(x), 2.0)`.
-pub fn square_of_size(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn square_of_size<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let size = r.as_op(Op::Abs, &term.operands[0]).filter(|size| size.value == term.operands[1].value)?;
     Some(r.times(&size.operands[0], &size.operands[0]).value)
 }
 
 /// `b - a` is `-(a - b)` where that is at hand, since negation is free.
-pub fn mirrored_difference(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn mirrored_difference<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let [b, a] = &term.operands[..] else { return None };
     let is_mirror = |other: &Term| {
         other.op == Op::Subtract && other.operands[0].value == a.value && other.operands[1].value == b.value
@@ -54,7 +54,7 @@ pub fn mirrored_difference(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     Some(r.apply(Op::Negate, &[&mirror.typed()]).value)
 }
 
-pub fn mix_at_an_end(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn mix_at_an_end<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let [x, y, share] = &term.operands[..] else { return None };
     match r.number(share) {
         Some(0.0) => Some(x.value),
@@ -65,7 +65,7 @@ pub fn mix_at_an_end(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// `mix(a, b, 1.0 - t)` is `mix(b, a, t)`.
-pub fn mix_backwards(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn mix_backwards<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let [a, b, share] = &term.operands[..] else { return None };
     let spread = r.repeated_lane(share).map(|lane| lane.0).filter(|source| !source.ty().is_vector());
     let share = spread.map_or(share.clone(), |source| Typed::new(source, share.ty.with_lanes(1)));
@@ -74,7 +74,7 @@ pub fn mix_backwards(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// `mix(v, vec3(s), t)` is `v * (1.0 - t) + s * t`, as GLSL defines it, which is one multiply-add a lane.
-pub fn mix_with_scalar(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn mix_with_scalar<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let [a, b, share] = &term.operands[..] else { return None };
     let is_scalar = [a, b].map(|end| r.repeated_lane(end).is_some());
     let share = r.scalar(Some(share).filter(|_| is_scalar[0] != is_scalar[1] && term.ty.lanes() > 2)?)?;
@@ -90,7 +90,7 @@ pub fn mix_with_scalar(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// `mix(a, b, t)` for constants `a` and `b` is one multiply-add.
-pub fn mix_of_constants(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn mix_of_constants<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let [a, b, share] = &term.operands[..] else { return None };
     let ends = r.constant(a)?.floats().into_iter().zip(r.constant(b)?.floats());
     // Where the difference rounds much, the far end would be missed.
@@ -99,19 +99,19 @@ pub fn mix_of_constants(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     Some(r.apply(Op::Add, &[&r.times(share, &span), a]).value)
 }
 
-pub fn mod_one(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn mod_one<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     (r.number(&term.operands[1])? == 1.0 && r.has(&[Op::Fract])).then(|| r.apply(Op::Fract, &[&term.operands[0]]).value)
 }
 
 /// `x - floor(x)` is `fract(x)`. A GPU's `fract` may stop one bit short of the 1 that the difference can round to.
-pub fn less_its_floor(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn less_its_floor<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let [x, whole] = &term.operands[..] else { return None };
     let is_it = r.only(Op::Floor, whole)?.operands[0].value == x.value;
     (is_it && r.has(&[Op::Fract])).then(|| r.apply(Op::Fract, &[x]).value)
 }
 
 /// `cos(acos(x))` is `x`, and `sin(acos(x))` is `sqrt(1 - x * x)`.
-pub fn of_inverse_angle(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn of_inverse_angle<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let inner = r.term(term.operands[0].value)?;
     let [x] = &inner.operands[..] else { return None };
     match (term.op, inner.op) {
@@ -127,7 +127,7 @@ pub fn of_inverse_angle(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// The lesser and the greater side of a choice's condition, for when it holds.
-fn compared_sides(r: &Rewriter<'_>, choice: &Term) -> Option<(Typed, Typed)> {
+fn compared_sides<'c>(r: &Rewriter<'c>, choice: &Term<'c>) -> Option<(Typed<'c>, Typed<'c>)> {
     let test = r.sole(&choice.operands[0])?;
     let (less, more) = match test.op {
         Op::Less | Op::LessEqual => test.either_way()[0],
@@ -138,7 +138,7 @@ fn compared_sides(r: &Rewriter<'_>, choice: &Term) -> Option<(Typed, Typed)> {
 }
 
 /// `x < 0.0 ? -x : x` is `abs(x)`.
-pub fn choice_as_size(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn choice_as_size<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let [_, if_true, if_false] = &term.operands[..] else { return None };
     let (less, more) = compared_sides(r, term).filter(|_| r.has(&[Op::Abs]))?;
     let ways = [(&less, &more, if_false, if_true), (&more, &less, if_true, if_false)];
@@ -150,7 +150,7 @@ pub fn choice_as_size(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// `a < b ? a : b` is `min(a, b)`.
-pub fn choice_as_bound(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn choice_as_bound<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let [_, if_true, if_false] = &term.operands[..] else { return None };
     let (less, more) = compared_sides(r, term)?;
     let op = match (if_true.value, if_false.value) {
@@ -164,7 +164,7 @@ pub fn choice_as_bound(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// `smoothstep(e, e + w, x)` is `smoothstep(0.0, w, x - e)`, whose division is by a constant.
-pub fn smoothstep_of_fixed_width(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn smoothstep_of_fixed_width<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let [start, end, x] = &term.operands[..] else { return None };
     let sum = r.only(Op::Add, end).filter(|sum| sum.operands[0].value == start.value && start.ty == x.ty)?;
     let width = Some(&sum.operands[1]).filter(|width| width.value.is_constant())?;

@@ -10,7 +10,7 @@ use super::Rewriter;
 use super::matrices::Applied;
 use crate::analysis::Term;
 
-pub fn applied_inverse(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn applied_inverse<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let Applied { matrix, vector, is_matrix_first } = Applied::of(term)?;
     let inverse = r.only(Op::Inverse, matrix).filter(|_| vector.ty.lanes() > 2)?;
     if !r.has(&[Op::Cross, Op::Dot, Op::Transpose]) {
@@ -28,12 +28,12 @@ pub fn applied_inverse(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// `p * s - q * t`, for scalars `s` and `t`.
-fn blend(r: &Rewriter<'_>, p: &Typed, s: &Typed, q: &Typed, t: &Typed) -> Typed {
+fn blend<'c>(r: &Rewriter<'c>, p: &Typed<'c>, s: &Typed<'c>, q: &Typed<'c>, t: &Typed<'c>) -> Typed<'c> {
     r.apply(Op::Subtract, &[&r.times(p, s), &r.times(q, t)])
 }
 
 /// The rows are `b × c`, `c × a` and `a × b`.
-fn three(r: &Rewriter<'_>, n: &Typed, [a, b, c]: [&Typed; 3]) -> (Typed, Typed) {
+fn three<'c>(r: &Rewriter<'c>, n: &Typed<'c>, [a, b, c]: [&Typed<'c>; 3]) -> (Typed<'c>, Typed<'c>) {
     let s = r.apply(Op::Cross, &[a, b]);
     let first_two = r.apply(Op::Cross, &[c, &blend(r, a, &r.part(n, 1), b, &r.part(n, 0))]);
     (r.apply(Op::Add, &[&first_two, &r.times(&s, &r.part(n, 2))]), r.dot(&s, c))
@@ -41,11 +41,11 @@ fn three(r: &Rewriter<'_>, n: &Typed, [a, b, c]: [&Typed; 3]) -> (Typed, Typed) 
 
 /// With `s = a × b`, `t = c × d`, `u = a b.w - b a.w` and `v = c d.w - d c.w`, on three lanes, the rows are
 /// `(b × v + t b.w, -b·t)`, `(v × a - t a.w, a·t)`, `(d × u + s d.w, -d·s)` and `(u × c - s c.w, c·s)`.
-fn four(r: &Rewriter<'_>, n: &Typed, [a, b, c, d]: [&Typed; 4]) -> (Typed, Typed) {
-    let xyz = |v: &Typed| r.swizzle(v, &[0, 1, 2]);
-    let w = |v: &Typed| r.part(v, 3);
-    let add = |x: &Typed, y: &Typed| r.apply(Op::Add, &[x, y]);
-    let cross = |x: &Typed, y: &Typed| r.apply(Op::Cross, &[&xyz(x), &xyz(y)]);
+fn four<'c>(r: &Rewriter<'c>, n: &Typed<'c>, [a, b, c, d]: [&Typed<'c>; 4]) -> (Typed<'c>, Typed<'c>) {
+    let xyz = |v: &Typed<'c>| r.swizzle(v, &[0, 1, 2]);
+    let w = |v: &Typed<'c>| r.part(v, 3);
+    let add = |x: &Typed<'c>, y: &Typed<'c>| r.apply(Op::Add, &[x, y]);
+    let cross = |x: &Typed<'c>, y: &Typed<'c>| r.apply(Op::Cross, &[&xyz(x), &xyz(y)]);
     let (s, t) = (cross(a, b), cross(c, d));
     let (u, v) = (blend(r, &xyz(a), &w(b), &xyz(b), &w(a)), blend(r, &xyz(c), &w(d), &xyz(d), &w(c)));
     let p = blend(r, b, &r.part(n, 0), a, &r.part(n, 1));

@@ -13,20 +13,20 @@ use crate::analysis::Term;
 const MAX_DEPTH: u32 = 8;
 
 /// When a float is 1.
-enum Mask {
-    Holds(Value),
-    Step { edge: Typed, x: Typed },
-    Not(Box<Mask>),
-    Joined(Op, Box<[Mask; 2]>),
+enum Mask<'c> {
+    Holds(Value<'c>),
+    Step { edge: Typed<'c>, x: Typed<'c> },
+    Not(Box<Mask<'c>>),
+    Joined(Op, Box<[Mask<'c>; 2]>),
 }
 
-impl Mask {
+impl<'c> Mask<'c> {
     /// Only of what `user` alone needs, since the float would otherwise be computed too.
-    fn of(r: &Rewriter<'_>, value: Value, user: Value, depth: u32) -> Option<Self> {
+    fn of(r: &Rewriter<'c>, value: Value<'c>, user: Value, depth: u32) -> Option<Self> {
         let term = r.term(value).filter(|_| depth < MAX_DEPTH)?;
-        let inner = |x: &Typed| Self::of(r, x.value, user, depth + 1).filter(|_| x.ty == term.ty);
+        let inner = |x: &Typed<'c>| Self::of(r, x.value, user, depth + 1).filter(|_| x.ty == term.ty);
         let is_own = value.has_one_use() && r.is_in_same_loop(value, user);
-        let joined = |op: Op, a: &Typed, b: &Typed| Some(Self::Joined(op, Box::new([inner(a)?, inner(b)?])));
+        let joined = |op: Op, a: &Typed<'c>, b: &Typed<'c>| Some(Self::Joined(op, Box::new([inner(a)?, inner(b)?])));
         match (term.op, &term.operands[..]) {
             (Op::Convert, [condition]) if condition.ty.is_bool() => Some(Self::Holds(condition.value)),
             (Op::Select, [condition, a, b]) => match (r.number(a)?, r.number(b)?) {
@@ -46,7 +46,7 @@ impl Mask {
         }
     }
 
-    fn build(&self, r: &Rewriter<'_>) -> Value {
+    fn build(&self, r: &Rewriter<'c>) -> Value<'c> {
         match self {
             Self::Holds(condition) => *condition,
             // As drivers have it, so that NaN goes the same way.
@@ -61,7 +61,7 @@ impl Mask {
 }
 
 /// A `mix` by a mask only chooses, though a driver that computes `a + (b - a) * t` loses a small `b` beside a large `a`.
-pub fn mix_as_choice(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn mix_as_choice<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let [a, b, share] = &term.operands[..] else { return None };
     let share =
         r.repeated_lane(share).filter(|(source, _)| !source.ty().is_vector()).map_or(share.value, |lane| lane.0);

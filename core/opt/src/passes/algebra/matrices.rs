@@ -8,14 +8,14 @@ use super::phis::Ways;
 use crate::analysis::{Term, cost};
 
 /// A matrix and a vector, in either order.
-pub struct Applied<'t> {
-    pub matrix: &'t Typed,
-    pub vector: &'t Typed,
+pub struct Applied<'t, 'c> {
+    pub matrix: &'t Typed<'c>,
+    pub vector: &'t Typed<'c>,
     pub is_matrix_first: bool,
 }
 
-impl<'t> Applied<'t> {
-    pub fn of(term: &'t Term) -> Option<Self> {
+impl<'t, 'c> Applied<'t, 'c> {
+    pub fn of(term: &'t Term<'c>) -> Option<Self> {
         let [left, right] = &term.operands[..] else { return None };
         let is_matrix_first = left.ty.is_matrix();
         let (matrix, vector) = if is_matrix_first { (left, right) } else { (right, left) };
@@ -24,7 +24,7 @@ impl<'t> Applied<'t> {
 }
 
 /// `matrix * vector`, or the other way round.
-pub fn apply(r: &Rewriter<'_>, matrix: &Typed, vector: &Typed, is_matrix_first: bool) -> Typed {
+pub fn apply<'c>(r: &Rewriter<'c>, matrix: &Typed<'c>, vector: &Typed<'c>, is_matrix_first: bool) -> Typed<'c> {
     match is_matrix_first {
         true => r.build(Op::MatrixProduct, &matrix.ty.part(0), &[matrix, vector]),
         false => r.build(Op::MatrixProduct, &vector.ty.with_lanes(matrix.ty.part_count()), &[vector, matrix]),
@@ -32,7 +32,7 @@ pub fn apply(r: &Rewriter<'_>, matrix: &Typed, vector: &Typed, is_matrix_first: 
 }
 
 /// The value that a constructor put in a column.
-pub fn built_column(mut matrix: Value, column: u32) -> Option<Value> {
+pub fn built_column(mut matrix: Value<'_>, column: u32) -> Option<Value<'_>> {
     while matrix.is(Opcode::LLVMInsertValue) {
         if matrix.indices()[0] == column {
             return Some(matrix.operand(1));
@@ -43,7 +43,7 @@ pub fn built_column(mut matrix: Value, column: u32) -> Option<Value> {
 }
 
 /// `transpose(m) * v` is `v * m`, and so for a constructor that gathers rows.
-pub fn transposed(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn transposed<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     if term.op == Op::Inverse {
         let inner = r.only(Op::Transpose, &term.operands[0])?;
         return Some(r.apply(Op::Transpose, &[&r.apply(Op::Inverse, &[&inner.operands[0]])]).value);
@@ -54,7 +54,7 @@ pub fn transposed(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// The transpose of a square matrix each of whose rows comes from one vector.
-fn of_rows(r: &Rewriter<'_>, matrix: &Typed) -> Option<Typed> {
+fn of_rows<'c>(r: &Rewriter<'c>, matrix: &Typed<'c>) -> Option<Typed<'c>> {
     let size = Some(matrix.ty.part_count()).filter(|&size| size == matrix.ty.part(0).lanes())?;
     let entry = |column: u32, row: u32| trace_lane(built_column(matrix.value, column)?, row);
     let source = |row: u32| {
@@ -68,7 +68,7 @@ fn of_rows(r: &Rewriter<'_>, matrix: &Typed) -> Option<Typed> {
 }
 
 /// The larger matrix of which `matrix` is the upper left corner, as in `mat3(m)`.
-fn corner_of(r: &Rewriter<'_>, matrix: &Typed) -> Option<Typed> {
+fn corner_of<'c>(r: &Rewriter, matrix: &Typed<'c>) -> Option<Typed<'c>> {
     let rows = matrix.ty.part(0).lanes();
     let source = |index: u32| {
         let built = built_column(matrix.value, index)?;
@@ -81,15 +81,19 @@ fn corner_of(r: &Rewriter<'_>, matrix: &Typed) -> Option<Typed> {
 }
 
 /// `mat3(m) * v` is `(m * vec4(v, 0.0)).xyz`, where the other rules can then take `m` apart.
-pub fn corner(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn corner<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     through_whole(r, term, |whole| matches!(whole.op, Op::Inverse | Op::Transpose))
 }
 
-pub fn corner_of_chain(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn corner_of_chain<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     through_whole(r, term, |whole| whole.op == Op::MatrixProduct && is_worth_unchaining(r, &whole.typed()))
 }
 
-fn through_whole(r: &Rewriter<'_>, term: &Term, can_take_apart: impl Fn(&Term) -> bool) -> Option<Value> {
+fn through_whole<'c>(
+    r: &Rewriter<'c>,
+    term: &Term<'c>,
+    can_take_apart: impl Fn(&Term<'c>) -> bool,
+) -> Option<Value<'c>> {
     let Applied { matrix, vector, is_matrix_first } = Applied::of(term)?;
     let whole = corner_of(r, matrix)?;
     let can_be_taken_apart = can_take_apart(&r.term(whole.value)?);
@@ -109,10 +113,10 @@ fn through_whole(r: &Rewriter<'_>, term: &Term, can_take_apart: impl Fn(&Term) -
 }
 
 /// `(m * s) * v` is `(m * v) * s`.
-pub fn scaled(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn scaled<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let Applied { matrix, vector, is_matrix_first } = Applied::of(term)?;
     let inner = r.sole(matrix)?;
-    let through = |matrix: &Typed| apply(r, matrix, vector, is_matrix_first);
+    let through = |matrix: &Typed<'c>| apply(r, matrix, vector, is_matrix_first);
     Some(match (inner.op, &inner.operands[..]) {
         (Op::Negate, [m]) => r.apply(Op::Negate, &[&through(m)]).value,
         (Op::Multiply | Op::Divide, [m, s]) if s.ty.is_scalar() => r.apply(inner.op, &[&through(m), s]).value,
@@ -122,7 +126,7 @@ pub fn scaled(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// How many vectors go through `matrix` in the end. `None` if anything needs the matrix itself.
-fn vectors_through(r: &Rewriter<'_>, matrix: Value, depth: u32) -> Option<u32> {
+fn vectors_through<'c>(r: &Rewriter<'c>, matrix: Value<'c>, depth: u32) -> Option<u32> {
     const MAX_DEPTH: u32 = 8;
     let users: Vec<Value> = matrix.users().take(9).filter(|user| user.is_used()).collect();
     let mut corners: Vec<Value> = Vec::new();
@@ -149,7 +153,7 @@ fn vectors_through(r: &Rewriter<'_>, matrix: Value, depth: u32) -> Option<u32> {
 }
 
 /// The corner that is all that a column is taken for.
-fn corner_with(r: &Rewriter<'_>, column: Value) -> Option<Value> {
+fn corner_with<'c>(r: &Rewriter, column: Value<'c>) -> Option<Value<'c>> {
     let builds = |user: &Value| matches!(user.opcode(), Some(Opcode::LLVMShuffleVector | Opcode::LLVMInsertValue));
     let links =
         std::iter::successors(Some(column), |link| link.users().next().filter(|_| link.has_one_use()).filter(builds));
@@ -159,13 +163,13 @@ fn corner_with(r: &Rewriter<'_>, column: Value) -> Option<Value> {
 }
 
 /// A product of matrices costs as much as one vector for each column through one of them.
-pub fn is_worth_unchaining(r: &Rewriter<'_>, product: &Typed) -> bool {
+pub fn is_worth_unchaining<'c>(r: &Rewriter<'c>, product: &Typed<'c>) -> bool {
     let is_wanted = [super::O::MatrixChains, super::O::Reassociate].into_iter().all(|name| r.s.settings.wants(name));
     is_wanted && vectors_through(r, product.value, 0).is_some_and(|count| count < product.ty.part_count())
 }
 
 /// `(a * b) * v` is `a * (b * v)`, and `v * (a * b)` is `(v * a) * b`.
-pub fn chain(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn chain<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let Applied { matrix, vector, is_matrix_first } = Applied::of(term)?;
     let inner = r.as_op(Op::MatrixProduct, matrix).filter(|_| is_worth_unchaining(r, matrix))?;
     let (first, second) = inner.either_way()[usize::from(is_matrix_first)];
@@ -173,7 +177,7 @@ pub fn chain(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// A vector meets a matrix in the branch that chose it, if that lets it go through a chain there.
-pub fn chain_in_branch(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn chain_in_branch<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let Applied { matrix, vector, is_matrix_first } = Applied::of(term)?;
     let choice = matrix.value;
     let ways = Ways::of(r, choice, term.value)?;
@@ -188,7 +192,7 @@ pub fn chain_in_branch(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// `(a * b)[i]` is `a * b[i]`, which has the same terms in the same order.
-pub fn columns_of_chains(r: &Rewriter<'_>) {
+pub fn columns_of_chains(r: &Rewriter) {
     for &column in r.instructions.iter().filter(|i| i.is(Opcode::LLVMExtractValue) && i.is_used()) {
         let Some(product) = r.term(column.operand(0)).filter(|term| term.op == Op::MatrixProduct) else { continue };
         r.visit(column);

@@ -50,7 +50,7 @@ enum Operands {
     Wide,
 }
 
-type Rewrite = fn(&Rewriter<'_>, &Term) -> Option<Value>;
+type Rewrite = for<'c> fn(&Rewriter<'c>, &Term<'c>) -> Option<Value<'c>>;
 
 struct Rule {
     /// The operations that it looks at.
@@ -72,7 +72,7 @@ impl Rule {
         Self { is_longer: true, ..self }
     }
 
-    fn is_allowed(&self, r: &Rewriter<'_>, term: &Term) -> bool {
+    fn is_allowed(&self, r: &Rewriter, term: &Term) -> bool {
         let settings = r.s.settings;
         let ty = term.operands.iter().map(|x| &x.ty).find(|ty| ty.is_float()).unwrap_or(&term.ty);
         let is_wanted = settings.wants(self.name) && !(self.is_longer && settings.level == Level::Size);
@@ -179,7 +179,7 @@ const LAST_RULES: &[Rule] = {
     ]
 };
 
-pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn run(s: &Session, function: Value) -> bool {
     let r = Rewriter::new(s, function);
     apply(&r, RULES);
     if s.settings.wants(O::MatrixChains) && s.settings.wants(O::Reassociate) {
@@ -188,13 +188,13 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
     r.finish()
 }
 
-pub(super) fn run_last(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn run_last(s: &Session, function: Value) -> bool {
     let r = Rewriter::new(s, function);
     apply(&r, LAST_RULES);
     r.finish()
 }
 
-fn apply(r: &Rewriter<'_>, rules: &[Rule]) {
+fn apply(r: &Rewriter, rules: &[Rule]) {
     r.rewrite_terms(|term| {
         let mut allowed = rules.iter().filter(|rule| rule.ops.contains(&term.op) && rule.is_allowed(r, term));
         allowed.find_map(|rule| (rule.rewrite)(r, term))

@@ -17,12 +17,12 @@ const MAX_COPIED: usize = 24;
 /// A phi with one use, and the branch at which its ways part.
 pub struct Ways<'r, 's> {
     r: &'r Rewriter<'s>,
-    phi: Value,
+    phi: Value<'s>,
     fork: usize,
 }
 
 impl<'r, 's> Ways<'r, 's> {
-    pub fn of(r: &'r Rewriter<'s>, phi: Value, user: Value) -> Option<Self> {
+    pub fn of(r: &'r Rewriter<'s>, phi: Value<'s>, user: Value) -> Option<Self> {
         let cfg = &r.cfg;
         let join = (phi.is_phi() && phi.has_one_use()).then(|| cfg.node(phi.block()))??;
         let fork = cfg.dominator[join];
@@ -34,13 +34,18 @@ impl<'r, 's> Ways<'r, 's> {
         (are_own && is_plain(join) && is_plain(fork) && r.is_in_same_loop(phi, user)).then_some(Self { r, phi, fork })
     }
 
-    pub fn fork(&self) -> Block {
+    pub fn fork(&self) -> Block<'s> {
         self.r.cfg.blocks[self.fork]
     }
 
     /// `value` at the end of `block`, which is the fork or a way. What comes too late is copied, if `may_copy` it.
     /// That is also told whether something else keeps the original alive.
-    pub fn early(&self, value: Value, block: Block, may_copy: impl Fn(Value, bool) -> bool) -> Option<Value> {
+    pub fn early(
+        &self,
+        value: Value<'s>,
+        block: Block,
+        may_copy: impl Fn(Value<'s>, bool) -> bool,
+    ) -> Option<Value<'s>> {
         let r = self.r;
         let is_early = |i: Value| r.cfg.node(i.block()).is_some_and(|node| r.cfg.dominates(node, self.fork));
         let (mut late, mut pending) = (Vec::new(), vec![(value, false, false)]);
@@ -63,7 +68,8 @@ impl<'r, 's> Ways<'r, 's> {
         }
         r.b.move_before(block.terminator());
         let mut copies: Vec<Value> = Vec::new();
-        let copy_of = |copies: &[Value], old: Value| late.iter().position(|&i| i == old).map_or(old, |at| copies[at]);
+        let copy_of =
+            |copies: &[Value<'s>], old: Value<'s>| late.iter().position(|&i| i == old).map_or(old, |at| copies[at]);
         for &old in &late {
             let copy = r.b.copy(old);
             copy.set_name(&old.name());
@@ -74,7 +80,7 @@ impl<'r, 's> Ways<'r, 's> {
     }
 
     /// A phi of what `build` makes of each way's value, in that way.
-    pub fn map(&self, like: &Term, build: impl Fn(Value) -> Value) -> Value {
+    pub fn map(&self, like: &Term, build: impl Fn(Value<'s>) -> Value<'s>) -> Value<'s> {
         let b = self.r.b;
         b.move_before(self.phi);
         let result = b.phi(like.value.ty());
@@ -88,7 +94,7 @@ impl<'r, 's> Ways<'r, 's> {
 }
 
 /// Where one of two ways gives 0, a sum with it or a product is only needed in the other.
-pub fn zero_on_one_way(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn zero_on_one_way<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let shader = r.s.shader;
     let sides = if term.op == Op::Subtract { 1 } else { 2 };
     term.either_way().into_iter().take(sides).find_map(|(other, choice)| {
@@ -97,10 +103,10 @@ pub fn zero_on_one_way(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
         if !is_next || !choice.value.has_one_use() || choice.ty != term.ty || other.ty != term.ty {
             return None;
         }
-        let is_zero = |way: Value| r.number(&choice.with(way)) == Some(0.0);
+        let is_zero = |way: Value<'c>| r.number(&choice.with(way)) == Some(0.0);
         let (busy, block) = phi.incoming().find(|way| !is_zero(way.0)).filter(|_| phi.operands().any(is_zero))?;
         let ways = Ways::of(r, phi, term.value).filter(|ways| ways.fork() != block)?;
-        let is_product = |x: &Typed| r.only(Op::Multiply, x).is_some();
+        let is_product = |x: &Typed<'c>| r.only(Op::Multiply, x).is_some();
         // The sum was free as part of a multiply-add, and must stay so.
         if term.op != Op::Multiply && is_product(other) && !is_product(&choice.with(busy)) {
             return None;

@@ -9,7 +9,7 @@ use crate::analysis::Term;
 /// Some GPUs issue `pow` as three instructions, so a longer chain of products would be no gain there.
 const MAX_PRODUCTS: u32 = 3;
 
-pub fn small_power(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn small_power<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let [x, power] = &term.operands[..] else { return None };
     if r.number(x) == Some(2.0) && r.has(&[Op::Exp2]) {
         return Some(r.apply(Op::Exp2, &[power]).value);
@@ -20,7 +20,7 @@ pub fn small_power(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
     (is_short && (r.leeway.is_fast() || is_natural(r, x))).then(|| raise(r, x, power).value)
 }
 
-fn raise(r: &Rewriter<'_>, x: &Typed, power: u32) -> Typed {
+fn raise<'c>(r: &Rewriter<'c>, x: &Typed<'c>, power: u32) -> Typed<'c> {
     match power {
         1 => x.clone(),
         _ if power % 2 == 1 => r.times(&raise(r, x, power - 1), x),
@@ -31,7 +31,7 @@ fn raise(r: &Rewriter<'_>, x: &Typed, power: u32) -> Typed {
     }
 }
 
-pub fn root(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn root<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let [x, power] = &term.operands[..] else { return None };
     let unary = |op: Op| r.has(&[op]).then(|| r.apply(op, &[x]).value);
     match r.number(power).filter(|_| r.leeway.is_fast() || is_natural(r, x))? {
@@ -43,8 +43,8 @@ pub fn root(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// `pow(pow(x, a), b)` is `pow(x, a * b)`, and so with `sqrt` and `exp` in either place.
-pub fn power_of_power(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
-    let exponent = |term: &Term| term.operands.get(1).cloned().unwrap_or_else(|| r.literal(&term.ty, 0.5));
+pub fn power_of_power<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
+    let exponent = |term: &Term<'c>| term.operands.get(1).cloned().unwrap_or_else(|| r.literal(&term.ty, 0.5));
     let inner = r.sole(&term.operands[0])?;
     let base = &inner.operands[0];
     match (term.op, inner.op) {
@@ -57,12 +57,12 @@ pub fn power_of_power(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// What a driver makes of a negative base is undefined, yet shaders come to rely on it.
-fn is_natural(r: &Rewriter<'_>, base: &Typed) -> bool {
+fn is_natural<'c>(r: &Rewriter<'c>, base: &Typed<'c>) -> bool {
     r.ranges().of(base.value).low >= 0.0
 }
 
 /// Hardware has only `exp2`, so a constant base or factor can join the factor that it needs anyway.
-pub fn in_base_two(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn in_base_two<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let (x, factors) = match &term.operands[..] {
         _ if !r.has(&[Op::Exp2]) || r.s.settings.level == super::Level::Size => return None,
         [base, power] => (power.clone(), r.constant(base)?.floats().into_iter().map(libm::log2).collect::<Vec<_>>()),
@@ -77,7 +77,7 @@ pub fn in_base_two(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// `exp(a) * exp(b)` is `exp(a + b)`, and `pow(x, a) * pow(x, b)` is `pow(x, a + b)`.
-pub fn product_of_powers(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn product_of_powers<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let (left, right) = (r.sole(&term.operands[0])?, r.sole(&term.operands[1])?);
     match (left.op, &left.operands[..], &right.operands[..]) {
         _ if left.op != right.op || left.ty != right.ty => None,

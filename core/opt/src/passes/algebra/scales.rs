@@ -14,7 +14,7 @@ use crate::analysis::Term;
 
 const MAX_DEPTH: u32 = 3;
 
-pub fn into_sum(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn into_sum<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let (x, factor) = term.either_way().into_iter().find_map(|(x, factor)| Some((x, r.number(factor)?)))?;
     if !matches!(term.ty, Type::Vector(..)) || libm::frexp(factor).0.abs() != 0.5 || is_fused(r, term) {
         return None;
@@ -27,8 +27,8 @@ pub fn into_sum(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// Whether the product is already free, as part of a multiply-add.
-fn is_fused(r: &Rewriter<'_>, product: &Term) -> bool {
-    let is_other_product = |x: &Typed| x.value != product.value && r.only(Op::Multiply, x).is_some();
+fn is_fused<'c>(r: &Rewriter<'c>, product: &Term<'c>) -> bool {
+    let is_other_product = |x: &Typed<'c>| x.value != product.value && r.only(Op::Multiply, x).is_some();
     r.users(&product.typed())
         .any(|user| matches!(user.op, Op::Add | Op::Subtract) && !user.operands.iter().any(is_other_product))
 }
@@ -38,9 +38,9 @@ struct Scale<'r, 's> {
     factor: f64,
 }
 
-impl Scale<'_, '_> {
+impl<'c> Scale<'_, 'c> {
     /// For a sum with a constant. Nothing is built unless all can be.
-    fn sum(&self, sum: &Typed, depth: u32) -> Option<Typed> {
+    fn sum(&self, sum: &Typed<'c>, depth: u32) -> Option<Typed<'c>> {
         let r = self.r;
         let sum = r.sole(sum).filter(|sum| matches!(sum.op, Op::Add | Op::Subtract) && depth < MAX_DEPTH)?;
         let is_first = r.constant(&sum.operands[0]).is_some();
@@ -50,18 +50,18 @@ impl Scale<'_, '_> {
         Some(r.apply(sum.op, &if is_first { [&offset, &x] } else { [&x, &offset] }))
     }
 
-    fn constant(&self, constant: &Typed) -> Option<Typed> {
+    fn constant(&self, constant: &Typed) -> Option<Typed<'c>> {
         self.r.derive(&constant.ty, self.r.constant(constant)?.floats().into_iter().map(|lane| lane * self.factor))
     }
 
-    fn product(&self, product: &Typed) -> Option<Typed> {
+    fn product(&self, product: &Typed<'c>) -> Option<Typed<'c>> {
         let [x, own] = &self.r.only(Op::Multiply, product)?.operands[..] else { return None };
         let both = self.constant(own)?;
         Some(if self.r.number(&both) == Some(1.0) { x.clone() } else { self.r.times(x, &both) })
     }
 
     /// Not what ends in a product, which takes the constant into a multiply-add as it stands.
-    fn plain(&self, x: &Typed) -> Option<Typed> {
+    fn plain(&self, x: &Typed<'c>) -> Option<Typed<'c>> {
         use Op::{Add, Cross, Divide, Dot, MatrixProduct, Multiply, Normalize, SmoothStep, Subtract};
         let ends_in_product = |lane: u32| {
             let op = trace_lane(x.value, lane).and_then(|(source, _)| self.r.s.shader.op(source));

@@ -8,7 +8,7 @@ use super::matrices::{self, Applied, built_column};
 use crate::analysis::Term;
 
 /// `dot(v, vec3(0.0, a, b))` is `dot(v.yz, vec2(a, b))`.
-pub fn dot_with_zeros(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn dot_with_zeros<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let [a, b] = &term.operands[..] else { return None };
     let counts = |&lane: &u32| [a, b].iter().all(|x| r.lane_constant(x.value, lane) != Some(0.0));
     let lanes: Vec<u32> = (0..a.ty.lanes()).filter(counts).collect();
@@ -19,7 +19,7 @@ pub fn dot_with_zeros(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
 }
 
 /// Every entry of a matrix that a constructor made, column by column.
-fn entries(matrix: &Typed) -> Option<Vec<Vec<(Value, u32)>>> {
+fn entries<'c>(matrix: &Typed<'c>) -> Option<Vec<Vec<(Value<'c>, u32)>>> {
     let rows = matrix.ty.part(0).lanes();
     let column = |index: u32| (0..rows).map(|row| trace_lane(built_column(matrix.value, index)?, row)).collect();
     (0..matrix.ty.part_count()).map(column).collect()
@@ -36,7 +36,7 @@ fn is_sparse(entries: &[Vec<(Value, u32)>]) -> bool {
 }
 
 /// The vectors that fill a square corner with only zeros beside and below it, as in `mat4(mat3(view))`.
-fn full_corner(entries: &[Vec<(Value, u32)>]) -> Option<Vec<Value>> {
+fn full_corner<'c>(entries: &[Vec<(Value<'c>, u32)>]) -> Option<Vec<Value<'c>>> {
     let size = entries[0].iter().take_while(|entry| !entry.0.is_constant()).count();
     let fits = |(index, column): (usize, &Vec<(Value, u32)>)| match index < size {
         true => (0..size).all(|row| column[row] == (column[0].0, row as u32)) && column[size..].iter().all(is_zero),
@@ -46,7 +46,7 @@ fn full_corner(entries: &[Vec<(Value, u32)>]) -> Option<Vec<Value>> {
         .then(|| entries[..size].iter().map(|column| column[0].0).collect())
 }
 
-pub fn matrix_with_known_entries(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+pub fn matrix_with_known_entries<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let Some(Applied { matrix, vector, is_matrix_first }) = Applied::of(term) else { return by_columns(r, term) };
     let entries = entries(matrix).filter(|entries| is_sparse(entries))?;
     let corner = full_corner(&entries).map(|columns| {
@@ -68,7 +68,7 @@ pub fn matrix_with_known_entries(r: &Rewriter<'_>, term: &Term) -> Option<Value>
         let mut terms: Vec<[(Value, u32); 2]> = terms.filter(|pair| !pair.iter().any(is_zero)).collect();
         // A term that is no product comes first, so that every product can join an addition.
         terms.sort_by_key(|pair| !pair.iter().any(|entry| matches!(entry.0.as_float(), Some(1.0 | -1.0))));
-        let scalar = |(source, lane): (Value, u32)| Typed::new(r.b.extract(source, lane), term.ty.with_lanes(1));
+        let scalar = |(source, lane): (Value<'c>, u32)| Typed::new(r.b.extract(source, lane), term.ty.with_lanes(1));
         let products = terms.into_iter().map(|[entry, x]| r.times(&scalar(x), &scalar(entry)));
         products
             .reduce(|sum, product| r.apply(Op::Add, &[&sum, &product]))
@@ -78,13 +78,13 @@ pub fn matrix_with_known_entries(r: &Rewriter<'_>, term: &Term) -> Option<Value>
 }
 
 /// Each column of `a * b` is `a` times a column of `b`, which for a sparse `b` is often a column of `a`.
-fn by_columns(r: &Rewriter<'_>, term: &Term) -> Option<Value> {
+fn by_columns<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let [a, b] = &term.operands[..] else { return None };
     let entries = entries(b).filter(|entries| is_sparse(entries))?;
     if matrices::is_worth_unchaining(r, &term.typed()) {
         return None;
     }
-    let column = |(index, entries): (u32, &Vec<(Value, u32)>)| {
+    let column = |(index, entries): (u32, &Vec<(Value<'c>, u32)>)| {
         let mut present = (0..).zip(entries).filter(|(_, entry)| !is_zero(entry));
         match (present.next(), present.next()) {
             (Some((row, &(source, lane))), None) => {

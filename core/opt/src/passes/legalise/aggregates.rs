@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Session;
 
-pub(super) fn split_choices(s: &Session<'_>, function: Value) {
+pub(super) fn split_choices(s: &Session, function: Value) {
     let mut pending = function.instructions();
     pending.retain(|i| i.is_phi() && i.ty().is_struct_or_array());
     while let Some(phi) = pending.pop() {
@@ -38,7 +38,7 @@ pub(super) fn split_choices(s: &Session<'_>, function: Value) {
     }
 }
 
-fn part_of(s: &Session<'_>, phi: Value, ty: &Type, index: u32) -> Value {
+fn part_of<'c>(s: &Session<'c>, phi: Value, ty: &Type, index: u32) -> Value<'c> {
     s.b.move_before(phi);
     let part = s.b.phi(s.shader.llvm_type(&ty.part(index)));
     let mut extracted = FxHashMap::default();

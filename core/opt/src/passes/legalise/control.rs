@@ -18,14 +18,14 @@ pub(super) fn make_reducible(function: Value) {
 }
 
 /// A loop ends where its `gla.merge` starts a block, so what must run inside it needs a block of its own.
-pub(super) fn split_at_merges(s: &Session<'_>, function: Value) {
+pub(super) fn split_at_merges(s: &Session, function: Value) {
     let merges = s.shader.calls_in(function, |callee| callee.op == Op::Merge);
     for merge in merges.into_iter().filter(|&merge| loop_markers::is_after_convergent(s.shader, merge)) {
         merge.split_block("merge");
     }
 }
 
-pub(super) fn lower_switches(s: &Session<'_>, function: Value) {
+pub(super) fn lower_switches(s: &Session, function: Value) {
     let switches: Vec<Value> =
         function.blocks().map(Block::terminator).filter(|end| end.is(Opcode::LLVMSwitch)).collect();
     for switch in switches {
@@ -64,7 +64,7 @@ pub(super) fn lower_switches(s: &Session<'_>, function: Value) {
 }
 
 /// The edges from `old` to `to` have become `count` edges from `new`.
-pub(super) fn move_edge(s: &Session<'_>, to: Block, old: Block, new: Block, count: usize) {
+pub(super) fn move_edge(s: &Session, to: Block, old: Block, new: Block, count: usize) {
     s.rewrite(to.phis(), |phi| {
         let moved = s.b.phi(phi.ty());
         phi.incoming().filter(|&(_, from)| from != old).for_each(|(value, from)| moved.add_incoming(value, from));

@@ -12,7 +12,7 @@ use super::control::move_edge;
 use crate::analysis::{can_always_run, trips};
 use crate::passes::mem2reg;
 
-pub(super) fn shape(s: &Session<'_>, function: Value) {
+pub(super) fn shape(s: &Session, function: Value) {
     restore_flags(s, function);
     give_steps_their_own_blocks(s, function);
     move_work_out_of_headers(s, function);
@@ -47,7 +47,7 @@ pub(super) fn shape(s: &Session<'_>, function: Value) {
 }
 
 /// WebGL 1 wants a loop to declare its counter. What follows the loop reads a second variable that counts along.
-fn keep_counter_inside(s: &Session<'_>, cfg: &Cfg, of: &Loop, counter: &trips::Counter) {
+fn keep_counter_inside(s: &Session, cfg: &Cfg, of: &Loop, counter: &trips::Counter) {
     let (b, header, latch) = (&s.b, cfg.blocks[of.header], cfg.blocks[of.latches[0]]);
     let body = *cfg.successors[of.header].iter().find(|&&to| of.contains(to)).expect("a loop goes round");
     let is_after = |&(user, _, place): &(Value, u32, Value)| {
@@ -70,7 +70,7 @@ fn keep_counter_inside(s: &Session<'_>, cfg: &Cfg, of: &Loop, counter: &trips::C
 }
 
 /// A loop that ends in `if (...) break;` would otherwise take its step before that test.
-fn give_steps_their_own_blocks(s: &Session<'_>, function: Value) {
+fn give_steps_their_own_blocks(s: &Session, function: Value) {
     let cfg = Cfg::new(function);
     for of in counted(s, &cfg) {
         let (header, latch) = (cfg.blocks[of.header], cfg.blocks[of.latches[0]]);
@@ -83,7 +83,7 @@ fn give_steps_their_own_blocks(s: &Session<'_>, function: Value) {
 
 /// What a header computes beside its test would stand before that test. The body and the code after the loop each
 /// compute it for themselves instead.
-fn move_work_out_of_headers(s: &Session<'_>, function: Value) {
+fn move_work_out_of_headers(s: &Session, function: Value) {
     let (b, cfg) = (&s.b, Cfg::new(function));
     for of in counted(s, &cfg) {
         let (header, after) = (cfg.blocks[of.header], way_out(&cfg, of));
@@ -114,7 +114,7 @@ fn move_work_out_of_headers(s: &Session<'_>, function: Value) {
 }
 
 /// What the test does not need, last first.
-fn other_work(s: &Session<'_>, header: Block) -> Vec<Value> {
+fn other_work<'c>(s: &Session, header: Block<'c>) -> Vec<Value<'c>> {
     let mut work: Vec<Value> = header.instructions().collect();
     let mut moves = FxHashSet::default();
     work.reverse();
@@ -126,8 +126,8 @@ fn other_work(s: &Session<'_>, header: Block) -> Vec<Value> {
 }
 
 /// Each user, the number of its operand, and the instruction before which that must be ready.
-fn uses(value: Value) -> Vec<(Value, u32, Value)> {
-    let of_user = |user: Value| {
+fn uses<'c>(value: Value<'c>) -> Vec<(Value<'c>, u32, Value<'c>)> {
+    let of_user = |user: Value<'c>| {
         (0..user.operand_count()).filter(move |&index| user.operand(index) == value).map(move |index| {
             let way_in = user.is_phi().then(|| user.incoming().nth(index as usize)).flatten();
             (user, index, way_in.map_or(user, |(_, from)| from.terminator()))
@@ -137,7 +137,7 @@ fn uses(value: Value) -> Vec<(Value, u32, Value)> {
     value.users().filter(|&user| seen.insert(user)).flat_map(of_user).collect()
 }
 
-fn split_edge(s: &Session<'_>, from: Block, to: Block, name: &str) {
+fn split_edge(s: &Session, from: Block, to: Block, name: &str) {
     let between = Block::append_to(from.function(), name);
     from.set_successor(usize::from(from.successors()[0] != to), between);
     s.b.move_before(from.terminator());
@@ -151,7 +151,7 @@ fn way_out(cfg: &Cfg, of: &Loop) -> usize {
 }
 
 /// instcombine makes the loop's own test of a flag such as `found`, which would then need a variable before the test.
-fn restore_flags(s: &Session<'_>, function: Value) {
+fn restore_flags(s: &Session, function: Value) {
     let (b, cfg) = (&s.b, Cfg::new(function));
     let mut changed = false;
     for of in counted(s, &cfg) {
@@ -178,6 +178,6 @@ fn restore_flags(s: &Session<'_>, function: Value) {
     }
 }
 
-fn counted<'c>(s: &Session<'_>, cfg: &'c Cfg) -> Vec<&'c Loop> {
+fn counted<'g>(s: &Session, cfg: &'g Cfg) -> Vec<&'g Loop> {
     cfg.loops.iter().filter(|of| trips::counter(s.shader, cfg, of).is_some()).collect()
 }

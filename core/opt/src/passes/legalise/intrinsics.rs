@@ -12,7 +12,7 @@ use lunargoo_lang::Op;
 use super::{Session, reversals};
 use crate::expand::{self, Request};
 
-pub(super) fn expand(s: &Session<'_>, call: Value) -> Option<Value> {
+pub(super) fn expand<'c>(s: &Session<'c>, call: Value<'c>) -> Option<Value<'c>> {
     let function = call.called()?.name();
     // Without the types that end it, such as `.i32.v2i32`.
     let words =
@@ -23,7 +23,8 @@ pub(super) fn expand(s: &Session<'_>, call: Value) -> Option<Value> {
     let int = |value: i128| x[0].ty().int(value);
     let is_negative = |value: Value| b.int_compare(Slt, value, int(0));
     let is_zero = |value: Value| value == value.ty().zero() || value.is_undefined();
-    let pair = |value: Value, overflowed: Value| b.insert(b.insert(call.ty().poison(), 0, value), 1, overflowed);
+    let pair =
+        |value: Value<'c>, overflowed: Value<'c>| b.insert(b.insert(call.ty().poison(), 0, value), 1, overflowed);
     Some(match name {
         "smin" | "umin" => row(s, Op::Min, name == "smin", &x)
             .unwrap_or_else(|| b.select(b.int_compare(if name == "smin" { Slt } else { Ult }, x[0], x[1]), x[0], x[1])),
@@ -81,7 +82,7 @@ pub(super) fn expand(s: &Session<'_>, call: Value) -> Option<Value> {
 }
 
 /// instcombine makes `ctpop(x) < 2` and its kin of the tests for a power of two.
-pub(super) fn test_for_one_bit(s: &Session<'_>, test: Value) -> Option<Value> {
+pub(super) fn test_for_one_bit<'c>(s: &Session<'c>, test: Value) -> Option<Value<'c>> {
     let count = test.is(Opcode::LLVMICmp).then(|| test.operand(0))?;
     let x = count.called()?.name().starts_with("llvm.ctpop").then(|| count.operand(0))?;
     let (b, zero) = (&s.b, x.ty().zero());
@@ -98,7 +99,7 @@ pub(super) fn test_for_one_bit(s: &Session<'_>, test: Value) -> Option<Value> {
 }
 
 /// instcombine reads the low bits of a lane through a vector of narrower lanes, which GLSL lacks.
-pub(super) fn read_part_of_lane(s: &Session<'_>, extract: Value) -> Option<Value> {
+pub(super) fn read_part_of_lane<'c>(s: &Session<'c>, extract: Value) -> Option<Value<'c>> {
     let cast = extract.is(Opcode::LLVMExtractElement).then(|| extract.operand(0))?;
     let whole = cast.is(Opcode::LLVMBitCast).then(|| cast.operand(0))?;
     let (wide, narrow) = (whole.ty().int_bits()?, extract.ty().int_bits()?);
@@ -110,7 +111,7 @@ pub(super) fn read_part_of_lane(s: &Session<'_>, extract: Value) -> Option<Value
 }
 
 /// A row of the table whose operands and result have one type, if the target has it for that type.
-fn row(s: &Session<'_>, op: Op, signed: bool, operands: &[Value]) -> Option<Value> {
+fn row<'c>(s: &Session<'c>, op: Op, signed: bool, operands: &[Value<'c>]) -> Option<Value<'c>> {
     let ty = s.shader.glsl_type(operands[0].ty())?.with_sign(signed);
     let typed: Vec<Typed> = operands.iter().map(|&value| Typed::new(value, ty.clone())).collect();
     let has_type = ty.is_float() || (s.target.full_integers && s.target.has_integer_arithmetic(ty.scalar()?.bits()));
@@ -121,7 +122,7 @@ fn row(s: &Session<'_>, op: Op, signed: bool, operands: &[Value]) -> Option<Valu
     }
 }
 
-fn funnel_shift(b: &Builder<'_>, is_left: bool, x: &[Value], bits: u32) -> Value {
+fn funnel_shift<'c>(b: &Builder<'c>, is_left: bool, x: &[Value], bits: u32) -> Value<'c> {
     let int = |value: u32| x[0].ty().int(value.into());
     let count = if bits.is_power_of_two() {
         b.binary(LLVMAnd, x[2], int(bits - 1))
@@ -140,7 +141,7 @@ fn funnel_shift(b: &Builder<'_>, is_left: bool, x: &[Value], bits: u32) -> Value
 }
 
 /// Adds neighbouring bits, then pairs, and so on. `bitCount` would make its users lowp.
-fn population(b: &Builder<'_>, value: Value, bits: u32) -> Value {
+fn population<'c>(b: &Builder<'c>, value: Value<'c>, bits: u32) -> Value<'c> {
     let steps = std::iter::successors(Some(1), |step| Some(step * 2)).take_while(|&step| step < bits);
     steps.fold(value, |sums, step| {
         let mask = value.ty().int((0..bits).filter(|bit| bit / step % 2 == 0).map(|bit| 1 << bit).sum());
@@ -150,7 +151,7 @@ fn population(b: &Builder<'_>, value: Value, bits: u32) -> Value {
 }
 
 /// The mask has two bits for NaN, and then one for each class from minus infinity up to plus infinity.
-fn float_class(b: &Builder<'_>, value: Value, mask: u64) -> Option<Value> {
+fn float_class<'c>(b: &Builder<'c>, value: Value, mask: u64) -> Option<Value<'c>> {
     use FloatPredicate::{LLVMRealOEQ, LLVMRealOGE, LLVMRealOGT, LLVMRealOLE, LLVMRealOLT, LLVMRealUNO};
     let smallest = match b.shader.glsl_type(value.ty())?.scalar()?.bits() {
         16 => half::f16::MIN_POSITIVE.to_f64(),

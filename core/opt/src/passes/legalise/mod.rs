@@ -15,7 +15,7 @@ use lunargoo_lang::{Diagnostic, Glsl, Op, Result, Span};
 
 use super::{Session, constant_fold};
 
-pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn run(s: &Session, function: Value) -> bool {
     control::make_reducible(function);
     constant_fold::bring_indices_into_range(s, function);
     aggregates::split_choices(s, function);
@@ -35,7 +35,7 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
 }
 
 /// The output declares the interface first, so a call that stood before a variable of its name is lost.
-pub(super) fn check_names(s: &Session<'_>) -> Result<()> {
+pub(super) fn check_names(s: &Session) -> Result<()> {
     // GLSL 1.10 keeps the names of functions and of variables apart.
     if !s.target.hides_built_ins {
         return Ok(());
@@ -53,7 +53,7 @@ pub(super) fn check_names(s: &Session<'_>) -> Result<()> {
 }
 
 /// Two things can only be written as array constructors.
-pub(super) fn check_constructors(s: &Session<'_>) -> Result<()> {
+pub(super) fn check_constructors(s: &Session) -> Result<()> {
     if !s.target.forbids_array_constructors {
         return Ok(());
     }
@@ -73,7 +73,7 @@ pub(super) fn check_constructors(s: &Session<'_>) -> Result<()> {
 }
 
 /// Early, since LLVM would make masks and range checks of a `switch`, which such a target lacks too.
-pub(super) fn lower_missing_switches(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn lower_missing_switches(s: &Session, function: Value) -> bool {
     let is_missing = !s.target.switch;
     if is_missing {
         control::lower_switches(s, function);
@@ -81,8 +81,8 @@ pub(super) fn lower_missing_switches(s: &Session<'_>, function: Value) -> bool {
     is_missing
 }
 
-fn remove_dead_code(s: &Session<'_>, function: Value) {
-    let assume = s.shader.module.function("llvm.assume");
+fn remove_dead_code(s: &Session, function: Value) {
+    let assume = s.shader.module().function("llvm.assume");
     for instruction in lunargoo_gla::Cfg::new(function).instructions().into_iter().rev() {
         let is_assumption = assume.is_some() && instruction.called() == assume;
         let is_dead = !instruction.is_used() && !instruction.ty().is_void() && !s.shader.behaviour(instruction).writes;

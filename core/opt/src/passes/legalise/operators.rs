@@ -5,7 +5,7 @@ use lunargoo_lang::Op;
 
 use super::Session;
 
-pub(super) fn rewrite(s: &Session<'_>, instruction: Value) -> Option<Value> {
+pub(super) fn rewrite<'c>(s: &Session<'c>, instruction: Value<'c>) -> Option<Value<'c>> {
     let (b, ty) = (&s.b, instruction.ty());
     let x = |index: u32| instruction.operand(index);
     let is_row = Native::of(instruction).is_some();
@@ -47,16 +47,16 @@ pub(super) fn rewrite(s: &Session<'_>, instruction: Value) -> Option<Value> {
     })
 }
 
-fn negation(value: Value) -> Option<Value> {
+fn negation(value: Value<'_>) -> Option<Value<'_>> {
     Native::of(value).filter(|native| native.op == Op::Not).map(|native| native.operands[0])
 }
 
-fn convert(s: &Session<'_>, cast: Value, signed: bool) -> Option<Value> {
+fn convert<'c>(s: &Session<'c>, cast: Value, signed: bool) -> Option<Value<'c>> {
     let [from, to] = [cast.operand(0), cast].map(|value| Some(s.shader.glsl_type(value.ty())?.with_sign(signed)));
     Some(s.b.opaque_op(Op::Convert, &to?, &[Typed::new(cast.operand(0), from?)]))
 }
 
-fn lane_by_lane(b: &Builder<'_>, instruction: Value, build: impl Fn(&[Value]) -> Value) -> Value {
+fn lane_by_lane<'c>(b: &Builder<'c>, instruction: Value<'c>, build: impl Fn(&[Value<'c>]) -> Value<'c>) -> Value<'c> {
     (0..instruction.ty().lanes()).fold(instruction.ty().poison(), |whole, lane| {
         b.insert(
             whole,
@@ -67,7 +67,7 @@ fn lane_by_lane(b: &Builder<'_>, instruction: Value, build: impl Fn(&[Value]) ->
 }
 
 /// GLSL's comparisons are false for NaN, but for `!=`.
-fn compare_floats(s: &Session<'_>, predicate: F, left: Value, right: Value) -> Value {
+fn compare_floats<'c>(s: &Session<'c>, predicate: F, left: Value<'c>, right: Value) -> Value<'c> {
     let b = &s.b;
     let test = |predicate: F| b.float_compare(predicate, left, right);
     let is_nan = |value: Value| b.float_compare(F::LLVMRealUNE, value, value);
@@ -88,7 +88,7 @@ fn compare_floats(s: &Session<'_>, predicate: F, left: Value, right: Value) -> V
 }
 
 /// Read as signed, `true` is -1.
-fn compare_bools(b: &Builder<'_>, predicate: I, left: Value, right: Value) -> Value {
+fn compare_bools<'c>(b: &Builder<'c>, predicate: I, left: Value, right: Value) -> Value<'c> {
     match predicate {
         I::LLVMIntULT | I::LLVMIntSGT => b.binary(Opcode::LLVMAnd, b.not(left), right),
         I::LLVMIntUGT | I::LLVMIntSLT => b.binary(Opcode::LLVMAnd, left, b.not(right)),

@@ -7,7 +7,7 @@ use lunargoo_lang::Op;
 use super::Session;
 
 /// Reverses the order of the groups of `size` bits.
-pub(super) fn reverse(s: &Session<'_>, value: Value, size: u32) -> Value {
+pub(super) fn reverse<'c>(s: &Session<'c>, value: Value<'c>, size: u32) -> Value<'c> {
     let (b, ty) = (&s.b, value.ty());
     let bits = ty.int_bits().expect("only integers are reversed");
     let has_built_in = size == 1 && bits <= 32 && s.target.has_op(Op::BitfieldReverse);
@@ -22,14 +22,14 @@ pub(super) fn reverse(s: &Session<'_>, value: Value, size: u32) -> Value {
     let steps = std::iter::successors(Some(size), |step| Some(step * 2)).take_while(|&step| step < bits);
     steps.fold(value, |x, step| {
         let mask = ty.int((0..bits).filter(|bit| bit / step % 2 == 0).map(|bit| 1 << bit).sum());
-        let masked = |part: Value| if step * 2 == bits { part } else { b.binary(LLVMAnd, part, mask) };
+        let masked = |part: Value<'c>| if step * 2 == bits { part } else { b.binary(LLVMAnd, part, mask) };
         let count = ty.int(step.into());
         b.binary(LLVMOr, b.binary(LLVMShl, masked(x), count), masked(b.binary(LLVMLShr, x, count)))
     })
 }
 
 /// Where it knows that high bits are zero, instcombine reverses only the others and shifts them up.
-pub(super) fn of_whole_word(s: &Session<'_>, shift: Value) -> Option<Value> {
+pub(super) fn of_whole_word<'c>(s: &Session<'c>, shift: Value) -> Option<Value<'c>> {
     let widened = shift.is(LLVMShl).then(|| shift.operand(0)).filter(|widened| widened.is(LLVMZExt))?;
     let call = widened.operand(0);
     let name = call.called()?.name();

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Session;
 
-pub(super) fn widen(s: &Session<'_>, function: Value) {
+pub(super) fn widen(s: &Session, function: Value) {
     let is_odd =
         |value: Value| value.ty().int_bits().is_some_and(|bits| bits < 64 && !s.target.has_integer_arithmetic(bits));
     let mut work = function.instructions();
@@ -60,24 +60,24 @@ pub(super) fn widen(s: &Session<'_>, function: Value) {
 
 struct Widener<'w> {
     b: &'w Builder<'w>,
-    is_odd: &'w dyn Fn(Value) -> bool,
-    wide: FxHashMap<Value, Value>,
+    is_odd: &'w dyn Fn(Value<'w>) -> bool,
+    wide: FxHashMap<Value<'w>, Value<'w>>,
 }
 
 fn bits_of(value: Value) -> u32 {
     value.ty().int_bits().expect("only integers are widened")
 }
 
-impl Widener<'_> {
-    fn wide_type(&self, value: Value) -> Ty {
+impl<'c> Widener<'c> {
+    fn wide_type(&self, value: Value<'c>) -> Ty<'c> {
         if (self.is_odd)(value) { value.ty().with_int_bits(bits_of(value).next_multiple_of(32)) } else { value.ty() }
     }
 
-    fn operand(&self, value: Value) -> Value {
+    fn operand(&self, value: Value<'c>) -> Value<'c> {
         self.wide.get(&value).copied().unwrap_or_else(|| self.resize(value, self.wide_type(value), Opcode::LLVMZExt))
     }
 
-    fn signed_operand(&self, value: Value) -> Value {
+    fn signed_operand(&self, value: Value<'c>) -> Value<'c> {
         let wide = self.operand(value);
         let spare = wide.ty().int((bits_of(wide) - bits_of(value)).into());
         if (self.is_odd)(value) {
@@ -87,7 +87,7 @@ impl Widener<'_> {
         }
     }
 
-    fn resize(&self, value: Value, to: Ty, extend: Opcode) -> Value {
+    fn resize(&self, value: Value<'c>, to: Ty, extend: Opcode) -> Value<'c> {
         if value.ty() == to {
             value
         } else {
@@ -95,12 +95,12 @@ impl Widener<'_> {
         }
     }
 
-    fn rewrite(&self, instruction: Value) -> Option<Value> {
+    fn rewrite(&self, instruction: Value<'c>) -> Option<Value<'c>> {
         use IntPredicate::{LLVMIntSGE, LLVMIntSGT, LLVMIntSLE, LLVMIntSLT};
         let (b, to) = (self.b, self.wide_type(instruction));
         let x = |index: u32| self.operand(instruction.operand(index));
         let signed = |index: u32| self.signed_operand(instruction.operand(index));
-        let masked = |value: Value| match (self.is_odd)(instruction) {
+        let masked = |value: Value<'c>| match (self.is_odd)(instruction) {
             true => b.binary(Opcode::LLVMAnd, value, to.int((1 << bits_of(instruction)) - 1)),
             false => value,
         };

@@ -14,7 +14,7 @@ use rustc_hash::FxHashSet;
 
 use crate::passes::Session;
 
-pub(super) fn hoist(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn hoist(s: &Session, function: Value) -> bool {
     if !function.blocks().any(|block| only_kills(s.shader, block).is_some()) {
         return false;
     }
@@ -34,7 +34,7 @@ fn is_test(end: Value) -> bool {
 }
 
 /// A loop that one side of a branch leads straight into has no block before it that a test could go to.
-fn make_room_before_loops(s: &Session<'_>, function: Value) {
+fn make_room_before_loops(s: &Session, function: Value) {
     let (b, cfg) = (&s.b, Cfg::new(function));
     for of in &cfg.loops {
         let Some(entry) = cfg.entry_of(of).filter(|entry| is_test(entry.terminator())) else { continue };
@@ -50,7 +50,7 @@ fn make_room_before_loops(s: &Session<'_>, function: Value) {
 }
 
 /// The `discard` of a block that does nothing else that matters.
-fn only_kills(shader: &Shader, block: Block) -> Option<Value> {
+fn only_kills<'c>(shader: &Shader, block: Block<'c>) -> Option<Value<'c>> {
     let first = block.instructions().find(|&i| i.is_phi() || !may_be_skipped(shader, i))?;
     matches!(shader.op(first), Some(Op::Discard | Op::Terminate)).then_some(first)
 }
@@ -74,17 +74,17 @@ fn may_move(shader: &Shader, instruction: Value) -> bool {
 /// Walks back from a test, through the blocks that every path to it runs as often as it does.
 struct Walk<'a> {
     shader: &'a Shader,
-    cfg: Cfg,
+    cfg: Cfg<'a>,
     /// What the test needs, and what of that it has passed, last first.
-    needed: FxHashSet<Value>,
-    carried: Vec<Value>,
+    needed: FxHashSet<Value<'a>>,
+    carried: Vec<Value<'a>>,
     /// The earliest instruction that it may stand before, with how many of `carried` go along.
-    best: Option<(Value, usize)>,
+    best: Option<(Value<'a>, usize)>,
 }
 
-impl Walk<'_> {
+impl<'c> Walk<'c> {
     /// False if something in the block stopped it.
-    fn through(&mut self, block: Block, test: Value) -> bool {
+    fn through(&mut self, block: Block<'c>, test: Value) -> bool {
         let instructions: Vec<Value> = block.instructions().filter(|&i| i != test).collect();
         for &i in instructions.iter().rev() {
             if self.needed.contains(&i) && may_move(self.shader, i) {
@@ -129,7 +129,7 @@ impl Walk<'_> {
 }
 
 /// `side` is the successor of `test` that leads to `kill`.
-fn move_up(s: &Session<'_>, test: Value, side: usize, kill: Value) {
+fn move_up(s: &Session, test: Value, side: usize, kill: Value) {
     let (b, condition, function) = (&s.b, test.operand(0), test.block().function());
     let needed = FxHashSet::from_iter([condition]);
     let mut walk = Walk { shader: s.shader, cfg: Cfg::new(function), needed, carried: Vec::new(), best: None };

@@ -16,7 +16,7 @@ const MAX_ROUNDS: usize = 12;
 /// Each takes instructions of its own once a comparison is taken apart.
 const MAX_COMPARED_SCALARS: u64 = 16_384;
 
-pub fn grant(s: &Session<'_>) -> Result<()> {
+pub fn grant(s: &Session) -> Result<()> {
     let settings = s.settings;
     if settings.hoists_discards {
         s.each("discards", hoist_discards::hoist)?;
@@ -43,7 +43,7 @@ pub fn grant(s: &Session<'_>) -> Result<()> {
     Ok(())
 }
 
-fn take_apart(s: &Session<'_>) -> Result<()> {
+fn take_apart(s: &Session) -> Result<()> {
     // What LLVM has made of the operations must first be rows of the table again.
     s.each("legalise", legalise::run)?;
     s.each("decompose", decompose)?;
@@ -53,11 +53,11 @@ fn take_apart(s: &Session<'_>) -> Result<()> {
     Ok(())
 }
 
-fn is_unwanted(s: &Session<'_>, callee: &Callee) -> bool {
+fn is_unwanted(s: &Session, callee: &Callee) -> bool {
     s.settings.decomposed.contains(&callee.op) || (s.settings.scalarize && scalarise::mixes_lanes(callee))
 }
 
-fn check_comparisons(s: &Session<'_>) -> Result<()> {
+fn check_comparisons(s: &Session) -> Result<()> {
     for call in s.shader.functions().into_iter().flat_map(Value::instructions) {
         let is_too_large = |callee: &Callee| callee.inputs().any(|ty| ty.size() > MAX_COMPARED_SCALARS);
         if s.shader.callee(call).is_some_and(|callee| is_unwanted(s, &callee) && is_too_large(&callee)) {
@@ -68,7 +68,7 @@ fn check_comparisons(s: &Session<'_>) -> Result<()> {
     Ok(())
 }
 
-fn decompose(s: &Session<'_>, function: Value) -> bool {
+fn decompose(s: &Session, function: Value) -> bool {
     let is_unwanted = |callee: &Callee| is_unwanted(s, callee);
     (0..MAX_ROUNDS).take_while(|_| !retarget::expand(&s.b, function, &is_unwanted).is_empty()).count() > 0
 }

@@ -33,7 +33,7 @@ fn scalar_of(ty: &Type) -> Type {
     ty.scalar().map_or(ty.clone(), |scalar| Type::Vector(scalar, 1))
 }
 
-pub(super) fn split(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn split(s: &Session, function: Value) -> bool {
     let (shader, b, cfg) = (s.shader, &s.b, Cfg::new(function));
     let precisions = Precisions::infer(shader, function);
     let work: Vec<_> = cfg.instructions().into_iter().map(|i| (i, precisions.of(i))).collect();
@@ -69,7 +69,7 @@ pub(super) fn split(s: &Session<'_>, function: Value) -> bool {
 }
 
 /// The same as `instruction`, and the operations on single lanes that it is made of.
-fn by_lane(b: &Builder<'_>, instruction: Value, ty: &Type) -> Option<(Value, Vec<Value>)> {
+fn by_lane<'c>(b: &Builder<'c>, instruction: Value<'c>, ty: &Type) -> Option<(Value<'c>, Vec<Value<'c>>)> {
     let shader = b.shader;
     let results: Vec<Type> = if let Type::Tuple(parts) = ty { parts.to_vec() } else { vec![ty.clone()] };
     if !is_number(&results[0]) || results[0].is_scalar() {
@@ -113,7 +113,7 @@ fn by_lane(b: &Builder<'_>, instruction: Value, ty: &Type) -> Option<(Value, Vec
 }
 
 /// Matrices go column by column.
-fn assembled(b: &Builder<'_>, ty: &Type, scalars: &[Value]) -> Value {
+fn assembled<'c>(b: &Builder<'c>, ty: &Type, scalars: &[Value<'c>]) -> Value<'c> {
     match ty {
         Type::Matrix { rows, .. } => {
             b.assemble(ty, scalars.chunks(*rows as usize).map(|column| assembled(b, &ty.part(0), column)))
@@ -122,7 +122,7 @@ fn assembled(b: &Builder<'_>, ty: &Type, scalars: &[Value]) -> Value {
     }
 }
 
-fn scalars(b: &Builder<'_>, value: Value, ty: &Type) -> Vec<Value> {
+fn scalars<'c>(b: &Builder<'c>, value: Value<'c>, ty: &Type) -> Vec<Value<'c>> {
     match ty {
         Type::Matrix { columns, .. } => {
             let column = |index: u32| inserted(value, index).unwrap_or_else(|| b.extract(value, index));
@@ -132,19 +132,19 @@ fn scalars(b: &Builder<'_>, value: Value, ty: &Type) -> Vec<Value> {
     }
 }
 
-fn lane(b: &Builder<'_>, vector: Value, index: u32) -> Value {
+fn lane<'c>(b: &Builder<'c>, vector: Value<'c>, index: u32) -> Value<'c> {
     trace_lane(vector, index).map_or(vector.ty().lane().zero(), |(source, index)| b.extract(source, index))
 }
 
 /// The part at `index`, if a run of inserts put it there.
-fn inserted(whole: Value, index: u32) -> Option<Value> {
+fn inserted(whole: Value<'_>, index: u32) -> Option<Value<'_>> {
     let run = std::iter::successors(Some(whole), |link| link.is(Opcode::LLVMInsertValue).then(|| link.operand(0)));
     let insert = run.filter(|link| link.is(Opcode::LLVMInsertValue)).find(|link| link.indices()[0] == index)?;
     (insert.indices().len() == 1).then(|| insert.operand(1))
 }
 
 /// What an extraction takes from something that was only just put together.
-fn known_part(b: &Builder<'_>, extract: Value) -> Option<Value> {
+fn known_part<'c>(b: &Builder, extract: Value<'c>) -> Option<Value<'c>> {
     match extract.opcode()? {
         Opcode::LLVMExtractElement => {
             trace_lane(extract, 0).map(|(source, _)| source).filter(|source| !source.ty().is_vector())
@@ -159,7 +159,7 @@ fn known_part(b: &Builder<'_>, extract: Value) -> Option<Value> {
 }
 
 /// A lane that its vector alone gave a precision would now run at the ceiling.
-fn keep_precision(s: &Session<'_>, function: Value, computed: Vec<(Value, Option<Precision>)>) {
+fn keep_precision(s: &Session, function: Value, computed: Vec<(Value, Option<Precision>)>) {
     let now = Precisions::infer(s.shader, function);
     for (lane, precision) in computed.into_iter().filter(|&(lane, _)| lane.is_instruction() && now.of(lane).is_none()) {
         s.b.move_before(lane);

@@ -7,14 +7,14 @@ fn cost(product: &Product) -> u64 {
     product.tree().cost()
 }
 
-pub fn improve(mut product: Product) -> Product {
+pub fn improve<'c>(mut product: Product<'c>) -> Product<'c> {
     for factor in product.above.iter_mut().chain(&mut product.below) {
         if let Factor::Sum(terms) = factor {
             *terms =
                 vec![improve_sum(std::mem::take(terms).into_iter().map(improve).flat_map(Product::terms).collect())];
         }
     }
-    let open = |factor: Factor| match factor {
+    let open = |factor: Factor<'c>| match factor {
         Factor::Sum(terms) => Product::of_terms(terms),
         leaf => Product::of_factor(leaf),
     };
@@ -24,25 +24,25 @@ pub fn improve(mut product: Product) -> Product {
     spreads(&whole).into_iter().map(|terms| Product::of_terms(joined(terms))).fold(whole, cheaper)
 }
 
-fn cheaper(best: Product, other: Product) -> Product {
+fn cheaper<'c>(best: Product<'c>, other: Product<'c>) -> Product<'c> {
     if cost(&other) < cost(&best) { other } else { best }
 }
 
 /// `x * y / x` is `y`.
-fn cancelled(mut product: Product) -> Product {
+fn cancelled(mut product: Product<'_>) -> Product<'_> {
     let above = &mut product.above;
     product.below.retain(|factor| above.iter().position(|other| other == factor).map(|at| above.remove(at)).is_none());
     product
 }
 
 /// The ways to multiply out one of its sums: by all the other factors, or by the constant alone.
-fn spreads(product: &Product) -> Vec<Vec<Product>> {
+fn spreads<'c>(product: &Product<'c>) -> Vec<Vec<Product<'c>>> {
     let mut ways = Vec::new();
     for (at, factor) in product.above.iter().enumerate() {
         let Factor::Sum(terms) = factor else { continue };
         let mut rest = product.clone();
         rest.above.remove(at);
-        let by = |factor: &Product| terms.iter().map(|term| term.clone().times(factor.clone())).collect::<Vec<_>>();
+        let by = |factor: &Product<'c>| terms.iter().map(|term| term.clone().times(factor.clone())).collect::<Vec<_>>();
         let is_plain = |factor: &Factor| matches!(factor, Factor::Leaf(_));
         if rest.above.len() + rest.below.len() <= 2 && rest.above.iter().chain(&rest.below).all(is_plain) {
             ways.push(by(&rest));
@@ -61,7 +61,7 @@ fn is_same_set(a: &[Factor], b: &[Factor]) -> bool {
 }
 
 /// Terms that differ only in their constants are one.
-fn joined(terms: Vec<Product>) -> Vec<Product> {
+fn joined(terms: Vec<Product<'_>>) -> Vec<Product<'_>> {
     let mut kept: Vec<Product> = Vec::new();
     for term in terms {
         match kept
@@ -76,7 +76,7 @@ fn joined(terms: Vec<Product>) -> Vec<Product> {
     kept
 }
 
-fn improve_sum(terms: Vec<Product>) -> Product {
+fn improve_sum(terms: Vec<Product<'_>>) -> Product<'_> {
     let mut best = Product::of_terms(joined(terms));
     loop {
         let terms = best.clone().terms();
@@ -97,7 +97,7 @@ fn improve_sum(terms: Vec<Product>) -> Product {
 }
 
 /// `term` over `common`, which is one factor above, one below, or a constant, if it has that.
-fn without(term: &Product, common: &Product) -> Option<Product> {
+fn without<'c>(term: &Product<'c>, common: &Product) -> Option<Product<'c>> {
     let mut rest = term.clone();
     for (own, taken) in [(&mut rest.above, &common.above), (&mut rest.below, &common.below)] {
         for factor in taken {
@@ -112,7 +112,7 @@ fn without(term: &Product, common: &Product) -> Option<Product> {
 }
 
 /// What at least two terms have.
-fn common_factors(terms: &[Product]) -> Vec<Product> {
+fn common_factors<'c>(terms: &[Product<'c>]) -> Vec<Product<'c>> {
     let mut found: Vec<Product> = Vec::new();
     for (at, term) in terms.iter().enumerate() {
         let above = term.above.iter().cloned().map(Product::of_factor);
@@ -128,11 +128,12 @@ fn common_factors(terms: &[Product]) -> Vec<Product> {
 }
 
 /// Also takes out whatever else all of the same terms share.
-fn taken_out(terms: &[Product], common: &Product) -> Product {
+fn taken_out<'c>(terms: &[Product<'c>], common: &Product<'c>) -> Product<'c> {
     let mut inside: Vec<Product> = terms.iter().filter_map(|term| without(term, common)).collect();
     let mut outside = common.clone();
-    let divided =
-        |inside: &[Product], by: &Product| inside.iter().map(|term| without(term, by)).collect::<Option<Vec<_>>>();
+    let divided = |inside: &[Product<'c>], by: &Product<'c>| {
+        inside.iter().map(|term| without(term, by)).collect::<Option<Vec<_>>>()
+    };
     while let Some((more, rest)) =
         common_factors(&inside).into_iter().find_map(|more| divided(&inside, &more).map(|rest| (more, rest)))
     {

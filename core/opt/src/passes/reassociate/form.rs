@@ -3,29 +3,29 @@
 use super::tree::{Leaf, Tree, compact};
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Factor {
-    Leaf(Leaf),
-    Sum(Vec<Product>),
+pub enum Factor<'c> {
+    Leaf(Leaf<'c>),
+    Sum(Vec<Product<'c>>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Product {
+pub struct Product<'c> {
     /// One number, or one for each lane.
     pub constant: Vec<f64>,
-    pub above: Vec<Factor>,
-    pub below: Vec<Factor>,
+    pub above: Vec<Factor<'c>>,
+    pub below: Vec<Factor<'c>>,
 }
 
 pub fn lane_by_lane(a: &[f64], b: &[f64], combine: fn(f64, f64) -> f64) -> Vec<f64> {
     compact((0..a.len().max(b.len())).map(|lane| combine(a[lane % a.len()], b[lane % b.len()])).collect())
 }
 
-impl Product {
+impl<'c> Product<'c> {
     pub fn number(constant: Vec<f64>) -> Self {
         Self { constant, above: Vec::new(), below: Vec::new() }
     }
 
-    pub fn of_factor(factor: Factor) -> Self {
+    pub fn of_factor(factor: Factor<'c>) -> Self {
         Self { above: vec![factor], ..Self::number(vec![1.0]) }
     }
 
@@ -37,7 +37,7 @@ impl Product {
         }
     }
 
-    pub fn of(tree: &Tree) -> Self {
+    pub fn of(tree: &Tree<'c>) -> Self {
         match tree {
             Tree::Leaf(leaf) => Self::of_factor(Factor::Leaf(*leaf)),
             Tree::Constant(lanes) => Self::number(lanes.clone()),
@@ -71,11 +71,11 @@ impl Product {
 
     /// Scalars meet before they meet a vector, what a loop does not change before what it does, and
     /// there is one division of scalars and one of vectors at most.
-    pub fn tree(&self) -> Tree {
+    pub fn tree(&self) -> Tree<'c> {
         if self.constant == [0.0] && self.below.is_empty() {
             return Tree::Constant(vec![0.0]);
         }
-        let split = |factors: &[Factor]| -> (Vec<Tree>, Vec<Tree>) {
+        let split = |factors: &[Factor<'c>]| -> (Vec<Tree<'c>>, Vec<Tree<'c>>) {
             factors.iter().map(Factor::tree).partition(|tree| tree.lanes() == 1)
         };
         let ((mut scalars, mut vectors), (scalars_below, vectors_below)) = (split(&self.above), split(&self.below));
@@ -95,14 +95,14 @@ impl Product {
     }
 }
 
-fn quotient(above: Vec<Tree>, below: Vec<Tree>) -> Option<Tree> {
+fn quotient<'c>(above: Vec<Tree<'c>>, below: Vec<Tree<'c>>) -> Option<Tree<'c>> {
     let Some(divisor) = product(below) else { return product(above) };
     // What changes more often than the divisor is multiplied by the quotient of the rest.
     let (early, late): (Vec<_>, Vec<_>) = above.into_iter().partition(|tree| tree.level() <= divisor.level());
     product([product(early).unwrap_or(Tree::Constant(vec![1.0])).over(divisor)].into_iter().chain(late).collect())
 }
 
-fn product(mut factors: Vec<Tree>) -> Option<Tree> {
+fn product(mut factors: Vec<Tree<'_>>) -> Option<Tree<'_>> {
     // `x * x * x * x` is a square of a square.
     let mut pairs = Vec::new();
     while let Some((first, second)) =
@@ -118,8 +118,8 @@ fn product(mut factors: Vec<Tree>) -> Option<Tree> {
     factors.into_iter().reduce(Tree::times)
 }
 
-impl Factor {
-    pub fn tree(&self) -> Tree {
+impl<'c> Factor<'c> {
+    pub fn tree(&self) -> Tree<'c> {
         match self {
             Self::Leaf(leaf) => Tree::Leaf(*leaf),
             Self::Sum(terms) => {

@@ -24,7 +24,7 @@ use tree::{Freedom, Reader, Tree};
 use super::rewriter::Rewriter;
 use super::{FloatMode, Level, Optimisation, Session};
 
-pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn run(s: &Session, function: Value) -> bool {
     // The cheapest order is seldom the shortest, nor are the constants that it makes.
     if s.settings.float == FloatMode::Strict || s.settings.level == Level::Size {
         return false;
@@ -55,7 +55,7 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
     r.finish()
 }
 
-fn cheapest(r: &Rewriter<'_>, written: &Tree, ty: &Type, opens_sums: bool) -> Option<Tree> {
+fn cheapest<'c>(r: &Rewriter, written: &Tree<'c>, ty: &Type, opens_sums: bool) -> Option<Tree<'c>> {
     let flat = Product::of(written);
     let tree = if opens_sums { factor::improve(flat) } else { flat }.tree();
     // A constant that was written may be of any size.
@@ -64,8 +64,8 @@ fn cheapest(r: &Rewriter<'_>, written: &Tree, ty: &Type, opens_sums: bool) -> Op
 }
 
 /// Whether no order of the factors can overflow, or lose by underflow what a later factor would bring back.
-fn is_small_throughout(r: &Rewriter<'_>, tree: &Tree, ty: &Type) -> bool {
-    fn bound(tree: &Tree, of_leaf: &dyn Fn(Value) -> f64) -> f64 {
+fn is_small_throughout<'c>(r: &Rewriter<'c>, tree: &Tree<'c>, ty: &Type) -> bool {
+    fn bound<'c>(tree: &Tree<'c>, of_leaf: &dyn Fn(Value<'c>) -> f64) -> f64 {
         match tree {
             Tree::Leaf(leaf) => of_leaf(leaf.value).max(1.0),
             Tree::Constant(lanes) => lanes.iter().fold(1.0, |most, lane| lane.abs().max(most)),

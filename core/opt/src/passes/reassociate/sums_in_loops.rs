@@ -19,7 +19,7 @@ use crate::passes::{Optimisation, Session};
 
 const MAX_MEMBERS: usize = 32;
 
-pub(in crate::passes) fn run(s: &Session<'_>, function: Value) -> bool {
+pub(in crate::passes) fn run(s: &Session, function: Value) -> bool {
     let has_float_phi = function.blocks().flat_map(Block::phis).any(|phi| phi.ty().is_float());
     if !s.settings.allows_unsafe(Optimisation::LoopSums) || !has_float_phi {
         return false;
@@ -43,17 +43,17 @@ pub(in crate::passes) fn run(s: &Session<'_>, function: Value) -> bool {
 struct Sum<'r> {
     r: &'r Rewriter<'r>,
     of: &'r Loop,
-    entry: Block,
-    header: Value,
+    entry: Block<'r>,
+    header: Value<'r>,
     ty: Type,
     /// The phis and additions that it passes through, and the phis that choose a term.
-    members: Vec<Value>,
+    members: Vec<Value<'r>>,
     /// Each with the member that takes it.
-    terms: Vec<(Value, Value, Tree)>,
+    terms: Vec<(Value<'r>, Value<'r>, Tree<'r>)>,
 }
 
 impl<'r> Sum<'r> {
-    fn find(r: &'r Rewriter<'r>, of: &'r Loop, header: Value) -> Option<Self> {
+    fn find(r: &'r Rewriter<'r>, of: &'r Loop, header: Value<'r>) -> Option<Self> {
         let (entry, ty) = (r.cfg.entry_of(of)?, r.s.shader.glsl_type(header.ty())?);
         r.visit(header);
         if !r.may_regroup(&Typed::new(header, ty.clone()), Optimisation::LoopSums) || !header.is_used() {
@@ -90,7 +90,7 @@ impl<'r> Sum<'r> {
         })
     }
 
-    fn add_term(&mut self, taker: Value, term: Value) {
+    fn add_term(&mut self, taker: Value<'r>, term: Value<'r>) {
         let r = self.r;
         let is_own_choice = term.is_phi()
             && term.has_one_use()
@@ -130,7 +130,7 @@ impl<'r> Sum<'r> {
     }
 
     /// Takes from `products` what they all have, and gives it.
-    fn take_common(&self, products: &mut [Product]) -> Product {
+    fn take_common(&self, products: &mut [Product<'r>]) -> Product<'r> {
         let mut common = Product::number(vec![1.0]);
         if products.iter().all(|product| product.constant == products[0].constant) {
             common.constant = products[0].constant.clone();
@@ -199,7 +199,7 @@ impl<'r> Sum<'r> {
     }
 
     /// The user, its operand, and where that operand can be computed.
-    fn uses_after_loop(&self) -> Option<Vec<(Value, u32, Value)>> {
+    fn uses_after_loop(&self) -> Option<Vec<(Value<'r>, u32, Value<'r>)>> {
         let mut uses = Vec::new();
         for user in self.members.iter().flat_map(|member| member.users()).filter(|user| !self.members.contains(user)) {
             for (index, _) in (0..).zip(user.operands()).filter(|(_, operand)| self.members.contains(operand)) {
@@ -216,7 +216,7 @@ impl<'r> Sum<'r> {
     }
 
     /// The same members, which start from zero and add `rests`.
-    fn rebuild(&self, rests: &[Tree], ty: &Type) -> FxHashMap<Value, Value> {
+    fn rebuild(&self, rests: &[Tree<'r>], ty: &Type) -> FxHashMap<Value<'r>, Value<'r>> {
         let (r, zero) = (self.r, self.r.literal(ty, 0.0).value);
         let mut new: FxHashMap<Value, Value> = FxHashMap::default();
         let rest = |taker: Value, term: Value| {

@@ -15,8 +15,8 @@ const MAX_JOINED_DIVISORS: usize = 3;
 
 /// A value that is not looked into.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Leaf {
-    pub value: Value,
+pub struct Leaf<'c> {
+    pub value: Value<'c>,
     /// Where one lane of it serves as a scalar.
     pub lane: Option<u32>,
     /// How many loops change it.
@@ -24,15 +24,15 @@ pub struct Leaf {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Tree {
-    Leaf(Leaf),
+pub enum Tree<'c> {
+    Leaf(Leaf<'c>),
     /// One number if all lanes are equal.
     Constant(Vec<f64>),
-    Negate(Box<Tree>),
+    Negate(Box<Tree<'c>>),
     /// Equal sides are computed once.
-    Multiply(Box<[Tree; 2]>),
-    Divide(Box<[Tree; 2]>),
-    Add(Box<[Tree; 2]>),
+    Multiply(Box<[Tree<'c>; 2]>),
+    Divide(Box<[Tree<'c>; 2]>),
+    Add(Box<[Tree<'c>; 2]>),
 }
 
 pub fn compact(mut lanes: Vec<f64>) -> Vec<f64> {
@@ -42,7 +42,7 @@ pub fn compact(mut lanes: Vec<f64>) -> Vec<f64> {
     lanes
 }
 
-impl Tree {
+impl<'c> Tree<'c> {
     pub fn times(self, other: Self) -> Self {
         Self::Multiply(Box::new([self, other]))
     }
@@ -123,7 +123,7 @@ impl Tree {
     }
 
     /// `ty` gives the type of a lane.
-    pub fn build(&self, r: &Rewriter<'_>, ty: &Type) -> Typed {
+    pub fn build(&self, r: &Rewriter<'c>, ty: &Type) -> Typed<'c> {
         let own = ty.with_lanes(self.lanes());
         let op = match self {
             Self::Leaf(leaf) => {
@@ -159,19 +159,19 @@ pub enum Freedom {
 /// Reads the operations that only one root uses.
 pub struct Reader<'r> {
     r: &'r Rewriter<'r>,
-    root: Value,
+    root: Value<'r>,
     freedom: Freedom,
-    pub opened: Vec<Value>,
+    pub opened: Vec<Value<'r>>,
     /// How many values the divisions that were opened divide by.
     divisors: usize,
 }
 
 impl<'r> Reader<'r> {
-    pub fn new(r: &'r Rewriter<'r>, root: Value, freedom: Freedom) -> Self {
+    pub fn new(r: &'r Rewriter<'r>, root: Value<'r>, freedom: Freedom) -> Self {
         Self { r, root, freedom, opened: Vec::new(), divisors: 0 }
     }
 
-    pub fn read_root(&mut self) -> Option<(Tree, Type)> {
+    pub fn read_root(&mut self) -> Option<(Tree<'r>, Type)> {
         let term = self.r.term(self.root)?;
         Some((self.open(&term)?, term.ty))
     }
@@ -186,7 +186,7 @@ impl<'r> Reader<'r> {
         }
     }
 
-    fn open(&mut self, term: &Term) -> Option<Tree> {
+    fn open(&mut self, term: &Term<'r>) -> Option<Tree<'r>> {
         // Doubles must divide exactly, and lowp cannot hold a reciprocal.
         let is_invertible = term.ty.scalar() == Some(Scalar::Float) && self.r.precision() > Precision::Low;
         let is_opened = match term.op {
@@ -217,7 +217,7 @@ impl<'r> Reader<'r> {
         })
     }
 
-    fn open_division(&mut self, term: &Term) -> Option<Tree> {
+    fn open_division(&mut self, term: &Term<'r>) -> Option<Tree<'r>> {
         let (opened, divisors) = (self.opened.len() - 1, self.divisors);
         let divisor = self.read(&term.operands[1]);
         self.divisors += divisor.leaves();
@@ -230,7 +230,7 @@ impl<'r> Reader<'r> {
     }
 
     /// For a value with one user, which is being rewritten.
-    pub fn read(&mut self, value: &Typed) -> Tree {
+    pub fn read(&mut self, value: &Typed<'r>) -> Tree<'r> {
         let r = self.r;
         let lanes = r.constant(value).map(|constant| constant.floats());
         let lanes = r.number(value).map(|number| vec![number]).or(lanes);

@@ -19,7 +19,7 @@ use super::rewriter::Rewriter;
 use super::{Level, Session};
 use crate::analysis::lanes::{self, is_per_lane};
 
-pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
+pub(super) fn run(s: &Session, function: Value) -> bool {
     let mut allowance = products::MAX_WRITTEN_OUT;
     // What is narrowed may show that its operands can be.
     let changed = narrow_all(s, function, &mut allowance);
@@ -29,7 +29,7 @@ pub(super) fn run(s: &Session<'_>, function: Value) -> bool {
     changed
 }
 
-fn narrow_all(s: &Session<'_>, function: Value, allowance: &mut u32) -> bool {
+fn narrow_all(s: &Session, function: Value, allowance: &mut u32) -> bool {
     let r = Rewriter::new(s, function);
     let demanded = lanes::demanded(s.shader, &r.instructions);
     let mut done = Done::new(&r);
@@ -51,7 +51,7 @@ fn narrow_all(s: &Session<'_>, function: Value, allowance: &mut u32) -> bool {
     r.finish()
 }
 
-fn share_scalar(r: &Rewriter<'_>, instruction: Value, done: &mut Done) -> Option<Value> {
+fn share_scalar<'c>(r: &Rewriter<'c>, instruction: Value<'c>, done: &mut Done<'c>) -> Option<Value<'c>> {
     let work = LaneWork::of(r, instruction)?[0];
     let found = done.find(r, &work, instruction);
     if found.is_none() {
@@ -61,14 +61,14 @@ fn share_scalar(r: &Rewriter<'_>, instruction: Value, done: &mut Done) -> Option
 }
 
 /// Where a lane of the result is to come from.
-enum Lane {
+enum Lane<'c> {
     Unused,
     Computed(u32),
     /// A lane of a value that is at hand.
-    Of(Value, u32),
+    Of(Value<'c>, u32),
 }
 
-fn narrow(r: &Rewriter<'_>, instruction: Value, mask: u32, done: &mut Done) -> Option<Value> {
+fn narrow<'c>(r: &Rewriter<'c>, instruction: Value<'c>, mask: u32, done: &mut Done<'c>) -> Option<Value<'c>> {
     let (b, width) = (r.b, instruction.ty().lanes());
     let inputs = |lane: u32| -> Vec<_> {
         instruction.operands().filter(|o| o.ty().is_vector()).map(|o| trace_lane(o, lane)).collect()
@@ -98,7 +98,7 @@ fn narrow(r: &Rewriter<'_>, instruction: Value, mask: u32, done: &mut Done) -> O
             .unwrap_or_else(|| computed(lane)),
     };
     let plan: Vec<Lane> = (0..width).map(source).collect();
-    let mut note = |value: Value| {
+    let mut note = |value: Value<'c>| {
         let computed = (0..).zip(&kept).filter_map(|(index, &lane)| Some((index, *work.get(lane as usize)?)));
         computed.for_each(|(index, work)| done.add(work, instruction, value, index));
     };
@@ -113,7 +113,7 @@ fn narrow(r: &Rewriter<'_>, instruction: Value, mask: u32, done: &mut Done) -> O
     let narrowed = if kept.is_empty() { instruction.ty().poison() } else { rebuild(r.s, instruction, &kept)? };
     note(narrowed);
     b.name(narrowed, &lunargoo_gla::source_name(instruction).unwrap_or_default());
-    let pick = |source: &Lane| match source {
+    let pick = |source: &Lane<'c>| match source {
         Lane::Unused => instruction.ty().lane().poison(),
         Lane::Computed(index) => b.extract(narrowed, *index),
         Lane::Of(value, lane) => b.extract(*value, *lane),
@@ -126,7 +126,7 @@ fn narrow(r: &Rewriter<'_>, instruction: Value, mask: u32, done: &mut Done) -> O
 
 /// The lane of an operand that is already the result, where the other is 0 or 1. instcombine writes
 /// `v.xy *= 2.0` as a product of all of `v`.
-fn known_lane(r: &Rewriter<'_>, instruction: Value, lane: u32) -> Option<Lane> {
+fn known_lane<'c>(r: &Rewriter, instruction: Value<'c>, lane: u32) -> Option<Lane<'c>> {
     let opcode = instruction.opcode().filter(|_| instruction.ty().is_float() && instruction.operand_count() == 2)?;
     let may_flip = || r.leeway.may_flip_zero(instruction);
     let found = [(0, 1), (1, 0)].into_iter().find_map(|(x, other)| {
@@ -147,7 +147,7 @@ fn known_lane(r: &Rewriter<'_>, instruction: Value, lane: u32) -> Option<Lane> {
 }
 
 /// A lane that is the same whichever way a select or a phi chooses.
-fn unchosen_lane(choice: Value, lane: u32) -> Option<Lane> {
+fn unchosen_lane(choice: Value<'_>, lane: u32) -> Option<Lane<'_>> {
     let skipped = if choice.is_phi() { 0 } else { choice.is(Opcode::LLVMSelect).then_some(1)? };
     let mut sources = choice
         .operands()
@@ -162,7 +162,7 @@ fn unchosen_lane(choice: Value, lane: u32) -> Option<Lane> {
 }
 
 /// A lane in which both ends of a `mix` are the same.
-fn unmixed_lane(r: &Rewriter<'_>, mix: Value, lane: u32) -> Option<Lane> {
+fn unmixed_lane<'c>(r: &Rewriter<'c>, mix: Value<'c>, lane: u32) -> Option<Lane<'c>> {
     r.term(mix).filter(|term| term.op == Op::Mix && r.s.settings.level != Level::Size && r.leeway.may_round(mix))?;
     let (source, from) = trace_lane(mix.operand(0), lane)?;
     let has_equal_ends = trace_lane(mix.operand(1), lane) == Some((source, from));
@@ -170,9 +170,9 @@ fn unmixed_lane(r: &Rewriter<'_>, mix: Value, lane: u32) -> Option<Lane> {
 }
 
 /// The same operation on some lanes. Leaves the builder after it.
-fn rebuild(s: &Session<'_>, instruction: Value, lanes: &[u32]) -> Option<Value> {
+fn rebuild<'c>(s: &Session<'c>, instruction: Value<'c>, lanes: &[u32]) -> Option<Value<'c>> {
     let (b, count) = (&s.b, lanes.len() as u32);
-    let pick = |value: Value| if value.ty().is_vector() { gather(s, value, lanes) } else { value };
+    let pick = |value: Value<'c>| if value.ty().is_vector() { gather(s, value, lanes) } else { value };
     if instruction.is_phi() {
         let phi = b.phi(instruction.ty().with_lanes(count));
         let mut picked = FxHashMap::default();
@@ -202,7 +202,7 @@ fn rebuild(s: &Session<'_>, instruction: Value, lanes: &[u32]) -> Option<Value> 
 }
 
 /// A swizzle that reaches past moves to where the lanes come from, so that equal ones look alike.
-fn gather(s: &Session<'_>, value: Value, lanes: &[u32]) -> Value {
+fn gather<'c>(s: &Session<'c>, value: Value<'c>, lanes: &[u32]) -> Value<'c> {
     let traced: Option<Vec<(Value, u32)>> = lanes.iter().map(|&lane| trace_lane(value, lane)).collect();
     match traced.filter(|traced| traced.iter().all(|lane| lane.0 == traced[0].0)) {
         Some(traced) => s.b.swizzle(traced[0].0, &traced.iter().map(|lane| lane.1).collect::<Vec<_>>()),

@@ -17,7 +17,7 @@ use crate::passes::{Level, Optimisation};
 /// How many products of a function may be written out as sums, each of which is several times the text.
 pub(super) const MAX_WRITTEN_OUT: u32 = 3;
 
-pub(super) fn narrow(r: &Rewriter<'_>, term: &Term, mask: u32, allowance: &mut u32) -> Option<Value> {
+pub(super) fn narrow<'c>(r: &Rewriter<'c>, term: &Term<'c>, mask: u32, allowance: &mut u32) -> Option<Value<'c>> {
     let Applied { matrix, vector, is_matrix_first } = Applied::of(term)?;
     // How a driver orders the terms depends on how they are written.
     if !r.leeway.may_regroup(term.value, Optimisation::Matrices) || r.s.settings.level == Level::Size {
@@ -62,13 +62,13 @@ pub(super) fn narrow(r: &Rewriter<'_>, term: &Term, mask: u32, allowance: &mut u
     Some(r.b.write_lanes(term.value.ty().poison(), &used, result))
 }
 
-fn column_of(r: &Rewriter<'_>, matrix: &Typed, index: u32) -> Typed {
+fn column_of<'c>(r: &Rewriter<'c>, matrix: &Typed<'c>, index: u32) -> Typed<'c> {
     built_column(matrix.value, index)
         .map_or_else(|| r.part(matrix, index), |column| Typed::new(column, matrix.ty.part(0)))
 }
 
 /// A driver computes a product of uniforms once for each draw, or has its own order for it.
-fn is_uniform(r: &Rewriter<'_>, vector: &Typed) -> bool {
+fn is_uniform(r: &Rewriter, vector: &Typed) -> bool {
     let is_uniform =
         |value: Value| r.s.shader.access(value).is_some_and(|access| access.variable.storage == Storage::Uniform);
     (0..vector.ty.lanes())

@@ -9,11 +9,11 @@ use crate::passes::rewriter::Rewriter;
 
 /// An operation on one lane, with where each of its operands comes from.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct LaneWork(Op, Precision, [Option<(Value, u32)>; 3]);
+pub struct LaneWork<'c>(Op, Precision, [Option<(Value<'c>, u32)>; 3]);
 
-impl LaneWork {
+impl<'c> LaneWork<'c> {
     /// For each lane of the instruction at hand, if that is float arithmetic which may be shared.
-    pub fn of(r: &Rewriter<'_>, instruction: Value) -> Option<Vec<Self>> {
+    pub fn of(r: &Rewriter, instruction: Value<'c>) -> Option<Vec<Self>> {
         let shader = r.s.shader;
         let op = shader.op(instruction).filter(|_| instruction.ty().is_float())?;
         let (info, scalar) = (op.info(), instruction.ty().lane());
@@ -42,30 +42,30 @@ impl LaneWork {
     }
 }
 
-struct Place {
+struct Place<'c> {
     /// The instruction as it was before narrowing, whose position is known.
-    written: Value,
-    value: Value,
+    written: Value<'c>,
+    value: Value<'c>,
     lane: u32,
 }
 
 /// The latest place in which each piece of work was done.
-pub struct Done {
-    places: FxHashMap<LaneWork, Place>,
+pub struct Done<'c> {
+    places: FxHashMap<LaneWork<'c>, Place<'c>>,
     /// A loop's step or an index would no longer look like one, as a lane of something else.
-    of_counters: FxHashSet<Value>,
+    of_counters: FxHashSet<Value<'c>>,
 }
 
-impl Done {
-    pub fn new(r: &Rewriter<'_>) -> Self {
+impl<'c> Done<'c> {
+    pub fn new(r: &Rewriter<'c>) -> Self {
         Self { places: FxHashMap::default(), of_counters: counters::derived(r.s.shader, &r.cfg) }
     }
 
-    pub fn add(&mut self, work: LaneWork, written: Value, value: Value, lane: u32) {
+    pub fn add(&mut self, work: LaneWork<'c>, written: Value<'c>, value: Value<'c>, lane: u32) {
         self.places.insert(work, Place { written, value, lane });
     }
 
-    pub fn find(&self, r: &Rewriter<'_>, work: &LaneWork, user: Value) -> Option<(Value, u32)> {
+    pub fn find(&self, r: &Rewriter, work: &LaneWork<'c>, user: Value) -> Option<(Value<'c>, u32)> {
         let &LaneWork(op, precision, [a, b, c]) = work;
         let commuted =
             || self.places.get(&LaneWork(op, precision, [b, a, c])).filter(|_| op == Op::Add || op == Op::Multiply);

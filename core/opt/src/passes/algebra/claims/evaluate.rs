@@ -12,7 +12,7 @@ pub type Inputs = FxHashMap<&'static str, Vec<Literal>>;
 /// All that `main` stores, in order.
 pub fn run(shader: &Shader, inputs: &Inputs) -> Vec<Literal> {
     let mut machine = Machine { shader, values: FxHashMap::default() };
-    let (mut block, mut from, mut stored) = (shader.main.entry().unwrap(), None, Vec::new());
+    let (mut block, mut from, mut stored) = (shader.main().entry().unwrap(), None, Vec::new());
     loop {
         for instruction in block.instructions().filter(|&i| i != block.terminator()) {
             let result = match shader.access(instruction).map(|access| (access.kind, access.variable)) {
@@ -39,16 +39,16 @@ pub fn run(shader: &Shader, inputs: &Inputs) -> Vec<Literal> {
 
 struct Machine<'s> {
     shader: &'s Shader,
-    values: FxHashMap<Value, Vec<Literal>>,
+    values: FxHashMap<Value<'s>, Vec<Literal>>,
 }
 
-impl Machine<'_> {
-    fn get(&self, value: Value) -> Vec<Literal> {
+impl<'c> Machine<'c> {
+    fn get(&self, value: Value<'c>) -> Vec<Literal> {
         let constant = || self.shader.constant(value, &self.shader.glsl_type(value.ty()).unwrap()).unwrap().scalars;
         self.values.get(&value).cloned().unwrap_or_else(constant)
     }
 
-    fn compute(&self, i: Value) -> Vec<Literal> {
+    fn compute(&self, i: Value<'c>) -> Vec<Literal> {
         if let Some(term) = Term::of(self.shader, i) {
             let operands = term.operands.iter().map(|x| Constant::new(x.ty.clone(), self.get(x.value)));
             return operate(&term, &operands.collect::<Vec<_>>());
@@ -73,7 +73,7 @@ impl Machine<'_> {
     }
 }
 
-fn operate(term: &Term, operands: &[Constant]) -> Vec<Literal> {
+fn operate(term: &Term<'_>, operands: &[Constant]) -> Vec<Literal> {
     let size = term.ty.size() as usize;
     if term.op == Op::At {
         return operands[0].scalars.clone();

@@ -39,7 +39,7 @@ impl Example {
     }
 
     fn has_any(&self, ops: &[Op]) -> bool {
-        let mut terms = self.before.main.instructions().into_iter().filter_map(|i| Term::of(&self.before, i));
+        let mut terms = self.before.main().instructions().into_iter().filter_map(|i| Term::of(&self.before, i));
         terms.any(|term| ops.contains(&term.op))
     }
 }
@@ -51,7 +51,7 @@ fn rewritten(top: &str, rules: &[Rule], float: FloatMode) -> (Shader, bool) {
     let pipeline = Pipeline::new(&shader, target.capabilities(), &settings);
     pipeline.prepare().unwrap();
     pipeline.0.llvm(&[Pass::SimplifyCfg, Pass::EarlyCse, Pass::InstCombine, Pass::Adce]);
-    let rewriter = Rewriter::new(&pipeline.0, shader.main);
+    let rewriter = Rewriter::new(&pipeline.0, shader.main());
     apply(&rewriter, rules);
     let has_matched = rewriter.finish();
     drop(rewriter);

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{ArgAction, Args, Parser, Subcommand};
 
 use super::messages::Messages;
-pub use super::settings::Compile;
+use super::settings::Compile;
 use super::{campaign, mutate, shrink, verify};
 
 const EXAMPLES: &str = "\

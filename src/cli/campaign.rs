@@ -6,12 +6,11 @@ use std::path::{Path, PathBuf};
 
 use lunargoo::{Compiler, Emit, Level, Source};
 use lunargoo_campaign::{Blame, Finding, Subject, Summary};
-use lunargoo_verify::Settings;
 
-use super::arguments::Compile;
 use super::drivers::{self, Drivers, Running};
 use super::plan::Plan;
-use super::{Status, UsageError, files, parallel, say, search};
+use super::settings::Compile;
+use super::{Status, UsageError, files, parallel, search};
 
 const STATUSES: &str = "\
 Exit status: 0 no fault, other than of the driver, 1 a fault was found, 2 wrong usage or a
@@ -75,12 +74,7 @@ pub fn run(arguments: &Campaign) -> Result<Status, UsageError> {
     let mut plain = options.clone();
     (plain.level, plain.target, plain.obfuscate, plain.drop_unused, plain.link) =
         (Level::None, None, false, false, false);
-    let settings = Settings {
-        trials: arguments.running.trials,
-        fixed: options.constants().to_owned(),
-        promise: options.float.into(),
-        ..Settings::default()
-    };
+    let settings = arguments.running.settings(&options);
     let (plain, compiler) = (Compiler::new(plain), Compiler::new(options));
     let optimise = |source: &Source| compiler.compile(std::slice::from_ref(source));
     let campaign = lunargoo_campaign::Campaign { plain: &plain, optimise: &optimise, settings, steps: arguments.count };
@@ -109,8 +103,7 @@ pub fn run(arguments: &Campaign) -> Result<Status, UsageError> {
     let finish = |job: &Job, result: Result<Option<(Source, Summary)>, UsageError>| {
         let shown = |(source, summary)| report(job, &source, &summary, arguments.faults.as_deref(), &mut totals);
         if let Err(error) = result.and_then(|done| done.map_or(Ok(()), shown)) {
-            say(&format!("error: {error}"));
-            status = Status::Usage;
+            status = error.show();
         }
     };
     parallel::each(&jobs, arguments.running.jobs, true, work, finish)?;

@@ -1,74 +1,29 @@
 //! How the library's choices are spelled on the command line and in manifests.
 
-use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lunargoo::{Emit, FloatMode, Level};
 
-#[derive(Clone, Copy, Debug, ValueEnum, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Form {
-    Glsl,
-    Spirv,
-    Reflect,
-    Stats,
-    Top,
-    Bottom,
-    Tree,
-    Ast,
-    Preprocessed,
+pub const FORMS: &[(&str, Emit)] = &[
+    ("glsl", Emit::Glsl),
+    ("spirv", Emit::Spirv),
+    ("reflect", Emit::Reflect),
+    ("stats", Emit::Stats),
+    ("top", Emit::Top),
+    ("bottom", Emit::Bottom),
+    ("tree", Emit::Tree),
+    ("ast", Emit::Ast),
+    ("preprocessed", Emit::Preprocessed),
+];
+pub const LEVELS: &[(&str, Level)] =
+    &[("0", Level::None), ("1", Level::Basic), ("2", Level::Speed), ("s", Level::Size)];
+pub const FLOAT_MODES: &[(&str, FloatMode)] =
+    &[("strict", FloatMode::Strict), ("relaxed", FloatMode::Relaxed), ("fast", FloatMode::Fast)];
+
+pub fn one_of<T: Copy + Send + Sync>(choices: &'static [(&str, T)]) -> impl TypedValueParser<Value = T> {
+    let chosen = |name: String| choices.iter().find(|choice| choice.0 == name).expect("clap has checked it").1;
+    PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).map(chosen)
 }
 
-impl From<Form> for Emit {
-    fn from(form: Form) -> Self {
-        match form {
-            Form::Glsl => Self::Glsl,
-            Form::Spirv => Self::Spirv,
-            Form::Reflect => Self::Reflect,
-            Form::Stats => Self::Stats,
-            Form::Top => Self::Top,
-            Form::Bottom => Self::Bottom,
-            Form::Tree => Self::Tree,
-            Form::Ast => Self::Ast,
-            Form::Preprocessed => Self::Preprocessed,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, ValueEnum)]
-pub enum Effort {
-    #[value(name = "0")]
-    None,
-    #[value(name = "1")]
-    Basic,
-    #[value(name = "2")]
-    Speed,
-    #[value(name = "s")]
-    Size,
-}
-
-impl From<Effort> for Level {
-    fn from(effort: Effort) -> Self {
-        match effort {
-            Effort::None => Self::None,
-            Effort::Basic => Self::Basic,
-            Effort::Speed => Self::Speed,
-            Effort::Size => Self::Size,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, ValueEnum)]
-pub enum Float {
-    Strict,
-    Relaxed,
-    Fast,
-}
-
-impl From<Float> for FloatMode {
-    fn from(float: Float) -> Self {
-        match float {
-            Float::Strict => Self::Strict,
-            Float::Relaxed => Self::Relaxed,
-            Float::Fast => Self::Fast,
-        }
-    }
+pub fn name_of(form: Emit) -> &'static str {
+    FORMS.iter().find(|choice| choice.1 == form).expect("the command asks for no others").0
 }

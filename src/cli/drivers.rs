@@ -4,11 +4,19 @@ use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-use clap::{ValueEnum, value_parser};
-use lunargoo::Stage;
+use clap::value_parser;
+use lunargoo::{Options, Stage};
 use lunargoo_verify::{Driver, Settings, Verifier};
 
+use super::choices::one_of;
 use super::{Status, UsageError, say, search};
+
+/// Each with another for a second opinion.
+const DRIVERS: &[(&str, [Driver; 2])] = &[
+    ("default", [Driver::Default, Driver::Softpipe]),
+    ("llvmpipe", [Driver::Llvmpipe, Driver::Softpipe]),
+    ("softpipe", [Driver::Softpipe, Driver::Llvmpipe]),
+];
 
 #[derive(Debug, clap::Args)]
 pub struct Running {
@@ -18,20 +26,21 @@ pub struct Running {
     /// How many sets of inputs to try
     #[arg(long, value_name = "N", default_value_t = Settings::default().trials)]
     #[arg(value_parser = value_parser!(u32).range(1..=4096))]
-    pub trials: u32,
+    trials: u32,
     /// How long the driver may take over one shader
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
     timeout: Duration,
     /// The machine's own driver, or one of Mesa's two that need no GPU
-    #[arg(long, value_name = "NAME", default_value = "default")]
-    driver: Choice,
+    #[arg(long, value_name = "NAME", default_value = "default", value_parser = one_of(DRIVERS))]
+    driver: [Driver; 2],
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum)]
-enum Choice {
-    Default,
-    Llvmpipe,
-    Softpipe,
+impl Running {
+    /// For translations with `options`.
+    pub fn settings(&self, options: &Options) -> Settings {
+        let (fixed, promise) = (options.constants().to_owned(), options.float.into());
+        Settings { trials: self.trials, fixed, promise, ..Settings::default() }
+    }
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -40,32 +49,29 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 /// For each thread, the driver that was asked for and another for a second opinion.
-pub struct Drivers {
-    model: Mutex<Verifier>,
-    kinds: [Driver; 2],
+pub struct Drivers<'a> {
+    start: Box<dyn Fn() -> [Verifier; 2] + Sync + 'a>,
     idle: Mutex<Vec<[Verifier; 2]>>,
     lack: OnceLock<String>,
 }
 
-impl Drivers {
-    pub fn new(arguments: &Running, adapt: impl FnOnce(Verifier) -> Verifier) -> Result<Self, UsageError> {
+impl<'a> Drivers<'a> {
+    pub fn new(arguments: &'a Running, adapt: impl Fn(Verifier) -> Verifier + Sync + 'a) -> Result<Self, UsageError> {
         let program = std::env::current_exe();
         let program = program.map_err(|cause| UsageError(format!("cannot find this program: {cause}")))?;
-        let kinds = match arguments.driver {
-            Choice::Default => [Driver::Default, Driver::Softpipe],
-            Choice::Llvmpipe => [Driver::Llvmpipe, Driver::Softpipe],
-            Choice::Softpipe => [Driver::Softpipe, Driver::Llvmpipe],
-        };
-        let model = adapt(Verifier::new(program, &["verify", "--serve"], kinds[0], arguments.timeout));
-        Ok(Self { model: Mutex::new(model), kinds, idle: Mutex::default(), lack: OnceLock::new() })
+        let start = move |kind| adapt(Verifier::new(&program, &["verify", "--serve"], kind, arguments.timeout));
+        Ok(Self {
+            start: Box::new(move || arguments.driver.map(&start)),
+            idle: Mutex::default(),
+            lack: OnceLock::new(),
+        })
     }
 
     /// `None` once it is known that there is no driver.
     pub fn lend<T>(&self, work: impl FnOnce(&mut [Verifier; 2]) -> T) -> Option<T> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         self.lack.get().is_none().then(|| {
-            let new = |kind| self.model.lock().unwrap_or_else(PoisonError::into_inner).with_driver(kind);
-            let mut verifiers = idle().pop().unwrap_or_else(|| self.kinds.map(new));
+            let mut verifiers = idle().pop().unwrap_or_else(&self.start);
             let result = work(&mut verifiers);
             idle().push(verifiers);
             result

@@ -51,6 +51,10 @@ impl Messages {
         self.show(&Outcome::done(vec![Message::plain(Severity::Note, text)]));
     }
 
+    pub fn warn(self, path: &Path, text: &str) {
+        self.show(&Outcome::done(vec![Message::about_file(Severity::Warning, path, text)]));
+    }
+
     /// The status of a command, which may have stopped early.
     pub fn conclude(self, result: Result<Status, Outcome>) -> Status {
         result.unwrap_or_else(|outcome| {

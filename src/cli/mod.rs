@@ -30,7 +30,6 @@ use std::process::ExitCode;
 
 use arguments::{Arguments, Command};
 use clap::Parser;
-use lunargoo::Diagnostic;
 
 /// Why a command did not succeed. Where there are several, the greatest counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize, serde::Serialize)]
@@ -54,6 +53,13 @@ impl Status {
 #[error("{0}")]
 struct UsageError(String);
 
+impl UsageError {
+    fn show(self) -> Status {
+        say(&format!("error: {self}"));
+        Status::Usage
+    }
+}
+
 pub fn run() -> ExitCode {
     // The compiler reports its own panics as faults, with the shader that caused them.
     if std::env::var_os("RUST_BACKTRACE").is_none() {
@@ -64,32 +70,21 @@ pub fn run() -> ExitCode {
         Some(Command::Batch(batch)) => Ok(batch.build.messages.conclude(batch::run(batch))),
         Some(Command::Test(test)) => regress::run(test),
         Some(Command::Verify(arguments)) => verify::run(arguments),
-        Some(Command::Mutate(arguments)) => mutate::run(arguments),
-        Some(Command::Shrink(arguments)) => shrink::run(arguments),
+        Some(Command::Mutate(arguments)) => Ok(arguments.messages.conclude(mutate::run(arguments))),
+        Some(Command::Shrink(arguments)) => Ok(arguments.messages.conclude(shrink::run(arguments))),
         Some(Command::Campaign(arguments)) => campaign::run(arguments),
         Some(Command::Completions { shell }) => help::completions(*shell),
         Some(Command::Man { out_dir }) => help::man(out_dir.as_deref()),
         None => Ok(arguments.translate.build.messages.conclude(translate::run(&arguments.translate))),
     });
-    let status = match result {
-        Ok(Ok(status)) => status,
-        Ok(Err(error)) => {
-            say(&format!("error: {error}"));
-            Status::Usage
-        }
-        Err(_) => {
-            say("error: a fault in lunargoo itself; please report it, with what RUST_BACKTRACE=1 shows");
-            Status::Fault
-        }
-    };
+    let status = result.map(|ended| ended.unwrap_or_else(UsageError::show)).unwrap_or_else(|_| {
+        say("error: a fault in lunargoo itself; please report it, with what RUST_BACKTRACE=1 shows");
+        Status::Fault
+    });
     ExitCode::from(status as u8)
 }
 
 /// Writes a line to standard error, which may be closed.
 fn say(message: &str) {
     _ = writeln!(io::stderr(), "{message}");
-}
-
-fn render(diagnostic: &Diagnostic) -> String {
-    diagnostic.render(messages::has_colour())
 }

@@ -6,7 +6,7 @@ use lunargoo::{Compiler, Emit, Level, Source};
 use lunargoo_mutate::{Error, Log, Mutant};
 
 use super::input::{self, Reader};
-use super::messages::{Message, Messages, Outcome, Severity};
+use super::messages::{Message, Messages, Outcome};
 use super::plan::Plan;
 use super::settings::{Compile, Settings};
 use super::{Status, UsageError, files, job};
@@ -32,16 +32,12 @@ pub struct Mutate {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
-    messages: Messages,
+    pub messages: Messages,
     #[command(flatten)]
     compile: Compile,
 }
 
-pub fn run(arguments: &Mutate) -> Result<Status, UsageError> {
-    Ok(arguments.messages.conclude(mutate(arguments)))
-}
-
-fn mutate(arguments: &Mutate) -> Result<Status, Outcome> {
+pub fn run(arguments: &Mutate) -> Result<Status, Outcome> {
     let original = Original::read(&arguments.file, &arguments.compile)?;
     let Original { compiler, source, settings } = &original;
     check_files(arguments, settings)?;
@@ -52,12 +48,11 @@ fn mutate(arguments: &Mutate) -> Result<Status, Outcome> {
     let blamed = arguments.replay.as_ref().unwrap_or(&arguments.file);
     let mutant = made.map_err(|error| outcome_of(error, blamed))?;
     if !arguments.compile.no_warnings {
-        let mut warnings: Vec<Message> = mutant.translation.warnings.iter().map(Message::from).collect();
+        arguments.messages.show(&Outcome::done(mutant.translation.warnings.iter().map(Message::from).collect()));
         if !mutant.skipped.is_empty() {
             let text = format!("these steps do not apply, and were left out: {}", mutant.skipped.join(", "));
-            warnings.push(Message::about_file(Severity::Warning, blamed, &text));
+            arguments.messages.warn(blamed, &text);
         }
-        arguments.messages.show(&Outcome::done(warnings));
     }
     let log = arguments.log.as_ref().map(|path| files::stage(path, mutant.log.to_json())).transpose()?;
     deliver(arguments.output.as_deref(), &original.bytes(&mutant), arguments.messages)?;

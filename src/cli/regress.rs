@@ -2,10 +2,10 @@
 
 use lunargoo_regress::{Suite, Survey};
 
-use super::arguments::{Compile, Test};
+use super::arguments::Test;
 use super::input::Reader;
 use super::plan::Plan;
-use super::settings::Settings;
+use super::settings::{Compile, Settings};
 use super::{Status, UsageError, files, includes};
 
 pub fn run(arguments: &Test) -> Result<Status, UsageError> {

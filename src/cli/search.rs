@@ -8,7 +8,6 @@ use walkdir::WalkDir;
 
 use super::arguments::Batch;
 use super::input::{self, has_suffix};
-use super::messages::{Message, Outcome, Severity};
 use super::{UsageError, files};
 
 /// Each output with its input, in the order of their names.
@@ -81,8 +80,7 @@ fn is_shader(path: &Path, arguments: &Batch) -> bool {
     }
     // It is no failure, since `.mesh` and `.task` are not always shaders.
     if input::has_unsupported_stage(path) && !arguments.compile.no_warnings {
-        let warning = Message::about_file(Severity::Warning, path, &format!("skipped: {}", input::UNSUPPORTED));
-        arguments.build.messages.show(&Outcome::done(vec![warning]));
+        arguments.build.messages.warn(path, &format!("skipped: {}", input::UNSUPPORTED));
     }
     Stage::from_path(path).is_some()
 }

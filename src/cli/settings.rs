@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::builder::PossibleValuesParser as Names;
 use clap::{Args, Parser};
-use lunargoo::{Emit, Options, Stage, Target};
+use lunargoo::{Emit, FloatMode, Level, Options, Stage, Target};
 
 use super::arguments::with_targets_spelled_out;
-use super::choices::{Effort, Float, Form};
+use super::choices::{FLOAT_MODES, FORMS, LEVELS, one_of};
 use super::{UsageError, files, input};
 
 #[derive(Debug, Args)]
@@ -40,8 +41,8 @@ pub struct Compile {
     #[arg(long)]
     obfuscate: bool,
     /// What to write [default: glsl]
-    #[arg(long, value_name = "WHAT")]
-    emit: Option<Form>,
+    #[arg(long, value_name = "WHAT", value_parser = one_of(FORMS))]
+    emit: Option<Emit>,
     /// Only preprocess, as --emit preprocessed does
     #[arg(short = 'E', conflicts_with = "emit")]
     preprocess: bool,
@@ -53,18 +54,19 @@ pub struct Compile {
     with_ast: bool,
     /// 0: none; 1: cheap clean-ups; 2: the fastest shader; s: the shortest text [default: 2]
     #[arg(short = 'O', value_name = "LEVEL", overrides_with = "level", hide_possible_values = true)]
-    level: Option<Effort>,
+    #[arg(value_parser = one_of(LEVELS))]
+    level: Option<Level>,
     /// How far float arithmetic may be rewritten [default: relaxed]
-    #[arg(long, value_name = "MODE", overrides_with = "float")]
-    float: Option<Float>,
+    #[arg(long, value_name = "MODE", overrides_with = "float", value_parser = one_of(FLOAT_MODES))]
+    float: Option<FloatMode>,
     /// Turn on one optimisation
-    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = optimisations())]
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = Names::new(Options::optimisations()))]
     enable: Vec<String>,
     /// Turn off one optimisation, even if it is enabled
-    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = optimisations())]
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = Names::new(Options::optimisations()))]
     disable: Vec<String>,
     /// Write none of a form that some drivers get wrong, even where the source has it
-    #[arg(long, value_name = "WHAT", value_delimiter = ',', value_parser = avoidable_forms())]
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', value_parser = Names::new(Options::avoidable_forms()))]
     avoid: Vec<String>,
     /// The input is Vulkan GLSL; assumed when it is valid only as that
     #[arg(long)]
@@ -105,14 +107,6 @@ pub struct Compile {
     /// Allow a result to replace its own source
     #[arg(long)]
     pub in_place: bool,
-}
-
-fn optimisations() -> clap::builder::PossibleValuesParser {
-    clap::builder::PossibleValuesParser::new(Options::optimisations())
-}
-
-fn avoidable_forms() -> clap::builder::PossibleValuesParser {
-    clap::builder::PossibleValuesParser::new(Options::avoidable_forms())
 }
 
 fn stage(text: &str) -> Result<Stage, &'static str> {
@@ -212,8 +206,8 @@ impl Compile {
 
         options.target = self.target.or(options.target);
         options.entry = self.entry.clone().or(options.entry.take());
-        options.level = self.level.map_or(options.level, Into::into);
-        options.float = self.float.map_or(options.float, Into::into);
+        options.level = self.level.unwrap_or(options.level);
+        options.float = self.float.unwrap_or(options.float);
         options.drop_unused |= self.drop_unused;
         options.obfuscate |= self.obfuscate;
         options.vulkan |= self.vulkan;
@@ -224,8 +218,8 @@ impl Compile {
         options.keep.extend_from_slice(&self.keep);
         options.keep_macros.extend_from_slice(&self.keep_macro);
         options.scalarize |= self.scalarize;
-        if let Some(form) = self.emit.or(self.preprocess.then_some(Form::Preprocessed)) {
-            options.emit = vec![form.into()];
+        if let Some(form) = self.emit.or(self.preprocess.then_some(Emit::Preprocessed)) {
+            options.emit = vec![form];
         }
         for (form, is_wanted) in [(Emit::Bottom, self.with_ir), (Emit::Top, self.with_ir), (Emit::Ast, self.with_ast)] {
             if is_wanted && !options.emit.contains(&form) {

@@ -10,7 +10,7 @@ use lunargoo::Emit;
 use lunargoo_mutate::{Log, replay};
 
 use super::input::is_standard_stream;
-use super::messages::{Message, Messages, Outcome, Severity};
+use super::messages::{Messages, Outcome};
 use super::mutate::{Original, deliver, outcome_of, read_log};
 use super::plan::Plan;
 use super::settings::{Compile, Settings};
@@ -34,16 +34,12 @@ pub struct Shrink {
     #[arg(value_name = "COMMAND", last = true, required = true)]
     command: Vec<OsString>,
     #[command(flatten)]
-    messages: Messages,
+    pub messages: Messages,
     #[command(flatten)]
     compile: Compile,
 }
 
-pub fn run(arguments: &Shrink) -> Result<Status, UsageError> {
-    Ok(arguments.messages.conclude(shrink(arguments)))
-}
-
-fn shrink(arguments: &Shrink) -> Result<Status, Outcome> {
+pub fn run(arguments: &Shrink) -> Result<Status, Outcome> {
     let (original, log) = (Original::read(&arguments.file, &arguments.compile)?, read_log(&arguments.log)?);
     check_files(arguments, &original.settings)?;
     let mutant_of = |log: &Log| replay(&original.compiler, &original.source, log).map(|made| original.bytes(&made));
@@ -68,7 +64,7 @@ fn shrink(arguments: &Shrink) -> Result<Status, Outcome> {
     })?;
     if failures > 0 {
         let text = format!("{failures} of the shorter logs gave no mutant, and so were not tried");
-        arguments.messages.show(&Outcome::done(vec![Message::about_file(Severity::Warning, &arguments.log, &text)]));
+        arguments.messages.warn(&arguments.log, &text);
     }
     deliver(arguments.output.as_deref(), shrunk.to_json().as_bytes(), arguments.messages)?;
     let (before, after, runs) = (log.steps.len(), shrunk.steps.len(), judge.verdicts.len());

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use lunargoo::{Compiler, Emit, Source, Stage};
 use lunargoo_verify::{Doubt, Picture, Report, Request, Settings, Unit, Verdict, Verifier};
 
-use super::arguments::Compile;
 use super::drivers::{self, Drivers, Running};
 use super::input::has_suffix;
+use super::messages::has_colour;
 use super::plan::Plan;
-use super::{Status, UsageError, files, parallel, render, say};
+use super::settings::Compile;
+use super::{Status, UsageError, files, parallel, say};
 
 const STATUSES: &str = "\
 Exit status: 0 all are the same, 1 one is different or was refused, 2 wrong usage or a
@@ -87,8 +88,7 @@ pub fn run(arguments: &Verify) -> Result<Status, UsageError> {
             files::print(&finding.text)
         };
         if let Err(error) = findings.and_then(|findings| findings.iter().try_for_each(show)) {
-            say(&format!("error: {error}"));
-            statuses.push(Status::Usage);
+            statuses.push(error.show());
         }
     };
     parallel::each(&jobs, arguments.running.jobs.or((jobs.len() == 1).then_some(1)), jobs.len() > 1, work, finish)?;
@@ -187,23 +187,17 @@ impl<'t> Task<'t> {
         alone.chain((pipeline.len() > 1).then(|| pipeline.clone())).collect()
     }
 
-    fn verify(&self, drivers: &Drivers, verifiers: &mut [Verifier; 2]) -> Result<Vec<Finding>, UsageError> {
+    fn verify(&self, drivers: &Drivers<'_>, verifiers: &mut [Verifier; 2]) -> Result<Vec<Finding>, UsageError> {
         let sides = match lunargoo_verify::Sides::new(self.compiler, &self.sources, &self.against()?) {
             Ok(sides) => sides,
             Err(error) => {
                 let text = format!("{}: refused\n", self.names(&self.stages));
-                let diagnostics = error.diagnostics().iter().map(render).collect();
+                let diagnostics = error.diagnostics().iter().map(|found| found.render(has_colour())).collect();
                 return Ok(vec![Finding { status: Status::of(&error), kind: "refused", text, diagnostics }]);
             }
         };
-        let settings = Settings {
-            seed: self.arguments.seed,
-            trials: self.arguments.running.trials,
-            fixed: self.compiler.options().constants().to_owned(),
-            promise: self.compiler.options().float.into(),
-            has_special_inputs: true,
-            wants_pictures: self.arguments.pictures.is_some(),
-        };
+        let (seed, wants_pictures) = (self.arguments.seed, self.arguments.pictures.is_some());
+        let settings = Settings { seed, wants_pictures, ..self.arguments.running.settings(self.compiler.options()) };
         let mut findings = Vec::new();
         for part in self.parts() {
             let own = |units: &[Unit]| units.iter().filter(|unit| part.contains(&unit.stage())).cloned().collect();

@@ -7,8 +7,6 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-use crate::cli::choices::Form;
-
 const FORMAT_VERSION: i64 = 1;
 
 #[derive(Deserialize)]
@@ -34,7 +32,7 @@ pub struct Entry {
     pub file: Option<Spanned<PathBuf>>,
     pub files: Option<List<Spanned<PathBuf>>>,
     pub targets: Option<List<Spanned<String>>>,
-    pub emit: Option<List<Form>>,
+    pub emit: Option<List<Spanned<String>>>,
     pub defines: Option<List<BTreeMap<Spanned<String>, Spanned<Value>>>>,
     #[serde(default)]
     pub axes: BTreeMap<Spanned<String>, List<Spanned<Value>>>,

@@ -26,7 +26,7 @@ use super::input::{self, FilesRead};
 use super::job::{self, Job};
 use super::messages::{Message, Outcome};
 use super::workers::{self, Crash};
-use super::{Status, UsageError, files};
+use super::{Status, UsageError, choices, files};
 
 /// What became of a variant.
 #[derive(Deserialize, Serialize)]
@@ -93,7 +93,7 @@ fn build(variant: &Variant, job: &Job<'_>, recipe: String, out_dir: &Path) -> Re
         for &form in &job.settings.options.emit {
             let (file, bytes) = (variant.file(output.stage(), form), job::bytes(output, form));
             staged.push(files::stage(&out_dir.join(&file), &bytes)?);
-            let (stage, form) = (output.stage().suffix().to_owned(), variants::spelling(form).0.to_owned());
+            let (stage, form) = (output.stage().suffix().to_owned(), choices::name_of(form).to_owned());
             outputs.push(File { stage, form, file, hash: input::hash(&bytes) });
         }
     }

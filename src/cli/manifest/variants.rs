@@ -10,9 +10,10 @@ use toml::Spanned;
 
 use super::defines::{self, Defines};
 use super::format::{Entry, Manifest, Mistake, items};
-use crate::cli::arguments::{Batch, Compile};
+use crate::cli::arguments::Batch;
+use crate::cli::choices::{self, FORMS};
 use crate::cli::input::has_suffix;
-use crate::cli::settings::Settings;
+use crate::cli::settings::{Compile, Settings};
 
 const MAX_VARIANTS: usize = 1_000_000;
 
@@ -41,7 +42,7 @@ impl Variant {
 
     /// From the folder of results.
     pub fn file(&self, stage: Stage, form: Emit) -> String {
-        format!("{}.{}{}", self.stem, stage.suffix(), spelling(form).1)
+        format!("{}.{}{}", self.stem, stage.suffix(), ending(form))
     }
 
     pub fn settings(&self) -> Settings {
@@ -66,19 +67,17 @@ impl Variant {
     }
 }
 
-/// A form's name in the index, and what its file has after the stage.
-pub fn spelling(form: Emit) -> (&'static str, &'static str) {
-    match form {
-        Emit::Spirv => ("spirv", ".spv"),
-        Emit::Reflect => ("reflect", ".reflect.json"),
-        Emit::Stats => ("stats", ".stats.json"),
-        Emit::Top => ("top", ".top.ll"),
-        Emit::Tree => ("tree", ".tree"),
-        Emit::Bottom => ("bottom", ".bottom.ll"),
-        Emit::Ast => ("ast", ".ast.json"),
-        Emit::Preprocessed => ("preprocessed", ".preprocessed.glsl"),
-        _ => ("glsl", ""),
-    }
+/// What the file of a form has after the stage.
+fn ending(form: Emit) -> String {
+    let format = match form {
+        Emit::Glsl => return String::new(),
+        Emit::Spirv => return ".spv".to_owned(),
+        Emit::Reflect | Emit::Stats | Emit::Ast => ".json",
+        Emit::Top | Emit::Bottom => ".ll",
+        Emit::Preprocessed => ".glsl",
+        _ => "",
+    };
+    format!(".{}{format}", choices::name_of(form))
 }
 
 fn stage_in_name(path: &Path) -> Option<Stage> {
@@ -139,6 +138,13 @@ fn target(name: &Spanned<String>) -> Result<Option<Target>, Mistake> {
     name.get_ref().parse().map(Some).map_err(|error| Mistake::at(name, error))
 }
 
+fn form(name: &Spanned<String>) -> Result<Emit, Mistake> {
+    FORMS.iter().find(|choice| choice.0 == name.get_ref()).map(|choice| choice.1).ok_or_else(|| {
+        let known: Vec<String> = FORMS.iter().map(|choice| format!("`{}`", choice.0)).collect();
+        Mistake::at(name, format!("unknown variant `{name}`, expected one of {}", known.join(", ")))
+    })
+}
+
 fn subject(
     entry: &Spanned<Entry>,
     is_program: bool,
@@ -156,7 +162,7 @@ fn subject(
     for layer in [all, own] {
         settings.folders.extend(layer.include.iter().map(|folder| base.join(folder)));
         if let Some(forms) = &layer.emit {
-            settings.options.emit = items(forms)?.iter().map(|&form| form.into()).collect();
+            settings.options.emit = items(forms)?.iter().map(form).collect::<Result<_, _>>()?;
         }
         if let Some(line) = &layer.options {
             let compile = Compile::parse_line(line.get_ref()).map_err(|reason| Mistake::at(line, reason))?;

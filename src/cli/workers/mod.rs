@@ -29,7 +29,6 @@ impl Crash {
 }
 
 /// As [`parallel::each`], but that `work` can change no memory of the caller's, and the caller must be the only thread.
-#[cfg(unix)]
 pub fn each<'j, J: Sync, T: Send + Serialize + DeserializeOwned>(
     jobs: &'j [J],
     width: Option<u16>,
@@ -37,19 +36,14 @@ pub fn each<'j, J: Sync, T: Send + Serialize + DeserializeOwned>(
     work: impl Fn(&'j J) -> T + Sync,
     finish: impl FnMut(&'j J, Result<T, Crash>) + Send,
 ) -> Result<(), UsageError> {
-    let mut queue = parallel::Queue::new(jobs, shows_progress, finish);
-    pool::run(jobs.len(), parallel::width(width), &|index| work(&jobs[index]), |index, result| queue.add(index, result))
-        .map_err(|cause| UsageError(format!("cannot start a process: {cause}")))
-}
-
-/// With no `fork`, threads have to do.
-#[cfg(not(unix))]
-pub fn each<'j, J: Sync, T: Send + Serialize + DeserializeOwned>(
-    jobs: &'j [J],
-    width: Option<u16>,
-    shows_progress: bool,
-    work: impl Fn(&'j J) -> T + Sync,
-    finish: impl FnMut(&'j J, Result<T, Crash>) + Send,
-) -> Result<(), UsageError> {
+    #[cfg(unix)]
+    {
+        let mut queue = parallel::Queue::new(jobs, shows_progress, finish);
+        let take = |index, result| queue.add(index, result);
+        pool::run(jobs.len(), parallel::width(width), &|index| work(&jobs[index]), take)
+            .map_err(|cause| UsageError(format!("cannot start a process: {cause}")))
+    }
+    // With no `fork`, threads have to do.
+    #[cfg(not(unix))]
     parallel::each(jobs, width, shows_progress, |job| Ok(work(job)), finish)
 }

@@ -7,9 +7,9 @@ mod check;
 mod reduce;
 
 use std::convert::Infallible;
-use std::fmt;
 
-use lunargoo_driver::{Compiler, Error, Source, Stage, Translation};
+use lunargoo_driver::{Compiler, Error, Source, Translation};
+use lunargoo_gl::Stage;
 use lunargoo_gl::generate::{self, Dialect};
 use lunargoo_mutate::Log;
 use lunargoo_verify::{Promise, Settings, Verifier};
@@ -33,41 +33,32 @@ impl Subject {
     pub fn generated(seed: u64) -> Self {
         let (is_exact, dialect) = (seed.is_multiple_of(2), Dialect::ALL[(seed % 3) as usize]);
         let (stage, text) = match dialect {
-            _ if !is_exact => match generate::inexact::shader(seed) {
-                (lunargoo_gl::Stage::Vertex, text) => (Stage::Vertex, text),
-                (_, text) => (Stage::Fragment, text),
-            },
+            _ if !is_exact => generate::inexact::shader(seed),
             Dialect::Es100 => (Stage::Fragment, generate::shader(dialect, seed)),
             _ => (Stage::Compute, generate::shader(dialect, seed)),
         };
+        let stage = lunargoo_driver::Stage::from_inner(stage);
         let source = Source::new(format!("generated-{seed}.{}", stage.suffix()), stage, text);
         Self { source, is_generated: true, is_exact }
     }
 }
 
 /// Where a fault lies, as far as can be told.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 pub enum Blame {
     /// The compiler refused a valid shader, or failed on it.
+    #[strum(to_string = "the compiler fails")]
     Compiler,
     /// Only the optimised shader is wrong, and the second driver does not say otherwise.
+    #[strum(to_string = "the optimiser changes it")]
     Optimiser,
     /// It differs before it is optimised, and the second driver does not say otherwise. The front end, the mutator
     /// or the printer is at fault, or the original rests on a choice that GLSL leaves open.
+    #[strum(to_string = "it differs even unoptimised")]
     Unoptimised,
     /// The second driver finds no difference.
+    #[strum(to_string = "the drivers disagree")]
     Driver,
-}
-
-impl fmt::Display for Blame {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Compiler => "the compiler fails",
-            Self::Optimiser => "the optimiser changes it",
-            Self::Unoptimised => "it differs even unoptimised",
-            Self::Driver => "the drivers disagree",
-        })
-    }
 }
 
 /// A fault, once it is shrunk.
@@ -143,26 +134,21 @@ impl Campaign<'_> {
     }
 
     fn shrunk(&self, checker: &mut Checker<'_>, log: &Log, mut failure: Failure) -> Finding {
-        let whole = checker.explain_mutant(log, failure.clone());
+        let with_steps = |kept: &Log, finding| Finding { log: Some((kept.clone(), log.steps.len())), ..finding };
+        let whole = with_steps(log, checker.explain_mutant(log, failure.clone()));
         if whole.blame == Blame::Driver {
-            return Finding { log: Some((log.clone(), log.steps.len())), ..whole };
+            return whole;
         }
+        let mut check = |log: &Log| checker.check_mutant(lunargoo_mutate::replay(self.plain, checker.source, log)).1;
         let Ok(short) = lunargoo_mutate::shrink(log, |candidate| {
-            let replayed = lunargoo_mutate::replay(self.plain, checker.source, candidate);
-            Ok::<_, Infallible>(
-                matches!(checker.check_mutant(replayed).1, Outcome::Failed(found) if found.is_like(&failure)),
-            )
+            Ok::<_, Infallible>(matches!(check(candidate), Outcome::Failed(found) if found.is_like(&failure)))
         });
-        if let Outcome::Failed(found) =
-            checker.check_mutant(lunargoo_mutate::replay(self.plain, checker.source, &short)).1
-        {
+        if let Outcome::Failed(found) = check(&short) {
             failure = found;
         }
         // Shrinking may have slid from our fault to one of the driver's.
-        match checker.explain_mutant(&short, failure) {
-            finding if finding.blame == Blame::Driver => Finding { log: Some((log.clone(), log.steps.len())), ..whole },
-            finding => Finding { log: Some((short, log.steps.len())), ..finding },
-        }
+        let finding = checker.explain_mutant(&short, failure);
+        if finding.blame == Blame::Driver { whole } else { with_steps(&short, finding) }
     }
 
     /// With the fewest lines that still show it.

@@ -10,10 +10,7 @@ pub fn run(gl: &Gl, job: &Job) -> Result<Outcome, Error> {
     let shaders: Vec<_> = job.shaders.iter().map(|(stage, text)| gl.compile(*stage, text)).collect::<Result<_, _>>()?;
     let program = gl.link(&shaders, &[])?;
     gl.use_program(program);
-    let set = |name: &str, ty: Numeric, words: &[u32]| {
-        gl.uniform_location(program, name).map_or(Ok(()), |location| gl.set_uniform(location, ty, words))
-    };
-    job.uniforms.iter().try_for_each(|(name, values)| set(name, VEC4, cast_slice(values)))?;
+    job.uniforms.iter().try_for_each(|(name, values)| gl.set_named(program, name, VEC4, cast_slice(values)))?;
     let (mut buffers, mut images) = (Vec::new(), Vec::new());
     for buffer in &job.buffers {
         let object = gl.buffer(&buffer.words)?;
@@ -23,7 +20,7 @@ pub fn run(gl: &Gl, job: &Job) -> Result<Outcome, Error> {
     for (unit, texture) in (0..).zip(&job.textures) {
         let object = gl.texture(unit, texture.texels(), &texture.words)?;
         match &texture.usage {
-            Usage::Sampler(name) => set(name, Numeric::vector(Scalar::Int, 1), &[unit])?,
+            Usage::Sampler(name) => gl.set_named(program, name, Numeric::vector(Scalar::Int, 1), &[unit])?,
             Usage::Image(units) => {
                 units.iter().for_each(|&unit| gl.bind_image(unit, object));
                 images.push(object);

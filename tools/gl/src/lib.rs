@@ -20,9 +20,10 @@ mod types;
 pub use device::{Api, Context, Device, Driver};
 pub use error::Error;
 pub use gl::{
-    Attribute, Binding, Block, BufferObject, Gl, Member, Primitive, Program, Shader, Stage, Targets, TextureObject,
-    Uniform, Vertices,
+    Attribute, Binding, Block, BufferObject, Gl, Member, Primitive, Program, Shader, Targets, TextureObject, Uniform,
+    Vertices,
 };
 pub use job::{Buffer, Draw, Job, Outcome, Texture, Usage, Work};
+pub use lunargoo_lang::{Scalar, Stage};
 pub use texels::{Format, Shape, Texels};
-pub use types::{DataType, Numeric, Opaque, Scalar};
+pub use types::{DataType, Numeric, Opaque, words_in};

@@ -1,141 +1,108 @@
 //! The shapes, formats and sizes of textures.
 
 use glow::*;
+use spirv::ImageFormat;
 
 use crate::Scalar;
 
+/// Each is GL's number for its target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
 pub enum Shape {
-    Line,
-    Flat,
-    Rectangle,
-    Volume,
-    Cube,
-    LineArray,
-    FlatArray,
-    CubeArray,
-    Buffer,
-    Multisample,
-    MultisampleArray,
+    Line = TEXTURE_1D,
+    Flat = TEXTURE_2D,
+    Rectangle = TEXTURE_RECTANGLE,
+    Volume = TEXTURE_3D,
+    Cube = TEXTURE_CUBE_MAP,
+    LineArray = TEXTURE_1D_ARRAY,
+    FlatArray = TEXTURE_2D_ARRAY,
+    CubeArray = TEXTURE_CUBE_MAP_ARRAY,
+    Buffer = TEXTURE_BUFFER,
+    Multisample = TEXTURE_2D_MULTISAMPLE,
+    MultisampleArray = TEXTURE_2D_MULTISAMPLE_ARRAY,
 }
 
-impl Shape {
-    pub(crate) fn target(self) -> u32 {
-        match self {
-            Self::Line => TEXTURE_1D,
-            Self::Flat => TEXTURE_2D,
-            Self::Rectangle => TEXTURE_RECTANGLE,
-            Self::Volume => TEXTURE_3D,
-            Self::Cube => TEXTURE_CUBE_MAP,
-            Self::LineArray => TEXTURE_1D_ARRAY,
-            Self::FlatArray => TEXTURE_2D_ARRAY,
-            Self::CubeArray => TEXTURE_CUBE_MAP_ARRAY,
-            Self::Buffer => TEXTURE_BUFFER,
-            Self::Multisample => TEXTURE_2D_MULTISAMPLE,
-            Self::MultisampleArray => TEXTURE_2D_MULTISAMPLE_ARRAY,
-        }
-    }
-}
-
+/// Whatever it holds, it is given and read in channels of 32 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    Rgba32F,
-    Rgba32I,
-    Rgba32Ui,
-    R32F,
-    R32I,
-    R32Ui,
-    /// Sampled with comparison.
-    Depth,
-    /// By GL's number for it. It is given and read as four channels of 32 bits.
-    Other(u32, Scalar),
+pub struct Format {
+    /// GL's number for it.
+    pub(crate) internal: u32,
+    pub scalar: Scalar,
 }
-
-const FLOAT_FORMATS: [(&str, u32); 18] = [
-    ("rgba16f", RGBA16F),
-    ("rgba16", RGBA16),
-    ("rgba8", RGBA8),
-    ("rgba16_snorm", RGBA16_SNORM),
-    ("rgba8_snorm", RGBA8_SNORM),
-    ("rg32f", RG32F),
-    ("rg16f", RG16F),
-    ("rg16", RG16),
-    ("rg8", RG8),
-    ("rg16_snorm", RG16_SNORM),
-    ("rg8_snorm", RG8_SNORM),
-    ("r16f", R16F),
-    ("r16", R16),
-    ("r8", R8),
-    ("r16_snorm", R16_SNORM),
-    ("r8_snorm", R8_SNORM),
-    ("r11f_g11f_b10f", R11F_G11F_B10F),
-    ("rgb10_a2", RGB10_A2),
-];
-
-/// The name before `i` or `ui`, and the format for each of those.
-const INTEGER_FORMATS: [(&str, u32, u32); 7] = [
-    ("rgba16", RGBA16I, RGBA16UI),
-    ("rgba8", RGBA8I, RGBA8UI),
-    ("rg32", RG32I, RG32UI),
-    ("rg16", RG16I, RG16UI),
-    ("rg8", RG8I, RG8UI),
-    ("r16", R16I, R16UI),
-    ("r8", R8I, R8UI),
-];
 
 impl Format {
+    /// Sampled with comparison.
+    pub const DEPTH: Self = Self { internal: DEPTH_COMPONENT32F, scalar: Scalar::Float };
+
     /// Four channels of 32 bits.
-    pub fn widest(scalar: Scalar) -> Self {
+    pub const fn widest(scalar: Scalar) -> Self {
         match scalar {
-            Scalar::Float | Scalar::Double => Self::Rgba32F,
-            Scalar::Int | Scalar::Bool => Self::Rgba32I,
-            Scalar::Uint => Self::Rgba32Ui,
+            Scalar::Float | Scalar::Double => Self { internal: RGBA32F, scalar: Scalar::Float },
+            Scalar::Uint => Self { internal: RGBA32UI, scalar },
+            _ => Self { internal: RGBA32I, scalar: Scalar::Int },
         }
     }
 
     /// The one that an image's layout qualifier names.
-    pub fn named(name: &str) -> Option<Self> {
-        let integer = |&(stem, signed, unsigned): &(&str, u32, u32)| match name.strip_prefix(stem)? {
-            "i" => Some(Self::Other(signed, Scalar::Int)),
-            "ui" => Some(Self::Other(unsigned, Scalar::Uint)),
-            _ => None,
+    pub fn of(format: ImageFormat) -> Option<Self> {
+        use {ImageFormat::*, Scalar::*};
+        let (internal, scalar) = match format {
+            Rgba32f => (RGBA32F, Float),
+            Rgba16f => (RGBA16F, Float),
+            Rgba16 => (RGBA16, Float),
+            Rgba8 => (RGBA8, Float),
+            Rgba16Snorm => (RGBA16_SNORM, Float),
+            Rgba8Snorm => (RGBA8_SNORM, Float),
+            Rg32f => (RG32F, Float),
+            Rg16f => (RG16F, Float),
+            Rg16 => (RG16, Float),
+            Rg8 => (RG8, Float),
+            Rg16Snorm => (RG16_SNORM, Float),
+            Rg8Snorm => (RG8_SNORM, Float),
+            R32f => (R32F, Float),
+            R16f => (R16F, Float),
+            ImageFormat::R16 => (glow::R16, Float),
+            ImageFormat::R8 => (glow::R8, Float),
+            R16Snorm => (R16_SNORM, Float),
+            R8Snorm => (R8_SNORM, Float),
+            R11fG11fB10f => (R11F_G11F_B10F, Float),
+            Rgb10A2 => (RGB10_A2, Float),
+            Rgba32i => (RGBA32I, Int),
+            Rgba16i => (RGBA16I, Int),
+            Rgba8i => (RGBA8I, Int),
+            Rg32i => (RG32I, Int),
+            Rg16i => (RG16I, Int),
+            Rg8i => (RG8I, Int),
+            R32i => (R32I, Int),
+            R16i => (R16I, Int),
+            R8i => (R8I, Int),
+            Rgba32ui => (RGBA32UI, Uint),
+            Rgba16ui => (RGBA16UI, Uint),
+            Rgba8ui => (RGBA8UI, Uint),
+            Rg32ui => (RG32UI, Uint),
+            Rg16ui => (RG16UI, Uint),
+            Rg8ui => (RG8UI, Uint),
+            R32ui => (R32UI, Uint),
+            R16ui => (R16UI, Uint),
+            R8ui => (R8UI, Uint),
+            Rgb10a2ui => (RGB10_A2UI, Uint),
+            Unknown | R64i | R64ui => return None,
         };
-        Some(match name {
-            "rgba32f" => Self::Rgba32F,
-            "rgba32i" => Self::Rgba32I,
-            "rgba32ui" => Self::Rgba32Ui,
-            "r32f" => Self::R32F,
-            "r32i" => Self::R32I,
-            "r32ui" => Self::R32Ui,
-            "rgb10_a2ui" => Self::Other(RGB10_A2UI, Scalar::Uint),
-            _ => match FLOAT_FORMATS.iter().find(|row| row.0 == name) {
-                Some(row) => Self::Other(row.1, Scalar::Float),
-                None => INTEGER_FORMATS.iter().find_map(integer)?,
-            },
-        })
+        Some(Self { internal, scalar })
     }
 
     /// The words in a texel.
     pub fn channels(self) -> usize {
-        if matches!(self, Self::R32F | Self::R32I | Self::R32Ui | Self::Depth) { 1 } else { 4 }
-    }
-
-    pub fn scalar(self) -> Scalar {
-        match self {
-            Self::Rgba32F | Self::R32F | Self::Depth => Scalar::Float,
-            Self::Rgba32I | Self::R32I => Scalar::Int,
-            Self::Rgba32Ui | Self::R32Ui => Scalar::Uint,
-            Self::Other(_, scalar) => scalar,
-        }
+        if matches!(self.internal, R32F | R32I | R32UI | DEPTH_COMPONENT32F) { 1 } else { 4 }
     }
 
     pub fn is_float(self) -> bool {
-        self.scalar().is_float()
+        self.scalar.is_float()
     }
 
     /// The gap between the values that it can hold near `value`. It is 0 for integers and for floats of 32 bits.
     pub fn step(self, value: f64) -> f64 {
-        match self.internal() {
+        match self.internal {
             RGBA8 | RG8 | R8 => 1.0 / 255.0,
             RGBA8_SNORM | RG8_SNORM | R8_SNORM => 1.0 / 127.0,
             RGBA16 | RG16 | R16 | RGBA16_SNORM | RG16_SNORM | R16_SNORM => 1.0 / 32767.0,
@@ -146,23 +113,10 @@ impl Format {
         }
     }
 
-    pub(crate) fn internal(self) -> u32 {
-        match self {
-            Self::Rgba32F => RGBA32F,
-            Self::Rgba32I => RGBA32I,
-            Self::Rgba32Ui => RGBA32UI,
-            Self::R32F => R32F,
-            Self::R32I => R32I,
-            Self::R32Ui => R32UI,
-            Self::Depth => DEPTH_COMPONENT32F,
-            Self::Other(internal, _) => internal,
-        }
-    }
-
     /// GL's name for the channels in which it is given and read.
     pub(crate) fn external(self) -> u32 {
         match (self.channels(), self.is_float()) {
-            _ if self == Self::Depth => DEPTH_COMPONENT,
+            _ if self == Self::DEPTH => DEPTH_COMPONENT,
             (1, true) => RED,
             (1, false) => RED_INTEGER,
             (_, true) => RGBA,

@@ -2,37 +2,23 @@
 
 use glow::*;
 
-use crate::Shape;
+use crate::{Scalar, Shape};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Scalar {
-    Float,
-    Double,
-    Int,
-    Uint,
-    Bool,
+pub fn words_in(scalar: Scalar) -> usize {
+    scalar.bits().div_ceil(32) as usize
 }
 
-impl Scalar {
-    pub fn words(self) -> usize {
-        if self == Self::Double { 2 } else { 1 }
-    }
-
-    pub fn is_float(self) -> bool {
-        matches!(self, Self::Float | Self::Double)
-    }
-
-    pub(crate) fn code(self) -> u32 {
-        match self {
-            Self::Float => FLOAT,
-            Self::Double => DOUBLE,
-            Self::Int | Self::Bool => INT,
-            Self::Uint => UNSIGNED_INT,
-        }
+/// GL's name for it. A bool is passed as an `int`.
+pub(crate) fn code_of(scalar: Scalar) -> u32 {
+    match scalar {
+        Scalar::Float => FLOAT,
+        Scalar::Double => DOUBLE,
+        Scalar::Uint => UNSIGNED_INT,
+        _ => INT,
     }
 }
 
-/// A scalar, a vector or a matrix. Only a matrix has more than one column.
+/// A scalar, a vector or a matrix of bools, doubles or numbers of 32 bits. Only a matrix has more than one column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Numeric {
     pub scalar: Scalar,
@@ -50,7 +36,7 @@ impl Numeric {
     }
 
     pub fn words(self) -> usize {
-        self.components() * self.scalar.words()
+        self.components() * words_in(self.scalar)
     }
 }
 

@@ -5,20 +5,13 @@
 //! The output's rounded result, and its own bounds at the plain error, must lie within those. So
 //! luck in rounding neither hides a fault nor makes one up.
 
-use crate::Tree;
 use crate::evaluate::{Device, Evaluator, Stop};
+use crate::{Report, Tree};
 
 /// One step of precision costs at least 4 times the error, and from highp 8192 times.
 pub const TOLERANCE: f64 = 2.0;
 
-#[derive(Debug, Default)]
-pub struct Report {
-    /// The scalars that the source bounds. It does not where it overflows, or where rounding could
-    /// choose its path.
-    pub compared: usize,
-    pub faults: Vec<String>,
-}
-
+/// Compares the scalars that the source bounds. It does not where it overflows, or rounding could choose its path.
 pub fn check(source: &Tree, output: &Tree, samples: u64) -> Report {
     let mut source = Evaluator::new(source, Device { slack: TOLERANCE, speculates: false });
     let mut output = Evaluator::new(output, Device { slack: 1.0, speculates: true });

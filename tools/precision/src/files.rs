@@ -15,7 +15,7 @@ pub fn es_shaders(root: &Path) -> io::Result<Vec<(PathBuf, Tree)>> {
         let path = entry?.into_path();
         let Some(stage) = Stage::from_path(&path).filter(|_| path.is_file()) else { continue };
         let source = Source::new("", stage, std::fs::read(&path)?);
-        let tree = Tree::parse(source.text(), stage.suffix().parse().expect("both name stages by suffix"));
+        let tree = Tree::parse(source.text(), stage.inner());
         found.extend(tree.ok().filter(Tree::is_es).map(|tree| (path, tree)));
     }
     Ok(found)

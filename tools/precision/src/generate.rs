@@ -20,6 +20,9 @@ enum Ty {
 const PRECISIONS: [&str; 3] = ["lowp", "mediump", "highp"];
 
 impl Ty {
+    /// ES 1.00 lacks the last.
+    const ALL: [Self; 7] = [Self::Float, Self::Vec2, Self::Vec3, Self::Mat2, Self::Int, Self::Bool, Self::Uint];
+
     fn name(self) -> &'static str {
         ["float", "vec2", "vec3", "mat2", "int", "uint", "bool"][self as usize]
     }
@@ -106,8 +109,7 @@ impl Generator {
     }
 
     fn types(&self) -> &'static [Ty] {
-        const ALL: [Ty; 7] = [Ty::Float, Ty::Vec2, Ty::Vec3, Ty::Mat2, Ty::Int, Ty::Bool, Ty::Uint];
-        &ALL[..6 + usize::from(self.is_modern)]
+        &Ty::ALL[..6 + usize::from(self.is_modern)]
     }
 
     fn ty(&mut self) -> Ty {
@@ -334,11 +336,7 @@ float first(record r) {{ return r.a * r.b.x; }}",
     }
 
     fn fill(&mut self, pattern: &str, ty: Ty, depth: u32) -> String {
-        let of_hole = |hole: char| {
-            [Ty::Float, Ty::Vec2, Ty::Vec3, Ty::Mat2, Ty::Int, Ty::Uint, Ty::Bool]
-                .into_iter()
-                .find(|ty| ty.hole() == hole)
-        };
+        let of_hole = |hole: char| Ty::ALL.into_iter().find(|ty| ty.hole() == hole);
         let (mut text, mut letters) = (String::new(), pattern.chars().peekable());
         while let Some(letter) = letters.next() {
             // The `T` of `lessThan` is no hole.

@@ -26,3 +26,9 @@ mod tree;
 
 pub use compile::Compiled;
 pub use tree::Tree;
+
+#[derive(Debug, Default)]
+pub struct Report {
+    pub compared: usize,
+    pub faults: Vec<String>,
+}

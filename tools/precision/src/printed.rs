@@ -1,7 +1,7 @@
 //! Checks that a driver would run the printed text at Bottom IR's precisions.
 //!
 //! The text is parsed again, and each function is compared twice. Its operations and assignments
-//! must match the structured form one for one, in order. And since that form only claims to carry
+//! must match the compiler's tree one for one, in order. And since that tree only claims to carry
 //! Bottom IR's precisions, the operations of each shape must also add up to those in Bottom IR.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,22 +12,15 @@ use lunargoo_tree::{Kind, Tree as Program};
 
 use crate::operations::{self, Operation, Shape};
 use crate::rules::Rules;
-use crate::{Compiled, Tree};
+use crate::{Compiled, Report, Tree};
 
-#[derive(Debug, Default)]
-pub struct Report {
-    /// How many operations and assignments were compared.
-    pub compared: usize,
-    pub faults: Vec<String>,
-}
-
-/// `output` is the parsed text of `compiled`.
+/// Compares operations and assignments. `output` is the parsed text of `compiled`.
 pub fn check(compiled: &Compiled, output: &Tree) -> Report {
     let (rules, in_ir) = (Rules::apply(output), compiled.shader.functions_in_call_order());
     let called = called_functions(&compiled.program);
     let mut report = Report::default();
     if called.len() != output.functions().count() {
-        report.faults.push("the text has other functions than the structured form".into());
+        report.faults.push("the text has other functions than the tree".into());
         return report;
     }
     for (index, (node, function)) in called.into_iter().zip(output.functions()) {

@@ -14,7 +14,8 @@ pub struct Tree {
     default_int: Precision,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Class {
     Float,
     Int,
@@ -85,13 +86,7 @@ impl Tree {
 
     pub(crate) fn class(&self, ty: usize) -> Class {
         let Base::Scalar(name) = &self.program.types[ty].base else { return Class::Other };
-        match name.as_str() {
-            "float" => Class::Float,
-            "int" => Class::Int,
-            "uint" => Class::Uint,
-            "bool" => Class::Bool,
-            _ => Class::Other,
-        }
+        name.parse().unwrap_or(Class::Other)
     }
 
     pub(crate) fn is_matrix(&self, ty: usize) -> bool {

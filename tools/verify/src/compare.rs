@@ -326,7 +326,7 @@ fn departure(name: &str, trials: &[Expected<'_>], new: &Run) -> Option<Departure
         Item::Texel(_) => format!("texel {item}"),
     };
     let shown = |value: f64| match one.channel.scalar {
-        lunargoo_gl::Scalar::Float => format!("{:?}", value as f32),
+        lunargoo_lang::Scalar::Float => format!("{:?}", value as f32),
         _ => value.to_string(),
     };
     let detail = format!(

@@ -5,7 +5,8 @@
 
 use std::collections::BTreeMap;
 
-use lunargoo_lang::{Layout, Stage, Storage, Type, Variable};
+use lunargoo_gl::Format;
+use lunargoo_lang::{Stage, Storage, Type, Variable};
 
 use crate::program::Program;
 
@@ -27,7 +28,7 @@ pub struct Entry {
     /// Of the arrays along its path, but not of an array of vertices.
     pub lengths: Vec<u32>,
     /// That of its variable.
-    pub layout: Vec<Layout>,
+    pub format: Option<Format>,
 }
 
 pub struct Interface {
@@ -58,12 +59,26 @@ pub fn split(name: &str) -> (String, Vec<usize>) {
     )
 }
 
+/// The scalars, vectors, matrices and handles in `ty`, each with what comes after the name of the whole, such as
+/// `.lights[1]`. `reach` is given that of each array, and its length, and says how many of its elements are wanted.
+pub fn leaves<'t>(ty: &'t Type, suffix: String, reach: &impl Fn(&str, u32) -> u32) -> Vec<(String, &'t Type)> {
+    match ty {
+        Type::Array(element, length) => {
+            (0..reach(&suffix, *length)).flat_map(|i| leaves(element, format!("{suffix}[{i}]"), reach)).collect()
+        }
+        Type::Struct(fields) => {
+            fields.members.iter().flat_map(|it| leaves(&it.ty, format!("{suffix}.{}", it.name), reach)).collect()
+        }
+        _ => vec![(suffix, ty)],
+    }
+}
+
 impl Interface {
     /// `original` is `None` for the original itself.
     pub fn of(program: &Program, original: Option<&Self>) -> Self {
         let mut interface = Self { entries: BTreeMap::new() };
         for shader in &program.shaders {
-            for (variable, _) in &shader.variables {
+            for variable in shader.declared() {
                 let role = match variable.storage {
                     Storage::Uniform | Storage::Buffer => Role::Resource,
                     Storage::In if shader.stage() == program.first().stage() => Role::Input,
@@ -90,8 +105,8 @@ impl Interface {
             }
             _ => {
                 let path = format!("{}{members}", root_path(variable)).trim_start_matches('.').to_owned();
-                let (ty, lengths, layout) = (ty.clone(), lengths.to_owned(), variable.qualifiers.layout.clone());
-                let entry = Entry { original: None, ty, lengths, layout };
+                let format = variable.qualifiers.format().and_then(Format::of);
+                let entry = Entry { original: None, ty: ty.clone(), lengths: lengths.to_owned(), format };
                 self.entries.insert((role, path), entry);
             }
         }

@@ -6,12 +6,12 @@
 
 use std::cell::OnceCell;
 
-use lunargoo_gl::{Api, Scalar};
-use lunargoo_lang::{Stage, Storage};
+use lunargoo_gl::Api;
+use lunargoo_lang::{Scalar, Stage, Storage};
 
 use crate::compare::{Departure, Expectations, OUTLIERS, Probes, Standard};
 use crate::interface::Interface;
-use crate::program::{self, Program, Shader};
+use crate::program::{self, Program};
 use crate::run::{self, Failure, Fixed, Harness, Run, Subject, gist};
 use crate::serve::{Machine, Side};
 use crate::special::{Hints, Kind};
@@ -83,7 +83,7 @@ impl Judge {
 }
 
 fn run(machine: &mut Machine, side: Side, subject: Subject<'_>, trials: &[Trial]) -> Result<Run, Failure> {
-    let changed = zeroed(&steadied(subject));
+    let changed = steadied(subject);
     machine.run(side, subject.program.api(), |gl| {
         // If the driver refuses it, the fault may be in what we added.
         let harness = Harness::new(gl, Subject { program: &changed, ..subject });
@@ -91,27 +91,20 @@ fn run(machine: &mut Machine, side: Side, subject: Subject<'_>, trials: &[Trial]
     })?
 }
 
+/// With zeroed locals, and if the subject asks for them, `invariant` outputs.
 fn steadied(subject: Subject<'_>) -> Program {
-    let is_alone = subject.program.shaders.len() == 1;
-    let can_be = |shader: &Shader| {
-        subject.is_steadied && probe::has_invariant_outputs(shader.stage(), subject.original.first().header.version)
-    };
-    subject.program.changed(|shader, _, text| match can_be(shader) {
-        true => probe::with_invariant_outputs(shader, text, is_alone),
-        false => text.to_owned(),
+    let (is_alone, version) = (subject.program.shaders.len() == 1, subject.original.first().header.version);
+    subject.program.changed(|shader, _, text| {
+        let can_be = subject.is_steadied && probe::has_invariant_outputs(shader.stage(), version);
+        let invariant = can_be.then(|| probe::with_invariant_outputs(shader, text, is_alone));
+        probe::with_zeroed_locals(shader, invariant.as_deref().unwrap_or(text))
     })
 }
 
 /// Both sides must be treated alike, so the original is steadied only if the other can be.
 fn can_be_steadied(units: &[Unit]) -> bool {
-    units.iter().all(|unit| {
-        let known = unit.stage().suffix().parse().ok().zip(program::version_of(&unit.text));
-        known.is_none_or(|(stage, version)| probe::has_invariant_outputs(stage, version))
-    })
-}
-
-fn zeroed(program: &Program) -> Program {
-    program.changed(|shader, _, text| probe::with_zeroed_locals(shader, text))
+    let can_be = |unit: &Unit, version| probe::has_invariant_outputs(unit.stage().inner(), version);
+    units.iter().all(|unit| program::version_of(&unit.text).is_none_or(|version| can_be(unit, version)))
 }
 
 fn at_highp(program: &Program) -> Program {
@@ -124,15 +117,12 @@ fn at_highp(program: &Program) -> Program {
 fn run_probes(machine: &mut Machine, subject: Subject<'_>, trials: &[Trial], farthest: Reach) -> Option<Probes> {
     let (exact, is_ordinary) = (at_highp(subject.program), trials.iter().any(|trial| trial.special.is_none()));
     Reach::FARTHEST_FIRST.into_iter().filter(|reach| *reach <= farthest).find_map(|reach| {
-        let program = if reach >= Reach::Variables {
-            zeroed(&steadied(Subject { program: &exact, ..subject }))
-        } else {
-            exact.clone()
-        }
-        .changed(|shader, unit, text| {
-            let nudged = (is_ordinary && reach >= Reach::Variables).then(|| probe::with_nudged_literals(text));
-            probe::probe(shader, unit, nudged.as_deref().unwrap_or(text), &run::setting_outputs(shader), reach)
-        });
+        let program =
+            if reach >= Reach::Variables { steadied(Subject { program: &exact, ..subject }) } else { exact.clone() }
+                .changed(|shader, unit, text| {
+                    let nudged = (is_ordinary && reach >= Reach::Variables).then(|| probe::with_nudged_literals(text));
+                    probe::probe(shader, unit, nudged.as_deref().unwrap_or(text), &run::setting_outputs(shader), reach)
+                });
         let probes = machine.run(Side::Original, program.api(), |gl| {
             let (harness, mut probes) = (Harness::new(gl, Subject { program: &program, ..subject })?, Probes::new());
             for &trial in trials {
@@ -213,8 +203,7 @@ impl Original {
         let program = Program::read(units, Some(version)).map_err(|log| {
             let refusal = program::versioned(units, version).into_iter().find_map(|unit| {
                 let api = if program::version_of(&unit.text)?.is_es() { Api::Es } else { Api::Desktop };
-                let stage = unit.stage().suffix().parse().ok()?;
-                machine.run(Side::Other, api, |gl| run::compile(gl, stage, &unit.text).err()).ok()?
+                machine.run(Side::Other, api, |gl| gl.compile(unit.stage().inner(), &unit.text).err()).ok()?
             });
             let unread = || Verdict::Unjudged(Doubt::Other, format!("cannot read the other: {}", gist(&log)));
             refusal.map_or_else(unread, |error| other_failed(Failure::refused(&error)))

@@ -16,7 +16,7 @@ pub struct Shader {
     /// Its compilation units.
     pub texts: Vec<String>,
     /// Its interface, each with whether any code names it.
-    pub variables: Vec<(Rc<Variable>, bool)>,
+    variables: Vec<(Rc<Variable>, bool)>,
     words: Rc<HashSet<String>>,
 }
 
@@ -29,6 +29,10 @@ impl Shader {
         self.words.contains(word)
     }
 
+    pub fn declared(&self) -> impl Iterator<Item = &Variable> {
+        self.variables.iter().map(|known| &*known.0)
+    }
+
     pub fn used(&self, storage: Storage) -> impl Iterator<Item = &Rc<Variable>> {
         self.variables
             .iter()
@@ -36,10 +40,13 @@ impl Shader {
             .map(|known| &known.0)
     }
 
-    /// The entry of this name in a declaration such as `layout(triangles) in;`.
-    pub fn layout(&self, storage: Storage, name: LayoutName) -> Option<&Layout> {
-        let declarations = self.header.layouts.iter().filter(|declared| declared.storage == storage);
-        declarations.flat_map(|declared| &declared.layout).find(|entry| entry.name == name)
+    /// The entries of the declarations such as `layout(triangles) in;`.
+    pub fn layouts(&self, storage: Storage) -> impl Iterator<Item = Layout> {
+        self.header.layouts.iter().filter(move |it| it.storage == storage).flat_map(|it| &it.layout).copied()
+    }
+
+    pub fn layout(&self, storage: Storage, name: LayoutName) -> Option<Layout> {
+        self.layouts(storage).find(|entry| entry.name == name)
     }
 }
 
@@ -60,9 +67,7 @@ impl Program {
             legacy::ordinary(shader, text, feeds_fragments)
         });
         if ordinary.texts().ne(program.texts()) {
-            let unit = |(stage, text): (Stage, &str)| {
-                Unit::new(lunargoo_driver::Stage::from_suffix(stage.into()).expect("they have the same stages"), text)
-            };
+            let unit = |(stage, text): (Stage, &str)| Unit::new(lunargoo_driver::Stage::from_inner(stage), text);
             program = Self::declared(&ordinary.texts().map(unit).collect::<Vec<_>>())?;
         }
         Ok(program)
@@ -75,7 +80,7 @@ impl Program {
         let stopped = Compiler::default().compile_transformed(&sources, |shader| {
             let globals = shader.globals().into_iter().filter(|(_, variable)| variable.storage.is_interface());
             let variables = globals.map(|(global, variable)| (variable, global.is_used())).collect();
-            let own = units.iter().filter(|unit| unit.stage().suffix() == <&str>::from(shader.header.stage));
+            let own = units.iter().filter(|unit| unit.stage().inner() == shader.header.stage);
             let texts: Vec<String> = own.map(|unit| with_version(&unit.text, shader.header.version)).collect();
             let words = Rc::new(texts.iter().flat_map(|text| words_of(text)).collect());
             shaders.push(Shader { header: shader.header.clone(), texts, variables, words });
@@ -97,6 +102,11 @@ impl Program {
 
     pub fn find(&self, stage: Stage) -> Option<&Shader> {
         self.shaders.iter().find(|shader| shader.stage() == stage)
+    }
+
+    /// Whether it has no stage but for vertices and fragments.
+    pub fn is_plain(&self) -> bool {
+        self.shaders.iter().all(|shader| matches!(shader.stage(), Stage::Vertex | Stage::Fragment))
     }
 
     pub fn api(&self) -> Api {

@@ -2,28 +2,25 @@
 
 use std::collections::BTreeMap;
 
+use lunargoo_lang::LayoutName::{self, *};
 use lunargoo_lang::{Keyword, Layout, OPTIMIZE_OFF, Qualifiers, Stage, Storage, Type, Version};
 
 use crate::interface::{self, Interface, Role};
 use crate::program::{Program, Shader};
 
 /// They pass from a block to its members, and may be said in either place. The driver's offsets show their effect.
-const SEEN_IN_OFFSETS: [&str; 5] = ["row_major", "column_major", "offset", "align", "shared"];
+const SEEN_IN_OFFSETS: [LayoutName; 5] = [RowMajor, ColumnMajor, Offset, Align, Shared];
 /// What an API may need to be told, where the original left it to the driver.
-const PLACING: [&str; 6] = ["location", "component", "index", "binding", "std140", "std430"];
-/// What holds unless the shader says otherwise.
-const DEFAULTS: [(&str, Option<i64>); 10] = [
-    ("local_size_x", Some(1)),
-    ("local_size_y", Some(1)),
-    ("local_size_z", Some(1)),
-    ("invocations", Some(1)),
-    ("stream", Some(0)),
-    ("xfb_buffer", Some(0)),
-    ("component", Some(0)),
-    ("index", Some(0)),
-    ("equal_spacing", None),
-    ("ccw", None),
-];
+const PLACING: [LayoutName; 6] = [Location, Component, Index, Binding, Std140, Std430];
+
+/// Whether it holds unless the shader says otherwise.
+fn is_default(entry: &Layout) -> bool {
+    match entry.name {
+        LocalSizeX | LocalSizeY | LocalSizeZ | Invocations => entry.value == Some(1),
+        Stream | XfbBuffer | Component | Index => entry.value == Some(0),
+        name => matches!(name, EqualSpacing | Ccw),
+    }
+}
 
 /// The first that `new` has lost, gained or changed. It may declare less.
 pub fn difference(old: &Program, new: &Program, interface: &Interface) -> Option<String> {
@@ -44,10 +41,7 @@ pub fn difference(old: &Program, new: &Program, interface: &Interface) -> Option
         });
         of_variables.or_else(|| {
             [Storage::In, Storage::Out].into_iter().find_map(|storage| {
-                let [was, is] = [old, new].map(|shader| {
-                    let own = shader.header.layouts.iter().filter(|declared| declared.storage == storage);
-                    own.flat_map(|declared| declared.layout.clone()).collect::<Vec<_>>()
-                });
+                let [was, is] = [old, new].map(|shader| Vec::from_iter(shader.layouts(storage)));
                 let change = layouts(&was, &is, versions[0] == versions[1])?;
                 Some(format!("the stage's `{}` {change}", <&str>::from(storage)))
             })
@@ -68,7 +62,7 @@ fn leaves(shader: &Shader) -> BTreeMap<(Role, String), Qualifiers> {
         }
     }
     let mut all = BTreeMap::new();
-    for (variable, _) in &shader.variables {
+    for variable in shader.declared() {
         let role = match variable.storage {
             Storage::Uniform | Storage::Buffer => Role::Resource,
             Storage::In => Role::Input,
@@ -102,20 +96,19 @@ fn precision(was: &Qualifiers, is: &Qualifiers, [old, new]: [Version; 2], is_bui
     let (was, is) = was.precision.zip(is.precision)?;
     // Each version has its own for the built-ins.
     let counts = old.is_es() && new.is_es() && (old == new || !is_built_in);
-    (counts && was != is).then(|| format!("is {}, and was {}", <&str>::from(is), <&str>::from(was)))
+    (counts && was != is).then(|| format!("is {is}, and was {was}"))
 }
 
 /// Another version of the language may lack some, or need more.
 fn layouts(was: &[Layout], is: &[Layout], is_like: bool) -> Option<String> {
-    let counts = |entry: &&Layout| !SEEN_IN_OFFSETS.contains(&entry.name.word());
-    let is_default = |entry: &Layout| DEFAULTS.contains(&(entry.name.word(), entry.value));
+    let counts = |entry: &&Layout| !SEEN_IN_OFFSETS.contains(&entry.name);
     let like = |list: &[Layout], entry: &Layout| list.iter().find(|other| other.name == entry.name).cloned();
     let changed = was.iter().filter(counts).find_map(|old| match like(is, old) {
         Some(new) if new != *old => Some(format!("has `{new}`, and had `{old}`")),
         None if is_like && !is_default(old) => Some(format!("has lost its `{old}`")),
         _ => None,
     });
-    let is_gained = |new: &&Layout| like(was, new).is_none() && !is_default(new) && !PLACING.contains(&new.name.word());
+    let is_gained = |new: &&Layout| like(was, new).is_none() && !is_default(new) && !PLACING.contains(&new.name);
     let gained = is.iter().filter(counts).find(is_gained).filter(|_| is_like);
     changed.or(gained.map(|new| format!("has `{new}`, and had not")))
 }

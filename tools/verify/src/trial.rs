@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use lunargoo_gl::{Numeric, Scalar};
+use lunargoo_gl::Numeric;
+use lunargoo_lang::Scalar;
 
 use crate::special::{Hints, Kind, Special};
 
@@ -184,8 +185,8 @@ pub fn encode(scalar: Scalar, number: f64, words: &mut Vec<u32>) {
     match scalar {
         Scalar::Float => words.push((number as f32).to_bits()),
         Scalar::Double => words.extend(bytemuck::cast::<f64, [u32; 2]>(number)),
-        Scalar::Int | Scalar::Uint => words.push(number as i64 as u32),
         Scalar::Bool => words.push(u32::from(number != 0.0)),
+        _ => words.push(number as i64 as u32),
     }
 }
 
@@ -194,6 +195,6 @@ pub fn decode(scalar: Scalar, words: &[u32], index: usize) -> f64 {
         Scalar::Float => f32::from_bits(words[index]).into(),
         Scalar::Double => bytemuck::cast([words[2 * index], words[2 * index + 1]]),
         Scalar::Int => (words[index] as i32).into(),
-        Scalar::Uint | Scalar::Bool => words[index].into(),
+        _ => words[index].into(),
     }
 }

@@ -72,22 +72,6 @@ impl Verifier {
         self
     }
 
-    /// Another one like it, for another driver.
-    pub fn with_driver(&self, driver: Driver) -> Self {
-        let (program, arguments, environment) =
-            (self.program.clone(), self.arguments.clone(), self.environment.clone());
-        Self {
-            program,
-            arguments,
-            environment,
-            driver,
-            timeout: self.timeout,
-            server: None,
-            renderer: None,
-            too_much_for: Vec::new(),
-        }
-    }
-
     /// The driver's name for itself, once it has been used.
     pub fn renderer(&self) -> Option<&str> {
         self.renderer.as_deref()

@@ -1,8 +1,9 @@
 //! Expressions with no side effects, in the shapes that LLVM's `instcombine` rewrites.
 
 use super::places::Access;
-use super::types::{BOOL, INT, Kind, Type};
+use super::types::{BOOL, INT, Type};
 use super::{Dialect, Generator};
+use crate::Scalar;
 
 pub const EDGES: [u32; 14] = [
     0x7F,
@@ -150,12 +151,12 @@ impl Generator {
         let Type::Vector(kind, 1) = ty else { return self.construct(ty, Self::literal) };
         let bits = if !self.is_old() && self.one_in(4) { self.pick(&EDGES) } else { self.rng.i32(-3..10) as u32 };
         match (kind, bits as i32) {
-            (Kind::Bool, _) => self.rng.bool().to_string(),
-            (Kind::Float, _) => format!("({}.0)", self.rng.i8(-3..6)),
-            (Kind::Uint, _) => format!("{bits}u"),
-            (Kind::Int, i32::MIN) => "(-2147483647 - 1)".to_owned(),
-            (Kind::Int, value @ ..0) => format!("({value})"),
-            (Kind::Int, value) => value.to_string(),
+            (Scalar::Bool, _) => self.rng.bool().to_string(),
+            (Scalar::Float, _) => format!("({}.0)", self.rng.i8(-3..6)),
+            (Scalar::Uint, _) => format!("{bits}u"),
+            (_, i32::MIN) => "(-2147483647 - 1)".to_owned(),
+            (_, value @ ..0) => format!("({value})"),
+            (_, value) => value.to_string(),
         }
     }
 
@@ -164,7 +165,7 @@ impl Generator {
             Type::Vector(kind, lanes) => {
                 (0..if self.one_in(4) { 1 } else { lanes }).map(|_| part(self, Type::Vector(kind, 1))).collect()
             }
-            Type::Matrix(size) => (0..size).map(|_| part(self, Type::Vector(Kind::Float, size))).collect(),
+            Type::Matrix(size) => (0..size).map(|_| part(self, Type::Vector(Scalar::Float, size))).collect(),
             Type::Array(element, length) => (0..length).map(|_| part(self, *element)).collect(),
             Type::Struct(_, members) => members.iter().map(|member| part(self, member.1)).collect(),
         };
@@ -174,11 +175,11 @@ impl Generator {
     /// A value to keep in a variable, where floats, and the integers of ES 1.00, must not keep growing.
     pub(super) fn stored(&mut self, ty: Type, depth: u32) -> String {
         match ty {
-            Type::Vector(Kind::Int, lanes) if self.is_old() => {
-                let floats = if lanes == 1 { "float".to_owned() } else { format!("vec{lanes}") };
+            Type::Vector(Scalar::Int, lanes) if self.is_old() => {
+                let floats = Type::Vector(Scalar::Float, lanes);
                 format!("{ty}(clamp({floats}({}), -99.0, 99.0))", self.expression(ty, depth))
             }
-            Type::Vector(Kind::Float, _) => format!("clamp({}, -99.0, 99.0)", self.expression(ty, depth)),
+            Type::Vector(Scalar::Float, _) => format!("clamp({}, -99.0, 99.0)", self.expression(ty, depth)),
             _ => self.expression(ty, depth),
         }
     }
@@ -194,9 +195,9 @@ impl Generator {
         let depth = depth - 1;
         match ty {
             Type::Vector(_, 2..) if self.one_in(5) => self.construct(ty, |this, ty| this.expression(ty, depth)),
-            Type::Vector(Kind::Bool, 1) => self.test(depth),
-            Type::Vector(Kind::Bool, lanes) => self.lane_test(lanes, depth),
-            Type::Vector(Kind::Float, lanes) => self.float(lanes, depth),
+            Type::Vector(Scalar::Bool, 1) => self.test(depth),
+            Type::Vector(Scalar::Bool, lanes) => self.lane_test(lanes, depth),
+            Type::Vector(Scalar::Float, lanes) => self.float(lanes, depth),
             Type::Vector(kind, lanes) => self.integer(kind, lanes, depth),
             Type::Matrix(_) if self.one_in(2) => {
                 let forms = ["(-A)", "(Q ? A : B)", "(A * T(-1.0))", "transpose(A)"];
@@ -209,7 +210,7 @@ impl Generator {
         }
     }
 
-    fn integer(&mut self, kind: Kind, lanes: usize, depth: u32) -> String {
+    fn integer(&mut self, kind: Scalar, lanes: usize, depth: u32) -> String {
         let ty = Type::Vector(kind, lanes);
         if ty == INT
             && !self.is_old()
@@ -222,8 +223,8 @@ impl Generator {
             0 => {
                 // A negative float has no `uint`.
                 let other = match self.rng.u8(..3) {
-                    0 => Kind::Bool,
-                    1 if kind == Kind::Int => Kind::Float,
+                    0 => Scalar::Bool,
+                    1 if kind == Scalar::Int => Scalar::Float,
                     _ => self.integer_kind(),
                 };
                 return format!("{ty}({})", self.expression(Type::Vector(other, lanes), depth));
@@ -235,10 +236,10 @@ impl Generator {
             2 | 3 if lanes == 1 => SCALAR_FORMS,
             _ if self.is_old() => SMALL_FORMS,
             4 if lanes == 1 => WIDE_SCALAR_FORMS,
-            5 if kind == Kind::Int => SIGNED_FORMS,
+            5 if kind == Scalar::Int => SIGNED_FORMS,
             6 if self.dialect == Dialect::Desktop430 => BIT_FORMS,
             7 if self.dialect == Dialect::Es310 => {
-                let choice = self.expression(Type::Vector(Kind::Bool, lanes), depth);
+                let choice = self.expression(Type::Vector(Scalar::Bool, lanes), depth);
                 return format!("mix({}, {choice})", self.fill("A, B", ty, depth));
             }
             _ => WIDE_FORMS,
@@ -251,7 +252,7 @@ impl Generator {
         let number = Type::Vector(self.number_kind(), 1);
         let (form, ty) = match self.rng.u8(..12) {
             0 | 1 => (self.pick(&["(A && B)", "(A || B)", "(A ^^ B)", "(!A)", "(A ? B : C)", "(A == B)"]), BOOL),
-            2 => (self.pick(&["any(A)", "all(A)"]), Type::Vector(Kind::Bool, self.rng.usize(2..=4))),
+            2 => (self.pick(&["any(A)", "all(A)"]), Type::Vector(Scalar::Bool, self.rng.usize(2..=4))),
             3 => (self.pick(&["(A == B)", "(A != B)"]), self.any_type()),
             4 | 5 => (self.pick(TESTS), number),
             6 | 7 if !self.is_old() => (self.pick(WIDE_TESTS), Type::Vector(self.integer_kind(), 1)),
@@ -260,13 +261,13 @@ impl Generator {
                 return self.fill(&form, number, depth);
             }
         };
-        self.fill(form, ty, if matches!(ty, Type::Vector(Kind::Bool, _)) { depth.max(1) } else { depth })
+        self.fill(form, ty, if matches!(ty, Type::Vector(Scalar::Bool, _)) { depth.max(1) } else { depth })
     }
 
     fn lane_test(&mut self, lanes: usize, depth: u32) -> String {
         if self.one_in(4) {
             let form = self.pick(&["not(A)", "equal(A, B)", "notEqual(A, B)", "(Q ? A : B)"]);
-            return self.fill(form, Type::Vector(Kind::Bool, lanes), depth);
+            return self.fill(form, Type::Vector(Scalar::Bool, lanes), depth);
         }
         let (form, kind) = (format!("{}(A, {})", self.pick(&RELATIONS).1, self.pick(&["B", "K"])), self.number_kind());
         self.fill(&form, Type::Vector(kind, lanes), depth)

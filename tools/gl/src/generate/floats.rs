@@ -6,7 +6,8 @@
 
 use super::Generator;
 use super::expressions::SCALAR_FORMS;
-use super::types::{INT, Kind, Type};
+use super::types::{INT, Type};
+use crate::Scalar;
 
 /// Whole numbers give whole numbers, none more than a few times as large.
 const FORMS: &[&str] = &[
@@ -181,15 +182,15 @@ const ON_RANGES: &[&str] = &[
 
 impl Generator {
     pub(super) fn float(&mut self, lanes: usize, depth: u32) -> String {
-        let ty = Type::Vector(Kind::Float, lanes);
+        let ty = Type::Vector(Scalar::Float, lanes);
         let (forms, around) = match self.rng.u8(..20) {
-            0..=2 => return format!("{ty}{}", self.fill("(A - A / 16 * 16)", Type::Vector(Kind::Int, lanes), depth)),
+            0..=2 => return format!("{ty}{}", self.fill("(A - A / 16 * 16)", Type::Vector(Scalar::Int, lanes), depth)),
             3 | 4 if lanes == 1 => (SCALAR_FORMS, "X"),
             3 | 4 if self.is_old() || self.one_in(2) => (MATRICES, "(mod(X, 64.0) - 32.0)"),
             3 | 4 => (NEWER_MATRICES, "(mod(X, 64.0) - 32.0)"),
             5 | 6 => {
                 let form = format!("(mod({}, 64.0) - 32.0).{}", self.pick(LANES), &"xyzw"[..lanes]);
-                return self.fill(&form, Type::Vector(Kind::Float, 4), depth);
+                return self.fill(&form, Type::Vector(Scalar::Float, 4), depth);
             }
             7..=10 => (PRODUCTS, "(mod(X, 64.0) - 32.0)"),
             11 => (INEXACT, "floor(X + 0.5)"),
@@ -202,10 +203,10 @@ impl Generator {
 
     /// What one of this file's letters stands for.
     pub(super) fn float_operand(&mut self, letter: &str, ty: Type, depth: u32) -> Option<String> {
-        let Type::Vector(Kind::Float, lanes) = ty else { return None };
+        let Type::Vector(Scalar::Float, lanes) = ty else { return None };
         Some(match letter {
             "L" | "M" | "P" => self.varied_leaf(ty),
-            "S" => self.varied_leaf(Type::Vector(Kind::Float, 1)),
+            "S" => self.varied_leaf(Type::Vector(Scalar::Float, 1)),
             "U" | "V" | "W" => self.varied_leaf(Type::Matrix(lanes)),
             "R" | "G" => {
                 let form = self.pick(RANGED);
@@ -232,7 +233,7 @@ impl Generator {
 
     /// A sum over a loop, in which some factors never change.
     pub(super) fn loop_sum(&mut self) {
-        let (ty, sum, i) = (Type::Vector(Kind::Float, self.rng.usize(1..=4)), self.name("v"), self.name("i"));
+        let (ty, sum, i) = (Type::Vector(Scalar::Float, self.rng.usize(1..=4)), self.name("v"), self.name("i"));
         let term =
             self.pick(&["L * (M + float(I)) * sign(S)", "(L * float(I) + M) * P", "L * M", "(L - float(I)) / 4.0 * K"]);
         let trips = if self.is_old() { "3".to_owned() } else { self.fill("min(A, 4)", INT, 0) };

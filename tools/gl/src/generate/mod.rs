@@ -18,8 +18,8 @@ mod types;
 
 use fastrand::Rng;
 
-use crate::{Api, Buffer, Draw, Job, Stage, Work};
-use types::{BOOL, INT, Kind, NESTED, PLAIN, Type};
+use crate::{Api, Buffer, Draw, Job, Scalar, Stage, Work};
+use types::{BOOL, INT, NESTED, PLAIN, Type};
 
 const GROUPS: usize = 64;
 /// It fills the widest vectors, since the idle lanes of a smaller group would take a path of their own.
@@ -45,16 +45,12 @@ impl Dialect {
 
 /// The text of a random shader. It is well defined for any integers, and for floats up to 20.
 pub fn shader(dialect: Dialect, seed: u64) -> String {
-    let mut generator = Generator::new(dialect, seed);
-    generator.shader();
-    generator.text
+    Generator::write(dialect, seed).text
 }
 
 /// A random shader, with inputs for it. Its results are in the first buffer, or else the target.
 pub fn job(dialect: Dialect, seed: u64) -> Job {
-    let mut generator = Generator::new(dialect, seed);
-    generator.shader();
-    let Generator { text, mut rng, .. } = generator;
+    let Generator { text, mut rng, .. } = Generator::write(dialect, seed);
     if dialect == Dialect::Es100 {
         let vertex = "#version 100\nattribute vec4 position;\nvoid main() { gl_Position = position; }\n";
         let shaders = vec![(Stage::Vertex, vertex.to_owned()), (Stage::Fragment, text)];
@@ -121,8 +117,8 @@ struct Generator {
 }
 
 impl Generator {
-    fn new(dialect: Dialect, seed: u64) -> Self {
-        Self {
+    fn write(dialect: Dialect, seed: u64) -> Self {
+        let mut generator = Self {
             rng: Rng::with_seed(seed),
             dialect,
             text: String::new(),
@@ -134,7 +130,9 @@ impl Generator {
             position: Position { depth: 0, trips: 1, can_break: false, can_continue: false, is_in_switch: false },
             statements_left: 0,
             calls_left: 0,
-        }
+        };
+        generator.shader();
+        generator
     }
 
     fn main() -> Function {
@@ -166,12 +164,12 @@ impl Generator {
         self.variables.push(Variable { name: name.to_owned(), ty, is_writable });
     }
 
-    fn integer_kind(&mut self) -> Kind {
-        if self.is_old() || !self.one_in(3) { Kind::Int } else { Kind::Uint }
+    fn integer_kind(&mut self) -> Scalar {
+        if self.is_old() || !self.one_in(3) { Scalar::Int } else { Scalar::Uint }
     }
 
-    fn number_kind(&mut self) -> Kind {
-        if self.one_in(self.floats_one_in) { Kind::Float } else { self.integer_kind() }
+    fn number_kind(&mut self) -> Scalar {
+        if self.one_in(self.floats_one_in) { Scalar::Float } else { self.integer_kind() }
     }
 
     fn any_type(&mut self) -> Type {
@@ -179,7 +177,7 @@ impl Generator {
             0..=4 => Type::Vector(self.number_kind(), 1),
             5..=7 => Type::Vector(self.number_kind(), self.rng.usize(2..=4)),
             8 => BOOL,
-            9 => Type::Vector(Kind::Bool, self.rng.usize(1..=4)),
+            9 => Type::Vector(Scalar::Bool, self.rng.usize(1..=4)),
             10 => Type::Matrix(self.rng.usize(2..=3)),
             _ if self.is_old() => PLAIN,
             _ => self.pick(&types::AGGREGATES),
@@ -216,8 +214,8 @@ impl Generator {
             self.line("int mixed(int hash, int value) { hash = hash * 3 + value; return hash - hash / 1021 * 1021; }");
             self.line("void finish() { gl_FragColor = vec4(trace, 0, 0, 1); }");
             self.line("#define ME (ivec4(gl_FragCoord.xyyx) / 4 + ivec4(0, 0, given.xy))");
-            self.bring_into_scope("ME", Type::Vector(Kind::Int, 4), false);
-            self.bring_into_scope("ME.wzyx", Type::Vector(Kind::Int, 4), false);
+            self.bring_into_scope("ME", Type::Vector(Scalar::Int, 4), false);
+            self.bring_into_scope("ME.wzyx", Type::Vector(Scalar::Int, 4), false);
             self.bring_into_scope("int(given.z)", INT, false);
             return;
         }
@@ -230,8 +228,8 @@ impl Generator {
         self.line("void finish() { OWN[0] = trace; }");
         // Buffers are reached seldom, since llvmpipe is slow to compile each access.
         self.line("ivec4 source;");
-        self.bring_into_scope("source", Type::Vector(Kind::Int, INPUTS), false);
-        self.bring_into_scope("uvec4(source)", Type::Vector(Kind::Uint, INPUTS), false);
+        self.bring_into_scope("source", Type::Vector(Scalar::Int, INPUTS), false);
+        self.bring_into_scope("uvec4(source)", Type::Vector(Scalar::Uint, INPUTS), false);
         if self.one_in(3) {
             self.bring_into_scope("OWN[1]", INT, true);
         }
@@ -259,8 +257,8 @@ impl Generator {
             for (scalar, kind) in global.ty.scalars(&global.name) {
                 let lane = self.pick(&["x", "y", "z", "w"]);
                 let rest = match kind {
-                    Kind::Bool => " > 3",
-                    Kind::Float if !self.is_old() => " & 15",
+                    Scalar::Bool => " > 3",
+                    Scalar::Float if !self.is_old() => " & 15",
                     _ => "",
                 };
                 self.line(format!("{scalar} = {}({input}.{lane}{rest});", Type::Vector(kind, 1)));

@@ -1,7 +1,8 @@
 //! Picks a part of a variable to read or write.
 
 use super::Generator;
-use super::types::{INT, Kind, Type, UINT};
+use super::types::{INT, Type, UINT};
+use crate::Scalar;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
@@ -45,7 +46,7 @@ impl Generator {
             }
             (Type::Matrix(size), _) => {
                 let index = self.index(size, access);
-                self.part(format!("{path}[{index}]"), Type::Vector(Kind::Float, size), wanted, access)
+                self.part(format!("{path}[{index}]"), Type::Vector(Scalar::Float, size), wanted, access)
             }
             (Type::Struct(_, members), _) => {
                 let (name, member) = self.pick(members);

@@ -1,8 +1,9 @@
 //! Control flow, and all else that has side effects.
 
 use super::places::Access;
-use super::types::{BOOL, INT, Kind, Type};
+use super::types::{BOOL, INT, Type};
 use super::{Function, Generator, Position};
+use crate::Scalar;
 
 const MAX_DEPTH: usize = 7;
 /// llvmpipe ends every loop once a shader has made 65,535 trips in all.
@@ -46,7 +47,9 @@ impl Generator {
         let ty = self.any_type();
         let Some(place) = self.place(ty, Access::Write) else { return self.declaration() };
         let operator = match ty {
-            Type::Vector(Kind::Int | Kind::Uint, _) if !self.is_old() => self.pick(&["", "", "+", "-", "*", "^", "|"]),
+            Type::Vector(Scalar::Int | Scalar::Uint, _) if !self.is_old() => {
+                self.pick(&["", "", "+", "-", "*", "^", "|"])
+            }
             _ => "",
         };
         let depth = self.rng.u32(..4);

@@ -3,7 +3,7 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 use glow::HasContext;
 
-use super::{Gl, Object};
+use super::Gl;
 use crate::Error;
 
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +25,7 @@ impl Gl {
         let gl = &self.calls;
         // SAFETY: glow takes the size from the slice.
         unsafe {
-            let handle = self.track(gl.create_buffer(), Object::Buffer)?;
+            let handle = self.track(gl.create_buffer(), HasContext::delete_buffer)?;
             gl.bind_buffer(glow::ARRAY_BUFFER, Some(handle));
             gl.buffer_data_u8_slice(glow::ARRAY_BUFFER, cast_slice(words), glow::DYNAMIC_READ);
             Ok(BufferObject { handle, words: words.len() })

@@ -3,7 +3,8 @@
 use bytemuck::cast_slice;
 use glow::HasContext;
 
-use super::{BufferObject, Gl, Object};
+use super::{BufferObject, Gl};
+use crate::types::code_of;
 use crate::{Api, Error, Format, Numeric, Scalar};
 
 /// The compatibility profile gives `gl_PointCoord` only with this on.
@@ -67,12 +68,12 @@ impl Gl {
         colours.iter().for_each(|&(at, _)| drawn[at as usize] = glow::COLOR_ATTACHMENT0 + at);
         // SAFETY: glow takes the count of buffers from the slice.
         unsafe {
-            let framebuffer = self.track(gl.create_framebuffer(), Object::Framebuffer)?;
+            let framebuffer = self.track(gl.create_framebuffer(), HasContext::delete_framebuffer)?;
             gl.bind_framebuffer(glow::FRAMEBUFFER, Some(framebuffer));
-            for (point, format) in points.chain([(glow::DEPTH_ATTACHMENT, Format::Depth)]) {
-                let storage = Some(self.track(gl.create_renderbuffer(), Object::Renderbuffer)?);
+            for (point, format) in points.chain([(glow::DEPTH_ATTACHMENT, Format::DEPTH)]) {
+                let storage = Some(self.track(gl.create_renderbuffer(), HasContext::delete_renderbuffer)?);
                 gl.bind_renderbuffer(glow::RENDERBUFFER, storage);
-                gl.renderbuffer_storage_multisample(glow::RENDERBUFFER, samples.into(), format.internal(), side, side);
+                gl.renderbuffer_storage_multisample(glow::RENDERBUFFER, samples.into(), format.internal, side, side);
                 gl.framebuffer_renderbuffer(glow::FRAMEBUFFER, point, glow::RENDERBUFFER, storage);
             }
             gl.draw_buffers(&drawn);
@@ -98,8 +99,8 @@ impl Gl {
         unsafe {
             match scalar {
                 Scalar::Float | Scalar::Double => gl.clear_buffer_f32_slice(glow::COLOR, location, cast_slice(colour)),
-                Scalar::Int | Scalar::Bool => gl.clear_buffer_i32_slice(glow::COLOR, location, cast_slice(colour)),
                 Scalar::Uint => gl.clear_buffer_u32_slice(glow::COLOR, location, colour),
+                _ => gl.clear_buffer_i32_slice(glow::COLOR, location, cast_slice(colour)),
             }
         }
     }
@@ -117,11 +118,11 @@ impl Gl {
                 gl.enable(glow::PROGRAM_POINT_SIZE);
                 gl.enable(POINT_SPRITE);
             }
-            gl.bind_vertex_array(Some(self.track(gl.create_vertex_array(), Object::VertexArray)?));
+            gl.bind_vertex_array(Some(self.track(gl.create_vertex_array(), HasContext::delete_vertex_array)?));
             for &Attribute { location, ty, ref words } in &vertices.attributes {
                 assert!(words.len() >= ty.words() * usize::from(vertices.count), "an attribute lacks some vertices");
                 self.buffer(words)?;
-                let (lanes, code) = (ty.rows as i32, ty.scalar.code());
+                let (lanes, code) = (ty.rows as i32, code_of(ty.scalar));
                 match ty.scalar {
                     Scalar::Float => gl.vertex_attrib_pointer_f32(location, lanes, code, false, 0, 0),
                     Scalar::Double => gl.vertex_attrib_pointer_f64(location, lanes, code, 0, 0),
@@ -152,7 +153,7 @@ impl Gl {
         let written = glow::TRANSFORM_FEEDBACK_PRIMITIVES_WRITTEN;
         // SAFETY: None takes a pointer.
         unsafe {
-            let query = self.track(gl.create_query(), Object::Query)?;
+            let query = self.track(gl.create_query(), HasContext::delete_query)?;
             gl.enable(glow::RASTERIZER_DISCARD);
             gl.bind_buffer_base(glow::TRANSFORM_FEEDBACK_BUFFER, 0, Some(room.handle));
             gl.begin_query(written, query);
@@ -197,7 +198,7 @@ impl Gl {
         };
         let colours = targets.colours.iter();
         let colours = colours.map(|&(at, scalar)| read(glow::COLOR_ATTACHMENT0 + at, Format::widest(scalar))).collect();
-        let depths = read(glow::NONE, Format::Depth);
+        let depths = read(glow::NONE, Format::DEPTH);
         self.check("reading the targets").map(|()| (colours, depths))
     }
 }

@@ -17,13 +17,14 @@ use glow::HasContext;
 
 pub use buffers::{Binding, BufferObject};
 pub use drawing::{Attribute, Primitive, Targets, Vertices};
-pub use programs::{Program, Shader, Stage};
+pub use programs::{Program, Shader};
 pub use reflection::{Block, Member, Uniform};
 pub use textures::TextureObject;
 
 use crate::{Api, Error};
 
 type Loader = Box<dyn Fn(&str) -> *const c_void>;
+type Deletion = Box<dyn FnOnce(&glow::Context)>;
 
 pub struct Gl {
     calls: glow::Context,
@@ -31,18 +32,8 @@ pub struct Gl {
     load: Loader,
     /// The functions that glow lacks.
     others: RefCell<HashMap<String, *const c_void>>,
-    objects: RefCell<Vec<Object>>,
-}
-
-enum Object {
-    Shader(glow::Shader),
-    Program(glow::Program),
-    Buffer(glow::Buffer),
-    Texture(glow::Texture),
-    Framebuffer(glow::Framebuffer),
-    Renderbuffer(glow::Renderbuffer),
-    VertexArray(glow::VertexArray),
-    Query(glow::Query),
+    /// One for each object that has been made.
+    deletions: RefCell<Vec<Deletion>>,
 }
 
 impl Gl {
@@ -56,7 +47,7 @@ impl Gl {
             // SAFETY: It takes no pointer. ES always filters across the edges of a cube map.
             unsafe { calls.enable(glow::TEXTURE_CUBE_MAP_SEAMLESS) };
         }
-        Self { calls, api, load, others: RefCell::default(), objects: RefCell::default() }
+        Self { calls, api, load, others: RefCell::default(), deletions: RefCell::default() }
     }
 
     pub fn api(&self) -> Api {
@@ -80,32 +71,23 @@ impl Gl {
 
     /// Runs `work`, and then deletes the objects that it made.
     pub fn scope<T>(&self, work: impl FnOnce() -> T) -> T {
-        let first = self.objects.borrow().len();
+        let first = self.deletions.borrow().len();
         let result = work();
-        let gl = &self.calls;
-        for object in self.objects.borrow_mut().drain(first..).rev() {
-            // SAFETY: None takes a pointer.
-            unsafe {
-                match object {
-                    Object::Shader(shader) => gl.delete_shader(shader),
-                    Object::Program(program) => gl.delete_program(program),
-                    Object::Buffer(buffer) => gl.delete_buffer(buffer),
-                    Object::Texture(texture) => gl.delete_texture(texture),
-                    Object::Framebuffer(framebuffer) => gl.delete_framebuffer(framebuffer),
-                    Object::Renderbuffer(renderbuffer) => gl.delete_renderbuffer(renderbuffer),
-                    Object::VertexArray(array) => gl.delete_vertex_array(array),
-                    Object::Query(query) => gl.delete_query(query),
-                }
-            }
-        }
+        self.deletions.borrow_mut().drain(first..).rev().for_each(|delete| delete(&self.calls));
         // What failed in the scope must not be blamed on later work.
         _ = self.check("cleaning up");
         result
     }
 
-    fn track<T: Copy>(&self, made: Result<T, String>, kind: fn(T) -> Object) -> Result<T, Error> {
+    /// `delete` is the call of GL that deletes such an object.
+    fn track<T: Copy + 'static>(
+        &self,
+        made: Result<T, String>,
+        delete: unsafe fn(&glow::Context, T),
+    ) -> Result<T, Error> {
         let handle = made.map_err(Error::Object)?;
-        self.objects.borrow_mut().push(kind(handle));
+        // SAFETY: It takes no pointer.
+        self.deletions.borrow_mut().push(Box::new(move |gl| unsafe { delete(gl, handle) }));
         Ok(handle)
     }
 

@@ -4,18 +4,8 @@ use std::ffi::c_void;
 
 use glow::HasContext;
 
-use super::{Gl, Object};
-use crate::{Error, Numeric, Scalar};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
-    Vertex,
-    TessellationControl,
-    TessellationEvaluation,
-    Geometry,
-    Fragment,
-    Compute,
-}
+use super::Gl;
+use crate::{Error, Numeric, Scalar, Stage};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Shader(glow::Shader);
@@ -36,7 +26,7 @@ impl Gl {
         let gl = &self.calls;
         // SAFETY: glow passes the string with its length.
         unsafe {
-            let shader = self.track(gl.create_shader(kind), Object::Shader)?;
+            let shader = self.track(gl.create_shader(kind), HasContext::delete_shader)?;
             gl.shader_source(shader, text);
             gl.compile_shader(shader);
             if gl.get_shader_compile_status(shader) {
@@ -52,7 +42,7 @@ impl Gl {
         let gl = &self.calls;
         // SAFETY: glow ends each name with a zero.
         unsafe {
-            let program = self.track(gl.create_program(), Object::Program)?;
+            let program = self.track(gl.create_program(), HasContext::delete_program)?;
             shaders.iter().for_each(|shader| gl.attach_shader(program, shader.0));
             gl.transform_feedback_varyings(program, captured, glow::INTERLEAVED_ATTRIBS);
             gl.link_program(program);
@@ -69,9 +59,11 @@ impl Gl {
         unsafe { self.calls.use_program(Some(program.0)) }
     }
 
-    pub fn uniform_location(&self, program: Program, name: &str) -> Option<u32> {
+    /// As [`Self::set_uniform`], if `program` has a uniform of that name.
+    pub fn set_named(&self, program: Program, name: &str, ty: Numeric, words: &[u32]) -> Result<(), Error> {
         // SAFETY: glow ends the name with a zero.
-        unsafe { self.calls.get_uniform_location(program.0, name).map(|location| location.0) }
+        let location = unsafe { self.calls.get_uniform_location(program.0, name) };
+        location.map_or(Ok(()), |location| self.set_uniform(location.0, ty, words))
     }
 
     pub fn attribute_location(&self, program: Program, name: &str) -> Option<u32> {
@@ -91,15 +83,12 @@ impl Gl {
         let suffix = match ty.scalar {
             Scalar::Float => "f",
             Scalar::Double => "d",
-            Scalar::Int | Scalar::Bool => "i",
             Scalar::Uint => "ui",
+            _ => "i",
         };
-        let aligned: Vec<u64> = if ty.scalar == Scalar::Double {
-            words.chunks_exact(2).map(|pair| bytemuck::cast([pair[0], pair[1]])).collect()
-        } else {
-            Vec::new()
-        };
-        let data = if ty.scalar == Scalar::Double { aligned.as_ptr().cast() } else { words.as_ptr().cast() };
+        // For doubles.
+        let aligned: Vec<u64> = bytemuck::pod_collect_to_vec(words);
+        let data = aligned.as_ptr().cast();
         let (location, count, Numeric { columns, rows, .. }) = (location as i32, (words.len() / ty.words()) as i32, ty);
         // SAFETY: Those are the two signatures of glUniform*v, and the count comes from the length of the data.
         unsafe {

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use bytemuck::{cast_slice, cast_slice_mut};
 use glow::{HasContext, PixelPackData, PixelUnpackData};
 
-use super::{BufferObject, Gl, Object};
+use super::{BufferObject, Gl};
+use crate::types::code_of;
 use crate::{Api, Error, Format, Shape, Texels};
 
 const SAMPLES: i32 = 4;
@@ -27,11 +28,11 @@ impl Gl {
         if words.len() != texels.word_count() {
             return Err(Error::TextureData { needed: texels.word_count(), given: words.len() });
         }
-        let (gl, target, internal) = (&self.calls, texels.shape.target(), texels.format.internal());
+        let (gl, target, internal) = (&self.calls, texels.shape as u32, texels.format.internal);
         let ([width, height, depth], levels) = (texels.extent.map(i32::from), texels.levels().len() as i32);
         // SAFETY: None takes a pointer, and the signature is GL's.
         unsafe {
-            let handle = self.track(gl.create_texture(), Object::Texture)?;
+            let handle = self.track(gl.create_texture(), HasContext::delete_texture)?;
             let mut texture = TextureObject { handle, texels, backing: None };
             gl.active_texture(glow::TEXTURE0 + unit);
             gl.bind_texture(target, Some(handle));
@@ -55,7 +56,7 @@ impl Gl {
             }
             if matches!(texels.shape, Shape::Multisample | Shape::MultisampleArray) {
                 let layers: Vec<&[u32]> = words.chunks(words.len() / depth as usize).collect();
-                self.each_layer(texture, |layer| self.clear_colour(0, texels.format.scalar(), &layers[layer][..4]))?;
+                self.each_layer(texture, |layer| self.clear_colour(0, texels.format.scalar, &layers[layer][..4]))?;
             } else {
                 self.upload(texels, words)?;
                 self.set_filters(texels, texels.format.is_float());
@@ -66,7 +67,7 @@ impl Gl {
 
     fn upload(&self, texels: Texels, mut words: &[u32]) -> Result<(), Error> {
         type SubImage1D = unsafe extern "system" fn(u32, i32, i32, i32, u32, u32, *const u8);
-        let (gl, target, channels) = (&self.calls, texels.shape.target(), texels.format.external());
+        let (gl, target, channels) = (&self.calls, texels.shape as u32, texels.format.external());
         for (level, [width, height, depth]) in (0..).zip(texels.levels()) {
             for layer in 0..depth {
                 let own;
@@ -98,7 +99,7 @@ impl Gl {
     fn encoded<'w>(&self, format: Format, words: &'w [u32]) -> (u32, Cow<'w, [u8]>) {
         let bytes = |encode: fn(u32) -> u8| words.iter().map(|&word| encode(word)).collect();
         let shorts = || words.iter().flat_map(|&word| (word as u16).to_ne_bytes()).collect();
-        match (self.api, format.internal()) {
+        match (self.api, format.internal) {
             (Api::Es, glow::RGBA8) => (glow::UNSIGNED_BYTE, bytes(|word| (f32::from_bits(word) * 255.0).round() as u8)),
             (Api::Es, glow::RGBA8_SNORM) => {
                 (glow::BYTE, bytes(|word| (f32::from_bits(word).max(-1.0) * 127.0).round() as i8 as u8))
@@ -107,7 +108,7 @@ impl Gl {
             (Api::Es, glow::RGBA8I) => (glow::BYTE, bytes(|word| word as u8)),
             (Api::Es, glow::RGBA16UI) => (glow::UNSIGNED_SHORT, shorts()),
             (Api::Es, glow::RGBA16I) => (glow::SHORT, shorts()),
-            _ => (format.scalar().code(), cast_slice(words).into()),
+            _ => (code_of(format.scalar), cast_slice(words).into()),
         }
     }
 
@@ -122,20 +123,20 @@ impl Gl {
     fn set_filters(&self, texels: Texels, is_smooth: bool) {
         // SAFETY: It takes no pointer.
         let set =
-            |name: u32, value: u32| unsafe { self.calls.tex_parameter_i32(texels.shape.target(), name, value as i32) };
+            |name: u32, value: u32| unsafe { self.calls.tex_parameter_i32(texels.shape as u32, name, value as i32) };
         let (near, far) = match is_smooth {
             true => (glow::LINEAR, glow::LINEAR_MIPMAP_LINEAR),
             false => (glow::NEAREST, glow::NEAREST_MIPMAP_NEAREST),
         };
         set(glow::TEXTURE_MAG_FILTER, near);
         set(glow::TEXTURE_MIN_FILTER, if texels.shape == Shape::Rectangle { near } else { far });
-        if texels.format == Format::Depth {
+        if texels.format == Format::DEPTH {
             set(glow::TEXTURE_COMPARE_MODE, glow::COMPARE_REF_TO_TEXTURE);
         }
     }
 
     pub fn bind_image(&self, unit: u32, texture: TextureObject) {
-        let format = texture.texels.format.internal();
+        let format = texture.texels.format.internal;
         // SAFETY: It takes no pointer.
         unsafe { self.calls.bind_image_texture(unit, Some(texture.handle), 0, true, 0, glow::READ_WRITE, format) }
     }
@@ -159,7 +160,7 @@ impl Gl {
         let (Texels { shape, extent, .. }, handle) = (texture.texels, Some(texture.handle));
         // SAFETY: None takes a pointer.
         unsafe {
-            gl.bind_framebuffer(target, Some(self.track(gl.create_framebuffer(), Object::Framebuffer)?));
+            gl.bind_framebuffer(target, Some(self.track(gl.create_framebuffer(), HasContext::delete_framebuffer)?));
             for layer in 0..extent[2] {
                 match face(shape, layer.into()) {
                     Some(face) => gl.framebuffer_texture_2d(target, point, face, handle, 0),
@@ -175,10 +176,10 @@ impl Gl {
     /// From the target that is bound for reading.
     pub(super) fn read_pixels(&self, width: u16, height: u16, format: Format) -> Vec<u32> {
         let mut words = vec![0; usize::from(width) * usize::from(height) * format.channels()];
-        let scalar = match (self.api, format.internal()) {
+        let scalar = match (self.api, format.internal) {
             (Api::Es, glow::RGBA8) => glow::UNSIGNED_BYTE,
             (Api::Es, glow::RGBA8_SNORM) => glow::BYTE,
-            _ => format.scalar().code(),
+            _ => code_of(format.scalar),
         };
         let data = PixelPackData::Slice(Some(cast_slice_mut(&mut words)));
         // SAFETY: There is a word for each channel of each pixel.
@@ -197,7 +198,7 @@ impl Gl {
 /// The target for a layer, if the shape is one that GL reaches with its two-dimensional calls.
 fn face(shape: Shape, layer: i32) -> Option<u32> {
     match shape {
-        Shape::Flat | Shape::Rectangle | Shape::Multisample => Some(shape.target()),
+        Shape::Flat | Shape::Rectangle | Shape::Multisample => Some(shape as u32),
         Shape::Cube => Some(glow::TEXTURE_CUBE_MAP_POSITIVE_X + layer as u32),
         _ => None,
     }

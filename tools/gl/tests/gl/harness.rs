@@ -20,14 +20,7 @@ pub fn translate(job: &Job, level: Level) -> Result<Job, String> {
     let compiler = Compiler::new(options);
     let mut translated = job.clone();
     for (stage, text) in &mut translated.shaders {
-        let stage = match stage {
-            Stage::Vertex => lunargoo_driver::Stage::Vertex,
-            Stage::TessellationControl => lunargoo_driver::Stage::TessellationControl,
-            Stage::TessellationEvaluation => lunargoo_driver::Stage::TessellationEvaluation,
-            Stage::Geometry => lunargoo_driver::Stage::Geometry,
-            Stage::Fragment => lunargoo_driver::Stage::Fragment,
-            Stage::Compute => lunargoo_driver::Stage::Compute,
-        };
+        let stage = lunargoo_driver::Stage::from_inner(*stage);
         let result = compiler.compile(&[Source::new("shader", stage, &*text)]).map_err(|error| error.to_string())?;
         *text = result.stages[0].text(Emit::Glsl).expect("GLSL is made by default").to_owned();
     }

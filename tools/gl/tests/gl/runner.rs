@@ -15,7 +15,8 @@ fn compute(body: &str) -> Job {
 }
 
 fn volume(words: Vec<u32>) -> Texture {
-    Texture { usage: Usage::Image(vec![0]), shape: Shape::Volume, format: Format::R32Ui, size: 2, words }
+    let format = Format::of(spirv::ImageFormat::R32ui).unwrap();
+    Texture { usage: Usage::Image(vec![0]), shape: Shape::Volume, format, size: 2, words }
 }
 
 #[test]

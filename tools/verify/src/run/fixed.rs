@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use lunargoo_lang::{Storage, Type};
+use lunargoo_lang::Storage;
 
 use crate::interface::{self, Interface, Role};
-use crate::program::Program;
+use crate::program::{Program, Shader};
 
 /// The scalars of each element that has a value, by its path in the original and its number.
 #[derive(Default)]
@@ -15,10 +15,10 @@ impl Fixed {
     /// A name that the program lacks is passed by, since it may be that of another stage.
     pub fn new(program: &Program, interface: &Interface, settings: &[(String, String)]) -> Result<Self, String> {
         let mut fixed = Self::default();
-        let uniforms = program.shaders.iter().flat_map(|shader| &shader.variables).map(|known| &known.0);
+        let uniforms = program.shaders.iter().flat_map(Shader::declared);
         for variable in uniforms.filter(|variable| variable.storage == Storage::Uniform && !settings.is_empty()) {
-            let (root, mut leaves) = (interface::root_path(variable), Vec::new());
-            add_leaves(&variable.ty, String::new(), &mut leaves);
+            let root = interface::root_path(variable);
+            let leaves = interface::leaves(&variable.ty, String::new(), &|_, length| length);
             for (name, text) in settings {
                 let roots = [root, &variable.name, variable.block().map_or(root, |block| block.name())];
                 let is_named = |suffix: &str| {
@@ -29,16 +29,20 @@ impl Fixed {
                     })
                 };
                 let named: Vec<_> = leaves.iter().filter(|leaf| is_named(&leaf.0)).collect();
-                let count = named.iter().map(|leaf| leaf.1).sum::<usize>();
+                let count = named.iter().map(|leaf| leaf.1.size() as usize).sum::<usize>();
                 let numbers =
                     numbers(text).filter(|numbers| count == 0 || numbers.len() == count || numbers.len() == 1);
                 let numbers =
                     numbers.ok_or_else(|| format!("`{name}` needs {count} numbers, but is set to `{text}`"))?;
                 let mut numbers = numbers.into_iter().cycle();
-                for (suffix, size) in named {
+                for (suffix, ty) in named {
                     let (path, indices) = interface::split(format!("{root}{suffix}").trim_start_matches('.'));
                     let element = interface.entry(Role::Resource, &path).map_or(0, |entry| entry.element(&indices));
-                    fixed.0.entry(path).or_default().insert(element, numbers.by_ref().take(*size).collect());
+                    fixed
+                        .0
+                        .entry(path)
+                        .or_default()
+                        .insert(element, numbers.by_ref().take(ty.size() as usize).collect());
                 }
             }
         }
@@ -47,22 +51,6 @@ impl Fixed {
 
     pub fn elements(&self, path: &str) -> Option<&HashMap<usize, Vec<f64>>> {
         self.0.get(path)
-    }
-}
-
-/// What comes after the variable's name, and the number of scalars there.
-fn add_leaves(ty: &Type, suffix: String, leaves: &mut Vec<(String, usize)>) {
-    match ty {
-        Type::Array(element, length) => {
-            (0..*length).for_each(|i| add_leaves(element, format!("{suffix}[{i}]"), leaves))
-        }
-        Type::Struct(fields) => {
-            fields
-                .members
-                .iter()
-                .for_each(|member| add_leaves(&member.ty, format!("{suffix}.{}", member.name), leaves));
-        }
-        _ => leaves.push((suffix, ty.size() as usize)),
     }
 }
 

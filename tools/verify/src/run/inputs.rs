@@ -1,7 +1,7 @@
 //! Says what the inputs were where a difference shows.
 
-use lunargoo_gl::{Numeric, Scalar};
-use lunargoo_lang::{Stage, Storage};
+use lunargoo_gl::Numeric;
+use lunargoo_lang::{Scalar, Storage};
 
 use super::{Item, Subject, numeric, passes, varyings};
 use crate::interface::Role;
@@ -24,11 +24,7 @@ pub fn inputs_at(original: Subject<'_>, trial: Trial, item: Item, index: usize) 
     let (program, mut all) = (original.program, Vec::new());
     let vertex = match item {
         Item::Pixel => passes::draws_tiles(program, trial).then(|| passes::tile_of(index)),
-        Item::Vertex
-            if program.shaders.iter().all(|shader| matches!(shader.stage(), Stage::Vertex | Stage::Fragment)) =>
-        {
-            Some(index % usize::from(super::neighbours::VERTICES))
-        }
+        Item::Vertex => program.is_plain().then(|| index % usize::from(super::neighbours::VERTICES)),
         _ => None,
     };
     if let Some(vertex) = vertex {

@@ -10,12 +10,11 @@ mod resources;
 mod varyings;
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 pub use fixed::Fixed;
 pub use inputs::inputs_at;
-use lunargoo_gl::{self as gl, Gl, Numeric, Scalar};
-use lunargoo_lang::{Stage, Type};
+use lunargoo_gl::{self as gl, Gl, Numeric};
+use lunargoo_lang::{Scalar, Type};
 pub use passes::{CLEAR, Colour, DEPTH, SIDE};
 pub use varyings::setting_outputs;
 
@@ -30,7 +29,6 @@ pub struct Channel {
     pub scalar: Scalar,
     /// The components of one item.
     pub width: usize,
-
     pub item: Item,
     pub words: Vec<u32>,
     /// What was there before the shader ran.
@@ -54,7 +52,7 @@ impl Item {
 
 impl Channel {
     pub fn len(&self) -> usize {
-        self.words.len() / self.scalar.words()
+        self.words.len() / gl::words_in(self.scalar)
     }
 
     pub fn get(&self, index: usize) -> f64 {
@@ -84,13 +82,6 @@ pub enum Failure {
     Refused(String),
     /// We could not feed them, or read what they write.
     Other(String),
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Self::Refused(detail) | Self::Other(detail)) = self;
-        f.write_str(detail)
-    }
 }
 
 impl From<gl::Error> for Failure {
@@ -155,18 +146,6 @@ impl<'s> Harness<'s> {
     }
 }
 
-pub fn compile(gl: &Gl, stage: Stage, text: &str) -> Result<gl::Shader, gl::Error> {
-    let stage = match stage {
-        Stage::Vertex => gl::Stage::Vertex,
-        Stage::TessellationControl => gl::Stage::TessellationControl,
-        Stage::TessellationEvaluation => gl::Stage::TessellationEvaluation,
-        Stage::Geometry => gl::Stage::Geometry,
-        Stage::Fragment => gl::Stage::Fragment,
-        Stage::Compute => gl::Stage::Compute,
-    };
-    gl.compile(stage, text)
-}
-
 /// `None` for a type that OpenGL itself cannot pass.
 fn numeric(ty: &Type) -> Option<Numeric> {
     let (scalar, columns, rows) = match *ty {
@@ -174,15 +153,8 @@ fn numeric(ty: &Type) -> Option<Numeric> {
         Type::Matrix { scalar, columns, rows } => (scalar, columns, rows),
         _ => return None,
     };
-    let scalar = match scalar {
-        lunargoo_lang::Scalar::Float => Scalar::Float,
-        lunargoo_lang::Scalar::Double => Scalar::Double,
-        lunargoo_lang::Scalar::Int => Scalar::Int,
-        lunargoo_lang::Scalar::Uint => Scalar::Uint,
-        lunargoo_lang::Scalar::Bool => Scalar::Bool,
-        _ => return None,
-    };
-    Some(Numeric { scalar, columns: columns as usize, rows: rows as usize })
+    let is_passed = scalar.bits() == 32 || matches!(scalar, Scalar::Double | Scalar::Bool);
+    is_passed.then_some(Numeric { scalar, columns: columns as usize, rows: rows as usize })
 }
 
 /// `count` words out of every `stride`, from `first` on.

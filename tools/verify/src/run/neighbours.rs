@@ -3,8 +3,7 @@
 use std::fmt::Write;
 use std::rc::Rc;
 
-use lunargoo_gl::Scalar;
-use lunargoo_lang::{Stage, Storage, Variable};
+use lunargoo_lang::{Scalar, Stage, Storage, Variable};
 
 use super::declare;
 use super::varyings::Varying;
@@ -55,7 +54,7 @@ fn mirror(shader: &Shader, varyings: &[Varying], stage: Stage, storage: Storage)
     let mut text = declare::structs(variables.iter().map(|variable| &variable.ty));
     let may_be_invariant = storage == Storage::Out || !shader.header.version.is_es();
     // If either side declares the built-ins again, both must.
-    let redeclared = shader.variables.iter().map(|known| &known.0).filter(|v| v.is_built_in() && v.is_redeclared);
+    let redeclared = shader.declared().filter(|v| v.is_built_in() && v.is_redeclared);
     for block in redeclared.filter(|variable| variable.storage != storage).filter_map(|variable| variable.block()) {
         let start = match stage {
             Stage::Vertex => "out gl_PerVertex X;",

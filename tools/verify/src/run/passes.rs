@@ -1,8 +1,8 @@
 //! One linked program: how it is fed, drawn and read.
 
 use bytemuck::cast_slice;
-use lunargoo_gl::{self as gl, Attribute, BufferObject, Gl, Numeric, Primitive, Scalar, Targets, Vertices};
-use lunargoo_lang::{LayoutName, Stage, Storage, Variable};
+use lunargoo_gl::{self as gl, Attribute, BufferObject, Gl, Numeric, Primitive, Targets, Vertices};
+use lunargoo_lang::{LayoutName, Scalar, Stage, Storage, Variable};
 
 use super::neighbours::{self, PATCH, VERTICES};
 use super::resources::Resources;
@@ -77,11 +77,7 @@ pub fn tile_of(pixel: usize) -> usize {
 /// Whether the trial draws [`tiles`]. With nothing to interpolate, triangles show more places and both facings.
 pub fn draws_tiles(original: &Program, trial: Trial) -> bool {
     let is_passed = |variable: &std::rc::Rc<Variable>| !variable.is_built_in();
-    trial.draws_points() && is_plain(original) && original.last().used(Storage::In).any(is_passed)
-}
-
-fn is_plain(program: &Program) -> bool {
-    program.shaders.iter().all(|shader| matches!(shader.stage(), Stage::Vertex | Stage::Fragment))
+    trial.draws_points() && original.is_plain() && original.last().used(Storage::In).any(is_passed)
 }
 
 /// What to draw, and what the last stage before the rasteriser makes of it.
@@ -117,13 +113,13 @@ impl Pass<'_> {
         let (primitive, made) = primitives(subject.program);
         let mut vertices =
             Vertices { primitive, count: VERTICES, instances: 1, attributes: self.feed(gl, subject, trial)? };
-        let is_plain = is_plain(subject.program);
+        let is_plain = subject.program.is_plain();
         let mut results = match &self.sight {
             Sight::Compute => gl.dispatch([2, 1 + (trial.seed % 2) as u32, 1]).map(|()| Results::new())?,
             Sight::Pixels(targets, colours) => {
                 let has_tiles = draws_tiles(subject.original, trial);
                 let size = f32::from(if has_tiles { TILE } else { SPRITE });
-                self.set(gl, neighbours::SIZE, Numeric { rows: 1, ..VEC4 }, &[size.to_bits()])?;
+                gl.set_named(self.resources.program, neighbours::SIZE, Numeric { rows: 1, ..VEC4 }, &[size.to_bits()])?;
                 if is_plain && !has_tiles {
                     let draws_points = subject.original.last().mentions("gl_PointCoord");
                     vertices.primitive = if draws_points { Primitive::Points } else { Primitive::Triangles };
@@ -170,7 +166,7 @@ impl Pass<'_> {
     ) -> Result<Vec<u32>, Failure> {
         let mut table = Vec::new();
         for point in 0..shader.layout(Storage::Out, LayoutName::Vertices).and_then(|entry| entry.value).unwrap_or(1) {
-            self.set(gl, neighbours::POINT, Numeric::vector(Scalar::Int, 1), &[point as u32])?;
+            gl.set_named(self.resources.program, neighbours::POINT, Numeric::vector(Scalar::Int, 1), &[point as u32])?;
             let words = capture()?;
             // Every vertex of a patch has the same copy.
             let mut rows: Vec<&[u32]> = words.chunks_exact(stride).collect();
@@ -178,10 +174,6 @@ impl Pass<'_> {
             table.extend(rows.concat());
         }
         Ok(table)
-    }
-
-    fn set(&self, gl: &Gl, name: &str, ty: Numeric, words: &[u32]) -> Result<(), gl::Error> {
-        gl.uniform_location(self.resources.program, name).map_or(Ok(()), |location| gl.set_uniform(location, ty, words))
     }
 
     /// Gives the inputs their values: as attributes, or through the feeder's table.
@@ -222,7 +214,7 @@ impl Pass<'_> {
                     }
                 }
             }
-            self.set(gl, neighbours::DATA, VEC4, cast_slice(&table))?;
+            gl.set_named(program, neighbours::DATA, VEC4, cast_slice(&table))?;
         }
         let places = if draws_tiles(subject.original, trial) { tiles() } else { corners() };
         let numbers = vertices.map(|vertex| (vertex as f32).to_bits()).collect();

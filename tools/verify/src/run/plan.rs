@@ -6,7 +6,7 @@ use lunargoo_lang::{LayoutName, Stage, Storage};
 use super::passes::{Colour, Pass, SIDE, Sight};
 use super::resources::Resources;
 use super::varyings::{self, Varying};
-use super::{Failure, Subject, compile, neighbours};
+use super::{Failure, Subject, neighbours};
 use crate::interface::{self, Role};
 use crate::program::{Program, Shader};
 
@@ -16,10 +16,7 @@ const CAPTURE_WORDS: usize = 64;
 pub fn plan<'s>(gl: &Gl, subject: Subject<'s>) -> Result<Vec<Pass<'s>>, Failure> {
     let (program, last) = (subject.program, subject.program.last());
     let compile_all = |program: &Program| -> Result<Vec<gl::Shader>, Failure> {
-        program
-            .texts()
-            .map(|(stage, text)| compile(gl, stage, text).map_err(|error| Failure::refused(&error)))
-            .collect()
+        program.texts().map(|(stage, text)| gl.compile(stage, text).map_err(|error| Failure::refused(&error))).collect()
     };
     let own = compile_all(program)?;
     let inputs = varyings::of(program.first(), Storage::In)?;
@@ -28,7 +25,7 @@ pub fn plan<'s>(gl: &Gl, subject: Subject<'s>) -> Result<Vec<Pass<'s>>, Failure>
         _ => neighbours::feeders(program.first(), &inputs),
     };
     let link = |own: &[gl::Shader], followers: &[(Stage, String)], captured: &[String]| {
-        let others = feeders.iter().chain(followers).map(|(stage, text)| compile(gl, *stage, text));
+        let others = feeders.iter().chain(followers).map(|(stage, text)| gl.compile(*stage, text));
         let shaders = own.iter().copied().map(Ok).chain(others).collect::<Result<Vec<_>, _>>()?;
         let linked = gl.link(&shaders, &captured.iter().map(String::as_str).collect::<Vec<_>>());
         // With nothing of ours in it, the fault can only be its own.
@@ -78,8 +75,7 @@ pub fn plan<'s>(gl: &Gl, subject: Subject<'s>) -> Result<Vec<Pass<'s>>, Failure>
 /// At least one, and each small enough to capture at once. Doubles stay apart, so that they are aligned.
 fn groups(mut outputs: Vec<Varying>) -> Vec<Vec<Varying>> {
     let kind = |output: &Varying| {
-        let stream = output.variable.qualifiers.layout(LayoutName::Stream).and_then(|entry| entry.value);
-        (stream.unwrap_or(0), output.numeric.scalar.words())
+        (output.variable.qualifiers.number(LayoutName::Stream).unwrap_or(0), gl::words_in(output.numeric.scalar))
     };
     outputs.sort_by_key(kind);
     let mut groups: Vec<Vec<Varying>> = Vec::new();

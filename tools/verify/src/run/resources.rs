@@ -1,9 +1,10 @@
 //! Fills the uniforms, blocks, textures and images of a linked program, and reads back those that it can write.
 
 use lunargoo_gl::{
-    Api, Binding, Block, BufferObject, DataType, Format, Gl, Member, Numeric, Opaque, Program, Scalar, Shape, Texels,
-    TextureObject, Uniform,
+    Api, Binding, Block, BufferObject, DataType, Format, Gl, Member, Numeric, Opaque, Program, Shape, Texels,
+    TextureObject, Uniform, words_in,
 };
+use lunargoo_lang::Scalar;
 
 use super::{Channel, Failure, Fixed, Item, Results, Subject};
 use crate::interface::{self, Interface, Role};
@@ -79,7 +80,7 @@ impl<'s> Resources<'s> {
             let element = |index: usize| (first + outer * below + index, (start + index * member.stride) / 4);
             elements.extend((0..or_unsized(member.length)).map(element));
         }
-        let (scalar, matrix) = (ty.scalar.words(), member.matrix_stride / 4);
+        let (scalar, matrix) = (words_in(ty.scalar), member.matrix_stride / 4);
         let (column_step, row_step) = if member.is_row_major { (scalar, matrix) } else { (matrix, scalar) };
         let components = (0..ty.components()).map(|at| at / ty.rows * column_step + at % ty.rows * row_step).collect();
         let order = if member.is_row_major { ", row by row" } else { "" };
@@ -129,18 +130,13 @@ impl<'s> Resources<'s> {
         for uniform in &self.uniforms {
             let (path, first, _) = self.locate(&uniform.name, &[]);
             match uniform.ty {
-                DataType::Numeric(ty) if uniform.name == UNSET => {
-                    gl.set_uniform(uniform.location, ty, &[if trial.is_poisoned { POISON.to_bits() } else { 0 }])?;
-                }
-                DataType::Numeric(ty) if uniform.name == LIMIT => {
-                    gl.set_uniform(uniform.location, ty, &[probe::loop_limit(trial)])?;
-                }
                 DataType::Numeric(ty) => {
-                    gl.set_uniform(
-                        uniform.location,
-                        ty,
-                        &self.contents(&path, ty, first..first + uniform.length, trial),
-                    )?;
+                    let words = match uniform.name.as_str() {
+                        UNSET => vec![if trial.is_poisoned { POISON.to_bits() } else { 0 }],
+                        LIMIT => vec![probe::loop_limit(trial)],
+                        _ => self.contents(&path, ty, first..first + uniform.length, trial),
+                    };
+                    gl.set_uniform(uniform.location, ty, &words)?;
                 }
                 DataType::Opaque(kind) => {
                     for (index, unit) in (0..uniform.length).zip(units.by_ref()) {
@@ -185,9 +181,8 @@ impl<'s> Resources<'s> {
         bound: &mut Bound,
     ) -> Result<(), Failure> {
         let entry = self.interface.entry(Role::Resource, &interface::split(names.0).0);
-        let declared =
-            entry.into_iter().flat_map(|entry| &entry.layout).find_map(|entry| Format::named(entry.name.word()));
-        let format = declared.unwrap_or(if kind.is_shadow { Format::Depth } else { Format::widest(kind.scalar) });
+        let declared = entry.and_then(|entry| entry.format);
+        let format = declared.unwrap_or(if kind.is_shadow { Format::DEPTH } else { Format::widest(kind.scalar) });
         let extent = match kind.shape {
             Shape::Line => [8, 1, 1],
             Shape::LineArray => [8, 1, 3],
@@ -233,7 +228,7 @@ impl<'s> Resources<'s> {
             }
         }
         for (name, texture, format, before) in bound.images {
-            add(name, format.scalar(), format.channels(), Item::Texel(format), gl.read_image(texture)?, before);
+            add(name, format.scalar, format.channels(), Item::Texel(format), gl.read_image(texture)?, before);
         }
         Ok(results)
     }
@@ -244,7 +239,7 @@ impl Placed {
     fn words(&self) -> impl Iterator<Item = usize> {
         let starts =
             self.elements.iter().flat_map(|element| self.components.iter().map(move |within| element.1 + within));
-        starts.flat_map(|start| start..start + self.ty.scalar.words())
+        starts.flat_map(|start| start..start + words_in(self.ty.scalar))
     }
 }
 

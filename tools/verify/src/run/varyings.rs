@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use lunargoo_gl::Numeric;
-use lunargoo_lang::{Stage, Storage, Type, Variable};
+use lunargoo_lang::{Stage, Storage, Type, Variable, built_in};
 
 use super::{Failure, declare, numeric};
 use crate::interface::{self, Interface, Role};
@@ -59,41 +59,23 @@ pub fn of(shader: &Shader, storage: Storage) -> Result<Vec<Varying>, Failure> {
         storage != Storage::In || !variable.is_built_in() || is_written_before
     };
     for variable in shader.used(storage).filter(is_passed) {
-        let mut leaves = Vec::new();
-        add_leaves(shader, interface::type_for_vertex(variable, shader.stage()), String::new(), variable, &mut leaves);
-        for (suffix, ty) in leaves {
-            let numeric =
-                numeric(&ty).ok_or_else(|| Failure::Other(format!("a {ty} cannot be passed or read back")))?;
+        let reach = |suffix: &str, length| {
+            let name = if suffix.is_empty() { &variable.name } else { suffix.trim_start_matches('.') };
+            if built_in::is_reserved(name) { built_in_length(shader, name, length) } else { length }
+        };
+        let is_named = |suffix: &str| interface::split(suffix).0.split('.').skip(1).all(|name| shader.mentions(name));
+        let leaves = interface::leaves(interface::type_for_vertex(variable, shader.stage()), String::new(), &reach);
+        for (suffix, ty) in leaves.into_iter().filter(|leaf| !variable.is_built_in() || is_named(&leaf.0)) {
+            let numeric = numeric(ty).ok_or_else(|| Failure::Other(format!("a {ty} cannot be passed or read back")))?;
             let is_per_vertex = variable.is_per_vertex(shader.stage());
-            varyings.push(Varying { variable: Rc::clone(variable), is_per_vertex, suffix, ty, numeric });
+            varyings.push(Varying { variable: Rc::clone(variable), is_per_vertex, suffix, ty: ty.clone(), numeric });
         }
     }
     Ok(varyings)
 }
 
-fn add_leaves(shader: &Shader, ty: &Type, suffix: String, variable: &Variable, leaves: &mut Vec<(String, Type)>) {
-    match ty {
-        Type::Array(element, length) => {
-            let name = if suffix.is_empty() { &variable.name } else { suffix.trim_start_matches('.') };
-            let indices =
-                if name.starts_with("gl_") { built_in_indices(shader, name, *length) } else { (0..*length).collect() };
-            for index in indices {
-                add_leaves(shader, element, format!("{suffix}[{index}]"), variable, leaves);
-            }
-        }
-        Type::Struct(fields) => {
-            for member in
-                fields.members.iter().filter(|member| !variable.is_built_in() || shader.mentions(&member.name))
-            {
-                add_leaves(shader, &member.ty, format!("{suffix}.{}", member.name), variable, leaves);
-            }
-        }
-        _ => leaves.push((suffix, ty.clone())),
-    }
-}
-
 /// A built-in array may be longer for glslang than for the driver, which goes by the highest index in the text.
-fn built_in_indices(shader: &Shader, name: &str, length: u32) -> Vec<u32> {
+fn built_in_length(shader: &Shader, name: &str, length: u32) -> u32 {
     let mut reach = 0;
     for editor in shader.texts.iter().map(|text| Editor::new(text)) {
         for tokens in editor.runs().flat_map(|run| run.windows(4)).filter(|tokens| tokens[0].text == name) {
@@ -101,7 +83,7 @@ fn built_in_indices(shader: &Shader, name: &str, length: u32) -> Vec<u32> {
             reach = reach.max(literal.map_or(if tokens[2].text == "]" { 0 } else { PROMISED }, |index| index + 1));
         }
     }
-    (0..if length == 0 { reach } else { reach.min(length) }).collect()
+    if length == 0 { reach } else { reach.min(length) }
 }
 
 /// Statements that give every output of the shader the float `value`.

@@ -2,30 +2,12 @@
 
 use std::collections::HashMap;
 
-use lunargoo_lang::Type;
+use lunargoo_lang::{Keyword, Precision, Type};
 
 use super::Editor;
 
 /// A variable with one of these is not the shader's own to set.
 const STORAGES: [&str; 9] = ["in", "out", "inout", "uniform", "buffer", "shared", "attribute", "varying", "const"];
-const OTHER_QUALIFIERS: [&str; 16] = [
-    "flat",
-    "smooth",
-    "noperspective",
-    "centroid",
-    "sample",
-    "patch",
-    "invariant",
-    "precise",
-    "lowp",
-    "mediump",
-    "highp",
-    "coherent",
-    "volatile",
-    "restrict",
-    "readonly",
-    "writeonly",
-];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
@@ -104,7 +86,7 @@ impl<'t> Declarations<'t> {
             match editor.at(index) {
                 "layout" => index = editor.closing(index + 1),
                 word if STORAGES.contains(&word) => storage = word,
-                word if OTHER_QUALIFIERS.contains(&word) => {}
+                word if word.parse::<Keyword>().is_ok() || word.parse::<Precision>().is_ok() => {}
                 _ => break,
             }
             index += 1;

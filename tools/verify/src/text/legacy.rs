@@ -16,8 +16,7 @@ pub fn ordinary(shader: &Shader, text: &str, feeds_fragments: bool) -> String {
     let is_replaced = |variable: &&Variable| {
         built_in::is_fixed_function(&variable.name) && (variable.storage != Storage::Out || feeds_fragments)
     };
-    let mut variables: Vec<Variable> =
-        shader.variables.iter().map(|known| &*known.0).filter(is_replaced).cloned().collect();
+    let mut variables: Vec<Variable> = shader.declared().filter(is_replaced).cloned().collect();
     let transforms = shader.mentions("ftransform");
     if variables.is_empty() && !transforms && !shader.mentions("samplerExternalOES") {
         return text.to_owned();

@@ -178,7 +178,7 @@ pub fn probe(shader: &Shader, unit: usize, text: &str, outputs: &dyn Fn(&str) ->
     // A compute shader has no output to hold the mark.
     if shader.stage() == Stage::Compute && reach >= Reach::Loops {
         let taken = |binding: &i64| {
-            let mut buffers = shader.variables.iter().map(|known| &known.0).filter(|v| v.storage == Storage::Buffer);
+            let mut buffers = shader.declared().filter(|v| v.storage == Storage::Buffer);
             buffers.any(|v| v.qualifiers.number(LayoutName::Binding).map_or(0, i64::from) == *binding)
         };
         let binding = (0..).find(|binding| !taken(binding)).unwrap_or(0);

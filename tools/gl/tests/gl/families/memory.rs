@@ -97,18 +97,20 @@ fn counters() {
 
 #[test]
 fn images() {
-    use {Format::*, Shape::*};
+    use Shape::*;
+    use spirv::ImageFormat::*;
     let images = [
-        (310, Flat, R32Ui),
-        (310, Volume, R32F),
-        (310, Cube, Rgba32F),
-        (320, FlatArray, R32I),
-        (320, CubeArray, R32Ui),
-        (320, Buffer, R32I),
-        (320, Flat, Rgba32Ui),
-        (430, Volume, Rgba32I),
+        (310, Flat, R32ui),
+        (310, Volume, R32f),
+        (310, Cube, Rgba32f),
+        (320, FlatArray, R32i),
+        (320, CubeArray, R32ui),
+        (320, Buffer, R32i),
+        (320, Flat, Rgba32ui),
+        (430, Volume, Rgba32i),
     ];
-    let cases = images.map(|(version, shape, format)| {
+    let cases = images.map(|(version, shape, layout)| {
+        let format = Format::of(layout).unwrap();
         let mut context = context(version);
         let name = format!("{}image{}", prefix(format), suffix(shape));
         let (place, size) = match shape {
@@ -121,10 +123,10 @@ fn images() {
         for (key, value) in [("image", &*name), ("prefix", prefix(format)), ("place", place), ("size", size)] {
             context.insert(key, value);
         }
-        context.insert("format", &format!("{format:?}").to_lowercase());
-        let functions = match format {
-            R32I | R32Ui => rows("imageAtomic"),
-            R32F => vec!["imageAtomicExchange"],
+        context.insert("format", &format!("{layout:?}").to_lowercase());
+        let functions = match layout {
+            R32i | R32ui => rows("imageAtomic"),
+            R32f => vec!["imageAtomicExchange"],
             _ => Vec::new(),
         };
         context.insert("functions", &functions);

@@ -14,7 +14,7 @@ struct Sampler {
 
 impl Sampler {
     fn is_shadow(&self) -> bool {
-        self.format == Format::Depth
+        self.format == Format::DEPTH
     }
 
     fn is_cube(&self) -> bool {
@@ -123,9 +123,9 @@ impl Sampler {
 }
 
 pub fn prefix(format: Format) -> &'static str {
-    match format.scalar() {
-        lunargoo_gl::Scalar::Int => "i",
-        lunargoo_gl::Scalar::Uint => "u",
+    match format.scalar {
+        Scalar::Int => "i",
+        Scalar::Uint => "u",
         _ => "",
     }
 }
@@ -150,20 +150,21 @@ fn functions(version: u16) -> impl Iterator<Item = &'static str> {
 
 #[test]
 fn es_3() {
-    use {Format::*, Shape::*};
+    use Shape::*;
+    let [floats, ints, uints] = [Scalar::Float, Scalar::Int, Scalar::Uint].map(Format::widest);
     let samplers = [
-        (300, Flat, Rgba32F),
-        (300, Volume, Rgba32I),
-        (300, Cube, Depth),
-        (310, Flat, Depth),
-        (310, Cube, Rgba32F),
-        (310, FlatArray, Rgba32Ui),
-        (320, Flat, Rgba32I),
-        (320, Cube, Depth),
-        (320, FlatArray, Depth),
-        (320, CubeArray, Rgba32F),
-        (320, CubeArray, Depth),
-        (320, Buffer, Rgba32Ui),
+        (300, Flat, floats),
+        (300, Volume, ints),
+        (300, Cube, Format::DEPTH),
+        (310, Flat, Format::DEPTH),
+        (310, Cube, floats),
+        (310, FlatArray, uints),
+        (320, Flat, ints),
+        (320, Cube, Format::DEPTH),
+        (320, FlatArray, Format::DEPTH),
+        (320, CubeArray, floats),
+        (320, CubeArray, Format::DEPTH),
+        (320, Buffer, uints),
     ];
     let mut untried: Vec<&str> = functions(320).collect();
     let shaders = samplers.map(|(version, shape, format)| {
@@ -210,7 +211,7 @@ fn old_functions() -> impl Iterator<Item = (String, Shape, String)> {
 fn es_100() {
     let cases = [Shape::Flat, Shape::Cube].into_iter().flat_map(|shape| [(shape, false), (shape, true)]);
     let shader = |(shape, is_extension): (Shape, bool)| {
-        let sampler = Sampler { shape, format: Format::Rgba32F };
+        let sampler = Sampler { shape, format: Format::widest(Scalar::Float) };
         let mut columns = Vec::new();
         for (old, _, new) in
             old_functions().filter(|(old, own, _)| *own == shape && old.ends_with("EXT") == is_extension)

@@ -1,24 +1,9 @@
 //! Compiles the C++ bridge against the headers that `glslang-sys` vendors.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
-
-const SOURCES: [&str; 13] = [
-    "built_ins",
-    "calls",
-    "context",
-    "declarations",
-    "folding",
-    "locals",
-    "parse",
-    "qualifiers",
-    "rescue",
-    "rounding",
-    "spirv",
-    "tokens",
-    "tree",
-];
 
 fn main() {
     println!("cargo:rerun-if-changed=bridge");
@@ -28,7 +13,8 @@ fn main() {
     // The same defines as glslang-sys, since they change the layout of glslang's classes.
     build.define("ENABLE_HLSL", "ON").define("ENABLE_SPIRV", "ON");
     build.include(native.join("glslang")).include(native.join("build_info"));
-    build.files(SOURCES.map(|name| format!("bridge/{name}.cpp")));
+    let files: BTreeSet<_> = fs::read_dir("bridge").expect("it is there").flatten().map(|file| file.path()).collect();
+    build.files(files.iter().filter(|path| path.extension().is_some_and(|suffix| suffix == "cpp")));
     // glslang-sys leaves out the default limits and the reader of `.conf` files.
     build.file(native.join("glslang/glslang/ResourceLimits/ResourceLimits.cpp"));
     build.warnings(false).compile("lunargoo_bridge");

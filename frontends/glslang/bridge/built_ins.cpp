@@ -114,7 +114,7 @@ public:
         for (size_t level = 0; level < table.size(); ++level) {
             TVector<const TFunction*> overloads;
             for (std::string_view name : names)
-                from.table[level]->findFunctionNameList(TString(name.data(), name.size()) + "(", overloads);
+                from.table[level]->findFunctionNameList(TString(name) + "(", overloads);
             for (const TFunction* function : overloads)
                 table[level]->insert(function->getMangledName(), const_cast<TFunction*>(function));
         }
@@ -129,7 +129,7 @@ public:
         TVector<const TFunction*> overloads;
         for (const auto& level : table) {
             for (std::string_view name : names)
-                level->findFunctionNameList(TString(name.data(), name.size()) + "(", overloads);
+                level->findFunctionNameList(TString(name) + "(", overloads);
         }
         for (const TFunction* function : overloads) {
             if (function->getBuiltInOp() == EOpNull && function->getNumExtensions() == 0)
@@ -294,7 +294,7 @@ std::shared_ptr<SharedLevels> declareBuiltIns(const Library& library, const TBui
     for (std::string_view name : names) {
         TVector<const TFunction*> overloads;
         bool builtIn;
-        table.findFunctionNameList(TString(name.data(), name.size()) + "(", overloads, builtIn);
+        table.findFunctionNameList(TString(name) + "(", overloads, builtIn);
         functions.insert(functions.end(), overloads.begin(), overloads.end());
     }
     return levels;

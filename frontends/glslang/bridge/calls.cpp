@@ -21,11 +21,9 @@ struct Function {
     size_t depth = 0;
 };
 
-std::string_view view(const TString& text) { return {text.data(), text.size()}; }
-
 class Graph {
 public:
-    Function& operator[](const TString& name) { return functions[view(name)]; }
+    Function& operator[](const TString& name) { return functions[name]; }
 
     // Marks all that `name` reaches, and gives the calls of the first cycle that it meets.
     std::vector<const TCall*> search(const TString& name)

@@ -9,9 +9,9 @@ class Tree : public glslang::TIntermediate {
 public:
     using TIntermediate::TIntermediate;
 
-    // The final check of the link. It also drops the functions that `main` does not reach.
     // A driver compiles a unit that leaves its stage's layouts to another. This gives glslang's last check some.
     void supposeStageLayouts();
+    // The final check of the link. It also drops the functions that `main` does not reach.
     void finish(TInfoSink&);
 };
 

@@ -71,7 +71,7 @@ Context::Context(TSymbolTable& table, TIntermediate& tree, const Dialect& dialec
 void Context::adopt(const Unit& unit, Evaluate evaluateCall)
 {
     evaluate = evaluateCall;
-    std::istringstream lines{std::string(std::string_view(unit.extensions))};
+    std::istringstream lines{std::string(unit.extensions)};
     for (std::string line; std::getline(lines, line);) {
         std::istringstream words(line);
         std::string name;
@@ -142,7 +142,7 @@ void Context::noteRequalified(const Words& words)
             builtIns.insert(word);
     }
     for (std::string_view name : builtIns) {
-        const TSymbol* symbol = symbolTable.find(TString(name.data(), name.size()));
+        const TSymbol* symbol = symbolTable.find(TString(name));
         if (symbol == nullptr || symbol->getAsFunction())
             continue;
         const TQualifier& qualifier = symbol->getType().getQualifier();

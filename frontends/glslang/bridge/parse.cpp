@@ -1,4 +1,4 @@
-// The bridge's one entry point: parses and links the units of a stage, and returns ast::Parsed.
+// The bridge's one entry point: parses and links the units of a stage, and returns ast::Reply.
 
 #include <algorithm>
 #include <memory>
@@ -9,9 +9,7 @@
 #include "glslang/Public/ResourceLimits.h"
 #include "locals.h"
 #include "pool.h"
-#include "qualifiers.h"
 #include "rescue.h"
-#include "spirv.h"
 #include "tokens.h"
 #include "tree.h"
 
@@ -27,7 +25,7 @@ public:
     {
         // glslang's default is the least that GLSL promises, which no desktop driver stops at.
         limits.maxAtomicCounterBindings = 16;
-        DecodeResourceLimits(&limits, std::string(std::string_view(request.limits)).data());
+        DecodeResourceLimits(&limits, std::string(request.limits).data());
     }
 
     void run(Wire& wire)
@@ -85,7 +83,7 @@ private:
         const Words words(unit.text);
         Characters characters(unit);
         std::vector<const TFunction*> functions;
-        const Library library = {dialect, unit.grammar, std::string(std::string_view(unit.declarations))};
+        const Library library = {dialect, unit.grammar, std::string(unit.declarations)};
         if (!builtIns.emplace_back(declareBuiltIns(library, limits, words, table, functions))) {
             notes.message(true, characters.getSourceLoc(), "#version", "glslang could not declare the built-ins of this version");
             return false;
@@ -94,7 +92,7 @@ private:
         // They are in a level of the table that is this unit's own.
         const Words openLimits(request.openLimits);
         for (std::string_view name : openLimits.all()) {
-            if (TSymbol* limit = table.find(TString(name.data(), name.size())))
+            if (TSymbol* limit = table.find(TString(name)))
                 limit->getWritableType().getQualifier().makeSpecConstant();
         }
 
@@ -211,8 +209,7 @@ private:
 } // namespace
 } // namespace bridge
 
-extern "C" void lunargoo_parse(const bridge::Request* request, void* receiver,
-                               void (*receive)(void* receiver, const char* bytes, size_t length))
+extern "C" void lunargoo_parse(const bridge::Request* request, bridge::Receiver receiver)
 {
     // Fresh pages cost more than parsing into them does.
     constexpr size_t maxKeptBytes = 4 << 20;
@@ -227,11 +224,10 @@ extern "C" void lunargoo_parse(const bridge::Request* request, void* receiver,
         pool->clear();
         kept = std::move(pool);
     }
-    receive(receiver, wire.bytes.data(), wire.bytes.size());
+    receiver.send(wire.bytes);
 }
 
-extern "C" void lunargoo_predefined_macros(const bridge::Dialect* dialect, void* receiver,
-                                           void (*receive)(void* receiver, const char* bytes, size_t length))
+extern "C" void lunargoo_predefined_macros(const bridge::Dialect* dialect, bridge::Receiver receiver)
 {
     bridge::Pool pool;
     bridge::UsePool use(pool);
@@ -241,18 +237,15 @@ extern "C" void lunargoo_predefined_macros(const bridge::Dialect* dialect, void*
     bridge::Notes notes;
     std::string text;
     bridge::Context(table, tree, *dialect, log, EShMsgDefault, notes).getPreamble(text);
-    receive(receiver, text.data(), text.size());
+    receiver.send(text);
 }
 
-extern "C" void lunargoo_prototypes(const bridge::Dialect* dialect, bridge::Text name, void* receiver,
-                                    void (*receive)(void* receiver, const char* bytes, size_t length))
+extern "C" void lunargoo_prototypes(const bridge::Dialect* dialect, bridge::Text name, bridge::Receiver receiver)
 {
-    const std::string text = bridge::prototypes(*dialect, name);
-    receive(receiver, text.data(), text.size());
+    receiver.send(bridge::prototypes(*dialect, name));
 }
 
-extern "C" void lunargoo_default_limits(void* receiver, void (*receive)(void* receiver, const char* bytes, size_t length))
+extern "C" void lunargoo_default_limits(bridge::Receiver receiver)
 {
-    const std::string text = GetDefaultTBuiltInResourceString();
-    receive(receiver, text.data(), text.size());
+    receiver.send(GetDefaultTBuiltInResourceString());
 }

@@ -1,4 +1,8 @@
-#include "qualifiers.h"
+// Spells glslang's qualifier bits as the words of GLSL.
+
+#include "tree.h"
+
+#include <optional>
 
 using namespace glslang;
 
@@ -7,27 +11,31 @@ namespace {
 
 class Layouts {
 public:
-    void word(bool present, const char* name)
-    {
-        if (!present)
-            return;
-        Wire& wire = list.add();
-        wire.text(name);
-        wire.flag(false);
-    }
+    void word(bool present, const char* name) { value(present, name, std::nullopt); }
 
-    void value(bool present, const char* name, int64_t value)
+    void value(bool present, const char* name, std::optional<int64_t> value)
     {
         if (!present)
             return;
         Wire& wire = list.add();
         wire.text(name);
-        wire.flag(true);
-        wire.signedNumber(value);
+        if (wire.flag(value.has_value()))
+            wire.signedNumber(*value);
     }
 
     List list;
 };
+
+// Those that are present.
+void writeWords(Wire& wire, std::initializer_list<std::pair<bool, const char*>> all)
+{
+    List words;
+    for (const auto& [present, word] : all) {
+        if (present)
+            words.add().text(word);
+    }
+    words.writeTo(wire);
+}
 
 void addStageLayout(List& all, const char* storage, const Layouts& layouts)
 {
@@ -88,7 +96,20 @@ void addComputeLayouts(Layouts& in, const TIntermediate& tree)
 
 void writeQualifiers(Wire& wire, const TQualifier& q, bool precise)
 {
-    const std::pair<bool, const char*> keywords[] = {
+    const char* storage = GetStorageQualifierString(q.storage);
+    if (q.specConstant && q.storage == EvqConst)
+        storage = "specialised";
+    else if (q.storage == EvqIn)
+        storage = "in parameter";
+    else if (q.storage == EvqOut)
+        storage = "out parameter";
+    else if (q.isPipeInput())
+        storage = "in";
+    else if (q.isPipeOutput())
+        storage = "out";
+    wire.text(storage);
+
+    writeWords(wire, {
         {q.invariant, "invariant"},
         {q.noContraction || precise, "precise"},
         {q.smooth, "smooth"},
@@ -119,12 +140,7 @@ void writeQualifiers(Wire& wire, const TQualifier& q, bool precise)
         {q.hasSpirvDecorate(), "spirv_decorate"},
         {q.isBufferType(), "buffer_type"},
         {q.layoutDescriptorHeap, "descriptor_heap"},
-    };
-    List words;
-    for (const auto& [present, word] : keywords) {
-        if (present)
-            words.add().text(word);
-    }
+    });
 
     Layouts layouts;
     layouts.word(q.layoutBufferReference, "buffer_reference");
@@ -151,35 +167,16 @@ void writeQualifiers(Wire& wire, const TQualifier& q, bool precise)
     layouts.word(q.layoutPassthrough, "passthrough");
     layouts.word(q.layoutViewportRelative, "viewport_relative");
 
-    const char* storage = GetStorageQualifierString(q.storage);
-    if (q.specConstant && q.storage == EvqConst)
-        storage = "specialised";
-    else if (q.storage == EvqIn)
-        storage = "in parameter";
-    else if (q.storage == EvqOut)
-        storage = "out parameter";
-    else if (q.isPipeInput())
-        storage = "in";
-    else if (q.isPipeOutput())
-        storage = "out";
-    wire.text(storage);
-    words.writeTo(wire);
     layouts.list.writeTo(wire);
 }
 
 void writeModes(Wire& wire, const TIntermediate& tree)
 {
-    const std::pair<bool, const char*> modes[] = {
+    writeWords(wire, {
         {tree.usingVulkanMemoryModel(), "use_vulkan_memory_model"},
         {tree.getSubgroupUniformControlFlow(), "subgroup_uniform_control_flow"},
         {tree.getMaximallyReconverges(), "maximally_reconverges"},
-    };
-    List words;
-    for (const auto& [present, word] : modes) {
-        if (present)
-            words.add().text(word);
-    }
-    words.writeTo(wire);
+    });
 }
 
 void writeStageLayouts(Wire& wire, const TIntermediate& tree)

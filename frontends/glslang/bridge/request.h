@@ -15,6 +15,14 @@ struct Text {
     operator std::string_view() const { return {start, length}; }
 };
 
+// Where an answer goes.
+struct Receiver {
+    void* bytes;
+    void (*receive)(void* bytes, Text);
+
+    void send(const std::string& answer) const { receive(bytes, {answer.data(), answer.size()}); }
+};
+
 enum class Task : int { Tree, Spirv };
 
 struct Place {

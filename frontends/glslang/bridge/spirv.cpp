@@ -1,4 +1,4 @@
-#include "spirv.h"
+#include "tree.h"
 
 #include "SPIRV/GlslangToSpv.h"
 #include "glslang/Public/ShaderLang.h"

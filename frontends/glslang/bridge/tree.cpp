@@ -6,7 +6,6 @@
 #include <unordered_map>
 
 #include "folding.h"
-#include "qualifiers.h"
 
 using namespace glslang;
 
@@ -21,23 +20,9 @@ enum class Kind {
     Selection, Loop, Switch, Case, Jump, Sequence, Function, Declare, Unsupported,
 };
 
-const char* scalarName(TBasicType type)
+bool isScalar(TBasicType type)
 {
-    switch (type) {
-    case EbtBool: return "bool";
-    case EbtInt8: return "int8_t";
-    case EbtUint8: return "uint8_t";
-    case EbtInt16: return "int16_t";
-    case EbtUint16: return "uint16_t";
-    case EbtInt: return "int";
-    case EbtUint: return "uint";
-    case EbtInt64: return "int64_t";
-    case EbtUint64: return "uint64_t";
-    case EbtFloat16: return "float16_t";
-    case EbtFloat: return "float";
-    case EbtDouble: return "double";
-    default: return nullptr;
-    }
+    return type == EbtBool || isTypeInt(type) || type == EbtFloat16 || type == EbtFloat || type == EbtDouble;
 }
 
 // The symbol of an operator, or of the operator in a compound assignment.
@@ -239,9 +224,9 @@ private:
         const bool isCooperative = type.isCoopMat() || type.isCoopVecOrLongVector() || type.isTensorARM();
         if (basic == EbtVoid) {
             record.variant(Base::Void);
-        } else if (scalarName(basic) && !isCooperative) {
+        } else if (isScalar(basic) && !isCooperative) {
             record.variant(Base::Scalar);
-            record.text(scalarName(basic));
+            record.text(type.getBasicString());
         } else if (text != nullptr) {
             record.variant(Base::String);
             record.raw(view(*text));
@@ -495,36 +480,28 @@ private:
         return best ? best : nearest;
     }
 
-    // For a function that has no prototype, and no argument that comes out.
-    void byName(const char* name, const std::vector<TIntermNode*>& arguments)
+    // With no `prototype`, no argument comes out.
+    void byName(std::string_view name, const std::vector<TIntermNode*>& arguments, const TFunction* prototype = nullptr)
     {
         wire.variant(Kind::BuiltIn);
         wire.text(name);
         nodes(arguments);
         wire.number(arguments.size());
         for (size_t i = 0; i < arguments.size(); ++i)
-            wire.flag(false);
+            wire.flag(prototype && (*prototype)[i].type->getQualifier().isParamOutput());
     }
 
     void builtIn(TIntermOperator& n, const std::vector<TIntermNode*>& arguments)
     {
         if (n.getOp() == EOpDebugPrintf)
             return byName("debugPrintfEXT", arguments);
-        const TFunction* function = findBuiltIn(n, arguments);
-        if (function == nullptr) {
-            // Bindless handles are made by constructors that glslang turns into packing operators.
-            const bool isHandleCast = n.getOp() == EOpPackUint2x32 || n.getOp() == EOpUnpackUint2x32;
-            wire.variant(isHandleCast ? Kind::Construct : Kind::Unsupported);
-            if (isHandleCast)
-                nodes(arguments);
-            return;
-        }
-        wire.variant(Kind::BuiltIn);
-        wire.text(view(function->getName()));
+        if (const TFunction* function = findBuiltIn(n, arguments))
+            return byName(view(function->getName()), arguments, function);
+        // Bindless handles are made by constructors that glslang turns into packing operators.
+        if (n.getOp() != EOpPackUint2x32 && n.getOp() != EOpUnpackUint2x32)
+            return wire.variant(Kind::Unsupported);
+        wire.variant(Kind::Construct);
         nodes(arguments);
-        wire.number(arguments.size());
-        for (size_t i = 0; i < arguments.size(); ++i)
-            wire.flag((*function)[i].type->getQualifier().isParamOutput());
     }
 
     Wire& wire;

@@ -298,6 +298,12 @@ impl Node {
     }
 }
 
+/// `columns` is 0 for anything but a matrix.
+pub fn numeric(scalar: &str, columns: u32, rows: u32) -> Option<lunargoo_lang::Type> {
+    use lunargoo_lang::Type::{Matrix, Vector};
+    scalar.parse().ok().map(|scalar| if columns > 0 { Matrix { scalar, columns, rows } } else { Vector(scalar, rows) })
+}
+
 pub fn constant(ty: lunargoo_lang::Type, values: &[Literal]) -> Constant {
     let literal = |value: &Literal| match *value {
         Literal::Float(value) => lunargoo_lang::Literal::Float(value),

@@ -129,27 +129,40 @@ unsafe extern "C" fn evaluate(call: Text, result: *mut Number, count: usize) -> 
     true
 }
 
-type Receive = unsafe extern "C" fn(*mut c_void, *const u8, usize);
+/// Where the bridge sends its answer.
+#[repr(C)]
+struct Receiver {
+    bytes: *mut c_void,
+    receive: unsafe extern "C" fn(*mut c_void, Text),
+}
 
 unsafe extern "C" {
-    fn lunargoo_default_limits(receiver: *mut c_void, receive: Receive);
-    fn lunargoo_predefined_macros(dialect: *const Language, receiver: *mut c_void, receive: Receive);
-    fn lunargoo_prototypes(dialect: *const Language, name: Text, receiver: *mut c_void, receive: Receive);
-    fn lunargoo_parse(request: *const Request, receiver: *mut c_void, receive: Receive);
+    fn lunargoo_default_limits(receiver: Receiver);
+    fn lunargoo_predefined_macros(dialect: &Language, receiver: Receiver);
+    fn lunargoo_prototypes(dialect: &Language, name: Text, receiver: Receiver);
+    fn lunargoo_parse(request: &Request, receiver: Receiver);
     safe fn lunargoo_watch_for_faults();
 }
 
-/// # Safety
-/// `receiver` points to a `Vec<u8>`, and `bytes` to `length` bytes.
-unsafe extern "C" fn receive(receiver: *mut c_void, bytes: *const u8, length: usize) {
-    // SAFETY: the caller promised.
-    unsafe { (*receiver.cast::<Vec<u8>>()).extend_from_slice(std::slice::from_raw_parts(bytes, length)) }
+/// The receiver is valid for as long as `call` runs.
+fn answer(call: impl FnOnce(Receiver)) -> Vec<u8> {
+    unsafe extern "C" fn receive(bytes: *mut c_void, text: Text) {
+        // SAFETY: the bridge passes the pointer that it was given below, and a text that it holds.
+        unsafe { (*bytes.cast::<Vec<u8>>()).extend_from_slice(std::slice::from_raw_parts(text.start, text.length)) }
+    }
+    glslang::Compiler::acquire().expect("glslang starts");
+    let mut bytes = Vec::new();
+    call(Receiver { bytes: (&raw mut bytes).cast(), receive });
+    bytes
+}
+
+fn text_of(call: impl FnOnce(Receiver)) -> String {
+    String::from_utf8_lossy(&answer(call)).into_owned()
 }
 
 /// `open_limits` names the `gl_Max*` constants that are not to be folded, with spaces between them.
 pub fn run(task: Task, units: &[Spelled], stage: Stage, rules: &Rules<'_>, open_limits: &str) -> ast::Reply {
     assert!(!units.is_empty(), "a shader has at least one unit");
-    glslang::Compiler::acquire().expect("glslang starts");
     let unit = |unit: &Spelled| Unit {
         dialect: Language::new(unit.version, stage, rules.is_vulkan),
         grammar: Language::new(unit.dialect.grammar, stage, rules.is_vulkan),
@@ -172,28 +185,21 @@ pub fn run(task: Task, units: &[Spelled], stage: Stage, rules: &Rules<'_>, open_
         is_relaxed: rules.is_relaxed,
         evaluate,
     };
-    let mut bytes: Vec<u8> = Vec::new();
     // SAFETY: all that the request points to outlives the call, which keeps none of it.
-    unsafe { lunargoo_parse(&raw const request, (&raw mut bytes).cast(), receive) };
+    let bytes = answer(|receiver| unsafe { lunargoo_parse(&request, receiver) });
     postcard::from_bytes(&bytes).expect("the bridge writes what ast.rs reads")
 }
 
 /// The `#define` lines that glslang would put before a shader.
 pub fn predefined_macros(version: Version, stage: Stage, is_vulkan: bool) -> String {
-    glslang::Compiler::acquire().expect("glslang starts");
-    let (dialect, mut bytes) = (Language::new(version, stage, is_vulkan), Vec::<u8>::new());
-    // SAFETY: `receive` is given what it expects, and the call keeps nothing.
-    unsafe { lunargoo_predefined_macros(&raw const dialect, (&raw mut bytes).cast(), receive) };
-    String::from_utf8_lossy(&bytes).into_owned()
+    // SAFETY: the call keeps nothing.
+    text_of(|receiver| unsafe { lunargoo_predefined_macros(&Language::new(version, stage, is_vulkan), receiver) })
 }
 
 /// All the overloads of a function in OpenGL's GLSL, as glslang declares them.
 pub fn prototypes(version: Version, stage: Stage, name: &str) -> String {
-    glslang::Compiler::acquire().expect("glslang starts");
-    let (dialect, mut bytes) = (Language::new(version, stage, false), Vec::<u8>::new());
-    // SAFETY: `receive` is given what it expects, and the call keeps nothing.
-    unsafe { lunargoo_prototypes(&raw const dialect, Text::of(name), (&raw mut bytes).cast(), receive) };
-    String::from_utf8_lossy(&bytes).into_owned()
+    // SAFETY: the call keeps nothing.
+    text_of(|receiver| unsafe { lunargoo_prototypes(&Language::new(version, stage, false), Text::of(name), receiver) })
 }
 
 /// Handles `SIGSEGV` from now on, so that a shader which makes glslang follow a null pointer is refused. Any other
@@ -206,8 +212,6 @@ pub fn survive_glslang_faults() {
 
 /// In the format of glslang's `.conf` files.
 pub fn default_limits() -> String {
-    let mut bytes: Vec<u8> = Vec::new();
-    // SAFETY: `receive` is given what it expects, and the call keeps nothing.
-    unsafe { lunargoo_default_limits((&raw mut bytes).cast(), receive) };
-    String::from_utf8_lossy(&bytes).into_owned()
+    // SAFETY: the call keeps nothing.
+    text_of(|receiver| unsafe { lunargoo_default_limits(receiver) })
 }

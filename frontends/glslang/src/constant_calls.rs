@@ -1,6 +1,6 @@
 //! Computes the calls in constant expressions that glslang cannot, such as `inverse`, by the table of operations.
 
-use lunargoo_lang::{Literal, Op, Type};
+use lunargoo_lang::{Literal, Op};
 use serde::Deserialize;
 
 use crate::ast;
@@ -21,26 +21,15 @@ pub struct Call {
     arguments: Vec<(Shape, Vec<ast::Literal>)>,
 }
 
-#[derive(Deserialize)]
-struct Shape {
-    scalar: String,
-    /// 0 for anything but a matrix.
-    columns: u32,
-    rows: u32,
-}
-
-impl Shape {
-    fn ty(&self) -> Option<Type> {
-        let (scalar, columns, rows) = (Type::parse(&self.scalar, &|_| None)?.scalar()?, self.columns, self.rows);
-        Some(if columns > 0 { Type::Matrix { scalar, columns, rows } } else { Type::Vector(scalar, rows) })
-    }
-}
+/// The scalar, the columns and the rows.
+type Shape = (String, u32, u32);
 
 impl Call {
     /// `None` where GLSL leaves the result undefined.
     pub fn result(&self) -> Option<Vec<Literal>> {
-        let argument = |(shape, values): &(Shape, Vec<ast::Literal>)| Some(ast::constant(shape.ty()?, values));
+        let ty = |(scalar, columns, rows): &Shape| ast::numeric(scalar, *columns, *rows);
+        let argument = |(shape, values): &(Shape, Vec<ast::Literal>)| Some(ast::constant(ty(shape)?, values));
         let arguments: Vec<_> = self.arguments.iter().map(argument).collect::<Option<_>>()?;
-        Some(Op::named(&self.name).info().fold?.apply(&self.result.ty()?, &arguments)?.scalars.to_vec())
+        Some(Op::named(&self.name).info().fold?.apply(&ty(&self.result)?, &arguments)?.scalars.to_vec())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use lunargoo_lang::{Constant, Diagnostic, Literal, Result, Span, Type, Version};
+use lunargoo_lang::{Constant, Diagnostic, Result, Span, Version};
 
 use crate::ast::{self, Base, Program};
 use crate::setting::{Answer, Asked};
@@ -48,18 +48,9 @@ pub struct Findings {
 pub fn global_constant(program: &Program, name: &str) -> Option<Result<Constant>> {
     let symbol = program.symbols.iter().find(|symbol| symbol.name == name && symbol.qualifiers.storage == "const")?;
     let ast::Type { base, rows, columns, dimensions, .. } = &program.types[symbol.ty];
-    let scalar = if let Base::Scalar(word) = base { word.parse().ok() } else { None };
-    let Some(scalar) = scalar.filter(|_| dimensions.is_empty()) else {
+    let ty = if let Base::Scalar(word) = base { ast::numeric(word, *columns, *rows) } else { None };
+    Some(ty.filter(|_| dimensions.is_empty()).map(|ty| ast::constant(ty, &symbol.value)).ok_or_else(|| {
         let message = format!("`{name}` cannot be kept, since it is no scalar, vector or matrix");
-        return Some(Err(Diagnostic::error(Span::default(), message).at_token(name)));
-    };
-    let ty = match *columns {
-        0 => Type::Vector(scalar, *rows as _),
-        _ => Type::Matrix { scalar, columns: *columns as _, rows: *rows as _ },
-    };
-    let literal = |value: &ast::Literal| match *value {
-        ast::Literal::Float(value) => Literal::Float(value),
-        ast::Literal::Integer(value) => Literal::Int(value.into()),
-    };
-    Some(Ok(Constant::new(ty, symbol.value.iter().map(literal))))
+        Diagnostic::error(Span::default(), message).at_token(name)
+    }))
 }

@@ -15,17 +15,14 @@ use lunargoo_lang::feature::SUBROUTINES;
 use lunargoo_lang::{Op, Result, Span, Subroutine, SubroutineRole as Role};
 use rustc_hash::FxHashMap;
 
-use crate::dialect;
-use crate::tokens::{Kind, Token, Unit};
+use crate::preprocess::first_token;
+use crate::tokens::Unit;
 
 const QUALIFIERS: [&str; 8] = ["const", "in", "out", "inout", "precise", "lowp", "mediump", "highp"];
 
 /// Changes the code of a shader's one unit, and lists what it declared, with the place of the first.
 pub fn rewrite(units: &mut [Unit]) -> Result<(Vec<Subroutine>, Span)> {
-    let has_them = |unit: &&mut Unit| {
-        (dialect::has(unit.version, SUBROUTINES) || unit.enables(SUBROUTINES.extensions[0]))
-            && unit.mentions("subroutine")
-    };
+    let has_them = |unit: &&mut Unit| unit.has(SUBROUTINES) && unit.mentions("subroutine");
     let is_alone = units.len() == 1;
     let Some(unit) = units.iter_mut().find(has_them) else { return Ok(Default::default()) };
     let (length, end) = (unit.code.len(), unit.end);
@@ -46,23 +43,13 @@ pub fn rewrite(units: &mut [Unit]) -> Result<(Vec<Subroutine>, Span)> {
     for piece in pieces {
         let token = match piece {
             Piece::Old(index) => old[index],
-            Piece::New(text) => new_token(unit, &text, span),
+            Piece::New(text) => unit.words.token(&text, first_token(&text).expect("it is not empty").0, span),
         };
         span = token.span;
         unit.code.push(token);
     }
     unit.directives.iter_mut().for_each(|directive| directive.position = positions[directive.position]);
     Ok((declared, old[first].span))
-}
-
-fn new_token(unit: &mut Unit, text: &str, span: Span) -> Token {
-    let kind = match text.as_bytes()[0] {
-        b'0'..=b'9' => Kind::Number,
-        b'a'..=b'z' | b'A'..=b'Z' | b'_' => Kind::Name,
-        _ => Kind::Symbol,
-    };
-    let word = unit.words.add(text);
-    Token { word, kind, span, follows_space: true, is_conditional: false, is_final: false }
 }
 
 #[derive(Clone)]

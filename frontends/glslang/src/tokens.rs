@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use lunargoo_lang::{Diagnostic, Span};
+use lunargoo_lang::{Diagnostic, Since, Span};
 use rustc_hash::FxHashMap;
 
 use crate::version::Version;
@@ -58,6 +58,11 @@ impl Words {
         self.spellings.push(Rc::clone(&spelling));
         self.known.insert(spelling, word);
         word
+    }
+
+    /// One that was not written in the source.
+    pub fn token(&mut self, spelling: &str, kind: Kind, span: Span) -> Token {
+        Token { word: self.add(spelling), kind, span, follows_space: true, is_conditional: false, is_final: false }
     }
 
     pub fn has(&self, spelling: &str) -> bool {
@@ -135,6 +140,11 @@ impl Unit {
     pub fn enables(&self, extension: &str) -> bool {
         let is_it = |line: &Directive| matches!(self.spellings(line)[..], ["extension", name, _, behaviour] if name == extension && behaviour != "disable");
         self.words.has(extension) && self.directives.iter().any(is_it)
+    }
+
+    /// Whether its version has it, or it enables an extension that does.
+    pub fn has(&self, since: Since) -> bool {
+        self.version.has(since) || since.extensions.iter().any(|extension| self.enables(extension))
     }
 
     pub fn error(&self, index: usize, message: impl Into<String>) -> Diagnostic {

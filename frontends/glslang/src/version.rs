@@ -1,6 +1,6 @@
 //! What a unit's `#version` line says, in glslang's terms.
 
-use lunargoo_lang::Span;
+use lunargoo_lang::{self as lang, Since, Span};
 
 /// The values are those of glslang's `EProfile`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,5 +26,18 @@ pub struct Version {
 impl Version {
     pub fn is_es(self) -> bool {
         self.profile == Profile::Es
+    }
+
+    pub fn has(self, since: Since) -> bool {
+        self.language().has(since)
+    }
+
+    pub fn language(self) -> lang::Version {
+        let profile = match self.profile {
+            Profile::None | Profile::Core => lang::Profile::Core,
+            Profile::Compatibility => lang::Profile::Compatibility,
+            Profile::Es => lang::Profile::Es,
+        };
+        lang::Version { number: self.number, profile }
     }
 }

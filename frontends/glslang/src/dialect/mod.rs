@@ -26,9 +26,9 @@ pub const OLD_LOOKUPS: [&str; 6] =
 impl Dialect {
     pub fn of(unit: &Unit, stage: Stage, is_vulkan: bool, is_second_try: bool) -> Result<Self> {
         let own = unit.version;
-        let is_on = |row: &&Extension| !is_vulkan && has(own, row.offered) && unit.enables(row.name);
-        let is_late = |(word, row): &&(&str, Extension)| has(own, row.offered) && unit.mentions(word);
-        let late = LATE_WORDS.iter().filter(|late| !is_vulkan && !has(own, late.1.grammar) && is_late(late));
+        let is_on = |row: &&Extension| !is_vulkan && own.has(row.offered) && unit.enables(row.name);
+        let is_late = |(word, row): &&(&str, Extension)| own.has(row.offered) && unit.mentions(word);
+        let late = LATE_WORDS.iter().filter(|late| !is_vulkan && !own.has(late.1.grammar) && is_late(late));
         let mut rows: Vec<&Extension> = EXTENSIONS.iter().filter(is_on).chain(late.map(|late| &late.1)).collect();
         rows.extend((is_second_try && may_need_early_integers(unit)).then_some(&EARLY_INTEGERS));
         let grammar = grammar(unit, &rows, stage);
@@ -53,21 +53,16 @@ impl Dialect {
 
 fn may_need_early_integers(unit: &Unit) -> bool {
     let Extension { offered, grammar, functions, .. } = EARLY_INTEGERS;
-    has(unit.version, offered) && !has(unit.version, grammar) && functions.split(' ').any(|name| unit.mentions(name))
+    unit.version.has(offered) && !unit.version.has(grammar) && functions.split(' ').any(|name| unit.mentions(name))
 }
 
 fn may_need_old_lookups(unit: &Unit) -> bool {
-    has(unit.version, Since::es(300)) && OLD_LOOKUPS.iter().any(|name| unit.mentions(name))
+    unit.version.has(Since::es(300)) && OLD_LOOKUPS.iter().any(|name| unit.mentions(name))
 }
 
 /// The extensions that have a row, and that a driver may offer in this version.
 pub fn offered_extensions(version: Version) -> impl Iterator<Item = &'static str> {
-    EXTENSIONS.iter().filter(move |row| has(version, row.offered)).map(|row| row.name)
-}
-
-pub fn has(version: Version, since: Since) -> bool {
-    let profile = if version.is_es() { lunargoo_lang::Profile::Es } else { lunargoo_lang::Profile::Core };
-    lunargoo_lang::Version { number: version.number, profile }.has(since)
+    EXTENSIONS.iter().filter(move |row| version.has(row.offered)).map(|row| row.name)
 }
 
 fn grammar(unit: &Unit, rows: &[&Extension], stage: Stage) -> Version {
@@ -86,7 +81,7 @@ fn grammar(unit: &Unit, rows: &[&Extension], stage: Stage) -> Version {
 }
 
 fn check_stage(own: Version, grammar: Version, stage: Stage, unit: &Unit) -> Result<()> {
-    let has_stage = |since: Since, name: &str| has(own, since) || (has(grammar, since) && unit.enables(name));
+    let has_stage = |since: Since, name: &str| own.has(since) || (grammar.has(since) && unit.enables(name));
     let fault = match stage {
         Stage::Compute if !has_stage(Since::both(420, 310), "GL_ARB_compute_shader") => {
             "compute shaders need version 310 es or 420, or GL_ARB_compute_shader"
@@ -96,7 +91,7 @@ fn check_stage(own: Version, grammar: Version, stage: Stage, unit: &Unit) -> Res
         {
             "tessellation shaders need version 310 es or 150, or GL_ARB_tessellation_shader"
         }
-        Stage::Geometry if !has(own, Since::both(150, 310)) => "geometry shaders need version 310 es or 150",
+        Stage::Geometry if !own.has(Since::both(150, 310)) => "geometry shaders need version 310 es or 150",
         _ => return Ok(()),
     };
     let span = own.span.unwrap_or(Span { file: unit.end.file, line: 1, column: 0 });

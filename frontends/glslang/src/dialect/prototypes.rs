@@ -3,7 +3,7 @@
 use lunargoo_lang::{GPU_SHADER4, Op, Stage};
 
 use super::extensions::Extension;
-use super::{has, names};
+use super::names;
 use crate::bridge;
 use crate::tokens::Unit;
 use crate::version::Version;
@@ -12,7 +12,7 @@ use crate::version::Version;
 const SHAPES: [&str; 8] = ["1DArray", "2DArray", "2DRect", "1D", "2D", "3D", "Cube", "Buffer"];
 
 pub fn declarations(unit: &Unit, rows: &[&Extension], grammar: Version, stage: Stage) -> String {
-    let lacks = |row: &&&Extension| !has(unit.version, row.grammar);
+    let lacks = |row: &&&Extension| !unit.version.has(row.grammar);
     let listed = rows.iter().filter(lacks).flat_map(|row| row.functions.split_whitespace());
     let mut borrowed: Vec<(&str, &str)> = listed.map(|name| name.split_once('=').unwrap_or((name, name))).collect();
     borrowed.retain(|(name, _)| unit.mentions(name));
@@ -23,7 +23,7 @@ pub fn declarations(unit: &Unit, rows: &[&Extension], grammar: Version, stage: S
     for (name, source) in borrowed {
         text += &later(source).replace(&format!("{source}("), &format!("{name}("));
     }
-    if rows.iter().any(|row| row.name == GPU_SHADER4 && !has(unit.version, row.grammar)) {
+    if rows.iter().any(|row| row.name == GPU_SHADER4 && !unit.version.has(row.grammar)) {
         text.extend(names(unit).into_iter().filter_map(|name| old_lookup(name, &later)));
     }
     let own = rows.iter().flat_map(|row| row.declarations);

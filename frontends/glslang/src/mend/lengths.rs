@@ -9,7 +9,6 @@ use lunargoo_lang::feature::BUFFER_BLOCKS;
 use rustc_hash::FxHashMap;
 
 use super::Edits;
-use crate::dialect;
 use crate::tokens::{Unit, Word};
 
 #[derive(Default)]
@@ -23,8 +22,7 @@ struct Array {
 }
 
 pub fn size_by_use(unit: &Unit, edits: &mut Edits) {
-    let has_buffers = dialect::has(unit.version, BUFFER_BLOCKS) || unit.enables(BUFFER_BLOCKS.extensions[0]);
-    if unit.version.is_es() || !has_buffers || !unit.words.has("length") {
+    if unit.version.is_es() || !unit.has(BUFFER_BLOCKS) || !unit.words.has("length") {
         return;
     }
     let mut arrays: FxHashMap<Word, Array> = FxHashMap::default();

@@ -8,7 +8,6 @@ use lunargoo_lang::{Op, Since};
 use rustc_hash::FxHashMap;
 
 use super::Edits;
-use crate::dialect;
 use crate::tokens::Unit;
 
 /// `bridge/wire.h` has it too. It fills whole words of SPIR-V.
@@ -98,14 +97,11 @@ fn is_declared(unit: &Unit, index: usize, parentheses: usize) -> bool {
 fn is_only_glslangs(unit: &Unit, name: &str) -> bool {
     let version = unit.version;
     let is_it = |word: &str| word.strip_suffix('*').map_or(word == name, |start| name.starts_with(start));
-    let mut free = RESERVED.iter().filter(|(since, _)| !dialect::has(version, *since));
-    if free.any(|(_, words)| words.split(' ').any(is_it)) || (name == "precise" && !dialect::has(version, PRECISE)) {
+    let mut free = RESERVED.iter().filter(|(since, _)| !version.has(*since));
+    if free.any(|(_, words)| words.split(' ').any(is_it)) || (name == "precise" && !version.has(PRECISE)) {
         return true;
     }
-    let since = Op::named(name).info().since;
-    is_fixed_function(unit, name)
-        && !dialect::has(version, since)
-        && !since.extensions.iter().any(|extension| unit.enables(extension))
+    is_fixed_function(unit, name) && !unit.has(Op::named(name).info().since)
 }
 
 /// From ES 3.00 on glslang lets no global hide a built-in function, and it declares those of every extension.

@@ -34,17 +34,13 @@ pub struct Device {
 impl Preprocessor<'_> {
     /// `definitions` has a line `#define NAME NUMBER` for each.
     pub(super) fn predefine(&mut self, definitions: &str) {
-        for definition in definitions.lines().filter_map(|line| line.strip_prefix("#define ")) {
-            let (name, value) = definition.split_once(' ').expect("each has a value");
+        let lines = definitions.lines().filter_map(|line| line.strip_prefix("#define "));
+        let given = lines.map(|line| line.trim_end().split_once(' ').expect("each has a value"));
+        let draw_buffers = (self.version.number == 100).then_some(("GL_EXT_draw_buffers", "1"));
+        for (name, value) in given.chain(draw_buffers).chain([("GL_EXT_shader_framebuffer_fetch", "1")]) {
             let name = self.words.add(name);
-            self.define_number(name, value.trim_end());
+            self.define_number(name, value);
         }
-        if self.version.number == 100 {
-            let name = self.words.add("GL_EXT_draw_buffers");
-            self.define_number(name, "1");
-        }
-        let name = self.words.add("GL_EXT_shader_framebuffer_fetch");
-        self.define_number(name, "1");
     }
 
     pub(super) fn keep_macros(&mut self) {

@@ -142,7 +142,7 @@ impl Preprocessor<'_> {
         // `#if` may have left out the one that was found.
         let is_another = self.version.span != Some(name.span) && !self.conditionals.is_empty();
         let is_repeated = std::mem::replace(&mut self.has_seen_version, true);
-        if !is_in_unit || is_repeated || is_another || (self.version.is_late && !self.is_relaxed) {
+        if !is_in_unit || is_repeated || is_another || (self.version.is_late && !self.rules.is_relaxed) {
             return Err(self.error(name, "must occur first in shader"));
         }
         if self.version.is_late {

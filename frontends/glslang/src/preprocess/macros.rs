@@ -89,14 +89,9 @@ impl Definition {
 
 impl Preprocessor<'_> {
     pub(super) fn define_number(&mut self, name: Word, value: &str) {
-        let token = self.number(value, Span::default());
+        let token = self.words.token(value, Kind::Number, Span::default());
         let body = vec![Part { token, parameter: None, is_pasted: false, is_quoted: false }];
         self.macros.entry(name).definition = Some(Rc::new(Definition { parameters: None, body }));
-    }
-
-    fn number(&mut self, value: &str, span: Span) -> Token {
-        let word = self.words.add(value);
-        Token { word, kind: Kind::Number, span, follows_space: true, is_conditional: false, is_final: false }
     }
 
     pub(super) fn define(&mut self, directive: Token) -> Result<()> {
@@ -271,7 +266,7 @@ impl Preprocessor<'_> {
             "__VERSION__" => self.version.number.into(),
             _ => return None,
         };
-        Some(self.number(&value.to_string(), name.span))
+        Some(self.words.token(&value.to_string(), Kind::Number, name.span))
     }
 
     fn answer_defined(&mut self, keyword: Token) -> Result<Token> {
@@ -284,7 +279,7 @@ impl Preprocessor<'_> {
             return Ok(Token { kind: Kind::Defined, ..name });
         }
         let answer = if self.ask_if_defined(name) { "1" } else { "0" };
-        Ok(self.number(answer, keyword.span))
+        Ok(self.words.token(answer, Kind::Number, keyword.span))
     }
 
     /// Reads a `(` if one comes next.

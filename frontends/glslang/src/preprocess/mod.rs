@@ -21,12 +21,12 @@ use self::device::Device;
 use self::directives::Conditional;
 use self::includes::OpenFile;
 pub use self::includes::{Files, NoFiles};
-pub use self::lexer::first_mention;
 use self::lexer::{Lexeme, Lexer};
+pub use self::lexer::{first_mention, first_token};
 use self::macros::Macros;
 use crate::guard::{MAX_BYTES, MAX_TOKENS};
 use crate::tokens::{Directive, Kind, Token, Unit, Words};
-use crate::version::{Profile, Version};
+use crate::version::Version;
 use crate::{Findings, Input, Rules, bridge, dialect, messages};
 
 /// Macros can repeat the cause of one without end.
@@ -54,7 +54,6 @@ enum Author {
 struct Preprocessor<'a> {
     version: Version,
     has_seen_version: bool,
-    is_relaxed: bool,
     rules: &'a Rules<'a>,
     findings: &'a mut Findings,
     files: &'a mut dyn Files,
@@ -100,7 +99,6 @@ pub fn run(
         let mut preprocessor = Preprocessor {
             version,
             has_seen_version: false,
-            is_relaxed: rules.is_relaxed,
             rules,
             findings,
             files,
@@ -246,7 +244,7 @@ impl Preprocessor<'_> {
 
     /// An error that many drivers let pass.
     fn object(&mut self, token: Token, message: &str) -> Result<()> {
-        if !self.is_relaxed {
+        if !self.rules.is_relaxed {
             return Err(self.error(token, message));
         }
         self.warn(token, message);

@@ -1,6 +1,5 @@
 //! A unit's tokens as text again, in the lines that they came in.
 
-use super::Profile;
 use super::lexer::first_token;
 use crate::tokens::Unit;
 
@@ -8,12 +7,7 @@ use crate::tokens::Unit;
 const MAX_INDENT: usize = 64;
 
 pub fn lines(unit: &Unit) -> Vec<String> {
-    let profile = match unit.version.profile {
-        Profile::Es if unit.version.number > 100 => " es",
-        Profile::Compatibility => " compatibility",
-        _ => "",
-    };
-    let mut lines = Vec::from_iter(unit.version.span.map(|_| format!("#version {}{profile}", unit.version.number)));
+    let mut lines = Vec::from_iter(unit.version.span.map(|_| format!("#version {}", unit.version.language())));
     let (mut directives, mut place) = (unit.directives.iter().peekable(), None);
     for index in 0..=unit.code.len() {
         while let Some(directive) = directives.next_if(|directive| directive.position == index) {

@@ -22,7 +22,7 @@ impl Printer<'_> {
             Type::Matrix { scalar, rows, .. } if is_diagonal(scalars, rows as usize) => literals(scalar, &scalars[..1]),
             Type::Vector(scalar, _) | Type::Matrix { scalar, .. } => literals(scalar, scalars),
             Type::Opaque(_) | Type::Reference(_) => match ty.as_string() {
-                Some(text) => return Printed::new(quoted(&text), Binding::Postfix),
+                Some(text) => return Printed::new(quoted(text), Binding::Postfix),
                 None => vec!["uvec2(0u)".into()],
             },
             _ => (0..ty.part_count()).map(|index| self.constant(&constant.part(index)).text).collect(),

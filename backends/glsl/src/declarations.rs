@@ -2,11 +2,14 @@
 
 use lunargoo_lang::{
     Api, GPU_SHADER4, Keyword, Layout, LayoutName, Mode, Precision, Qualifiers, Stage, Storage, Struct, SubroutineRole,
-    Type, Variable, feature,
+    Type, Variable, constant_macro, feature,
 };
 use lunargoo_tree::Global;
 
 use crate::Printer;
+
+/// A built-in takes these in statements of their own.
+const STATED_APART: [Keyword; 2] = [Keyword::Invariant, Keyword::Precise];
 
 fn layout(entries: &[Layout]) -> Option<String> {
     (!entries.is_empty())
@@ -49,15 +52,7 @@ impl Printer<'_> {
     }
 
     pub(crate) fn declarations(&mut self) {
-        let globals: Vec<(&Global, String)> = self
-            .tree
-            .globals
-            .iter()
-            .zip(&self.names.globals)
-            .filter_map(|(g, name)| Some((g, name.clone()?)))
-            .collect();
-        let declared =
-            globals.iter().filter(|(global, _)| !global.variable.is_built_in() || global.variable.is_redeclared);
+        let declared = self.names.declared_globals(self.tree).map(|(global, name)| (global, name.to_owned()));
         // Types may name specialisation constants and the blocks of references, so those come first.
         let (constants, variables): (Vec<_>, Vec<_>) =
             declared.partition(|(global, _)| global.variable.storage == Storage::Specialised);
@@ -75,10 +70,9 @@ impl Printer<'_> {
         self.gap();
         referents.iter().chain(&variables).for_each(|(global, name)| self.global(global, name));
         // After any redeclaration of the block that they are in.
-        for variable in globals.iter().map(|(global, _)| &global.variable).filter(|variable| variable.is_built_in()) {
-            for keyword in
-                [Keyword::Invariant, Keyword::Precise].into_iter().filter(|&keyword| variable.qualifiers.has(keyword))
-            {
+        let named = self.tree.globals.iter().zip(self.names.globals.clone()).filter(|(_, name)| name.is_some());
+        for variable in named.map(|(global, _)| &global.variable).filter(|variable| variable.is_built_in()) {
+            for keyword in STATED_APART.into_iter().filter(|&keyword| variable.qualifiers.has(keyword)) {
                 self.line(&format!("{} {};", <&str>::from(keyword), variable.name));
             }
         }
@@ -89,20 +83,16 @@ impl Printer<'_> {
             return;
         }
         let mut qualifiers = variable.qualifiers.clone();
-        qualifiers
-            .keywords
-            .retain(|keyword| !variable.is_built_in() || !matches!(keyword, Keyword::Invariant | Keyword::Precise));
+        qualifiers.keywords.retain(|keyword| !variable.is_built_in() || !STATED_APART.contains(keyword));
         let mut ty = variable.ty.clone();
         if variable.is_per_vertex(self.tree.header.stage) {
             ty = Type::Array(ty.part(0).into(), 0);
         }
         let storage = self.storage(variable);
-        if let Some(id) =
-            qualifiers.layout(LayoutName::ConstantId).and_then(|id| id.value).filter(|_| self.target.api == Api::OpenGl)
-        {
+        if let Some(id) = qualifiers.number(LayoutName::ConstantId).filter(|_| self.target.api == Api::OpenGl) {
             qualifiers.layout.clear();
             let default = initializer.as_ref().expect("a constant with an id has a default");
-            let macro_name = format!("GLA_CONSTANT_{id}");
+            let macro_name = constant_macro(id);
             self.line(&format!("#ifndef {macro_name}"));
             self.line(&format!("#define {macro_name} {}", self.constant(default).text));
             self.line("#endif");

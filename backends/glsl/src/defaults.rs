@@ -61,9 +61,7 @@ impl Defaults {
 
 fn declarations<'p>(tree: &'p Tree, names: &'p Names) -> Vec<(&'p Type, Precision)> {
     let mut found: Vec<(&Type, Option<Precision>)> = Vec::new();
-    let globals =
-        tree.globals.iter().zip(&names.globals).filter(|(_, name)| name.is_some()).map(|(global, _)| &global.variable);
-    let globals: Vec<_> = globals.filter(|variable| !variable.is_built_in() || variable.is_redeclared).collect();
+    let globals: Vec<_> = names.declared_globals(tree).map(|(global, _)| &global.variable).collect();
     found.extend(globals.iter().map(|variable| (&variable.ty, variable.qualifiers.precision)));
     let structs = names
         .declared_structs

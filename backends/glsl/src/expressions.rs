@@ -146,7 +146,7 @@ impl Printer<'_> {
                 }
                 Op::ArrayLength => (format!("{}.length()", operand(0).text), Binding::Postfix),
                 Op::Discard | Op::Demote | Op::Terminate => (op.info().name.to_owned(), Binding::Postfix),
-                _ => unreachable!("`{}` is not in the structured form", op.info().name),
+                _ => unreachable!("`{}` is not in the tree", op.info().name),
             },
         };
         Some(Printed::new(text, binding))

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use lunargoo_lang::{Op, Scalar, Storage, Struct, Target, Type, feature};
-use lunargoo_tree::{Function, Kind, Local, Stmt, Tree};
+use lunargoo_lang::{Glsl, Op, Scalar, Storage, Struct, Target, Type, built_in, feature};
+use lunargoo_tree::{Function, Global, Kind, Local, Stmt, Tree};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Style, hints};
@@ -80,9 +80,7 @@ impl Names {
             expr.ty.note_structs(&mut other_structs);
             match &expr.kind {
                 Kind::Global(global) => _ = used_globals.insert(*global),
-                Kind::Op(_, name) if expr.op().is_some_and(|op| op.info().glsl != lunargoo_lang::Glsl::Special) => {
-                    _ = scope.reserve(name)
-                }
+                Kind::Op(op, name) if op.info().glsl != Glsl::Special => _ = scope.reserve(name),
                 _ => {}
             }
         });
@@ -109,10 +107,8 @@ impl Names {
         // The printer spells infinities with it.
         scope.reserve(Op::UintBitsToFloat.info().name);
 
-        let (fixed, free): (Vec<_>, Vec<_>) = tree
-            .structs
-            .iter()
-            .partition(|fields| interface_structs.contains(&fields.key) || fields.name().starts_with("gl_"));
+        let (fixed, free): (Vec<_>, Vec<_>) =
+            tree.structs.iter().partition(|fields| interface_structs.contains(&fields.key) || fields.is_built_in());
         let (mut structs, mut given) = (FxHashMap::<String, String>::default(), FxHashSet::default());
         for fields in &fixed {
             // Two units may each have a struct of one name. Blocks of one name differ in their storage.
@@ -126,7 +122,7 @@ impl Names {
                 .map(|fields| (fields.key.clone(), scope.fresh(&renamed(fields.name())))),
         );
         let is_declared = |fields: &&Rc<Struct>| {
-            structs.contains_key(&fields.key) && !fields.is_block && !structs[&fields.key].starts_with("gl_")
+            structs.contains_key(&fields.key) && !fields.is_block && !built_in::is_reserved(&structs[&fields.key])
         };
         let declared_structs = tree.structs.iter().filter(is_declared).cloned().collect();
 
@@ -163,6 +159,12 @@ impl Names {
             functions,
             locals,
         }
+    }
+
+    /// Those that the output declares, each with its name.
+    pub fn declared_globals<'t>(&self, tree: &'t Tree) -> impl Iterator<Item = (&'t Global, &str)> {
+        let named = tree.globals.iter().zip(&self.globals).filter_map(|(it, name)| Some((it, name.as_deref()?)));
+        named.filter(|(global, _)| !global.variable.is_built_in() || global.variable.is_redeclared)
     }
 
     pub fn of_member(&self, fields: &Struct, index: usize) -> &str {

@@ -14,14 +14,13 @@ use crate::places::{Home, Place};
 use crate::types::{Stored, holds_reference, scalar_constant};
 
 pub fn class_of_handle(ty: &Type) -> StorageClass {
-    let is_counter = ty.is_counter();
-    if is_counter { StorageClass::AtomicCounter } else { StorageClass::UniformConstant }
+    if ty.is_counter() { StorageClass::AtomicCounter } else { StorageClass::UniformConstant }
 }
 
 impl Writer<'_> {
     /// Declares what the application can see, used or not. Built-ins and private variables wait for their first use.
     pub fn declare_interface(&mut self) {
-        let globals = self.tree.globals.iter().map(|global| &global.variable).enumerate();
+        let globals = self.variables().enumerate();
         let (constants, others): (Vec<_>, Vec<_>) = globals.partition(|(_, v)| v.storage == Storage::Specialised);
         let is_seen = |variable: &Variable| {
             variable.storage.is_interface() && variable.storage != Storage::Shared && !variable.is_built_in()

@@ -75,7 +75,7 @@ impl Writer<'_> {
     /// Requires what it takes to index an array of resources at run time.
     pub fn allow_indexing(&mut self, array: &Place, is_non_uniform: bool) {
         use Capability::*;
-        use rspirv::spirv::Dim::DimBuffer;
+        use lunargoo_lang::Dim::DimBuffer;
         let choices = match (array.ty.innermost(), image_of(array.ty.innermost())) {
             _ if !self.is_vulkan => return,
             (_, Some(Image { usage: Usage::Subpass, .. })) => {
@@ -107,12 +107,8 @@ impl Writer<'_> {
     }
 
     fn has_derivatives(&self) -> bool {
-        let header = &self.tree.header;
-        let mut entries = header.layouts.iter().flat_map(|declared| &declared.layout);
-        header.stage == Stage::Fragment
-            || entries.any(|entry| {
-                (LayoutName::DerivativeGroupQuadsNv..=LayoutName::DerivativeGroupLinearKhr).contains(&entry.name)
-            })
+        let groups = LayoutName::DerivativeGroupQuadsNv..=LayoutName::DerivativeGroupLinearKhr;
+        self.tree.header.stage == Stage::Fragment || self.stage_entries().any(|(_, entry)| groups.contains(&entry.name))
     }
 
     pub fn lookup(&mut self, lookup: Lookup, expr: &Expr, is_relaxed: bool) -> Option<Value> {

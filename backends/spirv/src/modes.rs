@@ -24,7 +24,7 @@ fn captured(variable: &Variable) -> Vec<(u32, &Type)> {
 }
 
 impl<'p> Writer<'p> {
-    fn stage_entries(&self) -> impl Iterator<Item = (Storage, &'p Layout)> + use<'p> {
+    pub fn stage_entries(&self) -> impl Iterator<Item = (Storage, &'p Layout)> + use<'p> {
         let layouts = self.tree.header.layouts.iter();
         let for_other_stage = self.source.into_iter().flat_map(|source| &source.for_other_stage);
         let own = layouts.flat_map(|declared| declared.layout.iter().map(|entry| (declared.storage, entry)));
@@ -35,7 +35,7 @@ impl<'p> Writer<'p> {
         Some(self.stage_entries().find(|(_, entry)| entry.name == name)?.1.value? as u32)
     }
 
-    fn variables(&self) -> impl Iterator<Item = &'p Variable> + use<'p> {
+    pub fn variables(&self) -> impl Iterator<Item = &'p Variable> + use<'p> {
         self.tree.globals.iter().map(|global| &global.variable)
     }
 

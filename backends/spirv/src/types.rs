@@ -143,7 +143,7 @@ impl Writer<'_> {
         self.types.references.insert(Rc::clone(key), (pointer, None));
         let forward = statement(Op::TypeForwardPointer, vec![Operand::IdRef(pointer), class.clone()]);
         self.module.sections.types_global_values.push(forward);
-        let mut referenced = self.tree.globals.iter().map(|global| &global.variable).filter(|v| v.is_referenced());
+        let mut referenced = self.variables().filter(|v| v.is_referenced());
         let variable = referenced.find(|variable| variable.block().is_some_and(|block| block.key == **key));
         let block = self.block_type(variable.expect("each type of reference has a global"));
         let definition = Instruction::new(Op::TypePointer, None, Some(pointer), vec![class, Operand::IdRef(block)]);
@@ -184,16 +184,9 @@ impl Writer<'_> {
         needs.into_iter().filter(|need| need.0).for_each(|need| self.module.require(need.1));
         let mut operands = vec![Operand::IdRef(self.plain(&Type::Vector(image.scalar, 1))), Operand::Dim(image.dim)];
         operands.extend(literals([image.is_shadow, image.is_arrayed, image.is_multisampled].map(u32::from)));
-        operands.push(Operand::LiteralBit32(if matches!(image.usage, Usage::Combined | Usage::Texture) {
-            1
-        } else {
-            2
-        }));
-        operands.push(Operand::ImageFormat(if let Stored::Image(format) = stored {
-            format
-        } else {
-            ImageFormat::Unknown
-        }));
+        let is_sampled = matches!(image.usage, Usage::Combined | Usage::Texture);
+        let format = if let Stored::Image(format) = stored { format } else { ImageFormat::Unknown };
+        operands.extend([Operand::LiteralBit32(if is_sampled { 1 } else { 2 }), Operand::ImageFormat(format)]);
         self.module.share(Op::TypeImage, None, operands)
     }
 

@@ -35,7 +35,7 @@ fn can_contract(instruction: &Instruction) -> bool {
 }
 
 /// Decorates the arithmetic that `precise` reaches. Wherever it crosses memory, a call or a branch,
-/// the structured form has another `precise` variable, so following operands is enough.
+/// the tree has another `precise` variable, so following operands is enough.
 pub fn forbid_contraction(module: &mut Module) {
     if module.precise.is_empty() {
         return;

@@ -118,8 +118,8 @@ fn replace(b: &Builder, load: &Access, path: &[u32], constant: &Constant) {
     };
     let tests = shared
         .filter(|(index, _)| !index.is_constant())
-        .map(|(&index, &own)| b.int_compare(IntPredicate::LLVMIntEQ, index, index.ty().int(own.into())));
-    let chosen = match tests.reduce(|all, test| b.binary(Opcode::LLVMAnd, all, test)) {
+        .map(|(&index, &own)| b.int_compare(IntPredicate::EQ, index, index.ty().int(own.into())));
+    let chosen = match tests.reduce(|all, test| b.binary(Opcode::And, all, test)) {
         Some(is_reached) => b.select(is_reached, fixed, b.copy(load.call)),
         None => fixed,
     };

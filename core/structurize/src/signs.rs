@@ -32,7 +32,7 @@ pub(super) fn choose<'c>(
         } else if let Some(signed) = Native::of(i).and_then(|native| native.signed) {
             produced.extend((!i.ty().is_bool()).then_some((i, signed)));
             wanted.extend(i.operands().map(|operand| (operand, signed)));
-        } else if i.is(Opcode::LLVMRet) {
+        } else if i.is(Opcode::Return) {
             wanted.extend(i.operands().zip([&signature.result]).filter_map(sign_of));
         }
     }
@@ -46,7 +46,7 @@ pub(super) fn choose<'c>(
             && !value.ty().is_bool()
     };
     while let Some((choice, signed)) = pinned.pop() {
-        if (choice.is_phi() || choice.is(Opcode::LLVMSelect)) && is_free(choice) && !signs.contains_key(&choice) {
+        if (choice.is_phi() || choice.is(Opcode::Select)) && is_free(choice) && !signs.contains_key(&choice) {
             signs.insert(choice, signed);
             produced.push((choice, signed));
             pinned.extend(choice.operands().map(|operand| (operand, signed)));

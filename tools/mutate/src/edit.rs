@@ -90,7 +90,7 @@ impl<'s> Edit<'_, 's> {
         self.end_with(head, "choice", |edit, b| b.branch(edit.never(b, probe), to, tail));
         let cfg = Cfg::new(head.function());
         let node = |value: Value| cfg.node(value.block()).expect("no step leaves a block unreachable");
-        for value in cfg.instructions().into_iter().filter(|value| !value.is(Opcode::LLVMAlloca)) {
+        for value in cfg.instructions().into_iter().filter(|value| !value.is(Opcode::Alloca)) {
             slots::demote(self.shader, &survey.precisions, value, |user| !cfg.dominates(node(value), node(user)));
         }
     }

@@ -26,7 +26,7 @@ pub fn divergent_derivatives<'c>(subject: &Subject<'c>) -> Vec<Value<'c>> {
     }
     let is_derivative =
         |&i: &Value| shader.callee(i).is_some_and(|callee| shader.effects(&callee) == Effects::Derivative);
-    let is_branch = |i: &Value| i.is(Opcode::LLVMBr) || i.is(Opcode::LLVMSwitch);
+    let is_branch = |i: &Value| i.is(Opcode::Br) || i.is(Opcode::Switch);
     let sides = varying(shader)
         .into_iter()
         .filter(is_branch)
@@ -58,7 +58,7 @@ fn varying(shader: &Shader) -> FxHashSet<Value<'_>> {
         pending.extend(value.users());
         if let Some(function) = shader.called_function(value) {
             pending.extend(function.arguments());
-        } else if value.is(Opcode::LLVMRet) {
+        } else if value.is(Opcode::Return) {
             pending.extend(value.block().function().users());
         } else if value.is_instruction() && value.ty().is_void() {
             pending.extend(value.operands().filter(|operand| operand.ty().is_pointer()));

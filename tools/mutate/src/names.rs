@@ -92,7 +92,7 @@ impl<'c> Names<'c> {
             for instruction in function.blocks().skip(1).flat_map(|block| block.instructions()) {
                 let text = match describe(shader, instruction) {
                     Some(what) => format!("{within}:{}:{what}", instruction.span().line),
-                    None if instruction.is(Opcode::LLVMRet) => format!("{within}:end"),
+                    None if instruction.is(Opcode::Return) => format!("{within}:end"),
                     None => continue,
                 };
                 let count = *seen.entry(text.clone()).and_modify(|count| *count += 1).or_insert(1);
@@ -151,7 +151,7 @@ fn describe(shader: &Shader, instruction: Value) -> Option<String> {
             Some(block) => Some(block.name().to_owned()),
             None => Some(access.variable.name.clone()),
         },
-        _ => instruction.is(Opcode::LLVMStore).then(|| source_name(instruction.operand(1))).flatten(),
+        _ => instruction.is(Opcode::Store).then(|| source_name(instruction.operand(1))).flatten(),
     };
     if let Some(variable) = assigned {
         return (!variable.is_empty()).then(|| format!("{variable}="));

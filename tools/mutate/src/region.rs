@@ -85,7 +85,7 @@ fn nodes_between(survey: &Survey, start: usize, end: usize) -> Option<Vec<usize>
     let (mut inside, mut pending) = (FxHashSet::default(), cfg.successors[start].clone());
     while let Some(node) = pending.pop() {
         if node != end && inside.insert(node) {
-            if node == start || !cfg.dominates(start, node) || cfg.blocks[node].terminator().is(Opcode::LLVMRet) {
+            if node == start || !cfg.dominates(start, node) || cfg.blocks[node].terminator().is(Opcode::Return) {
                 return None;
             }
             pending.extend(&cfg.successors[node]);

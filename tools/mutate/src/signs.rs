@@ -9,7 +9,7 @@ use crate::slots::uses;
 
 /// For a slot, the type that it holds. What a value is made from counts for more than what it is used for.
 pub fn type_of(shader: &Shader, value: Value) -> Type {
-    let held = if value.is(Opcode::LLVMAlloca) { value.held_type() } else { value.ty() };
+    let held = if value.is(Opcode::Alloca) { value.held_type() } else { value.ty() };
     let ty = declared(shader, value).or_else(|| shader.glsl_type(held)).expect("Top IR has only the types of GLSL");
     if !ty.is_integer() || value.is_constant() {
         return ty;
@@ -23,7 +23,7 @@ pub fn type_of(shader: &Shader, value: Value) -> Type {
 
 /// The type of a result, an argument, or a part of either.
 fn declared<'c>(shader: &'c Shader, value: Value) -> Option<Type> {
-    if value.is(Opcode::LLVMExtractValue) {
+    if value.is(Opcode::ExtractValue) {
         let whole = declared(shader, value.operand(0)).or_else(|| shader.glsl_type(value.operand(0).ty()))?;
         return Some(value.indices().into_iter().fold(whole, |ty, index| ty.part(index)));
     }
@@ -38,7 +38,7 @@ fn declared<'c>(shader: &'c Shader, value: Value) -> Option<Type> {
 }
 
 fn wanted_by(shader: &Shader, user: Value, index: u32) -> Option<Type> {
-    if user.is(Opcode::LLVMRet) {
+    if user.is(Opcode::Return) {
         return Some(shader.signature(user.block().function())?.result.clone());
     }
     match shader.called_function(user) {
@@ -53,15 +53,15 @@ fn is_integer(value: Value) -> bool {
 
 fn sources(value: Value<'_>) -> Vec<Value<'_>> {
     match value.opcode() {
-        Some(Opcode::LLVMAlloca) => value.users().filter(|i| i.is(Opcode::LLVMStore)).map(|i| i.operand(0)).collect(),
-        _ => value.operands().filter(|&operand| is_integer(operand) || operand.is(Opcode::LLVMAlloca)).collect(),
+        Some(Opcode::Alloca) => value.users().filter(|i| i.is(Opcode::Store)).map(|i| i.operand(0)).collect(),
+        _ => value.operands().filter(|&operand| is_integer(operand) || operand.is(Opcode::Alloca)).collect(),
     }
 }
 
 fn destinations<'c>(value: Value<'c>) -> Vec<Value<'c>> {
     let onwards = |user: Value<'c>| match user.opcode()? {
-        Opcode::LLVMStore => Some(user.operand(1)),
-        Opcode::LLVMCall => None,
+        Opcode::Store => Some(user.operand(1)),
+        Opcode::Call => None,
         _ => is_integer(user).then_some(user),
     };
     value.users().filter_map(onwards).collect()

@@ -27,7 +27,7 @@ impl Form {
 
     /// A slot has no declaration, but each read of one that is below the ceiling is pinned.
     pub fn of_slot(shader: &Shader, slot: Value) -> Self {
-        let loads = slot.users().filter(|user| user.is(Opcode::LLVMLoad));
+        let loads = slot.users().filter(|user| user.is(Opcode::Load));
         let pin = |reader: Value| shader.is_call_of(reader, Op::At).then(|| precision::asked_by(reader)).flatten();
         let pins: Option<Vec<Precision>> = loads.flat_map(Value::users).map(pin).collect();
         Self::new(shader, type_of(shader, slot), pins.and_then(|pins| pins.into_iter().max()))
@@ -93,10 +93,10 @@ pub fn remove_phis(shader: &Shader, precisions: &Precisions, function: Value) {
 /// Leaves nothing in the entry but variables and their first values, so that no step moves or copies those.
 pub fn isolate_entry(function: Value) {
     let entry = function.entry().expect("the function has a body");
-    let last = entry.instructions().filter(|i| i.is(Opcode::LLVMAlloca)).last();
+    let last = entry.instructions().filter(|i| i.is(Opcode::Alloca)).last();
     let mut first = last.and_then(Value::next).unwrap_or(entry.start());
     let is_first_value =
-        |i: Value| i.is(Opcode::LLVMStore) && Some(i.operand(1)) == last && i.operand(0) == i.operand(0).ty().zero();
+        |i: Value| i.is(Opcode::Store) && Some(i.operand(1)) == last && i.operand(0) == i.operand(0).ty().zero();
     if is_first_value(first) {
         first = first.next().expect("a store is no terminator");
     }

@@ -77,7 +77,7 @@ impl<'s> Subject<'s> {
     }
 
     pub fn is_assignment(&self, instruction: Value) -> bool {
-        instruction.is(Opcode::LLVMStore) || self.shader.is_call_of(instruction, Op::Store)
+        instruction.is(Opcode::Store) || self.shader.is_call_of(instruction, Op::Store)
     }
 
     /// Whether it may stand only in `main`, in no control flow and after no `return`.

@@ -116,10 +116,10 @@ fn loop_control<'c>(cfg: &Cfg<'c>) -> Vec<Value<'c>> {
     for of in cfg.loops.iter().filter(|of| cfg.successors[of.header].iter().any(|&to| !of.contains(to))) {
         let header = cfg.blocks[of.header];
         found.extend(header.instructions());
-        for slot in header.instructions().filter(|i| i.is(Opcode::LLVMLoad)).map(|load| load.operand(0)) {
+        for slot in header.instructions().filter(|i| i.is(Opcode::Load)).map(|load| load.operand(0)) {
             let is_at_an_edge =
                 |store: &Value| cfg.node(store.block()).is_some_and(|node| cfg.predecessors[of.header].contains(&node));
-            found.extend(slot.users().filter(|user| user.is(Opcode::LLVMStore)).filter(is_at_an_edge));
+            found.extend(slot.users().filter(|user| user.is(Opcode::Store)).filter(is_at_an_edge));
         }
     }
     found
@@ -153,7 +153,7 @@ fn where_none_is_live<'c>(order: &[Value<'c>], values: &[Value]) -> FxHashSet<Va
 }
 
 fn post_dominators(cfg: &Cfg) -> Vec<Option<usize>> {
-    let returns = cfg.nodes().filter(|&node| cfg.blocks[node].terminator().is(Opcode::LLVMRet));
+    let returns = cfg.nodes().filter(|&node| cfg.blocks[node].terminator().is(Opcode::Return));
     // Node 0 stands for the caller, and the others move up by one.
     let mut reversed = vec![returns.map(|node| node + 1).collect::<Vec<_>>()];
     reversed.extend(cfg.predecessors.iter().map(|from| from.iter().map(|node| node + 1).collect()));

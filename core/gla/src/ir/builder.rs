@@ -76,12 +76,12 @@ impl<'s> Builder<'s> {
         }
         let opcode = match op {
             Op::Negate if scalar.is_float() => return Some(self.float_negate(operand(0))),
-            Op::Negate => return Some(self.binary(Opcode::LLVMSub, operands[0].value.ty().zero(), operand(0))),
+            Op::Negate => return Some(self.binary(Opcode::Sub, operands[0].value.ty().zero(), operand(0))),
             Op::Not | Op::BitNot => return Some(self.not(operand(0))),
             Op::Convert if scalar.with_sign(true) == to.with_sign(true) => return Some(operand(0)),
-            Op::And => Opcode::LLVMAnd,
-            Op::Or => Opcode::LLVMOr,
-            Op::Divide if scalar.is_float() => Opcode::LLVMFDiv,
+            Op::And => Opcode::And,
+            Op::Or => Opcode::Or,
+            Op::Divide if scalar.is_float() => Opcode::FDiv,
             Op::Add | Op::Subtract | Op::Multiply | Op::BitAnd | Op::BitOr | Op::BitXor => {
                 Native::opcode(op, scalar.is_float(), true)?
             }
@@ -193,7 +193,7 @@ impl<'s> Builder<'s> {
     /// Remembers that the variable `name` held `value`.
     pub fn name(&self, value: Value, name: &str) {
         let value = self.shader.without_precision(value);
-        let is_variable = self.shader.is_call_of(value, Op::Load) || value.is(Opcode::LLVMLoad);
+        let is_variable = self.shader.is_call_of(value, Op::Load) || value.is(Opcode::Load);
         if value.is_instruction() && !is_variable && !name.is_empty() && value.name().is_empty() {
             value.set_name(&format!("{name}{NAME_END}"));
         }

@@ -16,31 +16,31 @@ pub struct Native<'c> {
 }
 
 const BINARY: [(Opcode, Op, Option<bool>); 15] = [
-    (Opcode::LLVMFAdd, Op::Add, None),
-    (Opcode::LLVMFSub, Op::Subtract, None),
-    (Opcode::LLVMFMul, Op::Multiply, None),
-    (Opcode::LLVMFDiv, Op::Divide, None),
-    (Opcode::LLVMAdd, Op::Add, None),
-    (Opcode::LLVMSub, Op::Subtract, None),
-    (Opcode::LLVMMul, Op::Multiply, None),
-    (Opcode::LLVMUDiv, Op::Divide, Some(false)),
-    (Opcode::LLVMURem, Op::Remainder, Some(false)),
-    (Opcode::LLVMShl, Op::ShiftLeft, None),
-    (Opcode::LLVMLShr, Op::ShiftRight, Some(false)),
-    (Opcode::LLVMAShr, Op::ShiftRight, Some(true)),
-    (Opcode::LLVMAnd, Op::BitAnd, None),
-    (Opcode::LLVMOr, Op::BitOr, None),
-    (Opcode::LLVMXor, Op::BitXor, None),
+    (Opcode::FAdd, Op::Add, None),
+    (Opcode::FSub, Op::Subtract, None),
+    (Opcode::FMul, Op::Multiply, None),
+    (Opcode::FDiv, Op::Divide, None),
+    (Opcode::Add, Op::Add, None),
+    (Opcode::Sub, Op::Subtract, None),
+    (Opcode::Mul, Op::Multiply, None),
+    (Opcode::UDiv, Op::Divide, Some(false)),
+    (Opcode::URem, Op::Remainder, Some(false)),
+    (Opcode::Shl, Op::ShiftLeft, None),
+    (Opcode::LShr, Op::ShiftRight, Some(false)),
+    (Opcode::AShr, Op::ShiftRight, Some(true)),
+    (Opcode::And, Op::BitAnd, None),
+    (Opcode::Or, Op::BitOr, None),
+    (Opcode::Xor, Op::BitXor, None),
 ];
 
 /// Each comparison for floats, for signed integers and for unsigned ones.
 const COMPARISONS: [(Op, F, I, I); 6] = [
-    (Op::Less, F::LLVMRealOLT, I::LLVMIntSLT, I::LLVMIntULT),
-    (Op::LessEqual, F::LLVMRealOLE, I::LLVMIntSLE, I::LLVMIntULE),
-    (Op::Greater, F::LLVMRealOGT, I::LLVMIntSGT, I::LLVMIntUGT),
-    (Op::GreaterEqual, F::LLVMRealOGE, I::LLVMIntSGE, I::LLVMIntUGE),
-    (Op::Equal, F::LLVMRealOEQ, I::LLVMIntEQ, I::LLVMIntEQ),
-    (Op::NotEqual, F::LLVMRealUNE, I::LLVMIntNE, I::LLVMIntNE),
+    (Op::Less, F::OLT, I::SLT, I::ULT),
+    (Op::LessEqual, F::OLE, I::SLE, I::ULE),
+    (Op::Greater, F::OGT, I::SGT, I::UGT),
+    (Op::GreaterEqual, F::OGE, I::SGE, I::UGE),
+    (Op::Equal, F::OEQ, I::EQ, I::EQ),
+    (Op::NotEqual, F::UNE, I::NE, I::NE),
 ];
 
 pub(super) fn predicates(op: Op) -> Option<(F, I, I)> {
@@ -71,18 +71,18 @@ impl<'c> Native<'c> {
         let unary = |op, index| Some((op, None, index..index + 1));
         let is_bool = instruction.ty().is_bool();
         match opcode {
-            Opcode::LLVMFNeg => native(Op::Negate, None),
-            Opcode::LLVMSub if !is_bool && instruction.operand(0) == instruction.ty().zero() => unary(Op::Negate, 1),
-            Opcode::LLVMXor if instruction.operand(1) == instruction.ty().int(-1) => {
+            Opcode::FNeg => native(Op::Negate, None),
+            Opcode::Sub if !is_bool && instruction.operand(0) == instruction.ty().zero() => unary(Op::Negate, 1),
+            Opcode::Xor if instruction.operand(1) == instruction.ty().int(-1) => {
                 unary(if is_bool { Op::Not } else { Op::BitNot }, 0)
             }
-            Opcode::LLVMXor if is_bool => native(Op::NotEqual, None),
-            Opcode::LLVMAnd | Opcode::LLVMOr if is_bool && !instruction.ty().is_vector() => {
-                native(if opcode == Opcode::LLVMAnd { Op::And } else { Op::Or }, None)
+            Opcode::Xor if is_bool => native(Op::NotEqual, None),
+            Opcode::And | Opcode::Or if is_bool && !instruction.ty().is_vector() => {
+                native(if opcode == Opcode::And { Op::And } else { Op::Or }, None)
             }
-            Opcode::LLVMSelect => native(Op::Select, None),
-            Opcode::LLVMFCmp => native(COMPARISONS.iter().find(|row| row.1 == instruction.float_predicate())?.0, None),
-            Opcode::LLVMICmp => {
+            Opcode::Select => native(Op::Select, None),
+            Opcode::FCmp => native(COMPARISONS.iter().find(|row| row.1 == instruction.float_predicate())?.0, None),
+            Opcode::ICmp => {
                 let predicate = instruction.int_predicate();
                 let &(op, _, signed, unsigned) =
                     COMPARISONS.iter().find(|row| row.2 == predicate || row.3 == predicate)?;

@@ -158,7 +158,7 @@ impl Shader {
         if let Some(known) = self.cache.globals.borrow().get(&root.id()) {
             return Some(Rc::clone(known));
         }
-        if !root.is_global() && !root.is(Opcode::LLVMAlloca) {
+        if !root.is_global() && !root.is(Opcode::Alloca) {
             return None;
         }
         let node = root.metadata(metadata::VARIABLE)?;
@@ -327,7 +327,7 @@ impl Shader {
             };
         }
         let Some(callee) = self.callee(instruction) else {
-            let (reads, writes) = (instruction.is(Opcode::LLVMLoad), instruction.is(Opcode::LLVMStore));
+            let (reads, writes) = (instruction.is(Opcode::Load), instruction.is(Opcode::Store));
             return Behaviour { reads, writes, is_convergent: false };
         };
         let effects = self.effects(&callee);

@@ -22,13 +22,13 @@ pub fn trace_lane(mut value: Value<'_>, mut lane: u32) -> Option<(Value<'_>, u32
     loop {
         let index = |operand: u32| value.operand(operand).as_int().map(|index| index as u32);
         (value, lane) = match value.opcode() {
-            Some(Opcode::LLVMShuffleVector) => {
+            Some(Opcode::ShuffleVector) => {
                 let (from, width) = (value.shuffled_from(lane)?, value.operand(0).ty().lanes());
                 (value.operand(from / width), from % width)
             }
-            Some(Opcode::LLVMInsertElement) if index(2) == Some(lane) => (value.operand(1), 0),
-            Some(Opcode::LLVMInsertElement) if index(2).is_some() => (value.operand(0), lane),
-            Some(Opcode::LLVMExtractElement) if index(1).is_some() => (value.operand(0), index(1)?),
+            Some(Opcode::InsertElement) if index(2) == Some(lane) => (value.operand(1), 0),
+            Some(Opcode::InsertElement) if index(2).is_some() => (value.operand(0), lane),
+            Some(Opcode::ExtractElement) if index(1).is_some() => (value.operand(0), index(1)?),
             _ if value.is_constant() && value.ty().is_vector() => (value.element(lane)?, 0),
             _ => return (!value.is_undefined()).then_some((value, lane)),
         };

@@ -36,7 +36,7 @@ pub fn top(shader: &Shader) -> Result<()> {
 }
 
 fn broken_top_rule(shader: &Shader, instruction: Value) -> Option<&'static str> {
-    if instruction.ty().is_pointer() && !instruction.is(Opcode::LLVMAlloca) {
+    if instruction.ty().is_pointer() && !instruction.is(Opcode::Alloca) {
         return Some("a pointer is computed");
     }
     let callee = shader.callee(instruction)?;
@@ -72,7 +72,7 @@ pub fn bottom(shader: &Shader, target: &Capabilities) -> Result<()> {
 }
 
 fn broken_bottom_rule(shader: &Shader, target: &Capabilities, instruction: Value) -> Option<&'static str> {
-    if instruction.is(Opcode::LLVMAlloca) {
+    if instruction.is(Opcode::Alloca) {
         return shader.variable(instruction).is_none().then_some("a plain slot is left");
     }
     let Some(ty) = shader.glsl_type(instruction.ty()) else { return Some("GLSL has no such type") };
@@ -84,7 +84,7 @@ fn broken_bottom_rule(shader: &Shader, target: &Capabilities, instruction: Value
     {
         return Some("a number has no precision");
     }
-    let is_choice = instruction.is_phi() || instruction.is(Opcode::LLVMSelect);
+    let is_choice = instruction.is_phi() || instruction.is(Opcode::Select);
     if is_choice && (matches!(ty, Type::Tuple(_)) || (ty.contains_opaque() && !target.bindless_handles)) {
         return Some("a tuple or a handle is chosen at run time");
     }
@@ -105,12 +105,12 @@ fn broken_bottom_rule(shader: &Shader, target: &Capabilities, instruction: Value
             .then_some("an index is out of range");
     }
     let is_legal = match instruction.opcode()? {
-        Opcode::LLVMCall => shader.callee(instruction).is_some() || shader.called_function(instruction).is_some(),
-        Opcode::LLVMExtractElement => instruction.operand(1).as_int().is_some(),
-        Opcode::LLVMInsertElement => instruction.operand(2).as_int().is_some(),
-        Opcode::LLVMSwitch => target.switch,
-        Opcode::LLVMShuffleVector | Opcode::LLVMExtractValue | Opcode::LLVMInsertValue | Opcode::LLVMPHI => true,
-        Opcode::LLVMBr | Opcode::LLVMRet | Opcode::LLVMUnreachable => true,
+        Opcode::Call => shader.callee(instruction).is_some() || shader.called_function(instruction).is_some(),
+        Opcode::ExtractElement => instruction.operand(1).as_int().is_some(),
+        Opcode::InsertElement => instruction.operand(2).as_int().is_some(),
+        Opcode::Switch => target.switch,
+        Opcode::ShuffleVector | Opcode::ExtractValue | Opcode::InsertValue | Opcode::Phi => true,
+        Opcode::Br | Opcode::Return | Opcode::Unreachable => true,
         _ => false,
     };
     (!is_legal).then_some("Bottom IR has no such instruction")

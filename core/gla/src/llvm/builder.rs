@@ -78,7 +78,7 @@ impl<'c> Builder<'c> {
 
     pub fn binary(&self, opcode: Opcode, left: Value, right: Value) -> Value<'c> {
         assert!(left.ty() == right.ty(), "{opcode:?} of {left:?} and {right:?}");
-        Value::of(ffi_edit!(LLVMBuildBinOp(self.raw(), opcode, self.own(left), self.own(right), NO_NAME)))
+        Value::of(ffi_edit!(LLVMBuildBinOp(self.raw(), opcode.into(), self.own(left), self.own(right), NO_NAME)))
     }
 
     pub fn float_negate(&self, value: Value) -> Value<'c> {
@@ -90,15 +90,15 @@ impl<'c> Builder<'c> {
     }
 
     pub fn int_compare(&self, predicate: IntPredicate, left: Value, right: Value) -> Value<'c> {
-        Value::of(ffi_edit!(LLVMBuildICmp(self.raw(), predicate, self.own(left), self.own(right), NO_NAME)))
+        Value::of(ffi_edit!(LLVMBuildICmp(self.raw(), predicate.into(), self.own(left), self.own(right), NO_NAME)))
     }
 
     pub fn float_compare(&self, predicate: FloatPredicate, left: Value, right: Value) -> Value<'c> {
-        Value::of(ffi_edit!(LLVMBuildFCmp(self.raw(), predicate, self.own(left), self.own(right), NO_NAME)))
+        Value::of(ffi_edit!(LLVMBuildFCmp(self.raw(), predicate.into(), self.own(left), self.own(right), NO_NAME)))
     }
 
     pub fn cast(&self, opcode: Opcode, value: Value, to: Ty) -> Value<'c> {
-        Value::of(ffi_edit!(LLVMBuildCast(self.raw(), opcode, self.own(value), self.own(to), NO_NAME)))
+        Value::of(ffi_edit!(LLVMBuildCast(self.raw(), opcode.into(), self.own(value), self.own(to), NO_NAME)))
     }
 
     pub fn select(&self, condition: Value, if_true: Value, if_false: Value) -> Value<'c> {
@@ -153,19 +153,17 @@ impl<'c> Builder<'c> {
         let x = |index: u32| instruction.operand(index);
         let lane = |index: u32| x(index).as_int().map(|lane| lane as u32);
         Some(match opcode {
-            LLVMFAdd | LLVMFSub | LLVMFMul | LLVMFDiv | LLVMAdd | LLVMSub | LLVMMul | LLVMAnd | LLVMOr | LLVMXor => {
-                self.binary(opcode, x(0), x(1))
-            }
-            LLVMShl | LLVMLShr | LLVMAShr => self.binary(opcode, x(0), x(1)),
-            LLVMFNeg => self.float_negate(x(0)),
-            LLVMFCmp => self.float_compare(instruction.float_predicate(), x(0), x(1)),
-            LLVMICmp => self.int_compare(instruction.int_predicate(), x(0), x(1)),
-            LLVMSelect => self.select(x(0), x(1), x(2)),
-            LLVMExtractElement => self.extract(x(0), lane(1)?),
-            LLVMInsertElement => self.insert(x(0), lane(2)?, x(1)),
-            LLVMShuffleVector => self.shuffle(x(0), x(1), &instruction.shuffle_mask()),
-            LLVMExtractValue => instruction.indices().into_iter().try_fold(x(0), Value::element)?,
-            LLVMInsertValue => match instruction.indices()[..] {
+            FAdd | FSub | FMul | FDiv | Add | Sub | Mul | And | Or | Xor => self.binary(opcode, x(0), x(1)),
+            Shl | LShr | AShr => self.binary(opcode, x(0), x(1)),
+            FNeg => self.float_negate(x(0)),
+            FCmp => self.float_compare(instruction.float_predicate(), x(0), x(1)),
+            ICmp => self.int_compare(instruction.int_predicate(), x(0), x(1)),
+            Select => self.select(x(0), x(1), x(2)),
+            ExtractElement => self.extract(x(0), lane(1)?),
+            InsertElement => self.insert(x(0), lane(2)?, x(1)),
+            ShuffleVector => self.shuffle(x(0), x(1), &instruction.shuffle_mask()),
+            ExtractValue => instruction.indices().into_iter().try_fold(x(0), Value::element)?,
+            InsertValue => match instruction.indices()[..] {
                 [index] => self.insert(x(0), index, x(1)),
                 _ => return None,
             },
@@ -178,7 +176,7 @@ impl<'c> Builder<'c> {
     }
 
     pub fn load_slot(&self, slot: Value) -> Value<'c> {
-        assert!(slot.is(Opcode::LLVMAlloca));
+        assert!(slot.is(Opcode::Alloca));
         Value::of(ffi_edit!(LLVMBuildLoad2(self.raw(), LLVMGetAllocatedType(self.own(slot)), self.own(slot), NO_NAME)))
     }
 

@@ -41,7 +41,7 @@ impl<'c> Value<'c> {
 
     /// What an `alloca` holds.
     pub fn held_type(self) -> Ty<'c> {
-        assert!(self.is(Opcode::LLVMAlloca));
+        assert!(self.is(Opcode::Alloca));
         Ty::of(ffi!(LLVMGetAllocatedType(self.raw())))
     }
 

@@ -22,7 +22,7 @@
 //! nor tell two modules apart. A debug build panics on the use of an erased value, but for comparing and hashing it,
 //! and on a handle that is put into another module.
 //!
-//! inkwell serves for the context, the module, its lists, types and debug information. The rest
+//! inkwell serves for the context, the module, its lists, types, opcodes and debug information. The rest
 //! calls the C API, since a pass handles values of any kind and inkwell's calls take one kind each: sorting a value
 //! into its kind would cost a call and a `match` every time. What the C API lacks is in `bridge/`.
 
@@ -43,9 +43,8 @@ pub use block::Block;
 pub use builder::Builder;
 use handle::Handle;
 pub use handle::ValueId;
-pub use inkwell::llvm_sys::{
-    LLVMIntPredicate as IntPredicate, LLVMOpcode as Opcode, LLVMRealPredicate as FloatPredicate,
-};
+pub use inkwell::values::InstructionOpcode as Opcode;
+pub use inkwell::{FloatPredicate, IntPredicate};
 pub use memo::Memo;
 pub use metadata::{Metadata, Node};
 pub use module::{Attribute, Module, Scope};

@@ -7,7 +7,7 @@ fn with_dead_sum(module: &Module) -> (Value<'_>, Value<'_>) {
     let function = module.add_function("f", module.void().function(&[module.int(32)], false));
     let b = module.builder();
     b.move_to_end(Block::append_to(function, ""));
-    let sum = b.binary(Opcode::LLVMAdd, function.arguments()[0], b.index(1));
+    let sum = b.binary(Opcode::Add, function.arguments()[0], b.index(1));
     b.ret(None);
     (function, sum)
 }
@@ -18,7 +18,7 @@ fn a_value_outlives_the_replacement_of_its_uses_and_a_pass_that_keeps_it() {
     let (function, sum) = with_dead_sum(&module);
     sum.replace_uses_with(function.arguments()[0]);
     Pass::run_all(&[Pass::LowerSwitch], &[function]);
-    assert!(sum.is(Opcode::LLVMAdd));
+    assert!(sum.is(Opcode::Add));
 }
 
 #[test]
@@ -46,7 +46,7 @@ fn an_erased_instruction_whose_address_is_in_use_again() {
     let (function, sum) = with_dead_sum(&module);
     let (b, x) = (module.builder(), function.arguments()[0]);
     b.move_before(sum);
-    let make = || Vec::from_iter((0..64).map(|_| b.binary(Opcode::LLVMAdd, x, x)));
+    let make = || Vec::from_iter((0..64).map(|_| b.binary(Opcode::Add, x, x)));
     let erased = make();
     erased.iter().for_each(|old| old.erase());
     let new = make();

@@ -144,7 +144,7 @@ impl<'c> Value<'c> {
     }
 
     pub fn opcode(self) -> Option<Opcode> {
-        self.is_instruction().then(|| ffi!(LLVMGetInstructionOpcode(self.raw())))
+        self.is_instruction().then(|| ffi!(LLVMGetInstructionOpcode(self.raw())).into())
     }
 
     pub fn is(self, opcode: Opcode) -> bool {
@@ -152,15 +152,15 @@ impl<'c> Value<'c> {
     }
 
     pub fn is_phi(self) -> bool {
-        self.is(Opcode::LLVMPHI)
+        self.is(Opcode::Phi)
     }
 
     /// The callee of a call does not count, nor do the blocks of a terminator.
     pub fn operand_count(self) -> u32 {
         match self.opcode() {
-            Some(Opcode::LLVMCall) => ffi!(LLVMGetNumArgOperands(self.raw())),
-            Some(Opcode::LLVMBr) => ffi!(LLVMIsConditional(self.raw())) as u32,
-            Some(Opcode::LLVMSwitch) => 1,
+            Some(Opcode::Call) => ffi!(LLVMGetNumArgOperands(self.raw())),
+            Some(Opcode::Br) => ffi!(LLVMIsConditional(self.raw())) as u32,
+            Some(Opcode::Switch) => 1,
             Some(_) => ffi!(LLVMGetNumOperands(self.raw())) as u32,
             None => 0,
         }
@@ -211,12 +211,12 @@ impl<'c> Value<'c> {
     }
 
     pub fn called(self) -> Option<Self> {
-        self.is(Opcode::LLVMCall).then(|| Self::of(ffi!(LLVMGetCalledValue(self.raw()))))
+        self.is(Opcode::Call).then(|| Self::of(ffi!(LLVMGetCalledValue(self.raw()))))
     }
 
     pub fn incoming(self) -> impl Iterator<Item = (Self, Block<'c>)> + Clone {
         let block = move |index| Block::of(ffi!(LLVMGetIncomingBlock(self.raw(), index)));
-        (0..ffi!(LLVMCountIncoming(self.checked(&[Opcode::LLVMPHI]))))
+        (0..ffi!(LLVMCountIncoming(self.checked(&[Opcode::Phi]))))
             .map(move |index| (Self::of(ffi!(LLVMGetIncomingValue(self.raw(), index))), block(index)))
     }
 
@@ -226,43 +226,43 @@ impl<'c> Value<'c> {
 
     pub fn add_incoming(self, value: Self, block: Block) {
         let (mut value, mut block) = (value.raw_for(self), block.raw_for(self));
-        ffi_edit!(LLVMAddIncoming(self.checked(&[Opcode::LLVMPHI]), &mut value, &mut block, 1));
+        ffi_edit!(LLVMAddIncoming(self.checked(&[Opcode::Phi]), &mut value, &mut block, 1));
     }
 
     pub fn int_predicate(self) -> IntPredicate {
-        ffi!(LLVMGetICmpPredicate(self.checked(&[Opcode::LLVMICmp])))
+        ffi!(LLVMGetICmpPredicate(self.checked(&[Opcode::ICmp]))).into()
     }
 
     /// Whether LLVM found that both sides of this comparison have one sign.
     pub fn compares_same_sign(self) -> bool {
-        ffi!(LLVMGetICmpSameSign(self.checked(&[Opcode::LLVMICmp]))) != 0
+        ffi!(LLVMGetICmpSameSign(self.checked(&[Opcode::ICmp]))) != 0
     }
 
     /// Whether LLVM found that the sides of this `or` have no bit in common.
     pub fn is_disjoint(self) -> bool {
-        ffi!(LLVMGetIsDisjoint(self.checked(&[Opcode::LLVMOr]))) != 0
+        ffi!(LLVMGetIsDisjoint(self.checked(&[Opcode::Or]))) != 0
     }
 
     /// Whether two instructions compute the same from the same operands, down to what LLVM may assume of them.
     pub fn is_same_operation(self, other: Self) -> bool {
         let flags = |value: Self| match value.opcode() {
-            Some(Opcode::LLVMAdd | Opcode::LLVMSub | Opcode::LLVMMul | Opcode::LLVMShl) => {
+            Some(Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::Shl) => {
                 ffi!([LLVMGetNSW(value.raw()), LLVMGetNUW(value.raw())])
             }
-            Some(Opcode::LLVMUDiv | Opcode::LLVMLShr | Opcode::LLVMAShr) => [ffi!(LLVMGetExact(value.raw())), 0],
-            Some(Opcode::LLVMOr) => [value.is_disjoint().into(), 0],
-            Some(Opcode::LLVMICmp) => [value.compares_same_sign().into(), value.int_predicate() as i32],
-            Some(Opcode::LLVMFCmp) => [0, value.float_predicate() as i32],
+            Some(Opcode::UDiv | Opcode::LShr | Opcode::AShr) => [ffi!(LLVMGetExact(value.raw())), 0],
+            Some(Opcode::Or) => [value.is_disjoint().into(), 0],
+            Some(Opcode::ICmp) => [value.compares_same_sign().into(), value.int_predicate() as i32],
+            Some(Opcode::FCmp) => [0, value.float_predicate() as i32],
             _ => [0, 0],
         };
         self.opcode() == other.opcode()
             && self.ty() == other.ty()
             && flags(self) == flags(other)
             && match self.opcode() {
-                Some(Opcode::LLVMCall) => self.called() == other.called(),
-                Some(Opcode::LLVMShuffleVector) => self.shuffle_mask() == other.shuffle_mask(),
-                Some(Opcode::LLVMExtractValue | Opcode::LLVMInsertValue) => self.indices() == other.indices(),
-                Some(Opcode::LLVMTrunc | Opcode::LLVMZExt) => false,
+                Some(Opcode::Call) => self.called() == other.called(),
+                Some(Opcode::ShuffleVector) => self.shuffle_mask() == other.shuffle_mask(),
+                Some(Opcode::ExtractValue | Opcode::InsertValue) => self.indices() == other.indices(),
+                Some(Opcode::Trunc | Opcode::ZExt) => false,
                 _ => true,
             }
     }
@@ -270,23 +270,23 @@ impl<'c> Value<'c> {
     /// Withdraws what LLVM has concluded about the bits of this instruction's operands.
     pub fn forget_operand_bits(self) {
         match self.opcode() {
-            Some(Opcode::LLVMOr) => ffi!(LLVMSetIsDisjoint(self.raw(), 0)),
-            Some(Opcode::LLVMShl) => ffi!({
+            Some(Opcode::Or) => ffi!(LLVMSetIsDisjoint(self.raw(), 0)),
+            Some(Opcode::Shl) => ffi!({
                 LLVMSetNSW(self.raw(), 0);
                 LLVMSetNUW(self.raw(), 0)
             }),
-            Some(Opcode::LLVMLShr | Opcode::LLVMAShr) => ffi!(LLVMSetExact(self.raw(), 0)),
+            Some(Opcode::LShr | Opcode::AShr) => ffi!(LLVMSetExact(self.raw(), 0)),
             _ => {}
         }
     }
 
     pub fn float_predicate(self) -> FloatPredicate {
-        ffi!(LLVMGetFCmpPredicate(self.checked(&[Opcode::LLVMFCmp])))
+        ffi!(LLVMGetFCmpPredicate(self.checked(&[Opcode::FCmp]))).into()
     }
 
     /// Where a lane of a shuffle comes from, among the lanes of both operands.
     pub fn shuffled_from(self, lane: u32) -> Option<u32> {
-        let shuffle = self.checked(&[Opcode::LLVMShuffleVector]);
+        let shuffle = self.checked(&[Opcode::ShuffleVector]);
         assert!(lane < ffi!(LLVMGetNumMaskElements(shuffle)));
         ffi!(LLVMGetMaskValue(shuffle, lane)).try_into().ok()
     }
@@ -296,13 +296,13 @@ impl<'c> Value<'c> {
     }
 
     pub fn indices(self) -> Vec<u32> {
-        let raw = self.checked(&[Opcode::LLVMExtractValue, Opcode::LLVMInsertValue]);
+        let raw = self.checked(&[Opcode::ExtractValue, Opcode::InsertValue]);
         ffi!(std::slice::from_raw_parts(LLVMGetIndices(raw), LLVMGetNumIndices(raw) as usize)).to_vec()
     }
 
     /// The value and the destination of each case of a switch. Its default is its first successor.
     pub fn cases(self) -> Vec<(Self, Block<'c>)> {
-        let switch = self.checked(&[Opcode::LLVMSwitch]);
+        let switch = self.checked(&[Opcode::Switch]);
         (1..ffi!(LLVMGetNumSuccessors(switch)))
             .map(|index| {
                 ffi!((Self::of(LLVMGetSwitchCaseValue(switch, index)), Block::of(LLVMGetSuccessor(switch, index))))

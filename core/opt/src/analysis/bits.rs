@@ -144,7 +144,7 @@ fn demand(term: &Term, operand: Value, wanted: u32) -> Option<u32> {
 }
 
 fn unpacked_lanes(vector: Value) -> Option<u32> {
-    let lane_of = |user: Value| user.is(lunargoo_gla::Opcode::LLVMExtractElement).then(|| constant(user.operand(1)))?;
+    let lane_of = |user: Value| user.is(lunargoo_gla::Opcode::ExtractElement).then(|| constant(user.operand(1)))?;
     let lanes = vector.ty().lanes();
     vector.users().try_fold(0, |bits, user| Some(bits | bits_of_lane(lane_of(user).filter(|&l| l < lanes)?, lanes)))
 }

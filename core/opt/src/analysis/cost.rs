@@ -19,7 +19,7 @@ pub fn size(shader: &Shader, instruction: Value) -> u32 {
         Some(Op::Load) => u32::from(instruction.operand_count() > 1),
         Some(Op::Store | Op::MatrixProduct) => 2,
         Some(_) => 1,
-        None if instruction.is(Opcode::LLVMBr) => 2 * instruction.operand_count(),
-        None => u32::from(instruction.is(Opcode::LLVMCall) || instruction.is(Opcode::LLVMSwitch)),
+        None if instruction.is(Opcode::Br) => 2 * instruction.operand_count(),
+        None => u32::from(instruction.is(Opcode::Call) || instruction.is(Opcode::Switch)),
     }
 }

@@ -104,9 +104,9 @@ impl<'s> Walk<'s> {
     fn visit(&mut self, value: Value<'s>) {
         let (shader, need) = (self.shader, self.need(value));
         if value.is_function() {
-            let returns = value.blocks().map(|block| block.terminator()).filter(|end| end.is(Opcode::LLVMRet));
+            let returns = value.blocks().map(|block| block.terminator()).filter(|end| end.is(Opcode::Return));
             returns.flat_map(Value::operands).for_each(|result| self.raise(result, need));
-        } else if value.is_global() || value.is(Opcode::LLVMAlloca) {
+        } else if value.is_global() || value.is(Opcode::Alloca) {
             for access in shader.accesses(value) {
                 if let AccessKind::Store { value, .. } = access.kind {
                     self.raise(value, need);
@@ -179,16 +179,7 @@ fn only_moves(instruction: Value) -> bool {
     use Opcode::*;
     matches!(
         instruction.opcode(),
-        Some(
-            LLVMExtractElement
-                | LLVMInsertElement
-                | LLVMShuffleVector
-                | LLVMExtractValue
-                | LLVMInsertValue
-                | LLVMPHI
-                | LLVMFreeze
-                | LLVMRet
-        )
+        Some(ExtractElement | InsertElement | ShuffleVector | ExtractValue | InsertValue | Phi | Freeze | Return)
     )
 }
 

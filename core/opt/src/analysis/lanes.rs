@@ -23,8 +23,8 @@ pub fn is_per_lane(shader: &Shader, instruction: Value) -> bool {
 pub fn demanded<'c>(shader: &Shader, instructions: &[Value<'c>]) -> Demanded<'c> {
     let mut pending: Vec<(Value, u32)> = Vec::new();
     for &user in instructions {
-        let moves_lanes = matches!(user.opcode(), Some(Opcode::LLVMShuffleVector | Opcode::LLVMInsertElement));
-        if user.is(Opcode::LLVMExtractElement) {
+        let moves_lanes = matches!(user.opcode(), Some(Opcode::ShuffleVector | Opcode::InsertElement));
+        if user.is(Opcode::ExtractElement) {
             pending.extend(trace_lane(user, 0));
         } else if let Some(store) = shader.access(user).filter(|access| matches!(access.kind, AccessKind::Store { .. }))
         {

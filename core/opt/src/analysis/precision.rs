@@ -24,9 +24,9 @@ pub fn sources<'c>(shader: &Shader, instruction: Value<'c>) -> impl Iterator<Ite
             PrecisionRule::Operands(count) => count,
             PrecisionRule::Fixed(_) => 0,
         },
-        (None, Some(Opcode::LLVMCall)) if shader.called_function(instruction).is_some() => 0,
-        (None, Some(Opcode::LLVMExtractElement)) => 1,
-        (None, Some(Opcode::LLVMInsertElement)) => 2,
+        (None, Some(Opcode::Call)) if shader.called_function(instruction).is_some() => 0,
+        (None, Some(Opcode::ExtractElement)) => 1,
+        (None, Some(Opcode::InsertElement)) => 2,
         (None, _) if instruction.ty().is_void() => 0,
         (None, _) => u32::MAX,
     };
@@ -69,7 +69,7 @@ impl Precisions {
             {
                 found.set(instruction, precision);
                 pending.extend(instruction.users());
-            } else if instruction.is(Opcode::LLVMInsertValue) {
+            } else if instruction.is(Opcode::InsertValue) {
                 // One part may have risen, though the highest has not.
                 pending.extend(instruction.users().filter(|user| !user.is_phi()));
             }
@@ -99,7 +99,7 @@ impl Precisions {
                 PrecisionRule::Operands(_) => {}
             }
         }
-        if instruction.is(Opcode::LLVMExtractValue) {
+        if instruction.is(Opcode::ExtractValue) {
             return self.of_part(shader, instruction.operand(0), &instruction.indices());
         }
         sources(shader, instruction).filter_map(|operand| self.of(operand)).max()
@@ -108,7 +108,7 @@ impl Precisions {
     fn of_part(&self, shader: &Shader, whole: Value, path: &[u32]) -> Option<Precision> {
         let mut ty: Type = shader.glsl_type(whole.ty())?;
         // What an inlined function gave back has a precision for each part.
-        if matches!(ty, Type::Tuple(_)) && whole.is(Opcode::LLVMInsertValue) {
+        if matches!(ty, Type::Tuple(_)) && whole.is(Opcode::InsertValue) {
             return match whole.indices()[0] == path[0] {
                 true => self.of_part(shader, whole.operand(1), &path[1..]),
                 false => self.of_part(shader, whole.operand(0), path),

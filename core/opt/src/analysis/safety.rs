@@ -14,9 +14,6 @@ pub fn can_always_run(shader: &Shader, instruction: Value) -> bool {
         (_, Some(callee)) => {
             callee.op.info().effects == Effects::Pure && !matches!(callee.op, Op::Index | Op::NonUniform)
         }
-        _ => !matches!(
-            instruction.opcode(),
-            Some(Opcode::LLVMCall | Opcode::LLVMPHI | Opcode::LLVMLoad | Opcode::LLVMStore)
-        ),
+        _ => !matches!(instruction.opcode(), Some(Opcode::Call | Opcode::Phi | Opcode::Load | Opcode::Store)),
     }
 }

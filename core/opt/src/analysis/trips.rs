@@ -19,7 +19,7 @@ pub fn bound<'c>(shader: &Shader, cfg: &Cfg<'c>, of: &Loop, limit: u32) -> Optio
     let exits = cfg.exits(of).into_iter().filter(is_always_tested);
     let mut tests: Vec<(Value, bool)> =
         exits.map(|(from, to)| (cfg.blocks[from].terminator(), cfg.successors[from][0] == to)).collect();
-    tests.retain(|(branch, _)| branch.is(Opcode::LLVMBr));
+    tests.retain(|(branch, _)| branch.is(Opcode::Br));
 
     let phis = cfg.blocks[of.header].phis();
     let (mut trip, mut from) = (Trip { shader, known: FxHashMap::default() }, entry);
@@ -87,7 +87,7 @@ pub struct Counter<'c> {
 
 pub fn counter<'c>(shader: &Shader, cfg: &Cfg<'c>, of: &Loop) -> Option<Counter<'c>> {
     let (header, &[latch]) = (cfg.blocks[of.header], &of.latches[..]) else { return None };
-    if !header.terminator().is(Opcode::LLVMBr) || cfg.successors[of.header].iter().all(|&to| of.contains(to)) {
+    if !header.terminator().is(Opcode::Br) || cfg.successors[of.header].iter().all(|&to| of.contains(to)) {
         return None;
     }
     let mut test = header.terminator().operand(0);

@@ -48,7 +48,7 @@ pub fn is_nan<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
 pub fn is_infinite<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let size = r.op(Abs, &[&r.operands[0]]);
     let is_own_half = r.b.compare(Op::Equal, &r.op(Multiply, &[&size, &r.float(&size, 0.5)]), &size);
-    Some(r.b.binary(Opcode::LLVMAnd, is_own_half, r.b.compare(Op::Greater, &size, &r.float(&size, 1.0))))
+    Some(r.b.binary(Opcode::And, is_own_half, r.b.compare(Op::Greater, &size, &r.float(&size, 1.0))))
 }
 
 fn truncated<'c>(r: &Request<'_, 'c>) -> Typed<'c> {

@@ -114,8 +114,8 @@ fn fold<'c>(s: &Session<'c>, leeway: &Leeway, instruction: Value<'c>) -> Option<
 /// `table[c ? 1 : 2]` is `c ? table[1] : table[2]`.
 fn choose_from_table<'c>(s: &Session<'c>, table: &Typed, index: Value) -> Option<Value<'c>> {
     let (condition, ways) = match index.opcode()? {
-        Opcode::LLVMSelect => (index.operand(0), [index.operand(1).as_int()?, index.operand(2).as_int()?]),
-        Opcode::LLVMZExt if index.operand(0).ty().is_bool() => (index.operand(0), [1, 0]),
+        Opcode::Select => (index.operand(0), [index.operand(1).as_int()?, index.operand(2).as_int()?]),
+        Opcode::ZExt if index.operand(0).ty().is_bool() => (index.operand(0), [1, 0]),
         _ => return None,
     };
     let is_simple =
@@ -170,7 +170,7 @@ fn integer_identity<'c>(s: &Session<'c>, call: Value<'c>, callee: &Callee) -> Op
 }
 
 fn load_only_the_part<'c>(s: &Session<'c>, extract: Value) -> Option<Value<'c>> {
-    let whole = s.shader.access(extract.is(Opcode::LLVMExtractValue).then(|| extract.operand(0))?)?;
+    let whole = s.shader.access(extract.is(Opcode::ExtractValue).then(|| extract.operand(0))?)?;
     if whole.kind != AccessKind::Load || whole.memory == Memory::Volatile {
         return None;
     }
@@ -183,9 +183,9 @@ fn load_only_the_part<'c>(s: &Session<'c>, extract: Value) -> Option<Value<'c>> 
 /// At the end of a run of inserts into a struct, leaves out those that later ones overwrite. instcombine looks only
 /// ten back, and the rest would keep the old values alive, even round a loop.
 fn skip_overwritten_parts(last: Value) -> bool {
-    let is_link = |i: Value| i.is(Opcode::LLVMInsertValue) && i.has_one_use();
-    let continues = |user: Value| user.is(Opcode::LLVMInsertValue) && user.operand(0) == last;
-    if !last.is(Opcode::LLVMInsertValue) || (is_link(last) && last.users().all(continues)) {
+    let is_link = |i: Value| i.is(Opcode::InsertValue) && i.has_one_use();
+    let continues = |user: Value| user.is(Opcode::InsertValue) && user.operand(0) == last;
+    if !last.is(Opcode::InsertValue) || (is_link(last) && last.users().all(continues)) {
         return false;
     }
     let (mut written, mut later, mut changed) = (FxHashSet::from_iter([last.indices()]), last, false);
@@ -202,8 +202,8 @@ fn skip_overwritten_parts(last: Value) -> bool {
 
 fn takes_part(instruction: Value) -> bool {
     match instruction.opcode() {
-        Some(Opcode::LLVMExtractElement | Opcode::LLVMExtractValue) => true,
-        Some(Opcode::LLVMShuffleVector) => instruction.operand(1).is_undefined(),
+        Some(Opcode::ExtractElement | Opcode::ExtractValue) => true,
+        Some(Opcode::ShuffleVector) => instruction.operand(1).is_undefined(),
         _ => false,
     }
 }
@@ -213,7 +213,7 @@ fn move_at_outwards<'c>(s: &Session<'c>, instruction: Value) -> Option<Value<'c>
     let at = takes_part(instruction).then(|| instruction.operand(0))?;
     let callee = s.shader.callee(at).filter(|callee| callee.op == Op::At)?;
     let built = at.operand(0);
-    if !matches!(built.opcode()?, Opcode::LLVMInsertElement | Opcode::LLVMInsertValue | Opcode::LLVMShuffleVector) {
+    if !matches!(built.opcode()?, Opcode::InsertElement | Opcode::InsertValue | Opcode::ShuffleVector) {
         return None;
     }
     // LLVM cannot see into a result such as a texel, and each lane would need a variable of its own.

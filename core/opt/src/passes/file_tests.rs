@@ -413,7 +413,7 @@ fn give_signature(shader: &Shader, old: Value) -> Checked<()> {
         Ok(Parameter { name: argument.name(), ty: type_of(argument)?, direction: Direction::In, qualifiers })
     };
     let parameters = old.arguments().into_iter().map(parameter).collect::<Checked<_>>()?;
-    let returned = old.instructions().into_iter().filter(|i| i.is(Opcode::LLVMRet)).flat_map(Value::operands).next();
+    let returned = old.instructions().into_iter().filter(|i| i.is(Opcode::Return)).flat_map(Value::operands).next();
     let result = returned.map_or(Ok(Type::Void), type_of)?;
     old.set_name("");
     let new = shader.add_function(&Signature { name, result, precision: None, parameters });

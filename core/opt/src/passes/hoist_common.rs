@@ -31,7 +31,7 @@ fn movable<'c>(shader: &Shader, block: Block<'c>) -> impl Iterator<Item = Value<
         // A product that left its sum behind would no longer be fused with it.
         let stays =
             behaviour.reads || behaviour.writes || (behaviour.is_convergent && has_written) || shader.is_exact(i);
-        !stays && !i.ty().is_void() && !i.is_phi() && !shader.is_marker(i) && !i.is(Opcode::LLVMAlloca)
+        !stays && !i.ty().is_void() && !i.is_phi() && !shader.is_marker(i) && !i.is(Opcode::Alloca)
     })
 }
 

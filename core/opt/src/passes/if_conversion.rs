@@ -79,7 +79,7 @@ fn flatten_where<'c>(s: &Session, cfg: &Cfg<'c>, is_wanted: impl Fn(&Choice<'c>)
             _ => (node, to),
         };
         let ((if_true, join), (if_false, other_join)) = (side(first), side(second));
-        if !branch.is(Opcode::LLVMBr)
+        if !branch.is(Opcode::Br)
             || branch.operand(0).is_constant()
             || join != other_join
             || if_true == if_false

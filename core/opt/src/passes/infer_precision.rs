@@ -29,7 +29,7 @@ pub(super) fn run(s: &Session, function: Value) -> bool {
                 || (shader.op(instruction) == Some(Op::Convert) && instruction.operand(0).ty().is_bool());
             let as_source_of = |user: Value| {
                 // Each part of a struct or a tuple has a precision of its own.
-                let is_part = user.is(Opcode::LLVMInsertValue) && !takes_precision(user);
+                let is_part = user.is(Opcode::InsertValue) && !takes_precision(user);
                 // An index owes nothing to the precision of its array.
                 let is_source = !is_comparison
                     && !is_part

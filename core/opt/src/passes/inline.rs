@@ -36,7 +36,7 @@ pub(super) fn run(s: &Session) -> Result<()> {
         let size = instructions.iter().map(size_of).fold(0, u32::saturating_add);
         written_size = instructions.iter().map(|&i| cost::size(shader, i)).fold(written_size, u32::saturating_add);
         let further_copies = function.users().count().saturating_sub(1) as u32;
-        let returns = instructions.iter().filter(|i| i.is(Opcode::LLVMRet)).map(|i| i.block().entries()).sum::<usize>();
+        let returns = instructions.iter().filter(|i| i.is(Opcode::Return)).map(|i| i.block().entries()).sum::<usize>();
         let pays = (size <= TINY || size.saturating_mul(further_copies) <= growth) && returns <= MAX_RETURNS;
         let holds_handle =
             instructions.iter().any(|&i| shader.variable(i).is_some_and(|local| local.ty.contains_opaque()));

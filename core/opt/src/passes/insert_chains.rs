@@ -13,7 +13,7 @@ const MAX_LINKS: u32 = 64;
 pub(super) fn cut(s: &Session, function: Value) -> bool {
     let mut lengths: FxHashMap<Value, u32> = FxHashMap::default();
     let mut links = function.instructions();
-    links.retain(|i| matches!(i.opcode(), Some(Opcode::LLVMInsertElement | Opcode::LLVMShuffleVector)));
+    links.retain(|i| matches!(i.opcode(), Some(Opcode::InsertElement | Opcode::ShuffleVector)));
     s.rewrite(links, |link| {
         let length = 1 + link.operands().filter_map(|operand| lengths.get(&operand).copied()).max().unwrap_or(0);
         if length < MAX_LINKS {

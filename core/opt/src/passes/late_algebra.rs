@@ -18,7 +18,7 @@ pub(super) fn run(s: &Session, function: Value) -> bool {
     let r = Rewriter::new(s, function);
     let rules = [with_scalars, as_sum, as_difference, product_after_join];
     r.rewrite_terms(|term| rules.iter().find_map(|rule| rule(&r, term)));
-    for &insert in r.instructions.iter().filter(|i| i.is(Opcode::LLVMInsertValue) && i.is_used()) {
+    for &insert in r.instructions.iter().filter(|i| i.is(Opcode::InsertValue) && i.is_used()) {
         r.visit(insert);
         if let Some(new) = from_whole_matrix(&r, insert) {
             r.replace(insert, new);
@@ -50,9 +50,8 @@ fn with_scalars<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
 }
 
 fn as_sum<'c>(r: &Rewriter<'c>, term: &Term) -> Option<Value<'c>> {
-    let is_offset = term.value.is(Opcode::LLVMOr) && term.value.is_disjoint() && term.operands[1].value.is_constant();
-    (is_offset && term.ty.is_integer())
-        .then(|| r.b.binary(Opcode::LLVMAdd, term.operands[0].value, term.operands[1].value))
+    let is_offset = term.value.is(Opcode::Or) && term.value.is_disjoint() && term.operands[1].value.is_constant();
+    (is_offset && term.ty.is_integer()).then(|| r.b.binary(Opcode::Add, term.operands[0].value, term.operands[1].value))
 }
 
 /// `x * -1.0`, `x + -y` and `x - -y` are left where lanes were narrowed.

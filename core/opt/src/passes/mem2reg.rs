@@ -11,7 +11,7 @@ use super::Session;
 
 pub(super) fn run(s: &Session, function: Value) -> bool {
     let entry = function.entry().expect("it has a body");
-    let is_slot = |&i: &Value| i.is(Opcode::LLVMAlloca) && (!i.is_used() || s.shader.variable(i).is_none());
+    let is_slot = |&i: &Value| i.is(Opcode::Alloca) && (!i.is_used() || s.shader.variable(i).is_none());
     let slots: Vec<Value> = entry.instructions().filter(is_slot).collect();
     if slots.is_empty() {
         return false;
@@ -20,8 +20,8 @@ pub(super) fn run(s: &Session, function: Value) -> bool {
     let mut accesses: FxHashMap<Value, Vec<(usize, Value)>> = FxHashMap::default();
     for (node, i) in cfg.nodes().flat_map(|node| cfg.blocks[node].instructions().map(move |i| (node, i))) {
         match i.opcode() {
-            Some(Opcode::LLVMLoad) => accesses.entry(i.operand(0)).or_default().push((node, i)),
-            Some(Opcode::LLVMStore) => accesses.entry(i.operand(1)).or_default().push((node, i)),
+            Some(Opcode::Load) => accesses.entry(i.operand(0)).or_default().push((node, i)),
+            Some(Opcode::Store) => accesses.entry(i.operand(1)).or_default().push((node, i)),
             _ => {}
         }
     }
@@ -60,7 +60,7 @@ struct Slot<'c> {
 impl<'c> Renamer<'c> {
     /// `accesses` are in the order of the graph.
     fn rename(&mut self, slot: Value<'c>, accesses: &[(usize, Value<'c>)]) {
-        let stores: FxHashMap<usize, Value> = accesses.iter().copied().filter(|a| a.1.is(Opcode::LLVMStore)).collect();
+        let stores: FxHashMap<usize, Value> = accesses.iter().copied().filter(|a| a.1.is(Opcode::Store)).collect();
         let (mut meetings, mut pending) = (FxHashMap::default(), stores.keys().copied().collect::<Vec<_>>());
         while let Some(node) = pending.pop() {
             pending.extend(self.frontiers[node].iter().filter(|&&join| meetings.insert(join, None).is_none()));
@@ -69,7 +69,7 @@ impl<'c> Renamer<'c> {
         let mut latest: Option<(usize, Value)> = None;
         for &(node, access) in accesses {
             match latest {
-                _ if access.is(Opcode::LLVMStore) => latest = Some((node, access)),
+                _ if access.is(Opcode::Store) => latest = Some((node, access)),
                 Some((at, store)) if at == node => access.replace_uses_with(store.operand(0)),
                 _ => access.replace_uses_with(self.at_start(&mut slot, node)),
             }

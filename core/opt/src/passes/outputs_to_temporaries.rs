@@ -17,7 +17,7 @@ pub(super) fn run(s: &Session, function: Value) -> bool {
         return false;
     }
     let cfg = Cfg::new(function);
-    let mut returns = cfg.nodes().filter(|&node| cfg.blocks[node].terminator().is(Opcode::LLVMRet));
+    let mut returns = cfg.nodes().filter(|&node| cfg.blocks[node].terminator().is(Opcode::Return));
     let (Some(exit), None) = (returns.next(), returns.next()) else { return false };
 
     let mut changed = false;

@@ -23,7 +23,7 @@ pub(super) fn run(s: &Session, function: Value) -> bool {
         let value = at.operand(0);
         let has = if value.is_constant() { wanted } else { precisions.of(value) };
         // A choice loses its precision if what it chooses between turns constant.
-        let may_lose_it = value.is_phi() || value.is(Opcode::LLVMSelect);
+        let may_lose_it = value.is_phi() || value.is(Opcode::Select);
         if if wanted == Some(ceiling) { has.is_none() || has == wanted } else { has == wanted && !may_lose_it } {
             at.replace_with(value);
             changed = true;

@@ -35,7 +35,7 @@ pub(super) fn run(s: &Session) {
         match shader.glsl_type(value.ty()).filter(|_| computed.contains(&value)) {
             // No variable can hold all that a function gives back.
             Some(Type::Tuple(_)) => crossings
-                .extend(value.is(Opcode::LLVMInsertValue).then_some([(value, 0), (value, 1)]).into_iter().flatten()),
+                .extend(value.is(Opcode::InsertValue).then_some([(value, 0), (value, 1)]).into_iter().flatten()),
             Some(ty) => {
                 s.b.move_before(user);
                 user.set_operand(index, s.b.precise(value, &ty));
@@ -127,7 +127,7 @@ impl<'s> Spread<'s> {
                 continue;
             }
             let mut crossed: Vec<(Value, u32)> = Vec::new();
-            if value.is_global() || value.is(Opcode::LLVMAlloca) {
+            if value.is_global() || value.is(Opcode::Alloca) {
                 let stores = shader.accesses(value).into_iter().filter(|a| matches!(a.kind, AccessKind::Store { .. }));
                 crossed.extend(stores.map(|store| (store.call, 1)));
                 pending.extend(crossed.iter().map(|&(store, _)| store));
@@ -135,7 +135,7 @@ impl<'s> Spread<'s> {
                 let (function, index) = self.owners[&value];
                 crossed.extend(function.users().map(|call| (call, index)));
             } else if let Some(function) = shader.called_function(value) {
-                let returns = function.blocks().map(|block| block.terminator()).filter(|end| end.is(Opcode::LLVMRet));
+                let returns = function.blocks().map(|block| block.terminator()).filter(|end| end.is(Opcode::Return));
                 crossed.extend(returns.filter(|end| end.operand_count() == 1).map(|end| (end, 0)));
             } else {
                 let access = shader.access(value);
@@ -191,7 +191,7 @@ struct Graph<'c> {
 impl Graph<'_> {
     fn new(function: Value) -> Self {
         let cfg = Cfg::new(function);
-        let returns = cfg.nodes().filter(|&end| cfg.blocks[end].terminator().is(Opcode::LLVMRet)).collect();
+        let returns = cfg.nodes().filter(|&end| cfg.blocks[end].terminator().is(Opcode::Return)).collect();
         Self { cfg, returns, joins: FxHashSet::default(), upstream: FxHashSet::default() }
     }
 

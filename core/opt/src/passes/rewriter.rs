@@ -87,7 +87,7 @@ impl<'s> Rewriter<'s> {
     fn only_computes(&self, instruction: Value) -> bool {
         match self.s.shader.callee(instruction) {
             Some(callee) => callee.op.info().effects == Effects::Pure && !callee.takes_place(),
-            None => !matches!(instruction.opcode(), Some(Opcode::LLVMCall | Opcode::LLVMPHI | Opcode::LLVMLoad)),
+            None => !matches!(instruction.opcode(), Some(Opcode::Call | Opcode::Phi | Opcode::Load)),
         }
     }
 

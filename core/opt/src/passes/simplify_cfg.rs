@@ -22,7 +22,7 @@ fn branches<'c>(s: &Session<'c>) -> Vec<Value<'c>> {
         let is_guarded = |end: &Value| match end.operands().next().filter(|_| end.block().successors().len() > 1) {
             Some(condition) if condition.is_phi() => follows_loop(end.block()),
             Some(condition) if is_one_of_cases(condition) => true,
-            Some(condition) => !condition.is_constant() && (end.block().entries() > 1 || end.is(Opcode::LLVMSwitch)),
+            Some(condition) => !condition.is_constant() && (end.block().entries() > 1 || end.is(Opcode::Switch)),
             None => false,
         };
         found.extend(function.blocks().map(Block::terminator).filter(is_guarded));
@@ -38,8 +38,8 @@ fn is_one_of_cases(condition: Value) -> bool {
 }
 
 fn is_case(test: Value) -> bool {
-    test.is(Opcode::LLVMICmp)
-        && matches!(test.int_predicate(), IntPredicate::LLVMIntEQ | IntPredicate::LLVMIntNE)
+    test.is(Opcode::ICmp)
+        && matches!(test.int_predicate(), IntPredicate::EQ | IntPredicate::NE)
         && test.operand(1).is_constant()
         && !test.operand(0).is_constant()
 }

@@ -110,7 +110,7 @@ fn trace<'c>(b: &Builder<'c>, value: Value<'c>, indices: &mut Vec<Value<'c>>) ->
     let (mut origin, steps) = if let Some(load) = shader.access(value) {
         let is_uniform = load.kind == AccessKind::Load && load.variable.storage == Storage::Uniform;
         (is_uniform.then(|| Origin { root: load.root, path: Vec::new(), is_non_uniform: false })?, load.path)
-    } else if value.is(Opcode::LLVMExtractValue) {
+    } else if value.is(Opcode::ExtractValue) {
         (trace(b, value.operand(0), indices)?, value.indices().into_iter().map(|index| b.index(index)).collect())
     } else {
         match shader.op(value)? {

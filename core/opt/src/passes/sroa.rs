@@ -30,7 +30,7 @@ pub(super) fn run_on_locals(s: &Session, function: Value) -> bool {
 }
 
 fn locals(function: Value<'_>) -> Vec<Value<'_>> {
-    function.entry().expect("it has a body").instructions().filter(|i| i.is(Opcode::LLVMAlloca)).collect()
+    function.entry().expect("it has a body").instructions().filter(|i| i.is(Opcode::Alloca)).collect()
 }
 
 fn promote(s: &Session, function: Value, roots: Vec<Value>) -> bool {

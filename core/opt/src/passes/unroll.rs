@@ -124,11 +124,11 @@ fn count_plainly(s: &Session, cfg: &Cfg, of: &Loop, bound: &Bound) {
     b.move_before(header.start());
     let counter = b.phi(b.index(0).ty());
     b.move_before(latch.terminator());
-    let next = b.binary(Opcode::LLVMAdd, counter, b.index(1));
+    let next = b.binary(Opcode::Add, counter, b.index(1));
     for &from in &cfg.predecessors[of.header] {
         counter.add_incoming(if of.contains(from) { next } else { b.index(0) }, cfg.blocks[from]);
     }
     b.move_before(bound.branch);
-    let predicate = if bound.leaves_on { IntPredicate::LLVMIntEQ } else { IntPredicate::LLVMIntNE };
+    let predicate = if bound.leaves_on { IntPredicate::EQ } else { IntPredicate::NE };
     bound.branch.set_operand(0, b.int_compare(predicate, counter, b.index(bound.trips)));
 }

@@ -19,8 +19,8 @@ const MAX_DEPTH: u32 = 8;
 
 pub(super) fn run(s: &Session, function: Value) -> bool {
     let r = Rewriter::new(s, function);
-    let continues = |user: Value| user.is(Opcode::LLVMInsertElement);
-    let is_last_insert = |i: &&Value| i.is(Opcode::LLVMInsertElement) && i.ty().is_float() && !i.users().all(continues);
+    let continues = |user: Value| user.is(Opcode::InsertElement);
+    let is_last_insert = |i: &&Value| i.is(Opcode::InsertElement) && i.ty().is_float() && !i.users().all(continues);
     for &built in r.instructions.iter().filter(is_last_insert) {
         r.visit(built);
         let (width, mut start) = (built.ty().lanes(), 0);
@@ -49,7 +49,7 @@ pub(super) fn run(s: &Session, function: Value) -> bool {
 /// The scalar that a run of inserts, which nothing else uses, puts in a lane.
 fn inserted(mut insert: Value<'_>, lane: u32) -> Option<Value<'_>> {
     while insert.operand(2).as_int()? != u64::from(lane) {
-        insert = Some(insert.operand(0)).filter(|base| base.is(Opcode::LLVMInsertElement) && base.has_one_use())?;
+        insert = Some(insert.operand(0)).filter(|base| base.is(Opcode::InsertElement) && base.has_one_use())?;
     }
     Some(insert.operand(1))
 }
@@ -59,7 +59,7 @@ fn operands<'c>(scalars: &[Value<'c>], index: u32) -> Vec<Value<'c>> {
 }
 
 fn is_one_operation<'c>(r: &Rewriter, scalars: &[Value<'c>], root: Value, depth: u32) -> bool {
-    use Opcode::{LLVMFAdd, LLVMFDiv, LLVMFMul, LLVMFNeg, LLVMFSub};
+    use Opcode::{FAdd, FDiv, FMul, FNeg, FSub};
     let opcode = scalars[0].opcode();
     let is_alike = |scalar: &Value<'c>| {
         scalar.opcode() == opcode
@@ -81,8 +81,7 @@ fn is_one_operation<'c>(r: &Rewriter, scalars: &[Value<'c>], root: Value, depth:
             || lanes.iter().all(|lane| lane.is_constant())
             || is_one_operation(r, &lanes, root, depth + 1)
     };
-    (matches!(opcode, Some(LLVMFAdd | LLVMFSub | LLVMFMul | LLVMFDiv | LLVMFNeg))
-        || r.s.shader.callee(scalars[0]).is_some_and(is_function))
+    (matches!(opcode, Some(FAdd | FSub | FMul | FDiv | FNeg)) || r.s.shader.callee(scalars[0]).is_some_and(is_function))
         && depth < MAX_DEPTH
         && scalars.iter().all(is_alike)
         && (0..scalars[0].operand_count()).all(is_cheap)
@@ -98,8 +97,8 @@ fn build<'c>(r: &Rewriter<'c>, scalars: &[Value<'c>]) -> Value<'c> {
     match (swizzled(scalars), scalars[0].opcode()) {
         (Some((source, lanes)), _) => r.b.swizzle(source, &lanes),
         (_, None) => scalars[0].ty().with_lanes(scalars.len() as u32).aggregate(scalars),
-        (_, Some(Opcode::LLVMFNeg)) => r.b.float_negate(build(r, &operands(scalars, 0))),
-        (_, Some(Opcode::LLVMCall)) => {
+        (_, Some(Opcode::FNeg)) => r.b.float_negate(build(r, &operands(scalars, 0))),
+        (_, Some(Opcode::Call)) => {
             let callee = r.s.shader.callee(scalars[0]).expect("it is a built-in");
             let ty = callee.result.with_lanes(scalars.len() as u32);
             let operand = |index: u32| Typed::new(build(r, &operands(scalars, index)), ty.clone());

@@ -63,7 +63,7 @@ pub(super) fn warn_of_indices(shader: &Shader, function: Value, warnings: &mut V
 fn constant_counter<'c>(shader: &Shader, cfg: &Cfg<'c>, of: &Loop) -> Option<Value<'c>> {
     let (header, &[latch]) = (cfg.blocks[of.header], &of.latches[..]) else { return None };
     let (branch, successors) = (header.terminator(), &cfg.successors[of.header]);
-    if !branch.is(Opcode::LLVMBr) || successors.iter().all(|&to| of.contains(to)) {
+    if !branch.is(Opcode::Br) || successors.iter().all(|&to| of.contains(to)) {
         return None;
     }
     let plain = |value: Value<'c>| shader.without_precision(value);
@@ -80,7 +80,7 @@ fn constant_counter<'c>(shader: &Shader, cfg: &Cfg<'c>, of: &Loop) -> Option<Val
     let mut tests = vec![branch.operand(0)];
     while let Some(test) = tests.pop() {
         let is_and =
-            shader.op(test) == Some(Op::And) || (test.is(Opcode::LLVMSelect) && test.operand(2).as_int() == Some(0));
+            shader.op(test) == Some(Op::And) || (test.is(Opcode::Select) && test.operand(2).as_int() == Some(0));
         if is_and && of.contains(successors[0]) {
             tests.extend([test.operand(1), test.operand(0)]);
             continue;

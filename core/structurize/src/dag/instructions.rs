@@ -13,11 +13,11 @@ impl<'c> DagBuilder<'c> {
         let shader = self.shader;
         let first_new = self.dag.nodes.len();
         let id = match instruction.opcode().expect("it is an instruction") {
-            Opcode::LLVMAlloca => return,
-            Opcode::LLVMBr | Opcode::LLVMSwitch | Opcode::LLVMRet | Opcode::LLVMUnreachable => {
+            Opcode::Alloca => return,
+            Opcode::Br | Opcode::Switch | Opcode::Return | Opcode::Unreachable => {
                 return self.dag.blocks[self.block].end = self.end(instruction);
             }
-            Opcode::LLVMCall if shader.is_marker(instruction) => {
+            Opcode::Call if shader.is_marker(instruction) => {
                 let header = shader
                     .is_call_of(instruction, Op::Merge)
                     .then(|| instruction.operand(0))
@@ -26,19 +26,17 @@ impl<'c> DagBuilder<'c> {
                 // Where several loops end together, the outermost counts.
                 return *merges = header.and_then(|header| cfg.node(header.block())).or(*merges);
             }
-            Opcode::LLVMCall => self.call(instruction),
-            Opcode::LLVMPHI => {
-                self.add(Form::Phi, self.type_of(instruction), shader.precision(instruction), Vec::new())
-            }
-            Opcode::LLVMShuffleVector | Opcode::LLVMInsertElement | Opcode::LLVMExtractElement => {
+            Opcode::Call => self.call(instruction),
+            Opcode::Phi => self.add(Form::Phi, self.type_of(instruction), shader.precision(instruction), Vec::new()),
+            Opcode::ShuffleVector | Opcode::InsertElement | Opcode::ExtractElement => {
                 self.lanes(instruction, &(0..instruction.ty().lanes()).collect::<Vec<_>>(), &self.type_of(instruction))
             }
-            Opcode::LLVMExtractValue => {
+            Opcode::ExtractValue => {
                 let path = instruction.indices();
                 let first = self.get_part(instruction.operand(0), path[0], None);
                 path[1..].iter().fold(first, |whole, &index| self.part(whole, index))
             }
-            Opcode::LLVMInsertValue => match self.aggregate(instruction) {
+            Opcode::InsertValue => match self.aggregate(instruction) {
                 Some(id) => id,
                 None => return,
             },
@@ -52,16 +50,16 @@ impl<'c> DagBuilder<'c> {
 
     fn end(&mut self, terminator: Value) -> End {
         match (terminator.opcode(), terminator.operands().next()) {
-            (Some(Opcode::LLVMBr), Some(condition)) => End::Branch(self.get(condition, &Type::BOOL)),
-            (Some(Opcode::LLVMBr), None) => End::Jump,
-            (Some(Opcode::LLVMSwitch), Some(selector)) => {
+            (Some(Opcode::Br), Some(condition)) => End::Branch(self.get(condition, &Type::BOOL)),
+            (Some(Opcode::Br), None) => End::Jump,
+            (Some(Opcode::Switch), Some(selector)) => {
                 let ty = self.type_of(selector);
                 let values =
                     terminator.cases().into_iter().filter_map(|(value, _)| self.shader.constant(value, &ty)).collect();
                 End::Switch(self.get(selector, &ty), values)
             }
-            (Some(Opcode::LLVMRet), None) => End::Return(None, Vec::new()),
-            (Some(Opcode::LLVMRet), Some(value)) => {
+            (Some(Opcode::Return), None) => End::Return(None, Vec::new()),
+            (Some(Opcode::Return), Some(value)) => {
                 let signature = self.dag.signature.clone();
                 let Type::Tuple(types) = signature.returned_type() else {
                     return End::Return(Some(self.get(value, &signature.result)), Vec::new());

@@ -84,14 +84,14 @@ impl<'c> DagBuilder<'c> {
     /// The constructor that ends in `insert`. `None` for a tuple, or in the middle of a run.
     pub fn aggregate(&mut self, insert: Value) -> Option<Id> {
         let ty = self.type_of(insert);
-        let continues_run = |user: Value| user.is(Opcode::LLVMInsertValue) && user.operand(1) != insert;
+        let continues_run = |user: Value| user.is(Opcode::InsertValue) && user.operand(1) != insert;
         if matches!(ty, Type::Tuple(_)) || insert.users().all(continues_run) {
             return None;
         }
         let precision = self.shader.precision(insert).filter(|_| ty.takes_precision());
         let mut parts: Vec<Option<Value>> = vec![None; ty.part_count() as usize];
         for link in std::iter::successors(Some(insert), |link| {
-            Some(link.operand(0)).filter(|base| base.is(Opcode::LLVMInsertValue))
+            Some(link.operand(0)).filter(|base| base.is(Opcode::InsertValue))
         }) {
             parts[link.indices()[0] as usize].get_or_insert(link.operand(1));
         }
@@ -111,17 +111,17 @@ impl<'c> DagBuilder<'c> {
     fn copied_whole(&self, parts: &[Option<Value<'c>>], ty: &Type) -> Option<Value<'c>> {
         let source_of = |(index, part): (u32, &Option<Value<'c>>)| {
             let mut part = (*part)?;
-            if ty.is_matrix() && !part.is(Opcode::LLVMExtractValue) {
+            if ty.is_matrix() && !part.is(Opcode::ExtractValue) {
                 let rows = part.ty().lanes();
                 let column = trace_lane(part, 0)?.0;
                 part = (0..rows).all(|row| trace_lane(part, row) == Some((column, row))).then_some(column)?;
             }
-            (part.is(Opcode::LLVMExtractValue) && part.indices() == [index]).then(|| part.operand(0))
+            (part.is(Opcode::ExtractValue) && part.indices() == [index]).then(|| part.operand(0))
         };
         let mut sources = (0..).zip(parts).map(source_of);
         let source = sources.next()??;
         let source_type = self.shader.glsl_type(source.ty())?;
         let fits = source_type == *ty || (ty.is_matrix() && source_type.is_matrix() && self.target.matrix_from_matrix);
-        (fits && !source.is(Opcode::LLVMInsertValue) && sources.all(|other| other == Some(source))).then_some(source)
+        (fits && !source.is(Opcode::InsertValue) && sources.all(|other| other == Some(source))).then_some(source)
     }
 }

@@ -309,10 +309,10 @@ impl DagBuilder<'_> {
 
     /// A part of `whole`, which may be a tuple or a run of inserts, as a `ty`.
     pub fn get_part(&mut self, mut whole: Value, index: u32, ty: Option<&Type>) -> Id {
-        while whole.is(Opcode::LLVMInsertValue) && whole.indices()[0] != index {
+        while whole.is(Opcode::InsertValue) && whole.indices()[0] != index {
             whole = whole.operand(0);
         }
-        let inserted = whole.is(Opcode::LLVMInsertValue).then(|| whole.operand(1));
+        let inserted = whole.is(Opcode::InsertValue).then(|| whole.operand(1));
         if let Some(part) = inserted.or(whole.element(index)) {
             return self.get(part, &ty.cloned().unwrap_or_else(|| self.type_of(part)));
         }

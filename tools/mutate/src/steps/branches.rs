@@ -13,7 +13,7 @@ use crate::slots::Form;
 use crate::subject::Subject;
 
 fn is_branch(instruction: Value) -> bool {
-    instruction.is(Opcode::LLVMBr) && instruction.operand_count() == 1
+    instruction.is(Opcode::Br) && instruction.operand_count() == 1
 }
 
 /// Ends a block with a jump to its second half. Makes `jump`.
@@ -114,7 +114,7 @@ fn is_harmless(subject: &Subject, instruction: Value) -> bool {
     match shader.op(instruction) {
         // Another side may be what keeps the index in range.
         Some(op) => op.info().effects == Effects::Pure && op != Op::Index,
-        None if instruction.is(Opcode::LLVMStore) => is_vector(instruction.operand(0)),
+        None if instruction.is(Opcode::Store) => is_vector(instruction.operand(0)),
         None => instruction.called().is_none(),
     }
 }
@@ -181,7 +181,7 @@ pub struct SelectToBranch {
 }
 
 fn is_select(instruction: Value) -> bool {
-    instruction.is(Opcode::LLVMSelect) && !instruction.operand(0).ty().is_vector()
+    instruction.is(Opcode::Select) && !instruction.operand(0).ty().is_vector()
 }
 
 impl Transformation for SelectToBranch {

@@ -164,7 +164,7 @@ fn end_of_function<'c>(subject: &Subject, from: Value<'c>) -> Option<Block<'c>> 
     if function == subject.shader.main() && subject.source_has(|op| subject.must_stay_at_top_level(op)) {
         return None;
     }
-    let mut returns = function.blocks().filter(|block| block.terminator().is(Opcode::LLVMRet));
+    let mut returns = function.blocks().filter(|block| block.terminator().is(Opcode::Return));
     returns.next().filter(|_| returns.next().is_none())
 }
 

@@ -74,7 +74,7 @@ fn needs<'c>(subject: &Subject<'c>, code: &[Value<'c>], is_repeated: bool) -> (V
     let (inside, mut seen): (FxHashSet<Value>, _) = (code.iter().copied().collect(), FxHashSet::default());
     let operands = code.iter().flat_map(|instruction| instruction.operands());
     let outer = operands.filter(|v| !v.is_constant() && !v.is_global() && !inside.contains(v) && seen.insert(*v));
-    let (roots, values): (Vec<Value>, _) = outer.partition(|value| value.is(Opcode::LLVMAlloca));
+    let (roots, values): (Vec<Value>, _) = outer.partition(|value| value.is(Opcode::Alloca));
     (roots.into_iter().map(|root| Local::new(subject, root, &inside, is_repeated)).collect(), values)
 }
 

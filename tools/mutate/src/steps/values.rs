@@ -43,7 +43,7 @@ impl<'c> Held<'c> {
                 let form = Form::new(shader, access.ty().clone(), access.precision());
                 matches!(access.kind, AccessKind::Store { mask: 0, .. }).then(|| operand(1, form))?
             }
-            _ if named.is(Opcode::LLVMStore) => operand(0, Form::of_slot(shader, named.operand(1))),
+            _ if named.is(Opcode::Store) => operand(0, Form::of_slot(shader, named.operand(1))),
             (_, Some(next)) => {
                 Self { value: named, form: Form::of(shader, &survey.precisions, named), uses: slots::uses(named), next }
             }

@@ -89,7 +89,7 @@ impl<'s> Ranges<'s> {
                 _ => Some(Range::ANY.doubtful()),
             };
         }
-        if value.is(Opcode::LLVMZExt) && value.operand(0).ty().is_bool() {
+        if value.is(Opcode::ZExt) && value.operand(0).ty().is_bool() {
             return Some(Range::between(0.0, 1.0));
         }
         let Some(term) = Term::of(self.shader, value) else { return Some(Range::ANY.doubtful()) };

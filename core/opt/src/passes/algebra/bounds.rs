@@ -104,8 +104,8 @@ pub fn natural_division<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'
     let divisor = r.constant(divisor).filter(|_| is_word)?.uniform_value()?.int();
     let is_shift = divisor > 1 && divisor.count_ones() == 1 && r.s.target.full_integers;
     let (opcode, right) = match term.op {
-        Op::Divide => (Opcode::LLVMAShr, divisor.trailing_zeros().into()),
-        _ => (Opcode::LLVMAnd, divisor - 1),
+        Op::Divide => (Opcode::AShr, divisor.trailing_zeros().into()),
+        _ => (Opcode::And, divisor - 1),
     };
     (is_shift && always(r, &[x], |x| x[0].low >= 0.0)).then(|| r.b.binary(opcode, x.value, x.value.ty().int(right)))
 }

@@ -156,7 +156,7 @@ fn unscaled<'c>(r: &Rewriter<'c>, v: &Typed<'c>, depth: u32) -> Option<Typed<'c>
 /// For a swizzle of one vector, perhaps with zeros as in `vec4(n, 0.0)`: that vector, if nothing else
 /// uses it, and the lane of it in each place.
 fn rearranged<'c>(r: &Rewriter, v: &Typed<'c>) -> Option<(Typed<'c>, Vec<Option<u32>>)> {
-    let moves = |value: Value| matches!(value.opcode(), Some(Opcode::LLVMShuffleVector | Opcode::LLVMInsertElement));
+    let moves = |value: Value| matches!(value.opcode(), Some(Opcode::ShuffleVector | Opcode::InsertElement));
     let mut source = Some(v.value).filter(|&value| moves(value))?;
     while moves(source) {
         let mut inputs = source.operands().filter(|operand| !operand.is_constant());

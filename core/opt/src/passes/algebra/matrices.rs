@@ -33,7 +33,7 @@ pub fn apply<'c>(r: &Rewriter<'c>, matrix: &Typed<'c>, vector: &Typed<'c>, is_ma
 
 /// The value that a constructor put in a column.
 pub fn built_column(mut matrix: Value<'_>, column: u32) -> Option<Value<'_>> {
-    while matrix.is(Opcode::LLVMInsertValue) {
+    while matrix.is(Opcode::InsertValue) {
         if matrix.indices()[0] == column {
             return Some(matrix.operand(1));
         }
@@ -72,7 +72,7 @@ fn corner_of<'c>(r: &Rewriter, matrix: &Typed<'c>) -> Option<Typed<'c>> {
     let rows = matrix.ty.part(0).lanes();
     let source = |index: u32| {
         let built = built_column(matrix.value, index)?;
-        let (column, _) = trace_lane(built, 0).filter(|(column, _)| column.is(Opcode::LLVMExtractValue))?;
+        let (column, _) = trace_lane(built, 0).filter(|(column, _)| column.is(Opcode::ExtractValue))?;
         let is_in_order = (0..rows).all(|row| trace_lane(built, row) == Some((column, row)));
         (is_in_order && column.indices() == [index]).then(|| column.operand(0))
     };
@@ -138,7 +138,7 @@ fn vectors_through<'c>(r: &Rewriter<'c>, matrix: Value<'c>, depth: u32) -> Optio
         count += match r.term(user).map(|term| (term.op, term.ty.is_matrix())) {
             Some((Op::MatrixProduct, false)) => 1,
             Some((Op::MatrixProduct | Op::Transpose, true)) => vectors_through(r, user, depth + 1)?,
-            None if user.is(Opcode::LLVMExtractValue) => match corner_with(r, user) {
+            None if user.is(Opcode::ExtractValue) => match corner_with(r, user) {
                 Some(corner) if corners.contains(&corner) => 0,
                 Some(corner) => {
                     corners.push(corner);
@@ -154,10 +154,10 @@ fn vectors_through<'c>(r: &Rewriter<'c>, matrix: Value<'c>, depth: u32) -> Optio
 
 /// The corner that is all that a column is taken for.
 fn corner_with<'c>(r: &Rewriter, column: Value<'c>) -> Option<Value<'c>> {
-    let builds = |user: &Value| matches!(user.opcode(), Some(Opcode::LLVMShuffleVector | Opcode::LLVMInsertValue));
+    let builds = |user: &Value| matches!(user.opcode(), Some(Opcode::ShuffleVector | Opcode::InsertValue));
     let links =
         std::iter::successors(Some(column), |link| link.users().next().filter(|_| link.has_one_use()).filter(builds));
-    let last = links.last().filter(|last| last.is(Opcode::LLVMInsertValue))?;
+    let last = links.last().filter(|last| last.is(Opcode::InsertValue))?;
     let ty = r.s.shader.glsl_type(last.ty()).filter(Type::is_matrix)?;
     corner_of(r, &Typed::new(last, ty)).map(|_| last)
 }
@@ -193,7 +193,7 @@ pub fn chain_in_branch<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c
 
 /// `(a * b)[i]` is `a * b[i]`, which has the same terms in the same order.
 pub fn columns_of_chains(r: &Rewriter) {
-    for &column in r.instructions.iter().filter(|i| i.is(Opcode::LLVMExtractValue) && i.is_used()) {
+    for &column in r.instructions.iter().filter(|i| i.is(Opcode::ExtractValue) && i.is_used()) {
         let Some(product) = r.term(column.operand(0)).filter(|term| term.op == Op::MatrixProduct) else { continue };
         r.visit(column);
         let is_allowed = r.leeway.may_regroup(column, super::O::MatrixChains);

@@ -12,7 +12,7 @@ pub(super) fn split_choices(s: &Session, function: Value) {
     pending.retain(|i| i.is_phi() && i.ty().is_struct_or_array());
     while let Some(phi) = pending.pop() {
         let Some(ty) = s.shader.glsl_type(phi.ty()).filter(Type::is_aggregate) else { continue };
-        let only_parts_are_used = phi.users().all(|user| user.is(Opcode::LLVMExtractValue));
+        let only_parts_are_used = phi.users().all(|user| user.is(Opcode::ExtractValue));
         if !matches!(ty, Type::Tuple(_)) && !only_parts_are_used {
             continue;
         }
@@ -25,7 +25,7 @@ pub(super) fn split_choices(s: &Session, function: Value) {
         let parts: Vec<(u32, Value)> = wanted.into_iter().map(|index| (index, part_of(s, phi, &ty, index))).collect();
         s.b.move_before(phi.block().start());
         let whole = parts.iter().fold(phi.ty().poison(), |whole, &(index, part)| s.b.insert(whole, index, part));
-        let extracts: Vec<Value> = phi.users().filter(|user| user.is(Opcode::LLVMExtractValue)).collect();
+        let extracts: Vec<Value> = phi.users().filter(|user| user.is(Opcode::ExtractValue)).collect();
         s.rewrite(extracts, |extract| {
             let path = extract.indices();
             Some(s.b.extract_path(parts.iter().find(|part| part.0 == path[0])?.1, &path[1..]))
@@ -50,7 +50,7 @@ fn part_of<'c>(s: &Session<'c>, phi: Value, ty: &Type, index: u32) -> Value<'c> 
 }
 
 fn erase_inserts(mut last: Value) {
-    while last.is(Opcode::LLVMInsertValue) && !last.is_used() {
+    while last.is(Opcode::InsertValue) && !last.is_used() {
         let before = last.operand(0);
         last.erase();
         last = before;

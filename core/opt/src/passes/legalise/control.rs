@@ -26,8 +26,7 @@ pub(super) fn split_at_merges(s: &Session, function: Value) {
 }
 
 pub(super) fn lower_switches(s: &Session, function: Value) {
-    let switches: Vec<Value> =
-        function.blocks().map(Block::terminator).filter(|end| end.is(Opcode::LLVMSwitch)).collect();
+    let switches: Vec<Value> = function.blocks().map(Block::terminator).filter(|end| end.is(Opcode::Switch)).collect();
     for switch in switches {
         let (origin, selector) = (switch.block(), switch.operand(0));
         let default = origin.successors()[0];
@@ -49,8 +48,8 @@ pub(super) fn lower_switches(s: &Session, function: Value) {
         let b = &s.b;
         b.move_before(switch);
         for (to, values) in groups {
-            let tests = values.into_iter().map(|value| b.int_compare(IntPredicate::LLVMIntEQ, selector, value));
-            let test = tests.reduce(|either, or| b.binary(Opcode::LLVMOr, either, or)).expect("a group has a case");
+            let tests = values.into_iter().map(|value| b.int_compare(IntPredicate::EQ, selector, value));
+            let test = tests.reduce(|either, or| b.binary(Opcode::Or, either, or)).expect("a group has a case");
             let (here, next) = (b.block(), Block::append_to(function, "case"));
             b.branch(test, to, next);
             move_edge(s, to, origin, here, 1);

@@ -75,7 +75,7 @@ fn give_steps_their_own_blocks(s: &Session, function: Value) {
     for of in counted(s, &cfg) {
         let (header, latch) = (cfg.blocks[of.header], cfg.blocks[of.latches[0]]);
         let (end, ways) = (latch.terminator(), latch.successors());
-        if latch != header && end.is(Opcode::LLVMBr) && ways.len() == 2 && ways[0] != ways[1] {
+        if latch != header && end.is(Opcode::Br) && ways.len() == 2 && ways[0] != ways[1] {
             split_edge(s, latch, header, "step");
         }
     }

@@ -1,11 +1,7 @@
 //! The intrinsics that instcombine recognises in plain arithmetic, turned back into it.
 
-use lunargoo_gla::IntPredicate::{
-    LLVMIntEQ as Eq, LLVMIntNE as Ne, LLVMIntSGT as Sgt, LLVMIntSLT as Slt, LLVMIntUGT as Ugt, LLVMIntULT as Ult,
-};
-use lunargoo_gla::Opcode::{
-    LLVMAShr, LLVMAdd, LLVMAnd, LLVMLShr, LLVMMul, LLVMOr, LLVMShl, LLVMSub, LLVMUDiv, LLVMURem, LLVMXor,
-};
+use lunargoo_gla::IntPredicate::{EQ, NE, SGT, SLT, UGT, ULT};
+use lunargoo_gla::Opcode::{AShr, Add, And, LShr, Mul, Or, Shl, Sub, UDiv, URem, Xor};
 use lunargoo_gla::{Builder, FloatPredicate, Opcode, Typed, Value};
 use lunargoo_lang::Op;
 
@@ -21,59 +17,59 @@ pub(super) fn expand<'c>(s: &Session<'c>, call: Value<'c>) -> Option<Value<'c>> 
     let (b, x) = (&s.b, call.operands().collect::<Vec<_>>());
     let bits = x.first()?.ty().int_bits().unwrap_or(0);
     let int = |value: i128| x[0].ty().int(value);
-    let is_negative = |value: Value| b.int_compare(Slt, value, int(0));
+    let is_negative = |value: Value| b.int_compare(SLT, value, int(0));
     let is_zero = |value: Value| value == value.ty().zero() || value.is_undefined();
     let pair =
         |value: Value<'c>, overflowed: Value<'c>| b.insert(b.insert(call.ty().poison(), 0, value), 1, overflowed);
     Some(match name {
         "smin" | "umin" => row(s, Op::Min, name == "smin", &x)
-            .unwrap_or_else(|| b.select(b.int_compare(if name == "smin" { Slt } else { Ult }, x[0], x[1]), x[0], x[1])),
+            .unwrap_or_else(|| b.select(b.int_compare(if name == "smin" { SLT } else { ULT }, x[0], x[1]), x[0], x[1])),
         "smax" | "umax" => row(s, Op::Max, name == "smax", &x)
-            .unwrap_or_else(|| b.select(b.int_compare(if name == "smax" { Sgt } else { Ugt }, x[0], x[1]), x[0], x[1])),
+            .unwrap_or_else(|| b.select(b.int_compare(if name == "smax" { SGT } else { UGT }, x[0], x[1]), x[0], x[1])),
         "abs" => row(s, Op::Abs, true, &x[..1])
-            .unwrap_or_else(|| b.select(is_negative(x[0]), b.binary(LLVMSub, int(0), x[0]), x[0])),
+            .unwrap_or_else(|| b.select(is_negative(x[0]), b.binary(Sub, int(0), x[0]), x[0])),
         "fabs" => row(s, Op::Abs, true, &x)?,
         "minnum" | "minimum" => row(s, Op::Min, true, &x)?,
         "maxnum" | "maximum" => row(s, Op::Max, true, &x)?,
         // instcombine makes it of a finite number times zero, and never sees the bits of a float.
         "copysign" if x[0].is_constant() && (0..call.ty().lanes()).all(|lane| is_zero(b.extract(x[0], lane))) => {
-            b.binary(Opcode::LLVMFMul, x[1], call.ty().zero())
+            b.binary(Opcode::FMul, x[1], call.ty().zero())
         }
         "is.fpclass" => float_class(b, x[0], x[1].as_int()?)?,
         "fshl" | "fshr" => funnel_shift(b, name == "fshl", &x, bits),
         "ctpop" => population(b, x[0], bits),
-        "cttz" => population(b, b.binary(LLVMAnd, b.binary(LLVMSub, x[0], int(1)), b.not(x[0])), bits),
+        "cttz" => population(b, b.binary(And, b.binary(Sub, x[0], int(1)), b.not(x[0])), bits),
         "ctlz" => {
             let steps = std::iter::successors(Some(1), |step| Some(step * 2)).take_while(|&step| step < bits);
             population(
                 b,
-                b.not(steps.fold(x[0], |all, step| b.binary(LLVMOr, all, b.binary(LLVMLShr, all, int(step.into()))))),
+                b.not(steps.fold(x[0], |all, step| b.binary(Or, all, b.binary(LShr, all, int(step.into()))))),
                 bits,
             )
         }
         "bitreverse" => reversals::reverse(s, x[0], 1),
         "bswap" => reversals::reverse(s, x[0], 8),
         "scmp" | "ucmp" => {
-            let (less, greater) = if name == "scmp" { (Slt, Sgt) } else { (Ult, Ugt) };
+            let (less, greater) = if name == "scmp" { (SLT, SGT) } else { (ULT, UGT) };
             let or_more = b.select(b.int_compare(greater, x[0], x[1]), call.ty().int(1), call.ty().zero());
             b.select(b.int_compare(less, x[0], x[1]), call.ty().int(-1), or_more)
         }
         "umul.with.overflow" => {
-            let product = b.binary(LLVMMul, x[0], x[1]);
-            let is_factor = b.int_compare(Ne, x[0], int(0));
-            let quotient = b.binary(LLVMUDiv, product, b.select(is_factor, x[0], int(1)));
-            pair(product, b.binary(LLVMAnd, is_factor, b.int_compare(Ne, quotient, x[1])))
+            let product = b.binary(Mul, x[0], x[1]);
+            let is_factor = b.int_compare(NE, x[0], int(0));
+            let quotient = b.binary(UDiv, product, b.select(is_factor, x[0], int(1)));
+            pair(product, b.binary(And, is_factor, b.int_compare(NE, quotient, x[1])))
         }
         _ => {
             let (operation, form) = name.split_once('.')?;
-            let result = b.binary(if operation.ends_with("add") { LLVMAdd } else { LLVMSub }, x[0], *x.get(1)?);
-            let differs = |a: Value, c: Value| b.binary(LLVMXor, a, c);
-            let far_side = || differs(b.binary(LLVMAShr, x[0], int((bits - 1).into())), int((1 << (bits - 1)) - 1));
+            let result = b.binary(if operation.ends_with("add") { Add } else { Sub }, x[0], *x.get(1)?);
+            let differs = |a: Value, c: Value| b.binary(Xor, a, c);
+            let far_side = || differs(b.binary(AShr, x[0], int((bits - 1).into())), int((1 << (bits - 1)) - 1));
             let (overflowed, limit) = match operation {
-                "uadd" => (b.int_compare(Ult, result, x[0]), int(-1)),
-                "usub" => (b.int_compare(Ult, x[0], x[1]), int(0)),
-                "sadd" => (is_negative(b.binary(LLVMAnd, differs(result, x[0]), differs(result, x[1]))), far_side()),
-                "ssub" => (is_negative(b.binary(LLVMAnd, differs(result, x[0]), differs(x[0], x[1]))), far_side()),
+                "uadd" => (b.int_compare(ULT, result, x[0]), int(-1)),
+                "usub" => (b.int_compare(ULT, x[0], x[1]), int(0)),
+                "sadd" => (is_negative(b.binary(And, differs(result, x[0]), differs(result, x[1]))), far_side()),
+                "ssub" => (is_negative(b.binary(And, differs(result, x[0]), differs(x[0], x[1]))), far_side()),
                 _ => return None,
             };
             if form == "sat" { b.select(overflowed, limit, result) } else { pair(result, overflowed) }
@@ -83,31 +79,31 @@ pub(super) fn expand<'c>(s: &Session<'c>, call: Value<'c>) -> Option<Value<'c>> 
 
 /// instcombine makes `ctpop(x) < 2` and its kin of the tests for a power of two.
 pub(super) fn test_for_one_bit<'c>(s: &Session<'c>, test: Value) -> Option<Value<'c>> {
-    let count = test.is(Opcode::LLVMICmp).then(|| test.operand(0))?;
+    let count = test.is(Opcode::ICmp).then(|| test.operand(0))?;
     let x = count.called()?.name().starts_with("llvm.ctpop").then(|| count.operand(0))?;
     let (b, zero) = (&s.b, x.ty().zero());
-    let less_one = b.binary(LLVMSub, x, x.ty().int(1));
-    let compare_rest = |predicate| b.int_compare(predicate, b.binary(LLVMAnd, x, less_one), zero);
-    let is_one_bit = || b.int_compare(Ugt, b.binary(LLVMXor, x, less_one), less_one);
+    let less_one = b.binary(Sub, x, x.ty().int(1));
+    let compare_rest = |predicate| b.int_compare(predicate, b.binary(And, x, less_one), zero);
+    let is_one_bit = || b.int_compare(UGT, b.binary(Xor, x, less_one), less_one);
     Some(match (test.int_predicate(), test.operand(1).as_int()?) {
-        (Ult, 2) => compare_rest(Eq),
-        (Ugt, 1) => compare_rest(Ne),
-        (Eq, 1) => is_one_bit(),
-        (Ne, 1) => b.not(is_one_bit()),
+        (ULT, 2) => compare_rest(EQ),
+        (UGT, 1) => compare_rest(NE),
+        (EQ, 1) => is_one_bit(),
+        (NE, 1) => b.not(is_one_bit()),
         _ => return None,
     })
 }
 
 /// instcombine reads the low bits of a lane through a vector of narrower lanes, which GLSL lacks.
 pub(super) fn read_part_of_lane<'c>(s: &Session<'c>, extract: Value) -> Option<Value<'c>> {
-    let cast = extract.is(Opcode::LLVMExtractElement).then(|| extract.operand(0))?;
-    let whole = cast.is(Opcode::LLVMBitCast).then(|| cast.operand(0))?;
+    let cast = extract.is(Opcode::ExtractElement).then(|| extract.operand(0))?;
+    let whole = cast.is(Opcode::BitCast).then(|| cast.operand(0))?;
     let (wide, narrow) = (whole.ty().int_bits()?, extract.ty().int_bits()?);
     let first_bit = extract.operand(1).as_int().filter(|_| narrow < wide && wide % narrow == 0)? as u32 * narrow;
     let lane = if whole.ty().is_vector() { s.b.extract(whole, first_bit / wide) } else { whole };
     let shift = first_bit % wide;
-    let moved = if shift == 0 { lane } else { s.b.binary(LLVMLShr, lane, lane.ty().int(shift.into())) };
-    Some(s.b.cast(Opcode::LLVMTrunc, moved, extract.ty()))
+    let moved = if shift == 0 { lane } else { s.b.binary(LShr, lane, lane.ty().int(shift.into())) };
+    Some(s.b.cast(Opcode::Trunc, moved, extract.ty()))
 }
 
 /// A row of the table whose operands and result have one type, if the target has it for that type.
@@ -124,19 +120,16 @@ fn row<'c>(s: &Session<'c>, op: Op, signed: bool, operands: &[Value<'c>]) -> Opt
 
 fn funnel_shift<'c>(b: &Builder<'c>, is_left: bool, x: &[Value], bits: u32) -> Value<'c> {
     let int = |value: u32| x[0].ty().int(value.into());
-    let count = if bits.is_power_of_two() {
-        b.binary(LLVMAnd, x[2], int(bits - 1))
-    } else {
-        b.binary(LLVMURem, x[2], int(bits))
-    };
+    let count =
+        if bits.is_power_of_two() { b.binary(And, x[2], int(bits - 1)) } else { b.binary(URem, x[2], int(bits)) };
     // The other half moves in two steps, since a shift by the full width is undefined.
     let the_rest = |opcode: Opcode, value: Value| match count.as_int() {
         Some(count @ 1..) => b.binary(opcode, value, int(bits - count as u32)),
-        _ => b.binary(opcode, b.binary(opcode, value, int(1)), b.binary(LLVMSub, int(bits - 1), count)),
+        _ => b.binary(opcode, b.binary(opcode, value, int(1)), b.binary(Sub, int(bits - 1), count)),
     };
     match is_left {
-        true => b.binary(LLVMOr, b.binary(LLVMShl, x[0], count), the_rest(LLVMLShr, x[1])),
-        false => b.binary(LLVMOr, the_rest(LLVMShl, x[0]), b.binary(LLVMLShr, x[1], count)),
+        true => b.binary(Or, b.binary(Shl, x[0], count), the_rest(LShr, x[1])),
+        false => b.binary(Or, the_rest(Shl, x[0]), b.binary(LShr, x[1], count)),
     }
 }
 
@@ -145,34 +138,34 @@ fn population<'c>(b: &Builder<'c>, value: Value<'c>, bits: u32) -> Value<'c> {
     let steps = std::iter::successors(Some(1), |step| Some(step * 2)).take_while(|&step| step < bits);
     steps.fold(value, |sums, step| {
         let mask = value.ty().int((0..bits).filter(|bit| bit / step % 2 == 0).map(|bit| 1 << bit).sum());
-        let upper = b.binary(LLVMLShr, sums, value.ty().int(step.into()));
-        b.binary(LLVMAdd, b.binary(LLVMAnd, sums, mask), b.binary(LLVMAnd, upper, mask))
+        let upper = b.binary(LShr, sums, value.ty().int(step.into()));
+        b.binary(Add, b.binary(And, sums, mask), b.binary(And, upper, mask))
     })
 }
 
 /// The mask has two bits for NaN, and then one for each class from minus infinity up to plus infinity.
 fn float_class<'c>(b: &Builder<'c>, value: Value, mask: u64) -> Option<Value<'c>> {
-    use FloatPredicate::{LLVMRealOEQ, LLVMRealOGE, LLVMRealOGT, LLVMRealOLE, LLVMRealOLT, LLVMRealUNO};
+    use FloatPredicate::{OEQ, OGE, OGT, OLE, OLT, UNO};
     let smallest = match b.shader.glsl_type(value.ty())?.scalar()?.bits() {
         16 => half::f16::MIN_POSITIVE.to_f64(),
         32 => f32::MIN_POSITIVE.into(),
         _ => f64::MIN_POSITIVE,
     };
     let test = |predicate: FloatPredicate, bound: f64| b.float_compare(predicate, value, value.ty().float(bound));
-    let between = |low: Value, high: Value| b.binary(LLVMAnd, low, high);
+    let between = |low: Value, high: Value| b.binary(And, low, high);
     let class = |bit: u32| match bit {
-        0 | 1 => test(LLVMRealUNO, 0.0),
-        2 => test(LLVMRealOEQ, f64::NEG_INFINITY),
-        3 => between(test(LLVMRealOGT, f64::NEG_INFINITY), test(LLVMRealOLE, -smallest)),
-        4 => between(test(LLVMRealOGT, -smallest), test(LLVMRealOLT, 0.0)),
-        5 | 6 => test(LLVMRealOEQ, 0.0),
-        7 => between(test(LLVMRealOGT, 0.0), test(LLVMRealOLT, smallest)),
-        8 => between(test(LLVMRealOGE, smallest), test(LLVMRealOLT, f64::INFINITY)),
-        _ => test(LLVMRealOEQ, f64::INFINITY),
+        0 | 1 => test(UNO, 0.0),
+        2 => test(OEQ, f64::NEG_INFINITY),
+        3 => between(test(OGT, f64::NEG_INFINITY), test(OLE, -smallest)),
+        4 => between(test(OGT, -smallest), test(OLT, 0.0)),
+        5 | 6 => test(OEQ, 0.0),
+        7 => between(test(OGT, 0.0), test(OLT, smallest)),
+        8 => between(test(OGE, smallest), test(OLT, f64::INFINITY)),
+        _ => test(OEQ, f64::INFINITY),
     };
     // Comparisons made this mask, and cannot have told the two zeros or the two kinds of NaN apart.
     (0..10)
         .filter(|bit| mask >> bit & 1 == 1 && ![1, 6].contains(bit))
         .map(class)
-        .reduce(|any, class| b.binary(LLVMOr, any, class))
+        .reduce(|any, class| b.binary(Or, any, class))
 }

@@ -10,38 +10,36 @@ pub(super) fn rewrite<'c>(s: &Session<'c>, instruction: Value<'c>) -> Option<Val
     let x = |index: u32| instruction.operand(index);
     let is_row = Native::of(instruction).is_some();
     Some(match instruction.opcode()? {
-        Opcode::LLVMFreeze if x(0).is_undefined() => ty.zero(),
-        Opcode::LLVMFreeze => x(0),
-        Opcode::LLVMTrunc if ty.is_bool() => {
-            b.int_compare(I::LLVMIntNE, b.binary(Opcode::LLVMAnd, x(0), x(0).ty().int(1)), x(0).ty().zero())
+        Opcode::Freeze if x(0).is_undefined() => ty.zero(),
+        Opcode::Freeze => x(0),
+        Opcode::Trunc if ty.is_bool() => {
+            b.int_compare(I::NE, b.binary(Opcode::And, x(0), x(0).ty().int(1)), x(0).ty().zero())
         }
         // LLVM likes to turn a comparison round, which for floats leaves a `!` behind.
-        Opcode::LLVMSelect if negation(x(0)).is_some() && !ty.is_bool() => b.select(negation(x(0))?, x(2), x(1)),
-        Opcode::LLVMXor
+        Opcode::Select if negation(x(0)).is_some() && !ty.is_bool() => b.select(negation(x(0))?, x(2), x(1)),
+        Opcode::Xor
             if ty.is_bool() && !x(1).is_constant() && (negation(x(0)).is_some() || negation(x(1)).is_some()) =>
         {
             let side = u32::from(negation(x(0)).is_none());
-            b.int_compare(I::LLVMIntEQ, negation(x(side))?, x(1 - side))
+            b.int_compare(I::EQ, negation(x(side))?, x(1 - side))
         }
-        Opcode::LLVMSExt if x(0).ty().is_bool() && !ty.is_vector() => b.select(x(0), ty.int(-1), ty.zero()),
-        Opcode::LLVMSExt if x(0).ty().is_bool() => b.binary(Opcode::LLVMSub, ty.zero(), convert(s, instruction, true)?),
-        Opcode::LLVMZExt if negation(x(0)).is_some() && !ty.is_vector() => {
-            b.select(negation(x(0))?, ty.zero(), ty.int(1))
-        }
-        Opcode::LLVMZExt => convert(s, instruction, x(0).ty().is_bool())?,
-        Opcode::LLVMSExt | Opcode::LLVMTrunc => convert(s, instruction, true)?,
-        Opcode::LLVMFCmp if !is_row => compare_floats(s, instruction.float_predicate(), x(0), x(1)),
-        Opcode::LLVMICmp if !is_row => compare_bools(b, instruction.int_predicate(), x(0), x(1)),
-        Opcode::LLVMAdd | Opcode::LLVMSub if ty.is_bool() => b.binary(Opcode::LLVMXor, x(0), x(1)),
-        Opcode::LLVMMul if ty.is_bool() => b.binary(Opcode::LLVMAnd, x(0), x(1)),
-        opcode @ (Opcode::LLVMAnd | Opcode::LLVMOr) if !is_row => {
+        Opcode::SExt if x(0).ty().is_bool() && !ty.is_vector() => b.select(x(0), ty.int(-1), ty.zero()),
+        Opcode::SExt if x(0).ty().is_bool() => b.binary(Opcode::Sub, ty.zero(), convert(s, instruction, true)?),
+        Opcode::ZExt if negation(x(0)).is_some() && !ty.is_vector() => b.select(negation(x(0))?, ty.zero(), ty.int(1)),
+        Opcode::ZExt => convert(s, instruction, x(0).ty().is_bool())?,
+        Opcode::SExt | Opcode::Trunc => convert(s, instruction, true)?,
+        Opcode::FCmp if !is_row => compare_floats(s, instruction.float_predicate(), x(0), x(1)),
+        Opcode::ICmp if !is_row => compare_bools(b, instruction.int_predicate(), x(0), x(1)),
+        Opcode::Add | Opcode::Sub if ty.is_bool() => b.binary(Opcode::Xor, x(0), x(1)),
+        Opcode::Mul if ty.is_bool() => b.binary(Opcode::And, x(0), x(1)),
+        opcode @ (Opcode::And | Opcode::Or) if !is_row => {
             lane_by_lane(b, instruction, |x| b.binary(opcode, x[0], x[1]))
         }
-        Opcode::LLVMSelect if x(0).ty().is_vector() && !s.target.has_lane_select(s.shader.glsl_type(ty)?.scalar()?) => {
+        Opcode::Select if x(0).ty().is_vector() && !s.target.has_lane_select(s.shader.glsl_type(ty)?.scalar()?) => {
             lane_by_lane(b, instruction, |x| b.select(x[0], x[1], x[2]))
         }
-        Opcode::LLVMShl if !s.target.full_integers && x(1).is_constant() => {
-            b.binary(Opcode::LLVMMul, x(0), b.binary(Opcode::LLVMShl, ty.int(1), x(1)))
+        Opcode::Shl if !s.target.full_integers && x(1).is_constant() => {
+            b.binary(Opcode::Mul, x(0), b.binary(Opcode::Shl, ty.int(1), x(1)))
         }
         _ => return None,
     })
@@ -70,19 +68,19 @@ fn lane_by_lane<'c>(b: &Builder<'c>, instruction: Value<'c>, build: impl Fn(&[Va
 fn compare_floats<'c>(s: &Session<'c>, predicate: F, left: Value<'c>, right: Value) -> Value<'c> {
     let b = &s.b;
     let test = |predicate: F| b.float_compare(predicate, left, right);
-    let is_nan = |value: Value| b.float_compare(F::LLVMRealUNE, value, value);
+    let is_nan = |value: Value| b.float_compare(F::UNE, value, value);
     let bools = left.ty().with_int_bits(1);
     match predicate {
-        F::LLVMRealULT => b.not(test(F::LLVMRealOGE)),
-        F::LLVMRealULE => b.not(test(F::LLVMRealOGT)),
-        F::LLVMRealUGT => b.not(test(F::LLVMRealOLE)),
-        F::LLVMRealUGE => b.not(test(F::LLVMRealOLT)),
-        F::LLVMRealUEQ => b.not(test(F::LLVMRealONE)),
-        F::LLVMRealORD => b.not(test(F::LLVMRealUNO)),
-        F::LLVMRealONE => b.binary(Opcode::LLVMOr, test(F::LLVMRealOLT), test(F::LLVMRealOGT)),
-        F::LLVMRealUNO if right.is_constant() => is_nan(left),
-        F::LLVMRealUNO => b.binary(Opcode::LLVMOr, is_nan(left), is_nan(right)),
-        F::LLVMRealPredicateTrue => bools.int(1),
+        F::ULT => b.not(test(F::OGE)),
+        F::ULE => b.not(test(F::OGT)),
+        F::UGT => b.not(test(F::OLE)),
+        F::UGE => b.not(test(F::OLT)),
+        F::UEQ => b.not(test(F::ONE)),
+        F::ORD => b.not(test(F::UNO)),
+        F::ONE => b.binary(Opcode::Or, test(F::OLT), test(F::OGT)),
+        F::UNO if right.is_constant() => is_nan(left),
+        F::UNO => b.binary(Opcode::Or, is_nan(left), is_nan(right)),
+        F::PredicateTrue => bools.int(1),
         _ => bools.zero(),
     }
 }
@@ -90,9 +88,9 @@ fn compare_floats<'c>(s: &Session<'c>, predicate: F, left: Value<'c>, right: Val
 /// Read as signed, `true` is -1.
 fn compare_bools<'c>(b: &Builder<'c>, predicate: I, left: Value, right: Value) -> Value<'c> {
     match predicate {
-        I::LLVMIntULT | I::LLVMIntSGT => b.binary(Opcode::LLVMAnd, b.not(left), right),
-        I::LLVMIntUGT | I::LLVMIntSLT => b.binary(Opcode::LLVMAnd, left, b.not(right)),
-        I::LLVMIntULE | I::LLVMIntSGE => b.binary(Opcode::LLVMOr, b.not(left), right),
-        _ => b.binary(Opcode::LLVMOr, left, b.not(right)),
+        I::ULT | I::SGT => b.binary(Opcode::And, b.not(left), right),
+        I::UGT | I::SLT => b.binary(Opcode::And, left, b.not(right)),
+        I::ULE | I::SGE => b.binary(Opcode::Or, b.not(left), right),
+        _ => b.binary(Opcode::Or, left, b.not(right)),
     }
 }

@@ -1,6 +1,6 @@
 //! Reverses bits or bytes as people do: by swapping neighbours, then pairs, and so on up to halves.
 
-use lunargoo_gla::Opcode::{LLVMAnd, LLVMLShr, LLVMOr, LLVMShl, LLVMTrunc, LLVMZExt};
+use lunargoo_gla::Opcode::{And, LShr, Or, Shl, Trunc, ZExt};
 use lunargoo_gla::{Typed, Value};
 use lunargoo_lang::Op;
 
@@ -13,8 +13,8 @@ pub(super) fn reverse<'c>(s: &Session<'c>, value: Value<'c>, size: u32) -> Value
     let has_built_in = size == 1 && bits <= 32 && s.target.has_op(Op::BitfieldReverse);
     let width = if has_built_in { 32 } else { bits.next_power_of_two() };
     if width != bits {
-        let wide = reverse(s, b.cast(LLVMZExt, value, ty.with_int_bits(width)), size);
-        return b.cast(LLVMTrunc, b.binary(LLVMLShr, wide, wide.ty().int((width - bits).into())), ty);
+        let wide = reverse(s, b.cast(ZExt, value, ty.with_int_bits(width)), size);
+        return b.cast(Trunc, b.binary(LShr, wide, wide.ty().int((width - bits).into())), ty);
     }
     if let Some(word) = s.shader.glsl_type(ty).filter(|_| has_built_in).map(|word| word.with_sign(false)) {
         return b.op(Op::BitfieldReverse, &word, &[Typed::new(value, word.clone())]);
@@ -22,19 +22,19 @@ pub(super) fn reverse<'c>(s: &Session<'c>, value: Value<'c>, size: u32) -> Value
     let steps = std::iter::successors(Some(size), |step| Some(step * 2)).take_while(|&step| step < bits);
     steps.fold(value, |x, step| {
         let mask = ty.int((0..bits).filter(|bit| bit / step % 2 == 0).map(|bit| 1 << bit).sum());
-        let masked = |part: Value<'c>| if step * 2 == bits { part } else { b.binary(LLVMAnd, part, mask) };
+        let masked = |part: Value<'c>| if step * 2 == bits { part } else { b.binary(And, part, mask) };
         let count = ty.int(step.into());
-        b.binary(LLVMOr, b.binary(LLVMShl, masked(x), count), masked(b.binary(LLVMLShr, x, count)))
+        b.binary(Or, b.binary(Shl, masked(x), count), masked(b.binary(LShr, x, count)))
     })
 }
 
 /// Where it knows that high bits are zero, instcombine reverses only the others and shifts them up.
 pub(super) fn of_whole_word<'c>(s: &Session<'c>, shift: Value) -> Option<Value<'c>> {
-    let widened = shift.is(LLVMShl).then(|| shift.operand(0)).filter(|widened| widened.is(LLVMZExt))?;
+    let widened = shift.is(Shl).then(|| shift.operand(0)).filter(|widened| widened.is(ZExt))?;
     let call = widened.operand(0);
     let name = call.called()?.name();
     let (_, size) = [("llvm.bitreverse.", 1), ("llvm.bswap.", 8)].into_iter().find(|row| name.starts_with(row.0))?;
     let spare = shift.ty().int_bits()? - call.ty().int_bits()?;
     let is_whole = shift.operand(1) == shift.ty().int(spare.into()) && spare % size == 0;
-    is_whole.then(|| reverse(s, s.b.cast(LLVMZExt, call.operand(0), shift.ty()), size))
+    is_whole.then(|| reverse(s, s.b.cast(ZExt, call.operand(0), shift.ty()), size))
 }

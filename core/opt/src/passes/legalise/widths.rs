@@ -15,20 +15,17 @@ pub(super) fn widen(s: &Session, function: Value) {
         |i: &Value| i.called().is_none() && !i.ty().is_struct_or_array() && (is_odd(*i) || i.operands().any(is_odd));
     if !work.iter().any(|i| {
         is_touched(i)
-            && matches!(
-                i.opcode(),
-                Some(Opcode::LLVMTrunc | Opcode::LLVMZExt | Opcode::LLVMSExt | Opcode::LLVMICmp | Opcode::LLVMSwitch)
-            )
+            && matches!(i.opcode(), Some(Opcode::Trunc | Opcode::ZExt | Opcode::SExt | Opcode::ICmp | Opcode::Switch))
     }) {
         return;
     }
     work = Cfg::new(function).instructions();
-    work.retain(|i| is_touched(i) && !i.is(Opcode::LLVMExtractValue) && !i.is(Opcode::LLVMRet));
+    work.retain(|i| is_touched(i) && !i.is(Opcode::ExtractValue) && !i.is(Opcode::Return));
     let mut widener = Widener { b: &s.b, is_odd: &is_odd, wide: FxHashMap::default() };
     let mut phis = Vec::new();
     for &instruction in &work {
         s.b.move_before(instruction);
-        if instruction.is(Opcode::LLVMSwitch) {
+        if instruction.is(Opcode::Switch) {
             let cases: Vec<_> =
                 instruction.cases().into_iter().map(|(value, to)| (widener.operand(value), to)).collect();
             s.b.switch(widener.operand(instruction.operand(0)), instruction.block().successors()[0], &cases);
@@ -49,9 +46,9 @@ pub(super) fn widen(s: &Session, function: Value) {
             Some(&wide) if wide.ty() == instruction.ty() => instruction.replace_with(wide),
             Some(&wide) => {
                 s.b.move_before(if instruction.is_phi() { instruction.block().start() } else { instruction });
-                instruction.replace_with(s.b.cast(Opcode::LLVMTrunc, wide, instruction.ty()));
+                instruction.replace_with(s.b.cast(Opcode::Trunc, wide, instruction.ty()));
             }
-            None if instruction.is(Opcode::LLVMSwitch) => instruction.erase(),
+            None if instruction.is(Opcode::Switch) => instruction.erase(),
             None => {}
         }
     }
@@ -74,14 +71,14 @@ impl<'c> Widener<'c> {
     }
 
     fn operand(&self, value: Value<'c>) -> Value<'c> {
-        self.wide.get(&value).copied().unwrap_or_else(|| self.resize(value, self.wide_type(value), Opcode::LLVMZExt))
+        self.wide.get(&value).copied().unwrap_or_else(|| self.resize(value, self.wide_type(value), Opcode::ZExt))
     }
 
     fn signed_operand(&self, value: Value<'c>) -> Value<'c> {
         let wide = self.operand(value);
         let spare = wide.ty().int((bits_of(wide) - bits_of(value)).into());
         if (self.is_odd)(value) {
-            self.b.binary(Opcode::LLVMAShr, self.b.binary(Opcode::LLVMShl, wide, spare), spare)
+            self.b.binary(Opcode::AShr, self.b.binary(Opcode::Shl, wide, spare), spare)
         } else {
             wide
         }
@@ -91,44 +88,37 @@ impl<'c> Widener<'c> {
         if value.ty() == to {
             value
         } else {
-            self.b.cast(if value.ty().int_bits() < to.int_bits() { extend } else { Opcode::LLVMTrunc }, value, to)
+            self.b.cast(if value.ty().int_bits() < to.int_bits() { extend } else { Opcode::Trunc }, value, to)
         }
     }
 
     fn rewrite(&self, instruction: Value<'c>) -> Option<Value<'c>> {
-        use IntPredicate::{LLVMIntSGE, LLVMIntSGT, LLVMIntSLE, LLVMIntSLT};
+        use IntPredicate::{SGE, SGT, SLE, SLT};
         let (b, to) = (self.b, self.wide_type(instruction));
         let x = |index: u32| self.operand(instruction.operand(index));
         let signed = |index: u32| self.signed_operand(instruction.operand(index));
         let masked = |value: Value<'c>| match (self.is_odd)(instruction) {
-            true => b.binary(Opcode::LLVMAnd, value, to.int((1 << bits_of(instruction)) - 1)),
+            true => b.binary(Opcode::And, value, to.int((1 << bits_of(instruction)) - 1)),
             false => value,
         };
         Some(match instruction.opcode()? {
-            Opcode::LLVMPHI => b.phi(to),
-            Opcode::LLVMTrunc => masked(self.resize(x(0), to, Opcode::LLVMZExt)),
-            Opcode::LLVMZExt | Opcode::LLVMFreeze => self.resize(x(0), to, Opcode::LLVMZExt),
-            Opcode::LLVMSExt => masked(self.resize(signed(0), to, Opcode::LLVMSExt)),
-            Opcode::LLVMICmp => match instruction.int_predicate() {
-                predicate @ (LLVMIntSGE | LLVMIntSGT | LLVMIntSLE | LLVMIntSLT) => {
-                    b.int_compare(predicate, signed(0), signed(1))
-                }
+            Opcode::Phi => b.phi(to),
+            Opcode::Trunc => masked(self.resize(x(0), to, Opcode::ZExt)),
+            Opcode::ZExt | Opcode::Freeze => self.resize(x(0), to, Opcode::ZExt),
+            Opcode::SExt => masked(self.resize(signed(0), to, Opcode::SExt)),
+            Opcode::ICmp => match instruction.int_predicate() {
+                predicate @ (SGE | SGT | SLE | SLT) => b.int_compare(predicate, signed(0), signed(1)),
                 predicate => b.int_compare(predicate, x(0), x(1)),
             },
-            Opcode::LLVMSelect => b.select(instruction.operand(0), x(1), x(2)),
-            Opcode::LLVMExtractElement => b.extract(x(0), instruction.operand(1).as_int()? as u32),
-            Opcode::LLVMInsertElement => b.insert(x(0), instruction.operand(2).as_int()? as u32, x(1)),
-            Opcode::LLVMShuffleVector => b.shuffle(x(0), x(1), &instruction.shuffle_mask()),
-            Opcode::LLVMAShr => masked(b.binary(Opcode::LLVMAShr, signed(0), x(1))),
-            opcode @ (Opcode::LLVMAdd | Opcode::LLVMSub | Opcode::LLVMMul | Opcode::LLVMShl) => {
-                masked(b.binary(opcode, x(0), x(1)))
+            Opcode::Select => b.select(instruction.operand(0), x(1), x(2)),
+            Opcode::ExtractElement => b.extract(x(0), instruction.operand(1).as_int()? as u32),
+            Opcode::InsertElement => b.insert(x(0), instruction.operand(2).as_int()? as u32, x(1)),
+            Opcode::ShuffleVector => b.shuffle(x(0), x(1), &instruction.shuffle_mask()),
+            Opcode::AShr => masked(b.binary(Opcode::AShr, signed(0), x(1))),
+            opcode @ (Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::Shl) => masked(b.binary(opcode, x(0), x(1))),
+            opcode @ (Opcode::And | Opcode::Or | Opcode::Xor | Opcode::LShr | Opcode::UDiv | Opcode::URem) => {
+                b.binary(opcode, x(0), x(1))
             }
-            opcode @ (Opcode::LLVMAnd
-            | Opcode::LLVMOr
-            | Opcode::LLVMXor
-            | Opcode::LLVMLShr
-            | Opcode::LLVMUDiv
-            | Opcode::LLVMURem) => b.binary(opcode, x(0), x(1)),
             _ => return None,
         })
     }

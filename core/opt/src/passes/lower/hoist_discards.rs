@@ -30,7 +30,7 @@ pub(super) fn hoist(s: &Session, function: Value) -> bool {
 }
 
 fn is_test(end: Value) -> bool {
-    end.is(Opcode::LLVMBr) && matches!(end.block().successors()[..], [first, second] if first != second)
+    end.is(Opcode::Br) && matches!(end.block().successors()[..], [first, second] if first != second)
 }
 
 /// A loop that one side of a branch leads straight into has no block before it that a test could go to.
@@ -59,7 +59,7 @@ fn only_kills<'c>(shader: &Shader, block: Block<'c>) -> Option<Value<'c>> {
 fn may_be_skipped(shader: &Shader, instruction: Value) -> bool {
     let behaviour = shader.behaviour(instruction);
     let is_private = shader.access(instruction).is_some_and(|access| access.memory == Memory::Private);
-    !behaviour.is_convergent && (!behaviour.writes || is_private) && !instruction.is(Opcode::LLVMRet)
+    !behaviour.is_convergent && (!behaviour.writes || is_private) && !instruction.is(Opcode::Return)
 }
 
 fn may_move(shader: &Shader, instruction: Value) -> bool {
@@ -101,7 +101,7 @@ impl<'c> Walk<'c> {
 
     /// What opens a function, a loop or its body.
     fn stays_first(&self, instruction: Value) -> bool {
-        instruction.is(Opcode::LLVMAlloca) || matches!(self.shader.op(instruction), Some(Op::Loop | Op::Body))
+        instruction.is(Opcode::Alloca) || matches!(self.shader.op(instruction), Some(Op::Loop | Op::Body))
     }
 
     /// The nearest dominator in the same loop, if all paths from there lead here, and may be skipped.

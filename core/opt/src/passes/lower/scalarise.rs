@@ -138,18 +138,18 @@ fn lane<'c>(b: &Builder<'c>, vector: Value<'c>, index: u32) -> Value<'c> {
 
 /// The part at `index`, if a run of inserts put it there.
 fn inserted(whole: Value<'_>, index: u32) -> Option<Value<'_>> {
-    let run = std::iter::successors(Some(whole), |link| link.is(Opcode::LLVMInsertValue).then(|| link.operand(0)));
-    let insert = run.filter(|link| link.is(Opcode::LLVMInsertValue)).find(|link| link.indices()[0] == index)?;
+    let run = std::iter::successors(Some(whole), |link| link.is(Opcode::InsertValue).then(|| link.operand(0)));
+    let insert = run.filter(|link| link.is(Opcode::InsertValue)).find(|link| link.indices()[0] == index)?;
     (insert.indices().len() == 1).then(|| insert.operand(1))
 }
 
 /// What an extraction takes from something that was only just put together.
 fn known_part<'c>(b: &Builder, extract: Value<'c>) -> Option<Value<'c>> {
     match extract.opcode()? {
-        Opcode::LLVMExtractElement => {
+        Opcode::ExtractElement => {
             trace_lane(extract, 0).map(|(source, _)| source).filter(|source| !source.ty().is_vector())
         }
-        Opcode::LLVMExtractValue if extract.indices().len() == 1 => {
+        Opcode::ExtractValue if extract.indices().len() == 1 => {
             // A member of a struct has a precision of its own.
             let is_struct = matches!(b.shader.glsl_type(extract.operand(0).ty())?, Type::Struct(_));
             inserted(extract.operand(0), extract.indices()[0]).filter(|_| !is_struct)

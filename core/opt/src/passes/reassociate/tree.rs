@@ -252,8 +252,8 @@ fn is_sole_route(mut value: Value, source: Value) -> bool {
     while value.is_instruction() && value.has_one_use() {
         value = match value.opcode() {
             _ if value == source => return true,
-            Some(Opcode::LLVMShuffleVector) => value.operand(0),
-            Some(Opcode::LLVMInsertElement) => value.operand(1),
+            Some(Opcode::ShuffleVector) => value.operand(0),
+            Some(Opcode::InsertElement) => value.operand(1),
             _ => return false,
         };
     }

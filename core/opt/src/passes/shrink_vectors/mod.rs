@@ -131,11 +131,11 @@ fn known_lane<'c>(r: &Rewriter, instruction: Value<'c>, lane: u32) -> Option<Lan
     let may_flip = || r.leeway.may_flip_zero(instruction);
     let found = [(0, 1), (1, 0)].into_iter().find_map(|(x, other)| {
         match (opcode, r.lane_constant(instruction.operand(other), lane)?) {
-            (Opcode::LLVMFMul, 1.0) => Some(x),
-            (Opcode::LLVMFDiv, 1.0) if other == 1 => Some(x),
-            (Opcode::LLVMFMul, 0.0) if may_flip() => Some(other),
-            (Opcode::LLVMFAdd, zero @ 0.0) if zero.is_sign_negative() || may_flip() => Some(x),
-            (Opcode::LLVMFSub, zero @ 0.0) if other == 1 && (zero.is_sign_positive() || may_flip()) => Some(x),
+            (Opcode::FMul, 1.0) => Some(x),
+            (Opcode::FDiv, 1.0) if other == 1 => Some(x),
+            (Opcode::FMul, 0.0) if may_flip() => Some(other),
+            (Opcode::FAdd, zero @ 0.0) if zero.is_sign_negative() || may_flip() => Some(x),
+            (Opcode::FSub, zero @ 0.0) if other == 1 && (zero.is_sign_positive() || may_flip()) => Some(x),
             _ => None,
         }
     });
@@ -148,7 +148,7 @@ fn known_lane<'c>(r: &Rewriter, instruction: Value<'c>, lane: u32) -> Option<Lan
 
 /// A lane that is the same whichever way a select or a phi chooses.
 fn unchosen_lane(choice: Value<'_>, lane: u32) -> Option<Lane<'_>> {
-    let skipped = if choice.is_phi() { 0 } else { choice.is(Opcode::LLVMSelect).then_some(1)? };
+    let skipped = if choice.is_phi() { 0 } else { choice.is(Opcode::Select).then_some(1)? };
     let mut sources = choice
         .operands()
         .skip(skipped)
@@ -194,9 +194,9 @@ fn rebuild<'c>(s: &Session<'c>, instruction: Value<'c>, lanes: &[u32]) -> Option
     }
     Some(match (instruction.opcode()?, Native::of(instruction)?.op) {
         (_, Op::Select) => b.select(operands[0], operands[1], operands[2]),
-        (Opcode::LLVMFNeg, _) => b.float_negate(operands[0]),
-        (Opcode::LLVMFCmp, _) => b.float_compare(instruction.float_predicate(), operands[0], operands[1]),
-        (Opcode::LLVMICmp, _) => b.int_compare(instruction.int_predicate(), operands[0], operands[1]),
+        (Opcode::FNeg, _) => b.float_negate(operands[0]),
+        (Opcode::FCmp, _) => b.float_compare(instruction.float_predicate(), operands[0], operands[1]),
+        (Opcode::ICmp, _) => b.int_compare(instruction.int_predicate(), operands[0], operands[1]),
         (opcode, _) => b.binary(opcode, operands[0], operands[1]),
     })
 }

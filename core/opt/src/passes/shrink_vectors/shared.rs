@@ -30,7 +30,7 @@ impl<'c> LaneWork<'c> {
             // instcombine moves a sign between a sum and its term, unless other lanes have none.
             let negated = inputs[1].and_then(|(right, lane)| match right.as_float() {
                 Some(right) => (op == Op::Subtract).then(|| (scalar.float(-right), 0)),
-                None => right.is(Opcode::LLVMFNeg).then(|| trace_lane(right.operand(0), lane))?,
+                None => right.is(Opcode::FNeg).then(|| trace_lane(right.operand(0), lane))?,
             });
             match (op, negated) {
                 (Op::Subtract, Some(_)) => Self(Op::Add, r.precision(), [inputs[0], negated, None]),

@@ -56,15 +56,15 @@ impl<'c> Machine<'c> {
         let mut first = self.get(i.operand(0));
         let place = |index: u64, size: usize| index as usize * size..(index as usize + 1) * size;
         match i.opcode().unwrap() {
-            Opcode::LLVMExtractElement => vec![first[i.operand(1).as_int().unwrap() as usize]],
-            Opcode::LLVMExtractValue => first[place(i.indices()[0].into(), i.ty().lanes() as usize)].to_vec(),
-            Opcode::LLVMInsertElement | Opcode::LLVMInsertValue => {
+            Opcode::ExtractElement => vec![first[i.operand(1).as_int().unwrap() as usize]],
+            Opcode::ExtractValue => first[place(i.indices()[0].into(), i.ty().lanes() as usize)].to_vec(),
+            Opcode::InsertElement | Opcode::InsertValue => {
                 let index = if i.operand_count() == 3 { i.operand(2).as_int().unwrap() } else { i.indices()[0].into() };
                 let part = self.get(i.operand(1));
                 first[place(index, part.len())].copy_from_slice(&part);
                 first
             }
-            Opcode::LLVMShuffleVector => {
+            Opcode::ShuffleVector => {
                 first.extend(self.get(i.operand(1)));
                 i.shuffle_mask().into_iter().map(|lane| first[lane.unwrap_or(0) as usize]).collect()
             }

@@ -6,7 +6,7 @@ use lunargoo_tree::{Expr, Kind, Local, Loop, Stmt};
 /// A longer array whose elements are all one constant is filled by a loop.
 const MAX_REPEATED_STORES: u32 = 32;
 
-/// Needs: each value that must be split is all that an assignment assigns, which `placement` sees to.
+/// Needs: each value that must be split is all that an assignment assigns, which `forwarding` sees to.
 pub(super) struct ByElement<'a> {
     pub target: &'a Capabilities,
     pub locals: &'a mut Vec<Local>,

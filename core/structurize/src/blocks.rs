@@ -1,4 +1,4 @@
-//! Writes each block as statements. An edge that carries copies for phis becomes a piece of its own.
+//! Writes each block as statements. An edge that carries copies for phis becomes a block of its own.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,12 +10,12 @@ use rustc_hash::FxHashMap;
 use super::dag::{self, Dag, Form, Id};
 use super::forwarding::Placement;
 
-/// Straight-line code.
+/// A basic block, as statements.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Piece {
+pub(super) struct Block {
     pub statements: Vec<Stmt>,
     pub choice: Choice,
-    /// Distinct pieces.
+    /// Distinct blocks.
     pub successors: Vec<usize>,
     /// The header of the loop after which invocations meet here.
     pub merges: Option<usize>,
@@ -25,7 +25,7 @@ pub(super) struct Piece {
     pub position: Position,
 }
 
-/// How a piece picks its successor.
+/// How a block picks its successor.
 #[derive(Clone, Debug, Default)]
 pub(super) enum Choice {
     /// It has one, or none.
@@ -43,9 +43,9 @@ pub(super) fn write(
     places: &[Placement],
     homes: &[Option<usize>],
     locals: &mut Vec<Local>,
-) -> Vec<Piece> {
+) -> Vec<Block> {
     let mut writer = Writer { dag, places, homes, locals };
-    let mut pieces = Vec::new();
+    let mut blocks = Vec::new();
     let mut edges = Vec::new();
     for (index, block) in dag.blocks.iter().enumerate() {
         let mut statements: Vec<Stmt> = block.nodes.iter().filter_map(|&id| writer.statement(id)).collect();
@@ -77,12 +77,12 @@ pub(super) fn write(
             if matches!(choice, Choice::None) {
                 statements.extend(copies);
             } else if !copies.is_empty() {
-                edges.push(Piece { statements: copies, successors: vec![*to], ..Piece::default() });
+                edges.push(Block { statements: copies, successors: vec![*to], ..Block::default() });
                 *to = dag.blocks.len() + edges.len() - 1;
             }
         }
         let is_convergent = block.nodes.iter().any(|&id| dag.nodes[id].behaviour.is_convergent);
-        pieces.push(Piece {
+        blocks.push(Block {
             statements,
             choice,
             successors,
@@ -92,8 +92,8 @@ pub(super) fn write(
             position: block.position,
         });
     }
-    pieces.extend(edges);
-    pieces
+    blocks.extend(edges);
+    blocks
 }
 
 struct Writer<'a> {

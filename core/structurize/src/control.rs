@@ -1,4 +1,4 @@
-//! Nests pieces into `if`, loops and `switch`.
+//! Nests blocks into `if`, loops and `switch`.
 //!
 //! A jump is nothing at all if its target comes next, or else a `break`, a `continue`, or a copy of
 //! a short `return` or end of a trip. Any other jump sets a flag, leaves the loops and switches that it is in, and
@@ -10,7 +10,7 @@ use lunargoo_gla::Graph;
 use lunargoo_lang::{Capabilities, Form, Op, Type};
 use lunargoo_tree::{Case, Expr, Kind, Local, Loop, Stmt, ends_in_jump};
 
-use super::blocks::{Choice, Piece};
+use super::blocks::{Block, Choice};
 use super::regions::{self, Regions};
 use super::{idioms, loop_exits};
 
@@ -21,14 +21,14 @@ const MAX_NESTED_EXITS: usize = 24;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Label {
-    Piece(usize),
+    Block(usize),
     /// The next trip of the loop with this header.
     NextTrip(usize),
     /// The end of the function.
     End,
 }
 
-/// Where each way of leaving a statement leads.
+/// Where each exit from a statement leads.
 #[derive(Clone, Copy)]
 struct Frame {
     next: Label,
@@ -96,32 +96,36 @@ impl Code {
     }
 }
 
-/// Also returns the pieces whose `switch` came out in a form that the target avoids.
-pub(super) fn nest(pieces: Vec<Piece>, target: &Capabilities, locals: &mut Vec<Local>) -> (Vec<Stmt>, Vec<usize>) {
-    let (graph, order) = Graph::new(&pieces.iter().map(|piece| piece.successors.clone()).collect::<Vec<_>>());
-    let mut renumbered = vec![0; pieces.len()];
+/// Also returns the blocks whose `switch` came out in a form that the target avoids.
+pub(super) fn nest(blocks: Vec<Block>, target: &Capabilities, locals: &mut Vec<Local>) -> (Vec<Stmt>, Vec<usize>) {
+    let (graph, order) = Graph::new(&blocks.iter().map(|block| block.successors.clone()).collect::<Vec<_>>());
+    let mut renumbered = vec![0; blocks.len()];
     order.iter().enumerate().for_each(|(new, &old)| renumbered[old] = new);
-    let mut unordered: Vec<Option<Piece>> = pieces.into_iter().map(Some).collect();
-    let mut pieces: Vec<Piece> = order.iter().filter_map(|&old| unordered[old].take()).collect();
-    pieces.iter_mut().for_each(|piece| piece.merges = piece.merges.map(|old| renumbered[old]));
+    let mut unordered: Vec<Option<Block>> = blocks.into_iter().map(Some).collect();
+    let mut blocks: Vec<Block> = order.iter().filter_map(|&old| unordered[old].take()).collect();
+    blocks.iter_mut().for_each(|block| block.merges = block.merges.map(|old| renumbered[old]));
 
-    let mut regions = regions::find(&graph, &pieces, target);
+    let mut regions = regions::find(&graph, &blocks, target);
     let mut steps = BTreeMap::new();
     for of in &graph.loops {
-        // A join that only steps counters is what `continue` leads to in a `for` loop.
+        // A merge block that only steps counters is what `continue` leads to in a `for` loop.
         let &[latch] = &of.latches[..] else { continue };
-        let Piece { statements, choice, .. } = &pieces[latch];
+        let Block { statements, choice, .. } = &blocks[latch];
         let most = if target.general_loops { 4 } else { 1 };
         let only_steps = matches!(choice, Choice::None)
             && statements.len() <= most
             && statements.iter().all(|s| idioms::is_step(s, statements.len() > 1));
         if only_steps && latch != of.header && !regions.is_inline[latch] {
-            regions.joins.iter_mut().chain(&mut regions.after_loop).for_each(|list| list.retain(|&node| node != latch));
+            regions
+                .merge_blocks
+                .iter_mut()
+                .chain(&mut regions.after_loop)
+                .for_each(|list| list.retain(|&node| node != latch));
             steps.insert(latch, of.header);
         }
     }
     let (flags, depths, reached, misfits) = Default::default();
-    let mut nester = Nester { graph: &graph, pieces, regions, target, steps, locals, flags, depths, reached, misfits };
+    let mut nester = Nester { graph: &graph, blocks, regions, target, steps, locals, flags, depths, reached, misfits };
     let outermost = Frame {
         next: Label::End,
         on_break: None,
@@ -131,13 +135,13 @@ pub(super) fn nest(pieces: Vec<Piece>, target: &Capabilities, locals: &mut Vec<L
         is_under_switch: false,
         branches: 0,
     };
-    let body = nester.piece(0, outermost).statements.into();
+    let body = nester.block(0, outermost).statements.into();
     (body, nester.misfits.into_iter().map(|node| order[node]).collect())
 }
 
 struct Nester<'a> {
     graph: &'a Graph,
-    pieces: Vec<Piece>,
+    blocks: Vec<Block>,
     regions: Regions,
     target: &'a Capabilities,
     /// The latches that are printed as the step of a loop, with its header.
@@ -151,28 +155,28 @@ struct Nester<'a> {
 }
 
 impl Nester<'_> {
-    /// A piece, and all that it dominates.
-    fn piece(&mut self, node: usize, frame: Frame) -> Code {
+    /// A block, and all that it dominates.
+    fn block(&mut self, node: usize, frame: Frame) -> Code {
         if self.graph.loop_headed_by(node).is_none() {
-            return self.piece_itself(node, frame);
+            return self.block_itself(node, frame);
         }
         let after = std::mem::take(&mut self.regions.after_loop[node]);
         self.sequence(&after, frame, |this, frame| this.whole_loop(node, frame))
     }
 
-    fn piece_itself(&mut self, node: usize, frame: Frame) -> Code {
-        let mut joins = std::mem::take(&mut self.regions.joins[node]);
-        let mut code = Code::of(std::mem::take(&mut self.pieces[node].statements));
+    fn block_itself(&mut self, node: usize, frame: Frame) -> Code {
+        let mut merge_blocks = std::mem::take(&mut self.regions.merge_blocks[node]);
+        let mut code = Code::of(std::mem::take(&mut self.blocks[node].statements));
         let successors = &self.graph.successors[node];
-        let rest = match std::mem::take(&mut self.pieces[node].choice) {
+        let rest = match std::mem::take(&mut self.blocks[node].choice) {
             Choice::None if successors.is_empty() => return code,
-            Choice::None => self.sequence(&joins, frame, |this, frame| this.edge(node, successors[0], frame)),
-            Choice::Branch(condition) => self.sequence(&joins, frame, |this, frame| {
+            Choice::None => self.sequence(&merge_blocks, frame, |this, frame| this.edge(node, successors[0], frame)),
+            Choice::Branch(condition) => self.sequence(&merge_blocks, frame, |this, frame| {
                 let inside = Frame { branches: frame.branches + 1, ..frame };
                 Code::conditional(condition, [0, 1].map(|side| this.edge(node, successors[side], inside)))
             }),
             Choice::Switch(selector, values) => {
-                let order = self.order_of_cases(node, &mut joins);
+                let order = self.order_of_cases(node, &mut merge_blocks);
                 let case = |&to: &usize| {
                     let index = successors.iter().position(|&successor| successor == to).expect("cases are successors");
                     let is_default = index == 0;
@@ -183,16 +187,16 @@ impl Nester<'_> {
                     }
                 };
                 let cases = order.iter().map(|(to, _)| case(to)).zip(order.iter().copied()).collect();
-                self.sequence(&joins, frame, |this, frame| this.switch(node, selector, cases, frame))
+                self.sequence(&merge_blocks, frame, |this, frame| this.switch(node, selector, cases, frame))
             }
         };
         code.append(rest);
         code
     }
 
-    /// `first`, and then pieces that are reached by jumping forwards.
+    /// `first`, and then blocks that are reached by jumping forwards.
     fn sequence(&mut self, followers: &[usize], frame: Frame, first: impl FnOnce(&mut Self, Frame) -> Code) -> Code {
-        let labels: Vec<Label> = followers.iter().map(|&node| Label::Piece(node)).collect();
+        let labels: Vec<Label> = followers.iter().map(|&node| Label::Block(node)).collect();
         self.depths.extend(labels.iter().map(|&label| (label, frame.depth)));
         let before = |index: usize| Frame { next: labels.get(index).copied().unwrap_or(frame.next), ..frame };
         let mut code = first(self, before(0));
@@ -206,7 +210,7 @@ impl Nester<'_> {
                 .iter()
                 .map(|label| self.flags[label].clone())
                 .reduce(|a, b| Expr::logical(Op::Or, vec![a, b]));
-            let mut follower = self.piece(node, before(index + 1));
+            let mut follower = self.block(node, before(index + 1));
             if let Some(skips) = skips {
                 follower.statements =
                     idioms::conditional(skips.negated(), follower.statements.into(), Vec::new()).into();
@@ -229,7 +233,7 @@ impl Nester<'_> {
         let (again, depth) = (Label::NextTrip(header), frame.depth + 1);
         self.depths.insert(again, depth);
         let step = self.take_step(header).into_iter().collect();
-        let body = self.piece_itself(
+        let body = self.block_itself(
             header,
             Frame {
                 next: again,
@@ -241,7 +245,7 @@ impl Nester<'_> {
             },
         );
         let mut statements: Vec<Stmt> = body.statements.into();
-        let needs_for = !self.target.general_loops && self.pieces[header].is_counted_loop;
+        let needs_for = !self.target.general_loops && self.blocks[header].is_counted_loop;
         let (before, after) =
             needs_for.then(|| loop_exits::move_out(&mut statements, self.locals)).flatten().unwrap_or_default();
         // The loop's test stays first, where `for` can take it.
@@ -249,39 +253,39 @@ impl Nester<'_> {
         statements
             .splice(start..start, self.flags.get(&again).map(|flag| Stmt::Assign(flag.clone(), Expr::truth(false))));
         let latch = self.steps.iter().find(|step| *step.1 == header).map(|step| *step.0);
-        let step = latch.map_or(step, |latch| std::mem::take(&mut self.pieces[latch].statements));
+        let step = latch.map_or(step, |latch| std::mem::take(&mut self.blocks[latch].statements));
         let whole =
-            Stmt::Loop(Loop { step, body: statements, position: self.pieces[header].position, ..Loop::default() });
+            Stmt::Loop(Loop { step, body: statements, position: self.blocks[header].position, ..Loop::default() });
         self.resume(before.into_iter().chain([whole]).chain(after).collect(), body.breaking, frame)
     }
 
     /// The step that ends a counted loop's only latch, however deep that will be nested.
     fn take_step(&mut self, header: usize) -> Option<Stmt> {
         let &[latch] = &self.graph.loop_headed_by(header)?.latches[..] else { return None };
-        let is_wanted = self.pieces[header].is_counted_loop && !self.steps.contains_key(&latch);
-        let Piece { statements, choice: Choice::None, .. } = &mut self.pieces[latch] else { return None };
+        let is_wanted = self.blocks[header].is_counted_loop && !self.steps.contains_key(&latch);
+        let Block { statements, choice: Choice::None, .. } = &mut self.blocks[latch] else { return None };
         statements.pop_if(|last| is_wanted && idioms::is_step(last, true))
     }
 
-    /// The successors of a switch, each with whether it is a join that the one before falls into.
-    /// Those are taken out of `joins`. The last join is where the switch ends.
-    fn order_of_cases(&self, node: usize, joins: &mut Vec<usize>) -> Vec<(usize, bool)> {
+    /// The successors of a switch, each with whether it is a merge block that the one before falls into.
+    /// Those are taken out of `joins`. The last merge block is where the switch ends.
+    fn order_of_cases(&self, node: usize, merge_blocks: &mut Vec<usize>) -> Vec<(usize, bool)> {
         let successors = &self.graph.successors[node];
         let mut chains: Vec<Vec<usize>> =
-            successors.iter().filter(|&to| !joins.contains(to)).map(|&to| vec![to]).collect();
-        let last = joins.last().copied();
-        joins.retain(|&join| {
-            let others = self.graph.predecessors[join].iter().filter(|&&from| from != node && from < join);
+            successors.iter().filter(|&to| !merge_blocks.contains(to)).map(|&to| vec![to]).collect();
+        let last = merge_blocks.last().copied();
+        merge_blocks.retain(|&merge| {
+            let others = self.graph.predecessors[merge].iter().filter(|&&from| from != node && from < merge);
             let falls_in = |chain: &&mut Vec<usize>| {
                 let case = chain[chain.len() - 1];
                 case > node
                     && (chain.len() > 1 || self.regions.is_inline[case])
                     && others.clone().all(|&from| self.graph.dominates(case, from))
             };
-            let chain = chains.iter_mut().find(falls_in).filter(|_| Some(join) != last && successors.contains(&join));
-            chain.map(|chain| chain.push(join)).is_none()
+            let chain = chains.iter_mut().find(falls_in).filter(|_| Some(merge) != last && successors.contains(&merge));
+            chain.map(|chain| chain.push(merge)).is_none()
         });
-        chains.extend(successors.iter().filter(|&to| joins.contains(to)).map(|&to| vec![to]));
+        chains.extend(successors.iter().filter(|&to| merge_blocks.contains(to)).map(|&to| vec![to]));
         chains.sort_by_key(|chain| (chain.contains(&successors[0]), successors.iter().position(|&to| to == chain[0])));
         chains.into_iter().flat_map(|chain| chain.into_iter().enumerate().map(|(index, to)| (to, index > 0))).collect()
     }
@@ -303,11 +307,11 @@ impl Nester<'_> {
         };
         let mut breaking = BTreeSet::new();
         for index in 0..cases.len() {
-            let falls_into = cases.get(index + 1).filter(|next| next.1.1).map(|next| Label::Piece(next.1.0));
+            let falls_into = cases.get(index + 1).filter(|next| next.1.1).map(|next| Label::Block(next.1.0));
             self.depths.extend(falls_into.map(|label| (label, inside.depth)));
             let inside = Frame { next: falls_into.unwrap_or(frame.next), ..inside };
             let (case, (to, is_fallen_into)) = &mut cases[index];
-            let mut code = if *is_fallen_into { self.piece(*to, inside) } else { self.edge(node, *to, inside) };
+            let mut code = if *is_fallen_into { self.block(*to, inside) } else { self.edge(node, *to, inside) };
             self.clear_flags(falls_into.as_slice(), &mut code.statements);
             breaking.extend(code.breaking);
             case.body = code.statements.into();
@@ -336,33 +340,33 @@ impl Nester<'_> {
         let label = match self.steps.get(&to) {
             Some(&header) => Label::NextTrip(header),
             None if to <= from => Label::NextTrip(to),
-            None if self.regions.is_inline[to] => return self.piece(to, frame),
-            None => Label::Piece(to),
+            None if self.regions.is_inline[to] => return self.block(to, frame),
+            None => Label::Block(to),
         };
-        if frame.branches > MAX_NESTED_EXITS && label == Label::Piece(to) {
-            // Unoptimised code reaches its `return` by way of an empty piece.
+        if frame.branches > MAX_NESTED_EXITS && label == Label::Block(to) {
+            // Unoptimised code reaches its `return` by way of an empty block.
             let end = match self.graph.successors[to][..] {
-                [next] if next > to && self.pieces[to].statements.is_empty() => next,
+                [next] if next > to && self.blocks[to].statements.is_empty() => next,
                 _ => to,
             };
             if self.is_short_return(end) {
-                return Code::of(self.pieces[end].statements.clone());
+                return Code::of(self.blocks[end].statements.clone());
             }
         }
         if let Some(code) = self.plain_jump(label, frame) {
             self.reached.insert(label);
             return code;
         }
-        if label == Label::Piece(to) && self.is_short_return(to) && !self.stores(to) {
-            return Code::of(self.pieces[to].statements.clone());
+        if label == Label::Block(to) && self.is_short_return(to) && !self.stores(to) {
+            return Code::of(self.blocks[to].statements.clone());
         }
-        if let Some(jump) = self.short_end_of_trip(to, frame).filter(|_| label == Label::Piece(to)) {
-            let mut code = Code::of(self.pieces[to].statements.clone());
+        if let Some(jump) = self.short_end_of_trip(to, frame).filter(|_| label == Label::Block(to)) {
+            let mut code = Code::of(self.blocks[to].statements.clone());
             code.append(jump);
             return code;
         }
         self.reached.insert(label);
-        let name = if label == Label::Piece(to) { "skip" } else { "again" };
+        let name = if label == Label::Block(to) { "skip" } else { "again" };
         let flag = self
             .flags
             .entry(label)
@@ -389,36 +393,36 @@ impl Nester<'_> {
         }
     }
 
-    /// The `continue` that a copy of this piece would end in, if it only moves a few values for the next trip.
+    /// The `continue` that a copy of this block would end in, if it only moves a few values for the next trip.
     fn short_end_of_trip(&self, node: usize, frame: Frame) -> Option<Code> {
         let &[header] = &self.graph.successors[node][..] else { return None };
         let mut only_moves = true;
-        for statement in &self.pieces[node].statements {
+        for statement in &self.blocks[node].statements {
             statement.walk_expressions(&mut |expr| only_moves &= !matches!(expr.kind, Kind::Op(..) | Kind::Call(_)));
         }
         // A counted loop has its step in one place.
         let can_be_copied = header < node
             && only_moves
-            && !self.pieces[header].is_counted_loop
+            && !self.blocks[header].is_counted_loop
             && self.is_short(node)
             && !self.stores(node);
         self.plain_jump(Label::NextTrip(header), frame).filter(|_| can_be_copied)
     }
 
     fn is_short_return(&self, node: usize) -> bool {
-        self.graph.successors[node].is_empty() && ends_in_jump(&self.pieces[node].statements) && self.is_short(node)
+        self.graph.successors[node].is_empty() && ends_in_jump(&self.blocks[node].statements) && self.is_short(node)
     }
 
     fn is_short(&self, node: usize) -> bool {
-        let piece = &self.pieces[node];
+        let block = &self.blocks[node];
         let mut size = 0;
-        piece.statements.iter().for_each(|statement| statement.walk_expressions(&mut |_| size += 1));
-        !piece.is_convergent && size <= MAX_COPIED
+        block.statements.iter().for_each(|statement| statement.walk_expressions(&mut |_| size += 1));
+        !block.is_convergent && size <= MAX_COPIED
     }
 
     /// Where it can be helped, an output is stored in no more places than the source stored it.
     fn stores(&self, node: usize) -> bool {
         let is_store = |s: &Stmt| matches!(s, Stmt::Assign(to, _) if matches!(to.root().kind, Kind::Global(_)));
-        self.pieces[node].statements.iter().any(is_store)
+        self.blocks[node].statements.iter().any(is_store)
     }
 }

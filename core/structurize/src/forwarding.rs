@@ -2,7 +2,7 @@
 //!
 //! A value that is used once, in its own block, is written in place, unless that would move a read
 //! past a write, or a convergent call into a branch or past a `discard`. Those that
-//! [`repeats`] finds are written in place however often.
+//! [`rematerialise`] finds are written in place however often.
 
 use lunargoo_gla::Cfg;
 use lunargoo_lang::{Capabilities, Op};

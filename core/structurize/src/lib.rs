@@ -80,9 +80,9 @@ fn structure_function(shader: &Shader, target: &Capabilities, function: Value, s
     precision::settle(&dag, &mut places);
     let mut locals = dag.locals.clone();
     let homes = coalesce::assign(&dag, &cfg, &places, &mut locals);
-    let mut pieces = blocks::write(&dag, &cfg, &places, &homes, &mut locals);
-    short_circuit::join(&mut pieces);
-    let mut body = switches::nest(pieces, target, &symbols.globals, &mut locals);
+    let mut blocks = blocks::write(&dag, &cfg, &places, &homes, &mut locals);
+    short_circuit::join(&mut blocks);
+    let mut body = switches::nest(blocks, target, &symbols.globals, &mut locals);
     let has_precision = shader.header.ceiling.is_some();
     large_arrays::Loops { target, locals: &mut locals, has_precision }.rewrite(&mut body);
     idioms::polish(&mut body, &dag.signature, target);

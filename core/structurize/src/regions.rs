@@ -1,46 +1,49 @@
-//! Decides where each piece is printed, after Ramsey's "Beyond Relooper" (2022).
+//! Decides where each block is printed, after Ramsey's "Beyond Relooper" (2022).
 //!
-//! A piece with one way in is printed at that branch. A join follows the construct of its immediate
-//! dominator. We add one rule: each loop has a *sequel*, the piece where its `break`s lead. That piece,
-//! and all that it leads to, follows the loop, while other ways out stay inside it:
+//! A block with one predecessor is printed at that branch. A merge block follows the construct of its immediate
+//! dominator. We add one rule, as SPIR-V does: each loop has a merge block, where its `break`s lead. That block, and
+//! all that it leads to, follows the loop, while other exits stay inside it:
 //!
 //! ```text
 //! for (;;) {
 //!     if (a) { A; break; }     A is inside, and runs with the invocations that leave on this trip.
 //!     if (b) break;
 //! }
-//! S                            S is the sequel, and runs once all have left.
+//! S                            S is the loop's merge block, and runs once all have left.
 //! ```
 
 use lunargoo_gla::{Graph, Loop};
 use lunargoo_lang::Capabilities;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::blocks::Piece;
+use super::blocks::Block;
 
 pub(super) struct Regions {
-    /// For each piece, the joins that follow its own branch, in order.
-    pub joins: Vec<Vec<usize>>,
-    /// For each loop header, the pieces that follow the loop, in order.
+    /// For each block, the merge blocks that follow its own branch, in order.
+    pub merge_blocks: Vec<Vec<usize>>,
+    /// For each loop header, the blocks that follow the loop, in order.
     pub after_loop: Vec<Vec<usize>>,
-    /// Whether a piece is printed at the one branch that leads to it.
+    /// Whether a block is printed at the one branch that leads to it.
     pub is_inline: Vec<bool>,
 }
 
-pub(super) fn find(graph: &Graph, pieces: &[Piece], target: &Capabilities) -> Regions {
-    let count = pieces.len();
-    let mut regions =
-        Regions { joins: vec![Vec::new(); count], after_loop: vec![Vec::new(); count], is_inline: vec![false; count] };
+pub(super) fn find(graph: &Graph, blocks: &[Block], target: &Capabilities) -> Regions {
+    let count = blocks.len();
+    let mut regions = Regions {
+        merge_blocks: vec![Vec::new(); count],
+        after_loop: vec![Vec::new(); count],
+        is_inline: vec![false; count],
+    };
     let mut beyond: Vec<FxHashSet<usize>> = vec![FxHashSet::default(); count];
     let mut marks: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
-    for (node, header) in graph.nodes().filter_map(|node| Some((node, pieces[node].merges?))) {
+    for (node, header) in graph.nodes().filter_map(|node| Some((node, blocks[node].merges?))) {
         marks.entry(header).or_default().extend((node >= header).then_some(node));
     }
     let frontiers = graph.frontiers();
     for of in &graph.loops {
-        beyond[of.header] = reached_from(graph, &frontiers, sequel(graph, pieces, &marks, of, target), of.header);
+        beyond[of.header] = reached_from(graph, &frontiers, loop_merge(graph, blocks, &marks, of, target), of.header);
     }
-    // The headers of the loops that each piece is printed in, outermost first.
+    // The headers of the loops that each block is printed in, outermost first.
     let mut printed_in: Vec<Vec<usize>> = vec![Vec::new(); count];
     for node in graph.nodes() {
         let above = graph.dominator[node];
@@ -49,7 +52,7 @@ pub(super) fn find(graph: &Graph, pieces: &[Piece], target: &Capabilities) -> Re
             regions.after_loop[loops[depth]].push(node);
             loops.truncate(depth);
         } else if graph.predecessors[node].iter().filter(|&&from| from < node).count() > 1 {
-            regions.joins[above].push(node);
+            regions.merge_blocks[above].push(node);
         } else {
             regions.is_inline[node] = true;
         }
@@ -59,9 +62,9 @@ pub(super) fn find(graph: &Graph, pieces: &[Piece], target: &Capabilities) -> Re
     regions
 }
 
-fn sequel(
+fn loop_merge(
     graph: &Graph,
-    pieces: &[Piece],
+    blocks: &[Block],
     marks: &FxHashMap<usize, Vec<usize>>,
     of: &Loop,
     target: &Capabilities,
@@ -70,10 +73,10 @@ fn sequel(
     let marked = marks.get(&of.header).and_then(|nodes| nodes.iter().copied().find(|&node| !of.contains(node)));
     // Only if failing the test is a bare `break` can the loop be a `for`.
     let failed_test =
-        exits.iter().find(|exit| exit.0 == of.header && pieces[of.header].is_counted_loop).map(|exit| exit.1);
+        exits.iter().find(|exit| exit.0 == of.header && blocks[of.header].is_counted_loop).map(|exit| exit.1);
     let preferred = if target.general_loops { marked.or(failed_test) } else { failed_test.or(marked) };
     preferred.or_else(|| {
-        // Where most exits lead, soon or at once. A way out of the loop around this one comes last.
+        // Where most exits lead, soon or at once. An exit from the loop around this one comes last.
         let lands_on = |to: usize| match graph.successors[to][..] {
             [next] if graph.predecessors[to].len() == 1 && next > to && exits.len() > 1 => next,
             _ => to,

@@ -6,7 +6,7 @@ use lunargoo_tree::Kind;
 
 use super::dag::{Dag, End, Form, Id, Node};
 
-/// For an index that ES 1.00 wants in one piece. What it uses twice is written twice, so this bounds the text.
+/// For an index that ES 1.00 wants as one expression. What it uses twice is written twice, so this bounds the text.
 const MAX_INDEX_SIZE: u32 = 200;
 /// How often one cheap operation may be written out in place of a variable.
 pub const MAX_REPEATS: u32 = 3;

@@ -1,6 +1,6 @@
 //! Chooses `int` or `uint` for the values where LLVM does not care, so that few conversions are
 //! printed. The next step converts wherever two types differ, so at highp any choice is right. Below
-//! it the two have different ranges, and a choice between values keeps the sign that pins it.
+//! it the two have different ranges, and a choice between values keeps the sign of its cast.
 
 use lunargoo_gla::{Native, Opcode, Shader, Value};
 use lunargoo_lang::{Op, Precision, Type};
@@ -14,7 +14,7 @@ pub(super) fn choose<'c>(
 ) -> FxHashMap<Value<'c>, bool> {
     let mut produced: Vec<(Value, bool)> = Vec::new();
     let mut wanted: Vec<(Value, bool)> = Vec::new();
-    let mut pinned: Vec<(Value, bool)> = Vec::new();
+    let mut cast: Vec<(Value, bool)> = Vec::new();
     let sign_of = |(value, ty): (Value<'c>, &Type)| ty.is_integer().then(|| (value, ty.is_signed()));
     let signature = shader.signature(function).expect("a function has a signature");
     produced.extend(function.arguments().into_iter().zip(signature.inputs().map(|p| &p.ty)).filter_map(sign_of));
@@ -25,7 +25,7 @@ pub(super) fn choose<'c>(
             let is_narrow = callee.op == Op::At
                 && i.operand(0).is_instruction()
                 && shader.precision(i.operand(0)).is_some_and(|held| held < Precision::High);
-            pinned.extend(i.operands().zip(callee.inputs()).take(usize::from(is_narrow)).filter_map(sign_of));
+            cast.extend(i.operands().zip(callee.inputs()).take(usize::from(is_narrow)).filter_map(sign_of));
         } else if let Some(called) = shader.called_function(i).and_then(|called| shader.signature(called)) {
             produced.extend(sign_of((i, &called.result)));
             wanted.extend(i.operands().zip(called.inputs().map(|p| &p.ty)).filter_map(sign_of));
@@ -45,11 +45,11 @@ pub(super) fn choose<'c>(
             && !value.ty().is_float()
             && !value.ty().is_bool()
     };
-    while let Some((choice, signed)) = pinned.pop() {
+    while let Some((choice, signed)) = cast.pop() {
         if (choice.is_phi() || choice.is(Opcode::Select)) && is_free(choice) && !signs.contains_key(&choice) {
             signs.insert(choice, signed);
             produced.push((choice, signed));
-            pinned.extend(choice.operands().map(|operand| (operand, signed)));
+            cast.extend(choice.operands().map(|operand| (operand, signed)));
         }
     }
     // What a value is made from counts for more than what it is used for.

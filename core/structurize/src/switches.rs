@@ -4,51 +4,51 @@
 use lunargoo_lang::{Capabilities, Constant, Form, Op, Storage};
 use lunargoo_tree::{Expr, Global, Kind, Local, Stmt};
 
-use super::blocks::{Choice, Piece};
+use super::blocks::{Block, Choice};
 use super::control;
 
 pub(super) fn nest(
-    mut pieces: Vec<Piece>,
+    mut blocks: Vec<Block>,
     target: &Capabilities,
     globals: &[Global],
     locals: &mut Vec<Local>,
 ) -> Vec<Stmt> {
     loop {
-        let count = pieces.iter().filter(|piece| matches!(piece.choice, Choice::Switch(..))).count();
+        let count = blocks.iter().filter(|block| matches!(block.choice, Choice::Switch(..))).count();
         if !(count > 0 && target.avoids(Form::FallThrough) || count > 1 && target.avoids(Form::NestedSwitch)) {
-            return control::nest(pieces, target, locals).0;
+            return control::nest(blocks, target, locals).0;
         }
         let before_flags = locals.len();
-        let (body, misfits) = control::nest(pieces.clone(), target, locals);
+        let (body, misfits) = control::nest(blocks.clone(), target, locals);
         if misfits.is_empty() {
             return body;
         }
         locals.truncate(before_flags);
-        misfits.into_iter().for_each(|index| make_branches(&mut pieces, index, globals, locals));
+        misfits.into_iter().for_each(|index| make_branches(&mut blocks, index, globals, locals));
     }
 }
 
-fn make_branches(pieces: &mut Vec<Piece>, mut index: usize, globals: &[Global], locals: &mut Vec<Local>) {
-    let piece = &mut pieces[index];
-    let Choice::Switch(mut selector, values) = std::mem::take(&mut piece.choice) else {
+fn make_branches(blocks: &mut Vec<Block>, mut index: usize, globals: &[Global], locals: &mut Vec<Local>) {
+    let block = &mut blocks[index];
+    let Choice::Switch(mut selector, values) = std::mem::take(&mut block.choice) else {
         unreachable!("it was nested as one")
     };
     if !is_steady(&selector, globals) {
         let saved = Local::new(None, selector.ty.clone(), selector.precision).add_to(locals);
-        piece.statements.push(Stmt::Assign(saved.clone(), std::mem::replace(&mut selector, saved)));
+        block.statements.push(Stmt::Assign(saved.clone(), std::mem::replace(&mut selector, saved)));
     }
     let is_case = |value: Constant| Expr {
         precision: selector.precision,
         ..Expr::logical(Op::Equal, vec![selector.clone(), Expr::constant(value)])
     };
-    let successors = std::mem::take(&mut piece.successors);
+    let successors = std::mem::take(&mut block.successors);
     let mut cases = successors.iter().zip(values).skip(1).peekable();
     while let Some((&to, values)) = cases.next() {
         let test = values.into_iter().map(is_case).reduce(|either, or| Expr::chain(Op::Or, either, or));
-        let otherwise = if cases.peek().is_some() { pieces.len() } else { successors[0] };
-        pieces.extend(cases.peek().map(|_| Piece::default()));
-        pieces[index].choice = Choice::Branch(test.expect("a value leads to each case"));
-        pieces[index].successors = vec![to, otherwise];
+        let otherwise = if cases.peek().is_some() { blocks.len() } else { successors[0] };
+        blocks.extend(cases.peek().map(|_| Block::default()));
+        blocks[index].choice = Choice::Branch(test.expect("a value leads to each case"));
+        blocks[index].successors = vec![to, otherwise];
         index = otherwise;
     }
 }

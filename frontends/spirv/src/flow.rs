@@ -81,13 +81,13 @@ impl<'m> Flow<'m> {
     }
 
     /// The edge from the test of a loop that tests first to its body.
-    pub fn way_into_body(&self, header: usize) -> Option<(usize, usize)> {
+    pub fn edge_into_body(&self, header: usize) -> Option<(usize, usize)> {
         let (merge, mut node) = (self.loop_merge(header)?, header);
         let is_ahead = |from: usize, to: usize| to > from && self.graph.loop_of[to] == self.graph.loop_of[header];
         loop {
             let next = match (self.merge(node, Op::SelectionMerge), &self.graph.successors[node][..]) {
                 // `&&` and `||` in the test.
-                (Some(join), _) => join,
+                (Some(selection_merge), _) => selection_merge,
                 (None, &[next]) => next,
                 (None, &[body, exit] | &[exit, body]) if exit == merge && self.end(node) == Op::BranchConditional => {
                     return (body > node && body != merge).then_some((node, body));

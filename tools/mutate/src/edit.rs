@@ -86,8 +86,8 @@ impl<'s> Edit<'_, 's> {
 
     /// Puts `if (false) goto to;` before `instruction`. `survey` is from before the step.
     pub fn add_dead_edge(&mut self, survey: &Survey, instruction: Value<'s>, probe: &Probe, to: Block) {
-        let (head, tail) = (instruction.block(), instruction.split_block("live"));
-        self.end_with(head, "choice", |edit, b| b.branch(edit.never(b, probe), to, tail));
+        let (head, rest) = (instruction.block(), instruction.split_block("live"));
+        self.end_with(head, "choice", |edit, b| b.branch(edit.never(b, probe), to, rest));
         let cfg = Cfg::new(head.function());
         let node = |value: Value| cfg.node(value.block()).expect("no step leaves a block unreachable");
         for value in cfg.instructions().into_iter().filter(|value| !value.is(Opcode::Alloca)) {
@@ -127,5 +127,5 @@ pub fn compute<'c>(b: &Builder<'c>, op: Op, form: &Form, operands: &[Value<'c>])
 pub fn zero_from<'c>(b: &Builder<'c>, never: Value<'c>, form: &Form) -> Value<'c> {
     let lane = form.ty.with_lanes(1);
     let zero = b.op(Op::Convert, &lane, &[Typed::new(never, Type::BOOL)]);
-    b.splat(b.pin(zero, &lane, form.precision), form.ty.lanes())
+    b.splat(b.cast_down(zero, &lane, form.precision), form.ty.lanes())
 }

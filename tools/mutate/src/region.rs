@@ -1,4 +1,4 @@
-//! Stretches of code with one way in and one way out.
+//! Stretches of code with a single entry and a single exit.
 
 use std::iter::successors;
 use std::rc::Rc;
@@ -76,7 +76,7 @@ impl Region {
     }
 }
 
-/// The nodes strictly between two, if every way in is through `start` and every way out through `end`.
+/// The nodes strictly between two, if every entry is through `start` and every exit through `end`.
 fn nodes_between(survey: &Survey, start: usize, end: usize) -> Option<Vec<usize>> {
     let cfg = &survey.cfg;
     if cfg.loop_of[start] != cfg.loop_of[end] || !cfg.dominates(start, end) {
@@ -92,8 +92,8 @@ fn nodes_between(survey: &Survey, start: usize, end: usize) -> Option<Vec<usize>
         }
     }
     let mut entries = inside.iter().chain([&end]).flat_map(|&node| &cfg.predecessors[node]);
-    let has_one_way_in = entries.all(|from| *from == start || inside.contains(from));
-    has_one_way_in.then(|| cfg.nodes().filter(|node| inside.contains(node)).collect())
+    let has_one_entry = entries.all(|from| *from == start || inside.contains(from));
+    has_one_entry.then(|| cfg.nodes().filter(|node| inside.contains(node)).collect())
 }
 
 impl<'c> Extent<'c> {

@@ -25,20 +25,20 @@ impl Form {
         Self::new(shader, type_of(shader, value), precisions.of(value))
     }
 
-    /// A slot has no declaration, but each read of one that is below the ceiling is pinned.
+    /// A slot has no declaration, but each read of one that is below the ceiling has a precision cast.
     pub fn of_slot(shader: &Shader, slot: Value) -> Self {
         let loads = slot.users().filter(|user| user.is(Opcode::Load));
-        let pin = |reader: Value| shader.is_call_of(reader, Op::At).then(|| precision::asked_by(reader)).flatten();
-        let pins: Option<Vec<Precision>> = loads.flat_map(Value::users).map(pin).collect();
-        Self::new(shader, type_of(shader, slot), pins.and_then(|pins| pins.into_iter().max()))
+        let cast = |reader: Value| shader.is_call_of(reader, Op::At).then(|| precision::asked_by(reader)).flatten();
+        let casts: Option<Vec<Precision>> = loads.flat_map(Value::users).map(cast).collect();
+        Self::new(shader, type_of(shader, slot), casts.and_then(|casts| casts.into_iter().max()))
     }
 
-    pub fn pin<'c>(&self, b: &Builder<'c>, value: Value<'c>) -> Value<'c> {
-        b.pin(value, &self.ty, self.precision)
+    pub fn cast_down<'c>(&self, b: &Builder<'c>, value: Value<'c>) -> Value<'c> {
+        b.cast_down(value, &self.ty, self.precision)
     }
 
     pub fn read<'c>(&self, b: &Builder<'c>, slot: Value) -> Value<'c> {
-        self.pin(b, b.load_slot(slot))
+        self.cast_down(b, b.load_slot(slot))
     }
 }
 

@@ -59,7 +59,7 @@ impl<'c> Survey<'c> {
         self.cfg.node(instruction.block()).expect("no step leaves a block unreachable")
     }
 
-    /// Where all ways out of a block meet again.
+    /// Where all paths from a block meet again.
     pub fn rejoin(&self, block: Block) -> Option<Block<'c>> {
         self.rejoins[self.cfg.node(block)?].map(|node| self.cfg.blocks[node])
     }

@@ -65,13 +65,13 @@ impl Graph {
         self.nodes().all(|from| self.successors[from].iter().all(|&to| to > from || self.dominates(to, from)))
     }
 
-    /// For each node, the joins that it reaches first among those that it does not strictly dominate.
+    /// For each node, the merge blocks that it reaches first among those that it does not strictly dominate.
     pub fn frontiers(&self) -> Vec<Vec<usize>> {
         let mut frontiers = vec![Vec::new(); self.successors.len()];
-        for join in self.nodes() {
-            for mut node in self.predecessors[join].iter().copied() {
-                while node != self.dominator[join] && frontiers[node].last() != Some(&join) {
-                    frontiers[node].push(join);
+        for merge in self.nodes() {
+            for mut node in self.predecessors[merge].iter().copied() {
+                while node != self.dominator[merge] && frontiers[node].last() != Some(&merge) {
+                    frontiers[node].push(merge);
                     node = self.dominator[node];
                 }
             }
@@ -221,8 +221,8 @@ mod tests {
         fn a_frontier_is_where_dominance_ends(edges in prop::collection::vec(prop::collection::vec(1..9usize, 0..3), 9)) {
             let (graph, _) = Graph::new(&edges);
             for (node, frontier) in graph.frontiers().into_iter().enumerate() {
-                let is_entered = |join: usize| graph.predecessors[join].iter().any(|&from| graph.dominates(node, from));
-                let ends = graph.nodes().filter(|&join| is_entered(join) && (join == node || !graph.dominates(node, join)));
+                let is_entered = |merge: usize| graph.predecessors[merge].iter().any(|&from| graph.dominates(node, from));
+                let ends = graph.nodes().filter(|&merge| is_entered(merge) && (merge == node || !graph.dominates(node, merge)));
                 prop_assert_eq!(frontier, ends.collect::<Vec<_>>());
             }
         }

@@ -166,7 +166,7 @@ impl<'s> Builder<'s> {
         }
     }
 
-    /// `gla.at`. Constants have no precision, and aggregates have it part by part.
+    /// A precision cast, `gla.at`. Constants have no precision, and aggregates have it part by part.
     pub fn at(&self, value: Value<'s>, ty: &Type, precision: Option<Precision>) -> Value<'s> {
         let is_number = matches!(ty, Type::Vector(..) | Type::Matrix { .. }) && ty.takes_precision();
         match precision {
@@ -177,8 +177,8 @@ impl<'s> Builder<'s> {
         }
     }
 
-    /// Keeps `value` at the precision that it has, should it turn out to be a choice between constants.
-    pub fn pin(&self, value: Value<'s>, ty: &Type, precision: Option<Precision>) -> Value<'s> {
+    /// A cast only if `precision` is below the ceiling, at which `value` would run if it were a choice of constants.
+    pub fn cast_down(&self, value: Value<'s>, ty: &Type, precision: Option<Precision>) -> Value<'s> {
         self.at(value, ty, precision.filter(|_| precision < self.shader.header.ceiling))
     }
 

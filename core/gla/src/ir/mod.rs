@@ -1,4 +1,4 @@
-//! Top IR and Bottom IR: LLVM IR with `gla` metadata and `gla.*` calls. `docs/design.md` shows an example.
+//! Top IR and Bottom IR: LLVM IR with `gla` metadata and `gla.*` calls. `docs/internals/design.md` shows an example.
 //!
 //! # Top IR
 //!
@@ -13,10 +13,10 @@
 //!   indices. A store also takes a mask of lanes, in which 0 means the whole value. Scalars, vectors
 //!   and matrices that need none of this live in plain `alloca` slots, which start as zero.
 //! - **Functions** take the values that go in, and return a tuple if more than one comes out.
-//! - **Precision.** `gla.at(x, p)` is `x` held at precision `p`. All operands that give an operation
+//! - **Precision.** `gla.at(x, p)` is a precision cast of `x` to `p`. All operands that give an operation
 //!   its precision already have that precision, so no rewrite among them can change it. A value with
 //!   no precision of its own, such as a choice between constants, runs at the shader's ceiling
-//!   unless a `gla.at` pins it.
+//!   unless a `gla.at` gives it one.
 //! - **`gla.precise(x)`** marks a value that was stored in a `precise` variable.
 //! - **Loops** carry markers. `gla.loop` stands in the header, and `gla.merge` names it where
 //!   invocations meet again after the loop. `gla.body` keeps the test apart from the body.

@@ -37,7 +37,7 @@ impl<'c> Term<'c> {
     }
 
     /// Both orders of its first two operands.
-    pub fn either_way(&self) -> [(&Typed<'c>, &Typed<'c>); 2] {
+    pub fn both_orders(&self) -> [(&Typed<'c>, &Typed<'c>); 2] {
         [(&self.operands[0], &self.operands[1]), (&self.operands[1], &self.operands[0])]
     }
 }

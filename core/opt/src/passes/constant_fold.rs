@@ -4,12 +4,12 @@ use lunargoo_gla::{Access, AccessKind, Callee, Cfg, Memory, Opcode, Typed, Value
 use lunargoo_lang::{Constant, Literal, Op, Type};
 use rustc_hash::FxHashSet;
 
-use super::fast_math::Leeway;
+use super::fast_math::FastMath;
 use super::{FloatMode, Session};
 use crate::analysis::precision;
 
 pub(super) fn run(s: &Session, function: Value) -> bool {
-    let (leeway, mut changed) = (Leeway::new(s, function), false);
+    let (fast_math, mut changed) = (FastMath::new(s, function), false);
     for instruction in Cfg::new(function).instructions() {
         let is_call = instruction.called().is_some();
         // Left to LLVM, a chain of its instructions and our calls would fold by one link in each round.
@@ -34,7 +34,7 @@ pub(super) fn run(s: &Session, function: Value) -> bool {
         } else if let Some(access) = s.shader.access(instruction) {
             changed |= widen_to_vector(s, &access);
         } else {
-            changed |= s.rewrite([instruction], |instruction| fold(s, &leeway, instruction));
+            changed |= s.rewrite([instruction], |instruction| fold(s, &fast_math, instruction));
         }
     }
     changed
@@ -93,7 +93,7 @@ fn widen_to_vector(s: &Session, access: &Access) -> bool {
     true
 }
 
-fn fold<'c>(s: &Session<'c>, leeway: &Leeway, instruction: Value<'c>) -> Option<Value<'c>> {
+fn fold<'c>(s: &Session<'c>, fast_math: &FastMath, instruction: Value<'c>) -> Option<Value<'c>> {
     let Some(callee) = s.shader.callee(instruction) else {
         return load_only_the_part(s, instruction).or_else(|| move_at_outwards(s, instruction));
     };
@@ -107,25 +107,25 @@ fn fold<'c>(s: &Session<'c>, leeway: &Leeway, instruction: Value<'c>) -> Option<
             let whole = whole.filter(|whole| whole.kind == AccessKind::Load && whole.memory == Memory::Constant)?;
             Some(s.b.load_part(&whole, &[operand(1).value]))
         }
-        _ => evaluate(s, leeway, instruction, &callee).or_else(|| integer_identity(s, instruction, &callee)),
+        _ => evaluate(s, fast_math, instruction, &callee).or_else(|| integer_identity(s, instruction, &callee)),
     }
 }
 
 /// `table[c ? 1 : 2]` is `c ? table[1] : table[2]`.
 fn choose_from_table<'c>(s: &Session<'c>, table: &Typed, index: Value) -> Option<Value<'c>> {
-    let (condition, ways) = match index.opcode()? {
+    let (condition, indices) = match index.opcode()? {
         Opcode::Select => (index.operand(0), [index.operand(1).as_int()?, index.operand(2).as_int()?]),
         Opcode::ZExt if index.operand(0).ty().is_bool() => (index.operand(0), [1, 0]),
         _ => return None,
     };
-    let is_simple =
-        matches!(table.ty.part(0), Type::Vector(..)) && ways.iter().all(|&way| way < table.ty.part_count().into());
+    let is_simple = matches!(table.ty.part(0), Type::Vector(..))
+        && indices.iter().all(|&index| index < table.ty.part_count().into());
     is_simple.then(|| {
-        s.b.select(condition, s.b.extract(table.value, ways[0] as u32), s.b.extract(table.value, ways[1] as u32))
+        s.b.select(condition, s.b.extract(table.value, indices[0] as u32), s.b.extract(table.value, indices[1] as u32))
     })
 }
 
-fn evaluate<'c>(s: &Session<'c>, leeway: &Leeway, call: Value, callee: &Callee) -> Option<Value<'c>> {
+fn evaluate<'c>(s: &Session<'c>, fast_math: &FastMath, call: Value, callee: &Callee) -> Option<Value<'c>> {
     let info = callee.op.info();
     let has_one_answer = info.is_exact || callee.result.is_integer();
     let fold = info.fold.filter(|_| has_one_answer || !(callee.is_exact || s.settings.float == FloatMode::Strict))?;
@@ -134,7 +134,7 @@ fn evaluate<'c>(s: &Session<'c>, leeway: &Leeway, call: Value, callee: &Callee) 
     let result = fold.apply(&callee.returned_type(), &operands)?;
     // A driver folds the rest in its own way, as it did in the source.
     let is_certain = has_one_answer || operands.iter().chain([&result]).all(has_few_digits);
-    (is_certain || leeway.is_fast() || leeway.may_fold(call)).then(|| s.shader.llvm_constant(&result))
+    (is_certain || fast_math.is_fast() || fast_math.may_fold(call)).then(|| s.shader.llvm_constant(&result))
 }
 
 /// Arithmetic from such numbers to such a number has had nothing to round, as in `sqrt(4.0)`.

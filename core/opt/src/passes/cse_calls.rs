@@ -15,9 +15,9 @@ pub(super) fn share(s: &Session) -> Result<()> {
         && s.settings.wants(Optimisation::Inline)
         && s.shader.functions().into_iter().any(is_called_twice_from_one)
     {
-        s.each("promote", sroa::run)?;
+        s.each("sroa", sroa::run)?;
         inline::describe_effects(s);
-        // It changes no bit of any result, so it may come before `exact`.
+        // It changes no bit of any result, so it may come before `propagate_precise`.
         s.llvm(&[Pass::EarlyCse]);
     }
     Ok(())

@@ -48,7 +48,7 @@ fn by_known_bits<'c>(r: &Rewriter<'c>, bits: &Bits, term: &Term<'c>) -> Option<V
     let keeps_all = |(x, mask): &(&Typed, &Typed)| {
         bits::constant(mask.value).is_some_and(|mask| bits.possible(x.value) & !mask == 0)
     };
-    if let Some((x, _)) = (term.op == Op::BitAnd).then(|| term.either_way().into_iter().find(keeps_all)).flatten() {
+    if let Some((x, _)) = (term.op == Op::BitAnd).then(|| term.both_orders().into_iter().find(keeps_all)).flatten() {
         return Some(x.value);
     }
     field_of_field(r, term)
@@ -91,7 +91,7 @@ fn field_of_field<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
 fn by_demanded_bits<'c>(r: &Rewriter<'c>, bits: &Bits, term: &Term<'c>) -> Option<Value<'c>> {
     let wanted = bits.demanded(term.value);
     let bypass = |is_needless: &dyn Fn(Value<'c>) -> Option<bool>| {
-        term.either_way().into_iter().find(|(_, other)| is_needless(other.value) == Some(true)).map(|(x, _)| x.value)
+        term.both_orders().into_iter().find(|(_, other)| is_needless(other.value) == Some(true)).map(|(x, _)| x.value)
     };
     // What can be one, whatever is dropped before it.
     let possible = |value: Value<'c>| {

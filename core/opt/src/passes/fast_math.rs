@@ -36,13 +36,13 @@ impl SharedNeeds {
     }
 }
 
-pub(super) struct Leeway<'s> {
+pub(super) struct FastMath<'s> {
     s: &'s Session<'s>,
     function: Value<'s>,
     needs: OnceCell<FunctionNeeds>,
 }
 
-impl<'s> Leeway<'s> {
+impl<'s> FastMath<'s> {
     pub fn new(s: &'s Session, function: Value<'s>) -> Self {
         if let Some(last) = s.needs.last_opened.replace(Some(function.id())) {
             s.needs.untaken.borrow_mut().remove(&last);
@@ -84,7 +84,7 @@ impl<'s> Leeway<'s> {
     }
 
     /// Whether the rewrites of one name may treat it as a real number. The user must have asked for that.
-    pub fn may_regroup(&self, instruction: Value, name: Optimisation) -> bool {
+    pub fn may_reassociate(&self, instruction: Value, name: Optimisation) -> bool {
         self.s.settings.allows_unsafe(name) && self.need(instruction) < Need::Stepped
     }
 }

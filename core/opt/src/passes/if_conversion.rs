@@ -16,13 +16,13 @@ pub(super) fn limit(s: &Session) -> u32 {
     s.settings.flatten_limit.unwrap_or(MAX_WORK)
 }
 
-/// An `if`, with the block from which each side reaches the join.
+/// An `if`, with the block from which each side reaches the merge block.
 struct Choice<'c> {
     branch: Value<'c>,
     sides: [Block<'c>; 2],
     /// The instructions of both sides.
     work: Vec<Value<'c>>,
-    /// Those of the join for which the sides differ.
+    /// Those of the merge block for which the sides differ.
     phis: Vec<Value<'c>>,
 }
 
@@ -73,21 +73,21 @@ fn flatten_where<'c>(s: &Session, cfg: &Cfg<'c>, is_wanted: impl Fn(&Choice<'c>)
     for node in cfg.nodes() {
         let branch = cfg.blocks[node].terminator();
         let &[first, second] = &cfg.successors[node][..] else { continue };
-        // Each side is a block of its own that leads to the join, or is the join itself.
+        // Each side is a block of its own that leads to the merge block, or is the merge block itself.
         let side = |to: usize| match (&cfg.predecessors[to][..], &cfg.successors[to][..]) {
-            ([_], &[join]) => (to, join),
+            ([_], &[merge]) => (to, merge),
             _ => (node, to),
         };
-        let ((if_true, join), (if_false, other_join)) = (side(first), side(second));
+        let ((if_true, merge), (if_false, other_merge)) = (side(first), side(second));
         if !branch.is(Opcode::Br)
             || branch.operand(0).is_constant()
-            || join != other_join
+            || merge != other_merge
             || if_true == if_false
-            || cfg.loop_headed_by(join).is_some()
+            || cfg.loop_headed_by(merge).is_some()
         {
             continue;
         }
-        let choice = Choice::new(branch, [if_true, if_false].map(|node| cfg.blocks[node]), cfg.blocks[join]);
+        let choice = Choice::new(branch, [if_true, if_false].map(|node| cfg.blocks[node]), cfg.blocks[merge]);
         let has_aggregate = choice.phis.iter().any(|phi| phi.ty().is_struct_or_array());
         if !has_aggregate && is_wanted(&choice) && choice.work.iter().all(|&i| can_always_run(s.shader, i)) {
             choice.flatten(s);
@@ -98,11 +98,11 @@ fn flatten_where<'c>(s: &Session, cfg: &Cfg<'c>, is_wanted: impl Fn(&Choice<'c>)
 }
 
 impl<'c> Choice<'c> {
-    fn new(branch: Value<'c>, sides: [Block<'c>; 2], join: Block<'c>) -> Self {
+    fn new(branch: Value<'c>, sides: [Block<'c>; 2], merge: Block<'c>) -> Self {
         let own_blocks = sides.into_iter().filter(|&side| side != branch.block());
         let work = own_blocks.flat_map(|side| side.instructions().filter(move |&i| i != side.terminator())).collect();
         let differs = |phi: &Value| phi.incoming_from(sides[0]) != phi.incoming_from(sides[1]);
-        Self { branch, sides, work, phis: join.phis().into_iter().filter(differs).collect() }
+        Self { branch, sides, work, phis: merge.phis().into_iter().filter(differs).collect() }
     }
 
     fn chosen(&self, phi: Value<'c>) -> [Value<'c>; 2] {

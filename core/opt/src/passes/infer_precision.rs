@@ -1,7 +1,7 @@
 //! Gives every number in Bottom IR its `!gla.precision`. Back ends only read it.
 //!
 //! A value that inference leaves without one takes the highest that its users need. Arithmetic of
-//! that kind ran at the ceiling in the source, or a `gla.at` would have pinned its operands.
+//! that kind ran at the ceiling in the source, or a `gla.at` would have cast its operands.
 
 use lunargoo_gla::{Cfg, Opcode, Value};
 use lunargoo_lang::{Op, Precision};

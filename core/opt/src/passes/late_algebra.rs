@@ -16,7 +16,7 @@ use crate::analysis::Term;
 
 pub(super) fn run(s: &Session, function: Value) -> bool {
     let r = Rewriter::new(s, function);
-    let rules = [with_scalars, as_sum, as_difference, product_after_join];
+    let rules = [with_scalars, as_sum, as_difference, product_after_phi];
     r.rewrite_terms(|term| rules.iter().find_map(|rule| rule(&r, term)));
     for &insert in r.instructions.iter().filter(|i| i.is(Opcode::InsertValue) && i.is_used()) {
         r.visit(insert);
@@ -63,7 +63,7 @@ fn as_difference<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
             Some(r.apply(Op::Add, &[&term.operands[0], &r.as_op(Op::Negate, &term.operands[1])?.operands[0]]).value)
         }
         Op::Add => term
-            .either_way()
+            .both_orders()
             .into_iter()
             .find_map(|(x, y)| Some(r.apply(Op::Subtract, &[x, &r.as_op(Op::Negate, y)?.operands[0]]).value)),
         _ => None,
@@ -71,8 +71,8 @@ fn as_difference<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
 }
 
 /// instcombine moves `phi(0, x) * c` into the branch, away from the addition that would have done it for free.
-fn product_after_join<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
-    let as_join = |x: &Typed<'c>| {
+fn product_after_phi<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
+    let as_phi = |x: &Typed<'c>| {
         let spread = r.repeated_lane(x).map(|(source, _)| source).filter(|source| !source.ty().is_vector());
         let phi = spread.map_or(x.clone(), |source| Typed::new(source, x.ty.with_lanes(1)));
         // The phi is changed in place, so this sum must be all that it reaches.
@@ -82,15 +82,15 @@ fn product_after_join<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>
     };
     let is_sum = term.op == Op::Add && term.ty.is_float();
     let (phi, other) =
-        is_sum.then(|| term.either_way().into_iter().find_map(|(x, other)| Some((as_join(x)?, other))))??;
-    let zero = (0..2).find(|&way| r.number(&phi.with(phi.value.operand(way))) == Some(0.0))?;
+        is_sum.then(|| term.both_orders().into_iter().find_map(|(x, other)| Some((as_phi(x)?, other))))??;
+    let zero = (0..2).find(|&edge| r.number(&phi.with(phi.value.operand(edge))) == Some(0.0))?;
     let product = r.only(Op::Multiply, &phi.with(phi.value.operand(1 - zero)))?;
     let factor = Some(&product.operands[1])
         .filter(|factor| r.constant(factor).is_some_and(|lanes| lanes.floats().iter().all(|lane| lane.is_finite())))?;
     if r.term(other.value).is_some_and(|other| other.op == Op::Multiply) || !r.is_in_same_loop(phi.value, term.value) {
         return None;
     }
-    if !r.leeway.may_round(term.value) {
+    if !r.fast_math.may_round(term.value) {
         return None;
     }
     r.replace(product.value, product.operands[0].value);

@@ -49,7 +49,7 @@ pub(super) fn tidy(s: &Session, function: Value) -> bool {
     !markers.is_empty()
 }
 
-/// Whether `simplifycfg` has joined a convergent way out of a loop to the block after the loop.
+/// Whether `simplifycfg` has merged a convergent exit of a loop with the block after the loop.
 pub(super) fn is_after_convergent(shader: &Shader, merge: Value) -> bool {
     merge.block().instructions().take_while(|&i| i != merge).any(|i| shader.behaviour(i).is_convergent)
 }
@@ -58,11 +58,11 @@ fn does_nothing(shader: &Shader, cfg: &Cfg, of: &Loop) -> bool {
     let matters = |i: Value| {
         shader.behaviour(i).writes || (!shader.is_marker(i) && i.users().any(|user| !cfg.is_defined_in(user, of)))
     };
-    ends_in_one_way(shader, cfg, of) && !cfg.instructions_in(of).into_iter().any(matters)
+    has_like_exits(shader, cfg, of) && !cfg.instructions_in(of).into_iter().any(matters)
 }
 
 /// Whether nothing after the loop can tell which exit it took.
-fn ends_in_one_way(shader: &Shader, cfg: &Cfg, of: &Loop) -> bool {
+fn has_like_exits(shader: &Shader, cfg: &Cfg, of: &Loop) -> bool {
     let exits = cfg.exits(of);
     let Some((&(first, after), others)) = exits.split_first() else { return false };
     let is_alike = |&(from, to): &(usize, usize)| {

@@ -63,7 +63,7 @@ impl<'c> Renamer<'c> {
         let stores: FxHashMap<usize, Value> = accesses.iter().copied().filter(|a| a.1.is(Opcode::Store)).collect();
         let (mut meetings, mut pending) = (FxHashMap::default(), stores.keys().copied().collect::<Vec<_>>());
         while let Some(node) = pending.pop() {
-            pending.extend(self.frontiers[node].iter().filter(|&&join| meetings.insert(join, None).is_none()));
+            pending.extend(self.frontiers[node].iter().filter(|&&merge| meetings.insert(merge, None).is_none()));
         }
         let mut slot = Slot { slot, stores, meetings, shortcuts: FxHashMap::default(), unfilled: Vec::new() };
         let mut latest: Option<(usize, Value)> = None;

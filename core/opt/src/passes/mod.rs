@@ -86,7 +86,7 @@ impl<'s> Pipeline<'s> {
         s.check("the front end")?;
         s.each("unreachable", |_, function| function.remove_unreachable_blocks())?;
         s.each("mem2reg", mem2reg::run)?;
-        // Nothing may rewrite arithmetic before `exact` and `integers` have hidden theirs.
+        // Nothing may rewrite arithmetic before `propagate_precise` and `opaque_integers` have hidden theirs.
         cse_calls::share(s)?;
         // A local is unset again at each call, which an inlined body no longer shows.
         s.each("sroa::run_on_locals", sroa::run_on_locals)?;
@@ -147,7 +147,7 @@ fn simplify(s: &Session) -> Result<()> {
     s.each("constant_fold", constant_fold::run)?;
     s.each("precision_casts", precision_casts::run)?;
     for _ in 0..MAX_ROUNDS {
-        llvm.retain(|&pass| pass != InstCombine || !has_crowded_join(s.shader));
+        llvm.retain(|&pass| pass != InstCombine || !has_too_many_phis(s.shader));
         if uniformity::may_matter(s.shader) {
             s.each("uniformity::mark", uniformity::mark)?;
         }
@@ -186,7 +186,7 @@ fn simplify(s: &Session) -> Result<()> {
 }
 
 /// instcombine compares each phi with every other of its block. No GPU has registers for this many.
-fn has_crowded_join(shader: &Shader) -> bool {
+fn has_too_many_phis(shader: &Shader) -> bool {
     const MAX_PHIS: usize = 1024;
     shader.functions().into_iter().flat_map(Value::blocks).any(|block| block.phis().len() > MAX_PHIS)
 }

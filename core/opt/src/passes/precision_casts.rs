@@ -8,8 +8,8 @@ use crate::analysis::precision::{self, Precisions};
 
 pub(super) fn run(s: &Session, function: Value) -> bool {
     let shader = s.shader;
-    let has_pins = shader.calls_any(|callee| callee.op == Op::At);
-    let Some(ceiling) = shader.header.ceiling.filter(|_| has_pins) else { return false };
+    let has_casts = shader.calls_any(|callee| callee.op == Op::At);
+    let Some(ceiling) = shader.header.ceiling.filter(|_| has_casts) else { return false };
     let cfg = Cfg::new(function);
     let precisions = Precisions::infer(shader, function);
     let mut changed = false;

@@ -65,9 +65,9 @@ fn computed_from_floats<'c>(shader: &Shader, reached: &FxHashSet<Value<'c>>) -> 
 fn stores_to(s: &Session, access: &Access, keyword: Keyword) -> bool {
     let variable = &access.variable;
     let is_implied = |name: &str| {
-        let is_pinned = s.shader.header.invariant_all
-            || (BuiltIn::named(name).is_some_and(BuiltIn::is_position) && s.settings.pins_positions());
-        keyword == Keyword::Invariant && variable.storage == Storage::Out && is_pinned
+        let is_invariant = s.shader.header.invariant_all
+            || (BuiltIn::named(name).is_some_and(BuiltIn::is_position) && s.settings.has_invariant_positions());
+        keyword == Keyword::Invariant && variable.storage == Storage::Out && is_invariant
     };
     let has_it = |name: &str, qualifiers: &Qualifiers| qualifiers.has(keyword) || is_implied(name);
     let member_has_it = |(ty, index): (&Type, &Value)| match (ty, index.as_int()) {
@@ -171,7 +171,7 @@ impl<'s> Spread<'s> {
         let function = instruction.block().function();
         let graph = self.graphs.entry(function).or_insert_with(|| Graph::new(function));
         let Some(node) = graph.cfg.node(instruction.block()) else { return Vec::new() };
-        let region = if instruction.is_phi() { graph.ways_to_join(node) } else { graph.ways_from_entry(node) };
+        let region = if instruction.is_phi() { graph.blocks_before_merge(node) } else { graph.blocks_from_entry(node) };
         region
             .into_iter()
             .map(|from| graph.cfg.blocks[from].terminator())
@@ -184,7 +184,7 @@ impl<'s> Spread<'s> {
 struct Graph<'c> {
     cfg: Cfg<'c>,
     returns: Vec<usize>,
-    joins: FxHashSet<usize>,
+    merges: FxHashSet<usize>,
     upstream: FxHashSet<usize>,
 }
 
@@ -192,24 +192,24 @@ impl Graph<'_> {
     fn new(function: Value) -> Self {
         let cfg = Cfg::new(function);
         let returns = cfg.nodes().filter(|&end| cfg.blocks[end].terminator().is(Opcode::Return)).collect();
-        Self { cfg, returns, joins: FxHashSet::default(), upstream: FxHashSet::default() }
+        Self { cfg, returns, merges: FxHashSet::default(), upstream: FxHashSet::default() }
     }
 
-    fn ways_to_join(&mut self, join: usize) -> Vec<usize> {
-        match self.joins.insert(join) {
-            true => walk_back(&self.cfg, join, self.cfg.dominator[join], &mut FxHashSet::default()),
+    fn blocks_before_merge(&mut self, merge: usize) -> Vec<usize> {
+        match self.merges.insert(merge) {
+            true => walk_back(&self.cfg, merge, self.cfg.dominator[merge], &mut FxHashSet::default()),
             false => Vec::new(),
         }
     }
 
-    fn ways_from_entry(&mut self, node: usize) -> Vec<usize> {
+    fn blocks_from_entry(&mut self, node: usize) -> Vec<usize> {
         let cfg = &self.cfg;
         let runs_once = cfg.loop_of[node].is_none() && self.returns.iter().all(|&end| cfg.dominates(node, end));
         if runs_once { Vec::new() } else { walk_back(cfg, node, 0, &mut self.upstream) }
     }
 }
 
-/// The blocks on the ways from `top` to `node` that are not yet in `seen`, in order.
+/// The blocks on the paths from `top` to `node` that are not yet in `seen`, in order.
 fn walk_back(cfg: &Cfg, node: usize, top: usize, seen: &mut FxHashSet<usize>) -> Vec<usize> {
     let (mut region, mut pending) = (Vec::new(), cfg.predecessors[node].clone());
     while let Some(from) = pending.pop() {

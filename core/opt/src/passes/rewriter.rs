@@ -8,7 +8,7 @@ use lunargoo_gla::{Builder, Cfg, Opcode, Typed, Value, trace_lane};
 use lunargoo_lang::{Constant, Effects, Literal, Op, Precision, Scalar, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::fast_math::Leeway;
+use super::fast_math::FastMath;
 use super::{Optimisation, Session};
 use crate::analysis::precision::Precisions;
 use crate::analysis::ranges::Ranges;
@@ -20,7 +20,7 @@ pub(super) struct Rewriter<'s> {
     pub cfg: Cfg<'s>,
     /// As they were at the start, each after its operands.
     pub instructions: Vec<Value<'s>>,
-    pub leeway: Leeway<'s>,
+    pub fast_math: FastMath<'s>,
     precisions: Precisions,
     /// That of the instruction at hand.
     precision: Cell<Precision>,
@@ -41,7 +41,7 @@ impl<'s> Rewriter<'s> {
             precision: Cell::new(Precision::High),
             cfg,
             ranges: OnceCell::new(),
-            leeway: Leeway::new(s, function),
+            fast_math: FastMath::new(s, function),
             invariance: OnceCell::new(),
             positions: OnceCell::new(),
             buried: RefCell::default(),
@@ -108,8 +108,8 @@ impl<'s> Rewriter<'s> {
     }
 
     /// Below highp a new order of evaluation soon overflows, so naming the rewrite is not enough there.
-    pub fn may_regroup(&self, value: &Typed, name: Optimisation) -> bool {
-        self.leeway.may_regroup(value.value, name) && (self.is_wide(&value.ty) || self.leeway.is_fast())
+    pub fn may_reassociate(&self, value: &Typed, name: Optimisation) -> bool {
+        self.fast_math.may_reassociate(value.value, name) && (self.is_wide(&value.ty) || self.fast_math.is_fast())
     }
 
     pub fn ranges(&self) -> &Ranges<'s> {
@@ -118,7 +118,7 @@ impl<'s> Rewriter<'s> {
 
     /// Whether `mix(x, x, share)` may be taken for `x`. A large share makes two large terms that cancel.
     pub fn is_mild_share(&self, share: Value<'s>) -> bool {
-        self.leeway.is_fast() || self.ranges().of(share).magnitude() <= 2.0
+        self.fast_math.is_fast() || self.ranges().of(share).magnitude() <= 2.0
     }
 
     /// False for an instruction that is new.
@@ -261,7 +261,7 @@ impl<'s> Rewriter<'s> {
     }
 
     /// Keeps a choice between constants at the precision at hand.
-    pub fn pin(&self, value: Value<'s>, ty: &Type) -> Value<'s> {
-        self.b.pin(value, ty, self.s.shader.header.ceiling.and(Some(self.precision())))
+    pub fn cast_down(&self, value: Value<'s>, ty: &Type) -> Value<'s> {
+        self.b.cast_down(value, ty, self.s.shader.header.ceiling.and(Some(self.precision())))
     }
 }

@@ -105,7 +105,7 @@ impl Settings {
     }
 
     /// Whether each position is computed as it is written, as if it were `invariant`.
-    pub(super) fn pins_positions(&self) -> bool {
+    pub(super) fn has_invariant_positions(&self) -> bool {
         self.level != Level::None && self.float != FloatMode::Fast && !self.allows_unsafe(Optimisation::MatrixChains)
     }
 }

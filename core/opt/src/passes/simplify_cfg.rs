@@ -1,6 +1,6 @@
-//! Keeps `simplifycfg` from jumping past a join, and from making a `switch` of a chain of `if`s.
+//! Keeps `simplifycfg` from jumping past a merge block, and from making a `switch` of a chain of `if`s.
 //!
-//! Where it knows on one way in how the next branch goes, it sends that way straight on. The graph is
+//! Where it knows on one incoming edge how the next branch goes, it threads that edge. The graph is
 //! then no longer nested, and GLSL needs a flag for it that costs more than the branch did.
 
 use std::cell::LazyCell;
@@ -10,12 +10,13 @@ use lunargoo_lang::{Op, Type};
 
 use super::Session;
 
-/// The branches that end a join, each `switch`, which would swallow an `if` around it, and those that would become one.
+/// The branches that end a merge block, each `switch`, which would swallow an `if` around it, and those that
+/// would become one.
 fn branches<'c>(s: &Session<'c>) -> Vec<Value<'c>> {
     let mut found = Vec::new();
     for function in s.shader.functions() {
         let cfg = LazyCell::new(|| Cfg::new(function));
-        // A branch on a phi may go, since its sides are often whole on one way in. But they must not
+        // A branch on a phi may go, since its sides are often whole on one incoming edge. But they must not
         // move into a loop's exit, of which a driver makes a copy for each trip.
         let follows_loop =
             |block: Block| cfg.node(block).is_some_and(|node| cfg.loop_of[cfg.dominator[node]] != cfg.loop_of[node]);
@@ -49,7 +50,7 @@ fn has_cases(function: Value) -> bool {
     function.blocks().filter(|block| block.terminator().operands().next().is_some_and(is_case)).nth(1).is_some()
 }
 
-/// Runs `passes`, with the joins guarded while `simplifycfg` runs.
+/// Runs `passes`, with the merge blocks guarded while `simplifycfg` runs.
 pub(super) fn run_guarded(s: &Session, passes: &[Pass]) {
     // Each run of LLVM has a price of its own.
     if branches(s).is_empty() && !s.shader.functions().into_iter().any(has_cases) {

@@ -67,14 +67,14 @@ fn pays(s: &Session, side: &[Value]) -> bool {
 
 fn branch<'c>(s: &Session, select: Value<'c>, sides: [Vec<Value>; 2]) -> [Block<'c>; 2] {
     let (b, head) = (&s.b, select.block());
-    let join = select.split_block("join");
+    let merge = select.split_block("join");
     // For its source line.
     b.move_before(select);
     let arms = sides.map(|moved| {
         let arm = Block::append_to(head.function(), "side");
         b.move_to_end(arm);
         moved.into_iter().rev().for_each(|instruction| b.take(instruction));
-        b.jump(join);
+        b.jump(merge);
         arm
     });
     let jump = head.terminator();

@@ -4,7 +4,7 @@
 //! if (c) x = pow(a, k); else x = pow(b, k);          if (c) t = a; else t = b;  x = pow(t, k);
 //! ```
 //!
-//! Only one operand may differ, and be no wider than the result, so no more is carried to the join than was.
+//! Only one operand may differ, and be no wider than the result, so no more is carried to the merge block than was.
 //! instcombine does the same for its own instructions.
 
 use lunargoo_gla::Value;
@@ -23,16 +23,16 @@ pub(super) fn run(s: &Session, function: Value) -> bool {
     }
     let r = Rewriter::new(s, function);
     for &phi in r.instructions.iter().filter(|i| i.is_phi() && i.is_used()) {
-        if let Some(new) = after_join(&r, phi) {
+        if let Some(new) = sunk_past(&r, phi) {
             r.replace(phi, new);
         }
     }
     r.finish()
 }
 
-fn after_join<'c>(r: &Rewriter<'c>, phi: Value<'c>) -> Option<Value<'c>> {
+fn sunk_past<'c>(r: &Rewriter<'c>, phi: Value<'c>) -> Option<Value<'c>> {
     let shader = r.s.shader;
-    let is_tail = |call: Value<'c>| {
+    let can_sink = |call: Value<'c>| {
         call.called().is_some()
             && call.called() == phi.operand(0).called()
             && call.has_one_use()
@@ -40,31 +40,31 @@ fn after_join<'c>(r: &Rewriter<'c>, phi: Value<'c>) -> Option<Value<'c>> {
             && cost::work(shader, call) > 0
             && r.is_in_same_loop(call, phi)
     };
-    let tails: Vec<Term> = phi.operands().map(|call| is_tail(call).then(|| r.term(call))?).collect::<Option<_>>()?;
-    let precision_of = |tail: &Term<'c>| {
-        r.visit(tail.value);
+    let calls: Vec<Term> = phi.operands().map(|call| can_sink(call).then(|| r.term(call))?).collect::<Option<_>>()?;
+    let precision_of = |call: &Term<'c>| {
+        r.visit(call.value);
         r.precision()
     };
-    let (first, is_loop) = (&tails[0], r.cfg.loop_headed_by(r.cfg.node(phi.block())?).is_some());
-    if is_loop || tails.iter().any(|tail| precision_of(tail) != precision_of(first)) {
+    let (first, is_loop) = (&calls[0], r.cfg.loop_headed_by(r.cfg.node(phi.block())?).is_some());
+    if is_loop || calls.iter().any(|call| precision_of(call) != precision_of(first)) {
         return None;
     }
     let differs =
-        |&index: &u32| tails.iter().any(|tail| !are_alike(r, first.value.operand(index), tail.value.operand(index), 0));
+        |&index: &u32| calls.iter().any(|call| !are_alike(r, first.value.operand(index), call.value.operand(index), 0));
     let [index] = (0..first.value.operand_count()).filter(differs).collect::<Vec<_>>()[..] else { return None };
     let ty = &first.operands[index as usize].ty;
     // A driver may do better with a constant than with a choice of them.
-    let has_constant = tails.iter().any(|tail| tail.value.operand(index).is_constant());
+    let has_constant = calls.iter().any(|call| call.value.operand(index).is_constant());
     if !matches!(ty, Type::Vector(..)) || !ty.is_float() || ty.size() > first.ty.size() || has_constant {
         return None;
     }
     r.b.move_before(phi);
     let chosen = r.b.phi(first.value.operand(index).ty());
-    phi.incoming().for_each(|(tail, from)| chosen.add_incoming(tail.operand(index), from));
+    phi.incoming().for_each(|(call, from)| chosen.add_incoming(call.operand(index), from));
     r.b.move_before(phi.block().start());
     let operand = |at: u32| match at == index {
-        true => r.pin(chosen, ty),
-        false => again(r, &tails.iter().map(|tail| tail.value.operand(at)).collect::<Vec<_>>()),
+        true => r.cast_down(chosen, ty),
+        false => again(r, &calls.iter().map(|call| call.value.operand(at)).collect::<Vec<_>>()),
     };
     let operands: Vec<Value> = (0..first.value.operand_count()).map(operand).collect();
     Some(r.b.call(first.value.called()?, &operands))
@@ -81,7 +81,7 @@ fn are_alike(r: &Rewriter, a: Value, b: Value, depth: u32) -> bool {
             && a.operands().zip(b.operands()).all(|(a, b)| are_alike(r, a, b, depth + 1)))
 }
 
-/// At the join, the value that is `alike` in each side.
+/// At the merge block, the value that is `alike` in each side.
 fn again<'c>(r: &Rewriter<'c>, alike: &[Value<'c>]) -> Value<'c> {
     let value = alike[0];
     if alike.iter().all(|&other| other == value) {

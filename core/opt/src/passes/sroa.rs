@@ -277,7 +277,7 @@ impl<'b> Slots<'b> {
         if part.ty.is_aggregate() {
             return b.assemble(&part.ty, (0..part.ty.part_count()).map(|index| self.load(access, &part.part(index))));
         }
-        b.pin(b.load_slot(self.slot(access, part)), &part.ty, part.precision)
+        b.cast_down(b.load_slot(self.slot(access, part)), &part.ty, part.precision)
     }
 
     fn store(&mut self, access: &Access, part: &Part, value: Value) {

@@ -6,7 +6,7 @@ use lunargoo_gla::{Block, Cfg, IntPredicate, Loop, Opcode, Shader, Value};
 use lunargoo_lang::{Effects, Op, Storage};
 use rustc_hash::FxHashSet;
 
-use super::fast_math::Leeway;
+use super::fast_math::FastMath;
 use super::{Session, licm, loop_markers, mem2reg};
 use crate::analysis::cost;
 use crate::analysis::fragile::Need;
@@ -20,13 +20,13 @@ const BUDGET_FOR_ARRAYS: u32 = 160;
 
 pub(super) fn choose(s: &Session, function: Value) -> bool {
     let cfg = Cfg::new(function);
-    let leeway = Leeway::new(s, function);
+    let fast_math = FastMath::new(s, function);
     let bound_of = |(index, of): (usize, &Loop)| {
         let is_innermost = of.nodes.iter().all(|&node| cfg.loop_of[node] == Some(index));
         let bound = is_innermost.then(|| trips::bound(s.shader, &cfg, of, MAX_TRIPS)).flatten();
         bound
             .filter(|bound| pays(s.shader, &cfg, of, bound))
-            .filter(|bound| bound.trips <= 1 || !would_change_bits(s.shader, &cfg, of, &leeway))
+            .filter(|bound| bound.trips <= 1 || !would_change_bits(s.shader, &cfg, of, &fast_math))
     };
     mark(s, &cfg, cfg.loops.iter().enumerate().map(bound_of).collect())
 }
@@ -105,9 +105,9 @@ fn pays(shader: &Shader, cfg: &Cfg, of: &Loop, bound: &Bound) -> bool {
 /// `fract(sin(float(i)) * 43758.5)` shows every bit of the device's own sine. Once the counter is a constant, a
 /// compiler folds such a function in another way. And whether exact arithmetic is unrolled must not depend on what
 /// else the loop does, since that differs between two shaders that are to agree.
-fn would_change_bits(shader: &Shader, cfg: &Cfg, of: &Loop, leeway: &Leeway) -> bool {
+fn would_change_bits(shader: &Shader, cfg: &Cfg, of: &Loop, fast_math: &FastMath) -> bool {
     let (mut known, entry) = (FxHashSet::default(), cfg.entry_of(of));
-    let least = if leeway.is_fast() { Need::Stepped } else { Need::Fragile };
+    let least = if fast_math.is_fast() { Need::Stepped } else { Need::Fragile };
     let is_approximate = |op: Op| op.info().effects == Effects::Pure && op.info().fold.is_some() && !op.info().is_exact;
     cfg.instructions_in(of).into_iter().any(|i| {
         let folds = match i.is_phi() && i.block() == cfg.blocks[of.header] {
@@ -115,7 +115,7 @@ fn would_change_bits(shader: &Shader, cfg: &Cfg, of: &Loop, leeway: &Leeway) -> 
             false => shader.access(i).is_none() && i.operands().all(|x| x.is_constant() || known.contains(&x)),
         };
         let is_refolded = folds && known.insert(i) && i.ty().is_float() && shader.op(i).is_some_and(is_approximate);
-        (is_refolded && leeway.need(i) >= least) || shader.is_exact(i)
+        (is_refolded && fast_math.need(i) >= least) || shader.is_exact(i)
     })
 }
 

@@ -27,7 +27,7 @@ fn since(callee: &Callee) -> Since {
     }
 }
 
-/// In the structured form.
+/// In the tree.
 fn becomes_loop(callee: &Callee, target: &Target) -> bool {
     matches!(callee.op, Op::Same | Op::Different)
         && callee.inputs().any(|ty| ty.contains_array() && target.capabilities().loops_over(ty))

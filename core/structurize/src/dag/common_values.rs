@@ -1,4 +1,4 @@
-//! Finds the value that most ways into a join bring, so that it is assigned once, before they part.
+//! Finds the value that most predecessors give a phi, so that it is assigned once, before they part.
 //!
 //! ```text
 //! if (a) x = f(); else if (b) x = 0.5;         x = 0.5;
@@ -12,8 +12,8 @@ use rustc_hash::FxHashMap;
 const MIN_EDGES: usize = 3;
 
 /// `edges` has each predecessor of `join`, and what it gives one phi. Returns the block to assign in, and the value.
-pub(super) fn find<'c>(cfg: &Cfg, edges: &[(usize, Value<'c>)], join: usize) -> Option<(usize, Value<'c>)> {
-    if edges.len() < MIN_EDGES || cfg.loop_headed_by(join).is_some() {
+pub(super) fn find<'c>(cfg: &Cfg, edges: &[(usize, Value<'c>)], merge: usize) -> Option<(usize, Value<'c>)> {
+    if edges.len() < MIN_EDGES || cfg.loop_headed_by(merge).is_some() {
         return None;
     }
     let mut counts: FxHashMap<Value, usize> = FxHashMap::default();
@@ -26,6 +26,6 @@ pub(super) fn find<'c>(cfg: &Cfg, edges: &[(usize, Value<'c>)], join: usize) -> 
             block = cfg.dominator[block];
         }
     }
-    // It must not run on every trip of a loop that the join follows, nor stand before a loop's test.
-    (cfg.loop_of[block] == cfg.loop_of[join] && cfg.loop_headed_by(block).is_none()).then_some((block, value))
+    // It must not run on every trip of a loop that the merge block follows, nor stand before a loop's test.
+    (cfg.loop_of[block] == cfg.loop_of[merge] && cfg.loop_headed_by(block).is_none()).then_some((block, value))
 }

@@ -31,12 +31,12 @@ impl<'c> Lowering<'c> {
             }
             (Type::Vector(scalar, _) | Type::Matrix { scalar, .. }, _) => {
                 let scalar = *scalar;
-                let pieces: Vec<Operand> = arguments.iter().flat_map(|argument| self.columns(argument)).collect();
-                let pieces = pieces.into_iter().map(|piece| self.convert(self.at(piece, precision), scalar));
-                let pieces: Vec<Value> = pieces
-                    .map(|piece| if piece.precision.is_none() { self.at(piece, precision).value } else { piece.value })
+                let parts: Vec<Operand> = arguments.iter().flat_map(|argument| self.columns(argument)).collect();
+                let parts = parts.into_iter().map(|part| self.convert(self.at(part, precision), scalar));
+                let parts: Vec<Value> = parts
+                    .map(|part| if part.precision.is_none() { self.at(part, precision).value } else { part.value })
                     .collect();
-                self.numeric(&ty, &arguments[0].ty, &pieces)
+                self.numeric(&ty, &arguments[0].ty, &parts)
             }
             _ => self.b.assemble(
                 &ty,
@@ -80,25 +80,25 @@ impl<'c> Lowering<'c> {
     }
 
     /// A vector or matrix from scalars and vectors of its own scalar type. `first` is the type of the
-    /// first argument, of which there may be several columns among `pieces`.
-    fn numeric(&self, ty: &Type, first: &Type, pieces: &[Value<'c>]) -> Value<'c> {
+    /// first argument, of which there may be several columns among `parts`.
+    fn numeric(&self, ty: &Type, first: &Type, parts: &[Value<'c>]) -> Value<'c> {
         let b = &self.b;
-        let mut lanes = pieces.iter().flat_map(|&piece| (0..piece.ty().lanes()).map(move |lane| (piece, lane)));
-        let is_one_scalar = pieces.len() == 1 && first.is_scalar();
+        let mut lanes = parts.iter().flat_map(|&part| (0..part.ty().lanes()).map(move |lane| (part, lane)));
+        let is_one_scalar = parts.len() == 1 && first.is_scalar();
         let &Type::Matrix { rows, .. } = ty else {
             return if is_one_scalar {
-                b.splat(pieces[0], ty.lanes())
+                b.splat(parts[0], ty.lanes())
             } else {
                 self.vector(lanes.take(ty.lanes() as usize).collect())
             };
         };
-        let scalar = pieces[0].ty().lane();
+        let scalar = parts[0].ty().lane();
         let is_one_matrix = first.is_matrix()
-            && pieces.len() == first.part_count() as usize
+            && parts.len() == first.part_count() as usize
             && lanes.clone().count() as u64 == first.size();
-        let mut entry = |column: u32, row: u32| match pieces.get(column as usize) {
+        let mut entry = |column: u32, row: u32| match parts.get(column as usize) {
             Some(&source) if is_one_matrix && row < source.ty().lanes() => (source, row),
-            _ if is_one_scalar && row == column => (pieces[0], 0),
+            _ if is_one_scalar && row == column => (parts[0], 0),
             _ if is_one_scalar || is_one_matrix => (scalar.float(if row == column { 1.0 } else { 0.0 }), 0),
             _ => lanes.next().expect("glslang counted them"),
         };

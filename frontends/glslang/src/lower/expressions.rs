@@ -108,7 +108,7 @@ impl<'c> Lowering<'c> {
         let value = match operand.precision {
             _ if precision.is_none() || operand.precision == precision => return operand,
             Some(_) => self.b.at(operand.value, &operand.ty, precision),
-            None => self.b.pin(operand.value, &operand.ty, precision),
+            None => self.b.cast_down(operand.value, &operand.ty, precision),
         };
         Operand { value, precision: precision.filter(|_| operand.ty.takes_precision()), ..operand }
     }
@@ -154,7 +154,7 @@ impl<'c> Lowering<'c> {
         let value = if is_hidden { self.b.opaque_op(op, &ty, &typed) } else { self.b.op(op, &ty, &typed) };
         let has_own_precision = op != Op::Select
             && operands.iter().any(|operand| operand.precision.is_some() && !operand.value.is_constant());
-        let value = if has_own_precision { value } else { self.b.pin(value, &ty, precision) };
+        let value = if has_own_precision { value } else { self.b.cast_down(value, &ty, precision) };
         Operand { value, precision: precision.filter(|_| ty.takes_precision()), ty }
     }
 
@@ -219,16 +219,16 @@ impl<'c> Lowering<'c> {
                 if is_and { (right.value, left.value.ty().int(0)) } else { (left.value.ty().int(1), right.value) };
             return Ok(Operand { value: self.b.select(left.value, if_true, if_false), ..left });
         }
-        let (before, second, join) = (self.b.block(), self.new_block("second"), self.new_block("join"));
+        let (before, second, merge) = (self.b.block(), self.new_block("second"), self.new_block("join"));
         if is_and {
-            self.b.branch(left.value, second, join)
+            self.b.branch(left.value, second, merge)
         } else {
-            self.b.branch(left.value, join, second)
+            self.b.branch(left.value, merge, second)
         }
         self.enter(second);
         let (right, after): (Value, _) = (self.expression(right)?.value, self.b.block());
-        self.jump(join);
-        self.enter(join);
+        self.jump(merge);
+        self.enter(merge);
         let phi = self.b.phi(right.ty());
         phi.add_incoming(right.ty().int((!is_and).into()), before);
         phi.add_incoming(right, after);
@@ -243,15 +243,15 @@ impl<'c> Lowering<'c> {
         }
         let precision = sides.iter().chain([&node]).filter_map(|side| self.precision_of(side)).max();
         let chosen = self.new_variable("", &ty, &Qualifiers::of_precision(precision), false);
-        let (blocks, join) = ([self.new_block("then"), self.new_block("else")], self.new_block("join"));
+        let (blocks, merge) = ([self.new_block("then"), self.new_block("else")], self.new_block("join"));
         self.b.branch(condition.value, blocks[0], blocks[1]);
         for (block, side) in blocks.into_iter().zip(sides) {
             self.enter(block);
             let value = self.expression(side)?;
             self.write(&chosen, value);
-            self.jump(join);
+            self.jump(merge);
         }
-        self.enter(join);
+        self.enter(merge);
         Ok(self.read(&chosen))
     }
 }

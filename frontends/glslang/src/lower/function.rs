@@ -1,4 +1,4 @@
-//! Functions: their signatures, their local variables, and the way in and out.
+//! Functions: their signatures, their local variables, and their prologues and epilogues.
 
 use lunargoo_gla::{Block, Builder, Scope, Shader, Typed, Value};
 use lunargoo_lang::{

@@ -167,8 +167,8 @@ impl<'c> Lowering<'c> {
         };
         let value = match place.base {
             Base::Memory(root) => b.load(root, &place.path, &place.ty),
-            Base::Slot(slot) => part_of(b.pin(b.load_slot(slot), &place.base_type, place.precision)),
-            Base::Value(value) if value.is_constant() => b.pin(part_of(value), &place.ty, place.precision),
+            Base::Slot(slot) => part_of(b.cast_down(b.load_slot(slot), &place.base_type, place.precision)),
+            Base::Value(value) if value.is_constant() => b.cast_down(part_of(value), &place.ty, place.precision),
             Base::Value(value) => part_of(value),
         };
         let value = place.lanes.as_ref().map_or(value, |lanes| b.swizzle(value, lanes));
@@ -207,7 +207,7 @@ impl<'c> Lowering<'c> {
                 let new = if is_whole {
                     held.value
                 } else {
-                    b.update_path(b.pin(b.load_slot(slot), &place.base_type, place.precision), &path, &into)
+                    b.update_path(b.cast_down(b.load_slot(slot), &place.base_type, place.precision), &path, &into)
                 };
                 b.name(new, &place.name);
                 b.store_slot(slot, new);

@@ -29,15 +29,15 @@ impl Lowering<'_> {
 
     fn conditional(&mut self, condition: &Node, sides: [Option<&Node>; 2]) -> Result<()> {
         let condition = self.expression(condition)?.value;
-        let (then, join) = (self.new_block("then"), self.new_block("join"));
-        let otherwise = if sides[1].is_some() { self.new_block("else") } else { join };
+        let (then, merge) = (self.new_block("then"), self.new_block("join"));
+        let otherwise = if sides[1].is_some() { self.new_block("else") } else { merge };
         self.b.branch(condition, then, otherwise);
-        for (block, side) in [then, otherwise].into_iter().zip(sides).filter(|(block, _)| *block != join) {
+        for (block, side) in [then, otherwise].into_iter().zip(sides).filter(|(block, _)| *block != merge) {
             self.enter(block);
             side.map_or(Ok(()), |side| self.statement(side))?;
-            self.jump(join);
+            self.jump(merge);
         }
-        self.enter(join);
+        self.enter(merge);
         Ok(())
     }
 

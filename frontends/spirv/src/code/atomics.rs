@@ -33,16 +33,16 @@ impl<'c> Lowering<'c> {
         let [pointer, scope, semantics] = i.words()?;
         let (scope, semantics) =
             (self.unit.integer(scope)?, MemorySemantics::from_bits_truncate(self.unit.integer(semantics)?));
-        let both_ways = MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::SEQUENTIALLY_CONSISTENT;
+        let both_directions = MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::SEQUENTIALLY_CONSISTENT;
         // GLSL's atomics order nothing else.
-        if semantics.intersects(MemorySemantics::RELEASE | both_ways) {
+        if semantics.intersects(MemorySemantics::RELEASE | both_directions) {
             self.fence(scope, semantics)?;
         }
         let result = match self.item(pointer)? {
             Item::Texel(texel) => self.image_atomic(i, texel)?,
             _ => self.memory_atomic(i)?,
         };
-        if semantics.intersects(MemorySemantics::ACQUIRE | both_ways) {
+        if semantics.intersects(MemorySemantics::ACQUIRE | both_directions) {
             self.fence(scope, semantics)?;
         }
         Ok((i.op != S::AtomicStore).then_some(result))

@@ -36,8 +36,11 @@ impl<'c> Lowering<'c> {
                 let (vector, index) = (self.vector(i.word(0)?)?, self.index(i.word(1)?)?);
                 let lane = self.b.index_into(&vector.typed(), index.value);
                 let precision = vector.precision.or(self.stated(i)).filter(|_| lane.ty.takes_precision());
-                let value =
-                    if vector.value.is_constant() { self.b.pin(lane.value, &lane.ty, precision) } else { lane.value };
+                let value = if vector.value.is_constant() {
+                    self.b.cast_down(lane.value, &lane.ty, precision)
+                } else {
+                    lane.value
+                };
                 Operand { value, ty: lane.ty, precision }
             }
             S::VectorInsertDynamic => {
@@ -209,14 +212,14 @@ impl<'c> Lowering<'c> {
         }
         // GLSL ES has no `?:` for arrays.
         let chosen = self.new_variable("", i.ty, precision, false)?;
-        let [then, otherwise, join] = ["then", "else", "join"].map(|name| self.new_block(name));
+        let [then, otherwise, merge] = ["then", "else", "join"].map(|name| self.new_block(name));
         self.b.branch(condition.value, then, otherwise);
         for (block, side) in [then, otherwise].into_iter().zip(sides) {
             self.enter(block);
             self.write(&chosen, side)?;
-            self.b.jump(join);
+            self.b.jump(merge);
         }
-        self.enter(join);
+        self.enter(merge);
         self.read(&chosen)
     }
 }

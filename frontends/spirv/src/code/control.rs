@@ -79,7 +79,7 @@ impl<'c> Lowering<'c> {
             self.b.jump(blocks.starts[to]);
             block
         };
-        if let Some(edge) = flow.way_into_body(header).filter(|edge| !blocks.bodies.contains_key(edge)) {
+        if let Some(edge) = flow.edge_into_body(header).filter(|edge| !blocks.bodies.contains_key(edge)) {
             blocks.bodies.insert(edge, stand_in("body", Op::Body, &[], edge.1));
         }
         let is_own = |merge: &usize| flow.graph.dominates(header, *merge) && !blocks.merges.contains_key(merge);
@@ -98,7 +98,7 @@ impl<'c> Lowering<'c> {
         Ok(place)
     }
 
-    /// Sets them for all the blocks that may come next. Whichever way leads to a phi sets it last.
+    /// Sets them for all the blocks that may come next. Whichever predecessor leads to a phi sets it last.
     fn set_phis(&mut self, blocks: &mut Blocks<'c>) -> Result<()> {
         let (flow, mut seen) = (self.frame.flow, FxHashSet::default());
         let label = flow.blocks[self.frame.node].label.id;

@@ -101,13 +101,13 @@ impl<'c> Lowering<'c> {
             return Ok(result);
         }
         if from_lanes > 1 && to_lanes > 1 && from_bits != to_bits {
-            // One piece for each lane of the wider type.
-            let pieces = from_lanes.min(to_lanes);
-            let piece = |piece: u32| {
-                let lanes: Vec<u32> = (piece * from_lanes / pieces..(piece + 1) * from_lanes / pieces).collect();
-                self.reinterpret(self.lanes(&operand, &lanes), &to.with_lanes(to_lanes / pieces))
+            // One part for each lane of the wider type.
+            let parts = from_lanes.min(to_lanes);
+            let part = |part: u32| {
+                let lanes: Vec<u32> = (part * from_lanes / parts..(part + 1) * from_lanes / parts).collect();
+                self.reinterpret(self.lanes(&operand, &lanes), &to.with_lanes(to_lanes / parts))
             };
-            return Ok(self.join(&(0..pieces).map(piece).collect::<Result<Vec<_>>>()?, self.unit.shader.header.ceiling));
+            return Ok(self.join(&(0..parts).map(part).collect::<Result<Vec<_>>>()?, self.unit.shader.header.ceiling));
         }
         // Every change of width is there for integers.
         let between = match (operand.ty.is_float(), to.is_float()) {

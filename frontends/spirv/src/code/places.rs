@@ -247,7 +247,7 @@ impl<'c> Lowering<'c> {
         };
         let value = match place.base {
             Base::Memory(root) => b.load(root, &place.path, &place.ty),
-            Base::Slot(slot) => part_of(b.pin(b.load_slot(slot), &place.base_type, place.precision)),
+            Base::Slot(slot) => part_of(b.cast_down(b.load_slot(slot), &place.base_type, place.precision)),
             Base::Value(value) => part_of(value),
             Base::BuiltIns(_) => unreachable!("a block is read member by member"),
         };
@@ -283,7 +283,7 @@ impl<'c> Lowering<'c> {
                     }
                     whole = whole.part(0);
                 }
-                let old = || b.pin(b.load_slot(slot), &place.base_type, place.precision);
+                let old = || b.cast_down(b.load_slot(slot), &place.base_type, place.precision);
                 let new = if path.is_empty() { held.value } else { b.update_path(old(), &path, &|_| held.value) };
                 b.name(new, &place.name);
                 b.store_slot(slot, new);

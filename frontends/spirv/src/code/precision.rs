@@ -34,7 +34,7 @@ impl<'c> Lowering<'c> {
         let value = match operand.precision {
             _ if precision.is_none() || operand.precision == precision => return operand,
             Some(_) => self.b.at(operand.value, &operand.ty, precision),
-            None => self.b.pin(operand.value, &operand.ty, precision),
+            None => self.b.cast_down(operand.value, &operand.ty, precision),
         };
         Operand { value, precision: precision.filter(|_| operand.ty.takes_precision()), ..operand }
     }
@@ -106,7 +106,7 @@ impl<'c> Lowering<'c> {
         };
         let has_own_precision = op != Op::Select
             && operands.iter().any(|operand| operand.precision.is_some() && !operand.value.is_constant());
-        let value = if has_own_precision { value } else { self.b.pin(value, ty, precision) };
+        let value = if has_own_precision { value } else { self.b.cast_down(value, ty, precision) };
         Operand { value, precision: precision.filter(|_| ty.takes_precision()), ty: ty.clone() }
     }
 

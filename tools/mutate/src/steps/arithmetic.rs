@@ -160,7 +160,7 @@ impl Transformation for DisguiseConstant {
     fn apply<'c>(&self, (Binary { instruction, form, .. }, index): Self::Site<'c>, edit: &mut Edit<'_, 'c>) {
         let (b, constant) = (edit.before(instruction), instruction.operand(index));
         let chosen = b.select(edit.never(&b, &self.probe), decoy(edit.shader, &form.ty, constant), constant);
-        instruction.set_operand(index, form.pin(&b, edit.name("value", chosen)));
+        instruction.set_operand(index, form.cast_down(&b, edit.name("value", chosen)));
     }
 }
 
@@ -222,7 +222,7 @@ impl Transformation for SplitLanes {
         let mut whole = instruction.ty().poison();
         for lane in 0..form.ty.lanes() {
             // A lane of a vector that was built here may be a constant, which has no precision.
-            let operands = binary.operands().map(|operand| lane_form.pin(&b, b.extract(operand, lane)));
+            let operands = binary.operands().map(|operand| lane_form.cast_down(&b, b.extract(operand, lane)));
             whole = b.insert(whole, lane, edit.name(&format!("lane{lane}"), compute(&b, *op, &lane_form, &operands)));
         }
         edit.replace(*instruction, whole);

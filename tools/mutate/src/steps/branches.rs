@@ -133,11 +133,11 @@ impl Transformation for BranchToSelect {
     fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Diamond<'c>> {
         let branch = subject.names.instruction(&self.choice).filter(|&i| is_branch(i))?;
         let survey = subject.survey(branch);
-        let join = survey.rejoin(branch.block())?;
+        let merge = survey.rejoin(branch.block())?;
         let sides = branch.block().successors().into_iter().zip([true, false]);
-        let sides: Vec<(Block, bool)> = sides.filter(|side| side.0 != join).collect();
+        let sides: Vec<(Block, bool)> = sides.filter(|side| side.0 != merge).collect();
         let code: Vec<Value> = sides.iter().flat_map(|side| side.0.instructions()).collect();
-        let fits = sides.iter().all(|(side, _)| side.entries() == 1 && side.successors() == [join])
+        let fits = sides.iter().all(|(side, _)| side.entries() == 1 && side.successors() == [merge])
             && code.iter().all(|&i| is_harmless(subject, i) && !survey.is_fixed(i))
             && code.iter().any(|&i| subject.is_assignment(i));
         (fits && !survey.is_fixed(branch)).then_some(Diamond { branch, sides })
@@ -161,7 +161,7 @@ impl Transformation for BranchToSelect {
                 let chosen = if is_taken_on_true { b.select(test, new, old) } else { b.select(test, old, new) };
                 count += 1;
                 edit.name(&format!("select{count}"), chosen);
-                store.set_operand(operand, form.pin(&b, chosen));
+                store.set_operand(operand, form.cast_down(&b, chosen));
             }
         }
         if let [(first, _), (second, _)] = sides[..] {
@@ -204,7 +204,7 @@ impl Transformation for SelectToBranch {
     }
 
     fn apply<'c>(&self, (select, form): Self::Site<'c>, edit: &mut Edit<'_, 'c>) {
-        let (head, join) = (select.block(), select.split_block("join"));
+        let (head, merge) = (select.block(), select.split_block("join"));
         let b = edit.before(select);
         let slot = b.add_slot(head.function(), &edit.identifier("chosen"), &form.ty);
         let chosen = form.read(&b, slot);
@@ -212,7 +212,7 @@ impl Transformation for SelectToBranch {
             let side = Block::append_to(head.function(), role);
             b.move_to_end(side);
             b.store_slot(slot, select.operand(operand));
-            b.jump(join);
+            b.jump(merge);
             edit.name(role, side.start());
             side
         });

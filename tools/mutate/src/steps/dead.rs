@@ -76,12 +76,12 @@ impl Transformation for DeadStore {
     }
 
     fn apply<'c>(&self, (held, next): Self::Site<'c>, edit: &mut Edit<'_, 'c>) {
-        let (head, tail) = (next.block(), next.split_block("live"));
-        let dead = edit.path_to(tail, "end");
+        let (head, rest) = (next.block(), next.split_block("live"));
+        let dead = edit.path_to(rest, "end");
         let (store, operand) = held.uses[0];
         let copy = edit.name("store", edit.before(dead.terminator()).copy(store));
         copy.set_operand(operand, decoy(edit.shader, &held.form.ty, held.value));
-        edit.end_with(head, "choice", |edit, b| b.branch(edit.never(b, &self.probe), dead, tail));
+        edit.end_with(head, "choice", |edit, b| b.branch(edit.never(b, &self.probe), dead, rest));
     }
 }
 

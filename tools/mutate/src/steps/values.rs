@@ -63,7 +63,7 @@ impl<'c> Held<'c> {
     pub fn divert(&self, edit: &mut Edit<'_, 'c>, build: impl FnOnce(&mut Edit<'_, 'c>, &Builder<'c>) -> Value<'c>) {
         let b = edit.before(self.next);
         let new = build(edit, &b);
-        let new = self.form.pin(&b, edit.name("value", new));
+        let new = self.form.cast_down(&b, edit.name("value", new));
         self.uses.iter().for_each(|&(user, index)| user.set_operand(index, new));
     }
 }
@@ -92,7 +92,7 @@ fn unpacked<'c>(
     let precision = held.form.precision.filter(|_| packed.ty.takes_precision());
     let given = parameter("parcel", &Form { ty: packed.ty, precision }, Direction::In);
     let (function, inner) = edit.add_function("unpack", &held.form, vec![given]);
-    inner.ret(Some(held.form.pin(&inner, unpack(&inner, function.arguments()[0]))));
+    inner.ret(Some(held.form.cast_down(&inner, unpack(&inner, function.arguments()[0]))));
     edit.name("end", inner.block().terminator());
     b.call(function, &[packed.value])
 }

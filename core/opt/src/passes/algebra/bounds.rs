@@ -23,7 +23,7 @@ fn always<'c>(r: &Rewriter<'c>, operands: &[&Typed<'c>], holds: impl Fn(&[Range]
 }
 
 fn is_number(r: &Rewriter, range: Range) -> bool {
-    range.nan <= if r.leeway.is_fast() { Nan::Inherited } else { Nan::Never }
+    range.nan <= if r.fast_math.is_fast() { Nan::Inherited } else { Nan::Never }
 }
 
 pub fn already_whole<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
@@ -56,7 +56,7 @@ pub fn needless_bound<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>
             (false, false) => None,
         };
     }
-    let (less, more) = term.either_way().into_iter().find(|(a, b)| is_below(a, b))?;
+    let (less, more) = term.both_orders().into_iter().find(|(a, b)| is_below(a, b))?;
     Some(r.spread(if term.op == Op::Min { less } else { more }, &term.ty))
 }
 

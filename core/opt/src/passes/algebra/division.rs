@@ -49,7 +49,7 @@ pub fn shared_reciprocal<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<
             && other.value != term.value
             && other.operands[1].value == divisor.value
             && is_near
-            && r.leeway.may_round(other.value)
+            && r.fast_math.may_round(other.value)
     };
     let is_wider = divisor.ty.size() < term.ty.size();
     (is_wider || r.users(&divisor).any(divides_again)).then(|| {

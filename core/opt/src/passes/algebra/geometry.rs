@@ -136,7 +136,7 @@ fn unscaled<'c>(r: &Rewriter<'c>, v: &Typed<'c>, depth: u32) -> Option<Typed<'c>
         Op::Normalize => &term.operands[0],
         // A factor far from 1 may be there to keep the length in range.
         Op::Multiply => {
-            term.either_way()
+            term.both_orders()
                 .into_iter()
                 .find(|(x, s)| x.ty == v.ty && r.number(s).is_some_and(|s| (1e-4..=1e4).contains(&s)))?
                 .0
@@ -195,14 +195,14 @@ struct Scaled<'c> {
 
 impl<'c> Scaled<'c> {
     fn of(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Self> {
-        let ways = match term.op {
+        let forms = match term.op {
             Op::Multiply => 2,
             Op::Divide => 1,
             _ => return None,
         };
         let is_scale =
             |(v, s): &(&Typed<'c>, &Typed<'c>)| v.ty == term.ty && v.ty.lanes() > 1 && r.repeated_lane(s).is_some();
-        let (vector, factor) = term.either_way().into_iter().take(ways).find(is_scale)?;
+        let (vector, factor) = term.both_orders().into_iter().take(forms).find(is_scale)?;
         Some(Self { vector: vector.clone(), op: term.op, factor: factor.clone() })
     }
 
@@ -216,7 +216,7 @@ fn is_only_dotted<'c>(r: &Rewriter<'c>, v: &Typed<'c>) -> bool {
     let is_dot = |user: Value<'c>| {
         r.term(user).is_some_and(|term| term.op == Op::Dot)
             && r.is_in_same_loop(v.value, user)
-            && r.leeway.may_round(user)
+            && r.fast_math.may_round(user)
     };
     v.value.is_instruction() && v.value.users().take(4).count() < v.ty.lanes() as usize && v.value.users().all(is_dot)
 }
@@ -227,7 +227,7 @@ pub fn scale_out_of_dot<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'
         let scaled = Scaled::of(r, &r.sole(v)?).filter(|scaled| r.ranges().of(scaled.factor.value).low >= 0.0)?;
         return Some(scaled.apply(r, &r.build(Op::Length, &term.ty, &[&scaled.vector])).value);
     }
-    term.either_way().into_iter().find_map(|(v, w)| {
+    term.both_orders().into_iter().find_map(|(v, w)| {
         let scaled = Scaled::of(r, &r.term(v.value)?).filter(|_| is_only_dotted(r, v))?;
         let product = match v.value == w.value {
             true => scaled.apply(r, &r.dot(&scaled.vector, &scaled.vector)),
@@ -257,7 +257,7 @@ pub fn scale_out_of_linear<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Valu
 
 /// `dot(normalize(v), w)` scales one product in place of every lane.
 pub fn dot_with_normalised<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
-    term.either_way().into_iter().find_map(|(unit, w)| scale_after_dot(r, unit, w))
+    term.both_orders().into_iter().find_map(|(unit, w)| scale_after_dot(r, unit, w))
 }
 
 fn scale_after_dot<'c>(r: &Rewriter<'c>, unit: &Typed<'c>, w: &Typed<'c>) -> Option<Value<'c>> {
@@ -271,10 +271,10 @@ fn scale_after_dot<'c>(r: &Rewriter<'c>, unit: &Typed<'c>, w: &Typed<'c>) -> Opt
 pub fn open_reflect<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let [incident, normal] = &term.operands[..] else { return None };
     let negation = r.as_op(Op::Negate, incident);
-    let ways = [(incident, -2.0)].into_iter().chain(negation.iter().map(|negation| (&negation.operands[0], 2.0)));
-    ways.into_iter().find_map(|(v, factor)| {
+    let forms = [(incident, -2.0)].into_iter().chain(negation.iter().map(|negation| (&negation.operands[0], 2.0)));
+    forms.into_iter().find_map(|(v, factor)| {
         let is_it = |dot: &Term<'c>| {
-            let is_of_both = dot.either_way().iter().any(|(a, b)| (a.value, b.value) == (v.value, normal.value));
+            let is_of_both = dot.both_orders().iter().any(|(a, b)| (a.value, b.value) == (v.value, normal.value));
             is_of_both && (r.dominates(dot.value, term.value) || r.dominates(term.value, dot.value))
         };
         let known = r.users(normal).filter(|user| user.op == Op::Dot).find(is_it)?;
@@ -289,16 +289,16 @@ pub fn open_reflect<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> 
 /// another, or where the dot product is needed for the length too.
 pub fn open_normalize<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let v = &term.operands[0];
-    let is_scaled = r.leeway.is_fast()
+    let is_scaled = r.fast_math.is_fast()
         && term.value.has_one_use()
         && r.users(&term.typed()).any(|user| {
             Scaled::of(r, &user).is_some()
                 && r.is_in_same_loop(term.value, user.value)
-                && r.leeway.may_round(user.value)
+                && r.fast_math.may_round(user.value)
         });
     let is_square = |user: &Term| user.op == Op::Dot && user.operands.iter().all(|x| x.value == v.value);
     let is_near = |user: &Term<'c>| r.dominates(user.value, term.value) || r.dominates(term.value, user.value);
-    let is_length = |user: &Term| user.op == Op::Length && r.leeway.may_round(user.value);
+    let is_length = |user: &Term| user.op == Op::Length && r.fast_math.may_round(user.value);
     let measures: Vec<Term> = r.users(v).filter(|user| (is_length(user) || is_square(user)) && is_near(user)).collect();
     if v.ty.lanes() == 1 || (!is_scaled && measures.is_empty()) || !r.has(&[Op::Dot, Op::InverseSqrt, Op::Sqrt]) {
         return None;

@@ -27,7 +27,7 @@ pub fn undone<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
 
 /// `x + 0`, `x * 0`, `0 - x`, and for matrices `x * 1`.
 pub fn neutral_operand<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
-    term.either_way().into_iter().zip([false, true]).find_map(|((x, constant), is_first)| {
+    term.both_orders().into_iter().zip([false, true]).find_map(|((x, constant), is_first)| {
         match (term.op, r.number(constant)?) {
             (Op::Multiply | Op::Dot | Op::MatrixProduct, 0.0) => Some(r.literal(&term.ty, 0.0).value),
             _ if x.ty != term.ty => None,
@@ -130,8 +130,8 @@ pub fn of_inverse_angle<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'
 fn compared_sides<'c>(r: &Rewriter<'c>, choice: &Term<'c>) -> Option<(Typed<'c>, Typed<'c>)> {
     let test = r.sole(&choice.operands[0])?;
     let (less, more) = match test.op {
-        Op::Less | Op::LessEqual => test.either_way()[0],
-        Op::Greater | Op::GreaterEqual => test.either_way()[1],
+        Op::Less | Op::LessEqual => test.both_orders()[0],
+        Op::Greater | Op::GreaterEqual => test.both_orders()[1],
         _ => return None,
     };
     Some((less.clone(), more.clone()))
@@ -141,8 +141,8 @@ fn compared_sides<'c>(r: &Rewriter<'c>, choice: &Term<'c>) -> Option<(Typed<'c>,
 pub fn choice_as_size<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let [_, if_true, if_false] = &term.operands[..] else { return None };
     let (less, more) = compared_sides(r, term).filter(|_| r.has(&[Op::Abs]))?;
-    let ways = [(&less, &more, if_false, if_true), (&more, &less, if_true, if_false)];
-    let (x, ..) = ways.into_iter().find(|(x, zero, plain, negated)| {
+    let forms = [(&less, &more, if_false, if_true), (&more, &less, if_true, if_false)];
+    let (x, ..) = forms.into_iter().find(|(x, zero, plain, negated)| {
         let is_negation = r.as_op(Op::Negate, negated).is_some_and(|inner| inner.operands[0].value == x.value);
         plain.value == x.value && r.number(zero) == Some(0.0) && is_negation
     })?;

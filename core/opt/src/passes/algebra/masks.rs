@@ -69,5 +69,5 @@ pub fn mix_as_choice<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>>
         return None;
     }
     let condition = Mask::of(r, share, term.value, 0)?.build(r);
-    Some(r.pin(r.b.select(condition, b.value, a.value), &term.ty))
+    Some(r.cast_down(r.b.select(condition, b.value, a.value), &term.ty))
 }

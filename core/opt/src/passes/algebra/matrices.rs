@@ -4,7 +4,7 @@ use lunargoo_gla::{Opcode, Typed, Value, trace_lane};
 use lunargoo_lang::{Op, Type};
 
 use super::Rewriter;
-use super::phis::Ways;
+use super::phis::Arms;
 use crate::analysis::{Term, cost};
 
 /// A matrix and a vector, in either order.
@@ -172,7 +172,7 @@ pub fn is_worth_unchaining<'c>(r: &Rewriter<'c>, product: &Typed<'c>) -> bool {
 pub fn chain<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let Applied { matrix, vector, is_matrix_first } = Applied::of(term)?;
     let inner = r.as_op(Op::MatrixProduct, matrix).filter(|_| is_worth_unchaining(r, matrix))?;
-    let (first, second) = inner.either_way()[usize::from(is_matrix_first)];
+    let (first, second) = inner.both_orders()[usize::from(is_matrix_first)];
     Some(apply(r, second, &apply(r, first, vector, is_matrix_first), is_matrix_first).value)
 }
 
@@ -180,15 +180,17 @@ pub fn chain<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
 pub fn chain_in_branch<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let Applied { matrix, vector, is_matrix_first } = Applied::of(term)?;
     let choice = matrix.value;
-    let ways = Ways::of(r, choice, term.value)?;
+    let arms = Arms::of(r, choice, term.value)?;
     let chains: Vec<Value> =
-        choice.operands().filter(|&way| r.only(Op::MatrixProduct, &matrix.with(way)).is_some()).collect();
-    // A chain saves two products with a vector, and each other way adds one to the text.
-    if chains.len() * 2 < choice.operands().len() || chains.iter().any(|&way| r.changes_less_often(way, choice)) {
+        choice.operands().filter(|&incoming| r.only(Op::MatrixProduct, &matrix.with(incoming)).is_some()).collect();
+    // A chain saves two products with a vector, and each other arm adds one to the text.
+    if chains.len() * 2 < choice.operands().len()
+        || chains.iter().any(|&incoming| r.changes_less_often(incoming, choice))
+    {
         return None;
     }
-    let vector = vector.with(ways.early(vector.value, ways.fork(), |i, _| cost::work(r.s.shader, i) == 0)?);
-    Some(ways.map(term, |way| apply(r, &matrix.with(way), &vector, is_matrix_first).value))
+    let vector = vector.with(arms.early(vector.value, arms.fork(), |i, _| cost::work(r.s.shader, i) == 0)?);
+    Some(arms.map(term, |incoming| apply(r, &matrix.with(incoming), &vector, is_matrix_first).value))
 }
 
 /// `(a * b)[i]` is `a * b[i]`, which has the same terms in the same order.
@@ -196,7 +198,7 @@ pub fn columns_of_chains(r: &Rewriter) {
     for &column in r.instructions.iter().filter(|i| i.is(Opcode::ExtractValue) && i.is_used()) {
         let Some(product) = r.term(column.operand(0)).filter(|term| term.op == Op::MatrixProduct) else { continue };
         r.visit(column);
-        let is_allowed = r.leeway.may_regroup(column, super::O::MatrixChains);
+        let is_allowed = r.fast_math.may_reassociate(column, super::O::MatrixChains);
         if is_allowed && corner_with(r, column).is_none() && is_worth_unchaining(r, &product.typed()) {
             let part = r.part(&product.operands[1], column.indices()[0]);
             r.replace(column, apply(r, &product.operands[0], &part, true).value);

@@ -1,6 +1,6 @@
 //! Rewrites of single operations. No instruction has a fast-math flag, so each rule stands in one
 //! table, where it declares what it claims and the name that turns it off. None sees a
-//! `gla.exact.*` call. `regroup` does whole products and sums.
+//! `gla.exact.*` call. `reassociate` does whole products and sums.
 
 mod bounds;
 #[cfg(test)]
@@ -81,15 +81,15 @@ impl Rule {
             Operands::Integers => !ty.is_float(),
             Operands::Floats => ty.is_float(),
             Operands::Invertible => ty.scalar() == Some(Scalar::Float) && r.precision() > Precision::Low,
-            Operands::Wide => ty.is_float() && (r.is_wide(ty) || r.leeway.is_fast()),
+            Operands::Wide => ty.is_float() && (r.is_wide(ty) || r.fast_math.is_fast()),
         };
         is_wanted
             && takes_operands
             && match self.claim {
                 Claim::SameBits => true,
-                Claim::SameNumber => r.leeway.may_flip_zero(term.value),
-                Claim::Rounding => r.leeway.may_round(term.value),
-                Claim::RealNumbers => settings.wants(O::Reassociate) && r.may_regroup(&term.typed(), self.name),
+                Claim::SameNumber => r.fast_math.may_flip_zero(term.value),
+                Claim::Rounding => r.fast_math.may_round(term.value),
+                Claim::RealNumbers => settings.wants(O::Reassociate) && r.may_reassociate(&term.typed(), self.name),
             }
     }
 }
@@ -108,7 +108,7 @@ const RULES: &[Rule] = {
         rule(&[Add, Subtract, Multiply, Dot, MatrixProduct], Floats, SameNumber, O::Identities, identities::neutral_operand),
         rule(&[Multiply], Operands::Any, SameBits, O::Identities, identities::square_of_size),
         rule(&[Subtract], Floats, SameNumber, O::Identities, identities::mirrored_difference),
-        rule(&[Add, Subtract, Multiply], Floats, Rounding, O::Sink, phis::zero_on_one_way),
+        rule(&[Add, Subtract, Multiply], Floats, Rounding, O::Sink, phis::zero_in_one_arm),
         rule(&[Mix], Floats, Rounding, O::Identities, identities::mix_at_an_end),
         rule(&[Mix], Floats, RealNumbers, O::Identities, masks::mix_as_choice),
         rule(&[Mix], Floats, RealNumbers, O::Identities, identities::mix_backwards),

@@ -1,4 +1,4 @@
-//! Moves an operation on a phi back into the ways that chose its value.
+//! Moves an operation on a phi back into its predecessors.
 //!
 //! ```text
 //! if (c) x = a * b; else x = 0.0;          y = base;
@@ -14,32 +14,32 @@ use crate::analysis::{Term, can_always_run, cost};
 /// Keeps the search for what an operand is made of short.
 const MAX_COPIED: usize = 24;
 
-/// A phi with one use, and the branch at which its ways part.
-pub struct Ways<'r, 's> {
+/// A phi with one use, and the branch at which its arms part.
+pub struct Arms<'r, 's> {
     r: &'r Rewriter<'s>,
     phi: Value<'s>,
     fork: usize,
 }
 
-impl<'r, 's> Ways<'r, 's> {
+impl<'r, 's> Arms<'r, 's> {
     pub fn of(r: &'r Rewriter<'s>, phi: Value<'s>, user: Value) -> Option<Self> {
         let cfg = &r.cfg;
-        let join = (phi.is_phi() && phi.has_one_use()).then(|| cfg.node(phi.block()))??;
-        let fork = cfg.dominator[join];
-        // An `if` with no `else` does that way's work before it.
+        let merge = (phi.is_phi() && phi.has_one_use()).then(|| cfg.node(phi.block()))??;
+        let fork = cfg.dominator[merge];
+        // An `if` with no `else` does that arm's work before it.
         let is_own = |from: usize| cfg.successors[from].len() == 1 || (from == fork && phi.operand_count() == 2);
         // Nothing may come before a loop's test, or the loop is no longer a `for`.
-        let is_plain = |node: usize| cfg.loop_of[node] == cfg.loop_of[join] && cfg.loop_headed_by(node).is_none();
-        let are_own = cfg.predecessors[join].iter().all(|&from| is_own(from) && is_plain(from));
-        (are_own && is_plain(join) && is_plain(fork) && r.is_in_same_loop(phi, user)).then_some(Self { r, phi, fork })
+        let is_plain = |node: usize| cfg.loop_of[node] == cfg.loop_of[merge] && cfg.loop_headed_by(node).is_none();
+        let are_own = cfg.predecessors[merge].iter().all(|&from| is_own(from) && is_plain(from));
+        (are_own && is_plain(merge) && is_plain(fork) && r.is_in_same_loop(phi, user)).then_some(Self { r, phi, fork })
     }
 
     pub fn fork(&self) -> Block<'s> {
         self.r.cfg.blocks[self.fork]
     }
 
-    /// `value` at the end of `block`, which is the fork or a way. What comes too late is copied, if `may_copy` it.
-    /// That is also told whether something else keeps the original alive.
+    /// `value` at the end of `block`, which is the fork or a predecessor. What comes too late is copied, if
+    /// `may_copy` it. That is also told whether something else keeps the original alive.
     pub fn early(
         &self,
         value: Value<'s>,
@@ -79,53 +79,54 @@ impl<'r, 's> Ways<'r, 's> {
         Some(copy_of(&copies, value))
     }
 
-    /// A phi of what `build` makes of each way's value, in that way.
+    /// A phi of what `build` makes of each incoming value, in its predecessor.
     pub fn map(&self, like: &Term, build: impl Fn(Value<'s>) -> Value<'s>) -> Value<'s> {
         let b = self.r.b;
         b.move_before(self.phi);
         let result = b.phi(like.value.ty());
-        for (way, from) in self.phi.incoming() {
+        for (incoming, from) in self.phi.incoming() {
             b.move_before(from.terminator());
-            result.add_incoming(build(way), from);
+            result.add_incoming(build(incoming), from);
         }
         b.move_before(like.value);
         result
     }
 }
 
-/// Where one of two ways gives 0, a sum with it or a product is only needed in the other.
-pub fn zero_on_one_way<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
+/// Where one of two arms gives 0, a sum with it or a product is only needed in the other.
+pub fn zero_in_one_arm<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let shader = r.s.shader;
     let sides = if term.op == Op::Subtract { 1 } else { 2 };
-    term.either_way().into_iter().take(sides).find_map(|(other, choice)| {
+    term.both_orders().into_iter().take(sides).find_map(|(other, choice)| {
         let phi = shader.without_precision(choice.value);
         let is_next = phi.is_phi() && phi.operand_count() == 2 && phi.block() == term.value.block();
         if !is_next || !choice.value.has_one_use() || choice.ty != term.ty || other.ty != term.ty {
             return None;
         }
-        let is_zero = |way: Value<'c>| r.number(&choice.with(way)) == Some(0.0);
-        let (busy, block) = phi.incoming().find(|way| !is_zero(way.0)).filter(|_| phi.operands().any(is_zero))?;
-        let ways = Ways::of(r, phi, term.value).filter(|ways| ways.fork() != block)?;
+        let is_zero = |incoming: Value<'c>| r.number(&choice.with(incoming)) == Some(0.0);
+        let (busy, block) =
+            phi.incoming().find(|incoming| !is_zero(incoming.0)).filter(|_| phi.operands().any(is_zero))?;
+        let arms = Arms::of(r, phi, term.value).filter(|arms| arms.fork() != block)?;
         let is_product = |x: &Typed<'c>| r.only(Op::Multiply, x).is_some();
         // The sum was free as part of a multiply-add, and must stay so.
         if term.op != Op::Multiply && is_product(other) && !is_product(&choice.with(busy)) {
             return None;
         }
         let early = match term.op {
-            Op::Multiply => ways.early(other.value, block, |i, is_kept| !is_kept || cost::work(shader, i) == 0),
+            Op::Multiply => arms.early(other.value, block, |i, is_kept| !is_kept || cost::work(shader, i) == 0),
             // Copies before the fork take the place of their originals.
-            _ => ways.early(other.value, ways.fork(), |_, _| true),
+            _ => arms.early(other.value, arms.fork(), |_, _| true),
         }?;
         let precision = shader.header.ceiling.and(Some(r.precision()));
-        let result = ways.map(term, |way| match term.op {
-            _ if way == busy => {
-                let [early, way] = [early, way].map(|x| other.with(r.b.at(x, &term.ty, precision)));
-                r.apply(term.op, &[&early, &way]).value
+        let result = arms.map(term, |incoming| match term.op {
+            _ if incoming == busy => {
+                let [early, incoming] = [early, incoming].map(|x| other.with(r.b.at(x, &term.ty, precision)));
+                r.apply(term.op, &[&early, &incoming]).value
             }
-            Op::Multiply => way,
+            Op::Multiply => incoming,
             _ => early,
         });
         r.b.name(result, &lunargoo_gla::source_name(term.value).unwrap_or_default());
-        Some(r.pin(result, &term.ty))
+        Some(r.cast_down(result, &term.ty))
     })
 }

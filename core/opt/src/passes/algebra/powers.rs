@@ -17,7 +17,7 @@ pub fn small_power<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let power = r.number(power).filter(|power| power.fract() == 0.0 && (1.0..=64.0).contains(power))? as u32;
     let limit = if r.s.settings.level == super::Level::Size { 0 } else { MAX_PRODUCTS };
     let is_short = power.ilog2() + power.count_ones() - 1 <= limit;
-    (is_short && (r.leeway.is_fast() || is_natural(r, x))).then(|| raise(r, x, power).value)
+    (is_short && (r.fast_math.is_fast() || is_natural(r, x))).then(|| raise(r, x, power).value)
 }
 
 fn raise<'c>(r: &Rewriter<'c>, x: &Typed<'c>, power: u32) -> Typed<'c> {
@@ -34,7 +34,7 @@ fn raise<'c>(r: &Rewriter<'c>, x: &Typed<'c>, power: u32) -> Typed<'c> {
 pub fn root<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let [x, power] = &term.operands[..] else { return None };
     let unary = |op: Op| r.has(&[op]).then(|| r.apply(op, &[x]).value);
-    match r.number(power).filter(|_| r.leeway.is_fast() || is_natural(r, x))? {
+    match r.number(power).filter(|_| r.fast_math.is_fast() || is_natural(r, x))? {
         0.5 => unary(Op::Sqrt),
         -0.5 => unary(Op::InverseSqrt),
         -1.0 => Some(r.apply(Op::Divide, &[&r.literal(&term.ty, 1.0), x]).value),

@@ -15,7 +15,7 @@ use crate::analysis::Term;
 const MAX_DEPTH: u32 = 3;
 
 pub fn into_sum<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
-    let (x, factor) = term.either_way().into_iter().find_map(|(x, factor)| Some((x, r.number(factor)?)))?;
+    let (x, factor) = term.both_orders().into_iter().find_map(|(x, factor)| Some((x, r.number(factor)?)))?;
     if !matches!(term.ty, Type::Vector(..)) || libm::frexp(factor).0.abs() != 0.5 || is_fused(r, term) {
         return None;
     }
@@ -44,7 +44,7 @@ impl<'c> Scale<'_, 'c> {
         let r = self.r;
         let sum = r.sole(sum).filter(|sum| matches!(sum.op, Op::Add | Op::Subtract) && depth < MAX_DEPTH)?;
         let is_first = r.constant(&sum.operands[0]).is_some();
-        let (offset, x) = sum.either_way()[usize::from(!is_first)];
+        let (offset, x) = sum.both_orders()[usize::from(!is_first)];
         let offset = self.constant(offset)?;
         let x = self.sum(x, depth + 1).or_else(|| self.product(x)).or_else(|| self.plain(x))?;
         Some(r.apply(sum.op, &if is_first { [&offset, &x] } else { [&x, &offset] }))

@@ -30,7 +30,7 @@ pub(super) fn shape(s: &Session, function: Value) {
         }
 
         // What the exit gives a phi is set before the loop instead, and carried round unchanged.
-        let after = way_out(&cfg, of);
+        let after = exit_block(&cfg, of);
         for phi in cfg.blocks[after].phis().into_iter().filter(|_| cfg.loop_headed_by(after).is_none()) {
             let (index, (value, _)) =
                 (0..).zip(phi.incoming()).find(|(_, (_, from))| *from == header).expect("the header leads here");
@@ -74,8 +74,8 @@ fn give_steps_their_own_blocks(s: &Session, function: Value) {
     let cfg = Cfg::new(function);
     for of in counted(s, &cfg) {
         let (header, latch) = (cfg.blocks[of.header], cfg.blocks[of.latches[0]]);
-        let (end, ways) = (latch.terminator(), latch.successors());
-        if latch != header && end.is(Opcode::Br) && ways.len() == 2 && ways[0] != ways[1] {
+        let (end, successors) = (latch.terminator(), latch.successors());
+        if latch != header && end.is(Opcode::Br) && successors.len() == 2 && successors[0] != successors[1] {
             split_edge(s, latch, header, "step");
         }
     }
@@ -86,7 +86,7 @@ fn give_steps_their_own_blocks(s: &Session, function: Value) {
 fn move_work_out_of_headers(s: &Session, function: Value) {
     let (b, cfg) = (&s.b, Cfg::new(function));
     for of in counted(s, &cfg) {
-        let (header, after) = (cfg.blocks[of.header], way_out(&cfg, of));
+        let (header, after) = (cfg.blocks[of.header], exit_block(&cfg, of));
         let work = other_work(s, header);
         let takes_work = |phi: Value| phi.incoming_from(header).is_some_and(|value| work.contains(&value));
         let is_loop = cfg.loop_headed_by(after).is_some();
@@ -129,8 +129,8 @@ fn other_work<'c>(s: &Session, header: Block<'c>) -> Vec<Value<'c>> {
 fn uses<'c>(value: Value<'c>) -> Vec<(Value<'c>, u32, Value<'c>)> {
     let of_user = |user: Value<'c>| {
         (0..user.operand_count()).filter(move |&index| user.operand(index) == value).map(move |index| {
-            let way_in = user.is_phi().then(|| user.incoming().nth(index as usize)).flatten();
-            (user, index, way_in.map_or(user, |(_, from)| from.terminator()))
+            let edge = user.is_phi().then(|| user.incoming().nth(index as usize)).flatten();
+            (user, index, edge.map_or(user, |(_, from)| from.terminator()))
         })
     };
     let mut seen = FxHashSet::default();
@@ -146,7 +146,7 @@ fn split_edge(s: &Session, from: Block, to: Block, name: &str) {
     move_edge(s, to, from, between, 1);
 }
 
-fn way_out(cfg: &Cfg, of: &Loop) -> usize {
+fn exit_block(cfg: &Cfg, of: &Loop) -> usize {
     *cfg.successors[of.header].iter().find(|&&to| !of.contains(to)).expect("a counter's test leaves")
 }
 

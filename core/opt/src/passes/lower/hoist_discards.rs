@@ -6,7 +6,7 @@
 //! if (a.w < 0.5) discard;          for (...) { lighting }
 //! ```
 //!
-//! Guarantees: it passes no convergent call, no write that another invocation could see, and no other way out.
+//! Guarantees: it passes no convergent call, no write that another invocation could see, and no other exit.
 
 use lunargoo_gla::{Block, Cfg, Memory, Opcode, Shader, Value};
 use lunargoo_lang::Op;

@@ -19,7 +19,7 @@ const MAX_COMPARED_SCALARS: u64 = 16_384;
 pub fn grant(s: &Session) -> Result<()> {
     let settings = s.settings;
     if settings.hoists_discards {
-        s.each("discards", hoist_discards::hoist)?;
+        s.each("hoist_discards", hoist_discards::hoist)?;
     }
     if !settings.scalarize && settings.decomposed.is_empty() {
         return Ok(());
@@ -28,8 +28,8 @@ pub fn grant(s: &Session) -> Result<()> {
     take_apart(s)?;
     if settings.level != Level::None {
         // Single lanes have constants and identities that their vectors had not.
-        s.each("fold", constant_fold::run)?;
-        s.each("pins", precision_casts::run)?;
+        s.each("constant_fold", constant_fold::run)?;
+        s.each("precision_casts", precision_casts::run)?;
         s.each("algebra", algebra::run)?;
         take_apart(s)?;
     }
@@ -48,7 +48,7 @@ fn take_apart(s: &Session) -> Result<()> {
     s.each("legalise", legalise::run)?;
     s.each("decompose", decompose)?;
     if s.settings.scalarize {
-        s.each("scalars", scalarise::split)?;
+        s.each("scalarise", scalarise::split)?;
     }
     Ok(())
 }

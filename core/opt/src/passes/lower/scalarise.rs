@@ -166,7 +166,7 @@ fn keep_precision(s: &Session, function: Value, computed: Vec<(Value, Option<Pre
         let sources: Vec<Value> = precision::sources(s.shader, lane).collect();
         for (index, operand) in (0..).zip(lane.operands()).filter(|(_, x)| x.ty().is_float() && sources.contains(x)) {
             let ty = s.shader.glsl_type(operand.ty()).expect("it is a float");
-            lane.set_operand(index, s.b.pin(operand, &ty, precision));
+            lane.set_operand(index, s.b.cast_down(operand, &ty, precision));
         }
     }
 }

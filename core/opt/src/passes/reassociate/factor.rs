@@ -37,7 +37,7 @@ fn cancelled(mut product: Product<'_>) -> Product<'_> {
 
 /// The ways to multiply out one of its sums: by all the other factors, or by the constant alone.
 fn spreads<'c>(product: &Product<'c>) -> Vec<Vec<Product<'c>>> {
-    let mut ways = Vec::new();
+    let mut forms = Vec::new();
     for (at, factor) in product.above.iter().enumerate() {
         let Factor::Sum(terms) = factor else { continue };
         let mut rest = product.clone();
@@ -45,14 +45,14 @@ fn spreads<'c>(product: &Product<'c>) -> Vec<Vec<Product<'c>>> {
         let by = |factor: &Product<'c>| terms.iter().map(|term| term.clone().times(factor.clone())).collect::<Vec<_>>();
         let is_plain = |factor: &Factor| matches!(factor, Factor::Leaf(_));
         if rest.above.len() + rest.below.len() <= 2 && rest.above.iter().chain(&rest.below).all(is_plain) {
-            ways.push(by(&rest));
+            forms.push(by(&rest));
         }
         if !(rest.above.is_empty() && rest.below.is_empty()) {
             let scaled = Product::of_terms(by(&Product::number(std::mem::replace(&mut rest.constant, vec![1.0]))));
-            ways.push(vec![rest.times(scaled)]);
+            forms.push(vec![rest.times(scaled)]);
         }
     }
-    ways
+    forms
 }
 
 fn is_same_set(a: &[Factor], b: &[Factor]) -> bool {
@@ -84,13 +84,13 @@ fn improve_sum(terms: Vec<Product<'_>>) -> Product<'_> {
             let terms = &terms;
             spreads(&terms[at])
                 .into_iter()
-                .map(move |way| Product::of_terms(joined([&terms[..at], &way, &terms[at + 1..]].concat())))
+                .map(move |form| Product::of_terms(joined([&terms[..at], &form, &terms[at + 1..]].concat())))
         };
-        let ways = (0..terms.len())
+        let forms = (0..terms.len())
             .flat_map(spread)
             .chain(common_factors(&terms).into_iter().map(|common| taken_out(&terms, &common)));
-        match ways.map(|way| (cost(&way), way)).min_by_key(|way| way.0).filter(|way| way.0 < cost(&best)) {
-            Some((_, way)) => best = way,
+        match forms.map(|form| (cost(&form), form)).min_by_key(|form| form.0).filter(|form| form.0 < cost(&best)) {
+            Some((_, form)) => best = form,
             None => return best,
         }
     }

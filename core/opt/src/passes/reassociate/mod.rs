@@ -1,4 +1,4 @@
-//! Regroups whole products whose factors are known to be small, and under `--float fast` all products and sums.
+//! Reassociates whole products whose factors are known to be small, and under `--float fast` all products and sums.
 //!
 //! ```text
 //! x * 2.0 * 3.0                x * 6.0
@@ -31,7 +31,7 @@ pub(super) fn run(s: &Session, function: Value) -> bool {
     }
     let r = Rewriter::new(s, function);
     let opens_sums = s.settings.allows_unsafe(Optimisation::Factor);
-    let freedom = match r.leeway.is_fast() {
+    let freedom = match r.fast_math.is_fast() {
         true if opens_sums => Freedom::Sums,
         true => Freedom::Quotients,
         false => Freedom::TolerantProducts,
@@ -44,8 +44,8 @@ pub(super) fn run(s: &Session, function: Value) -> bool {
         r.visit(root);
         let mut reader = Reader::new(&r, root, freedom);
         let Some((written, ty)) = reader.read_root() else { continue };
-        let may_regroup = r.leeway.is_fast() || is_small_throughout(&r, &written, &ty);
-        let cheaper = may_regroup.then(|| cheapest(&r, &written, &ty, opens_sums)).flatten();
+        let may_reassociate = r.fast_math.is_fast() || is_small_throughout(&r, &written, &ty);
+        let cheaper = may_reassociate.then(|| cheapest(&r, &written, &ty, opens_sums)).flatten();
         if let Some(tree) = cheaper {
             r.replace(root, r.spread(&tree.build(&r, &ty), &ty));
         }

@@ -56,7 +56,7 @@ impl<'r> Sum<'r> {
     fn find(r: &'r Rewriter<'r>, of: &'r Loop, header: Value<'r>) -> Option<Self> {
         let (entry, ty) = (r.cfg.entry_of(of)?, r.s.shader.glsl_type(header.ty())?);
         r.visit(header);
-        if !r.may_regroup(&Typed::new(header, ty.clone()), Optimisation::LoopSums) || !header.is_used() {
+        if !r.may_reassociate(&Typed::new(header, ty.clone()), Optimisation::LoopSums) || !header.is_used() {
             return None;
         }
         let mut sum = Self { r, of, entry, header, ty, members: vec![header], terms: Vec::new() };
@@ -189,7 +189,7 @@ impl<'r> Sum<'r> {
             let result = built.entry((user.operand(index), place)).or_insert_with(|| {
                 r.b.move_before(place);
                 let ty = self.ty.with_lanes(lanes);
-                let total = Typed::new(r.pin(new[&user.operand(index)], &ty), ty);
+                let total = Typed::new(r.cast_down(new[&user.operand(index)], &ty), ty);
                 r.apply(Op::Add, &[&start, &r.times(&total, &scale.build(r, &self.ty))]).value
             });
             user.set_operand(index, *result);

@@ -147,7 +147,7 @@ impl<'c> Tree<'c> {
     }
 }
 
-/// What may be regrouped. Each allows all that the one before it does.
+/// What may be reassociated. Each allows all that the one before it does.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Freedom {
     /// Products in which nothing magnifies what an underflow loses.
@@ -177,7 +177,7 @@ impl<'r> Reader<'r> {
     }
 
     fn may_move(&self, value: Value) -> bool {
-        let need = self.r.leeway.need(value);
+        let need = self.r.fast_math.need(value);
         match self.freedom {
             Freedom::TolerantProducts if value == self.root => need == Need::Tolerant,
             // Only the product's own factors enlarge it.

@@ -128,7 +128,7 @@ fn narrow<'c>(r: &Rewriter<'c>, instruction: Value<'c>, mask: u32, done: &mut Do
 /// `v.xy *= 2.0` as a product of all of `v`.
 fn known_lane<'c>(r: &Rewriter, instruction: Value<'c>, lane: u32) -> Option<Lane<'c>> {
     let opcode = instruction.opcode().filter(|_| instruction.ty().is_float() && instruction.operand_count() == 2)?;
-    let may_flip = || r.leeway.may_flip_zero(instruction);
+    let may_flip = || r.fast_math.may_flip_zero(instruction);
     let found = [(0, 1), (1, 0)].into_iter().find_map(|(x, other)| {
         match (opcode, r.lane_constant(instruction.operand(other), lane)?) {
             (Opcode::FMul, 1.0) => Some(x),
@@ -146,13 +146,13 @@ fn known_lane<'c>(r: &Rewriter, instruction: Value<'c>, lane: u32) -> Option<Lan
     (r.s.settings.level != Level::Size).then_some(Lane::Of(source, lane))
 }
 
-/// A lane that is the same whichever way a select or a phi chooses.
+/// A lane that is the same whichever operand a select or a phi chooses.
 fn unchosen_lane(choice: Value<'_>, lane: u32) -> Option<Lane<'_>> {
     let skipped = if choice.is_phi() { 0 } else { choice.is(Opcode::Select).then_some(1)? };
     let mut sources = choice
         .operands()
         .skip(skipped)
-        .map(|way| trace_lane(way, lane))
+        .map(|incoming| trace_lane(incoming, lane))
         .filter(|&source| source != Some((choice, lane)));
     let (source, from) = sources.next()??;
     let is_own_block = choice.is_phi() && source.is_instruction() && source.block() == choice.block();
@@ -163,7 +163,7 @@ fn unchosen_lane(choice: Value<'_>, lane: u32) -> Option<Lane<'_>> {
 
 /// A lane in which both ends of a `mix` are the same.
 fn unmixed_lane<'c>(r: &Rewriter<'c>, mix: Value<'c>, lane: u32) -> Option<Lane<'c>> {
-    r.term(mix).filter(|term| term.op == Op::Mix && r.s.settings.level != Level::Size && r.leeway.may_round(mix))?;
+    r.term(mix).filter(|term| term.op == Op::Mix && r.s.settings.level != Level::Size && r.fast_math.may_round(mix))?;
     let (source, from) = trace_lane(mix.operand(0), lane)?;
     let has_equal_ends = trace_lane(mix.operand(1), lane) == Some((source, from));
     (has_equal_ends && r.is_mild_share(mix.operand(2))).then_some(Lane::Of(source, from))

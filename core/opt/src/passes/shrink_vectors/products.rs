@@ -20,7 +20,7 @@ pub(super) const MAX_WRITTEN_OUT: u32 = 3;
 pub(super) fn narrow<'c>(r: &Rewriter<'c>, term: &Term<'c>, mask: u32, allowance: &mut u32) -> Option<Value<'c>> {
     let Applied { matrix, vector, is_matrix_first } = Applied::of(term)?;
     // How a driver orders the terms depends on how they are written.
-    if !r.leeway.may_regroup(term.value, Optimisation::Matrices) || r.s.settings.level == Level::Size {
+    if !r.fast_math.may_reassociate(term.value, Optimisation::Matrices) || r.s.settings.level == Level::Size {
         return None;
     }
     let used: Vec<u32> = (0..term.ty.lanes()).filter(|lane| mask >> lane & 1 == 1).collect();

@@ -2,15 +2,17 @@
 //!
 //! This crate is internal to lunargoo, and has no stable API.
 
+mod cache;
 mod cfg;
 pub mod ir;
 #[allow(unsafe_code)]
 pub mod llvm;
 pub mod specialised_blocks;
 
-pub use cfg::{Cfg, Graph, Loop};
+pub use cache::{Cache, cached};
+pub use cfg::{Cfg, Graph, Loop, reachable};
 pub use ir::{
-    Access, AccessKind, Behaviour, Builder, Callee, Memory, Native, Passing, Shader, Typed, source_name,
+    Access, AccessKind, Behaviour, Builder, Callee, Memory, Native, Operand, Passing, Shader, Typed, source_name,
     specialisation, trace_lane, verify,
 };
 pub use llvm::{Attribute, Block, FloatPredicate, IntPredicate, Memo, Opcode, Pass, Scope, Ty, Value, ValueId};

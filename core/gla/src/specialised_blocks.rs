@@ -15,7 +15,7 @@ pub fn with_known_lengths(shader: &Shader, ty: &Type) -> Type {
     for (root, variable) in constants {
         let value = match &variable.formula {
             Some(formula) => formula.given(&|name| values.get(name).cloned()).literal().cloned(),
-            None => root.initializer().and_then(|value| shader.constant(value, &variable.ty)),
+            None => shader.initializer(root, &variable.ty),
         };
         values.extend(value.map(|value| (variable.name.clone(), value)));
     }

@@ -158,6 +158,15 @@ impl Type {
         matches!(self, Self::Matrix { .. })
     }
 
+    /// A scalar, a vector or a matrix.
+    pub fn is_number(&self) -> bool {
+        matches!(self, Self::Vector(..) | Self::Matrix { .. })
+    }
+
+    pub fn is_runtime_array(&self) -> bool {
+        matches!(self, Self::Array(_, 0))
+    }
+
     pub fn is_aggregate(&self) -> bool {
         matches!(self, Self::Array(..) | Self::SpecialisedArray(..) | Self::Struct(_) | Self::Tuple(_))
     }

@@ -46,10 +46,7 @@ pub fn optimise(stages: &[(&Shader, &Target)], settings: &Settings, kept: &[Stri
             pipelines[index + 1].simplify().map_err(in_stage(index + 1))?;
         }
     }
-    pipelines
-        .iter()
-        .enumerate()
-        .try_for_each(|(index, pipeline)| pipeline.finish(stages[index].1).map_err(in_stage(index)))
+    (0..stages.len()).try_for_each(|index| pipelines[index].finish(stages[index].1).map_err(in_stage(index)))
 }
 
 /// Interpolation is a sum whose terms may cancel, so an input that is only magnified needs every bit.

@@ -1,6 +1,6 @@
 //! Turns a uniform, or a part of one, into a constant. It works on Top IR.
 
-use lunargoo_gla::{Access, AccessKind, Builder, IntPredicate, Opcode, Shader, Typed, Value, specialisation};
+use lunargoo_gla::{Access, Builder, IntPredicate, Opcode, Shader, Value, specialisation};
 use lunargoo_lang::{Constant, Diagnostic, Literal, Result, Scalar, Span, Storage, Type, Variable};
 
 /// `name` is as the application writes it, such as `lights[0].colour`. `value` lists the scalars, with
@@ -84,10 +84,7 @@ fn parse(ty: &Type, text: &str) -> std::result::Result<Constant, String> {
 
 fn literal(word: &str, scalar: Scalar) -> Option<Literal> {
     if scalar == Scalar::Bool {
-        return [("false", "0"), ("true", "1")]
-            .iter()
-            .position(|names| names.0 == word || names.1 == word)
-            .map(|at| Literal::Bool(at == 1));
+        return matches!(word, "false" | "0" | "true" | "1").then(|| Literal::Bool(matches!(word, "true" | "1")));
     }
     if scalar.is_float() {
         let value = Literal::Float(word.trim_end_matches(['f', 'F']).parse().ok()?);
@@ -100,7 +97,7 @@ fn literal(word: &str, scalar: Scalar) -> Option<Literal> {
 }
 
 fn may_reach(load: &Access, path: &[u32]) -> bool {
-    load.kind == AccessKind::Load
+    load.is_load()
         && load.path.iter().zip(path).all(|(index, &own)| index.as_int().is_none_or(|index| index == u64::from(own)))
 }
 
@@ -111,10 +108,10 @@ fn replace(b: &Builder, load: &Access, path: &[u32], constant: &Constant) {
     }
     let shared = load.path.iter().zip(path);
     b.move_before(load.call);
-    let value = Typed::new(b.shader.llvm_constant(constant), constant.ty.clone());
+    let value = b.constant(constant.clone());
     let fixed: Value = match path.get(load.path.len()..).filter(|rest| !rest.is_empty()) {
         Some(rest) => b.update_path(b.copy(load.call), rest, &|_| value.value),
-        None => load.path[path.len()..].iter().fold(value, |whole, &index| b.index_into(&whole, index)).value,
+        None => b.index_path(value, &load.path[path.len()..]),
     };
     let tests = shared
         .filter(|(index, _)| !index.is_constant())

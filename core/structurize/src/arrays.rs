@@ -5,16 +5,18 @@ use lunargoo_tree::{Expr, Kind, Local, Loop, Stmt};
 
 /// A longer array whose elements are all one constant is filled by a loop.
 const MAX_REPEATED_STORES: u32 = 32;
+/// The longest array whose length a mediump integer is sure to hold.
+const MAX_MEDIUMP_LENGTH: u32 = 1023;
 
-/// Needs: each value that must be split is all that an assignment assigns, which `forwarding` sees to.
-pub(super) struct ByElement<'a> {
+pub(super) struct Arrays<'a> {
     pub target: &'a Capabilities,
     pub locals: &'a mut Vec<Local>,
     pub has_precision: bool,
 }
 
-impl ByElement<'_> {
-    pub fn rewrite(&mut self, list: &mut Vec<Stmt>) {
+impl Arrays<'_> {
+    /// Needs: each value that must be split is all that an assignment assigns, which `forwarding` sees to.
+    pub fn split(&mut self, list: &mut Vec<Stmt>) {
         for mut statement in std::mem::take(list) {
             match statement {
                 Stmt::Assign(target, value) if self.must_split(&value) && value.mentions(&target.root().kind) => {
@@ -30,11 +32,17 @@ impl ByElement<'_> {
                     list.push(Stmt::Return(Some(saved)));
                 }
                 _ => {
-                    statement.lists_mut().into_iter().for_each(|inner| self.rewrite(inner));
+                    statement.lists_mut().into_iter().for_each(|inner| self.split(inner));
                     list.push(statement);
                 }
             }
         }
+    }
+
+    /// A new variable that can count to `length`.
+    pub fn counter(&mut self, length: u32) -> Expr {
+        let precision = if length > MAX_MEDIUMP_LENGTH { Precision::High } else { Precision::Medium };
+        Local::new(Some("i".into()), Type::INT, self.has_precision.then_some(precision)).add_to(self.locals)
     }
 
     fn must_split(&self, value: &Expr) -> bool {
@@ -62,7 +70,7 @@ impl ByElement<'_> {
         let length = target.ty.part_count();
         let is_long = target.ty.element().is_some() && length > MAX_REPEATED_STORES;
         if is_long && matches!(&value.kind, Kind::Constant(all) if repeats_one_element(all)) {
-            let (counter, mut body) = (counter(length, self.has_precision, self.locals), Vec::new());
+            let (counter, mut body) = (self.counter(length), Vec::new());
             self.assign(target.element(counter.clone()), value.part(0), &mut body);
             return into.push(counted(&counter, Expr::index(length), body));
         }
@@ -101,11 +109,8 @@ pub(super) fn copy_in_loops(
                         ty => Expr::index(ty.part_count()),
                     };
                     let counter = Local::new(Some("i".to_owned()), end.ty.clone(), precision).add_to(locals);
-                    parts.push(counted(
-                        &counter,
-                        end,
-                        vec![Stmt::Assign(target.element(counter.clone()), value.element(counter.clone()))],
-                    ));
+                    let copy = Stmt::Assign(target.element(counter.clone()), value.element(counter.clone()));
+                    parts.push(counted(&counter, end, vec![copy]));
                 }
                 copy_in_loops(&mut parts, locals, length, precision);
                 list.extend(parts);
@@ -116,15 +121,6 @@ pub(super) fn copy_in_loops(
             }
         }
     }
-}
-
-/// The longest array whose length a mediump integer is sure to hold.
-const MAX_MEDIUMP_LENGTH: u32 = 1023;
-
-/// A new variable that can count to `length`.
-pub(super) fn counter(length: u32, has_precision: bool, locals: &mut Vec<Local>) -> Expr {
-    let precision = if length > MAX_MEDIUMP_LENGTH { Precision::High } else { Precision::Medium };
-    Local::new(Some("i".into()), Type::INT, has_precision.then_some(precision)).add_to(locals)
 }
 
 pub(super) fn counted(counter: &Expr, end: Expr, body: Vec<Stmt>) -> Stmt {

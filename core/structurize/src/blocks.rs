@@ -61,12 +61,8 @@ pub(super) fn write(
             dag::End::Branch(condition) if successors.len() > 1 => Choice::Branch(writer.value(*condition)),
             dag::End::Switch(selector, values) if successors.len() > 1 => {
                 let leading_to = |to: &usize| {
-                    values
-                        .iter()
-                        .zip(&cfg.successors[index][1..])
-                        .filter(|case| case.1 == to)
-                        .map(|case| case.0.clone())
-                        .collect()
+                    let cases = values.iter().zip(&cfg.successors[index][1..]);
+                    cases.filter(|case| case.1 == to).map(|case| case.0.clone()).collect()
                 };
                 Choice::Switch(writer.value(*selector), successors.iter().map(leading_to).collect())
             }
@@ -82,15 +78,8 @@ pub(super) fn write(
             }
         }
         let is_convergent = block.nodes.iter().any(|&id| dag.nodes[id].behaviour.is_convergent);
-        blocks.push(Block {
-            statements,
-            choice,
-            successors,
-            merges: block.merges,
-            is_counted_loop: block.is_counted_loop,
-            is_convergent,
-            position: block.position,
-        });
+        let dag::Block { merges, is_counted_loop, position, .. } = *block;
+        blocks.push(Block { statements, choice, successors, merges, is_counted_loop, is_convergent, position });
     }
     blocks.extend(edges);
     blocks

@@ -3,7 +3,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use lunargoo_gla::Cfg;
+use lunargoo_gla::{Cfg, reachable};
 use lunargoo_tree::{Kind, Local};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -182,13 +182,11 @@ impl<'a> Lives<'a> {
 
     /// Of the value alone. Call it before asking about that value.
     fn presence(&mut self, id: Id) -> Presence {
-        let (home, mut blocks) = (self.defined[id].0, FxHashSet::default());
-        let mut pending: Vec<usize> = self.used[id].iter().map(|point| point.0).collect();
-        while let Some(block) = pending.pop() {
-            if block != home && blocks.insert(block) {
-                pending.extend(&self.cfg.predecessors[block]);
-            }
-        }
+        let home = self.defined[id].0;
+        let users = self.used[id].iter().map(|point| point.0).filter(|&block| block != home);
+        let blocks = reachable(users.collect(), |block, next| {
+            next.extend(self.cfg.predecessors[block].iter().filter(|&&from| from != home))
+        });
         let presence = blocks.iter().chain([&home]).map(|&block| (block, vec![id])).collect();
         self.live_in.insert(id, blocks);
         presence

@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use lunargoo_gla::Graph;
-use lunargoo_lang::{Capabilities, Form, Op, Type};
+use lunargoo_lang::{Capabilities, Form, Op};
 use lunargoo_tree::{Case, Expr, Kind, Local, Loop, Stmt, ends_in_jump};
 
 use super::blocks::{Block, Choice};
@@ -19,17 +19,18 @@ const MAX_COPIED: usize = 12;
 /// Each early exit nests the rest in one more `if`. Past this many it is a `return`, since drivers limit nesting.
 const MAX_NESTED_EXITS: usize = 24;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Label {
     Block(usize),
     /// The next trip of the loop with this header.
     NextTrip(usize),
     /// The end of the function.
+    #[default]
     End,
 }
 
 /// Where each exit from a statement leads.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Frame {
     next: Label,
     on_break: Option<Label>,
@@ -65,11 +66,8 @@ impl Code {
         let short = code.absorb(short);
         // All the rest of a function may follow an early exit, so that is not moved.
         if ends_in_jump(&short) {
-            code.statements.push_back(Stmt::If(
-                if is_turned { condition.negated() } else { condition },
-                short,
-                Vec::new(),
-            ));
+            let condition = if is_turned { condition.negated() } else { condition };
+            code.statements.push_back(Stmt::If(condition, short, Vec::new()));
             code.append(long);
         } else {
             let long = code.absorb(long);
@@ -126,16 +124,8 @@ pub(super) fn nest(blocks: Vec<Block>, target: &Capabilities, locals: &mut Vec<L
     }
     let (flags, depths, reached, misfits) = Default::default();
     let mut nester = Nester { graph: &graph, blocks, regions, target, steps, locals, flags, depths, reached, misfits };
-    let outermost = Frame {
-        next: Label::End,
-        on_break: None,
-        on_continue: None,
-        depth: 0,
-        is_in_switch: false,
-        is_under_switch: false,
-        branches: 0,
-    };
-    let body = nester.block(0, outermost).statements.into();
+
+    let body = nester.block(0, Frame::default()).statements.into();
     (body, nester.misfits.into_iter().map(|node| order[node]).collect())
 }
 
@@ -157,7 +147,7 @@ struct Nester<'a> {
 impl Nester<'_> {
     /// A block, and all that it dominates.
     fn block(&mut self, node: usize, frame: Frame) -> Code {
-        if self.graph.loop_headed_by(node).is_none() {
+        if !self.graph.is_header(node) {
             return self.block_itself(node, frame);
         }
         let after = std::mem::take(&mut self.regions.after_loop[node]);
@@ -179,12 +169,8 @@ impl Nester<'_> {
                 let order = self.order_of_cases(node, &mut merge_blocks);
                 let case = |&to: &usize| {
                     let index = successors.iter().position(|&successor| successor == to).expect("cases are successors");
-                    let is_default = index == 0;
-                    Case {
-                        values: if is_default { Vec::new() } else { values[index].clone() },
-                        is_default,
-                        body: Vec::new(),
-                    }
+                    let values = if index == 0 { Vec::new() } else { values[index].clone() };
+                    Case { values, is_default: index == 0, body: Vec::new() }
                 };
                 let cases = order.iter().map(|(to, _)| case(to)).zip(order.iter().copied()).collect();
                 self.sequence(&merge_blocks, frame, |this, frame| this.switch(node, selector, cases, frame))
@@ -205,11 +191,8 @@ impl Nester<'_> {
             if !self.reached.contains(&labels[index]) {
                 continue;
             }
-            let skips = code
-                .falling
-                .iter()
-                .map(|label| self.flags[label].clone())
-                .reduce(|a, b| Expr::logical(Op::Or, vec![a, b]));
+            let skips = code.falling.iter().map(|label| self.flags[label].clone());
+            let skips = skips.reduce(|a, b| Expr::logical(Op::Or, vec![a, b]));
             let mut follower = self.block(node, before(index + 1));
             if let Some(skips) = skips {
                 follower.statements =
@@ -222,36 +205,24 @@ impl Nester<'_> {
     }
 
     fn clear_flags(&self, labels: &[Label], statements: &mut VecDeque<Stmt>) {
-        let cleared = labels
-            .iter()
-            .filter_map(|label| self.flags.get(label))
-            .map(|flag| Stmt::Assign(flag.clone(), Expr::truth(false)));
-        cleared.rev().for_each(|statement| statements.push_front(statement));
+        let flags = labels.iter().rev().filter_map(|label| self.flags.get(label));
+        flags.for_each(|flag| statements.push_front(idioms::set(flag, false)));
     }
 
     fn whole_loop(&mut self, header: usize, frame: Frame) -> Code {
         let (again, depth) = (Label::NextTrip(header), frame.depth + 1);
         self.depths.insert(again, depth);
         let step = self.take_step(header).into_iter().collect();
-        let body = self.block_itself(
-            header,
-            Frame {
-                next: again,
-                on_break: Some(frame.next),
-                on_continue: Some(again),
-                depth,
-                is_in_switch: false,
-                ..frame
-            },
-        );
+        let (on_break, on_continue) = (Some(frame.next), Some(again));
+        let inside = Frame { next: again, on_break, on_continue, depth, is_in_switch: false, ..frame };
+        let body = self.block_itself(header, inside);
         let mut statements: Vec<Stmt> = body.statements.into();
         let needs_for = !self.target.general_loops && self.blocks[header].is_counted_loop;
         let (before, after) =
             needs_for.then(|| loop_exits::move_out(&mut statements, self.locals)).flatten().unwrap_or_default();
         // The loop's test stays first, where `for` can take it.
         let start = usize::from(idioms::leaves_if(statements.first()).is_some());
-        statements
-            .splice(start..start, self.flags.get(&again).map(|flag| Stmt::Assign(flag.clone(), Expr::truth(false))));
+        statements.splice(start..start, self.flags.get(&again).map(|flag| idioms::set(flag, false)));
         let latch = self.steps.iter().find(|step| *step.1 == header).map(|step| *step.0);
         let step = latch.map_or(step, |latch| std::mem::take(&mut self.blocks[latch].statements));
         let whole =
@@ -268,7 +239,7 @@ impl Nester<'_> {
     }
 
     /// The successors of a switch, each with whether it is a merge block that the one before falls into.
-    /// Those are taken out of `joins`. The last merge block is where the switch ends.
+    /// Those are taken out of `merge_blocks`. The last merge block is where the switch ends.
     fn order_of_cases(&self, node: usize, merge_blocks: &mut Vec<usize>) -> Vec<(usize, bool)> {
         let successors = &self.graph.successors[node];
         let mut chains: Vec<Vec<usize>> =
@@ -367,11 +338,8 @@ impl Nester<'_> {
         }
         self.reached.insert(label);
         let name = if label == Label::Block(to) { "skip" } else { "again" };
-        let flag = self
-            .flags
-            .entry(label)
-            .or_insert_with(|| Local::new(Some(name.to_owned()), Type::BOOL, None).add_to(self.locals));
-        let mut code = Code::of(vec![Stmt::Assign(flag.clone(), Expr::truth(true))]);
+        let flag = self.flags.entry(label).or_insert_with(|| idioms::new_flag(name, self.locals));
+        let mut code = Code::of(vec![idioms::set(flag, true)]);
         code.append(self.flagged_leg(label, frame));
         code
     }

@@ -107,12 +107,8 @@ pub(super) fn decide(dag: &Dag, cfg: &Cfg, target: &Capabilities) -> Vec<Placeme
                 let is_index = site.is_index
                     || (matches!(node.form, Form::Expr(Kind::Index) | Form::Place(Kind::Index)) && place == 1);
                 let is_stored = node.form == Form::Store && dag.nodes[node.operands[0]].operands.is_empty();
-                uses[operand].add(Uses {
-                    is_conditional: site.is_conditional || may_skip,
-                    is_index,
-                    is_stored,
-                    ..site
-                });
+                let is_conditional = site.is_conditional || may_skip;
+                uses[operand].add(Uses { is_conditional, is_index, is_stored, ..site });
             }
             if node.behaviour.writes {
                 next_write.insert(node.region, position);

@@ -1,7 +1,7 @@
 //! Idioms that people write: `for` loops, early exits, and assignments to some lanes.
 
 use lunargoo_lang::{Capabilities, Constant, Form, Op, Signature, Type};
-use lunargoo_tree::{Case, Expr, Kind, Loop, Stmt, ends_in_jump};
+use lunargoo_tree::{Case, Expr, Kind, Local, Loop, Stmt, ends_in_jump};
 use rustc_hash::FxHashMap;
 
 /// An `if`, with no `else` after a side that ends in a jump.
@@ -64,6 +64,14 @@ pub(super) fn polish(body: &mut Vec<Stmt>, signature: &Signature, target: &Capab
             body.push(Stmt::Return(Some(Expr::constant(Constant::zero(signature.result.clone())))));
         }
     }
+}
+
+pub(super) fn new_flag(name: &str, locals: &mut Vec<Local>) -> Expr {
+    Local::new(Some(name.to_owned()), Type::BOOL, None).add_to(locals)
+}
+
+pub(super) fn set(flag: &Expr, value: bool) -> Stmt {
+    Stmt::Assign(flag.clone(), Expr::truth(value))
 }
 
 fn set_flag(statement: &Stmt) -> Option<usize> {

@@ -11,7 +11,7 @@
 
 use std::collections::BTreeSet;
 
-use lunargoo_lang::{Constant, Type};
+use lunargoo_lang::Constant;
 use lunargoo_tree::{Case, Expr, Kind, Local, Stmt, ends_in_jump};
 
 /// The variables that may not have been set. `None` where control does not come.
@@ -30,7 +30,7 @@ fn initialise(list: &mut [Stmt], locals: &[Local], wanted: &BTreeSet<usize>) {
         statement.lists_mut().into_iter().for_each(|inner| initialise(inner, locals, wanted));
         if let Stmt::Declare(local, start @ None) = statement
             && wanted.contains(local)
-            && matches!(locals[*local].ty, Type::Vector(..) | Type::Matrix { .. })
+            && locals[*local].ty.is_number()
             && !locals[*local].is_precise
         {
             *start = Some(Expr::constant(Constant::zero(locals[*local].ty.clone())));

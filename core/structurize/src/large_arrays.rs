@@ -6,19 +6,14 @@
 //!
 //! Needs: loops that have no test or start yet, since no statement can stand before those.
 
-use lunargoo_lang::{Capabilities, Op, Type};
+use lunargoo_lang::Op;
 use lunargoo_tree::{Expr, Kind, Local, Stmt};
 
-use super::arrays::{counted, counter};
+use super::arrays::{Arrays, counted};
+use super::idioms;
 
-pub(super) struct Loops<'a> {
-    pub target: &'a Capabilities,
-    pub locals: &'a mut Vec<Local>,
-    pub has_precision: bool,
-}
-
-impl Loops<'_> {
-    pub fn rewrite(&mut self, list: &mut Vec<Stmt>) {
+impl Arrays<'_> {
+    pub fn loop_over_large(&mut self, list: &mut Vec<Stmt>) {
         for mut statement in std::mem::take(list) {
             statement.expressions_mut().into_iter().for_each(|expr| self.hoist_comparisons(expr, list));
             match &mut statement {
@@ -33,8 +28,8 @@ impl Loops<'_> {
                     self.each_part(target, value, &Stmt::Assign, list);
                     continue;
                 }
-                Stmt::Loop(found) => self.rewrite(&mut found.body),
-                other => other.lists_mut().into_iter().for_each(|inner| self.rewrite(inner)),
+                Stmt::Loop(found) => self.loop_over_large(&mut found.body),
+                other => other.lists_mut().into_iter().for_each(|inner| self.loop_over_large(inner)),
             }
             list.push(statement);
         }
@@ -45,13 +40,13 @@ impl Loops<'_> {
         if !matches!(expr.op(), Some(Op::Same | Op::Different)) || !self.target.loops_over(&expr.operands[0].ty) {
             return;
         }
-        let same = Local::new(Some("same".into()), Type::BOOL, None).add_to(self.locals);
-        into.push(Stmt::Assign(same.clone(), Expr::truth(true)));
+        let same = idioms::new_flag("same", self.locals);
+        into.push(idioms::set(&same, true));
         let compare = |left: Expr, right: Expr| {
             let op = if left.ty.is_scalar() { Op::NotEqual } else { Op::Different };
             let precision = left.precision.max(right.precision);
             let differs = Expr { precision, ..Expr::logical(op, vec![left, right]) };
-            Stmt::If(differs, vec![Stmt::Assign(same.clone(), Expr::truth(false))], Vec::new())
+            Stmt::If(differs, vec![idioms::set(&same, false)], Vec::new())
         };
         self.each_part(&expr.operands[0], &expr.operands[1], &compare, into);
         *expr = if expr.op() == Some(Op::Same) { same } else { same.negated() };
@@ -68,7 +63,7 @@ impl Loops<'_> {
         if left.ty.element().is_none() || is_listed(left) || is_listed(right) {
             return (0..length).for_each(|at| self.each_part(&left.part(at), &right.part(at), action, into));
         }
-        let (counter, mut body) = (counter(length, self.has_precision, self.locals), Vec::new());
+        let (counter, mut body) = (self.counter(length), Vec::new());
         self.each_part(&left.element(counter.clone()), &right.element(counter.clone()), action, &mut body);
         into.push(counted(&counter, Expr::index(length), body));
     }

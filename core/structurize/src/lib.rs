@@ -48,7 +48,7 @@ pub fn structurize(shader: &Shader, target: &Capabilities) -> Tree {
     let mut symbols =
         Symbols { functions: order.iter().map(|function| function.id()).zip(0..).collect(), ..Symbols::default() };
     for (root, variable) in shader.globals() {
-        let initializer = root.initializer().and_then(|value| shader.constant(value, &variable.ty));
+        let initializer = shader.initializer(root, &variable.ty);
         let global = Global { variable: Variable::clone(&variable), initializer };
         if variable.storage == Storage::Const {
             symbols.named_constants.push(global);
@@ -83,11 +83,11 @@ fn structure_function(shader: &Shader, target: &Capabilities, function: Value, s
     let mut blocks = blocks::write(&dag, &cfg, &places, &homes, &mut locals);
     short_circuit::join(&mut blocks);
     let mut body = switches::nest(blocks, target, &symbols.globals, &mut locals);
-    let has_precision = shader.header.ceiling.is_some();
-    large_arrays::Loops { target, locals: &mut locals, has_precision }.rewrite(&mut body);
+    let mut arrays = arrays::Arrays { target, locals: &mut locals, has_precision: shader.header.ceiling.is_some() };
+    arrays.loop_over_large(&mut body);
     idioms::polish(&mut body, &dag.signature, target);
     if !target.array_constructors {
-        arrays::ByElement { target, locals: &mut locals, has_precision }.rewrite(&mut body);
+        arrays.split(&mut body);
     }
     if shader.header.is_vulkan {
         let precision = shader.header.ceiling;
@@ -131,10 +131,8 @@ impl Symbols {
         let holds_it = |global: &Global| {
             global.variable.storage == Storage::Const && global.initializer.as_ref() == Some(&constant)
         };
-        let known = self
-            .globals
-            .iter()
-            .position(|global| holds_it(global) && global.variable.qualifiers.precision == precision);
+        let is_it = |global: &Global| holds_it(global) && global.variable.qualifiers.precision == precision;
+        let known = self.globals.iter().position(is_it);
         let name =
             self.named_constants.iter().find(|global| holds_it(global)).map_or("table", |global| &global.variable.name);
         let variable = Variable::new(name, constant.ty.clone(), Storage::Const, Qualifiers::of_precision(precision));

@@ -8,7 +8,6 @@
 //! }                                                 if (!left) skip = true;
 //! ```
 
-use lunargoo_lang::Type;
 use lunargoo_tree::{Expr, Local, Stmt, ends_in_jump};
 
 use super::idioms;
@@ -25,11 +24,11 @@ pub(super) fn move_out(body: &mut Vec<Stmt>, locals: &mut Vec<Local>) -> Option<
     if !breaks(&body[1..]) {
         return Some((None, work));
     }
-    let flag = Local::new(Some("left".to_owned()), Type::BOOL, None).add_to(locals);
+    let flag = idioms::new_flag("left", locals);
     let mut rest = body.split_off(1);
     set_at_breaks(&mut rest, &flag);
     body.append(&mut rest);
-    Some((Some(Stmt::Assign(flag.clone(), Expr::truth(false))), vec![Stmt::If(flag.negated(), work, Vec::new())]))
+    Some((Some(idioms::set(&flag, false)), vec![Stmt::If(flag.negated(), work, Vec::new())]))
 }
 
 fn breaks(list: &[Stmt]) -> bool {
@@ -43,7 +42,7 @@ fn set_at_breaks(list: &mut Vec<Stmt>, flag: &Expr) {
     for mut statement in std::mem::take(list) {
         match &mut statement {
             Stmt::If(_, then, otherwise) => [then, otherwise].into_iter().for_each(|side| set_at_breaks(side, flag)),
-            Stmt::Break => list.push(Stmt::Assign(flag.clone(), Expr::truth(true))),
+            Stmt::Break => list.push(idioms::set(flag, true)),
             _ => {}
         }
         list.push(statement);

@@ -12,7 +12,7 @@
 //! S                            S is the loop's merge block, and runs once all have left.
 //! ```
 
-use lunargoo_gla::{Graph, Loop};
+use lunargoo_gla::{Graph, Loop, reachable};
 use lunargoo_lang::Capabilities;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -94,11 +94,8 @@ fn loop_merge(
 /// What `start` leads to without going round a loop, among the nodes that `header` dominates.
 /// A node is left out if another of them dominates it, since it is then printed with that one.
 fn reached_from(graph: &Graph, frontiers: &[Vec<usize>], start: Option<usize>, header: usize) -> FxHashSet<usize> {
-    let (mut reached, mut pending) = (FxHashSet::default(), Vec::from_iter(start));
-    while let Some(node) = pending.pop() {
-        if graph.dominates(header, node) && reached.insert(node) {
-            pending.extend(frontiers[node].iter().filter(|&&to| to > node));
-        }
-    }
-    reached
+    let is_dominated = |&node: &usize| graph.dominates(header, node);
+    reachable(Vec::from_iter(start.filter(is_dominated)), |node, next| {
+        next.extend(frontiers[node].iter().copied().filter(|to| *to > node && is_dominated(to)))
+    })
 }

@@ -22,12 +22,8 @@ pub(super) fn join(blocks: &mut [Block]) {
         while let Some((second, [side, shared])) =
             next_test(blocks, &entries, first).filter(|(second, _)| terms[first] + terms[*second] <= MAX_TERMS)
         {
-            let Block { choice: Choice::Branch(b), successors, is_convergent, .. } =
-                std::mem::take(&mut blocks[second])
-            else {
-                unreachable!("it was matched as one")
-            };
-            let Choice::Branch(a) = std::mem::take(&mut blocks[first].choice) else {
+            let Block { choice, successors, is_convergent, .. } = std::mem::take(&mut blocks[second]);
+            let (Choice::Branch(a), Choice::Branch(b)) = (std::mem::take(&mut blocks[first].choice), choice) else {
                 unreachable!("it was matched as one")
             };
             let (common, other) = (blocks[first].successors[1 - side], successors[1 - shared]);

@@ -16,7 +16,7 @@ pub(super) fn choose<'c>(
     let mut wanted: Vec<(Value, bool)> = Vec::new();
     let mut cast: Vec<(Value, bool)> = Vec::new();
     let sign_of = |(value, ty): (Value<'c>, &Type)| ty.is_integer().then(|| (value, ty.is_signed()));
-    let signature = shader.signature(function).expect("a function has a signature");
+    let signature = shader.signature_of(function);
     produced.extend(function.arguments().into_iter().zip(signature.inputs().map(|p| &p.ty)).filter_map(sign_of));
     for &i in instructions {
         if let Some(callee) = shader.callee(i) {
@@ -39,11 +39,8 @@ pub(super) fn choose<'c>(
 
     let mut signs: FxHashMap<Value, bool> = produced.iter().copied().collect();
     let is_free = |value: Value| {
-        value.is_instruction()
-            && value.called().is_none()
-            && !value.ty().is_void()
-            && !value.ty().is_float()
-            && !value.ty().is_bool()
+        let ty = value.ty();
+        value.is_instruction() && value.called().is_none() && !ty.is_void() && !ty.is_float() && !ty.is_bool()
     };
     while let Some((choice, signed)) = cast.pop() {
         if (choice.is_phi() || choice.is(Opcode::Select)) && is_free(choice) && !signs.contains_key(&choice) {

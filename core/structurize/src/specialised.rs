@@ -6,7 +6,7 @@ use lunargoo_lang::{Member, Struct, Type, WORK_GROUP_SIZE};
 use lunargoo_tree::{Global, Tree};
 use rustc_hash::FxHashMap;
 
-/// `constants` are the shader's globals of [`Storage::Const`], of which the fixed ones are the scalars.
+/// `constants` are the shader's globals of `Storage::Const`, of which the fixed ones are the scalars.
 pub(super) fn resolve_fixed(tree: &mut Tree, constants: &[Global]) {
     let scalars = constants.iter().filter(|global| global.variable.ty.is_scalar());
     let values = scalars.filter_map(|global| Some((&*global.variable.name, global.initializer.as_ref()?.scalars[0])));

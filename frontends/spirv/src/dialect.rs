@@ -1,6 +1,6 @@
 //! The GLSL that a module is written back in: its API, its version and its extensions.
 
-use lunargoo_gla::{Shader, Value};
+use lunargoo_gla::Shader;
 use lunargoo_lang::{
     Extension, Form, Header, Mode, Profile, Qualifiers, Since, Storage, Type, Variable, Version, feature, language,
 };
@@ -34,13 +34,8 @@ const DESKTOP: [Version; 2] = [version(450, Profile::Core), version(460, Profile
 
 impl Dialect {
     pub fn of(header: Header) -> Self {
-        Self {
-            states_sets: header.is_vulkan,
-            output_is_vulkan: header.is_vulkan,
-            header,
-            functions: Vec::new(),
-            needs: Vec::new(),
-        }
+        let (functions, needs) = Default::default();
+        Self { states_sets: header.is_vulkan, output_is_vulkan: header.is_vulkan, header, functions, needs }
     }
 
     /// From what the module declares, before its code is read.
@@ -124,7 +119,7 @@ fn extensions_for(version: Version, since: &Since) -> impl Iterator<Item = &'sta
 /// Returns the names of the functions that it calls.
 fn note_code(shader: &Shader, needs: &mut Vec<Since>) -> Vec<String> {
     let (mut functions, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
-    for call in shader.functions().into_iter().flat_map(Value::instructions) {
+    for call in shader.instructions() {
         let Some(callee) = shader.callee(call).filter(|_| seen.insert(call.called())) else { continue };
         let op = callee.op;
         needs.push(if op == lunargoo_lang::Op::Precise { feature::PRECISE } else { op.info().since });
@@ -165,10 +160,8 @@ fn variables<'m>(module: &'m Module) -> impl Iterator<Item = (StorageClass, Op)>
             ty = module.declaration(ty.word(0).ok()?).ok()?;
         }
         let is_storage_image = ty.op == Op::TypeImage && ty.word(5).is_ok_and(|sampled| sampled == 2);
-        Some((
-            StorageClass::from_u32(variable.word(0).ok()?)?,
-            if is_storage_image { Op::TypeSampledImage } else { ty.op },
-        ))
+        let class = StorageClass::from_u32(variable.word(0).ok()?)?;
+        Some((class, if is_storage_image { Op::TypeSampledImage } else { ty.op }))
     })
 }
 

@@ -89,7 +89,7 @@ impl<'s> Edit<'_, 's> {
         let (head, rest) = (instruction.block(), instruction.split_block("live"));
         self.end_with(head, "choice", |edit, b| b.branch(edit.never(b, probe), to, rest));
         let cfg = Cfg::new(head.function());
-        let node = |value: Value| cfg.node(value.block()).expect("no step leaves a block unreachable");
+        let node = |value: Value| cfg.node_of(value).expect("no step leaves a block unreachable");
         for value in cfg.instructions().into_iter().filter(|value| !value.is(Opcode::Alloca)) {
             slots::demote(self.shader, &survey.precisions, value, |user| !cfg.dominates(node(value), node(user)));
         }

@@ -1,7 +1,7 @@
 //! Code that random steps leave alone. Steps may change it, for the language leaves its results open; but drivers
 //! would then compute something else, and the mutant would raise a false alarm.
 
-use lunargoo_gla::{Block, Opcode, Shader, Value};
+use lunargoo_gla::{Block, Opcode, Shader, Value, reachable};
 use lunargoo_lang::{Effects, Stage, Storage};
 use rustc_hash::FxHashSet;
 
@@ -49,12 +49,7 @@ pub fn passed_over<'c>(from: Value<'c>, to: Option<Block>) -> Vec<Value<'c>> {
 
 /// All that is computed from the inputs, whatever the order of reads and writes. Control dependence is not followed.
 fn varying(shader: &Shader) -> FxHashSet<Value<'_>> {
-    let inputs = shader.globals().into_iter().filter(|(_, variable)| variable.storage == Storage::In);
-    let (mut found, mut pending): (_, Vec<Value>) = (FxHashSet::default(), inputs.map(|(root, _)| root).collect());
-    while let Some(value) = pending.pop() {
-        if !found.insert(value) {
-            continue;
-        }
+    reachable(shader.globals_of(Storage::In).map(|(root, _)| root).collect(), |value, pending| {
         pending.extend(value.users());
         if let Some(function) = shader.called_function(value) {
             pending.extend(function.arguments());
@@ -63,6 +58,5 @@ fn varying(shader: &Shader) -> FxHashSet<Value<'_>> {
         } else if value.is_instruction() && value.ty().is_void() {
             pending.extend(value.operands().filter(|operand| operand.ty().is_pointer()));
         }
-    }
-    found
+    })
 }

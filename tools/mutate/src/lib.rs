@@ -2,7 +2,7 @@
 //! Deduplication Almost for Free with Transformation-Based Compiler Testing" (2021).
 //!
 //! A [`Step`] names what it changes and what it makes, and checks for itself that it is safe. So any subsequence
-//! of a [`Log`] gives an equivalent shader, and [`shrink`] needs to know nothing about shaders.
+//! of a [`Log`] gives an equivalent shader, and [`shrink()`] needs to know nothing about shaders.
 //!
 //! This crate is internal to lunargoo, and has no stable API. The format of logs is stable.
 

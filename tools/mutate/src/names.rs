@@ -16,7 +16,7 @@
 
 use std::fmt;
 
-use lunargoo_gla::{AccessKind, Opcode, Shader, Value, source_name};
+use lunargoo_gla::{Opcode, Shader, Value, source_name};
 use lunargoo_lang::{Effects, Op};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -32,6 +32,10 @@ impl Name {
 
     pub fn copied_by(&self, fresh: &str) -> Self {
         Self(format!("{fresh}/{self}"))
+    }
+
+    pub fn names(&self) -> Vec<&Self> {
+        vec![self]
     }
 
     /// What it is a copy of, or else itself.
@@ -67,6 +71,10 @@ pub enum Point {
 }
 
 impl Point {
+    pub fn names(&self) -> Vec<&Name> {
+        vec![self.name()]
+    }
+
     pub fn name(&self) -> &Name {
         let (Self::Before(name) | Self::After(name)) = self;
         name
@@ -147,7 +155,7 @@ fn describe(shader: &Shader, instruction: Value) -> Option<String> {
         return Some(format!("{}()", function_name(shader, function)));
     }
     let assigned = match shader.access(instruction) {
-        Some(access) if matches!(access.kind, AccessKind::Store { .. }) => match access.variable.block() {
+        Some(access) if access.is_store() => match access.variable.block() {
             Some(block) => Some(block.name().to_owned()),
             None => Some(access.variable.name.clone()),
         },

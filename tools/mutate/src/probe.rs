@@ -4,8 +4,8 @@
 //! false in all invocations they are dynamically uniform, so derivatives and barriers may stand behind them.
 //! None reads a built-in that turns on sample shading.
 
-use lunargoo_gla::{Access, AccessKind, Builder, Memory, Shader, Typed, Value};
-use lunargoo_lang::{BuiltIn, Op, Qualifiers, Scalar, Since, Stage, Storage, Type, Variable};
+use lunargoo_gla::{Access, Builder, Memory, Shader, Typed, Value};
+use lunargoo_lang::{BuiltIn, Op, Scalar, Since, Stage, Storage, Type};
 use serde::{Deserialize, Serialize};
 
 use crate::names::Name;
@@ -55,7 +55,7 @@ impl<'c> Inputs<'c> {
         for access in code.iter().filter_map(|&instruction| shader.access(instruction)) {
             let Access { root, variable, .. } = &access;
             let name = variable.block().map_or(variable.name.as_str(), |block| block.name());
-            let is_input = access.kind == AccessKind::Load
+            let is_input = access.is_load()
                 && access.memory == Memory::Constant
                 && matches!(variable.storage, Storage::In | Storage::Uniform);
             let is_floats = !access.ty().is_aggregate() && access.ty().scalar() == Some(Scalar::Float);
@@ -166,12 +166,8 @@ impl Probe {
 }
 
 fn built_in<'c>(shader: &'c Shader, name: &str, ty: &Type) -> Value<'c> {
-    let known = shader.globals().into_iter().find(|(_, variable)| variable.name == name);
-    known.map(|(root, _)| root).unwrap_or_else(|| {
-        let precision =
-            shader.header.ceiling.map(|_| BuiltIn::named(name).expect("it has a row").precision(shader.header.version));
-        shader.add_global(&Variable::new(name, ty.clone(), Storage::In, Qualifiers::of_precision(precision)), None)
-    })
+    let precision = shader.header.ceiling.and(BuiltIn::named(name)).map(|row| row.precision(shader.header.version));
+    shader.built_in(name, ty, Storage::In, precision)
 }
 
 fn compare<'c>(b: &Builder<'c>, op: Op, value: &Typed<'c>, bound: f64) -> Value<'c> {

@@ -130,7 +130,7 @@ impl<'c> Body<'c> {
     }
 
     /// Returns the entry of a copy that leaves for `exit`.
-    pub fn copy(&self, edit: &mut Edit, exit: Block<'c>) -> Block<'c> {
+    pub fn copy(&self, edit: &mut Edit<'_, 'c>, exit: Block<'c>) -> Block<'c> {
         let new_block = |&block: &Block<'c>| (block, Block::append_to(block.function(), "copy"));
         let mut blocks: FxHashMap<Block, Block> = self.blocks.iter().map(new_block).collect();
         blocks.insert(self.after, exit);
@@ -139,11 +139,9 @@ impl<'c> Body<'c> {
         for &block in &self.blocks {
             b.move_to_end(blocks[&block]);
             for instruction in block.instructions() {
-                let copy = b.copy(instruction);
+                let copy =
+                    b.copy_with(instruction, instruction.operands().map(|old| *values.get(&old).unwrap_or(&old)));
                 copy.set_name(&instruction.name());
-                for (index, operand) in (0..).zip(instruction.operands()) {
-                    values.get(&operand).into_iter().for_each(|&new| copy.set_operand(index, new));
-                }
                 values.insert(instruction, copy);
                 edit.name_copy(instruction, copy);
             }

@@ -5,8 +5,6 @@ use lunargoo_gla::{Opcode, Shader, Value};
 use lunargoo_lang::Type;
 use rustc_hash::FxHashSet;
 
-use crate::slots::uses;
-
 /// For a slot, the type that it holds. What a value is made from counts for more than what it is used for.
 pub fn type_of(shader: &Shader, value: Value) -> Type {
     let held = if value.is(Opcode::Alloca) { value.held_type() } else { value.ty() };
@@ -17,7 +15,7 @@ pub fn type_of(shader: &Shader, value: Value) -> Type {
     let sign = |ty: Type| ty.is_integer().then(|| ty.is_signed());
     let made = nearest(value, sources, |value| declared(shader, value).and_then(sign));
     let wanted =
-        |value: Value| uses(value).into_iter().find_map(|(user, index)| wanted_by(shader, user, index).and_then(sign));
+        |value: Value| value.uses().into_iter().find_map(|(user, index)| wanted_by(shader, user, index).and_then(sign));
     ty.with_sign(made.or_else(|| nearest(value, destinations, wanted)).unwrap_or(true))
 }
 
@@ -47,7 +45,7 @@ fn wanted_by(shader: &Shader, user: Value, index: u32) -> Option<Type> {
     }
 }
 
-fn is_integer(value: Value) -> bool {
+pub fn is_integer(value: Value) -> bool {
     value.ty().int_bits().is_some_and(|bits| bits > 1)
 }
 

@@ -4,7 +4,6 @@
 use lunargoo_gla::{Builder, Opcode, Shader, Value, source_name};
 use lunargoo_lang::{Op, Precision, Type};
 use lunargoo_opt::analysis::precision::{self, Precisions};
-use rustc_hash::FxHashSet;
 
 use crate::signs::type_of;
 
@@ -48,19 +47,9 @@ pub fn before<'c>(shader: &'c Shader, instruction: Value) -> Builder<'c> {
     b
 }
 
-/// Each operand that is `value`, as its user and its index.
-pub fn uses(value: Value<'_>) -> Vec<(Value<'_>, u32)> {
-    let mut seen = FxHashSet::default();
-    let users = value.users().filter(|&user| seen.insert(user));
-    users
-        .flat_map(|user| (0..user.operand_count()).map(move |index| (user, index)))
-        .filter(|&(user, index)| user.operand(index) == value)
-        .collect()
-}
-
 /// Stores `value` in a new slot, from which the users that `is_far` picks then read it.
 pub fn demote<'c>(shader: &Shader, precisions: &Precisions, value: Value<'c>, is_far: impl Fn(Value<'c>) -> bool) {
-    let mut far = uses(value);
+    let mut far = value.uses();
     far.retain(|&(user, _)| is_far(user));
     if far.is_empty() {
         return;

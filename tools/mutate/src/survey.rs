@@ -1,6 +1,6 @@
 //! What steps need to know about a function, worked out once for each state of it.
 
-use lunargoo_gla::{Access, Block, Cfg, Graph, Opcode, Shader, Value};
+use lunargoo_gla::{Access, Block, Cfg, Graph, Opcode, Shader, Value, reachable};
 use lunargoo_lang::{Op, Stage, Storage, Type, feature};
 use lunargoo_opt::analysis::precision::Precisions;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -56,7 +56,7 @@ impl<'c> Survey<'c> {
     }
 
     pub fn node(&self, instruction: Value) -> usize {
-        self.cfg.node(instruction.block()).expect("no step leaves a block unreachable")
+        self.cfg.node_of(instruction).expect("no step leaves a block unreachable")
     }
 
     /// Where all paths from a block meet again.
@@ -118,7 +118,7 @@ fn loop_control<'c>(cfg: &Cfg<'c>) -> Vec<Value<'c>> {
         found.extend(header.instructions());
         for slot in header.instructions().filter(|i| i.is(Opcode::Load)).map(|load| load.operand(0)) {
             let is_at_an_edge =
-                |store: &Value| cfg.node(store.block()).is_some_and(|node| cfg.predecessors[of.header].contains(&node));
+                |&store: &Value| cfg.node_of(store).is_some_and(|node| cfg.predecessors[of.header].contains(&node));
             found.extend(slot.users().filter(|user| user.is(Opcode::Store)).filter(is_at_an_edge));
         }
     }
@@ -127,13 +127,8 @@ fn loop_control<'c>(cfg: &Cfg<'c>) -> Vec<Value<'c>> {
 
 /// Those instructions, and all from which they are computed without going through a variable.
 fn with_operands(mut pending: Vec<Value<'_>>) -> FxHashSet<Value<'_>> {
-    let mut found = FxHashSet::default();
-    while let Some(value) = pending.pop() {
-        if value.is_instruction() && found.insert(value) {
-            pending.extend(value.operands());
-        }
-    }
-    found
+    pending.retain(|value| value.is_instruction());
+    reachable(pending, |value, next| next.extend(value.operands().filter(|operand| operand.is_instruction())))
 }
 
 /// In reverse postorder, a value can be live only between its definition and its last use. A loop that it lives

@@ -2,6 +2,10 @@
 //!
 //! Dominators are found as in Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm".
 
+use std::hash::Hash;
+
+use rustc_hash::FxHashSet;
+
 /// Nodes are numbered in reverse postorder, so the entry is 0, and only back edges lead to lower numbers.
 pub struct Graph {
     /// One entry for each edge, so a node may come twice.
@@ -82,6 +86,10 @@ impl Graph {
     /// How many loops are around it.
     pub fn depth(&self, node: usize) -> u32 {
         std::iter::successors(self.loop_of[node], |&index| self.loops[index].parent).count() as u32
+    }
+
+    pub fn is_header(&self, node: usize) -> bool {
+        self.loop_headed_by(node).is_some()
     }
 
     pub fn loop_headed_by(&self, node: usize) -> Option<&Loop> {
@@ -184,6 +192,17 @@ fn subtrees(dominator: &[usize]) -> Vec<(usize, usize)> {
     subtree
 }
 
+/// All that can be reached from `pending`. `follow` is given each once, and adds what that leads to.
+pub fn reachable<T: Copy + Eq + Hash>(mut pending: Vec<T>, mut follow: impl FnMut(T, &mut Vec<T>)) -> FxHashSet<T> {
+    let mut found = FxHashSet::default();
+    while let Some(next) = pending.pop() {
+        if found.insert(next) {
+            follow(next, &mut pending);
+        }
+    }
+    found
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -221,8 +240,8 @@ mod tests {
         fn a_frontier_is_where_dominance_ends(edges in prop::collection::vec(prop::collection::vec(1..9usize, 0..3), 9)) {
             let (graph, _) = Graph::new(&edges);
             for (node, frontier) in graph.frontiers().into_iter().enumerate() {
-                let is_entered = |merge: usize| graph.predecessors[merge].iter().any(|&from| graph.dominates(node, from));
-                let ends = graph.nodes().filter(|&merge| is_entered(merge) && (merge == node || !graph.dominates(node, merge)));
+                let is_entered = |to: usize| graph.predecessors[to].iter().any(|&from| graph.dominates(node, from));
+                let ends = graph.nodes().filter(|&to| is_entered(to) && (to == node || !graph.dominates(node, to)));
                 prop_assert_eq!(frontier, ends.collect::<Vec<_>>());
             }
         }

@@ -5,7 +5,7 @@ mod graph;
 use std::ops::Deref;
 use std::rc::Rc;
 
-pub use graph::{Graph, Loop};
+pub use graph::{Graph, Loop, reachable};
 use rustc_hash::FxHashMap;
 
 use crate::llvm::{Block, Memo, Value};
@@ -65,6 +65,10 @@ impl<'c> Cfg<'c> {
         self.numbers.get(&block).copied()
     }
 
+    pub fn node_of(&self, instruction: Value) -> Option<usize> {
+        self.node(instruction.block())
+    }
+
     /// Each value comes after its operands, but for those of phis.
     pub fn instructions(&self) -> Vec<Value<'c>> {
         let list = || self.blocks.iter().flat_map(|block| block.instructions()).map(Value::unbound).collect();
@@ -77,7 +81,7 @@ impl<'c> Cfg<'c> {
 
     /// Whether `value` is computed inside the loop.
     pub fn is_defined_in(&self, value: Value, of: &Loop) -> bool {
-        value.is_instruction() && self.node(value.block()).is_some_and(|node| of.contains(node))
+        value.is_instruction() && self.node_of(value).is_some_and(|node| of.contains(node))
     }
 
     /// The one block that leads into a loop, if there is just one.

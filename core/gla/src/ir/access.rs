@@ -69,6 +69,14 @@ impl Access<'_> {
         &self.callee.parameters[0].1
     }
 
+    pub fn is_load(&self) -> bool {
+        self.kind == AccessKind::Load
+    }
+
+    pub fn is_store(&self) -> bool {
+        matches!(self.kind, AccessKind::Store { .. })
+    }
+
     pub fn constant_path(&self) -> Option<Vec<u32>> {
         self.path.iter().map(|index| index.as_int().map(|index| index as u32)).collect()
     }

@@ -2,10 +2,11 @@
 
 use std::ops::Deref;
 
-use lunargoo_lang::{Op, Precision, Scalar, Type, Variable};
+use lunargoo_lang::{Constant, Literal, Op, Precision, Scalar, Type, Variable};
+use rustc_hash::FxHashMap;
 
 use super::values::NAME_END;
-use super::{Access, Callee, Memory, Native, Shader, native};
+use super::{Access, Callee, Memory, Native, Operand, Passing, Shader, native, source_name};
 use crate::llvm::{self, Attribute, Opcode, Value};
 
 /// A value with what LLVM does not know of its type.
@@ -26,40 +27,54 @@ impl<'c> Typed<'c> {
     }
 }
 
-pub struct Builder<'s> {
-    pub shader: &'s Shader,
-    inner: llvm::Builder<'s>,
+pub struct Builder<'c> {
+    pub shader: &'c Shader,
+    inner: llvm::Builder<'c>,
 }
 
-impl<'s> Deref for Builder<'s> {
-    type Target = llvm::Builder<'s>;
+impl<'c> Deref for Builder<'c> {
+    type Target = llvm::Builder<'c>;
 
     fn deref(&self) -> &Self::Target {
         &self.inner
     }
 }
 
-impl<'s> Builder<'s> {
-    pub fn new(shader: &'s Shader) -> Self {
+impl<'c> Builder<'c> {
+    pub fn new(shader: &'c Shader) -> Self {
         Self { shader, inner: shader.module.builder() }
     }
 
     /// One of LLVM's instructions where that means the same for all operands, and else a call.
-    pub fn op(&self, op: Op, result: &Type, operands: &[Typed<'s>]) -> Value<'s> {
+    pub fn op(&self, op: Op, result: &Type, operands: &[Typed<'c>]) -> Value<'c> {
         self.native_op(op, result, operands).unwrap_or_else(|| self.opaque_op(op, result, operands))
     }
 
+    /// As [`Self::op`], for a result that is an operand in its turn.
+    pub fn build(&self, op: Op, result: &Type, operands: &[&Typed<'c>]) -> Typed<'c> {
+        Typed::new(self.op(op, result, &operands.iter().copied().cloned().collect::<Vec<_>>()), result.clone())
+    }
+
+    pub fn constant(&self, constant: Constant) -> Typed<'c> {
+        Typed::new(self.shader.llvm_constant(&constant), constant.ty)
+    }
+
+    /// `value` in every lane.
+    pub fn number(&self, ty: &Type, value: Literal) -> Typed<'c> {
+        self.constant(Constant::splat(ty.clone(), value))
+    }
+
     /// Always a call, which LLVM cannot see into.
-    pub fn opaque_op(&self, op: Op, result: &Type, operands: &[Typed]) -> Value<'s> {
+    pub fn opaque_op(&self, op: Op, result: &Type, operands: &[Typed]) -> Value<'c> {
         let callee = Callee::new(op, result.clone(), operands.iter().map(|operand| operand.ty.clone()));
         self.call_op(&callee, &operands.iter().map(|operand| operand.value).collect::<Vec<_>>())
     }
 
-    pub fn call_op(&self, callee: &Callee, operands: &[Value]) -> Value<'s> {
+    pub fn call_op(&self, callee: &Callee, operands: &[Value]) -> Value<'c> {
         self.call(self.shader.declare(callee), operands)
     }
 
-    fn native_op(&self, op: Op, result: &Type, operands: &[Typed<'s>]) -> Option<Value<'s>> {
+    fn native_op(&self, op: Op, result: &Type, operands: &[Typed<'c>]) -> Option<Value<'c>> {
         if op == Op::Select {
             return Some(self.select(operands[0].value, operands[1].value, operands[2].value));
         }
@@ -91,12 +106,18 @@ impl<'s> Builder<'s> {
     }
 
     /// Lane by lane.
-    pub fn compare(&self, op: Op, left: &Typed<'s>, right: &Typed<'s>) -> Value<'s> {
+    pub fn compare(&self, op: Op, left: &Typed<'c>, right: &Typed<'c>) -> Value<'c> {
         self.op(op, &left.ty.with_scalar(Scalar::Bool), &[left.clone(), right.clone()])
     }
 
+    pub fn copy_with(&self, instruction: Value, operands: impl IntoIterator<Item = Value<'c>>) -> Value<'c> {
+        let copy = self.copy(instruction);
+        (0..).zip(operands).for_each(|(index, operand)| copy.set_operand(index, operand));
+        copy
+    }
+
     /// A scalar in every lane. A vector stays as it is.
-    pub fn splat(&self, value: Value<'s>, lanes: u32) -> Value<'s> {
+    pub fn splat(&self, value: Value<'c>, lanes: u32) -> Value<'c> {
         if value.ty().lanes() == lanes {
             return value;
         }
@@ -104,7 +125,7 @@ impl<'s> Builder<'s> {
         self.shuffle(self.insert(blank, 0, value), blank, &vec![Some(0); lanes as usize])
     }
 
-    pub fn swizzle(&self, value: Value<'s>, lanes: &[u32]) -> Value<'s> {
+    pub fn swizzle(&self, value: Value<'c>, lanes: &[u32]) -> Value<'c> {
         match lanes {
             _ if lanes.iter().copied().eq(0..value.ty().lanes()) => value,
             [lane] => self.extract(value, *lane),
@@ -114,7 +135,7 @@ impl<'s> Builder<'s> {
     }
 
     /// `base` with `source` written to the given lanes, as in `base.zx = source`.
-    pub fn write_lanes(&self, base: Value<'s>, lanes: &[u32], source: Value<'s>) -> Value<'s> {
+    pub fn write_lanes(&self, base: Value<'c>, lanes: &[u32], source: Value<'c>) -> Value<'c> {
         if let [lane] = lanes {
             return self.insert(base, *lane, source);
         }
@@ -124,7 +145,7 @@ impl<'s> Builder<'s> {
     }
 
     /// `base` with the lanes in `mask` taken from `other`.
-    pub fn blend(&self, base: Value, other: Value<'s>, mask: u32) -> Value<'s> {
+    pub fn blend(&self, base: Value, other: Value<'c>, mask: u32) -> Value<'c> {
         let width = base.ty().lanes();
         if mask == 0 || mask == (1 << width) - 1 {
             return other;
@@ -133,7 +154,7 @@ impl<'s> Builder<'s> {
     }
 
     /// A vector, matrix, array or struct from its parts.
-    pub fn assemble(&self, ty: &Type, parts: impl IntoIterator<Item = Value<'s>>) -> Value<'s> {
+    pub fn assemble(&self, ty: &Type, parts: impl IntoIterator<Item = Value<'c>>) -> Value<'c> {
         let (ty, parts): (_, Vec<Value>) = (self.shader.llvm_type(ty), parts.into_iter().collect());
         if parts.len() > 4 && parts.iter().all(|part| part.is_constant()) {
             return ty.aggregate(&parts);
@@ -141,12 +162,17 @@ impl<'s> Builder<'s> {
         (0..).zip(parts).fold(ty.poison(), |whole, (index, part)| self.insert(whole, index, part))
     }
 
-    pub fn extract_path(&self, whole: Value<'s>, path: &[u32]) -> Value<'s> {
+    /// A lane, column, element or member.
+    pub fn part(&self, whole: &Typed<'c>, index: u32) -> Typed<'c> {
+        Typed::new(self.extract(whole.value, index), whole.ty.part(index))
+    }
+
+    pub fn extract_path(&self, whole: Value<'c>, path: &[u32]) -> Value<'c> {
         path.iter().fold(whole, |value, &index| self.extract(value, index))
     }
 
     /// `whole` with `update` applied to the part at `path`.
-    pub fn update_path(&self, whole: Value<'s>, path: &[u32], update: &dyn Fn(Value<'s>) -> Value<'s>) -> Value<'s> {
+    pub fn update_path(&self, whole: Value<'c>, path: &[u32], update: &dyn Fn(Value<'c>) -> Value<'c>) -> Value<'c> {
         match path {
             [] => update(whole),
             [index, rest @ ..] => {
@@ -156,19 +182,33 @@ impl<'s> Builder<'s> {
     }
 
     /// A part chosen at run time, or by a constant.
-    pub fn index_into(&self, whole: &Typed<'s>, index: Value) -> Typed<'s> {
+    pub fn index_into(&self, whole: &Typed<'c>, index: Value) -> Typed<'c> {
         match index.as_int().filter(|&index| index < whole.ty.part_count().into()) {
-            Some(index) => Typed::new(self.extract(whole.value, index as u32), whole.ty.part(index as u32)),
-            None => Typed::new(
-                self.opaque_op(Op::Index, &whole.ty.part(0), &[whole.clone(), Typed::new(index, Type::INT)]),
-                whole.ty.part(0),
-            ),
+            Some(index) => self.part(whole, index as u32),
+            None => {
+                let (ty, index) = (whole.ty.part(0), Typed::new(index, Type::INT));
+                Typed::new(self.opaque_op(Op::Index, &ty, &[whole.clone(), index]), ty)
+            }
+        }
+    }
+
+    pub fn index_path(&self, whole: Typed<'c>, path: &[Value]) -> Value<'c> {
+        path.iter().fold(whole, |whole, &index| self.index_into(&whole, index)).value
+    }
+
+    /// Gives `phi` what `convert` makes of each incoming value of `old`, at the end of its predecessor.
+    pub fn fill_phi(&self, phi: Value, old: Value<'c>, mut convert: impl FnMut(Value<'c>) -> Value<'c>) {
+        // Two edges from one block must bring the same value.
+        let mut made = FxHashMap::default();
+        for (value, from) in old.incoming() {
+            self.move_before(from.terminator());
+            phi.add_incoming(*made.entry(from).or_insert_with(|| convert(value)), from);
         }
     }
 
     /// A precision cast, `gla.at`. Constants have no precision, and aggregates have it part by part.
-    pub fn at(&self, value: Value<'s>, ty: &Type, precision: Option<Precision>) -> Value<'s> {
-        let is_number = matches!(ty, Type::Vector(..) | Type::Matrix { .. }) && ty.takes_precision();
+    pub fn at(&self, value: Value<'c>, ty: &Type, precision: Option<Precision>) -> Value<'c> {
+        let is_number = ty.is_number() && ty.takes_precision();
         match precision {
             Some(precision) if is_number && !value.is_constant() => {
                 self.call_of_type(Op::At, ty, &[value, self.index(precision as u32)])
@@ -178,15 +218,15 @@ impl<'s> Builder<'s> {
     }
 
     /// A cast only if `precision` is below the ceiling, at which `value` would run if it were a choice of constants.
-    pub fn cast_down(&self, value: Value<'s>, ty: &Type, precision: Option<Precision>) -> Value<'s> {
+    pub fn cast_down(&self, value: Value<'c>, ty: &Type, precision: Option<Precision>) -> Value<'c> {
         self.at(value, ty, precision.filter(|_| precision < self.shader.header.ceiling))
     }
 
-    pub fn precise(&self, value: Value, ty: &Type) -> Value<'s> {
+    pub fn precise(&self, value: Value, ty: &Type) -> Value<'c> {
         self.call_of_type(Op::Precise, ty, &[value])
     }
 
-    fn call_of_type(&self, op: Op, ty: &Type, operands: &[Value]) -> Value<'s> {
+    fn call_of_type(&self, op: Op, ty: &Type, operands: &[Value]) -> Value<'c> {
         self.call_op(&Callee::of_type(op, ty.clone()).expect("one type describes it"), operands)
     }
 
@@ -199,8 +239,13 @@ impl<'s> Builder<'s> {
         }
     }
 
+    /// Remembers that the variable which held `old` holds `new`.
+    pub fn name_after(&self, new: Value, old: Value) {
+        self.name(new, &source_name(old).unwrap_or_default());
+    }
+
     /// Runs `build` at the start of `function`, where `alloca`s belong.
-    fn at_entry(&self, function: Value, build: impl FnOnce(&Self) -> Value<'s>) -> Value<'s> {
+    fn at_entry(&self, function: Value, build: impl FnOnce(&Self) -> Value<'c>) -> Value<'c> {
         let (b, entry) = (Self::new(self.shader), function.entry().expect("the function has a body"));
         match entry.instructions().next() {
             Some(first) => b.move_before(first),
@@ -210,7 +255,7 @@ impl<'s> Builder<'s> {
     }
 
     /// A plain slot, which starts as zero. The middle end makes SSA values of it.
-    pub fn add_slot(&self, function: Value, name: &str, ty: &Type) -> Value<'s> {
+    pub fn add_slot(&self, function: Value, name: &str, ty: &Type) -> Value<'c> {
         self.at_entry(function, |b| {
             let ty = self.shader.llvm_type(ty);
             let slot = b.alloca(ty);
@@ -220,7 +265,7 @@ impl<'s> Builder<'s> {
         })
     }
 
-    pub fn add_local(&self, function: Value, variable: &Variable) -> Value<'s> {
+    pub fn add_local(&self, function: Value, variable: &Variable) -> Value<'c> {
         self.at_entry(function, |b| {
             let root = b.alloca(self.shader.llvm_type(&variable.ty));
             b.name(root, &variable.name);
@@ -229,7 +274,7 @@ impl<'s> Builder<'s> {
         })
     }
 
-    pub fn load(&self, root: Value, path: &[Value], ty: &Type) -> Value<'s> {
+    pub fn load(&self, root: Value, path: &[Value], ty: &Type) -> Value<'c> {
         let load = self.call_of_type(Op::Load, ty, &[&[root], path].concat());
         load.add_attribute(match self.memory(root) {
             Memory::Constant => Attribute::NO_MEMORY,
@@ -251,14 +296,33 @@ impl<'s> Builder<'s> {
         });
     }
 
+    /// An atomic, an interpolation or a length, of the `ty` that `path` leads to. `callee` gets its parameters here.
+    pub fn call_on_place(
+        &self,
+        mut callee: Callee,
+        root: Value,
+        path: &[Value],
+        ty: &Type,
+        rest: &[Operand],
+    ) -> Value<'c> {
+        callee.parameters.push((Passing::Place, ty.clone()));
+        callee.parameters.extend(rest.iter().map(|operand| (Passing::Value, operand.ty.clone())));
+        self.call_op(&callee, &[&[root], &Operand::values(rest)[..], path].concat())
+    }
+
     /// Loads a part of what `access` reaches.
-    pub fn load_part(&self, access: &Access, more: &[Value]) -> Value<'s> {
+    pub fn load_part(&self, access: &Access, more: &[Value]) -> Value<'c> {
         let ty = more.iter().fold(access.ty().clone(), |ty, index| ty.part(index.as_int().unwrap_or(0) as u32));
         self.load(access.root, &[&access.path, more].concat(), &ty)
     }
 
     fn memory(&self, root: Value) -> Memory {
         Memory::of(&self.shader.variable(root).expect("only variables are loaded and stored"), self.shader.header.stage)
+    }
+
+    /// The `gla.loop` of a header, for its `gla.merge` to name.
+    pub fn loop_marker(&self) -> Typed<'c> {
+        Typed::new(self.opaque_op(Op::Loop, &Type::INT, &[]), Type::INT)
     }
 
     /// An operation with no operands and no result.

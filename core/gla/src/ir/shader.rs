@@ -3,10 +3,13 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use lunargoo_lang::{Constant, Effects, Header, Op, Precision, Signature, Stage, Struct, Target, Type, Variable};
-use rustc_hash::{FxHashMap, FxHashSet};
+use lunargoo_lang::{
+    Constant, Effects, Header, Op, Precision, Qualifiers, Signature, Stage, Storage, Struct, Target, Type, Variable,
+};
+use rustc_hash::FxHashSet;
 
-use super::{AccessKind, Callee, Memory, Native, metadata};
+use super::{Callee, Memory, Native, metadata};
+use crate::cache::{Cache, cached};
 use crate::llvm::{Attribute, Module, Opcode, Ty, Value, ValueId};
 
 const MAIN: &str = "main";
@@ -14,22 +17,22 @@ const MAIN: &str = "main";
 pub struct Shader {
     pub(super) module: Module,
     pub header: Header,
-    pub(super) cache: Cache,
+    pub(super) cache: Caches,
 }
 
 /// What has been read from the module. It can all be read again.
 ///
 /// Its handles are unbound, so a method that gives one out must tie it to `&self`.
 #[derive(Default)]
-pub(super) struct Cache {
+pub(super) struct Caches {
     structs: RefCell<Vec<Rc<Struct>>>,
-    pub named_types: RefCell<FxHashMap<Type, Ty<'static>>>,
-    variables: RefCell<FxHashMap<ValueId, Rc<Variable>>>,
+    pub named_types: Cache<Type, Ty<'static>>,
+    variables: Cache<ValueId, Rc<Variable>>,
     /// LLVM's passes leave globals and declarations alone, so only [`Shader::delete`] outdates these.
-    globals: RefCell<FxHashMap<ValueId, Rc<Variable>>>,
-    callees: RefCell<FxHashMap<Value<'static>, Rc<Callee>>>,
-    declarations: RefCell<FxHashMap<Callee, Value<'static>>>,
-    signatures: RefCell<FxHashMap<ValueId, Rc<Signature>>>,
+    globals: Cache<ValueId, Rc<Variable>>,
+    callees: Cache<Value<'static>, Rc<Callee>>,
+    declarations: Cache<Callee, Value<'static>>,
+    signatures: Cache<ValueId, Rc<Signature>>,
 }
 
 /// What an instruction does besides giving a value.
@@ -46,7 +49,7 @@ pub struct Behaviour {
 impl Shader {
     /// A shader whose `main` has no body yet.
     pub fn new(header: Header) -> Self {
-        let shader = Self { module: Module::empty(), header, cache: Cache::default() };
+        let shader = Self { module: Module::empty(), header, cache: Caches::default() };
         let main = shader.module.add_function(MAIN, shader.module.void().function(&[], false));
         metadata::write_header(&shader.module, &shader.header, main);
         let signature = Signature { name: MAIN.into(), result: Type::Void, precision: None, parameters: Vec::new() };
@@ -59,7 +62,7 @@ impl Shader {
         let module = Module::parse(text)?;
         let header = metadata::read_header(&module).ok_or("the module has no gla header")?;
         module.function(MAIN).ok_or("the module has no `main`")?;
-        let shader = Self { module, header, cache: Cache::default() };
+        let shader = Self { module, header, cache: Caches::default() };
         for node in shader.module.named_metadata(metadata::TYPES) {
             let fields =
                 metadata::read_struct(&node.items(), &|key| shader.find_struct(key)).ok_or("a gla type is damaged")?;
@@ -162,10 +165,8 @@ impl Shader {
             return None;
         }
         let node = root.metadata(metadata::VARIABLE)?;
-        let known = self.cache.variables.borrow().get(&node.id()).cloned();
-        let variable =
-            known.or_else(|| metadata::read_variable(&node.items(), &|key| self.find_struct(key)).map(Rc::new))?;
-        self.cache.variables.borrow_mut().insert(node.id(), Rc::clone(&variable));
+        let read = || metadata::read_variable(&node.items(), &|key| self.find_struct(key)).map(Rc::new).ok_or(());
+        let variable = cached(&self.cache.variables, node.id(), read).ok()?;
         if root.is_global() {
             self.cache.globals.borrow_mut().insert(root.id(), Rc::clone(&variable));
         }
@@ -199,6 +200,23 @@ impl Shader {
         self.module.functions().into_iter().filter(|function| function.entry().is_some()).collect()
     }
 
+    /// Those of all its functions.
+    pub fn instructions(&self) -> impl Iterator<Item = Value<'_>> {
+        self.functions().into_iter().flat_map(Value::instructions)
+    }
+
+    pub fn globals_of(&self, storage: Storage) -> impl Iterator<Item = (Value<'_>, Rc<Variable>)> {
+        self.globals().into_iter().filter(move |(_, variable)| variable.storage == storage)
+    }
+
+    /// The global of that name, which is declared if it is new.
+    pub fn built_in(&self, name: &str, ty: &Type, storage: Storage, precision: Option<Precision>) -> Value<'_> {
+        let known = self.globals().into_iter().find(|(_, variable)| variable.name == name);
+        let new =
+            || self.add_global(&Variable::new(name, ty.clone(), storage, Qualifiers::of_precision(precision)), None);
+        known.map_or_else(new, |(root, _)| root)
+    }
+
     /// The functions that `main` reaches, each after those that it calls. GLSL has no recursion.
     pub fn functions_in_call_order(&self) -> Vec<Value<'_>> {
         fn visit<'c>(
@@ -221,11 +239,13 @@ impl Shader {
 
     pub fn signature(&self, function: Value) -> Option<Rc<Signature>> {
         let node = function.metadata(metadata::FUNCTION)?;
-        let known = self.cache.signatures.borrow().get(&node.id()).cloned();
-        let signature =
-            known.or_else(|| metadata::read_signature(&node.items(), &|key| self.find_struct(key)).map(Rc::new))?;
-        self.cache.signatures.borrow_mut().insert(node.id(), Rc::clone(&signature));
-        Some(signature)
+        let read = || metadata::read_signature(&node.items(), &|key| self.find_struct(key)).map(Rc::new).ok_or(());
+        cached(&self.cache.signatures, node.id(), read).ok()
+    }
+
+    /// For a function of the shader's own.
+    pub fn signature_of(&self, function: Value) -> Rc<Signature> {
+        self.signature(function).expect("a function has a signature")
     }
 
     /// The function of the shader's own that an instruction calls.
@@ -336,7 +356,7 @@ impl Shader {
             Effects::Collective | Effects::Observe => (true, false),
             Effects::Write | Effects::Barrier | Effects::Kill | Effects::Anything => (true, true),
             Effects::Access => match self.access(instruction) {
-                Some(access) if access.kind == AccessKind::Load => (access.memory != Memory::Constant, false),
+                Some(access) if access.is_load() => (access.memory != Memory::Constant, false),
                 _ => (false, true),
             },
         };

@@ -17,16 +17,11 @@ use crate::llvm::Value;
 /// Far above what any device allows in an array or a work group.
 const MAX_LENGTH: i128 = 1 << 24;
 
-fn constants(shader: &Shader) -> Vec<(Value<'_>, Rc<Variable>)> {
-    shader.globals().into_iter().filter(|(_, variable)| variable.storage == Storage::Specialised).collect()
-}
-
 /// Gives a value to the constant `name`, to all that share its id, and to what is derived from them.
 /// False if the shader has no such constant. It is an error if a length is then out of range.
 pub fn fix(shader: &Shader, name: &str, value: &Constant) -> Result<bool> {
-    let all = constants(shader);
-    let named = all.iter().find(|(_, variable)| variable.name == name);
-    let Some(id) = named.and_then(|(_, variable)| variable.qualifiers.layout(LayoutName::ConstantId)) else {
+    let named = shader.globals_of(Storage::Specialised).find(|(_, variable)| variable.name == name);
+    let Some(id) = named.as_ref().and_then(|(_, variable)| variable.qualifiers.layout(LayoutName::ConstantId)) else {
         return Ok(false);
     };
     settle(shader, |_, variable| {
@@ -38,7 +33,7 @@ pub fn fix(shader: &Shader, name: &str, value: &Constant) -> Result<bool> {
 
 fn settle<'c>(shader: &'c Shader, choose: impl Fn(Value<'c>, &Variable) -> Option<Constant>) -> Result<()> {
     let mut fixed: rustc_hash::FxHashMap<String, Constant> = Default::default();
-    for (root, variable) in constants(shader) {
+    for (root, variable) in shader.globals_of(Storage::Specialised) {
         let formula = variable.formula.as_ref().map(|formula| formula.given(&|name| fixed.get(name).cloned()));
         let value = match &formula {
             Some(formula) => formula.literal().cloned(),

@@ -96,8 +96,13 @@ impl Shader {
         }
     }
 
+    /// What a global starts as, if it says.
+    pub fn initializer(&self, global: Value, ty: &Type) -> Option<Constant> {
+        self.constant(global.initializer()?, ty)
+    }
+
     /// `value` read as `ty`, if it is constant. Undefined parts read as zero.
-    pub fn constant<'c>(&self, value: Value, ty: &Type) -> Option<Constant> {
+    pub fn constant(&self, value: Value, ty: &Type) -> Option<Constant> {
         fn gather(value: Value, ty: &Type, into: &mut Vec<Literal>) -> Option<()> {
             if value.is_undefined() || matches!(ty, Type::Opaque(_) | Type::Reference(_)) {
                 into.extend((0..ty.size()).map(|_| Literal::Int(0)));

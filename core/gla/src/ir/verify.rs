@@ -27,7 +27,7 @@ fn fault(instruction: Value, rule: &str) -> Diagnostic {
 
 pub fn top(shader: &Shader) -> Result<()> {
     shader.module.verify().map_err(|message| Diagnostic::fault(Span::default(), message))?;
-    for instruction in shader.functions().into_iter().flat_map(Value::instructions) {
+    for instruction in shader.instructions() {
         if let Some(rule) = broken_top_rule(shader, instruction) {
             return Err(fault(instruction, rule));
         }
@@ -57,10 +57,8 @@ fn broken_top_rule(shader: &Shader, instruction: Value) -> Option<&'static str> 
 pub fn bottom(shader: &Shader, target: &Capabilities) -> Result<()> {
     for function in shader.functions() {
         if !Cfg::new(function).is_reducible() {
-            return Err(Diagnostic::fault(
-                Span::default(),
-                format!("`{}` has irreducible control flow", function.name()),
-            ));
+            let message = format!("`{}` has irreducible control flow", function.name());
+            return Err(Diagnostic::fault(Span::default(), message));
         }
         for instruction in function.instructions() {
             if let Some(rule) = broken_bottom_rule(shader, target, instruction) {
@@ -76,7 +74,7 @@ fn broken_bottom_rule(shader: &Shader, target: &Capabilities, instruction: Value
         return shader.variable(instruction).is_none().then_some("a plain slot is left");
     }
     let Some(ty) = shader.glsl_type(instruction.ty()) else { return Some("GLSL has no such type") };
-    let is_number = matches!(ty, Type::Vector(..) | Type::Matrix { .. }) && ty.takes_precision();
+    let is_number = ty.is_number() && ty.takes_precision();
     if is_number
         && shader.header.ceiling.is_some()
         && !shader.is_marker(instruction)
@@ -96,13 +94,8 @@ fn broken_bottom_rule(shader: &Shader, target: &Capabilities, instruction: Value
         return is_missing.then_some("the target lacks an operator");
     }
     if let Some(access) = shader.access(instruction) {
-        let is_outside = |(ty, index): (Type, &Value)| is_out_of_range(&ty, *index);
-        return access
-            .indexed_types()
-            .into_iter()
-            .zip(&access.path)
-            .any(is_outside)
-            .then_some("an index is out of range");
+        let is_outside = access.indexed_types().iter().zip(&access.path).any(|(ty, &i)| is_out_of_range(ty, i));
+        return is_outside.then_some("an index is out of range");
     }
     let is_legal = match instruction.opcode()? {
         Opcode::Call => shader.callee(instruction).is_some() || shader.called_function(instruction).is_some(),

@@ -22,9 +22,9 @@
 //! nor tell two modules apart. A debug build panics on the use of an erased value, but for comparing and hashing it,
 //! and on a handle that is put into another module.
 //!
-//! inkwell serves for the context, the module, its lists, types, opcodes and debug information. The rest
-//! calls the C API, since a pass handles values of any kind and inkwell's calls take one kind each: sorting a value
-//! into its kind would cost a call and a `match` every time. What the C API lacks is in `bridge/`.
+//! inkwell serves for the context, the module and its lists, types, opcodes and debug information. The rest calls the
+//! C API, since a pass handles values of any kind and inkwell's calls take one kind each: sorting a value into its
+//! kind would cost a call and a `match` every time. What the C API lacks is in `bridge/`.
 
 mod block;
 mod builder;
@@ -67,7 +67,7 @@ unsafe fn text(start: *const std::ffi::c_char, length: usize) -> String {
     String::from_utf8_lossy(unsafe { std::slice::from_raw_parts(start.cast(), length) }).into_owned()
 }
 
-/// Calls the C API with handles, all of which are valid by this module's contract.
+/// Calls the C API with the pointers of handles.
 macro_rules! ffi {
     ($call:expr) => {{
         // SAFETY: see above; each wrapper checks the kind of value that its function needs.

@@ -231,19 +231,8 @@ impl Module {
         let lines = self.lines.as_ref().expect("scopes are added before they are finished");
         let file = lines.create_file(&file.to_string(), "");
         let ty = lines.create_subroutine_type(file, None, &[], DIFlags::ZERO);
-        let scope = lines.create_function(
-            file.as_debug_info_scope(),
-            "",
-            None,
-            file,
-            0,
-            ty,
-            true,
-            true,
-            0,
-            DIFlags::ZERO,
-            true,
-        );
+        let outer = file.as_debug_info_scope();
+        let scope = lines.create_function(outer, "", None, file, 0, ty, true, true, 0, DIFlags::ZERO, true);
         ffi!(LLVMSetSubprogram(function.raw_for(&self.context), scope.as_mut_ptr()));
         Scope(scope, &self.context)
     }

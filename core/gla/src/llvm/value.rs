@@ -6,6 +6,7 @@ use std::{fmt, iter};
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMUseRef, LLVMValueRef};
 use lunargoo_lang::Span;
+use rustc_hash::FxHashSet;
 
 use super::{Block, Borrow, FloatPredicate, Handle, IntPredicate, Memo, Opcode, Ty, ValueId, ffi, ffi_edit, text};
 
@@ -117,6 +118,14 @@ impl<'c> Value<'c> {
         iter::successors(with_user(ffi!(LLVMGetFirstUse(self.raw()))), next).map(|(_, user)| user)
     }
 
+    /// Each operand that is this value, as its user and its index.
+    pub fn uses(self) -> Vec<(Self, u32)> {
+        let mut seen = FxHashSet::default();
+        let users = self.users().filter(|&user| seen.insert(user));
+        let operands = users.flat_map(|user| (0..user.operand_count()).map(move |index| (user, index)));
+        operands.filter(|&(user, index)| user.operand(index) == self).collect()
+    }
+
     pub fn is_used(self) -> bool {
         !ffi!(LLVMGetFirstUse(self.raw())).is_null()
     }
@@ -222,6 +231,15 @@ impl<'c> Value<'c> {
 
     pub fn incoming_from(self, block: Block) -> Option<Self> {
         self.incoming().find(|&(_, from)| from == block).map(|(value, _)| value)
+    }
+
+    /// The instruction before which an operand must be ready. For a phi, that ends a predecessor.
+    pub fn place_of_operand(self, index: u32) -> Self {
+        if self.is_phi() {
+            self.incoming().nth(index as usize).expect("it has that operand").1.terminator()
+        } else {
+            self
+        }
     }
 
     pub fn add_incoming(self, value: Self, block: Block) {
@@ -340,6 +358,10 @@ impl<'c> Value<'c> {
     pub fn instructions(self) -> Vec<Self> {
         thread_local!(static LISTS: Memo<Vec<Value<'static>>> = Memo::default());
         LISTS.with(|lists| lists.get(self, || self.unbound().blocks().flat_map(Block::instructions).collect()))
+    }
+
+    pub fn returns(self) -> impl Iterator<Item = Self> {
+        self.blocks().map(Block::terminator).filter(|end| end.is(Opcode::Return))
     }
 
     pub fn arguments(self) -> Vec<Self> {

@@ -2,6 +2,7 @@
 
 use lunargoo_gla::{Opcode, Shader, Value};
 use lunargoo_lang::Op;
+use rustc_hash::FxHashSet;
 
 /// About how many scalar instructions a GPU spends on it. Moves are free.
 pub fn work(shader: &Shader, instruction: Value) -> u32 {
@@ -9,6 +10,18 @@ pub fn work(shader: &Shader, instruction: Value) -> u32 {
     let size = |value: Value| shader.glsl_type(value.ty()).map_or(1, |ty| ty.size().min(16) as u32);
     let widest = if op == Op::Index { 1 } else { instruction.operands().map(size).fold(size(instruction), u32::max) };
     op.info().cost * widest
+}
+
+/// Those of `candidates` that are worth moving, with their operands. A uniform or a swizzle costs nothing where it is,
+/// and goes only with the work that needs it. Each candidate comes after its operands.
+pub fn worth_moving<'c>(shader: &Shader, candidates: &[Value<'c>]) -> FxHashSet<Value<'c>> {
+    let mut moved = FxHashSet::default();
+    for &i in candidates.iter().rev() {
+        if work(shader, i) > 0 || moved.contains(&i) {
+            moved.extend(i.operands().chain([i]));
+        }
+    }
+    moved
 }
 
 /// About how many operators and calls it adds to the text.

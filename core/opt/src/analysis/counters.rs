@@ -9,7 +9,7 @@ pub fn derived<'c>(shader: &Shader, cfg: &Cfg<'c>) -> FxHashSet<Value<'c>> {
     let mut found = FxHashSet::default();
     for node in cfg.nodes().filter(|_| !cfg.loops.is_empty()) {
         for i in cfg.blocks[node].instructions() {
-            let is_derived = if i.is_phi() && cfg.loop_headed_by(node).is_some() {
+            let is_derived = if i.is_phi() && cfg.is_header(node) {
                 !i.ty().is_vector()
             } else {
                 let computes = || shader.op(i).is_some_and(|op| op.info().effects == Effects::Pure);

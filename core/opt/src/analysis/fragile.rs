@@ -37,13 +37,8 @@ pub struct Needs(FxHashMap<ValueId, Need>);
 
 impl Needs {
     pub fn find(shader: &Shader, outputs: &OutputNeeds) -> Self {
-        let mut walk = Walk {
-            shader,
-            needs: FxHashMap::default(),
-            owners: FxHashMap::default(),
-            functions: FxHashMap::default(),
-            pending: Vec::new(),
-        };
+        let (needs, owners, functions, pending) = Default::default();
+        let mut walk = Walk { shader, needs, owners, functions, pending };
         for function in shader.functions() {
             walk.owners.extend((0..).zip(function.arguments()).map(|(index, argument)| (argument, (function, index))));
             // The last is taken first, so most values are settled by the time that they are visited.
@@ -104,8 +99,7 @@ impl<'s> Walk<'s> {
     fn visit(&mut self, value: Value<'s>) {
         let (shader, need) = (self.shader, self.need(value));
         if value.is_function() {
-            let returns = value.blocks().map(|block| block.terminator()).filter(|end| end.is(Opcode::Return));
-            returns.flat_map(Value::operands).for_each(|result| self.raise(result, need));
+            value.returns().flat_map(Value::operands).for_each(|result| self.raise(result, need));
         } else if value.is_global() || value.is(Opcode::Alloca) {
             for access in shader.accesses(value) {
                 if let AccessKind::Store { value, .. } = access.kind {
@@ -162,7 +156,7 @@ impl<'s> Walk<'s> {
             return false;
         }
         let (shader, cfg) = (self.shader, &self.facts(value).0);
-        let Some(of) = cfg.node(value.block()).and_then(|node| cfg.loop_headed_by(node)) else { return false };
+        let Some(of) = cfg.node_of(value).and_then(|node| cfg.loop_headed_by(node)) else { return false };
         let mut last = value;
         loop {
             let mut users = last.users().filter(|&user| cfg.is_defined_in(user, of) && !user.is_phi());

@@ -1,11 +1,21 @@
 //! Which lanes of each vector anything needs.
 
-use lunargoo_gla::{Access, AccessKind, Opcode, Shader, Value, trace_lane};
+use lunargoo_gla::{Access, Opcode, Shader, Value, trace_lane};
 use lunargoo_lang::Op;
 use rustc_hash::FxHashMap;
 
 /// A bit for each lane. A vector that is left out is not needed at all.
 pub type Demanded<'c> = FxHashMap<Value<'c>, u32>;
+
+/// The one value that these lanes all come from, and where they are in it.
+pub fn common_source<'c>(lanes: impl Iterator<Item = (Value<'c>, u32)>) -> Option<(Value<'c>, Vec<u32>)> {
+    let (sources, lanes): (Vec<_>, _) = lanes.map(|(value, lane)| trace_lane(value, lane)).collect::<Option<_>>()?;
+    sources.iter().all(|&source| source == sources[0]).then(|| (sources[0], lanes))
+}
+
+pub fn lanes_in(mask: u32, width: u32) -> impl Iterator<Item = u32> {
+    (0..width).filter(move |lane| mask >> lane & 1 == 1)
+}
 
 pub fn is_per_lane(shader: &Shader, instruction: Value) -> bool {
     // A shader may be able to store a narrow type and convert it, but not to swizzle it.
@@ -15,9 +25,8 @@ pub fn is_per_lane(shader: &Shader, instruction: Value) -> bool {
     let converts_narrow_type = || is_narrow(instruction) || instruction.operands().any(is_narrow);
     let splits = |op: Op| op.info().per_lane && !(op == Op::Convert && converts_narrow_type());
     // Exact arithmetic is spelled alike, whichever of its lanes a shader uses.
-    let is_exact = || shader.callee(instruction).is_some_and(|callee| callee.is_exact);
     instruction.ty().is_vector()
-        && (instruction.is_phi() || (shader.op(instruction).is_some_and(splits) && !is_exact()))
+        && (instruction.is_phi() || (shader.op(instruction).is_some_and(splits) && !shader.is_exact(instruction)))
 }
 
 pub fn demanded<'c>(shader: &Shader, instructions: &[Value<'c>]) -> Demanded<'c> {
@@ -26,16 +35,10 @@ pub fn demanded<'c>(shader: &Shader, instructions: &[Value<'c>]) -> Demanded<'c>
         let moves_lanes = matches!(user.opcode(), Some(Opcode::ShuffleVector | Opcode::InsertElement));
         if user.is(Opcode::ExtractElement) {
             pending.extend(trace_lane(user, 0));
-        } else if let Some(store) = shader.access(user).filter(|access| matches!(access.kind, AccessKind::Store { .. }))
-        {
-            pending.extend(
-                (0..store.ty().lanes())
-                    .filter(|lane| store.written_lanes() >> lane & 1 == 1)
-                    .map(|lane| (user.operand(1), lane)),
-            );
+        } else if let Some(store) = shader.access(user).filter(|access| access.is_store()) {
+            pending.extend(lanes_in(store.written_lanes(), store.ty().lanes()).map(|lane| (user.operand(1), lane)));
         } else if !moves_lanes && !is_per_lane(shader, user) {
-            pending
-                .extend(user.operands().flat_map(|operand| (0..operand.ty().lanes()).map(move |lane| (operand, lane))));
+            pending.extend(user.operands().flat_map(|x| (0..x.ty().lanes()).map(move |lane| (x, lane))));
         }
     }
     let mut demanded = Demanded::default();
@@ -53,12 +56,12 @@ pub fn demanded<'c>(shader: &Shader, instructions: &[Value<'c>]) -> Demanded<'c>
 }
 
 pub fn demanded_in(shader: &Shader) -> Demanded<'_> {
-    demanded(shader, &shader.functions().into_iter().flat_map(Value::instructions).collect::<Vec<_>>())
+    demanded(shader, &shader.instructions().collect::<Vec<_>>())
 }
 
 /// The lanes of a vector that an access reads, or all bits if it is no plain load of one.
 pub fn read_by(access: &Access, demanded: &Demanded) -> u32 {
-    match access.kind == AccessKind::Load && access.call.ty().is_vector() {
+    match access.is_load() && access.call.ty().is_vector() {
         true => demanded.get(&access.call).copied().unwrap_or(0),
         false => u32::MAX,
     }

@@ -46,14 +46,9 @@ impl Precisions {
         let instructions = Cfg::new(function).instructions();
         let mut found = Self(Rc::new(FxHashMap::with_capacity_and_hasher(instructions.len(), FxBuildHasher)));
         if let Some(signature) = shader.signature(function) {
-            let declared = signature.inputs().map(|parameter| parameter.qualifiers.precision);
-            Rc::make_mut(&mut found.0).extend(
-                function
-                    .arguments()
-                    .into_iter()
-                    .zip(declared)
-                    .filter_map(|(value, precision)| Some((value.id(), precision?))),
-            );
+            for (argument, parameter) in function.arguments().into_iter().zip(signature.inputs()) {
+                parameter.qualifiers.precision.inspect(|&precision| found.set(argument, precision));
+            }
         }
         // Only a phi can come before what it takes.
         let mut pending = Vec::new();

@@ -36,6 +36,11 @@ impl<'c> Term<'c> {
         Typed::new(self.value, self.ty.clone())
     }
 
+    /// Its operands, if it has that many.
+    pub fn unpack<const N: usize>(&self) -> Option<&[Typed<'c>; N]> {
+        self.operands[..].try_into().ok()
+    }
+
     /// Both orders of its first two operands.
     pub fn both_orders(&self) -> [(&Typed<'c>, &Typed<'c>); 2] {
         [(&self.operands[0], &self.operands[1]), (&self.operands[1], &self.operands[0])]

@@ -23,7 +23,7 @@ impl<'c> Request<'_, 'c> {
         }
         let lanes = (0..)
             .zip(constant.scalars.iter())
-            .map(|(lane, number)| Some(expand(&self.part(&x, lane), number.int())?.value));
+            .map(|(lane, number)| Some(expand(&self.b.part(&x, lane), number.int())?.value));
         Some(self.b.assemble(self.result, lanes.collect::<Option<Vec<_>>>()?))
     }
 
@@ -38,7 +38,7 @@ impl<'c> Request<'_, 'c> {
 
     /// Division that rounds down, as a shift does. Only positive numbers are divided.
     fn floor_divide(&self, x: &Typed<'c>, divisor: i128) -> Typed<'c> {
-        let inverted = |value: &Typed<'c>| self.op(Subtract, &[&self.int(x, -1), value]);
+        let inverted = |value: &Typed<'c>| self.sub(&self.int(x, -1), value);
         self.choose(
             (x, Less, &self.int(x, 0)),
             &inverted(&self.by(Divide, &inverted(x), divisor)),
@@ -66,10 +66,10 @@ fn masked<'c>(r: &Request<'_, 'c>, x: &Typed<'c>, mut mask: i128) -> Option<Type
             return None;
         }
         let start = rounded_down(lowest);
-        runs.push(if end == 0 { start } else { r.op(Subtract, &[&start, &rounded_down(end)]) });
+        runs.push(if end == 0 { start } else { r.sub(&start, &rounded_down(end)) });
         mask &= mask + lowest;
     }
-    Some(runs.into_iter().reduce(|sum, run| r.op(Add, &[&sum, &run])).unwrap_or_else(|| r.int(x, 0)))
+    Some(runs.into_iter().reduce(|sum, run| r.add(&sum, &run)).unwrap_or_else(|| r.int(x, 0)))
 }
 
 fn with_mask<'c>(r: &Request<'_, 'c>, expand: impl Fn(&Typed<'c>, i128) -> Option<Typed<'c>>) -> Option<Value<'c>> {
@@ -81,30 +81,26 @@ pub fn bit_and<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
 }
 
 pub fn bit_or<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
-    with_mask(r, |x, mask| Some(r.by(Add, &r.op(Subtract, &[x, &masked(r, x, mask)?]), mask)))
+    with_mask(r, |x, mask| Some(r.by(Add, &r.sub(x, &masked(r, x, mask)?), mask)))
 }
 
 pub fn bit_xor<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     with_mask(r, |x, mask| {
         let shared = masked(r, x, mask)?;
-        Some(r.op(Add, &[&r.op(Subtract, &[x, &shared]), &r.op(Subtract, &[&r.int(x, mask), &shared])]))
+        Some(r.add(&r.sub(x, &shared), &r.sub(&r.int(x, mask), &shared)))
     })
-}
-
-pub fn bit_not<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
-    Some(r.op(Subtract, &[&r.int(&r.operands[0], -1), &r.operands[0]]).value)
 }
 
 pub fn bitfield_extract<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let (x, offset, count) = (r.operand(0), r.operand(1), r.operand(2));
-    let spare = r.op(Subtract, &[&r.int(&count, x.ty.scalar()?.bits().into()), &count]);
-    let field = r.op(ShiftRight, &[&r.op(ShiftLeft, &[&x, &r.op(Subtract, &[&spare, &offset])]), &spare]);
+    let spare = r.sub(&r.int(&count, x.ty.scalar()?.bits().into()), &count);
+    let field = r.op(ShiftRight, &[&r.op(ShiftLeft, &[&x, &r.sub(&spare, &offset)]), &spare]);
     Some(r.choose((&count, Equal, &r.int(&count, 0)), &r.int(&x, 0), &field).value)
 }
 
 pub fn bitfield_insert<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let (base, field, offset, count) = (r.unsigned(0)?, r.unsigned(1)?, r.operand(2), r.operand(3));
-    let ones = r.op(ShiftRight, &[&r.int(&base, -1), &r.op(Subtract, &[&r.int(&count, 32), &count])]);
+    let ones = r.op(ShiftRight, &[&r.int(&base, -1), &r.sub(&r.int(&count, 32), &count)]);
     let mask = r.choose((&count, Equal, &r.int(&count, 0)), &r.int(&base, 0), &r.op(ShiftLeft, &[&ones, &offset]));
     Some(
         r.op(BitXor, &[&base, &r.op(BitAnd, &[&r.op(BitXor, &[&base, &r.op(ShiftLeft, &[&field, &offset])]), &mask])])
@@ -127,9 +123,9 @@ pub fn bitfield_reverse<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
 }
 
 fn count<'c>(r: &Request<'_, 'c>, bits: Typed<'c>) -> Typed<'c> {
-    HALVES.into_iter().fold(bits, |x, (step, mask)| {
-        r.op(Add, &[&r.by(BitAnd, &x, mask), &r.by(BitAnd, &r.by(ShiftRight, &x, step), mask)])
-    })
+    HALVES
+        .into_iter()
+        .fold(bits, |x, (step, mask)| r.add(&r.by(BitAnd, &x, mask), &r.by(BitAnd, &r.by(ShiftRight, &x, step), mask)))
 }
 
 pub fn bit_count<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
@@ -143,14 +139,14 @@ fn highest_bit<'c>(r: &Request<'_, 'c>, bits: Typed<'c>) -> Value<'c> {
 
 pub fn find_lsb<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let x = r.unsigned(0)?;
-    Some(highest_bit(r, r.op(BitAnd, &[&x, &r.op(Negate, &[&x])])))
+    Some(highest_bit(r, r.op(BitAnd, &[&x, &r.unary(Negate, &x)])))
 }
 
 pub fn find_msb<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let (x, bits) = (r.operand(0), r.unsigned(0)?);
     Some(highest_bit(
         r,
-        if x.ty.is_signed() { r.choose((&x, Less, &r.int(&x, 0)), &r.op(BitNot, &[&bits]), &bits) } else { bits },
+        if x.ty.is_signed() { r.choose((&x, Less, &r.int(&x, 0)), &r.unary(BitNot, &bits), &bits) } else { bits },
     ))
 }
 
@@ -159,36 +155,36 @@ fn one_if_less<'c>(r: &Request<'_, 'c>, a: &Typed<'c>, b: &Typed<'c>) -> Typed<'
 }
 
 pub fn add_carry<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
-    let sum = r.op(Add, &[&r.operands[0], &r.operands[1]]);
+    let sum = r.add(&r.operands[0], &r.operands[1]);
     Some(r.b.assemble(r.result, [sum.value, one_if_less(r, &sum, &r.operands[0]).value]))
 }
 
 pub fn subtract_borrow<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let [x, y] = r.operands else { return None };
-    Some(r.b.assemble(r.result, [r.op(Subtract, &[x, y]).value, one_if_less(r, x, y).value]))
+    Some(r.b.assemble(r.result, [r.sub(x, y).value, one_if_less(r, x, y).value]))
 }
 
 /// By halves of 16 bits.
 pub fn multiply_extended<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let (x, y) = (r.unsigned(0)?, r.unsigned(1)?);
     let (low, high) = (|v: &Typed<'c>| r.by(BitAnd, v, 0xFFFF), |v: &Typed<'c>| r.by(ShiftRight, v, 16));
-    let plus_product = |sum: &Typed<'c>, a: &Typed<'c>, b: &Typed<'c>| r.op(Add, &[sum, &r.op(Multiply, &[a, b])]);
-    let first = plus_product(&high(&r.op(Multiply, &[&low(&x), &low(&y)])), &high(&x), &low(&y));
+    let plus_product = |sum: &Typed<'c>, a: &Typed<'c>, b: &Typed<'c>| r.add(sum, &r.mul(a, b));
+    let first = plus_product(&high(&r.mul(&low(&x), &low(&y))), &high(&x), &low(&y));
     let second = plus_product(&low(&first), &low(&x), &high(&y));
-    let mut upper = plus_product(&r.op(Add, &[&high(&first), &high(&second)]), &high(&x), &high(&y));
+    let mut upper = plus_product(&r.add(&high(&first), &high(&second)), &high(&x), &high(&y));
     for (signed, other) in r.operands.iter().zip([&y, &x]).filter(|(operand, _)| operand.ty.is_signed()) {
-        upper = r.op(Subtract, &[&upper, &r.op(BitAnd, &[other, &other.with(r.by(ShiftRight, signed, 31).value)])]);
+        upper = r.sub(&upper, &r.op(BitAnd, &[other, &other.with(r.by(ShiftRight, signed, 31).value)]));
     }
-    Some(r.b.assemble(r.result, [upper.value, r.op(Multiply, &[&x, &y]).value]))
+    Some(r.b.assemble(r.result, [upper.value, r.mul(&x, &y).value]))
 }
 
 fn join_fields<'c>(r: &Request<'_, 'c>, fields: &Typed<'c>) -> Value<'c> {
     let width = i128::from(32 / fields.ty.lanes());
     let fields = r.by(BitAnd, &Typed::new(fields.value, fields.ty.with_sign(false)), (1 << width) - 1);
     let join = |all: Typed<'c>, lane: u32| {
-        r.op(BitOr, &[&all, &r.by(ShiftLeft, &r.part(&fields, lane), i128::from(lane) * width)])
+        r.op(BitOr, &[&all, &r.by(ShiftLeft, &r.b.part(&fields, lane), i128::from(lane) * width)])
     };
-    (1..fields.ty.lanes()).fold(r.part(&fields, 0), join).value
+    (1..fields.ty.lanes()).fold(r.b.part(&fields, 0), join).value
 }
 
 fn split_fields<'c>(r: &Request<'_, 'c>, is_signed: bool) -> Typed<'c> {
@@ -205,13 +201,13 @@ fn largest_field(lanes: u32, is_signed: bool) -> f64 {
 pub fn pack_normalised<'c>(r: &Request<'_, 'c>, is_signed: bool) -> Option<Value<'c>> {
     let x = &r.operands[0];
     let clamped = r.op(Op::Clamp, &[x, &r.float(x, if is_signed { -1.0 } else { 0.0 }), &r.float(x, 1.0)]);
-    let scaled = r.op(Multiply, &[&clamped, &r.float(x, largest_field(x.ty.lanes(), is_signed))]);
-    Some(join_fields(r, &r.convert(&r.op(Op::RoundEven, &[&scaled]), Scalar::Int)))
+    let scaled = r.mul(&clamped, &r.float(x, largest_field(x.ty.lanes(), is_signed)));
+    Some(join_fields(r, &r.convert(&r.unary(Op::RoundEven, &scaled), Scalar::Int)))
 }
 
 pub fn unpack_normalised<'c>(r: &Request<'_, 'c>, is_signed: bool) -> Option<Value<'c>> {
     let fields = r.convert(&split_fields(r, is_signed), Scalar::Float);
-    let scaled = r.op(Divide, &[&fields, &r.float(&fields, largest_field(fields.ty.lanes(), is_signed))]);
+    let scaled = r.div(&fields, &r.float(&fields, largest_field(fields.ty.lanes(), is_signed)));
     Some(if is_signed { r.op(Op::Max, &[&scaled, &r.float(&scaled, -1.0)]) } else { scaled }.value)
 }
 
@@ -221,15 +217,13 @@ const SMALLEST_HALF: f64 = 1.0 / (1 << 24) as f64;
 
 pub fn pack_half<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let x = &r.operands[0];
-    let bits = r.op_to(Op::FloatBitsToUint, &x.ty.with_scalar(Scalar::Uint), &[x]);
+    let bits = r.b.build(Op::FloatBitsToUint, &x.ty.with_scalar(Scalar::Uint), &[x]);
     let size = r.by(BitAnd, &bits, 0x7FFF_FFFF);
     // Adding just under a half, and the lowest bit that is kept, rounds to even.
-    let rounded = r.op(Add, &[&r.by(Add, &size, 0xFFF - REBIAS), &r.by(BitAnd, &r.by(ShiftRight, &size, 13), 1)]);
+    let rounded = r.add(&r.by(Add, &size, 0xFFF - REBIAS), &r.by(BitAnd, &r.by(ShiftRight, &size, 13), 1));
     let normal = r.by(Op::Min, &r.by(ShiftRight, &rounded, 13), 0x7C00);
-    let tiny = r.convert(
-        &r.op(Op::RoundEven, &[&r.op(Multiply, &[&r.op(Op::Abs, &[x]), &r.float(x, 1.0 / SMALLEST_HALF)])]),
-        Scalar::Uint,
-    );
+    let tiny = r
+        .convert(&r.unary(Op::RoundEven, &r.mul(&r.unary(Op::Abs, x), &r.float(x, 1.0 / SMALLEST_HALF))), Scalar::Uint);
     let number = r.choose((&size, Less, &r.int(&size, REBIAS + (1 << 23))), &tiny, &normal);
     let magnitude = r.choose((&r.int(&size, 0x7F80_0000), Less, &size), &r.int(&size, 0x7E00), &number);
     Some(join_fields(r, &r.op(BitOr, &[&magnitude, &r.by(BitAnd, &r.by(ShiftRight, &bits, 16), 0x8000)])))
@@ -239,10 +233,10 @@ pub fn unpack_half<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let halves = split_fields(r, false);
     let size = r.by(BitAnd, &halves, 0x7FFF);
     let rebias = r.choose((&size, Less, &r.int(&size, 0x7C00)), &r.int(&size, REBIAS), &r.int(&size, 2 * REBIAS));
-    let normal = r.op_to(Op::UintBitsToFloat, r.result, &[&r.op(Add, &[&r.by(ShiftLeft, &size, 13), &rebias])]);
-    let tiny = r.op(Multiply, &[&r.convert(&size, Scalar::Float), &r.float(&normal, SMALLEST_HALF)]);
+    let normal = r.b.build(Op::UintBitsToFloat, r.result, &[&r.add(&r.by(ShiftLeft, &size, 13), &rebias)]);
+    let tiny = r.mul(&r.convert(&size, Scalar::Float), &r.float(&normal, SMALLEST_HALF));
     let magnitude = r.choose((&size, Less, &r.int(&size, 0x400)), &tiny, &normal);
-    Some(r.choose((&halves, Less, &r.int(&size, 0x8000)), &magnitude, &r.op(Negate, &[&magnitude])).value)
+    Some(r.choose((&halves, Less, &r.int(&size, 0x8000)), &magnitude, &r.unary(Negate, &magnitude)).value)
 }
 
 /// In two steps, since 2 to the power of 128 is no float.
@@ -254,8 +248,8 @@ pub fn ldexp<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let exponent = r.by(Op::Max, given, -252);
     let half = r.by(ShiftRight, &exponent, 1);
     let power =
-        |exponent: &Typed<'c>| r.op_to(Op::IntBitsToFloat, &x.ty, &[&r.by(ShiftLeft, &r.by(Add, exponent, 127), 23)]);
-    Some(r.op(Multiply, &[&r.op(Multiply, &[x, &power(&half)]), &power(&r.op(Subtract, &[&exponent, &half]))]).value)
+        |exponent: &Typed<'c>| r.b.build(Op::IntBitsToFloat, &x.ty, &[&r.by(ShiftLeft, &r.by(Add, exponent, 127), 23)]);
+    Some(r.mul(&r.mul(x, &power(&half)), &power(&r.sub(&exponent, &half))).value)
 }
 
 /// A subnormal number counts as zero, as it may anywhere in GLSL.
@@ -264,10 +258,10 @@ pub fn frexp<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     if x.ty.scalar()? != Scalar::Float {
         return None;
     }
-    let bits = r.op_to(Op::FloatBitsToInt, &x.ty.with_scalar(Scalar::Int), &[x]);
+    let bits = r.b.build(Op::FloatBitsToInt, &x.ty.with_scalar(Scalar::Int), &[x]);
     let (biased, zero) = (r.by(BitAnd, &r.by(ShiftRight, &bits, 23), 0xFF), r.int(&bits, 0));
     let unless_zero = |value: &Typed<'c>| r.choose((&biased, Equal, &zero), &zero, value);
     let significand = unless_zero(&r.by(BitOr, &r.by(BitAnd, &bits, !(0xFF << 23)), 126 << 23));
-    let parts = [r.op_to(Op::IntBitsToFloat, &x.ty, &[&significand]), unless_zero(&r.by(Subtract, &biased, 126))];
+    let parts = [r.b.build(Op::IntBitsToFloat, &x.ty, &[&significand]), unless_zero(&r.by(Subtract, &biased, 126))];
     Some(r.b.assemble(r.result, parts.map(|part| part.value)))
 }

@@ -17,7 +17,7 @@ pub fn transpose<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
 }
 
 pub fn outer_product<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
-    let column = |index: u32| r.op(Op::Multiply, &[&r.operands[0], &r.part(&r.operands[1], index)]).value;
+    let column = |index: u32| r.mul(&r.operands[0], &r.b.part(&r.operands[1], index)).value;
     Some(r.b.assemble(r.result, (0..r.result.part_count()).map(column)))
 }
 
@@ -42,8 +42,8 @@ impl<'r, 'c> Minors<'r, 'c> {
         let mut sum: Option<Typed> = None;
         for (place, row) in (0..4).filter(|row| rows >> row & 1 == 1).enumerate() {
             let term = match columns & !(1 << first) {
-                0 => r.part(&r.part(&r.operands[0], first), row),
-                rest => r.op(Op::Multiply, &[&self.of(1 << first, 1 << row), &self.of(rest, rows & !(1 << row))]),
+                0 => r.b.part(&r.b.part(&r.operands[0], first), row),
+                rest => r.mul(&self.of(1 << first, 1 << row), &self.of(rest, rows & !(1 << row))),
             };
             sum =
                 Some(sum.map_or(term.clone(), |sum| {
@@ -66,7 +66,7 @@ pub fn inverse<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let all = minors.all;
     let adjugate = from_entries(r, |column, row| {
         let minor = minors.of(all & !(1 << row), all & !(1 << column));
-        if (column + row) % 2 == 0 { minor.value } else { r.op(Op::Negate, &[&minor]).value }
+        if (column + row) % 2 == 0 { minor.value } else { r.unary(Op::Negate, &minor).value }
     });
-    Some(r.op(Op::Divide, &[&r.operands[0].with(adjugate), &minors.of(all, all)]).value)
+    Some(r.div(&r.operands[0].with(adjugate), &minors.of(all, all)).value)
 }

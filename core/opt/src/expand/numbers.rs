@@ -1,8 +1,8 @@
 //! Common functions and hyperbolics.
 
 use lunargoo_gla::{Opcode, Typed, Value};
-use lunargoo_lang::Op::{self, Abs, Add, Divide, Exp, Floor, Less, Log, Multiply, Negate, Sign, Sqrt, Subtract};
-use lunargoo_lang::{BuiltIn, Precision, Qualifiers, Scalar, Storage, Type, Variable};
+use lunargoo_lang::Op::{self, Abs, Exp, Floor, Less, Log, Negate, Sign, Sqrt};
+use lunargoo_lang::{BuiltIn, Precision, Scalar, Storage, Type};
 
 use super::Request;
 
@@ -22,7 +22,7 @@ pub fn clamp<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
 
 pub fn abs<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let x = r.operand(0);
-    Some(r.choose((&x, Less, &r.int(&x, 0)), &r.op(Negate, &[&x]), &x).value)
+    Some(r.choose((&x, Less, &r.int(&x, 0)), &r.unary(Negate, &x), &x).value)
 }
 
 pub fn sign<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
@@ -32,12 +32,7 @@ pub fn sign<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
         let not_positive = r.choose((&x, Less, &zero), &r.float(&x, -1.0), &zero);
         return Some(r.choose((&zero, Less, &x), &r.float(&x, 1.0), &not_positive).value);
     }
-    Some(r.convert(&r.op(Sign, &[&r.convert(&x, Scalar::Float)]), x.ty.scalar()?).value)
-}
-
-pub fn remainder<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
-    let [x, y] = [0, 1].map(|index| Typed::new(r.b.splat(r.operands[index].value, r.result.lanes()), r.result.clone()));
-    Some(r.op(Subtract, &[&x, &r.op(Multiply, &[&r.op(Divide, &[&x, &y]), &y])]).value)
+    Some(r.convert(&r.unary(Sign, &r.convert(&x, Scalar::Float)), x.ty.scalar()?).value)
 }
 
 pub fn is_nan<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
@@ -46,95 +41,60 @@ pub fn is_nan<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
 
 /// Only zero and the infinities are their own halves.
 pub fn is_infinite<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
-    let size = r.op(Abs, &[&r.operands[0]]);
-    let is_own_half = r.b.compare(Op::Equal, &r.op(Multiply, &[&size, &r.float(&size, 0.5)]), &size);
+    let size = r.unary(Abs, &r.operands[0]);
+    let is_own_half = r.b.compare(Op::Equal, &r.mul(&size, &r.float(&size, 0.5)), &size);
     Some(r.b.binary(Opcode::And, is_own_half, r.b.compare(Op::Greater, &size, &r.float(&size, 1.0))))
 }
 
-fn truncated<'c>(r: &Request<'_, 'c>) -> Typed<'c> {
-    let x = &r.operands[0];
-    r.op(Multiply, &[&r.op(Sign, &[x]), &r.op(Floor, &[&r.op(Abs, &[x])])])
-}
-
-pub fn trunc<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
-    Some(truncated(r).value)
+pub fn truncated<'c>(r: &Request<'_, 'c>, x: &Typed<'c>) -> Typed<'c> {
+    r.mul(&r.unary(Sign, x), &r.unary(Floor, &r.unary(Abs, x)))
 }
 
 pub fn modf<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
-    let whole = truncated(r);
-    Some(r.b.assemble(r.result, [r.op(Subtract, &[&r.operands[0], &whole]).value, whole.value]))
+    let whole = truncated(r, &r.operands[0]);
+    Some(r.b.assemble(r.result, [r.sub(&r.operands[0], &whole).value, whole.value]))
 }
 
 /// Serves `round` too. `floor(x + 0.5)` would round twice.
 pub fn round_even<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let x = &r.operands[0];
-    let (below, half) = (r.op(Floor, &[x]), r.float(x, 0.5));
-    let fraction = r.op(Subtract, &[x, &below]);
+    let (below, half) = (r.unary(Floor, x), r.float(x, 0.5));
+    let fraction = r.sub(x, &below);
     let is_odd = r.op(Op::Mod, &[&below, &r.float(x, 2.0)]);
     let up = r.choose((&fraction, Op::Equal, &half), &is_odd, &r.op(Op::Step, &[&half, &fraction]));
-    Some(r.op(Add, &[&below, &up]).value)
+    Some(r.add(&below, &up).value)
 }
 
 pub fn fma<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
-    Some(r.op(Add, &[&r.op(Multiply, &[&r.operands[0], &r.operands[1]]), &r.operands[2]]).value)
+    Some(r.add(&r.mul(&r.operands[0], &r.operands[1]), &r.operands[2]).value)
 }
 
-fn half_of_exponentials<'c>(r: &Request<'_, 'c>, op: Op) -> Option<Value<'c>> {
-    let x = &r.operands[0];
-    Some(r.op(Multiply, &[&r.op(op, &[&r.op(Exp, &[x]), &r.op(Exp, &[&r.op(Negate, &[x])])]), &r.float(x, 0.5)]).value)
-}
-
-pub fn sinh<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
-    half_of_exponentials(r, Subtract)
-}
-
-pub fn cosh<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
-    half_of_exponentials(r, Add)
+pub fn half_of_exponentials<'c>(r: &Request<'_, 'c>, x: &Typed<'c>, op: Op) -> Typed<'c> {
+    r.mul(&r.op(op, &[&r.unary(Exp, x), &r.unary(Exp, &r.unary(Negate, x))]), &r.float(x, 0.5))
 }
 
 /// From `exp(-2|x|)`, which cannot overflow.
 pub fn tanh<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let x = &r.operands[0];
-    let (one, small) = (r.float(x, 1.0), r.op(Exp, &[&r.op(Multiply, &[&r.op(Abs, &[x]), &r.float(x, -2.0)])]));
-    Some(
-        r.op(
-            Multiply,
-            &[&r.op(Sign, &[x]), &r.op(Divide, &[&r.op(Subtract, &[&one, &small]), &r.op(Add, &[&one, &small])])],
-        )
-        .value,
-    )
+    let (one, small) = (r.float(x, 1.0), r.unary(Exp, &r.mul(&r.unary(Abs, x), &r.float(x, -2.0))));
+    Some(r.mul(&r.unary(Sign, x), &r.div(&r.sub(&one, &small), &r.add(&one, &small))).value)
 }
 
 /// `log(x + sqrt(x * x + offset))`
-fn area<'c>(r: &Request<'_, 'c>, x: &Typed<'c>, offset: f64) -> Typed<'c> {
-    r.op(Log, &[&r.op(Add, &[x, &r.op(Sqrt, &[&r.op(Add, &[&r.op(Multiply, &[x, x]), &r.float(x, offset)])])])])
-}
-
-pub fn asinh<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
-    let x = &r.operands[0];
-    Some(r.op(Multiply, &[&r.op(Sign, &[x]), &area(r, &r.op(Abs, &[x]), 1.0)]).value)
-}
-
-pub fn acosh<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
-    Some(area(r, &r.operands[0], -1.0).value)
+pub fn area<'c>(r: &Request<'_, 'c>, x: &Typed<'c>, offset: f64) -> Typed<'c> {
+    r.unary(Log, &r.add(x, &r.unary(Sqrt, &r.add(&r.mul(x, x), &r.float(x, offset)))))
 }
 
 pub fn atanh<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let (x, one) = (&r.operands[0], r.float(&r.operands[0], 1.0));
-    Some(
-        r.op(
-            Multiply,
-            &[&r.op(Log, &[&r.op(Divide, &[&r.op(Add, &[&one, x]), &r.op(Subtract, &[&one, x])])]), &r.float(x, 0.5)],
-        )
-        .value,
-    )
+    Some(r.mul(&r.unary(Log, &r.div(&r.add(&one, x), &r.sub(&one, x))), &r.float(x, 0.5)).value)
 }
 
 /// `==` of arrays, part by part.
 pub fn same<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
     let [a, b] = r.operands else { return None };
-    let parts =
-        (0..a.ty.part_count()).map(|index| r.op_to(Op::Same, &Type::BOOL, &[&r.part(a, index), &r.part(b, index)]));
+    let parts = (0..a.ty.part_count())
+        .map(|index| r.b.build(Op::Same, &Type::BOOL, &[&r.b.part(a, index), &r.b.part(b, index)]));
     parts.reduce(|all, part| r.op(Op::And, &[&all, &part])).map(|all| all.value)
 }
 
@@ -143,21 +103,13 @@ pub fn different<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
 }
 
 pub fn fixed_transform<'c>(r: &Request<'_, 'c>) -> Option<Value<'c>> {
-    let shader = r.b.shader;
-    let load = |name: &str, ty: Type, storage: Storage| {
-        let known = shader.globals().into_iter().find(|(_, variable)| variable.name == name).map(|(root, _)| root);
-        let qualifiers = Qualifiers::of_precision(shader.header.ceiling.and(Some(Precision::High)));
-        let root =
-            known.unwrap_or_else(|| shader.add_global(&Variable::new(name, ty.clone(), storage, qualifiers), None));
-        Typed::new(r.b.load(root, &[], &ty), ty)
+    let precision = r.b.shader.header.ceiling.and(Some(Precision::High));
+    let load = |built_in: BuiltIn, ty: Type, storage: Storage| {
+        Typed::new(r.b.load(r.b.shader.built_in(built_in.name(), &ty, storage, precision), &[], &ty), ty)
     };
-    let matrix = load(
-        BuiltIn::ModelViewProjectionMatrix.name(),
-        Type::Matrix { scalar: Scalar::Float, columns: 4, rows: 4 },
-        Storage::Uniform,
-    );
+    let mat4 = Type::Matrix { scalar: Scalar::Float, columns: 4, rows: 4 };
+    let matrix = load(BuiltIn::ModelViewProjectionMatrix, mat4, Storage::Uniform);
     Some(
-        r.op_to(Op::MatrixProduct, r.result, &[&matrix, &load(BuiltIn::Vertex.name(), r.result.clone(), Storage::In)])
-            .value,
+        r.b.build(Op::MatrixProduct, r.result, &[&matrix, &load(BuiltIn::Vertex, r.result.clone(), Storage::In)]).value,
     )
 }

@@ -24,8 +24,7 @@ fn reads_of<'c>(varying: &Varying<'c>, demanded: &Demanded) -> Vec<(Access<'c>, 
 }
 
 fn trim(Varying { output, input }: &Varying, reads: &[(Access, u32)]) -> bool {
-    let (loads, stores): (Vec<_>, Vec<_>) =
-        output.accesses().into_iter().partition(|access| access.kind == AccessKind::Load);
+    let (loads, stores): (Vec<_>, Vec<_>) = output.accesses().into_iter().partition(|access| access.is_load());
     let is_built_in = output.variable.is_built_in();
     if reads.is_empty()
         && !is_built_in
@@ -61,27 +60,19 @@ fn trim(Varying { output, input }: &Varying, reads: &[(Access, u32)]) -> bool {
 /// For a stage that reads back what nobody else does.
 fn private(output: &End) -> Variable {
     let name = if output.variable.name.is_empty() { "outputs" } else { &output.variable.name };
-    Variable::new(
-        name,
-        output.variable.ty.clone(),
-        Storage::Private,
-        Qualifiers::of_precision(output.variable.qualifiers.precision),
-    )
+    let qualifiers = Qualifiers::of_precision(output.variable.qualifiers.precision);
+    Variable::new(name, output.variable.ty.clone(), Storage::Private, qualifiers)
 }
 
 /// Declares a vector again, in both stages, with only the lanes that are read.
 fn shorten(output: &End, input: &End, reads: &[(Access, u32)]) -> bool {
     let ty = output.ty();
     let read = reads.iter().fold(0, |read, (_, lanes)| read | lanes);
-    let kept: Vec<u32> = (0..ty.lanes()).filter(|lane| read >> lane & 1 == 1).collect();
+    let kept: Vec<u32> = lanes::lanes_in(read, ty.lanes()).collect();
     let is_plain =
         |end: &End| end.accesses().iter().all(|access| access.kind != AccessKind::Other && *access.ty() == ty);
-    if !matches!(ty, Type::Vector(..))
-        || kept.is_empty()
-        || kept.len() as u32 == ty.lanes()
-        || !is_plain(output)
-        || !is_plain(input)
-    {
+    let is_shorter = matches!(ty, Type::Vector(..)) && (1..ty.lanes()).contains(&(kept.len() as u32));
+    if !is_shorter || !is_plain(output) || !is_plain(input) {
         return false;
     }
     let short = ty.with_lanes(kept.len() as u32);
@@ -101,11 +92,8 @@ fn shorten(output: &End, input: &End, reads: &[(Access, u32)]) -> bool {
                 b.store(root, &access.path, &Typed::new(b.swizzle(value, &kept), short.clone()), mask);
                 access.call.erase();
             } else {
-                access.call.replace_with(b.write_lanes(
-                    access.call.ty().poison(),
-                    &kept,
-                    b.load(root, &access.path, &short),
-                ));
+                let loaded = b.load(root, &access.path, &short);
+                access.call.replace_with(b.write_lanes(access.call.ty().poison(), &kept, loaded));
             }
         }
         end.shader.delete(end.root);

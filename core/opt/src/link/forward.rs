@@ -1,6 +1,6 @@
 //! Gives a stage the constants that the one before it writes, and one copy of what that writes twice.
 
-use lunargoo_gla::{Access, AccessKind, Block, Builder, Cfg, Value, trace_lane};
+use lunargoo_gla::{Access, Block, Builder, Cfg, Value, trace_lane};
 use lunargoo_lang::{Constant, Stage, Type};
 
 use super::interfaces::{Boundary, End};
@@ -19,7 +19,7 @@ fn vector_loads<'c>(input: &End<'c>) -> Vec<Access<'c>> {
     let is_whole_vector = |access: &Access| {
         matches!(access.ty(), Type::Vector(..)) && !matches!(access.indexed_types().last(), Some(Type::Vector(..)))
     };
-    input.accesses().into_iter().filter(|access| access.kind == AccessKind::Load && is_whole_vector(access)).collect()
+    input.accesses().into_iter().filter(|access| access.is_load() && is_whole_vector(access)).collect()
 }
 
 /// Whether two paths, each in its own stage, may lead to the same place.
@@ -46,7 +46,7 @@ fn always_writes(output: &End, store: &Access, load: &Access) -> bool {
     let mut ends = cfg.nodes().filter(|&node| cfg.successors[node].is_empty());
     let is_same_place = |(written, read): (Vec<u32>, Vec<u32>)| read.ends_with(&written);
     store.constant_path().zip(load.constant_path()).is_some_and(is_same_place)
-        && cfg.node(store.call.block()).is_some_and(|node| ends.all(|end| cfg.dominates(node, end)))
+        && cfg.node_of(store.call).is_some_and(|node| ends.all(|end| cfg.dominates(node, end)))
 }
 
 /// What a vertex shader leaves unwritten is zero in WebGL. In later stages it may be anything.
@@ -54,10 +54,7 @@ fn send_constants(output: &End, input: &End) -> bool {
     let (b, accesses) = (Builder::new(input.shader), output.accesses());
     let mut changed = false;
     for load in vector_loads(input).iter().filter_map(|load| input.shader.access(load.call)) {
-        let stores: Vec<&Access> = accesses
-            .iter()
-            .filter(|store| store.kind != AccessKind::Load && may_meet(output, store, input, &load))
-            .collect();
+        let stores = Vec::from_iter(accesses.iter().filter(|it| !it.is_load() && may_meet(output, it, input, &load)));
         if stores.iter().any(|store| store.ty() != load.ty()) {
             continue;
         }
@@ -102,19 +99,14 @@ impl Carried<'_> {
 
 fn merge_duplicates<'e>(pairs: &[(&'e End, &'e End)]) -> bool {
     // The other stages write several vertices, which may differ.
-    let Some((_, first)) = pairs
-        .first()
-        .filter(|pair| matches!(pair.0.shader.header.stage, Stage::Vertex | Stage::TessellationEvaluation))
-    else {
-        return false;
-    };
+    let has_one_vertex = |end: &End| matches!(end.shader.header.stage, Stage::Vertex | Stage::TessellationEvaluation);
+    let Some((_, first)) = pairs.first().filter(|pair| has_one_vertex(pair.0)) else { return false };
     let (b, demanded) = (Builder::new(first.shader), lanes::demanded_in(first.shader));
     let mut carried: Vec<Carried<'e>> = Vec::new();
     for &(output, input) in pairs.iter().filter(|(output, _)| matches!(output.ty(), Type::Vector(..))) {
         let [store] = &output.accesses()[..] else { continue };
         let read = input.accesses().iter().fold(0, |read, load| read | lanes::read_by(load, &demanded));
-        for lane in (0..output.ty().lanes())
-            .filter(|lane| store.path.is_empty() && (read & store.written_lanes()) >> lane & 1 == 1)
+        for lane in lanes::lanes_in(read & store.written_lanes(), output.ty().lanes()).filter(|_| store.path.is_empty())
         {
             let source = trace_lane(store.call.operand(1), lane);
             carried.extend(source.map(|source| Carried { source, block: store.call.block(), output, input, lane }));

@@ -76,8 +76,7 @@ pub struct Boundary<'s> {
 }
 
 fn ends(shader: &Shader, storage: Storage) -> Vec<End<'_>> {
-    let globals = shader.globals().into_iter().filter(|(_, variable)| variable.storage == storage);
-    globals.map(|(root, variable)| End { shader, root, variable }).collect()
+    shader.globals_of(storage).map(|(root, variable)| End { shader, root, variable }).collect()
 }
 
 fn stage_name(shader: &Shader) -> &'static str {
@@ -133,10 +132,8 @@ impl<'s> Boundary<'s> {
         }
         if earlier.header.version.is_es() != later.header.version.is_es() && !later.header.is_vulkan {
             let (here, there) = (later.header.version, earlier.header.version);
-            return Err(error(
-                "main",
-                format!("GLSL {here} cannot be linked with the {} shader's {there}", stage_name(earlier)),
-            ));
+            let message = format!("GLSL {here} cannot be linked with the {} shader's {there}", stage_name(earlier));
+            return Err(error("main", message));
         }
         let (built_in_outputs, outputs): (Vec<_>, Vec<_>) =
             ends(earlier, Storage::Out).into_iter().partition(|end| end.variable.is_built_in());
@@ -169,12 +166,8 @@ impl<'s> Boundary<'s> {
                 },
                 None if may_overlap => is_tangled = true,
                 None if input.root.is_used() => {
-                    let message = format!(
-                        "`{}` is read here, but is no output of the {} shader",
-                        input.name(),
-                        stage_name(earlier)
-                    );
-                    return Err(error(input.name(), message));
+                    let (name, stage) = (input.name(), stage_name(earlier));
+                    return Err(error(name, format!("`{name}` is read here, but is no output of the {stage} shader")));
                 }
                 None => stray_inputs.push(input),
             }

@@ -54,11 +54,8 @@ fn bring_into_range(s: &Session, call: Value) -> bool {
         _ => return false,
     };
     let first = call.operand_count() - indexed.len() as u32;
-    let bad: Vec<u32> = (first..)
-        .zip(&indexed)
-        .filter(|&(i, ty)| verify::is_out_of_range(ty, call.operand(i)))
-        .map(|(i, _)| i)
-        .collect();
+    let is_bad = |&i: &u32| verify::is_out_of_range(&indexed[(i - first) as usize], call.operand(i));
+    let bad: Vec<u32> = (first..call.operand_count()).filter(is_bad).collect();
     if !bad.is_empty() && s.shader.behaviour(call).writes {
         call.replace_with_zero();
     } else {
@@ -104,7 +101,7 @@ fn fold<'c>(s: &Session<'c>, fast_math: &FastMath, instruction: Value<'c>) -> Op
         Op::Index if operand(0).value.is_constant() => choose_from_table(s, &operand(0), operand(1).value),
         Op::Index => {
             let whole = s.shader.access(operand(0).value);
-            let whole = whole.filter(|whole| whole.kind == AccessKind::Load && whole.memory == Memory::Constant)?;
+            let whole = whole.filter(|whole| whole.is_load() && whole.memory == Memory::Constant)?;
             Some(s.b.load_part(&whole, &[operand(1).value]))
         }
         _ => evaluate(s, fast_math, instruction, &callee).or_else(|| integer_identity(s, instruction, &callee)),
@@ -162,8 +159,8 @@ fn integer_identity<'c>(s: &Session<'c>, call: Value<'c>, callee: &Callee) -> Op
             // Any precision holds this much, and so do the constants that were written.
             let inner = constant(other, 1)?.int();
             let sum = Some(outer + inner).filter(|sum| sum.abs() <= inner.abs().max(outer.abs()).max(255))?;
-            let sum = Constant::splat(callee.parameters[1].1.clone(), Literal::Int(sum));
-            Some(s.b.call_op(callee, &[other.operand(0), s.shader.llvm_constant(&sum)]))
+
+            Some(s.b.call_op(callee, &[other.operand(0), s.b.number(&callee.parameters[1].1, Literal::Int(sum)).value]))
         }
         _ => None,
     }
@@ -209,7 +206,7 @@ fn takes_part(instruction: Value) -> bool {
 }
 
 /// `at(vec2(a, b)).x` becomes `at(vec2(a, b).x)`, which LLVM makes `at(a)`.
-fn move_at_outwards<'c>(s: &Session<'c>, instruction: Value) -> Option<Value<'c>> {
+fn move_at_outwards<'c>(s: &Session<'c>, instruction: Value<'c>) -> Option<Value<'c>> {
     let at = takes_part(instruction).then(|| instruction.operand(0))?;
     let callee = s.shader.callee(at).filter(|callee| callee.op == Op::At)?;
     let built = at.operand(0);
@@ -221,7 +218,6 @@ fn move_at_outwards<'c>(s: &Session<'c>, instruction: Value) -> Option<Value<'c>
     if !at.has_one_use() && takes_part(built) && is_result(s.shader.without_precision(built.operand(0))) {
         return None;
     }
-    let part = s.b.copy(instruction);
-    part.set_operand(0, built);
+    let part = s.b.copy_with(instruction, [built]);
     Some(s.b.at(part, &Type::Vector(callee.result.scalar()?, part.ty().lanes()), precision::asked_by(at)))
 }

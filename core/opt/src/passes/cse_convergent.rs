@@ -20,13 +20,11 @@ pub(super) fn run(s: &Session, function: Value) -> bool {
     calls.retain(|&call| s.shader.callee(call).is_some_and(|callee| is_derivative(&callee)));
     let mut earlier: FxHashMap<Call, Vec<(usize, Value)>> = FxHashMap::default();
     s.rewrite(calls, |call| {
-        let node = cfg.node(call.block())?;
+        let node = cfg.node_of(call)?;
         let equals = earlier.entry((call.called()?, call.operands().collect())).or_default();
         // One in a loop that has ended was made when some neighbours had already left.
-        let found = equals
-            .iter()
-            .find(|&&(above, _)| cfg.dominates(above, node) && cfg.is_in_loops_of(node, above))
-            .map(|found| found.1);
+        let serves = |above: usize| cfg.dominates(above, node) && cfg.is_in_loops_of(node, above);
+        let found = equals.iter().find(|equal| serves(equal.0)).map(|found| found.1);
         equals.extend(found.is_none().then_some((node, call)));
         found
     })

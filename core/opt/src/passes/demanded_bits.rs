@@ -85,7 +85,7 @@ fn field_of_field<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let source = Typed::new(source, term.ty.with_sign(false));
     let [start, length] = [start, length].map(|number| Typed::new(r.b.index(number), Type::INT));
     (source.value.ty() == term.value.ty() && r.has(&[Op::BitfieldExtract]))
-        .then(|| r.build(Op::BitfieldExtract, &source.ty, &[&source, &start, &length]).value)
+        .then(|| r.b.build(Op::BitfieldExtract, &source.ty, &[&source, &start, &length]).value)
 }
 
 fn by_demanded_bits<'c>(r: &Rewriter<'c>, bits: &Bits, term: &Term<'c>) -> Option<Value<'c>> {
@@ -112,7 +112,7 @@ fn by_demanded_bits<'c>(r: &Rewriter<'c>, bits: &Bits, term: &Term<'c>) -> Optio
             };
             let idle: u32 = (0..lanes).filter(is_idle).map(|lane| 1 << lane).sum();
             let cleared = || vector.with(r.b.blend(vector.value, vector.value.ty().zero(), idle));
-            (idle != 0).then(|| r.build(term.op, &term.ty, &[&cleared()]).value)
+            (idle != 0).then(|| r.b.build(term.op, &term.ty, &[&cleared()]).value)
         }
         _ => None,
     }

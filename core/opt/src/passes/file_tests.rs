@@ -390,7 +390,7 @@ fn expand_variables(scratch: &Shader, text: &str) -> Checked<String> {
 /// The builder knows what memory each load and store touches, so it makes them again.
 fn add_attributes_to_accesses(shader: &Shader) {
     let b = Builder::new(shader);
-    let instructions = shader.functions().into_iter().flat_map(Value::instructions);
+    let instructions = shader.instructions();
     for access in instructions.filter_map(|call| shader.access(call)) {
         b.move_before(access.call);
         match access.kind {

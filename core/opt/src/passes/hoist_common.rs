@@ -4,7 +4,7 @@
 //! it, so nothing new runs. A texture read that moves has more of its neighbours than before.
 
 use lunargoo_gla::{Block, Cfg, Opcode, Shader, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::Session;
 use crate::analysis::cost;
@@ -45,21 +45,12 @@ fn merge(s: &Session, top: Block, sides: [Block; 2]) -> bool {
     for second in movable(shader, sides[1]) {
         let operands: Vec<Value> =
             second.operands().map(|operand| likes.get(&operand).copied().unwrap_or(operand)).collect();
-        let first = by_operands
-            .get(&operands)
-            .and_then(|all| all.iter().copied().find(|&first| first.is_same_operation(second)));
-        if let Some(first) = first {
+        if let Some(&first) = by_operands.get(&operands).into_iter().flatten().find(|i| i.is_same_operation(second)) {
             likes.insert(second, first);
             pairs.push((first, second));
         }
     }
-    // A uniform or a swizzle costs nothing where it is, and goes only with the work that needs it.
-    let mut moved: FxHashSet<Value> = FxHashSet::default();
-    for &(first, _) in pairs.iter().rev() {
-        if cost::work(shader, first) > 0 || moved.contains(&first) {
-            moved.extend(first.operands().chain([first]));
-        }
-    }
+    let moved = cost::worth_moving(shader, &Vec::from_iter(pairs.iter().map(|pair| pair.0)));
     pairs.retain(|(first, _)| moved.contains(first));
     s.b.move_before(top.terminator());
     for &(first, second) in &pairs {

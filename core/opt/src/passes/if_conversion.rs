@@ -1,6 +1,6 @@
 //! Turns a small `if` that only computes values into selects.
 
-use lunargoo_gla::{Block, Cfg, Opcode, Pass, Shader, Value, trace_lane};
+use lunargoo_gla::{Block, Cfg, Opcode, Pass, Shader, Value, reachable, trace_lane};
 use lunargoo_lang::{Op, Storage};
 use rustc_hash::FxHashSet;
 
@@ -58,14 +58,10 @@ fn parts_of_indices<'c>(shader: &Shader, cfg: &Cfg<'c>) -> FxHashSet<Value<'c>> 
         pending.extend(shader.access(i).into_iter().flat_map(|access| access.path));
         pending.extend(shader.is_call_of(i, Op::Index).then(|| i.operand(1)));
     }
-    let is_counter = |i: Value| i.is_phi() && cfg.node(i.block()).is_none_or(|node| cfg.loop_headed_by(node).is_some());
-    let mut parts = FxHashSet::default();
-    while let Some(part) = pending.pop() {
-        if derived.contains(&part) && !is_counter(part) && parts.insert(part) {
-            pending.extend(part.operands());
-        }
-    }
-    parts
+    let is_counter = |i: Value| i.is_phi() && cfg.node_of(i).is_none_or(|node| cfg.is_header(node));
+    let is_part = |&part: &Value| derived.contains(&part) && !is_counter(part);
+    pending.retain(is_part);
+    reachable(pending, |part, next| next.extend(part.operands().filter(is_part)))
 }
 
 fn flatten_where<'c>(s: &Session, cfg: &Cfg<'c>, is_wanted: impl Fn(&Choice<'c>) -> bool) -> bool {
@@ -83,7 +79,7 @@ fn flatten_where<'c>(s: &Session, cfg: &Cfg<'c>, is_wanted: impl Fn(&Choice<'c>)
             || branch.operand(0).is_constant()
             || merge != other_merge
             || if_true == if_false
-            || cfg.loop_headed_by(merge).is_some()
+            || cfg.is_header(merge)
         {
             continue;
         }
@@ -124,7 +120,7 @@ impl<'c> Choice<'c> {
         for &phi in &self.phis {
             let [if_true, if_false] = self.chosen(phi);
             let select = s.b.select(condition, if_true, if_false);
-            s.b.name(select, &lunargoo_gla::source_name(phi).unwrap_or_default());
+            s.b.name_after(select, phi);
             for (index, (_, from)) in (0..).zip(phi.incoming()) {
                 if self.sides.contains(&from) {
                     phi.set_operand(index, select);

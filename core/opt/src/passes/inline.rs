@@ -29,7 +29,7 @@ pub(super) fn run(s: &Session) -> Result<()> {
     let order = shader.functions_in_call_order();
     let mut written_size = 0_u32;
     for &function in order.iter().filter(|&&function| function != shader.main()) {
-        let instructions = function.instructions();
+        let (instructions, signature) = (function.instructions(), shader.signature_of(function));
         let size_of = |&i: &Value| {
             i.called().and_then(|f| inlined_sizes.get(&f).copied()).unwrap_or_else(|| cost::size(shader, i))
         };
@@ -40,20 +40,14 @@ pub(super) fn run(s: &Session) -> Result<()> {
         let pays = (size <= TINY || size.saturating_mul(further_copies) <= growth) && returns <= MAX_RETURNS;
         let holds_handle =
             instructions.iter().any(|&i| shader.variable(i).is_some_and(|local| local.ty.contains_opaque()));
-        let returns_array = shader.signature(function).is_some_and(|signature| {
-            // Desktop GLSL 1.10 cannot hand one back through a parameter either.
-            let handed_back =
-                if s.target.array_out_parameters { signature.result.clone() } else { signature.returned_type() };
-            handed_back.contains_array()
-        });
-        let takes_split_handle = shader
-            .signature(function)
-            .is_some_and(|signature| signature.parameters.iter().any(|parameter| s.target.cannot_pass(&parameter.ty)));
-        let must_go = holds_handle || takes_split_handle || (returns_array && !s.target.array_values);
+        // Desktop GLSL 1.10 cannot hand an array back through a parameter either.
+        let handed_back = if s.target.array_out_parameters { &signature.result } else { &signature.returned_type() };
+        let takes_split_handle = signature.parameters.iter().any(|parameter| s.target.cannot_pass(&parameter.ty));
+        let must_go = holds_handle || takes_split_handle || (handed_back.contains_array() && !s.target.array_values);
         let refuse = |call: Value, reason: &str| {
-            let name = shader.signature(function).map(|signature| signature.name.clone()).unwrap_or_default();
+            let name = &signature.name;
             let message = format!("the target needs `{name}` inlined, but {reason}");
-            Err(Diagnostic::error(call.span(), message).at_token(&name))
+            Err(Diagnostic::error(call.span(), message).at_token(name))
         };
         match (call_that_raises_a_handle(shader, function), function.users().next()) {
             (Some(call), _) if must_go => {
@@ -95,7 +89,7 @@ fn call_that_raises_a_handle<'c>(shader: &Shader, function: Value<'c>) -> Option
 }
 
 fn moved_last<'c>(shader: &'c Shader, old: Value) -> Value<'c> {
-    let new = shader.add_function(&shader.signature(old).expect("a function has a signature"));
+    let new = shader.add_function(&shader.signature_of(old));
     new.take_body_of(old);
     old.arguments().into_iter().zip(new.arguments()).for_each(|(old, new)| old.replace_uses_with(new));
     old.replace_uses_with(new);

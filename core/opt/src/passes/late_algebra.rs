@@ -7,7 +7,7 @@
 //! data[i * 4u | 1u]                      data[i * 4u + 1u]       the offset joins the address
 //! ```
 
-use lunargoo_gla::{AccessKind, Memory, Opcode, Typed, Value, trace_lane};
+use lunargoo_gla::{Memory, Opcode, Typed, Value, trace_lane};
 use lunargoo_lang::{Op, Type};
 
 use super::Session;
@@ -73,8 +73,7 @@ fn as_difference<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
 /// instcombine moves `phi(0, x) * c` into the branch, away from the addition that would have done it for free.
 fn product_after_phi<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let as_phi = |x: &Typed<'c>| {
-        let spread = r.repeated_lane(x).map(|(source, _)| source).filter(|source| !source.ty().is_vector());
-        let phi = spread.map_or(x.clone(), |source| Typed::new(source, x.ty.with_lanes(1)));
+        let phi = r.unspread(x);
         // The phi is changed in place, so this sum must be all that it reaches.
         let next = |value: &Value<'c>| value.users().next().filter(|_| value.has_one_use());
         let is_own = || std::iter::successors(Some(phi.value), next).take(4).any(|user| user == term.value);
@@ -87,10 +86,10 @@ fn product_after_phi<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>>
     let product = r.only(Op::Multiply, &phi.with(phi.value.operand(1 - zero)))?;
     let factor = Some(&product.operands[1])
         .filter(|factor| r.constant(factor).is_some_and(|lanes| lanes.floats().iter().all(|lane| lane.is_finite())))?;
-    if r.term(other.value).is_some_and(|other| other.op == Op::Multiply) || !r.is_in_same_loop(phi.value, term.value) {
-        return None;
-    }
-    if !r.fast_math.may_round(term.value) {
+    if r.term(other.value).is_some_and(|other| other.op == Op::Multiply)
+        || !r.is_in_same_loop(phi.value, term.value)
+        || !r.fast_math.may_round(term.value)
+    {
         return None;
     }
     r.replace(product.value, product.operands[0].value);
@@ -105,7 +104,7 @@ fn from_whole_matrix<'c>(r: &Rewriter<'c>, built: Value) -> Option<Value<'c>> {
     let load = |index: u32| {
         let column = super::algebra::built_column(built, index)?;
         let (source, _) = trace_lane(column, 0)?;
-        let access = shader.access(source).filter(|a| a.kind == AccessKind::Load && a.memory == Memory::Constant)?;
+        let access = shader.access(source).filter(|a| a.is_load() && a.memory == Memory::Constant)?;
         let is_in_order = rows.iter().all(|&row| trace_lane(column, row) == Some((source, row)));
         (is_in_order && access.path.last()?.as_int()? == u64::from(index)).then_some(access)
     };

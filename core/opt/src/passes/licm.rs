@@ -19,13 +19,7 @@ pub(super) fn run(s: &Session, function: Value) -> bool {
     for of in &cfg.loops {
         let Some(entry) = cfg.entry_of(of) else { continue };
         let candidates = invariants(s.shader, &cfg, of);
-        // A uniform or a swizzle costs nothing where it is, and goes only with the work that needs it.
-        let mut moved = FxHashSet::default();
-        for &i in candidates.iter().rev() {
-            if cost::work(s.shader, i) > 0 || moved.contains(&i) {
-                moved.extend(i.operands().chain([i]));
-            }
-        }
+        let moved = cost::worth_moving(s.shader, &candidates);
         s.b.move_before(entry.terminator());
         candidates.iter().filter(|i| moved.contains(i)).for_each(|&i| s.b.take(i));
         changed |= !moved.is_empty();

@@ -29,7 +29,7 @@ pub(super) fn tidy(s: &Session, function: Value) -> bool {
         let merge = header.and_then(|header| header.users().next());
         let mut later = convergent.iter().copied().filter(|&node| cfg.dominates(of.header, node) && !of.contains(node));
         let is_before_merge = |node: usize| {
-            merge.is_none_or(|merge| match cfg.node(merge.block()) {
+            merge.is_none_or(|merge| match cfg.node_of(merge) {
                 Some(merged) if merged == node => is_after_convergent(shader, merge),
                 merged => merged.is_none_or(|merged| !cfg.dominates(merged, node)),
             })

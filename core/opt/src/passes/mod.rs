@@ -152,10 +152,8 @@ fn simplify(s: &Session) -> Result<()> {
             s.each("uniformity::mark", uniformity::mark)?;
         }
         let numbers_values = !uniformity::matters(s);
-        simplify_cfg::run_guarded(
-            s,
-            &Vec::from_iter(llvm.iter().copied().filter(|&pass| pass != Gvn || numbers_values)),
-        );
+        let passes = Vec::from_iter(llvm.iter().copied().filter(|&pass| pass != Gvn || numbers_values));
+        simplify_cfg::run_guarded(s, &passes);
         let mut changed = s.each("constant_fold", constant_fold::run)?;
         changed |= s.each("precision_casts", precision_casts::run)?;
         changed |= s.each("opaque_integers::reveal", opaque_integers::reveal)?;
@@ -265,8 +263,7 @@ impl<'c> Session<'c> {
 
 fn remove_unused_declarations(shader: &Shader) {
     let functions = shader.module().functions().into_iter().filter(|&function| function != shader.main());
-    let private =
-        shader.globals().into_iter().filter(|(_, variable)| variable.storage == lunargoo_lang::Storage::Private);
+    let private = shader.globals_of(lunargoo_lang::Storage::Private);
     for value in functions.rev().chain(private.map(|(global, _)| global)) {
         if !value.is_used() {
             shader.delete(value);

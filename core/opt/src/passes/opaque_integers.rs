@@ -17,11 +17,8 @@ pub(super) fn hide(s: &Session, function: Value) -> bool {
             let ty =
                 s.shader.glsl_type(operands[0].ty()).filter(|ty| ty.is_integer())?.with_sign(signed != Some(false));
             let result = s.shader.glsl_type(instruction.ty())?.with_sign(ty.is_signed());
-            Some(s.b.opaque_op(
-                op,
-                &result,
-                &operands.into_iter().map(|value| Typed::new(value, ty.clone())).collect::<Vec<_>>(),
-            ))
+            let operands: Vec<Typed> = operands.into_iter().map(|value| Typed::new(value, ty.clone())).collect();
+            Some(s.b.opaque_op(op, &result, &operands))
         })
 }
 

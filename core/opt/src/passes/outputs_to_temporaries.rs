@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use lunargoo_gla::{Access, AccessKind, Cfg, Memory, Opcode, Typed, Value};
+use lunargoo_gla::{Access, Cfg, Memory, Opcode, Typed, Value};
 use lunargoo_lang::{Stage, Storage, Type};
 
 use super::Session;
@@ -21,7 +21,7 @@ pub(super) fn run(s: &Session, function: Value) -> bool {
     let (Some(exit), None) = (returns.next(), returns.next()) else { return false };
 
     let mut changed = false;
-    for (root, _) in shader.globals().into_iter().filter(|(_, variable)| variable.storage == Storage::Out) {
+    for (root, _) in shader.globals_of(Storage::Out) {
         let accesses = shader.accesses(root);
         let is_plain = |access: &Access| {
             let is_vector =
@@ -29,7 +29,7 @@ pub(super) fn run(s: &Session, function: Value) -> bool {
             is_vector
                 && access.memory == Memory::Private
                 && access.constant_path().is_some()
-                && cfg.node(access.call.block()).is_some()
+                && cfg.node_of(access.call).is_some()
         };
         if !accesses.iter().all(is_plain) {
             continue;
@@ -60,7 +60,7 @@ pub(super) fn run(s: &Session, function: Value) -> bool {
 /// Whether any path meets the output twice. If not, its stores are best left where they are.
 fn is_revisited(cfg: &Cfg, accesses: &[Access]) -> bool {
     let mut visits = vec![0; cfg.blocks.len()];
-    for node in accesses.iter().filter_map(|access| cfg.node(access.call.block())) {
+    for node in accesses.iter().filter_map(|access| cfg.node_of(access.call)) {
         visits[node] += 1 + usize::from(cfg.loop_of[node].is_some());
     }
     for node in cfg.nodes() {
@@ -73,8 +73,8 @@ fn is_revisited(cfg: &Cfg, accesses: &[Access]) -> bool {
 /// The lanes that are written on every path to `exit`.
 fn always_written(cfg: &Cfg, exit: usize, accesses: &[Access]) -> u32 {
     let mut written = vec![0; cfg.blocks.len()];
-    for access in accesses.iter().filter(|access| matches!(access.kind, AccessKind::Store { .. })) {
-        written[cfg.node(access.call.block()).expect("the caller checked")] |= access.written_lanes();
+    for access in accesses.iter().filter(|access| access.is_store()) {
+        written[cfg.node_of(access.call).expect("the caller checked")] |= access.written_lanes();
     }
     // A back edge only adds to what its header already has.
     for node in cfg.nodes().skip(1) {

@@ -7,7 +7,7 @@
 //! Guarantees: wherever `precise` crosses something that a driver would not follow, a `gla.precise`
 //! marks the value again.
 
-use lunargoo_gla::{Access, AccessKind, Callee, Cfg, Memory, Native, Opcode, Shader, Value};
+use lunargoo_gla::{Access, Callee, Cfg, Memory, Native, Opcode, Shader, Value, reachable};
 use lunargoo_lang::{BuiltIn, Effects, Keyword, Op, Qualifiers, Storage, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,14 +15,11 @@ use super::Session;
 
 pub(super) fn run(s: &Session) {
     let shader = s.shader;
-    let instructions: Vec<Value> = shader.functions().into_iter().flat_map(Value::instructions).collect();
+    let instructions: Vec<Value> = shader.instructions().collect();
     let roots = |keyword: Keyword| -> Vec<Value> {
         let is_marker = |i: Value| keyword == Keyword::Precise && shader.is_call_of(i, Op::Precise);
-        instructions
-            .iter()
-            .copied()
-            .filter(|&i| is_marker(i) || shader.access(i).is_some_and(|a| stores_to(s, &a, keyword)))
-            .collect()
+        let is_store = |i: Value| shader.access(i).is_some_and(|access| stores_to(s, &access, keyword));
+        instructions.iter().copied().filter(|&i| is_marker(i) || is_store(i)).collect()
     };
     let mut spread = Spread::new(shader);
     spread.from(roots(Keyword::Precise));
@@ -53,13 +50,8 @@ pub(super) fn run(s: &Session) {
 fn computed_from_floats<'c>(shader: &Shader, reached: &FxHashSet<Value<'c>>) -> FxHashSet<Value<'c>> {
     let computes = |&value: &Value| value.is_instruction() && arithmetic(shader, value).is_some();
     let passes_it_on = |&user: &Value| !shader.is_call_of(user, Op::Precise) && shader.called_function(user).is_none();
-    let (mut found, mut pending) = (FxHashSet::default(), reached.iter().copied().filter(computes).collect::<Vec<_>>());
-    while let Some(value) = pending.pop() {
-        if found.insert(value) {
-            pending.extend(value.users().filter(passes_it_on));
-        }
-    }
-    found
+    let arithmetic = reached.iter().copied().filter(computes).collect();
+    reachable(arithmetic, |value, next| next.extend(value.users().filter(passes_it_on)))
 }
 
 fn stores_to(s: &Session, access: &Access, keyword: Keyword) -> bool {
@@ -77,7 +69,7 @@ fn stores_to(s: &Session, access: &Access, keyword: Keyword) -> bool {
         }
         _ => false,
     };
-    matches!(access.kind, AccessKind::Store { .. })
+    access.is_store()
         && (has_it(&variable.name, &variable.qualifiers)
             || access.indexed_types().iter().zip(&access.path).any(member_has_it))
 }
@@ -110,14 +102,9 @@ struct Spread<'s> {
 impl<'s> Spread<'s> {
     fn new(shader: &'s Shader) -> Self {
         let arguments = |function: Value<'s>| function.arguments().into_iter().zip((0..).map(move |at| (function, at)));
-        Self {
-            shader,
-            graphs: FxHashMap::default(),
-            owners: shader.functions().into_iter().flat_map(arguments).collect(),
-            called: FxHashSet::default(),
-            reached: FxHashSet::default(),
-            crossings: Vec::new(),
-        }
+        let owners = shader.functions().into_iter().flat_map(arguments).collect();
+        let (graphs, called, reached, crossings) = Default::default();
+        Self { shader, graphs, owners, called, reached, crossings }
     }
 
     fn from(&mut self, mut pending: Vec<Value<'s>>) {
@@ -128,19 +115,17 @@ impl<'s> Spread<'s> {
             }
             let mut crossed: Vec<(Value, u32)> = Vec::new();
             if value.is_global() || value.is(Opcode::Alloca) {
-                let stores = shader.accesses(value).into_iter().filter(|a| matches!(a.kind, AccessKind::Store { .. }));
+                let stores = shader.accesses(value).into_iter().filter(|a| a.is_store());
                 crossed.extend(stores.map(|store| (store.call, 1)));
                 pending.extend(crossed.iter().map(|&(store, _)| store));
             } else if !value.is_instruction() {
                 let (function, index) = self.owners[&value];
                 crossed.extend(function.users().map(|call| (call, index)));
             } else if let Some(function) = shader.called_function(value) {
-                let returns = function.blocks().map(|block| block.terminator()).filter(|end| end.is(Opcode::Return));
-                crossed.extend(returns.filter(|end| end.operand_count() == 1).map(|end| (end, 0)));
+                crossed.extend(function.returns().filter(|end| end.operand_count() == 1).map(|end| (end, 0)));
             } else {
                 let access = shader.access(value);
-                let follows_variable =
-                    access.as_ref().is_none_or(|a| a.kind == AccessKind::Load && a.memory != Memory::Constant);
+                let follows_variable = access.as_ref().is_none_or(|a| a.is_load() && a.memory != Memory::Constant);
                 pending.extend(value.operands().skip(usize::from(!follows_variable)));
                 let decided = match shader.op(value) {
                     Some(Op::Store) => self.with_calls_that_run_it(value),
@@ -170,13 +155,10 @@ impl<'s> Spread<'s> {
     fn deciding_branches(&mut self, instruction: Value<'s>) -> Vec<Value<'s>> {
         let function = instruction.block().function();
         let graph = self.graphs.entry(function).or_insert_with(|| Graph::new(function));
-        let Some(node) = graph.cfg.node(instruction.block()) else { return Vec::new() };
+        let Some(node) = graph.cfg.node_of(instruction) else { return Vec::new() };
         let region = if instruction.is_phi() { graph.blocks_before_merge(node) } else { graph.blocks_from_entry(node) };
-        region
-            .into_iter()
-            .map(|from| graph.cfg.blocks[from].terminator())
-            .filter(|end| end.operand_count() == 1)
-            .collect()
+        let ends = region.into_iter().map(|from| graph.cfg.blocks[from].terminator());
+        ends.filter(|end| end.operand_count() == 1).collect()
     }
 }
 

@@ -124,15 +124,20 @@ impl<'s> Rewriter<'s> {
     /// False for an instruction that is new.
     pub fn dominates(&self, earlier: Value, later: Value) -> bool {
         let positions = self.positions.get_or_init(|| self.instructions.iter().copied().zip(0..).collect());
-        let place = |value: Value| Some((*positions.get(&value)?, self.cfg.node(value.block())?));
+        let place = |value: Value| Some((*positions.get(&value)?, self.cfg.node_of(value)?));
         place(earlier).zip(place(later)).is_some_and(|(above, below)| {
             above.0 < below.0 && self.cfg.dominates(above.1, below.1) && self.cfg.is_in_loops_of(below.1, above.1)
         })
     }
 
+    /// Whether one dominates the other, so that value numbering could make them one.
+    pub fn are_ordered(&self, a: Value, b: Value) -> bool {
+        self.dominates(a, b) || self.dominates(b, a)
+    }
+
     /// Whether work can move from `value` to `user` without running more often.
     pub fn is_in_same_loop(&self, value: Value, user: Value) -> bool {
-        let loop_of = |value: Value| self.cfg.node(value.block()).map(|node| self.cfg.loop_of[node]);
+        let loop_of = |value: Value| self.cfg.node_of(value).map(|node| self.cfg.loop_of[node]);
         loop_of(value) == loop_of(user)
     }
 
@@ -201,20 +206,22 @@ impl<'s> Rewriter<'s> {
         (1..value.ty.lanes()).all(|lane| trace_lane(value.value, lane) == Some(first)).then_some(first)
     }
 
+    /// The scalar that `value` is a splat of, or else itself. Nothing is built.
+    pub fn unspread(&self, value: &Typed<'s>) -> Typed<'s> {
+        let scalar = self.repeated_lane(value).filter(|(source, _)| !source.ty().is_vector());
+        scalar.map_or(value.clone(), |(source, _)| Typed::new(source, value.ty.with_lanes(1)))
+    }
+
     /// The scalar that is in every lane.
     pub fn scalar(&self, value: &Typed<'s>) -> Option<Typed<'s>> {
         let (source, lane) = self.repeated_lane(value)?;
         Some(Typed::new(self.b.extract(source, lane), value.ty.with_lanes(1)))
     }
 
-    pub fn build(&self, op: Op, ty: &Type, operands: &[&Typed<'s>]) -> Typed<'s> {
-        Typed::new(self.b.op(op, ty, &operands.iter().copied().cloned().collect::<Vec<_>>()), ty.clone())
-    }
-
     /// An operation whose result has the type of its widest operand.
     pub fn apply(&self, op: Op, operands: &[&Typed<'s>]) -> Typed<'s> {
         let widest = operands.iter().max_by_key(|operand| operand.ty.size()).expect("it has operands");
-        self.build(op, &widest.ty, operands)
+        self.b.build(op, &widest.ty, operands)
     }
 
     pub fn times(&self, left: &Typed<'s>, right: &Typed<'s>) -> Typed<'s> {
@@ -223,16 +230,11 @@ impl<'s> Rewriter<'s> {
 
     pub fn dot(&self, left: &Typed<'s>, right: &Typed<'s>) -> Typed<'s> {
         let op = if left.ty.is_scalar() { Op::Multiply } else { Op::Dot };
-        self.build(op, &left.ty.with_lanes(1), &[left, right])
+        self.b.build(op, &left.ty.with_lanes(1), &[left, right])
     }
 
     pub fn swizzle(&self, value: &Typed<'s>, lanes: &[u32]) -> Typed<'s> {
         Typed::new(self.b.swizzle(value.value, lanes), value.ty.with_lanes(lanes.len() as u32))
-    }
-
-    /// A lane or a column.
-    pub fn part(&self, whole: &Typed<'s>, index: u32) -> Typed<'s> {
-        Typed::new(self.b.extract(whole.value, index), whole.ty.part(index))
     }
 
     /// `value` in all the lanes of `ty`.
@@ -241,7 +243,7 @@ impl<'s> Rewriter<'s> {
     }
 
     pub fn literal(&self, ty: &Type, value: f64) -> Typed<'s> {
-        Typed::new(self.s.shader.llvm_constant(&Constant::splat(ty.clone(), Literal::Float(value))), ty.clone())
+        self.b.number(ty, Literal::Float(value))
     }
 
     /// Whether a constant that is made from others is neither too large nor too small for the precision.
@@ -256,8 +258,7 @@ impl<'s> Rewriter<'s> {
 
     pub fn derive(&self, ty: &Type, lanes: impl IntoIterator<Item = f64>) -> Option<Typed<'s>> {
         let lanes = lanes.into_iter().map(|lane| self.can_hold(ty, lane).then_some(Literal::Float(lane)));
-        let constant = Constant::new(ty.clone(), lanes.collect::<Option<Vec<_>>>()?);
-        Some(Typed::new(self.s.shader.llvm_constant(&constant), ty.clone()))
+        Some(self.b.constant(Constant::new(ty.clone(), lanes.collect::<Option<Vec<_>>>()?)))
     }
 
     /// Keeps a choice between constants at the precision at hand.

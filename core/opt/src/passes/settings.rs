@@ -78,20 +78,11 @@ pub struct Settings {
 
 impl Settings {
     pub fn wants(&self, optimisation: Optimisation) -> bool {
+        use Optimisation::*;
         let by_level = match self.level {
             Level::None => return false,
-            Level::Basic => matches!(
-                optimisation,
-                Optimisation::Adce
-                    | Optimisation::Coalesce
-                    | Optimisation::CrossStage
-                    | Optimisation::Gvn
-                    | Optimisation::Identities
-            ),
-            Level::Size => !matches!(
-                optimisation,
-                Optimisation::Unroll | Optimisation::Hoist | Optimisation::LoopSums | Optimisation::Sink
-            ),
+            Level::Basic => matches!(optimisation, Adce | Coalesce | CrossStage | Gvn | Identities),
+            Level::Size => !matches!(optimisation, Unroll | Hoist | LoopSums | Sink),
             Level::Speed => true,
         };
         let by_default = by_level && (!optimisation.is_opt_in() || self.float == FloatMode::Fast);

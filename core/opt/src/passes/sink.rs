@@ -19,7 +19,7 @@ pub(super) fn run(s: &Session, function: Value) -> bool {
     // A loop's test stays one expression, as must the indices in a loop of ES 1.00.
     let has_general_loops = s.target.general_loops;
     let may_split = |&node: &usize| match has_general_loops {
-        true => cfg.loop_headed_by(node).is_none(),
+        true => !cfg.is_header(node),
         false => cfg.loop_of[node].is_none(),
     };
     let is_choice = |i: &Value| {
@@ -33,7 +33,7 @@ pub(super) fn run(s: &Session, function: Value) -> bool {
             let depth = depths.get(&select.block()).map_or(1, |outer| outer + 1);
             let sides = [1, 2].map(|side| behind(s, select, side));
             // What is invariant keeps its control flow, whatever else uses its parts.
-            let is_exact = |&i: &Value| s.shader.callee(i).is_some_and(|callee| callee.is_exact);
+            let is_exact = |&i: &Value| s.shader.is_exact(i);
             if depth <= MAX_DEPTH && sides.iter().any(|side| pays(s, side)) && !sides.iter().flatten().any(is_exact) {
                 depths.extend(branch(s, select, sides).map(|arm| (arm, depth)));
             }

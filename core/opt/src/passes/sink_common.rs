@@ -45,7 +45,7 @@ fn sunk_past<'c>(r: &Rewriter<'c>, phi: Value<'c>) -> Option<Value<'c>> {
         r.visit(call.value);
         r.precision()
     };
-    let (first, is_loop) = (&calls[0], r.cfg.loop_headed_by(r.cfg.node(phi.block())?).is_some());
+    let (first, is_loop) = (&calls[0], r.cfg.is_header(r.cfg.node_of(phi)?));
     if is_loop || calls.iter().any(|call| precision_of(call) != precision_of(first)) {
         return None;
     }
@@ -89,7 +89,5 @@ fn again<'c>(r: &Rewriter<'c>, alike: &[Value<'c>]) -> Value<'c> {
     }
     let operand = |index: u32| again(r, &alike.iter().map(|i| i.operand(index)).collect::<Vec<_>>());
     let operands: Vec<Value> = (0..value.operand_count()).map(operand).collect();
-    let copy = r.b.copy(value);
-    (0..).zip(operands).for_each(|(index, operand)| copy.set_operand(index, operand));
-    copy
+    r.b.copy_with(value, operands)
 }

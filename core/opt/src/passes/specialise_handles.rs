@@ -9,7 +9,7 @@
 //!
 //! Guarantees: such a parameter is left only where some call's argument is not part of a uniform.
 
-use lunargoo_gla::{AccessKind, Builder, Opcode, Shader, Typed, Value};
+use lunargoo_gla::{Builder, Opcode, Shader, Typed, Value};
 use lunargoo_lang::{
     Capabilities, Diagnostic, Direction, Op, Parameter, Qualifiers, Result, Signature, Storage, Type, Variable,
 };
@@ -43,8 +43,8 @@ type Origins<'c> = Vec<Option<Origin<'c>>>;
 pub(crate) fn specialise<'c>(b: &Builder<'c>, target: &Capabilities) -> Result<()> {
     let shader = b.shader;
     let is_bound = |parameter: &Parameter| parameter.direction == Direction::In && target.cannot_pass(&parameter.ty);
-    let signature_of = |function: Value| shader.signature(function).expect("a function has a signature");
-    if !shader.functions().into_iter().any(|function| signature_of(function).parameters.iter().any(is_bound)) {
+
+    if !shader.functions().into_iter().any(|function| shader.signature_of(function).parameters.iter().any(is_bound)) {
         return Ok(());
     }
     let originals = shader.functions_in_call_order();
@@ -54,7 +54,7 @@ pub(crate) fn specialise<'c>(b: &Builder<'c>, target: &Capabilities) -> Result<(
     while let Some(caller) = pending.pop() {
         for call in caller.instructions() {
             let Some(mut function) = shader.called_function(call) else { continue };
-            let signature = signature_of(function);
+            let signature = shader.signature_of(function);
             let (is_copied, mut arguments) = (signature.parameters.iter().any(is_bound), Vec::new());
             let origin = |(parameter, argument): (&Parameter, Value<'c>)| {
                 if is_bound(parameter) {
@@ -108,7 +108,7 @@ fn too_many_copies(call: Value, signature: &Signature) -> Diagnostic {
 fn trace<'c>(b: &Builder<'c>, value: Value<'c>, indices: &mut Vec<Value<'c>>) -> Option<Origin<'c>> {
     let shader = b.shader;
     let (mut origin, steps) = if let Some(load) = shader.access(value) {
-        let is_uniform = load.kind == AccessKind::Load && load.variable.storage == Storage::Uniform;
+        let is_uniform = load.is_load() && load.variable.storage == Storage::Uniform;
         (is_uniform.then(|| Origin { root: load.root, path: Vec::new(), is_non_uniform: false })?, load.path)
     } else if value.is(Opcode::ExtractValue) {
         (trace(b, value.operand(0), indices)?, value.indices().into_iter().map(|index| b.index(index)).collect())
@@ -135,7 +135,7 @@ fn trace<'c>(b: &Builder<'c>, value: Value<'c>, indices: &mut Vec<Value<'c>>) ->
 
 fn copy<'c>(b: &Builder<'c>, function: Value, origins: &Origins) -> Value<'c> {
     let shader = b.shader;
-    let signature = shader.signature(function).expect("a function has a signature");
+    let signature = shader.signature_of(function);
     let (mut parameters, mut of_inputs) = (Vec::new(), origins.iter());
     for parameter in &signature.parameters {
         let origin = (parameter.direction != Direction::Out).then(|| of_inputs.next()?.as_ref()).flatten();

@@ -18,8 +18,7 @@ const MAX_COPIED_SCALARS: u64 = 256;
 pub(super) fn run(s: &Session, function: Value) -> bool {
     let mut roots = locals(function);
     if function == s.shader.main() {
-        let globals = s.shader.globals().into_iter().filter(|(_, variable)| variable.storage == Storage::Private);
-        roots.extend(globals.map(|(global, _)| global));
+        roots.extend(s.shader.globals_of(Storage::Private).map(|(global, _)| global));
     }
     promote(s, function, roots)
 }
@@ -98,13 +97,12 @@ impl<'c> Order<'c> {
 }
 
 fn replace_unchanging<'c>(s: &Session, accesses: &[Access<'c>], is_set_first: IsSetFirst<'c>) -> bool {
-    let (loads, stores): (Vec<_>, Vec<_>) = accesses.iter().partition(|access| access.kind == AccessKind::Load);
+    let (loads, stores): (Vec<_>, Vec<_>) = accesses.iter().partition(|access| access.is_load());
     let [store @ Access { kind: AccessKind::Store { value, mask: 0 }, path, variable, .. }] = stores[..] else {
         return false;
     };
     let uniform = s.shader.access(s.shader.without_precision(*value));
-    let uniform =
-        uniform.filter(|a| a.kind == AccessKind::Load && a.memory == Memory::Constant && a.constant_path().is_some());
+    let uniform = uniform.filter(|a| a.is_load() && a.memory == Memory::Constant && a.constant_path().is_some());
     if !path.is_empty() || !(value.is_constant() || uniform.is_some()) || !is_set_first(store, &loads) {
         return false;
     }
@@ -113,12 +111,7 @@ fn replace_unchanging<'c>(s: &Session, accesses: &[Access<'c>], is_set_first: Is
         s.b.move_before(load.call);
         let part = match &uniform {
             Some(uniform) => s.b.load_part(uniform, &load.path),
-            None => {
-                load.path
-                    .iter()
-                    .fold(Typed::new(*value, variable.ty.clone()), |whole, &i| s.b.index_into(&whole, i))
-                    .value
-            }
+            None => s.b.index_path(Typed::new(*value, variable.ty.clone()), &load.path),
         };
         load.call.replace_with(s.b.at(part, load.ty(), load.precision()));
     }
@@ -128,7 +121,7 @@ fn replace_unchanging<'c>(s: &Session, accesses: &[Access<'c>], is_set_first: Is
 
 /// An array whose elements are each given one constant is a table.
 fn replace_table<'c>(s: &Session, accesses: &[Access<'c>], is_set_first: IsSetFirst<'c>) -> bool {
-    let (loads, stores): (Vec<_>, Vec<_>) = accesses.iter().partition(|access| access.kind == AccessKind::Load);
+    let (loads, stores): (Vec<_>, Vec<_>) = accesses.iter().partition(|access| access.is_load());
     let ty = &accesses[0].variable.ty;
     let is_list =
         matches!(ty, Type::Array(..)) && stores.len() == ty.part_count() as usize && s.target.array_constructors;
@@ -150,8 +143,7 @@ fn replace_table<'c>(s: &Session, accesses: &[Access<'c>], is_set_first: IsSetFi
     let table = Typed::new(s.shader.llvm_type(ty).aggregate(&elements), ty.clone());
     for load in loads.into_iter().filter_map(|load| s.shader.access(load.call)) {
         s.b.move_before(load.call);
-        let part = load.path.iter().fold(table.clone(), |whole, &index| s.b.index_into(&whole, index));
-        load.call.replace_with(s.b.at(part.value, load.ty(), load.precision()));
+        load.call.replace_with(s.b.at(s.b.index_path(table.clone(), &load.path), load.ty(), load.precision()));
     }
     stores.iter().for_each(|store| store.call.erase());
     true
@@ -159,7 +151,7 @@ fn replace_table<'c>(s: &Session, accesses: &[Access<'c>], is_set_first: IsSetFi
 
 /// Where other functions read the variable and none of them writes it, the stores stay too.
 fn split(s: &Session, function: Value, accesses: &[Access]) -> bool {
-    let is_load = |access: &&Access| access.kind == AccessKind::Load;
+    let is_load = |access: &&Access| access.is_load();
     let (own, others): (Vec<_>, Vec<_>) =
         accesses.iter().partition(|access| access.call.block().function() == function);
     let can_share = others.iter().all(is_load) && own.iter().any(is_load);
@@ -227,12 +219,8 @@ impl<'b> Slots<'b> {
     pub fn take_over(&mut self, access: &Access) {
         let variable = &access.variable;
         let path = access.constant_path().expect("the caller checked");
-        let mut part = Part {
-            name: &variable.name,
-            path: Vec::new(),
-            ty: variable.ty.clone(),
-            precision: variable.qualifiers.precision,
-        };
+        let (ty, precision) = (variable.ty.clone(), variable.qualifiers.precision);
+        let mut part = Part { name: &variable.name, path: Vec::new(), ty, precision };
         let mut within = &path[..];
         while let ([index, rest @ ..], true) = (within, part.ty.is_aggregate()) {
             (part, within) = (part.part(*index), rest);
@@ -245,12 +233,8 @@ impl<'b> Slots<'b> {
             AccessKind::Store { mask, .. } if !part.ty.is_aggregate() => {
                 let value = stored();
                 let slot = self.slot(access, &part);
-                let is_whole = within.is_empty() && mask == 0;
-                let new = if is_whole {
-                    value
-                } else {
-                    b.update_path(b.load_slot(slot), within, &|old| b.blend(old, value, mask))
-                };
+                let blended = || b.update_path(b.load_slot(slot), within, &|old| b.blend(old, value, mask));
+                let new = if within.is_empty() && mask == 0 { value } else { blended() };
                 b.name(new, &part.slot_name(&variable.ty));
                 b.store_slot(slot, new);
                 access.call.erase();

@@ -32,7 +32,7 @@ pub(super) fn run(s: &Session, function: Value) -> bool {
         for instruction in cfg.blocks[node].instructions().collect::<Vec<_>>() {
             match s.shader.access(instruction) {
                 Some(access) if access.memory == Memory::Constant => {}
-                Some(access) if access.memory != Memory::Volatile && access.kind == AccessKind::Load => {
+                Some(access) if access.memory != Memory::Volatile && access.is_load() => {
                     changed |= known.load(s, access)
                 }
                 Some(access) if access.memory != Memory::Volatile && access.kind != AccessKind::Other => {

@@ -40,6 +40,6 @@ pub(super) fn matters(s: &Session) -> bool {
         let is_dynamic = || shader.access(call).is_some_and(|access| access.constant_path().is_none());
         shader.needs_uniform_index(call) || (needs_counters && (is_dynamic() || shader.is_call_of(call, Op::Index)))
     };
-    let mut instructions = shader.functions().into_iter().flat_map(Value::instructions);
+    let mut instructions = shader.instructions();
     is_collective || ((needs_counters || may_matter(shader)) && instructions.any(is_bound_to_index))
 }

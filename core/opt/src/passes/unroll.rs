@@ -34,14 +34,8 @@ pub(super) fn choose(s: &Session, function: Value) -> bool {
 /// Whatever their size. Nothing is copied that will run, so they may hold other loops.
 pub(super) fn choose_single_trips(s: &Session, function: Value) -> bool {
     let cfg = Cfg::new(function);
-    mark(
-        s,
-        &cfg,
-        cfg.loops
-            .iter()
-            .map(|of| trips::bound(s.shader, &cfg, of, 1).filter(|bound| runs_once(&cfg, of, bound)))
-            .collect(),
-    )
+    let bound_of = |of: &Loop| trips::bound(s.shader, &cfg, of, 1).filter(|bound| runs_once(&cfg, of, bound));
+    mark(s, &cfg, cfg.loops.iter().map(bound_of).collect())
 }
 
 /// LLVM leaves a phi for each value that outlives a loop, markers among them. At `-O0` nothing else would drop those.
@@ -55,7 +49,7 @@ pub(super) fn tidy(_: &Session, function: Value) -> bool {
 fn runs_once(cfg: &Cfg, of: &Loop, bound: &Bound) -> bool {
     let only_tests =
         |node: usize| cfg.successors[node].iter().any(|&to| !of.contains(to)) && !of.latches.contains(&node);
-    let last = cfg.node(bound.branch.block()).expect("it is in the loop");
+    let last = cfg.node_of(bound.branch).expect("it is in the loop");
     bound.trips == 0 || of.nodes.iter().take_while(|&&node| node <= last).all(|&node| only_tests(node))
 }
 
@@ -94,7 +88,7 @@ fn pays(shader: &Shader, cfg: &Cfg, of: &Loop, bound: &Bound) -> bool {
     // The marker, the test, its branch and the step all go.
     const OVERHEAD: u32 = 5;
     // The copies share what every trip computes alike, and it would have been hoisted otherwise.
-    let is_on_every_trip = |i: &Value| cfg.node(i.block()).is_some_and(|node| cfg.dominates(node, of.latches[0]));
+    let is_on_every_trip = |&i: &Value| cfg.node_of(i).is_some_and(|node| cfg.dominates(node, of.latches[0]));
     let invariants: FxHashSet<Value> = licm::invariants(shader, cfg, of).into_iter().filter(is_on_every_trip).collect();
     let copied = body.iter().filter(|i| !invariants.contains(i));
     let size = copied.map(|&i| cost::size(shader, i)).sum::<u32>().saturating_sub(OVERHEAD).max(1);

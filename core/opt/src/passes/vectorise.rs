@@ -9,6 +9,7 @@
 
 use std::rc::Rc;
 
+use crate::analysis::lanes::common_source;
 use lunargoo_gla::{Callee, Opcode, Passing, Typed, Value, trace_lane};
 use lunargoo_lang::{Effects, Glsl};
 
@@ -89,8 +90,7 @@ fn is_one_operation<'c>(r: &Rewriter, scalars: &[Value<'c>], root: Value, depth:
 
 /// The one value that they all come from, and their lanes in it.
 fn swizzled<'c>(scalars: &[Value<'c>]) -> Option<(Value<'c>, Vec<u32>)> {
-    let traced: Vec<(Value, u32)> = scalars.iter().map(|&scalar| trace_lane(scalar, 0)).collect::<Option<_>>()?;
-    traced.iter().all(|lane| lane.0 == traced[0].0).then(|| (traced[0].0, traced.iter().map(|lane| lane.1).collect()))
+    common_source(scalars.iter().map(|&scalar| (scalar, 0)))
 }
 
 fn build<'c>(r: &Rewriter<'c>, scalars: &[Value<'c>]) -> Value<'c> {

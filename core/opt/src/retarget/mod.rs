@@ -7,11 +7,11 @@ mod sizes;
 mod textures;
 
 use lunargoo_gla::{Builder, Callee, Cfg, Native, Shader, Typed, Value};
-use lunargoo_lang::{Needs, Op, Precision, PrecisionRule, Result, Since, Site, Span, Target, Type, feature};
+use lunargoo_lang::{Glsl, Needs, Op, Precision, PrecisionRule, Result, Since, Site, Span, Target, Type, feature};
 pub use sizes::fix_sizes;
 
 use crate::analysis::precision::Precisions;
-use crate::expand;
+use crate::expand::Request;
 
 /// Where the target has it for these operands.
 fn since(callee: &Callee) -> Since {
@@ -70,13 +70,9 @@ pub(crate) fn expand(b: &Builder, function: Value, is_lacking: &dyn Fn(&Callee) 
         // A function whose declaration fixes its precision works at highp inside.
         let is_fixed = matches!(callee.op.info().precision, PrecisionRule::Fixed(_));
         let inside = shader.header.ceiling.and(is_fixed.then_some(Precision::High));
-        let operands: Vec<Typed> = call
-            .operands()
-            .zip(callee.inputs())
-            .map(|(value, ty)| Typed::new(b.at(value, ty, inside), ty.clone()))
-            .collect();
-        let expansion = expand::expansion(callee.op)
-            .and_then(|expand| expand(&expand::Request { b, result: &callee.returned_type(), operands: &operands }));
+        let held = |(value, ty): (_, &Type)| Typed::new(b.at(value, ty, inside), ty.clone());
+        let operands: Vec<Typed> = call.operands().zip(callee.inputs()).map(held).collect();
+        let expansion = Request { b, result: &callee.returned_type(), operands: &operands }.expand(callee.op);
         if let Some(value) = expansion {
             expanded.push((call.span(), describe(callee.op, &callee.name)));
             call.replace_with(b.at(value, &callee.returned_type(), precision.filter(|_| is_fixed)));
@@ -91,11 +87,8 @@ pub fn check(shader: &Shader, needs: &mut Needs) -> Result<()> {
         return Ok(());
     }
     let stage = shader.header.stage;
-    needs.require(
-        stage.since(),
-        &format!("a `{}` shader", <&str>::from(stage)),
-        Site::Code(Span { line: 1, ..Span::default() }),
-    )?;
+    let first_line = Site::Code(Span { line: 1, ..Span::default() });
+    needs.require(stage.since(), &format!("a `{}` shader", <&str>::from(stage)), first_line)?;
     for function in shader.functions_in_call_order() {
         for instruction in function.instructions() {
             let site = Site::Code(instruction.span());
@@ -113,7 +106,7 @@ pub fn check(shader: &Shader, needs: &mut Needs) -> Result<()> {
         if needs.target.version.number == 100 {
             appendix_a::warn_of_indices(shader, function, &mut needs.warnings);
         }
-        let signature = shader.signature(function).expect("a function has a signature");
+        let signature = shader.signature_of(function);
         let mut types = signature.parameters.iter().map(|parameter| &parameter.ty).chain([&signature.result]);
         types.try_for_each(|ty| needs.require_type(ty, Site::Declaration(&signature.name)))?;
     }
@@ -122,7 +115,7 @@ pub fn check(shader: &Shader, needs: &mut Needs) -> Result<()> {
 
 fn describe(op: Op, spelling: &str) -> String {
     match op.info().glsl {
-        lunargoo_lang::Glsl::Infix(symbol) | lunargoo_lang::Glsl::Prefix(symbol) => {
+        Glsl::Infix(symbol) | Glsl::Prefix(symbol) => {
             format!("the operator `{symbol}`")
         }
         _ => format!("`{spelling}`"),
@@ -131,12 +124,8 @@ fn describe(op: Op, spelling: &str) -> String {
 
 fn check_call(shader: &Shader, call: Value, callee: &Callee, needs: &mut Needs) -> Result<()> {
     let site = Site::Code(call.span());
-    callee
-        .parameters
-        .iter()
-        .map(|(_, ty)| ty)
-        .chain([&callee.result])
-        .try_for_each(|ty| needs.require_type(ty, site))?;
+    let mut types = callee.parameters.iter().map(|(_, ty)| ty).chain([&callee.result]);
+    types.try_for_each(|ty| needs.require_type(ty, site))?;
     let what = describe(callee.op, &callee.name);
     match callee.op {
         _ if becomes_loop(callee, needs.target) => {}
@@ -154,11 +143,8 @@ fn check_call(shader: &Shader, call: Value, callee: &Callee, needs: &mut Needs) 
     let is_handle = variable.ty.contains_opaque()
         || (variable.block().is_some() && variable.storage == lunargoo_lang::Storage::Uniform);
     if is_indexed_at_run_time && is_handle && !textures::allows_loop_index(needs.target) {
-        needs.require(
-            feature::DYNAMIC_HANDLES,
-            &format!("an index into `{}` that is not constant", variable.name),
-            site,
-        )?;
+        let what = format!("an index into `{}` that is not constant", variable.name);
+        needs.require(feature::DYNAMIC_HANDLES, &what, site)?;
     }
     Ok(())
 }

@@ -20,8 +20,7 @@ pub fn is_non_uniform(shader: &Shader, index: Value) -> bool {
 }
 
 pub fn remove(shader: &Shader, target: &Target, function: Value) -> Result<()> {
-    let marks: Vec<Value> =
-        function.instructions().into_iter().filter(|&call| shader.is_call_of(call, Op::NonUniform)).collect();
+    let marks = shader.calls_in(function, |callee| callee.op == Op::NonUniform);
     if marks.is_empty() {
         return Ok(());
     }
@@ -32,10 +31,8 @@ pub fn remove(shader: &Shader, target: &Target, function: Value) -> Result<()> {
         let index = access.path.first().filter(|index| is_chosen && !index.is_constant());
         if index.is_some_and(|&index| is_non_uniform(shader, index) || is_marked_handle(shader, instruction)) {
             let what = format!("a `nonuniformEXT` index into `{}`", access.variable.name);
-            return Err(Diagnostic::error(
-                instruction.span(),
-                format!("{what} cannot be translated for the target {target}"),
-            ));
+            let message = format!("{what} cannot be translated for the target {target}");
+            return Err(Diagnostic::error(instruction.span(), message));
         }
     }
     marks.into_iter().for_each(|mark| mark.replace_with(mark.operand(0)));

@@ -12,9 +12,9 @@ pub fn fix_sizes(shader: &Shader, target: &Target) -> Result<Vec<(Remap, Diagnos
     }
     let mut constants = Vec::new();
     let mut in_formulas = FxHashSet::default();
-    for (root, variable) in shader.globals().into_iter().filter(|(_, v)| v.storage == Storage::Specialised) {
+    for (root, variable) in shader.globals_of(Storage::Specialised) {
         variable.formula.iter().for_each(|formula| formula.names(&mut |name| _ = in_formulas.insert(name.to_owned())));
-        let value = root.initializer().and_then(|value| shader.constant(value, &variable.ty));
+        let value = shader.initializer(root, &variable.ty);
         if let Some((id, value)) = variable.qualifiers.number(LayoutName::ConstantId).zip(value) {
             constants.push((variable, id, value));
         }

@@ -68,11 +68,8 @@ pub(super) fn respell(b: &Builder, target: &Target, function: Value) {
         } else {
             callee.result.clone()
         };
-        let respelled = Callee {
-            name: if is_old { old_name.into() } else { callee.op.info().name.into() },
-            result,
-            ..Callee::clone(&callee)
-        };
+        let name = if is_old { &old_name } else { callee.op.info().name };
+        let respelled = Callee { name: name.into(), result, ..Callee::clone(&callee) };
         b.move_before(call);
         let value = b.call_op(&respelled, &call.operands().collect::<Vec<_>>());
         call.replace_with(match (callee.result.lanes(), respelled.result.lanes()) {
@@ -102,8 +99,7 @@ pub(super) fn choose_sampler_by_select(b: &Builder, target: &Target, function: V
         let is_allowed = takes_any_index || indices.as_ref().is_some_and(|indices| indices.allows(index));
         !index.is_constant() && (!is_allowed || is_marked || non_uniform::is_non_uniform(shader, index))
     };
-    let mut pending = function.instructions();
-    pending.retain(|&call| shader.callee(call).is_some_and(|callee| is_look_up(&callee)));
+    let mut pending = shader.calls_in(function, is_look_up);
     pending.reverse();
     while let Some(call) = pending.pop() {
         let callee = shader.callee(call).expect("it is a look-up");
@@ -131,11 +127,8 @@ fn is_look_up(callee: &Callee) -> bool {
 
 /// The operands of `sampler2D(t, s)`, or of `nonuniformEXT`.
 fn parts_of<'c>(shader: &Shader, handle: Value<'c>) -> Vec<Value<'c>> {
-    if matches!(shader.op(handle), Some(Op::Combine | Op::NonUniform)) {
-        handle.operands().collect()
-    } else {
-        Vec::new()
-    }
+    let has_parts = matches!(shader.op(handle), Some(Op::Combine | Op::NonUniform));
+    handle.operands().filter(|_| has_parts).collect()
 }
 
 /// The load in `handle` whose index is refused. `is_marked` says whether `nonuniformEXT` stands around it.

@@ -13,7 +13,7 @@ const MIN_EDGES: usize = 3;
 
 /// `edges` has each predecessor of `join`, and what it gives one phi. Returns the block to assign in, and the value.
 pub(super) fn find<'c>(cfg: &Cfg, edges: &[(usize, Value<'c>)], merge: usize) -> Option<(usize, Value<'c>)> {
-    if edges.len() < MIN_EDGES || cfg.loop_headed_by(merge).is_some() {
+    if edges.len() < MIN_EDGES || cfg.is_header(merge) {
         return None;
     }
     let mut counts: FxHashMap<Value, usize> = FxHashMap::default();
@@ -27,5 +27,5 @@ pub(super) fn find<'c>(cfg: &Cfg, edges: &[(usize, Value<'c>)], merge: usize) ->
         }
     }
     // It must not run on every trip of a loop that the merge block follows, nor stand before a loop's test.
-    (cfg.loop_of[block] == cfg.loop_of[merge] && cfg.loop_headed_by(block).is_none()).then_some((block, value))
+    (cfg.loop_of[block] == cfg.loop_of[merge] && !cfg.is_header(block)).then_some((block, value))
 }

@@ -18,13 +18,11 @@ impl<'c> DagBuilder<'c> {
                 return self.dag.blocks[self.block].end = self.end(instruction);
             }
             Opcode::Call if shader.is_marker(instruction) => {
-                let header = shader
-                    .is_call_of(instruction, Op::Merge)
-                    .then(|| instruction.operand(0))
-                    .filter(|header| header.is_instruction());
+                let header = shader.is_call_of(instruction, Op::Merge).then(|| instruction.operand(0));
+                let header = header.filter(|header| header.is_instruction());
                 let merges = &mut self.dag.blocks[self.block].merges;
                 // Where several loops end together, the outermost counts.
-                return *merges = header.and_then(|header| cfg.node(header.block())).or(*merges);
+                return *merges = header.and_then(|header| cfg.node_of(header)).or(*merges);
             }
             Opcode::Call => self.call(instruction),
             Opcode::Phi => self.add(Form::Phi, self.type_of(instruction), shader.precision(instruction), Vec::new()),
@@ -64,11 +62,7 @@ impl<'c> DagBuilder<'c> {
                 let Type::Tuple(types) = signature.returned_type() else {
                     return End::Return(Some(self.get(value, &signature.result)), Vec::new());
                 };
-                let mut parts = (0..)
-                    .zip(types.iter())
-                    .map(|(index, ty)| self.get_part(value, index, Some(ty)))
-                    .collect::<Vec<_>>()
-                    .into_iter();
+                let mut parts = (0..).zip(types.iter()).map(|(index, ty)| self.get_part(value, index, Some(ty)));
                 let result = if signature.result == Type::Void { None } else { parts.next() };
                 let outputs = signature.parameters.iter().enumerate().filter(|(_, p)| p.direction != Direction::In);
                 End::Return(result, outputs.map(|(index, _)| index).zip(parts).collect())
@@ -130,7 +124,7 @@ impl<'c> DagBuilder<'c> {
         let id = match (shader.callee(call), shader.called_function(call)) {
             (Some(callee), _) => self.operation(call, &callee),
             (_, Some(function)) => {
-                let signature = shader.signature(function).expect("a function has a signature");
+                let signature = shader.signature_of(function);
                 let parameters = signature
                     .parameters
                     .iter()
@@ -217,11 +211,8 @@ impl<'c> DagBuilder<'c> {
                         .chain(self.arguments(values.into_iter().skip(skipped), parameters.collect()))
                         .collect(),
                 };
-                let kind = if matches!(callee.op, Op::Convert | Op::Cast) {
-                    Kind::Construct
-                } else {
-                    Kind::Op(callee.op, callee.name.clone())
-                };
+                let is_constructor = matches!(callee.op, Op::Convert | Op::Cast);
+                let kind = if is_constructor { Kind::Construct } else { Kind::Op(callee.op, callee.name.clone()) };
                 let count = if place.is_some() { 0 } else { sources(self.shader, call).count() };
                 self.compute(kind, ty, precision, operands, count)
             }

@@ -55,17 +55,11 @@ impl<'c> DagBuilder<'c> {
 
     /// An arithmetic operator takes a scalar for one side that is the same in every lane.
     pub fn operands_of_operator(&mut self, op: Op, operands: &[Value<'c>], ty: &Type) -> Vec<Id> {
+        use Op::*;
         let sides: &[usize] = match op {
             _ if ty.lanes() == 1 => &[],
-            Op::Add
-            | Op::Subtract
-            | Op::Multiply
-            | Op::Divide
-            | Op::Remainder
-            | Op::BitAnd
-            | Op::BitOr
-            | Op::BitXor => &[1, 0],
-            Op::ShiftLeft | Op::ShiftRight => &[1],
+            Add | Subtract | Multiply | Divide | Remainder | BitAnd | BitOr | BitXor => &[1, 0],
+            ShiftLeft | ShiftRight => &[1],
             _ => &[],
         };
         let only_lane = |value: Value<'c>| {

@@ -124,7 +124,7 @@ pub(super) struct DagBuilder<'a> {
 }
 
 pub(super) fn build(shader: &Shader, target: &Capabilities, function: Value, cfg: &Cfg, symbols: &mut Symbols) -> Dag {
-    let signature = Signature::clone(&shader.signature(function).expect("a function has a signature"));
+    let signature = Signature::clone(&shader.signature_of(function));
     let local = |p: &lunargoo_lang::Parameter| {
         Local::new(Some(p.name.clone()).filter(|n| !n.is_empty()), p.ty.clone(), p.qualifiers.precision)
     };
@@ -134,14 +134,8 @@ pub(super) fn build(shader: &Shader, target: &Capabilities, function: Value, cfg
     let (ids, tuples, memory, position) = Default::default();
     let mut b = DagBuilder { shader, target, symbols, dag, signs, ids, tuples, memory, block: 0, position };
 
-    let inputs = b
-        .dag
-        .signature
-        .parameters
-        .iter()
-        .enumerate()
-        .filter(|(_, p)| p.direction != Direction::Out)
-        .map(|(index, _)| index);
+    let parameters = &b.dag.signature.parameters;
+    let inputs = (0..parameters.len()).filter(|&index| parameters[index].direction != Direction::Out);
     for (argument, index) in function.arguments().into_iter().zip(inputs.collect::<Vec<_>>()) {
         let Local { ty, precision, .. } = b.dag.locals[index].clone();
         let id = b.add(Form::Expr(Kind::Local(index)), ty, precision, Vec::new());

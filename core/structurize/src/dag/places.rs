@@ -13,31 +13,23 @@ impl<'c> DagBuilder<'c> {
 
     fn invocation_id(&mut self) -> Id {
         let global = self.symbols.globals.iter().position(|global| global.variable.is(BuiltIn::InvocationId));
-        let precision = self.shader.header.ceiling;
-        self.add(
-            Form::Place(Kind::Global(global.expect("the source indexed with it"))),
-            Type::INT,
-            precision,
-            Vec::new(),
-        )
+        let kind = Kind::Global(global.expect("the source indexed with it"));
+        self.add(Form::Place(kind), Type::INT, self.shader.header.ceiling, Vec::new())
     }
 
     pub(super) fn place(&mut self, access: &Access<'c>) -> Id {
-        let variable = &access.variable;
+        let (variable, precision) = (&access.variable, access.variable.qualifiers.precision);
         let kind = match self.symbols.roots.get(&access.root.id()) {
             Some(&global) => Kind::Global(global),
             None => Kind::Local(*self.memory.entry(access.root).or_insert_with(|| {
                 let name = Some(variable.name.clone()).filter(|name| !name.is_empty());
-                let local = Local::new(name, variable.ty.clone(), variable.qualifiers.precision);
-                self.dag.locals.push(Local {
-                    is_memory: true,
-                    is_precise: variable.qualifiers.has(Keyword::Precise),
-                    ..local
-                });
+                let local = Local::new(name, variable.ty.clone(), precision);
+                let is_precise = variable.qualifiers.has(Keyword::Precise);
+                self.dag.locals.push(Local { is_memory: true, is_precise, ..local });
                 self.dag.locals.len() - 1
             })),
         };
-        let mut root = self.add(Form::Place(kind), variable.ty.clone(), variable.qualifiers.precision, Vec::new());
+        let mut root = self.add(Form::Place(kind), variable.ty.clone(), precision, Vec::new());
         let mut path = &access.path[..];
         // An invocation writes only its own vertex, and must say so, even where LLVM knows its number.
         if self.shader.behaviour(access.call).writes
@@ -45,12 +37,7 @@ impl<'c> DagBuilder<'c> {
             && !path.is_empty()
         {
             let index = self.invocation_id();
-            root = self.add(
-                Form::Place(Kind::Index),
-                variable.ty.part(0),
-                variable.qualifiers.precision,
-                vec![root, index],
-            );
+            root = self.add(Form::Place(Kind::Index), variable.ty.part(0), precision, vec![root, index]);
             path = &path[1..];
         }
         path.iter().fold(root, |whole, &index| match index.as_int() {

@@ -37,10 +37,8 @@ impl DagBuilder<'_> {
     /// The innermost declaration that names an order counts.
     fn is_row_major(&self, place: Id) -> bool {
         let order = |qualifiers: &Qualifiers| {
-            qualifiers
-                .layout(LayoutName::RowMajor)
-                .map(|_| true)
-                .or(qualifiers.layout(LayoutName::ColumnMajor).map(|_| false))
+            let is_row_major = qualifiers.layout(LayoutName::RowMajor).map(|_| true);
+            is_row_major.or(qualifiers.layout(LayoutName::ColumnMajor).map(|_| false))
         };
         let node = &self.dag.nodes[self.past(place, |form| matches!(form, Form::Hold | Form::Load))];
         let (Form::Expr(kind) | Form::Place(kind)) = &node.form else { return false };

@@ -1,9 +1,9 @@
 //! Calls of built-in functions and of the shader's own.
 
-use lunargoo_gla::{Callee, Passing, Value};
+use lunargoo_gla::{Callee, Operand, Passing, Value};
 use lunargoo_lang::{Diagnostic, Direction, Effects, Op, Precision, Result, Type};
 
-use super::function::{Lowering, Operand};
+use super::function::Lowering;
 use super::places::{Base, Place};
 use crate::ast::{Kind, Node};
 use crate::converted_call::{ConvertedCall, is_stand_in};
@@ -48,7 +48,7 @@ impl<'c> Lowering<'c> {
             if parameter.direction != Direction::Out {
                 // Once inlined, the argument is all that says what precision the parameter had.
                 let precision = parameter.qualifiers.precision;
-                values.push(self.at(self.read(&place), precision).value);
+                values.push(self.b.hold(self.read(&place), precision).value);
             }
             targets.extend((parameter.direction != Direction::In).then_some(place));
         }
@@ -65,12 +65,7 @@ impl<'c> Lowering<'c> {
         targets: &[Place<'c>],
     ) -> Operand<'c> {
         let has_result = outputs.len() > targets.len();
-        let part = |(index, (ty, precision))| Operand {
-            value: if targets.is_empty() { returned } else { self.b.extract(returned, index) },
-            ty,
-            precision,
-        };
-        let mut parts = (0..).zip(outputs).map(part);
+        let mut parts = self.b.results(returned, outputs, !targets.is_empty());
         let result = if has_result { parts.next() } else { None };
         targets.iter().zip(parts).for_each(|(target, part)| _ = self.write(target, part));
         result.unwrap_or_else(|| self.nothing())
@@ -102,19 +97,16 @@ impl<'c> Lowering<'c> {
 
         if op == Op::Modf {
             // The variable for the whole part counts towards the precision too.
-            inputs[0] = self.at(inputs[0].clone(), inputs[0].precision.max(targets[0].precision));
+            inputs[0] = self.b.hold(inputs[0].clone(), inputs[0].precision.max(targets[0].precision));
         }
         let precision = self.level(op, &mut inputs, self.precision_of(node));
         let callee = Callee { op, name: name.into(), is_exact: false, result, parameters };
-        let returned = self.b.call_op(&callee, &inputs.iter().map(|input| input.value).collect::<Vec<_>>());
+        let returned = self.b.call_op(&callee, &Operand::values(&inputs));
         let outputs =
             callee.parameters.iter().filter(|parameter| parameter.0 == Passing::Out).map(|parameter| &parameter.1);
         let outputs = Some(&callee.result).filter(|ty| **ty != Type::Void).into_iter().chain(outputs);
-        let mut result = self.copy_out(
-            returned,
-            outputs.map(|ty| (ty.clone(), precision.filter(|_| ty.takes_precision()))).collect(),
-            &targets,
-        );
+        let outputs = outputs.map(|ty| (ty.clone(), precision.filter(|_| ty.takes_precision())));
+        let mut result = self.copy_out(returned, outputs.collect(), &targets);
         // A sampler may be passed for a parameter of another precision, and a function with no row tells us nothing.
         result.value = self.b.at(result.value, &result.ty, result.precision);
         Ok(result)
@@ -161,21 +153,12 @@ impl<'c> Lowering<'c> {
                 .at_token(name));
         };
         let result = if self.type_of(node)? == Type::Void { Type::Void } else { place.ty.clone() };
-        let parameters = [(Passing::Place, place.ty.clone())]
-            .into_iter()
-            .chain(rest.iter().map(|operand| (Passing::Value, operand.ty.clone())));
-        let callee = Callee { op, name: name.into(), is_exact: false, result, parameters: parameters.collect() };
-        let operands: Vec<Value> =
-            [root].into_iter().chain(rest.iter().map(|operand| operand.value)).chain(place.path).collect();
-        let value = self.b.call_op(&callee, &operands);
+        let callee = Callee { name: name.into(), ..Callee::new(op, result.clone(), []) };
+        let value = self.b.call_on_place(callee, root, &place.path, &place.ty, &rest);
         let precision =
             if op.info().effects == Effects::Write { self.level(op, &mut [], None) } else { place.precision };
-        let ty = lanes.as_ref().map_or(callee.result.clone(), |lanes| callee.result.with_lanes(lanes.len() as u32));
-        Ok(Operand {
-            value: lanes.map_or(value, |lanes| self.b.swizzle(value, &lanes)),
-            precision: precision.filter(|_| ty.takes_precision()),
-            ty,
-        })
+        let ty = lanes.as_ref().map_or(result.clone(), |lanes| result.with_lanes(lanes.len() as u32));
+        Ok(Operand::new(lanes.map_or(value, |lanes| self.b.swizzle(value, &lanes)), ty, precision))
     }
 
     /// Of an array that has no size until run time. glslang folds all others.
@@ -184,11 +167,8 @@ impl<'c> Lowering<'c> {
         let (Base::Memory(root), Type::Array(_, 0)) = (place.base, &place.ty) else {
             return Ok(Operand { value: self.b.index(place.ty.part_count()), ty: Type::INT, precision: None });
         };
-        let callee = Callee {
-            parameters: vec![(Passing::Place, place.ty.clone())],
-            ..Callee::new(Op::ArrayLength, Type::INT, [])
-        };
-        let value = self.b.call_op(&callee, &[&[root], &place.path[..]].concat());
+        let value =
+            self.b.call_on_place(Callee::new(Op::ArrayLength, Type::INT, []), root, &place.path, &place.ty, &[]);
         Ok(Operand { value, ty: Type::INT, precision: self.level(Op::ArrayLength, &mut [], None) })
     }
 }

@@ -1,9 +1,9 @@
 //! Constructors and conversions.
 
-use lunargoo_gla::Value;
+use lunargoo_gla::{Operand, Value};
 use lunargoo_lang::{Op, Result, Scalar, Type};
 
-use super::function::{Lowering, Operand};
+use super::function::Lowering;
 use crate::ast::Node;
 
 impl<'c> Lowering<'c> {
@@ -32,29 +32,25 @@ impl<'c> Lowering<'c> {
             (Type::Vector(scalar, _) | Type::Matrix { scalar, .. }, _) => {
                 let scalar = *scalar;
                 let parts: Vec<Operand> = arguments.iter().flat_map(|argument| self.columns(argument)).collect();
-                let parts = parts.into_iter().map(|part| self.convert(self.at(part, precision), scalar));
+                let parts = parts.into_iter().map(|part| self.convert(self.b.hold(part, precision), scalar));
                 let parts: Vec<Value> = parts
-                    .map(|part| if part.precision.is_none() { self.at(part, precision).value } else { part.value })
+                    .map(|part| if part.precision.is_none() { self.b.hold(part, precision).value } else { part.value })
                     .collect();
                 self.numeric(&ty, &arguments[0].ty, &parts)
             }
             _ => self.b.assemble(
                 &ty,
-                (0..).zip(arguments).map(|(index, part)| self.at(part, ty.part_precision(index, precision)).value),
+                (0..).zip(arguments).map(|(index, part)| self.b.hold(part, ty.part_precision(index, precision)).value),
             ),
         };
-        Ok(Operand { value, precision: precision.filter(|_| ty.takes_precision()), ty })
+        Ok(Operand::new(value, ty, precision))
     }
 
     fn columns(&self, argument: &Operand<'c>) -> Vec<Operand<'c>> {
         if !argument.ty.is_matrix() {
             return vec![argument.clone()];
         }
-        let column = |index: u32| Operand {
-            value: self.b.extract(argument.value, index),
-            ty: argument.ty.part(index),
-            precision: argument.precision,
-        };
+        let column = |index| Operand { precision: argument.precision, ..self.b.part(&argument.typed(), index).into() };
         (0..argument.ty.part_count()).map(column).collect()
     }
 
@@ -67,16 +63,12 @@ impl<'c> Lowering<'c> {
             let columns = self.columns(&operand).into_iter().map(|column| self.convert(column, to).value);
             return Operand { value: self.b.assemble(&ty, columns), ty, ..operand };
         }
-        let constant = self
-            .unit
-            .shader
-            .constant(operand.value, &operand.ty)
-            .and_then(|constant| Op::Convert.info().fold?.apply(&ty, &[constant]));
-        let value = constant.map_or_else(
-            || self.b.op(Op::Convert, &ty, &[operand.typed()]),
-            |constant| self.unit.shader.llvm_constant(&constant),
-        );
-        Operand { value, precision: operand.precision.filter(|_| ty.takes_precision()), ty }
+        let known = self.unit.shader.constant(operand.value, &operand.ty);
+        let value = match known.and_then(|constant| Op::Convert.info().fold?.apply(&ty, &[constant])) {
+            Some(constant) => self.b.constant(constant).value,
+            None => self.b.op(Op::Convert, &ty, &[operand.typed()]),
+        };
+        Operand::new(value, ty, operand.precision)
     }
 
     /// A vector or matrix from scalars and vectors of its own scalar type. `first` is the type of the

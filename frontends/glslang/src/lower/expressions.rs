@@ -1,9 +1,9 @@
 //! Operators and assignments. Operands are evaluated from left to right.
 
-use lunargoo_gla::{Typed, Value};
-use lunargoo_lang::{Constant, Diagnostic, Effects, Literal, Op, Precision, PrecisionRule, Qualifiers, Result, Type};
+use lunargoo_gla::{Operand, Value};
+use lunargoo_lang::{Diagnostic, Effects, Literal, Op, Precision, PrecisionRule, Qualifiers, Result, Type};
 
-use super::function::{Lowering, Operand};
+use super::function::Lowering;
 use super::places::Base;
 use crate::ast::{Kind, Node};
 
@@ -13,28 +13,16 @@ const MAX_EAGER_NODES: usize = 16;
 impl<'c> Lowering<'c> {
     pub fn expression(&mut self, node: &Node) -> Result<Operand<'c>> {
         self.locate(node.span);
-        let shader = self.unit.shader;
         match &node.kind {
             Kind::Constant(values) => {
-                let constant = crate::ast::constant(self.type_of(node)?, values);
-                Ok(Operand {
-                    value: shader.llvm_constant(&constant),
-                    ty: constant.ty,
-                    precision: self.precision_of(node),
-                })
+                let constant = self.b.constant(crate::ast::constant(self.type_of(node)?, values));
+                Ok(Operand { precision: self.precision_of(node), ..constant.into() })
             }
             Kind::Symbol(_) | Kind::Index(..) | Kind::Member(..) | Kind::Swizzle(..) => {
-                {
-                    // The target may have a built-in variable at a lower precision than the source had.
-                    self.place(node).map(|place| {
-                        self.at(
-                            self.read(&place),
-                            place
-                                .precision
-                                .max(self.precision_of(node).filter(|_| matches!(place.base, Base::Memory(_)))),
-                        )
-                    })
-                }
+                // The target may have a built-in variable at a lower precision than the source had.
+                let place = self.place(node)?;
+                let least = self.precision_of(node).filter(|_| matches!(place.base, Base::Memory(_)));
+                Ok(self.b.hold(self.read(&place), place.precision.max(least)))
             }
             Kind::Operator(symbol, operands) if symbol == "&&" || symbol == "||" => {
                 self.short_circuit(symbol == "&&", &operands[0], &operands[1])
@@ -55,15 +43,9 @@ impl<'c> Lowering<'c> {
             Kind::Step { target, is_increment, is_postfix } => {
                 let place = self.place(target)?;
                 let old = self.read(&place);
-                let one =
-                    Constant::splat(Type::Vector(old.ty.scalar().expect("only numbers step"), 1), Literal::Int(1));
-                let one = Operand { value: shader.llvm_constant(&one), ty: one.ty, precision: None };
-                let new = self.operator(
-                    if *is_increment { "+" } else { "-" },
-                    vec![old.clone(), one],
-                    old.ty.clone(),
-                    old.precision,
-                );
+                let one = self.b.number(&Type::Vector(old.ty.scalar().expect("only numbers step"), 1), Literal::Int(1));
+                let symbol = if *is_increment { "+" } else { "-" };
+                let new = self.operator(symbol, vec![old.clone(), one.into()], old.ty.clone(), old.precision);
                 let new = self.write(&place, new);
                 Ok(if *is_postfix { old } else { new })
             }
@@ -104,15 +86,6 @@ impl<'c> Lowering<'c> {
         self.unit.types.precision(node.ty)
     }
 
-    pub fn at(&self, operand: Operand<'c>, precision: Option<Precision>) -> Operand<'c> {
-        let value = match operand.precision {
-            _ if precision.is_none() || operand.precision == precision => return operand,
-            Some(_) => self.b.at(operand.value, &operand.ty, precision),
-            None => self.b.cast_down(operand.value, &operand.ty, precision),
-        };
-        Operand { value, precision: precision.filter(|_| operand.ty.takes_precision()), ..operand }
-    }
-
     /// Brings the operands that give `op` its precision to the highest of theirs, and returns that.
     /// If they have none, the expression around them gives `otherwise`.
     pub fn level(&self, op: Op, operands: &mut [Operand<'c>], otherwise: Option<Precision>) -> Option<Precision> {
@@ -121,7 +94,7 @@ impl<'c> Lowering<'c> {
             PrecisionRule::Operands(count) => operands.len().min(count as usize),
         };
         let precision = self.highest(&operands[..count], otherwise);
-        operands[..count].iter_mut().for_each(|operand| *operand = self.at(operand.clone(), precision));
+        operands[..count].iter_mut().for_each(|operand| *operand = self.b.hold(operand.clone(), precision));
         precision
     }
 
@@ -144,18 +117,7 @@ impl<'c> Lowering<'c> {
         otherwise: Option<Precision>,
     ) -> Operand<'c> {
         let precision = self.level(op, &mut operands, otherwise);
-        let typed: Vec<Typed> = operands.iter().map(Operand::typed).collect();
-        // Below highp an integer need not have 32 bits, which LLVM's rewrites rely on.
-        let is_narrow_integer = typed[0].ty.is_integer()
-            && precision.is_some_and(|p| p < Precision::High)
-            && !matches!(op, Op::Select | Op::Convert);
-        // Nor does the range of lowp hold the reciprocals that it makes of divisors.
-        let is_hidden = is_narrow_integer || (op == Op::Divide && precision == Some(Precision::Low));
-        let value = if is_hidden { self.b.opaque_op(op, &ty, &typed) } else { self.b.op(op, &ty, &typed) };
-        let has_own_precision = op != Op::Select
-            && operands.iter().any(|operand| operand.precision.is_some() && !operand.value.is_constant());
-        let value = if has_own_precision { value } else { self.b.cast_down(value, &ty, precision) };
-        Operand { value, precision: precision.filter(|_| ty.takes_precision()), ty }
+        self.b.compute(op, None, &operands, ty, precision)
     }
 
     fn operator(
@@ -220,11 +182,8 @@ impl<'c> Lowering<'c> {
             return Ok(Operand { value: self.b.select(left.value, if_true, if_false), ..left });
         }
         let (before, second, merge) = (self.b.block(), self.new_block("second"), self.new_block("join"));
-        if is_and {
-            self.b.branch(left.value, second, merge)
-        } else {
-            self.b.branch(left.value, merge, second)
-        }
+        let (if_true, if_false) = if is_and { (second, merge) } else { (merge, second) };
+        self.b.branch(left.value, if_true, if_false);
         self.enter(second);
         let (right, after): (Value, _) = (self.expression(right)?.value, self.b.block());
         self.jump(merge);

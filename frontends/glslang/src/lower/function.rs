@@ -1,9 +1,7 @@
 //! Functions: their signatures, their local variables, and their prologues and epilogues.
 
-use lunargoo_gla::{Block, Builder, Scope, Shader, Typed, Value};
-use lunargoo_lang::{
-    Direction, Keyword, Parameter, Precision, Qualifiers, Result, Signature, Span, Storage, Type, Variable,
-};
+use lunargoo_gla::{Block, Builder, Operand, Scope, Shader, Value};
+use lunargoo_lang::{Direction, Keyword, Parameter, Qualifiers, Result, Signature, Span, Storage, Type, Variable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::globals::Globals;
@@ -22,20 +20,6 @@ pub struct Unit<'a> {
     /// By mangled name.
     pub functions: FxHashMap<&'a str, (Value<'a>, Signature)>,
     called_in_loops: FxHashSet<&'a str>,
-}
-
-/// A value, and the precision that the source gives it.
-#[derive(Clone, Debug)]
-pub struct Operand<'c> {
-    pub value: Value<'c>,
-    pub ty: Type,
-    pub precision: Option<Precision>,
-}
-
-impl<'c> Operand<'c> {
-    pub fn typed(&self) -> Typed<'c> {
-        Typed::new(self.value, self.ty.clone())
-    }
 }
 
 /// Where `break` and `continue` lead.
@@ -94,12 +78,8 @@ impl<'a> Unit<'a> {
                 _ => Direction::In,
             };
             let qualifiers = qualifiers::convert(&symbol.qualifiers, self.types.precision(symbol.ty), node.span)?;
-            Ok(Parameter {
-                name: symbol.name.clone(),
-                ty: self.types.get(symbol.ty, node.span)?,
-                direction,
-                qualifiers,
-            })
+            let ty = self.types.get(symbol.ty, node.span)?;
+            Ok(Parameter { name: symbol.name.clone(), ty, direction, qualifiers })
         };
         let function = function_of(node);
         Ok(Signature {
@@ -210,13 +190,8 @@ impl<'c> Lowering<'c> {
         if !self.locals.contains_key(&index) {
             let symbol = &self.unit.program.symbols[index];
             let qualifiers = qualifiers::convert(&symbol.qualifiers, self.unit.types.precision(symbol.ty), span)?;
-            let place = self.new_variable(
-                &symbol.name,
-                &self.unit.types.get(symbol.ty, span)?,
-                &qualifiers,
-                self.written.get(&index) == Some(&true),
-            );
-            self.locals.insert(index, place);
+            let (ty, is_indexed) = (self.unit.types.get(symbol.ty, span)?, self.written.get(&index) == Some(&true));
+            self.locals.insert(index, self.new_variable(&symbol.name, &ty, &qualifiers, is_indexed));
         }
         Ok(self.locals[&index].clone())
     }
@@ -257,16 +232,10 @@ impl<'c> Lowering<'c> {
         if !self.is_reachable {
             return;
         }
-        let copied = source
-            .parameters
-            .iter()
-            .zip(&signature.parameters)
-            .filter(|(_, parameter)| parameter.direction != Direction::In);
+        let copied = source.parameters.iter().zip(&signature.parameters);
+        let copied = copied.filter(|(_, parameter)| parameter.direction != Direction::In);
         let places = self.result.iter().chain(copied.map(|(symbol, _)| &self.locals[symbol]));
         let values: Vec<Value> = places.map(|place| self.read(place).value).collect();
-        match signature.returned_type() {
-            tuple @ Type::Tuple(_) => self.b.ret(Some(self.b.assemble(&tuple, values))),
-            _ => self.b.ret(values.first().copied()),
-        }
+        self.b.return_all(&signature.returned_type(), values);
     }
 }

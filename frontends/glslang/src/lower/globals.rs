@@ -1,12 +1,9 @@
 //! The interface, and the other global variables.
 
-use std::cell::RefCell;
-
-use lunargoo_gla::{Shader, Value};
+use lunargoo_gla::{Cache, Shader, Value, cached};
 use lunargoo_lang::{
     Constant, Diagnostic, Keyword, Layout, LayoutName, Precision, Result, Span, Storage, Type, Usage, Variable,
 };
-use rustc_hash::FxHashMap;
 
 use super::qualifiers;
 use super::types::Types;
@@ -18,7 +15,7 @@ pub struct Globals<'a> {
     types: &'a Types<'a>,
     /// By name and storage, since glslang may hold several symbols for one built-in. A block goes
     /// by its own name, since units may give it different instance names.
-    roots: RefCell<FxHashMap<(String, Storage), Value<'a>>>,
+    roots: Cache<(String, Storage), Value<'a>>,
     /// The variable for each type of buffer reference.
     pub referents: Vec<Value<'a>>,
 }
@@ -34,18 +31,18 @@ fn storage_of(symbol: &Symbol) -> Option<Storage> {
 impl<'a> Globals<'a> {
     /// Declares all but the built-ins that the shader leaves as they are, which wait for their first use.
     pub fn declare(shader: &'a Shader, program: &'a Program, types: &'a Types<'a>) -> Result<Self> {
-        let mut globals = Self { shader, program, types, roots: RefCell::default(), referents: Vec::new() };
+        let mut globals = Self { shader, program, types, roots: Cache::default(), referents: Vec::new() };
         types.declare_specialised()?;
         globals.referents = (0..program.referents.len()).map(|index| globals.referent(index)).collect::<Result<_>>()?;
         for symbol in &program.symbols {
             let span = if symbol.span.line == 0 { Span { line: 1, ..symbol.span } } else { symbol.span };
             let Some(storage) = storage_of(symbol) else {
+                let storage = symbol.qualifiers.storage.as_str();
                 if !matches!(
-                    symbol.qualifiers.storage.as_str(),
+                    storage,
                     "temp" | "const (read only)" | "in parameter" | "out parameter" | "inout" | "specialised"
                 ) {
-                    let message =
-                        format!("`{}`: the storage `{}` is not supported", symbol.name, symbol.qualifiers.storage);
+                    let message = format!("`{}`: the storage `{storage}` is not supported", symbol.name);
                     return Err(Diagnostic::error(span, message).at_token(&symbol.name));
                 }
                 continue;
@@ -54,11 +51,10 @@ impl<'a> Globals<'a> {
                 qualifiers.keywords.iter().any(|word| word == "invariant" || word == "precise")
             };
             if let Some(block) = globals.built_in_block(symbol) {
-                for (index, _) in (0..)
-                    .zip(&block.members)
-                    .filter(|(_, member)| is_marked(&member.qualifiers) || globals.is_redeclared_alone(symbol, member))
-                {
-                    globals.member_root(symbol, index, span)?;
+                for (index, member) in (0..).zip(&block.members) {
+                    if is_marked(&member.qualifiers) || globals.is_redeclared_alone(symbol, member) {
+                        globals.member_root(symbol, index, span)?;
+                    }
                 }
             }
             let is_wanted = match storage {
@@ -122,7 +118,7 @@ impl<'a> Globals<'a> {
     pub fn member_root(&self, block: &Symbol, index: u32, span: Span) -> Result<Value<'a>> {
         let member = &self.built_in_block(block).expect("the caller checked").members[index as usize];
         let storage = storage_of(block).expect("a block is global");
-        self.find_or_add(&member.name, storage, || {
+        cached(&self.roots, (member.name.clone(), storage), || {
             let mut qualifiers =
                 qualifiers::convert(&member.qualifiers, self.types.declared_precision(member.ty), span)?;
             qualifiers.layout.clear();
@@ -151,22 +147,12 @@ impl<'a> Globals<'a> {
     pub fn root(&self, symbol: &Symbol, span: Span) -> Result<Value<'a>> {
         let storage = storage_of(symbol).expect("the caller checked");
         let key = self.block_name(symbol).map_or_else(|| symbol.name.clone(), |name| format!("{{{name}}}"));
-        self.find_or_add(&key, storage, || {
+        cached(&self.roots, (key, storage), || {
             let variable = self.variable(symbol, storage, span)?;
             let initializer =
                 (!symbol.value.is_empty()).then(|| crate::ast::constant(variable.ty.clone(), &symbol.value));
             Ok(self.add(variable, initializer.as_ref()))
         })
-    }
-
-    fn find_or_add(&self, name: &str, storage: Storage, add: impl FnOnce() -> Result<Value<'a>>) -> Result<Value<'a>> {
-        let key = (name.to_owned(), storage);
-        if let Some(&known) = self.roots.borrow().get(&key) {
-            return Ok(known);
-        }
-        let root = add()?;
-        self.roots.borrow_mut().insert(key, root);
-        Ok(root)
     }
 
     /// From the variable's own layout, or else from the last default before it.

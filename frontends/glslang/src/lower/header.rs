@@ -60,22 +60,15 @@ pub fn check_subroutines(program: &Program, target: Option<NamedTarget>) -> Resu
 
 /// In OpenGL's GLSL another unit may have them.
 pub fn check_stage_layouts(header: &Header) -> Result<()> {
-    const INPUTS: &[LayoutName] = &[
-        LayoutName::Points,
-        LayoutName::Lines,
-        LayoutName::LinesAdjacency,
-        LayoutName::Triangles,
-        LayoutName::TrianglesAdjacency,
-        LayoutName::Quads,
-        LayoutName::Isolines,
-    ];
+    use LayoutName::*;
+    const INPUTS: &[LayoutName] = &[Points, Lines, LinesAdjacency, Triangles, TrianglesAdjacency, Quads, Isolines];
     let needed: &[(Storage, &[LayoutName], &str)] = match header.stage {
-        Stage::TessellationControl => &[(Storage::Out, &[LayoutName::Vertices], "`layout(vertices = N) out`")],
+        Stage::TessellationControl => &[(Storage::Out, &[Vertices], "`layout(vertices = N) out`")],
         Stage::TessellationEvaluation => &[(Storage::In, INPUTS, "input primitive")],
         Stage::Geometry => &[
             (Storage::In, INPUTS, "input primitive"),
-            (Storage::Out, &[LayoutName::Points, LayoutName::LineStrip, LayoutName::TriangleStrip], "output primitive"),
-            (Storage::Out, &[LayoutName::MaxVertices], "`layout(max_vertices = N) out`"),
+            (Storage::Out, &[Points, LineStrip, TriangleStrip], "output primitive"),
+            (Storage::Out, &[MaxVertices], "`layout(max_vertices = N) out`"),
         ],
         _ => &[],
     };
@@ -114,16 +107,10 @@ fn layouts(program: &Program) -> Vec<StageLayout> {
     let declared = program
         .layouts
         .iter()
-        .filter_map(|found| Some(StageLayout { storage: found.on.parse().ok()?, layout: found.layout.clone() }));
-    let views =
-        program.symbols.iter().find(|symbol| symbol.name.starts_with(VIEW_COUNT)).and_then(|symbol| {
-            match symbol.value[..] {
-                [Literal::Integer(count)] => Some(StageLayout {
-                    storage: Storage::In,
-                    layout: vec![Layout::number(LayoutName::NumViews, count)],
-                }),
-                _ => None,
-            }
-        });
+        .filter_map(|it| Some(StageLayout { storage: it.on.parse().ok()?, layout: it.layout.clone() }));
+    let views = program.symbols.iter().find(|symbol| symbol.name.starts_with(VIEW_COUNT)).and_then(|symbol| {
+        let [Literal::Integer(count)] = symbol.value[..] else { return None };
+        Some(StageLayout { storage: Storage::In, layout: vec![Layout::number(LayoutName::NumViews, count)] })
+    });
     declared.chain(views).collect()
 }

@@ -1,9 +1,9 @@
 //! Variables and their parts: finding them, reading them and writing them.
 
-use lunargoo_gla::{Typed, Value};
+use lunargoo_gla::{Operand, Typed, Value};
 use lunargoo_lang::{Constant, Diagnostic, Keyword, Literal, Precision, Result, Scalar, Span, Type};
 
-use super::function::{Lowering, Operand};
+use super::function::Lowering;
 use super::globals::Globals;
 use super::specialised;
 use crate::ast::{Kind, Node};
@@ -37,16 +37,8 @@ pub struct Place<'c> {
 
 impl<'c> Place<'c> {
     pub fn whole(base: Base<'c>, ty: Type, precision: Option<Precision>) -> Self {
-        Self {
-            base,
-            base_type: ty.clone(),
-            path: Vec::new(),
-            ty,
-            precision,
-            lanes: None,
-            name: String::new(),
-            is_precise: false,
-        }
+        let (base_type, path, name) = (ty.clone(), Vec::new(), String::new());
+        Self { base, base_type, path, ty, precision, lanes: None, name, is_precise: false }
     }
 
     pub fn step(mut self, index: Value<'c>) -> Self {
@@ -109,11 +101,9 @@ impl<'c> Lowering<'c> {
                     return Ok(place.swizzled(&[lane as u32]));
                 }
                 if let Some(lanes) = place.lanes.take() {
-                    let order = Constant::new(
-                        Type::INT.with_lanes(lanes.len() as u32),
-                        lanes.iter().map(|&lane| Literal::Int(lane.into())),
-                    );
-                    index = self.b.index_into(&Typed::new(unit.shader.llvm_constant(&order), order.ty), index).value;
+                    let ty = Type::INT.with_lanes(lanes.len() as u32);
+                    let order = Constant::new(ty, lanes.iter().map(|&lane| Literal::Int(lane.into())));
+                    index = self.b.index_into(&self.b.constant(order), index).value;
                 }
                 Ok(place.step(index))
             }
@@ -134,12 +124,8 @@ impl<'c> Lowering<'c> {
         if symbol.value.is_empty() {
             return self.local(index, span);
         }
-        let constant = crate::ast::constant(unit.types.get(symbol.ty, span)?, &symbol.value);
-        Ok(Place::whole(
-            Base::Value(unit.shader.llvm_constant(&constant)),
-            constant.ty,
-            unit.types.precision(symbol.ty),
-        ))
+        let constant = self.b.constant(crate::ast::constant(unit.types.get(symbol.ty, span)?, &symbol.value));
+        Ok(Place::whole(Base::Value(constant.value), constant.ty, unit.types.precision(symbol.ty)))
     }
 
     pub fn global(&self, root: Value<'c>) -> Place<'c> {
@@ -157,11 +143,7 @@ impl<'c> Lowering<'c> {
     pub fn read(&self, place: &Place<'c>) -> Operand<'c> {
         let b = &self.b;
         let part_of = |whole: Value<'c>| {
-            let part = place
-                .path
-                .iter()
-                .fold(Typed::new(whole, place.base_type.clone()), |whole, &index| b.index_into(&whole, index))
-                .value;
+            let part = b.index_path(Typed::new(whole, place.base_type.clone()), &place.path);
             // An array may have been passed for one of another precision.
             if place.base_type.is_aggregate() { b.at(part, &place.ty, place.precision) } else { part }
         };
@@ -178,7 +160,7 @@ impl<'c> Lowering<'c> {
     /// Returns the value as the place now holds it.
     pub fn write(&self, place: &Place, operand: Operand<'c>) -> Operand<'c> {
         let b = &self.b;
-        let mut held = self.at(operand, place.precision);
+        let mut held = self.b.hold(operand, place.precision);
         if place.is_precise && !held.value.is_constant() && !held.ty.contains_opaque() {
             held.value = b.precise(held.value, &held.ty);
         }
@@ -190,25 +172,15 @@ impl<'c> Lowering<'c> {
                     b.name(held.value, &place.name);
                 }
                 let mask = place.lanes.iter().flatten().map(|lane| 1 << lane).sum();
-                b.store(
-                    root,
-                    &place.path,
-                    &Typed::new(into(self.unit.shader.llvm_type(&place.ty).poison()), place.ty.clone()),
-                    mask,
-                );
+                let value = into(self.unit.shader.llvm_type(&place.ty).poison());
+                b.store(root, &place.path, &Typed::new(value, place.ty.clone()), mask);
             }
             Base::Slot(slot) => {
-                let path: Vec<u32> = place
-                    .path
-                    .iter()
-                    .map(|index| index.as_int().expect("an indexed variable is in memory") as u32)
-                    .collect();
+                let number = |index: &Value| index.as_int().expect("an indexed variable is in memory") as u32;
+                let path: Vec<u32> = place.path.iter().map(number).collect();
+                let old = || b.cast_down(b.load_slot(slot), &place.base_type, place.precision);
                 let is_whole = path.is_empty() && place.lanes.is_none();
-                let new = if is_whole {
-                    held.value
-                } else {
-                    b.update_path(b.cast_down(b.load_slot(slot), &place.base_type, place.precision), &path, &into)
-                };
+                let new = if is_whole { held.value } else { b.update_path(old(), &path, &into) };
                 b.name(new, &place.name);
                 b.store_slot(slot, new);
             }

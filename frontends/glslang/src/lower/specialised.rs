@@ -1,14 +1,13 @@
 //! Specialisation constants, and those derived from them.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
-use lunargoo_gla::Value;
+use lunargoo_gla::{Cache, Value, cached};
 use lunargoo_lang::{
     Constant, Diagnostic, Formula, Layout, LayoutName, Literal, Op, Precision, Qualifiers, Result, Span, Storage, Type,
     Variable, WORK_GROUP_SIZE,
 };
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::function::Lowering;
 use super::places::{Base, Place};
@@ -20,12 +19,12 @@ const WORK_GROUP: &str = "gl_WorkGroupSize";
 #[derive(Default)]
 pub struct Specialised<'c> {
     /// What stands for each symbol in a formula. `None` for an aggregate, which has no constant of its own.
-    symbols: RefCell<FxHashMap<usize, Option<Formula>>>,
-    roots: RefCell<FxHashMap<Rc<str>, Value<'c>>>,
+    symbols: Cache<usize, Option<Formula>>,
+    roots: Cache<Rc<str>, Value<'c>>,
     /// The derived constants that have no name in the source, by their formulas as text.
-    nameless: RefCell<FxHashMap<String, Rc<str>>>,
+    nameless: Cache<String, Rc<str>>,
     /// How many declarations of the source have each name.
-    names: RefCell<FxHashMap<String, usize>>,
+    names: Cache<String, usize>,
 }
 
 pub fn is_specialised(symbol: &Symbol) -> bool {
@@ -119,12 +118,7 @@ impl<'c> Types<'c> {
             return Ok(Rc::clone(name));
         }
         let key = format!("{formula:?}");
-        if let Some(known) = self.specialised.nameless.borrow().get(&key) {
-            return Ok(Rc::clone(known));
-        }
-        let name = self.add_derived(wanted, 0, node.ty, node.span, formula)?;
-        self.specialised.nameless.borrow_mut().insert(key, Rc::clone(&name));
-        Ok(name)
+        cached(&self.specialised.nameless, key, || self.add_derived(wanted, 0, node.ty, node.span, formula))
     }
 
     /// The constant that is the length of an array.
@@ -145,11 +139,11 @@ impl<'c> Types<'c> {
     }
 
     fn of_symbol(&self, index: usize) -> Result<Option<Formula>> {
-        if let Some(known) = self.specialised.symbols.borrow().get(&index) {
-            return Ok(known.clone());
-        }
-        let symbol = &self.program.symbols[index];
-        let formula = match symbol.formula.map(|formula| self.formula(&self.program.formulas[formula])).transpose()? {
+        cached(&self.specialised.symbols, index, || self.convert_symbol(&self.program.symbols[index]))
+    }
+
+    fn convert_symbol(&self, symbol: &Symbol) -> Result<Option<Formula>> {
+        Ok(match symbol.formula.map(|formula| self.formula(&self.program.formulas[formula])).transpose()? {
             Some(Some(formula)) => {
                 Some(Formula::Named(self.add_derived(&symbol.name, 1, symbol.ty, symbol.span, formula)?))
             }
@@ -162,9 +156,7 @@ impl<'c> Types<'c> {
                 Some(Formula::Construct(Type::UINT.with_lanes(3), WORK_GROUP_SIZE.map(part).into()))
             }
             None => Some(Formula::Named(symbol.name.as_str().into())),
-        };
-        self.specialised.symbols.borrow_mut().insert(index, formula.clone());
-        Ok(formula)
+        })
     }
 
     /// `None` unless it is made of scalars and vectors that are all constants, by what specialisation can compute.
@@ -194,10 +186,8 @@ impl<'c> Types<'c> {
             }
             Kind::Construct(_) if types.iter().all(|part| part.scalar() == ty.scalar()) => {
                 let count: u32 = types.iter().map(Type::lanes).sum();
-                let lanes = operands
-                    .iter()
-                    .zip(&types)
-                    .flat_map(|(whole, ty)| (0..ty.lanes()).map(|at| lane(whole.clone(), ty, at)));
+                let parts = operands.iter().zip(&types);
+                let lanes = parts.flat_map(|(whole, ty)| (0..ty.lanes()).map(|at| lane(whole.clone(), ty, at)));
                 let mut lanes: Vec<Formula> = lanes.take(ty.lanes() as usize).collect();
                 match ty.lanes() {
                     1 => lanes.pop(),
@@ -238,7 +228,7 @@ impl<'c> Lowering<'c> {
             }
             (_, formula) => {
                 let value = self.expression(&self.unit.program.formulas[formula.expect("the others have an id")])?;
-                self.at(value, types.precision(symbol.ty)).value
+                self.b.hold(value, types.precision(symbol.ty)).value
             }
         };
         Ok(Place::whole(Base::Value(value), types.get(symbol.ty, span)?, types.declared_precision(symbol.ty)))

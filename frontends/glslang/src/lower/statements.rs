@@ -1,6 +1,6 @@
 //! Control flow.
 
-use lunargoo_gla::{Block, Typed};
+use lunargoo_gla::Block;
 use lunargoo_lang::{Op, Result, Type};
 
 use super::function::{Exits, Lowering};
@@ -51,7 +51,7 @@ impl Lowering<'_> {
         let [header, next, merge] = ["loop", "continue", "merge"].map(|name| self.new_block(name));
         self.jump(header);
         self.enter(header);
-        let marker = Typed::new(self.b.opaque_op(Op::Loop, &Type::INT, &[]), Type::INT);
+        let marker = self.b.loop_marker();
         if let Some(test) = test.filter(|_| tests_first) {
             let (condition, start) = (self.expression(test)?.value, self.new_block("body"));
             self.b.branch(condition, start, merge);
@@ -86,12 +86,10 @@ impl Lowering<'_> {
             let block = self.new_block("case");
             starts.push(Some(block));
             match label {
-                Some(label) => cases.push((
-                    self.expression(label)
-                        .map(|label| self.convert(label, selector.ty.scalar().expect("an integer")))?
-                        .value,
-                    block,
-                )),
+                Some(label) => {
+                    let label = self.expression(label)?;
+                    cases.push((self.convert(label, selector.ty.scalar().expect("an integer")).value, block));
+                }
                 None => default = block,
             }
         }

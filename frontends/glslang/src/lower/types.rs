@@ -29,13 +29,14 @@ pub struct Types<'a> {
 
 impl<'a> Types<'a> {
     pub fn new(shader: &'a Shader, program: &'a Program, target: Option<Version>) -> Self {
+        let (types, structs) = (vec![None; program.types.len()].into(), vec![None; program.structs.len()].into());
         Self {
             shader,
             program,
             specialised: Specialised::default(),
             target,
-            types: RefCell::new(vec![None; program.types.len()]),
-            structs: RefCell::new(vec![None; program.structs.len()]),
+            types,
+            structs,
             by_name: RefCell::default(),
         }
     }
@@ -98,10 +99,8 @@ impl<'a> Types<'a> {
             Base::Unsupported(name) => return Err(unsupported(name)),
         };
         if dimensions.len() > MAX_DIMENSIONS {
-            return Err(Diagnostic::error(
-                span,
-                format!("an array has more dimensions than the limit of {MAX_DIMENSIONS}"),
-            ));
+            let message = format!("an array has more dimensions than the limit of {MAX_DIMENSIONS}");
+            return Err(Diagnostic::error(span, message));
         }
         let mut ty = element;
         for (&length, formula) in dimensions.iter().zip(lengths).rev() {
@@ -111,10 +110,8 @@ impl<'a> Types<'a> {
             };
         }
         if ty.size() > MAX_SCALARS && !ty.contains_specialised_array() {
-            return Err(Diagnostic::error(
-                span,
-                format!("an array of {} scalars is past the limit of {MAX_SCALARS}", ty.size()),
-            ));
+            let message = format!("an array of {} scalars is past the limit of {MAX_SCALARS}", ty.size());
+            return Err(Diagnostic::error(span, message));
         }
         self.types.borrow_mut()[index] = Some(ty.clone());
         Ok(ty)
@@ -123,10 +120,8 @@ impl<'a> Types<'a> {
     /// The place of a member among those that a redeclaration has left.
     pub fn member_index(&self, of: usize, member: u32) -> u32 {
         let Base::Struct(fields) = self.program.types[of].base else { return member };
-        self.program.structs[fields].members[..member as usize]
-            .iter()
-            .filter(|earlier| !self.is_hidden(earlier))
-            .count() as u32
+        let earlier = &self.program.structs[fields].members[..member as usize];
+        earlier.iter().filter(|earlier| !self.is_hidden(earlier)).count() as u32
     }
 
     fn is_hidden(&self, member: &ast::Member) -> bool {
@@ -141,13 +136,11 @@ impl<'a> Types<'a> {
         let member = |member: &ast::Member| {
             let precision = self.declared_precision(member.ty);
             // glslang writes a block's layout into copies of the structs in it.
-            let mut qualifiers = if *is_block {
-                qualifiers::convert(&member.qualifiers, precision, span)?
-            } else {
-                let keywords = qualifiers::convert(&member.qualifiers, precision, span)?.keywords;
-                let keywords = keywords.into_iter().filter(|&keyword| keyword == Keyword::Precise).collect();
-                Qualifiers { keywords, ..Qualifiers::of_precision(precision) }
-            };
+            let mut qualifiers = qualifiers::convert(&member.qualifiers, precision, span)?;
+            if !is_block {
+                qualifiers.layout.clear();
+                qualifiers.keywords.retain(|&keyword| keyword == Keyword::Precise);
+            }
             qualifiers::drop_inherited(&mut qualifiers, declared);
             Ok(Member { name: member.name.clone(), ty: self.get(member.ty, span)?, qualifiers })
         };

@@ -5,11 +5,11 @@
 //! pays that, and its shaders may rest on it. No other driver does, so there a long one is cleared only if the shader
 //! starts by reading it.
 
-use lunargoo_gla::Typed;
+use lunargoo_gla::{Operand, Typed, reachable};
 use lunargoo_lang::{Op, Precision, Qualifiers, Result, Span, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::function::{Lowering, Operand};
+use super::function::Lowering;
 use super::places::{Base, Place};
 use crate::ast::{self, Kind, Literal, Node, Program};
 
@@ -81,13 +81,11 @@ impl Unset {
     fn fills(&mut self, target: &Node, depth: usize, program: &Program) -> bool {
         let (whole, part) = match &target.kind {
             Kind::Member(whole, member) => (&**whole, Some(i64::from(*member))),
-            Kind::Index(whole, index) => match &index.kind {
-                Kind::Constant(value) => match value[..] {
-                    [Literal::Integer(index)] => (&**whole, Some(index)),
-                    _ => return false,
-                },
-                _ => return false,
-            },
+            Kind::Index(whole, index) => {
+                let Kind::Constant(value) = &index.kind else { return false };
+                let [Literal::Integer(index)] = value[..] else { return false };
+                (&**whole, Some(index))
+            }
             _ => (target, None),
         };
         let Kind::Symbol(symbol) = whole.kind else { return false };
@@ -125,14 +123,8 @@ pub fn called_in_loops<'n>(functions: &[&'n Node]) -> FxHashSet<&'n str> {
             calls(node, false, callees.entry(&function.name).or_default());
         }
     }
-    let mut pending: Vec<&str> = callees.values().flatten().filter(|call| call.1).map(|call| call.0).collect();
-    let mut repeated = FxHashSet::default();
-    while let Some(name) = pending.pop() {
-        if repeated.insert(name) {
-            pending.extend(callees.get(name).into_iter().flatten().map(|call| call.0));
-        }
-    }
-    repeated
+    let in_loops = callees.values().flatten().filter(|call| call.1).map(|call| call.0).collect();
+    reachable(in_loops, |name, next| next.extend(callees.get(name).into_iter().flatten().map(|call| call.0)))
 }
 
 impl<'c> Lowering<'c> {
@@ -178,7 +170,7 @@ impl<'c> Lowering<'c> {
         let [header, body, merge] = ["loop", "body", "merge"].map(|name| self.new_block(name));
         self.jump(header);
         self.enter(header);
-        let marker = Typed::new(self.b.opaque_op(Op::Loop, &Type::INT, &[]), Type::INT);
+        let marker = self.b.loop_marker();
         let index = Typed::new(self.read(&counter).value, Type::INT);
         self.b.branch(self.b.compare(Op::Less, &index, &end), body, merge);
         self.enter(body);

@@ -5,7 +5,6 @@ use lunargoo_lang::ops::spirv::{Form, Instruction as Code};
 use lunargoo_lang::{Effects, Glsl, Op, Precision, Scalar, Stage, Type};
 use rspirv::spirv::Op as S;
 
-use super::precision::values;
 use super::{Lowering, Operand};
 use crate::binary::{Id, Instruction};
 use crate::problem::{Result, ensure, refuse};
@@ -25,7 +24,7 @@ fn extent(ty: &Type) -> (u32, u32) {
 
 impl<'c> Lowering<'c> {
     /// An instruction that the table knows as `code`. `None` if it has no result.
-    pub(super) fn row(&mut self, i: &Instruction, code: Code, ids: &[Id]) -> Result<Option<Operand<'c>>> {
+    pub fn row(&mut self, i: &Instruction, code: Code, ids: &[Id]) -> Result<Option<Operand<'c>>> {
         let is_plain =
             |op: &&Op| matches!(op.info().spirv.form, Form::Plain | Form::Pair) && op.info().effects != Effects::Kill;
         let Some(&op) = Op::from_spirv(code).iter().find(is_plain) else {
@@ -66,7 +65,7 @@ impl<'c> Lowering<'c> {
     }
 
     /// `op` on operands whose types are checked against its prototype, and read with the signs that `code` gives them.
-    pub(super) fn apply(
+    pub fn apply(
         &self,
         op: Op,
         code: Code,
@@ -77,26 +76,21 @@ impl<'c> Lowering<'c> {
         let types: Vec<Type> = operands.iter().map(|operand| operand.ty.clone()).collect();
         let mut overload = self.unit.overload(op, code, &types, ty)?;
         let lanes = types.first().map_or(1, Type::lanes);
-        ensure!(
-            (op != Op::Cross || lanes == 3) && (!matches!(op, Op::Any | Op::All) || lanes > 1),
-            "an operand has {lanes} lanes"
-        );
+        let fits = (op != Op::Cross || lanes == 3) && (!matches!(op, Op::Any | Op::All) || lanes > 1);
+        ensure!(fits, "an operand has {lanes} lanes");
         if matches!(op, Op::BitCount | Op::FindLSB | Op::FindMSB) {
             overload.result = overload.result.with_sign(true);
         }
         let mut operands = operands.to_vec();
         // The sign says how an integer widens, so that comes first.
         self.level(op, &mut operands, precision);
-        let operands: Vec<Operand> = operands
-            .into_iter()
-            .zip(&overload.inputs)
-            .map(|(operand, own)| self.with_sign(operand, own.is_signed()))
-            .collect();
-        Ok(self.with_sign(self.compute(op, &operands, &overload.result, precision), ty.is_signed()))
+        let operands = operands.into_iter().zip(&overload.inputs);
+        let operands: Vec<Operand> = operands.map(|(operand, own)| operand.with_sign(own.is_signed())).collect();
+        Ok(self.compute(op, &operands, &overload.result, precision).with_sign(ty.is_signed()))
     }
 
     /// An operation with two results of these types, in the order that SPIR-V has them.
-    pub(super) fn pair(
+    pub fn pair(
         &self,
         op: Op,
         code: Code,
@@ -112,26 +106,19 @@ impl<'c> Lowering<'c> {
         let outputs = overload.outputs.iter().map(|ty| (Passing::Out, ty.clone()));
         let mut callee = Callee::new(op, overload.result, overload.inputs);
         callee.parameters.extend(outputs);
-        let (returned, tuple) = (self.b.call_op(&callee, &values(&operands)), callee.returned_type());
+        let (returned, tuple) = (self.b.call_op(&callee, &Operand::values(&operands)), callee.returned_type());
         let part = |place: u32| {
             // GLSL gives the high half of a product first.
             let (index, ty) = (place ^ u32::from(is_product), &types[place as usize]);
-            ensure!(
-                tuple.part(index).with_sign(true) == ty.with_sign(true),
-                "`{}` cannot give a `{ty}`",
-                op.info().name
-            );
-            Ok(Operand {
-                value: self.b.extract(returned, index),
-                ty: ty.clone(),
-                precision: precision.filter(|_| ty.takes_precision()),
-            })
+            let fits = tuple.part(index).with_sign(true) == ty.with_sign(true);
+            ensure!(fits, "`{}` cannot give a `{ty}`", op.info().name);
+            Ok(Operand::new(self.b.extract(returned, index), ty.clone(), precision))
         };
         Ok([part(0)?, part(1)?])
     }
 
     /// The instructions whose operands are not those of a prototype, or that have no row. `None` for any other.
-    pub(super) fn irregular(&mut self, i: &Instruction) -> Result<Option<Operand<'c>>> {
+    pub fn irregular(&mut self, i: &Instruction) -> Result<Option<Operand<'c>>> {
         Ok(Some(match i.op {
             S::VectorTimesScalar | S::MatrixTimesScalar | S::VectorTimesMatrix | S::MatrixTimesVector => {
                 self.product(i)?
@@ -142,12 +129,8 @@ impl<'c> Lowering<'c> {
                 let Type::Matrix { scalar, columns, rows } = matrix.ty else {
                     refuse!("a `{}` cannot be transposed", matrix.ty)
                 };
-                self.compute(
-                    Op::Transpose,
-                    &[matrix],
-                    &Type::Matrix { scalar, columns: rows, rows: columns },
-                    self.stated(i),
-                )
+                let ty = Type::Matrix { scalar, columns: rows, rows: columns };
+                self.compute(Op::Transpose, &[matrix], &ty, self.stated(i))
             }
             S::ShiftLeftLogical | S::ShiftRightLogical | S::ShiftRightArithmetic => {
                 let base = self.value_that(i.word(0)?, "an integer", is_integers)?;
@@ -155,12 +138,13 @@ impl<'c> Lowering<'c> {
                     is_integers(ty) && ty.lanes() == base.ty.lanes()
                 })?;
                 let (declared, is_left) = (self.unit.ty(i.ty)?.is_signed(), i.op == S::ShiftLeftLogical);
-                let base = self.with_sign(
-                    self.at(base, self.stated(i)),
-                    if is_left { declared } else { i.op == S::ShiftRightArithmetic },
-                );
+                let base = self.b.hold(base, self.stated(i)).with_sign(if is_left {
+                    declared
+                } else {
+                    i.op == S::ShiftRightArithmetic
+                });
                 let op = if is_left { Op::ShiftLeft } else { Op::ShiftRight };
-                self.with_sign(self.compute(op, &[base.clone(), count], &base.ty, self.stated(i)), declared)
+                self.compute(op, &[base.clone(), count], &base.ty, self.stated(i)).with_sign(declared)
             }
             S::LogicalAnd | S::LogicalOr => {
                 let left = self.value_that(i.word(0)?, "a bool", |ty| ty.is_bool() && !ty.is_aggregate())?;
@@ -174,10 +158,8 @@ impl<'c> Lowering<'c> {
             }
             S::FUnordLessThanEqual | S::FUnordGreaterThanEqual => self.unusual_comparison(i)?,
             S::ReadClockKHR => {
-                ensure!(
-                    self.unit.integer(i.word(0)?)? == rspirv::spirv::Scope::Subgroup as u32,
-                    "the device's clock is not supported"
-                );
+                let is_own = self.unit.integer(i.word(0)?)? == rspirv::spirv::Scope::Subgroup as u32;
+                ensure!(is_own, "the device's clock is not supported");
                 let halves = self.compute(Op::Clock2x32, &[], &Type::UINT.with_lanes(2), self.stated(i));
                 self.reinterpret(halves, &self.unit.ty(i.ty)?)?
             }
@@ -222,7 +204,7 @@ impl<'c> Lowering<'c> {
         };
         let [left, right] = i.words()?.map(|id| {
             let operand = self.value_that(id, "the type of the result", is_fit)?;
-            Ok(self.with_sign(self.at(operand, precision), true))
+            Ok(self.b.hold(operand, precision).with_sign(true))
         });
         let (left, right): (Operand, Operand) = (left?, right?);
         let mut quotient = self.compute(Op::Divide, &[left.clone(), right.clone()], &ty, precision);
@@ -230,7 +212,7 @@ impl<'c> Lowering<'c> {
             quotient = self.compute(Op::Trunc, &[quotient], &ty, precision);
         }
         let whole = self.compute(Op::Multiply, &[right, quotient], &ty, precision);
-        Ok(self.with_sign(self.compute(Op::Subtract, &[left, whole], &ty, precision), declared.is_signed()))
+        Ok(self.compute(Op::Subtract, &[left, whole], &ty, precision).with_sign(declared.is_signed()))
     }
 
     /// Those that answer otherwise than GLSL's operators if a side is NaN.

@@ -29,7 +29,7 @@ fn row(opcode: S, form: Form, ty: &Type) -> Result<Op> {
 }
 
 impl<'c> Lowering<'c> {
-    pub(super) fn atomic(&mut self, i: &Instruction) -> Result<Option<Operand<'c>>> {
+    pub fn atomic(&mut self, i: &Instruction) -> Result<Option<Operand<'c>>> {
         let [pointer, scope, semantics] = i.words()?;
         let (scope, semantics) =
             (self.unit.integer(scope)?, MemorySemantics::from_bits_truncate(self.unit.integer(semantics)?));
@@ -61,7 +61,7 @@ impl<'c> Lowering<'c> {
             S::AtomicIDecrement => (S::AtomicIAdd, number(self, -1)),
             S::AtomicISub if ty.is_integer() => {
                 let amount = self.value_of(i.word(3)?, ty)?;
-                (S::AtomicIAdd, vec![self.compute(Op::Negate, &[amount], ty, self.unit.shader.header.ceiling)])
+                (S::AtomicIAdd, vec![self.compute(Op::Negate, &[amount], ty, self.ceiling())])
             }
             S::AtomicCompareExchange => (i.op, vec![self.value_of(i.word(5)?, ty)?, self.value_of(i.word(4)?, ty)?]),
             S::AtomicStore => (S::AtomicExchange, vec![self.value_of(i.word(3)?, ty)?]),
@@ -86,11 +86,7 @@ impl<'c> Lowering<'c> {
             self.unit.need(&["GL_EXT_shader_atomic_float", "GL_EXT_shader_atomic_float2"]);
         }
         let value = self.on_place(row(opcode, Form::Atomic, &place.ty)?, &place, &operands, &place.ty)?;
-        Ok(Operand {
-            value,
-            precision: self.unit.shader.header.ceiling.filter(|_| place.ty.takes_precision()),
-            ty: place.ty,
-        })
+        Ok(Operand::new(value, place.ty, self.ceiling()))
     }
 
     fn image_atomic(&mut self, i: &Instruction, mut texel: Vec<Operand<'c>>) -> Result<Operand<'c>> {
@@ -113,11 +109,7 @@ impl<'c> Lowering<'c> {
             return Ok(result);
         }
         // GLSL gives the new value, and SPIR-V the old.
-        Ok(self.compute(
-            Op::Add,
-            &[result.clone(), self.number(&Type::UINT, Literal::Int(1))],
-            &Type::UINT,
-            result.precision,
-        ))
+        let one = self.number(&Type::UINT, Literal::Int(1));
+        Ok(self.compute(Op::Add, &[result.clone(), one], &Type::UINT, result.precision))
     }
 }

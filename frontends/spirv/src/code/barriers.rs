@@ -14,7 +14,7 @@ fn scope(number: u32) -> Result<Scope> {
 }
 
 impl Lowering<'_> {
-    pub(super) fn barrier(&mut self, i: &Instruction) -> Result<()> {
+    pub fn barrier(&mut self, i: &Instruction) -> Result<()> {
         let numbers = i.operands.iter().map(|&id| self.unit.integer(id)).collect::<Result<Vec<_>>>()?;
         let (execution, memory, semantics) = match (i.op, &numbers[..]) {
             (S::MemoryBarrier, &[memory, semantics]) => (Scope::Invocation, memory, semantics),
@@ -42,7 +42,7 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    pub(super) fn fence(&self, number: u32, semantics: MemorySemantics) -> Result<()> {
+    pub fn fence(&self, number: u32, semantics: MemorySemantics) -> Result<()> {
         let is_compute = self.unit.entry.stage == Stage::Compute;
         let kinds = [BUFFER_MEMORY, SHARED_MEMORY, IMAGE_MEMORY, COUNTER_MEMORY].into_iter().filter(|&kind| {
             semantics.contains(kind)

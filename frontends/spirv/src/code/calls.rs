@@ -81,10 +81,7 @@ fn define<'a>(unit: &'a Unit<'a>, flow: &'a Flow<'a>) -> Result<(Value<'a>, Sign
     }
     f.body()?;
     let values = outputs.iter().map(|place| Ok(f.read(place)?.value)).collect::<Result<Vec<_>>>()?;
-    match signature.returned_type() {
-        tuple @ Type::Tuple(_) => f.b.ret(Some(f.b.assemble(&tuple, values))),
-        _ => f.b.ret(values.first().copied()),
-    }
+    f.b.return_all(&signature.returned_type(), values);
     Ok((function, signature))
 }
 
@@ -113,7 +110,7 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    pub(super) fn call(&mut self, call: &Instruction) -> Result<Option<Operand<'a>>> {
+    pub fn call(&mut self, call: &Instruction) -> Result<Option<Operand<'a>>> {
         let (unit, id, ids) = (self.unit, call.word(0)?, call.from(1)?);
         let flow = &unit.uses.flows[&id];
         let declared = &flow.function.parameters;
@@ -142,15 +139,10 @@ impl<'a> Lowering<'a> {
                 _ => unreachable!("such a call is inlined"),
             };
             // Once inlined, the argument is all that says what precision the parameter had.
-            inputs.extend(given.map(|given| self.at(given, parameter.qualifiers.precision).value));
+            inputs.extend(given.map(|given| self.b.hold(given, parameter.qualifiers.precision).value));
         }
         let returned = self.b.call(function, &inputs);
-        let part = |(index, (ty, precision))| Operand {
-            value: if targets.is_empty() { returned } else { self.b.extract(returned, index) },
-            ty,
-            precision,
-        };
-        let mut parts = (0..).zip(signature.outputs()).map(part);
+        let mut parts = self.b.results(returned, signature.outputs(), !targets.is_empty());
         let result = if signature.result == Type::Void { None } else { parts.next() };
         targets.iter().zip(parts).try_for_each(|(target, part)| self.write(target, part))?;
         Ok(result)
@@ -185,7 +177,7 @@ impl<'a> Lowering<'a> {
             // An image would need the qualifiers of its variable.
             let is_unfit = |part: &Type| match part {
                 ty @ Type::Opaque(_) => ty.is_counter() || ty.has_usage(Usage::Storage),
-                _ => matches!(part, Type::Array(_, 0)),
+                _ => part.is_runtime_array(),
             };
             !ty.contains(&is_unfit) && parameter(unit, declared).is_ok_and(|parameter| parameter.ty == *ty)
         };

@@ -12,7 +12,7 @@ const UNDEFINED_LANE: u32 = u32::MAX;
 
 impl<'c> Lowering<'c> {
     /// `None` for any other instruction.
-    pub(super) fn composite(&mut self, i: &Instruction) -> Result<Option<Operand<'c>>> {
+    pub fn composite(&mut self, i: &Instruction) -> Result<Option<Operand<'c>>> {
         Ok(Some(match i.op {
             S::CompositeConstruct => self.construct(i)?,
             S::CompositeExtract => {
@@ -29,7 +29,7 @@ impl<'c> Lowering<'c> {
                 }
                 ensure!(!whole.ty.contains_opaque(), "{}", HANDLE_IN_VARIABLE);
                 let precision = self.enough_for(i, &[part.clone(), whole.clone()]);
-                self.insert(self.at(whole, precision), path, part)?
+                self.insert(self.b.hold(whole, precision), path, part)?
             }
             S::VectorShuffle => self.shuffle(i)?,
             S::VectorExtractDynamic => {
@@ -61,28 +61,25 @@ impl<'c> Lowering<'c> {
         self.value_that(id, "a vector", |ty| ty.lanes() > 1)
     }
 
-    pub(super) fn part(&self, whole: &Operand<'c>, index: u32) -> Result<Operand<'c>> {
+    pub fn part(&self, whole: &Operand<'c>, index: u32) -> Result<Operand<'c>> {
         ensure!(index < whole.ty.part_count(), "a `{}` has no part {index}", whole.ty);
         let (value, ty) = (self.b.extract(whole.value, index), whole.ty.part(index));
         let precision = whole.ty.part_precision(index, whole.precision).filter(|_| ty.takes_precision());
         // An array may have been passed for one of another precision.
-        Ok(Operand {
-            value: if whole.ty.is_aggregate() { self.b.at(value, &ty, precision) } else { value },
-            ty,
-            precision,
-        })
+        let value = if whole.ty.is_aggregate() { self.b.at(value, &ty, precision) } else { value };
+        Ok(Operand { value, ty, precision })
     }
 
     /// A swizzle, whose lanes must be there.
-    pub(super) fn lanes(&self, vector: &Operand<'c>, lanes: &[u32]) -> Operand<'c> {
+    pub fn lanes(&self, vector: &Operand<'c>, lanes: &[u32]) -> Operand<'c> {
         let ty = vector.ty.with_lanes(lanes.len() as u32);
         Operand { value: self.b.swizzle(vector.value, lanes), ty, precision: vector.precision }
     }
 
     /// The vector of all the lanes of `parts`, which have one kind of scalar and no more than four lanes together.
-    pub(super) fn join(&self, parts: &[Operand<'c>], precision: Option<Precision>) -> Operand<'c> {
+    pub fn join(&self, parts: &[Operand<'c>], precision: Option<Precision>) -> Operand<'c> {
         let ty = parts[0].ty.with_lanes(parts.iter().map(|part| part.ty.lanes()).sum());
-        let held: Vec<Operand> = parts.iter().map(|part| self.at(part.clone(), precision)).collect();
+        let held: Vec<Operand> = parts.iter().map(|part| self.b.hold(part.clone(), precision)).collect();
         let value =
             if parts.iter().all(|part| part.value == parts[0].value) && (parts[0].ty.is_scalar() || parts.len() == 1) {
                 self.b.splat(held[0].value, ty.lanes())
@@ -94,27 +91,18 @@ impl<'c> Lowering<'c> {
                 };
                 held.iter().fold(blank, put).0
             };
-        Operand { value, precision: precision.filter(|_| ty.takes_precision()), ty }
+        Operand::new(value, ty, precision)
     }
 
     /// A matrix, array or struct.
-    pub(super) fn assemble(
-        &self,
-        ty: &Type,
-        parts: Vec<Operand<'c>>,
-        precision: Option<Precision>,
-    ) -> Result<Operand<'c>> {
+    pub fn assemble(&self, ty: &Type, parts: Vec<Operand<'c>>, precision: Option<Precision>) -> Result<Operand<'c>> {
         let fits = ty.part_count() > 0
             && parts.len() == ty.part_count() as usize
             && (0..).zip(&parts).all(|(index, part)| part.ty == ty.part(index));
         ensure!(fits, "the parts do not make a `{ty}`");
         ensure!(!ty.contains_opaque(), "{}", HANDLE_IN_VARIABLE);
-        let held = (0..).zip(parts).map(|(index, part)| self.at(part, ty.part_precision(index, precision)).value);
-        Ok(Operand {
-            value: self.b.assemble(ty, held),
-            ty: ty.clone(),
-            precision: precision.filter(|_| ty.takes_precision()),
-        })
+        let held = (0..).zip(parts).map(|(index, part)| self.b.hold(part, ty.part_precision(index, precision)).value);
+        Ok(Operand::new(self.b.assemble(ty, held), ty.clone(), precision))
     }
 
     fn construct(&mut self, i: &Instruction) -> Result<Operand<'c>> {
@@ -132,7 +120,7 @@ impl<'c> Lowering<'c> {
     fn insert(&self, whole: Operand<'c>, path: &[u32], part: Operand<'c>) -> Result<Operand<'c>> {
         let Some((&index, rest)) = path.split_first() else {
             ensure!(part.ty == whole.ty, "a `{}` is put in the place of a `{}`", part.ty, whole.ty);
-            return Ok(self.at(part, whole.precision));
+            return Ok(self.b.hold(part, whole.precision));
         };
         let new = self.insert(self.part(&whole, index)?, rest, part)?;
         Ok(Operand { value: self.b.insert(whole.value, index, new.value), ..whole })
@@ -142,8 +130,7 @@ impl<'c> Lowering<'c> {
     /// is specialised.
     fn through_memory(&mut self, whole: Id, path: &[u32], new: Option<Operand<'c>>) -> Result<Operand<'c>> {
         let value = self.value(whole)?;
-        let variable =
-            self.new_variable("", self.unit.module.type_id(whole)?, self.unit.shader.header.ceiling, true)?;
+        let variable = self.new_variable("", self.unit.module.type_id(whole)?, self.ceiling(), true)?;
         self.write(&variable, value)?;
         let part = path.iter().try_fold(variable.clone(), |place, &index| self.step(place, self.b.index(index)))?;
         match new {

@@ -27,7 +27,7 @@ struct Blocks<'c> {
 
 impl<'c> Lowering<'c> {
     /// Lowers the function of the frame, and leaves the builder in its epilogue.
-    pub(super) fn body(&mut self) -> Result<()> {
+    pub fn body(&mut self) -> Result<()> {
         let flow = self.frame.flow;
         let mut blocks =
             Blocks { starts: flow.blocks.iter().map(|_| self.new_block("block")).collect(), ..Blocks::default() };
@@ -35,7 +35,7 @@ impl<'c> Lowering<'c> {
         for (node, block) in flow.blocks.iter().enumerate() {
             self.frame.node = node;
             self.enter(blocks.starts[node]);
-            if flow.graph.loop_headed_by(node).is_some() {
+            if flow.graph.is_header(node) {
                 self.mark_loop(node, &mut blocks);
             }
             let (end, rest) = block.instructions.split_last().expect("the flow graph was made of its terminator");
@@ -60,18 +60,18 @@ impl<'c> Lowering<'c> {
         Ok(())
     }
 
-    pub(super) fn new_block(&self, name: &str) -> Block<'c> {
+    pub fn new_block(&self, name: &str) -> Block<'c> {
         Block::append_to(self.function, name)
     }
 
-    pub(super) fn enter(&self, block: Block) {
+    pub fn enter(&self, block: Block) {
         block.move_after(self.b.block());
         self.b.move_to_end(block);
     }
 
     fn mark_loop(&self, header: usize, blocks: &mut Blocks<'c>) {
         let (flow, here) = (self.frame.flow, self.b.block());
-        let marker = Typed::new(self.b.opaque_op(Op::Loop, &Type::INT, &[]), Type::INT);
+        let marker = self.b.loop_marker();
         let stand_in = |name: &str, op: Op, operands: &[Typed], to: usize| {
             let block = self.new_block(name);
             self.b.move_to_end(block);
@@ -155,7 +155,7 @@ impl<'c> Lowering<'c> {
     }
 
     fn switch(&mut self, switch: &Instruction, blocks: &Blocks<'c>) -> Result<()> {
-        let selector = self.value_that(switch.word(0)?, "an integer", |ty| ty.is_scalar() && ty.is_integer())?.value;
+        let selector = self.integer(switch.word(0)?)?.value;
         let (default, mut seen) = (self.target(switch.word(1)?, blocks), FxHashSet::default());
         let cases = flow::cases(self.unit.module, switch)?.into_iter();
         let cases: Vec<_> =

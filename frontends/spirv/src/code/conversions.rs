@@ -22,7 +22,7 @@ fn unsigned(bits: u32, lanes: u32) -> Type {
 
 impl<'c> Lowering<'c> {
     /// `None` for any other instruction.
-    pub(super) fn conversion(&mut self, i: &Instruction) -> Result<Option<Operand<'c>>> {
+    pub fn conversion(&mut self, i: &Instruction) -> Result<Option<Operand<'c>>> {
         // Whether the operand and the result are signed, or `None` for floats.
         let (from, to) = match i.op {
             S::ConvertFToU | S::ConvertFToS => (None, Some(i.op == S::ConvertFToS)),
@@ -45,12 +45,12 @@ impl<'c> Lowering<'c> {
             ensure!(operand.ty.scalar() == Some(Scalar::Float), "a `{}` cannot be quantised", operand.ty);
             return Ok(Some(self.quantise(&operand, self.stated(i))));
         }
-        let operand = self.with_sign(self.at(operand, self.stated(i)), from == Some(true));
+        let operand = self.b.hold(operand, self.stated(i)).with_sign(from == Some(true));
         let result = self.convert(&operand, &ty.with_sign(to == Some(true)), self.stated(i));
-        Ok(Some(self.with_sign(result, ty.is_signed())))
+        Ok(Some(result.with_sign(ty.is_signed())))
     }
 
-    pub(super) fn convert(&self, operand: &Operand<'c>, to: &Type, precision: Option<Precision>) -> Operand<'c> {
+    pub fn convert(&self, operand: &Operand<'c>, to: &Type, precision: Option<Precision>) -> Operand<'c> {
         if operand.ty == *to {
             operand.clone()
         } else {
@@ -59,13 +59,12 @@ impl<'c> Lowering<'c> {
     }
 
     /// To or from a buffer reference.
-    pub(super) fn cast(&self, operand: &Operand, to: &Type) -> Operand<'c> {
-        let value = self.b.opaque_op(Op::Cast, to, &[operand.typed()]);
-        Operand { value, ty: to.clone(), precision: self.unit.shader.header.ceiling.filter(|_| to.takes_precision()) }
+    pub fn cast(&self, operand: &Operand, to: &Type) -> Operand<'c> {
+        Operand::new(self.b.opaque_op(Op::Cast, to, &[operand.typed()]), to.clone(), self.ceiling())
     }
 
     fn quantise(&self, operand: &Operand<'c>, precision: Option<Precision>) -> Operand<'c> {
-        let (pair, ceiling) = (Type::FLOAT.with_lanes(2), self.unit.shader.header.ceiling);
+        let (pair, ceiling) = (Type::FLOAT.with_lanes(2), self.ceiling());
         let lane = |lane: u32| {
             let both = self.join(&[self.lanes(operand, &[lane]), self.number(&Type::FLOAT, Literal::Int(0))], ceiling);
             let packed = self.compute(Op::PackHalf2x16, &[both], &Type::UINT, ceiling);
@@ -74,10 +73,10 @@ impl<'c> Lowering<'c> {
         self.join(&(0..operand.ty.lanes()).map(lane).collect::<Vec<_>>(), precision)
     }
 
-    pub(super) fn reinterpret(&self, operand: Operand<'c>, to: &Type) -> Result<Operand<'c>> {
+    pub fn reinterpret(&self, operand: Operand<'c>, to: &Type) -> Result<Operand<'c>> {
         let is_reference = |ty: &Type| matches!(ty, Type::Reference(_));
         if operand.ty.with_sign(true) == to.with_sign(true) && (shape(to).is_some() || is_reference(to)) {
-            return Ok(self.with_sign(operand, to.is_signed()));
+            return Ok(operand.with_sign(to.is_signed()));
         }
         if is_reference(&operand.ty) && is_reference(to) {
             return Ok(self.cast(&operand, to));
@@ -107,7 +106,7 @@ impl<'c> Lowering<'c> {
                 let lanes: Vec<u32> = (part * from_lanes / parts..(part + 1) * from_lanes / parts).collect();
                 self.reinterpret(self.lanes(&operand, &lanes), &to.with_lanes(to_lanes / parts))
             };
-            return Ok(self.join(&(0..parts).map(part).collect::<Result<Vec<_>>>()?, self.unit.shader.header.ceiling));
+            return Ok(self.join(&(0..parts).map(part).collect::<Result<Vec<_>>>()?, self.ceiling()));
         }
         // Every change of width is there for integers.
         let between = match (operand.ty.is_float(), to.is_float()) {
@@ -144,8 +143,8 @@ impl<'c> Lowering<'c> {
             Some((op, to.is_signed(), to.clone()))
         };
         let (op, signed, result) = find(&|a, b| a == b).or_else(|| find(&is_alike)).or_else(general)?;
-        let ceiling = self.unit.shader.header.ceiling;
-        let operand = self.with_sign(self.at(operand.clone(), ceiling), signed);
-        Some(self.with_sign(self.compute(op, &[operand], &result, ceiling), to.is_signed()))
+        let ceiling = self.ceiling();
+        let operand = self.b.hold(operand.clone(), ceiling).with_sign(signed);
+        Some(self.compute(op, &[operand], &result, ceiling).with_sign(to.is_signed()))
     }
 }

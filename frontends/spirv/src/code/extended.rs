@@ -4,13 +4,12 @@ use lunargoo_lang::ops::spirv::Instruction as Code;
 use lunargoo_lang::{Handle, Op, Precision, Scalar, Stage, Storage, Type};
 use rspirv::spirv::{GlslStd450Op as G, Op as S, SpvAmdShaderTrinaryMinmaxOp};
 
-use super::precision::values;
 use super::{Lowering, Operand};
 use crate::binary::{Id, Instruction};
 use crate::problem::{Result, ensure, refuse};
 
 impl<'c> Lowering<'c> {
-    pub(super) fn extended(&mut self, i: &Instruction) -> Result<Option<Operand<'c>>> {
+    pub fn extended(&mut self, i: &Instruction) -> Result<Option<Operand<'c>>> {
         let ids = i.from(2)?;
         match self.unit.module.instruction_set(i)?.as_str() {
             "GLSL.std.450" => self.standard(i, i.choice(1, G::from_u32)?, ids),
@@ -31,13 +30,8 @@ impl<'c> Lowering<'c> {
         Ok(Some(match (name, ids) {
             (G::Atan2, [_, _]) => floats(self).map(|operands| self.compute(Op::Atan, &operands, &ty, precision))?,
             (G::NMin | G::NMax, [_, _]) => {
-                let operands = floats(self)?;
-                self.ignoring_nan(
-                    if name == G::NMin { Op::Min } else { Op::Max },
-                    &operands[0],
-                    &operands[1],
-                    precision,
-                )
+                let (operands, op) = (floats(self)?, if name == G::NMin { Op::Min } else { Op::Max });
+                self.ignoring_nan(op, &operands[0], &operands[1], precision)
             }
             (G::NClamp, [_, _, _]) => {
                 let operands = floats(self)?;
@@ -58,7 +52,7 @@ impl<'c> Lowering<'c> {
             (G::InterpolateAtCentroid, &[input]) => self.interpolate(Op::InterpolateAtCentroid, input, &[])?,
             (G::InterpolateAtSample, &[input, sample]) => {
                 let sample = self.index(sample)?;
-                self.interpolate(Op::InterpolateAtSample, input, &[self.with_sign(sample, true)])?
+                self.interpolate(Op::InterpolateAtSample, input, &[sample.with_sign(true)])?
             }
             (G::InterpolateAtOffset, &[input, offset]) => {
                 let offset = self.value_of(offset, &Type::FLOAT.with_lanes(2))?;
@@ -73,10 +67,8 @@ impl<'c> Lowering<'c> {
 
     /// Whether it is a constant with no NaN in it.
     fn is_number(&self, operand: &Operand) -> bool {
-        self.unit
-            .shader
-            .constant(operand.value, &operand.ty)
-            .is_some_and(|known| !known.floats().iter().any(|lane| lane.is_nan()))
+        let known = self.unit.shader.constant(operand.value, &operand.ty);
+        known.is_some_and(|known| !known.floats().iter().any(|lane| lane.is_nan()))
     }
 
     /// HLSL's `min` and `max` give the other operand if one is NaN. GLSL leaves that open.
@@ -124,7 +116,7 @@ impl<'c> Lowering<'c> {
             operands.push(self.value_that(id, "a scalar or a vector", |ty| matches!(ty, Type::Vector(..)))?);
         }
         let types = operands.iter().map(|operand| operand.ty.clone());
-        self.b.call_op(&lunargoo_gla::Callee::new(Op::DebugPrintf, Type::Void, types), &values(&operands));
+        self.b.call_op(&lunargoo_gla::Callee::new(Op::DebugPrintf, Type::Void, types), &Operand::values(&operands));
         Ok(())
     }
 }

@@ -6,6 +6,7 @@ use rspirv::spirv::{Dim, ImageOperands, Op as S};
 
 use super::{Item, Lowering, Operand};
 use crate::binary::{Id, Instruction};
+use crate::declare::can_compare;
 use crate::problem::{Result, ensure, refuse};
 
 /// The optional operands of an image instruction.
@@ -46,8 +47,13 @@ impl Extras {
     }
 }
 
+/// The lanes of a gradient or an offset.
+pub fn axes(image: Image) -> u32 {
+    image.coordinates() - u32::from(image.is_arrayed)
+}
+
 impl<'c> Lowering<'c> {
-    pub(super) fn sampled_image(&mut self, i: &Instruction) -> Result<Item<'c>> {
+    pub fn sampled_image(&mut self, i: &Instruction) -> Result<Item<'c>> {
         let (module, [texture, sampler]) = (self.unit.module, i.words()?);
         ensure!(
             self.is_sampled_form(i.ty, module.type_id(texture)?)?,
@@ -66,12 +72,12 @@ impl<'c> Lowering<'c> {
     }
 
     /// Any kind of image, and what its type says.
-    pub(super) fn handle(&mut self, id: Id) -> Result<(Operand<'c>, Image)> {
+    pub fn handle(&mut self, id: Id) -> Result<(Operand<'c>, Image)> {
         self.handle_for(id, None)
     }
 
     /// `compares` says whether a sampler must compare, if that matters.
-    pub(super) fn handle_for(&mut self, id: Id, compares: Option<bool>) -> Result<(Operand<'c>, Image)> {
+    pub fn handle_for(&mut self, id: Id, compares: Option<bool>) -> Result<(Operand<'c>, Image)> {
         let declared = self.unit.image(self.unit.module.type_id(id)?)?;
         let operand = match self.item(id)? {
             Item::Separate(texture, sampler) => {
@@ -88,12 +94,8 @@ impl<'c> Lowering<'c> {
         };
         let Type::Opaque(name) = &operand.ty else { refuse!("%{id} is a `{}`, where an image is needed", operand.ty) };
         // The source may have a kind that SPIR-V lacks, such as `samplerExternalOES`.
-        let Some(image) = operand
-            .ty
-            .image()
-            .filter(|image| !image.is_external())
-            .or(self.unit.source.and(Some(Image { usage: Usage::Combined, ..declared })))
-        else {
+        let own = operand.ty.image().filter(|image| !image.is_external());
+        let Some(image) = own.or(self.unit.source.and(Some(Image { usage: Usage::Combined, ..declared }))) else {
             refuse!("%{id} is a `{name}`, where an image is needed")
         };
         if let Some(compares) = compares {
@@ -103,15 +105,12 @@ impl<'c> Lowering<'c> {
                 "one sampler is used both with and without comparison, which GLSL cannot say"
             );
         }
-        let can_compare = image.scalar == Scalar::Float
-            && !image.is_multisampled
-            && !matches!(image.dim, Dim::Dim3D | Dim::DimBuffer);
-        ensure!(!image.is_shadow || can_compare, "GLSL has no `{image}`");
+        ensure!(!image.is_shadow || can_compare(image), "GLSL has no `{image}`");
         Ok((operand, image))
     }
 
     /// The same for an instruction that GLSL has for a bare texture only by an extension.
-    pub(super) fn handle_without_sampler(&mut self, id: Id) -> Result<(Operand<'c>, Image)> {
+    pub fn handle_without_sampler(&mut self, id: Id) -> Result<(Operand<'c>, Image)> {
         let (operand, image) = self.handle(id)?;
         if image.usage == Usage::Texture {
             self.unit.need(&["GL_EXT_samplerless_texture_functions"]);
@@ -120,21 +119,21 @@ impl<'c> Lowering<'c> {
     }
 
     /// The first `count` lanes of a vector that may have more, as `float` or `int`.
-    pub(super) fn leading(&mut self, id: Id, count: u32, scalar: Scalar) -> Result<Operand<'c>> {
+    pub fn leading(&mut self, id: Id, count: u32, scalar: Scalar) -> Result<Operand<'c>> {
         let operand = self.value(id)?;
         self.leading_of(operand, count, scalar)
     }
 
-    pub(super) fn leading_of(&self, operand: Operand<'c>, count: u32, scalar: Scalar) -> Result<Operand<'c>> {
+    pub fn leading_of(&self, operand: Operand<'c>, count: u32, scalar: Scalar) -> Result<Operand<'c>> {
         let wanted = Type::Vector(scalar, count);
         let fits = matches!(operand.ty, Type::Vector(own, lanes) if lanes >= count && own != Scalar::Bool && own.is_float() == scalar.is_float());
         ensure!(fits, "an operand is a `{}`, where a `{wanted}` is needed", operand.ty);
         let lanes = self.lanes(&operand, &(0..count).collect::<Vec<_>>());
-        Ok(self.convert(&lanes, &wanted, lanes.precision.or(self.unit.shader.header.ceiling)))
+        Ok(self.convert(&lanes, &wanted, lanes.precision.or(self.ceiling())))
     }
 
     /// What GLSL's function gives, as the type that the instruction declares.
-    pub(super) fn as_declared(&self, result: Operand<'c>, i: &Instruction) -> Result<Operand<'c>> {
+    pub fn as_declared(&self, result: Operand<'c>, i: &Instruction) -> Result<Operand<'c>> {
         let Type::Vector(scalar, lanes) = self.unit.ty(i.ty)? else { refuse!("the result is no scalar or vector") };
         self.leading_of(result, lanes, scalar)
     }
@@ -159,7 +158,7 @@ impl<'c> Lowering<'c> {
         Ok(operands)
     }
 
-    pub(super) fn texel_pointer(&mut self, i: &Instruction) -> Result<Item<'c>> {
+    pub fn texel_pointer(&mut self, i: &Instruction) -> Result<Item<'c>> {
         let [pointer, coordinates, sample] = i.words()?;
         let place = self.pointer(pointer)?;
         let (image, handle) = (self.unit.image(place.pointee)?, self.read(&place)?);
@@ -167,7 +166,7 @@ impl<'c> Lowering<'c> {
         self.texel((handle, image), coordinates, Some(sample)).map(Item::Texel)
     }
 
-    pub(super) fn image_access(&mut self, i: &Instruction) -> Result<Option<Operand<'c>>> {
+    pub fn image_access(&mut self, i: &Instruction) -> Result<Option<Operand<'c>>> {
         let module = self.unit.module;
         if i.op == S::Image {
             let fits = self.is_sampled_form(module.type_id(i.word(0)?)?, i.ty)?;
@@ -183,11 +182,8 @@ impl<'c> Lowering<'c> {
         let (mut operands, ty) =
             (self.texel((handle, image), i.word(1)?, extras.sample)?, Type::Vector(image.scalar, 4));
         if i.op == S::ImageRead {
-            let result = self.on_handle(
-                if image.usage == Usage::Subpass { Op::SubpassLoad } else { Op::ImageLoad },
-                &operands,
-                &ty,
-            );
+            let op = if image.usage == Usage::Subpass { Op::SubpassLoad } else { Op::ImageLoad };
+            let result = self.on_handle(op, &operands, &ty);
             return self.as_declared(result, i).map(Some);
         }
         ensure!(image.usage == Usage::Storage, "a `{image}` cannot be written");
@@ -199,16 +195,12 @@ impl<'c> Lowering<'c> {
         Ok(None)
     }
 
-    pub(super) fn image_query(&mut self, i: &Instruction) -> Result<Operand<'c>> {
+    pub fn image_query(&mut self, i: &Instruction) -> Result<Operand<'c>> {
         let (handle, image) = self.handle_without_sampler(i.word(0)?)?;
         let (is_storage, mut operands) = (image.usage == Usage::Storage, vec![handle]);
         let (op, ty) = match i.op {
             S::ImageQueryLod if image.usage == Usage::Combined && image.has_levels() => {
-                operands.push(self.leading(
-                    i.word(1)?,
-                    image.coordinates() - u32::from(image.is_arrayed),
-                    Scalar::Float,
-                )?);
+                operands.push(self.leading(i.word(1)?, axes(image), Scalar::Float)?);
                 (Op::TextureQueryLod, Type::FLOAT.with_lanes(2))
             }
             S::ImageQueryLevels if image.has_levels() => (Op::TextureQueryLevels, Type::INT),

@@ -4,23 +4,21 @@ use lunargoo_lang::ops::spirv::{Form, Level, Lookup};
 use lunargoo_lang::{Image, Literal, Op, Scalar, Stage, Type, Usage};
 use rspirv::spirv::{Dim, Op as S};
 
-use super::images::Extras;
+use super::images::{Extras, axes};
 use super::{Lowering, Operand};
 use crate::binary::Instruction;
 use crate::problem::{Result, ensure, refuse};
-
-/// The lanes of a gradient or an offset.
-fn axes(image: Image) -> u32 {
-    image.coordinates() - u32::from(image.is_arrayed)
-}
 
 /// Whether GLSL has `textureLod` for it only by an extension.
 fn lacks_levels(image: Image) -> bool {
     image.is_shadow && (image.dim == Dim::DimCube || (image.dim == Dim::Dim2D && image.is_arrayed))
 }
 
+/// Those of the call so far.
+type Operands<'c> = Vec<Operand<'c>>;
+
 impl<'c> Lowering<'c> {
-    pub(super) fn lookup(&mut self, i: &Instruction) -> Result<Operand<'c>> {
+    pub fn lookup(&mut self, i: &Instruction) -> Result<Operand<'c>> {
         let compares = crate::uses::compares(i.op);
         let is_gather = matches!(i.op, S::ImageGather | S::ImageDrefGather);
         let extras = Extras::read(i.from(if is_gather || compares == Some(true) { 3 } else { 2 })?)?;
@@ -41,13 +39,7 @@ impl<'c> Lowering<'c> {
         self.as_declared(result, i)
     }
 
-    fn fetch(
-        &mut self,
-        i: &Instruction,
-        image: Image,
-        extras: &Extras,
-        operands: &mut Vec<Operand<'c>>,
-    ) -> Result<Lookup> {
+    fn fetch(&mut self, i: &Instruction, image: Image, extras: &Extras, operands: &mut Operands<'c>) -> Result<Lookup> {
         let is_fit =
             matches!(image.usage, Usage::Combined | Usage::Texture) && !image.is_shadow && image.dim != Dim::DimCube;
         ensure!(is_fit, "GLSL cannot fetch a texel of a `{image}`");
@@ -58,7 +50,7 @@ impl<'c> Lowering<'c> {
             offset.take_if(|offset| !offset.value.is_constant() || image.is_multisampled || image.dim == Dim::DimBuffer)
         {
             let layer = image.is_arrayed.then(|| self.number(&Type::INT, Literal::Int(0)));
-            let ceiling = self.unit.shader.header.ceiling;
+            let ceiling = self.ceiling();
             let offset = self.join(&[offset].into_iter().chain(layer).collect::<Vec<_>>(), ceiling);
             place = self.compute(Op::Add, &[place, offset.clone()], &offset.ty, ceiling);
         }
@@ -79,7 +71,7 @@ impl<'c> Lowering<'c> {
         i: &Instruction,
         image: Image,
         extras: &Extras,
-        operands: &mut Vec<Operand<'c>>,
+        operands: &mut Operands<'c>,
     ) -> Result<Lookup> {
         ensure!(
             matches!(image.dim, Dim::Dim2D | Dim::DimRect | Dim::DimCube) && !image.is_multisampled,
@@ -93,7 +85,7 @@ impl<'c> Lowering<'c> {
         let offsets = match (extras.offset, extras.offsets) {
             (Some(id), _) => self.leading(id, 2, Scalar::Int).map(|offset| operands.push(offset)).map(|()| 1)?,
             (_, Some(id)) => {
-                let all = self.constant(id).map(|all| self.with_sign(all, true))?;
+                let all = self.constant(id).map(|all| all.with_sign(true))?;
                 ensure!(all.ty == Type::Array(Type::INT.with_lanes(2).into(), 4), "the offsets are a `{}`", all.ty);
                 operands.push(all);
                 4
@@ -114,7 +106,7 @@ impl<'c> Lowering<'c> {
         i: &Instruction,
         image: Image,
         extras: &Extras,
-        operands: &mut Vec<Operand<'c>>,
+        operands: &mut Operands<'c>,
     ) -> Result<Lookup> {
         let is_projective = matches!(
             i.op,
@@ -181,7 +173,7 @@ impl<'c> Lowering<'c> {
         i: &Instruction,
         image: Image,
         is_projective: bool,
-        operands: &mut Vec<Operand<'c>>,
+        operands: &mut Operands<'c>,
     ) -> Result<()> {
         let count = image.coordinates();
         let given = self.leading(i.word(1)?, count + u32::from(is_projective), Scalar::Float)?;
@@ -195,7 +187,7 @@ impl<'c> Lowering<'c> {
         parts.push(depth);
         parts.extend(is_projective.then(|| self.lanes(&given, &[count])));
         let precision = parts.iter().filter_map(|part| part.precision).max();
-        operands.push(self.join(&parts, precision.or(self.unit.shader.header.ceiling)));
+        operands.push(self.join(&parts, precision.or(self.ceiling())));
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! The instructions that make and follow pointers.
 
-use lunargoo_gla::{Callee, Passing, Value};
+use lunargoo_gla::{Callee, Value};
 use lunargoo_lang::{BuiltIn as Known, Literal, Op, Scalar, Stage, Storage, Type};
 use rspirv::spirv::{BuiltIn, Decoration, Op as S, StorageClass};
 use rustc_hash::FxHashSet;
@@ -12,7 +12,7 @@ use crate::declare::Root;
 use crate::problem::{Result, ensure, refuse};
 
 impl<'c> Lowering<'c> {
-    pub(super) fn global(&self, variable: &Instruction) -> Result<Place<'c>> {
+    pub fn global(&self, variable: &Instruction) -> Result<Place<'c>> {
         let pointee = self.unit.pointer_type(variable.ty)?.1;
         Ok(match self.unit.root(variable)? {
             Root::Variable(root) => self.whole_variable(root, pointee),
@@ -24,7 +24,7 @@ impl<'c> Lowering<'c> {
     }
 
     /// At the start of `main`.
-    pub(super) fn initialise_globals(&mut self) -> Result<()> {
+    pub fn initialise_globals(&mut self) -> Result<()> {
         let unit = self.unit;
         for variable in unit.module.all(S::Variable) {
             let &[class, value] = variable.operands else { continue };
@@ -43,7 +43,7 @@ impl<'c> Lowering<'c> {
         Ok(())
     }
 
-    pub(super) fn local(&mut self, variable: &Instruction) -> Result<Place<'c>> {
+    pub fn local(&mut self, variable: &Instruction) -> Result<Place<'c>> {
         let (class, pointee) = self.unit.pointer_type(variable.ty)?;
         ensure!(class == StorageClass::Function, "a variable of the storage class {class:?} is inside a function");
         // glslang copies each argument to a variable of this name.
@@ -57,7 +57,7 @@ impl<'c> Lowering<'c> {
         Ok(place)
     }
 
-    pub(super) fn pointer(&mut self, id: Id) -> Result<Place<'c>> {
+    pub fn pointer(&mut self, id: Id) -> Result<Place<'c>> {
         match self.item(id)? {
             Item::Pointer(place) => Ok(place),
             Item::Value(reference @ Operand { ty: Type::Reference(_), .. }) => {
@@ -76,16 +76,16 @@ impl<'c> Lowering<'c> {
         Ok(place)
     }
 
-    pub(super) fn index(&mut self, id: Id) -> Result<Operand<'c>> {
-        let index = self.value_that(id, "an integer", |ty| ty.is_scalar() && ty.is_integer())?;
+    pub fn index(&mut self, id: Id) -> Result<Operand<'c>> {
+        let index = self.integer(id)?;
         Ok(match (index.ty.scalar(), index.value.as_int()) {
             (Some(Scalar::Int | Scalar::Uint), _) => index,
             (_, Some(known)) => self.number(&Type::INT, Literal::Int(known.into())),
-            _ => self.convert(&index, &Type::INT, self.unit.shader.header.ceiling),
+            _ => self.convert(&index, &Type::INT, self.ceiling()),
         })
     }
 
-    pub(super) fn access_chain(&mut self, chain: &Instruction) -> Result<Item<'c>> {
+    pub fn access_chain(&mut self, chain: &Instruction) -> Result<Item<'c>> {
         let (base, mut indices) = (chain.word(0)?, chain.from(1)?);
         let mut place = if chain.op == S::PtrAccessChain {
             let (moved, ty) = (self.move_reference(base, chain.word(1)?)?, self.unit.module.type_id(base)?);
@@ -124,10 +124,10 @@ impl<'c> Lowering<'c> {
             refuse!("the type of %{base} has no stride")
         };
         self.unit.needs.borrow_mut().push(crate::dialect::INT64);
-        let (wide, ceiling) = (Type::Vector(Scalar::Uint64, 1), self.unit.shader.header.ceiling);
-        let count = self.value_that(count, "an integer", |ty| ty.is_scalar() && ty.is_integer())?;
-        let count = self.convert(&self.with_sign(count, true), &wide.with_sign(true), ceiling);
-        let factors = [self.with_sign(count, false), self.number(&wide, Literal::Int(stride.into()))];
+        let (wide, ceiling) = (Type::Vector(Scalar::Uint64, 1), self.ceiling());
+        let count = self.integer(count)?;
+        let count = self.convert(&count.with_sign(true), &wide.with_sign(true), ceiling);
+        let factors = [count.with_sign(false), self.number(&wide, Literal::Int(stride.into()))];
         let terms = [self.cast(&reference, &wide), self.compute(Op::Multiply, &factors, &wide, ceiling)];
         Ok(self.cast(&self.compute(Op::Add, &terms, &wide, ceiling), &reference.ty))
     }
@@ -155,7 +155,7 @@ impl<'c> Lowering<'c> {
         is_found && self.unit.shader.globals().iter().any(|(_, variable)| variable.is(Known::InvocationId))
     }
 
-    pub(super) fn load(&mut self, load: &Instruction) -> Result<Operand<'c>> {
+    pub fn load(&mut self, load: &Instruction) -> Result<Operand<'c>> {
         let place = self.pointer(load.word(0)?)?;
         ensure!(place.pointee == load.ty, "a load has another type than its pointer");
         let operand = self.read(&place)?;
@@ -164,7 +164,7 @@ impl<'c> Lowering<'c> {
         Ok(operand)
     }
 
-    pub(super) fn store(&mut self, store: &Instruction) -> Result<()> {
+    pub fn store(&mut self, store: &Instruction) -> Result<()> {
         let [to, from] = store.words()?;
         let value = match store.op {
             S::Store => self.value(from)?,
@@ -173,21 +173,18 @@ impl<'c> Lowering<'c> {
         self.pointer(to).and_then(|place| self.write(&place, value))
     }
 
-    pub(super) fn array_length(&mut self, length: &Instruction) -> Result<Operand<'c>> {
+    pub fn array_length(&mut self, length: &Instruction) -> Result<Operand<'c>> {
         let [block, member] = length.words()?;
         let array = self.pointer(block).and_then(|block| self.step(block, self.b.index(member)))?;
-        ensure!(matches!(array.ty, Type::Array(_, 0)), "a `{}` has no length at run time", array.ty);
+        ensure!(array.ty.is_runtime_array(), "a `{}` has no length at run time", array.ty);
         let value = self.on_place(Op::ArrayLength, &array, &[], &Type::INT)?;
-        let operand = Operand { value, ty: Type::INT, precision: self.unit.shader.header.ceiling };
-        Ok(self.with_sign(operand, self.unit.ty(length.ty)?.is_signed()))
+        let operand = Operand { value, ty: Type::INT, precision: self.ceiling() };
+        Ok(operand.with_sign(self.unit.ty(length.ty)?.is_signed()))
     }
 
     /// An operation that takes a variable rather than its value.
-    pub(super) fn on_place(&self, op: Op, place: &Place, rest: &[Operand], result: &Type) -> Result<Value<'c>> {
+    pub fn on_place(&self, op: Op, place: &Place, rest: &[Operand], result: &Type) -> Result<Value<'c>> {
         let Base::Memory(root) = place.base else { refuse!("`{}` needs a variable of the interface", op.info().name) };
-        let others = rest.iter().map(|operand| (Passing::Value, operand.ty.clone()));
-        let parameters = [(Passing::Place, place.ty.clone())].into_iter().chain(others).collect();
-        let operands = [&[root], &super::precision::values(rest)[..], &place.path].concat();
-        Ok(self.b.call_op(&Callee { parameters, ..Callee::new(op, result.clone(), []) }, &operands))
+        Ok(self.b.call_on_place(Callee::new(op, result.clone(), []), root, &place.path, &place.ty, rest))
     }
 }

@@ -15,9 +15,9 @@ mod places;
 mod precision;
 mod subgroups;
 
-use lunargoo_gla::{Block, Builder, Scope, Typed, Value};
+use lunargoo_gla::{Block, Builder, Operand, Scope, Value};
+use lunargoo_lang::Type;
 use lunargoo_lang::ops::spirv::Instruction as Code;
-use lunargoo_lang::{Precision, Type};
 use places::Place;
 use rspirv::spirv::{Decoration, Op as S};
 use rustc_hash::FxHashMap;
@@ -31,24 +31,6 @@ pub fn lower<'c>(unit: &'c Unit<'c>) -> Result<()> {
     unit.declare_interface()?;
     calls::define_main(unit)?;
     unit.finish_references()
-}
-
-/// A value, and the precision that it is held at.
-#[derive(Clone, Debug)]
-struct Operand<'c> {
-    value: Value<'c>,
-    ty: Type,
-    precision: Option<Precision>,
-}
-
-impl<'c> Operand<'c> {
-    fn constant(Typed { value, ty }: Typed<'c>) -> Self {
-        Self { value, ty, precision: None }
-    }
-
-    fn typed(&self) -> Typed<'c> {
-        Typed::new(self.value, self.ty.clone())
-    }
 }
 
 /// What an id stands for.
@@ -100,7 +82,7 @@ impl<'c> Lowering<'c> {
         }
         ensure!(unit.module.is_declaration(id), "%{id} is no value here, or is used before it is defined");
         if !unit.is_specialised(id) {
-            return Ok(Item::Value(Operand::constant(unit.constant(id)?)));
+            return Ok(Item::Value(Operand::from(unit.constant(id)?)));
         }
         if unit.is_settable(id) {
             return self.specialised(id).map(Item::Value);
@@ -146,6 +128,10 @@ impl<'c> Lowering<'c> {
         let operand = self.value(id)?;
         ensure!(test(&operand.ty), "%{id} is a `{}`, where {kind} is needed", operand.ty);
         Ok(operand)
+    }
+
+    fn integer(&mut self, id: Id) -> Result<Operand<'c>> {
+        self.value_that(id, "an integer", |ty| ty.is_scalar() && ty.is_integer())
     }
 
     fn value_of(&mut self, id: Id, ty: &Type) -> Result<Operand<'c>> {
@@ -221,7 +207,7 @@ impl<'c> Lowering<'c> {
             S::SampledImage => return self.sampled_image(i).map(Some),
             S::ImageTexelPointer => return self.texel_pointer(i).map(Some),
             S::SelectionMerge | S::LoopMerge | S::AssumeTrueKHR => None,
-            S::Undef => Some(Operand::constant(self.unit.zero(i.ty)?)),
+            S::Undef => Some(Operand::from(self.unit.zero(i.ty)?)),
             S::Load => Some(self.load(i)?),
             S::Store | S::CopyMemory => self.store(i).map(|()| None)?,
             S::ArrayLength => Some(self.array_length(i)?),

@@ -43,7 +43,7 @@ pub struct Place<'c> {
 
 impl<'c> Place<'c> {
     pub fn whole(base: Base<'c>, ty: Type, pointee: Id, precision: Option<Precision>) -> Self {
-        let (base_type, path, name) = (ty.clone(), Vec::new(), String::new());
+        let (base_type, (path, name, per_vertex_member, first_part)) = (ty.clone(), Default::default());
         Self {
             base,
             base_type,
@@ -52,8 +52,8 @@ impl<'c> Place<'c> {
             pointee,
             precision,
             name,
-            per_vertex_member: None,
-            first_part: None,
+            per_vertex_member,
+            first_part,
             is_own_vertex: false,
         }
     }
@@ -71,14 +71,14 @@ fn member_named(ty: &Type, name: &str) -> Option<u32> {
 }
 
 impl<'c> Lowering<'c> {
-    pub(super) fn whole_variable(&self, root: Value<'c>, pointee: Id) -> Place<'c> {
+    pub fn whole_variable(&self, root: Value<'c>, pointee: Id) -> Place<'c> {
         let variable = self.unit.shader.variable(root).expect("it was declared as a variable");
         let name = if variable.storage.is_interface() { String::new() } else { variable.name.clone() };
         Place { name, ..Place::whole(Base::Memory(root), variable.ty.clone(), pointee, variable.qualifiers.precision) }
     }
 
     /// `is_indexed` says whether it is written at an index found at run time.
-    pub(super) fn new_variable(
+    pub fn new_variable(
         &self,
         name: &str,
         pointee: Id,
@@ -87,7 +87,7 @@ impl<'c> Lowering<'c> {
     ) -> Result<Place<'c>> {
         let ty = self.unit.data_type(pointee)?;
         ensure!(!ty.contains_opaque(), "{}", HANDLE_IN_VARIABLE);
-        ensure!(!ty.contains(&|part| matches!(part, Type::Array(_, 0))), "a local variable is an array of no length");
+        ensure!(!ty.contains(&Type::is_runtime_array), "a local variable is an array of no length");
         let precision = precision.filter(|_| ty.takes_precision());
         let base = if ty.is_aggregate() || is_indexed {
             let variable = Variable::new(name, ty.clone(), Storage::Local, Qualifiers::of_precision(precision));
@@ -98,12 +98,12 @@ impl<'c> Lowering<'c> {
         Ok(Place { name: name.to_owned(), ..Place::whole(base, ty, pointee, precision) })
     }
 
-    pub(super) fn variable_of(&self, place: &Place) -> Option<std::rc::Rc<Variable>> {
+    pub fn variable_of(&self, place: &Place) -> Option<std::rc::Rc<Variable>> {
         if let Base::Memory(root) = place.base { self.unit.shader.variable(root) } else { None }
     }
 
     /// A member, element, column or lane.
-    pub(super) fn step(&self, mut place: Place<'c>, index: Value<'c>) -> Result<Place<'c>> {
+    pub fn step(&self, mut place: Place<'c>, index: Value<'c>) -> Result<Place<'c>> {
         let declaration = self.unit.module.declaration(place.pointee)?;
         if declaration.op == S::TypeStruct {
             let Some((member, &ty)) =
@@ -188,7 +188,7 @@ impl<'c> Lowering<'c> {
     }
 
     /// Enters a struct that is only there to pad its first member, or to make a block of it.
-    pub(super) fn unwrap(&self, place: &mut Place<'c>) -> Result<()> {
+    pub fn unwrap(&self, place: &mut Place<'c>) -> Result<()> {
         if matches!(place.ty, Type::Struct(_)) && self.unit.module.declaration(place.pointee)?.op != S::TypeStruct {
             place.enter(self.b.index(0), 0);
         }
@@ -199,7 +199,7 @@ impl<'c> Lowering<'c> {
     fn value_type(&self, place: &Place) -> Result<(Type, bool)> {
         self.unit.spend(1)?;
         let ty = self.unit.data_type(place.pointee)?;
-        ensure!(!ty.contains(&|part| matches!(part, Type::Array(_, 0))), "an array of no length is copied");
+        ensure!(!ty.contains(&Type::is_runtime_array), "an array of no length is copied");
         // The stage decides how long such an array is.
         let is_per_vertex = place.path.is_empty()
             && self.variable_of(place).is_some_and(|variable| variable.is_per_vertex(self.unit.entry.stage));
@@ -211,20 +211,20 @@ impl<'c> Lowering<'c> {
     /// Between a scalar or vector in GLSL and in the module. A bool in a block is an integer there.
     fn conform(&self, operand: Operand<'c>, to: &Type) -> Result<Operand<'c>> {
         match (&operand.ty, to) {
-            _ if operand.ty.with_sign(true) == to.with_sign(true) => Ok(self.with_sign(operand, to.is_signed())),
+            _ if operand.ty.with_sign(true) == to.with_sign(true) => Ok(operand.with_sign(to.is_signed())),
             (Type::Vector(Scalar::Bool, lanes), Type::Vector(Scalar::Uint, others))
             | (Type::Vector(Scalar::Uint, lanes), Type::Vector(Scalar::Bool, others))
                 if lanes == others =>
             {
-                Ok(self.convert(&operand, to, self.unit.shader.header.ceiling))
+                Ok(self.convert(&operand, to, self.ceiling()))
             }
             _ => refuse!("a variable is a `{}` on one side of a copy, and a `{to}` on the other", operand.ty),
         }
     }
 
-    pub(super) fn read(&self, place: &Place<'c>) -> Result<Operand<'c>> {
+    pub fn read(&self, place: &Place<'c>) -> Result<Operand<'c>> {
         if place.ty.handle().is_some() {
-            ensure!(!place.ty.contains(&|part| matches!(part, Type::Array(_, 0))), "an array of no length is copied");
+            ensure!(!place.ty.contains(&Type::is_runtime_array), "an array of no length is copied");
             return Ok(self.read_whole(place));
         }
         let (ty, is_whole) = self.value_type(place)?;
@@ -240,8 +240,7 @@ impl<'c> Lowering<'c> {
     fn read_whole(&self, place: &Place<'c>) -> Operand<'c> {
         let b = &self.b;
         let part_of = |whole: Value<'c>| {
-            let whole = Typed::new(whole, place.base_type.clone());
-            let part = place.path.iter().fold(whole, |whole, &index| b.index_into(&whole, index)).value;
+            let part = b.index_path(Typed::new(whole, place.base_type.clone()), &place.path);
             // An array may have been passed for one of another precision.
             if place.base_type.is_aggregate() { b.at(part, &place.ty, place.precision) } else { part }
         };
@@ -251,10 +250,10 @@ impl<'c> Lowering<'c> {
             Base::Value(value) => part_of(value),
             Base::BuiltIns(_) => unreachable!("a block is read member by member"),
         };
-        Operand { value, ty: place.ty.clone(), precision: place.precision.filter(|_| place.ty.takes_precision()) }
+        Operand::new(value, place.ty.clone(), place.precision)
     }
 
-    pub(super) fn write(&self, place: &Place<'c>, operand: Operand<'c>) -> Result<()> {
+    pub fn write(&self, place: &Place<'c>, operand: Operand<'c>) -> Result<()> {
         ensure!(!operand.ty.contains_opaque(), "{}", HANDLE_IN_VARIABLE);
         let (ty, is_whole) = self.value_type(place)?;
         ensure!(operand.ty == ty, "a `{}` is stored in a `{ty}`", operand.ty);
@@ -263,7 +262,7 @@ impl<'c> Lowering<'c> {
                 self.write(&self.step(place.clone(), self.b.index(index))?, self.part(&operand, index)?)
             });
         }
-        let (b, held) = (&self.b, self.at(self.conform(operand, &place.ty)?, place.precision));
+        let (b, held) = (&self.b, self.b.hold(self.conform(operand, &place.ty)?, place.precision));
         match place.base {
             Base::Memory(root) => {
                 self.check_writable(place)?;

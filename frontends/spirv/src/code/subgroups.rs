@@ -14,7 +14,7 @@ pub fn is_collective(opcode: S) -> bool {
 }
 
 impl<'c> Lowering<'c> {
-    pub(super) fn collective(&mut self, i: &Instruction) -> Result<Operand<'c>> {
+    pub fn collective(&mut self, i: &Instruction) -> Result<Operand<'c>> {
         if i.op == S::SubgroupBallotKHR {
             return self.old_ballot(i);
         }
@@ -61,9 +61,6 @@ impl<'c> Lowering<'c> {
     fn old_ballot(&mut self, i: &Instruction) -> Result<Operand<'c>> {
         let (vote, pair) = (self.value_of(i.word(0)?, &Type::BOOL)?, Type::UINT.with_lanes(2));
         let bits = self.compute(Op::Ballot, &[vote], &Type::Vector(Scalar::Uint64, 1), None);
-        Ok(self.join(
-            &[self.reinterpret(bits, &pair)?, self.number(&pair, Literal::Int(0))],
-            self.unit.shader.header.ceiling,
-        ))
+        Ok(self.join(&[self.reinterpret(bits, &pair)?, self.number(&pair, Literal::Int(0))], self.ceiling()))
     }
 }

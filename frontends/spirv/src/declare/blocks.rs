@@ -97,11 +97,7 @@ impl<'c> Unit<'c> {
             }
             let (packing, ty) = self.pack_value(pointee)?;
             qualifiers.layout.push(packing);
-            Ok(vec![Member {
-                name: "value".into(),
-                qualifiers: Qualifiers::of_precision(self.precision_for(0, &ty)),
-                ty,
-            }])
+            Ok(vec![self.member("value", 0, ty)])
         })?;
         // GLSL would otherwise promise 16.
         let alignment = self.uses.alignment.filter(|bytes| bytes.is_power_of_two());

@@ -106,9 +106,8 @@ impl<'c> Unit<'c> {
             qualifiers.layout.extend(modes.map(|row| Layout::word(row.0)));
             let is_redeclared = !qualifiers.layout.is_empty()
                 || (matches!(known, Some(Known::ClipDistance | Known::CullDistance)) && !self.captures_built_ins());
-            Ok(self
-                .shader
-                .add_global(&Variable { is_redeclared, ..Variable::new(&name, ty, storage, qualifiers) }, None))
+            let variable = Variable::new(&name, ty, storage, qualifiers);
+            Ok(self.shader.add_global(&Variable { is_redeclared, ..variable }, None))
         })
     }
 
@@ -142,10 +141,8 @@ impl<'c> Unit<'c> {
     }
 
     fn captures_built_ins(&self) -> bool {
-        self.entry.has(ExecutionMode::Xfb)
-            && self
-                .per_vertex_parts(Storage::Out, false)
-                .is_ok_and(|parts| parts.iter().any(|part| self.module.has(part.1, Decoration::Offset)))
+        let parts = || self.per_vertex_parts(Storage::Out, false).unwrap_or_default();
+        self.entry.has(ExecutionMode::Xfb) && parts().iter().any(|part| self.module.has(part.1, Decoration::Offset))
     }
 
     fn per_vertex_block(&self, storage: Storage, members: Vec<Member>) -> Type {

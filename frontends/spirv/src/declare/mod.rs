@@ -12,10 +12,11 @@ mod variables;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use lunargoo_gla::{Callee, Shader, Typed, Value};
+pub use lunargoo_gla::cached;
+use lunargoo_gla::{Cache, Callee, Shader, Typed, Value};
 use lunargoo_lang::{Op, Overload, Precision, Signature, Since, Storage, Type};
 use rspirv::spirv::Decoration;
-use rustc_hash::FxHashMap;
+pub use types::can_compare;
 pub use variables::Root;
 
 use crate::binary::Id;
@@ -28,8 +29,6 @@ use crate::uses::Uses;
 
 /// How much code one module may grow by, through inlining and copies made part by part.
 const MAX_GROWTH: usize = 1 << 17;
-
-type Cache<K, V> = RefCell<FxHashMap<K, V>>;
 
 /// A block that is reached by reference: its type, its key, and its global once that is made.
 type Referenced<'c> = (Id, Rc<str>, Option<Value<'c>>);
@@ -65,22 +64,8 @@ pub struct Unit<'a> {
     budget: Cell<usize>,
 }
 
-/// Looks `key` up, or else makes its value, which may itself use the cache.
-pub fn cached<K: std::hash::Hash + Eq, V: Clone>(
-    cache: &Cache<K, V>,
-    key: K,
-    make: impl FnOnce() -> Result<V>,
-) -> Result<V> {
-    if let Some(known) = cache.borrow().get(&key) {
-        return Ok(known.clone());
-    }
-    let made = make()?;
-    cache.borrow_mut().insert(key, made.clone());
-    Ok(made)
-}
-
 fn other_spellings(source: &Shader) -> Vec<Rc<Callee>> {
-    let calls = source.functions().into_iter().flat_map(Value::instructions);
+    let calls = source.instructions();
     calls.filter_map(|call| source.callee(call)).filter(|callee| &*callee.name != callee.op.info().name).collect()
 }
 

@@ -46,11 +46,8 @@ impl<'c> Unit<'c> {
         self.spend(names.len() / 16)?;
         let mut stem = names[member as usize].trim_end_matches('_').to_owned();
         let starts_another = |stem: &str| {
-            let rests = (0..)
-                .zip(names.iter())
-                .filter(|(other, _)| *other != member)
-                .filter_map(|(_, name)| name.strip_prefix(stem));
-            rests.into_iter().any(|rest| rest.is_empty() || rest.starts_with('_'))
+            let others = (0..).zip(names.iter()).filter(|(other, _)| *other != member);
+            others.filter_map(|(_, name)| name.strip_prefix(stem)).any(|rest| rest.is_empty() || rest.starts_with('_'))
         };
         while starts_another(&stem) {
             stem = format!("{stem}p{member}");
@@ -143,21 +140,17 @@ impl Attempt<'_, '_> {
             let rules = self.rules(majors[index as usize]);
             let natural = self.check_place(&member, offset, end, rules)?;
             let layout = &mut member.qualifiers.layout;
-            layout.extend(
-                (rules.is_row_major && member.ty.contains(&Type::is_matrix))
-                    .then(|| Layout::word(LayoutName::RowMajor)),
-            );
+            let is_row_major = rules.is_row_major && member.ty.contains(&Type::is_matrix);
+            layout.extend(is_row_major.then(|| Layout::word(LayoutName::RowMajor)));
             layout.extend((offset != natural).then(|| Layout::number(LayoutName::Offset, offset)));
             end = offset.saturating_add(rules.size(&self.sized(&member.ty)));
             placed.push((index, member));
         }
-        let is_unsized = |ty: &Type| matches!(ty, Type::Array(_, 0));
+
         for (place, (_, Member { name, ty, .. })) in placed.iter().enumerate() {
-            let inside = if is_unsized(ty) && place + 1 == placed.len() { &ty.part(0) } else { ty };
-            ensure!(
-                !inside.contains(&is_unsized),
-                "`{name}` has an array of no length that is not the block's last member"
-            );
+            let inside = if ty.is_runtime_array() && place + 1 == placed.len() { &ty.part(0) } else { ty };
+            let is_sized = !inside.contains(&Type::is_runtime_array);
+            ensure!(is_sized, "`{name}` has an array of no length that is not the block's last member");
         }
         Ok(placed)
     }
@@ -281,10 +274,7 @@ impl Attempt<'_, '_> {
     fn stretch(&self, element: Type, member: Subject, size: u32, rules: Rules) -> Result<Type> {
         let (name, mut members) = match element {
             Type::Struct(fields) => (fields.key.clone(), fields.members.clone()),
-            ty => {
-                let qualifiers = Qualifiers::of_precision(self.unit.precision_for(member, &ty));
-                ("Padded".to_owned(), vec![Member { name: "value".into(), ty, qualifiers }])
-            }
+            ty => ("Padded".to_owned(), vec![self.unit.member("value", member, ty)]),
         };
         let Type::Struct(sized) = self.sized(&draft(String::new(), members.clone())) else {
             unreachable!("it was one")
@@ -307,11 +297,8 @@ impl Attempt<'_, '_> {
         let (ty, count) =
             if is_single { (Type::FLOAT, floats) } else { (Type::Array(Rc::new(Type::FLOAT), floats), 1) };
         let qualifiers = Qualifiers::of_precision(self.unit.shader.header.ceiling);
-        members.extend((0..count).map(|_| Member {
-            name: scope.fresh("padding"),
-            ty: ty.clone(),
-            qualifiers: qualifiers.clone(),
-        }));
+        let padding = |_| Member { name: scope.fresh("padding"), ty: ty.clone(), qualifiers: qualifiers.clone() };
+        members.extend((0..count).map(padding));
         Ok(())
     }
 }

@@ -16,6 +16,10 @@ use crate::uses::Use;
 /// A variable of more scalars than this would exhaust any GPU.
 const MAX_SCALARS: u64 = 1 << 24;
 
+pub fn can_compare(image: Image) -> bool {
+    image.scalar == Scalar::Float && !image.is_multisampled && !matches!(image.dim, Dim::Dim3D | Dim::DimBuffer)
+}
+
 impl Unit<'_> {
     pub fn ty(&self, id: Id) -> Result<Type> {
         cached(&self.types, id, || {
@@ -125,9 +129,8 @@ impl Unit<'_> {
         let texel = self.ty(texel)?;
         let Type::Vector(scalar, 1) = texel else { refuse!("an image cannot hold `{texel}`") };
         let (is_arrayed, is_multisampled) = (arrayed != 0, multisampled != 0);
-        let can_compare = scalar == Scalar::Float && !is_multisampled && !matches!(dim, Dim::Dim3D | Dim::DimBuffer);
-        let is_shadow = is_combined && depth == 1 && can_compare;
-        let image = Image { usage, scalar, dim, is_multisampled, is_arrayed, is_shadow };
+        let mut image = Image { usage, scalar, dim, is_multisampled, is_arrayed, is_shadow: false };
+        image.is_shadow = is_combined && depth == 1 && can_compare(image);
         let exists = matches!(scalar, Scalar::Float | Scalar::Int | Scalar::Uint | Scalar::Int64 | Scalar::Uint64)
             && (dim == Dim::DimSubpassData) == (usage == Usage::Subpass)
             && dim != Dim::DimTileImageDataEXT
@@ -159,9 +162,8 @@ impl Unit<'_> {
             let name = |index: u32| {
                 let subject = Subject(declaration.id, Some(index));
                 let built_in = self.module.decoration(subject, Decoration::BuiltIn).and_then(BuiltIn::from_u32);
-                let built_in = built_in
-                    .and_then(|found| Known::from_spirv(found, self.entry.stage, Storage::Out))
-                    .map(Known::name);
+                let built_in =
+                    built_in.and_then(|found| Some(Known::from_spirv(found, self.entry.stage, Storage::Out)?.name()));
                 let name = built_in.filter(|_| self.source.is_none()).map(String::from).or_else(|| self.name(subject));
                 scope.fresh(&name.unwrap_or_else(|| format!("member{index}")))
             };
@@ -178,11 +180,12 @@ impl Unit<'_> {
     pub(super) fn members_of_types(&self, declaration: &Instruction, types: Vec<Type>) -> Result<Vec<Member>> {
         ensure!(!types.is_empty(), "a struct has no members, which GLSL cannot say");
         let names = self.member_names(declaration)?;
-        let member = |(index, (name, ty)): (u32, (&String, Type))| {
-            let precision = self.precision_for(Subject(declaration.id, Some(index)), &ty);
-            Member { name: name.clone(), ty, qualifiers: Qualifiers::of_precision(precision) }
-        };
-        Ok((0..).zip(names.iter().zip(types)).map(member).collect())
+        let member = |(index, ty)| self.member(&names[index as usize], Subject(declaration.id, Some(index)), ty);
+        Ok((0..).zip(types).map(member).collect())
+    }
+
+    pub(super) fn member(&self, name: &str, subject: impl Into<Subject>, ty: Type) -> Member {
+        Member { name: name.into(), qualifiers: Qualifiers::of_precision(self.precision_for(subject, &ty)), ty }
     }
 
     pub(super) fn struct_name(&self, id: Id) -> String {

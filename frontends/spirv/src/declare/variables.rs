@@ -34,10 +34,6 @@ pub(super) fn storage_of(class: StorageClass, is_buffer_block: bool) -> Result<S
     })
 }
 
-fn is_storage_image(ty: &Type) -> bool {
-    ty.has_usage(Usage::Storage)
-}
-
 impl<'c> Unit<'c> {
     /// Declares the interface, used or not. A built-in waits for its first use, unless to declare it says something.
     pub fn declare_interface(&self) -> Result<()> {
@@ -76,7 +72,7 @@ impl<'c> Unit<'c> {
         }
         for (original, variable) in source.globals().into_iter().filter(|(_, variable)| variable.storage.is_interface())
         {
-            let initializer = original.initializer().and_then(|value| source.constant(value, &variable.ty));
+            let initializer = source.initializer(original, &variable.ty);
             let root = self.shader.add_global(&variable, initializer.as_ref());
             scope.reserve(&variable.name);
             let storage = if variable.storage == Storage::InOut { Storage::Out } else { variable.storage };
@@ -149,10 +145,10 @@ impl<'c> Unit<'c> {
             _ => self.type_as_used(pointee, used)?,
         };
         ensure!(storage == Storage::Uniform || !ty.contains_opaque(), "{}", crate::problem::HANDLE_IN_VARIABLE);
-        let is_unsized = ty.contains(&|part| matches!(part, Type::Array(_, 0)));
+        let is_unsized = ty.contains(&Type::is_runtime_array);
         ensure!(!is_unsized || ty.handle().is_some(), "`{name}` is an array of no length");
         let mut qualifiers = self.qualifiers(variable.id.into(), storage, &ty);
-        if is_storage_image(&ty) {
+        if ty.has_usage(Usage::Storage) {
             let format = self.innermost(pointee)?.choice(6, ImageFormat::from_u32)?;
             match format {
                 ImageFormat::Unknown if !qualifiers.has(Keyword::WriteOnly) => {
@@ -204,8 +200,7 @@ impl<'c> Unit<'c> {
             qualifiers.layout = vec![Layout::word(LayoutName::PushConstant)];
         }
         let members = self.block_members(block, storage, &mut qualifiers)?;
-        let is_unfit =
-            |ty: &Type| ty.contains_opaque() || (storage != Storage::Buffer && matches!(ty, Type::Array(_, 0)));
+        let is_unfit = |ty: &Type| ty.contains_opaque() || (storage != Storage::Buffer && ty.is_runtime_array());
         ensure!(
             !members.iter().any(|member| is_unfit(&member.ty)),
             "this kind of block cannot hold one of its members"
@@ -245,7 +240,7 @@ impl<'c> Unit<'c> {
         let is_passed = matches!(storage, Storage::In | Storage::Out);
         let is_varying =
             is_passed && !matches!((storage, stage), (Storage::In, Stage::Vertex) | (Storage::Out, Stage::Fragment));
-        let is_memory = storage == Storage::Buffer || is_storage_image(ty);
+        let is_memory = storage == Storage::Buffer || ty.has_usage(Usage::Storage);
         let mut qualifiers = Qualifiers::of_precision(self.precision_for(subject, ty));
         for &(decoration, _) in self.module.decorations(subject) {
             let keyword = KEYWORDS.iter().find(|row| row.1 == decoration).map(|row| row.0);

@@ -10,7 +10,7 @@ use crate::dice::Dice;
 use crate::edit::{Edit, compute, zero_from};
 use crate::names::Name;
 use crate::probe::Probe;
-use crate::signs::type_of;
+use crate::signs::{is_integer, type_of};
 use crate::slots::Form;
 use crate::subject::Subject;
 
@@ -18,7 +18,7 @@ use crate::subject::Subject;
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct IntegerIdentity {
-    value: Name,
+    pub value: Name,
     identity: Identity,
     probe: Probe,
 }
@@ -40,12 +40,12 @@ enum Identity {
     AddAndSubtract,
 }
 
-impl Transformation for IntegerIdentity {
-    type Site<'c> = Held<'c>;
+impl<'c> Transformation<'c> for IntegerIdentity {
+    type Site = Held<'c>;
 
-    fn propose<'c>(subject: &Subject<'c>, dice: &mut Dice) -> Option<Self> {
+    fn propose(subject: &Subject<'c>, dice: &mut Dice) -> Option<Self> {
         use Identity::*;
-        let is_integer = |value: Value| value.ty().int_bits().is_some_and(|bits| bits > 1);
+
         let stored = |i: Value<'c>| i.operands().take(2).find(|operand| !operand.ty().is_pointer());
         let has_integer =
             |i: Value<'c>| if subject.is_assignment(i) { stored(i).is_some_and(is_integer) } else { is_integer(i) };
@@ -53,11 +53,7 @@ impl Transformation for IntegerIdentity {
         Some(Self { value, identity: dice.pick(&[Add, Multiply, Divide, Xor, Shift, AddAndSubtract])?, probe })
     }
 
-    fn names(&self) -> Vec<&Name> {
-        vec![&self.value]
-    }
-
-    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Held<'c>> {
+    fn applies(&self, subject: &Subject<'c>) -> Option<Held<'c>> {
         let held = Held::probed(subject, &self.value, &self.probe).filter(|held| held.form.ty.is_integer())?;
         let has_bits = subject.has(feature::FULL_INTEGERS);
         let is_exact = match self.identity {
@@ -69,7 +65,7 @@ impl Transformation for IntegerIdentity {
         is_exact.then_some(held)
     }
 
-    fn apply<'c>(&self, held: Held<'c>, edit: &mut Edit<'_, 'c>) {
+    fn apply(&self, held: Held<'c>, edit: &mut Edit<'_, 'c>) {
         held.divert(edit, |edit, b| {
             let (x, zero) = (held.value, zero_from(b, edit.never(b, &self.probe), &held.form));
             let with = |op: Op, left: Value<'c>, right: Value<'c>| compute(b, op, &held.form, &[left, right]);
@@ -134,30 +130,26 @@ impl<'c> Binary<'c> {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct DisguiseConstant {
-    operation: Name,
+    pub operation: Name,
     probe: Probe,
 }
 
-impl Transformation for DisguiseConstant {
-    type Site<'c> = (Binary<'c>, u32);
+impl<'c> Transformation<'c> for DisguiseConstant {
+    type Site = (Binary<'c>, u32);
 
-    fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
+    fn propose(subject: &Subject, dice: &mut Dice) -> Option<Self> {
         let has_constant = |i: Value| is_binary(subject.shader, i) && i.operands().any(Value::is_constant);
         dice.probed(subject, has_constant).map(|(operation, probe)| Self { operation, probe })
     }
 
-    fn names(&self) -> Vec<&Name> {
-        vec![&self.operation]
-    }
-
-    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Self::Site<'c>> {
+    fn applies(&self, subject: &Subject<'c>) -> Option<Self::Site> {
         let binary = Binary::named(subject, &self.operation)?;
         self.probe.reaches(subject, binary.instruction)?;
         let index = binary.operands().into_iter().position(Value::is_constant)?;
         Some((binary, index as u32))
     }
 
-    fn apply<'c>(&self, (Binary { instruction, form, .. }, index): Self::Site<'c>, edit: &mut Edit<'_, 'c>) {
+    fn apply(&self, (Binary { instruction, form, .. }, index): Self::Site, edit: &mut Edit<'_, 'c>) {
         let (b, constant) = (edit.before(instruction), instruction.operand(index));
         let chosen = b.select(edit.never(&b, &self.probe), decoy(edit.shader, &form.ty, constant), constant);
         instruction.set_operand(index, form.cast_down(&b, edit.name("value", chosen)));
@@ -168,26 +160,22 @@ impl Transformation for DisguiseConstant {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct SwapOperands {
-    operation: Name,
+    pub operation: Name,
 }
 
-impl Transformation for SwapOperands {
-    type Site<'c> = Binary<'c>;
+impl<'c> Transformation<'c> for SwapOperands {
+    type Site = Binary<'c>;
 
-    fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
+    fn propose(subject: &Subject, dice: &mut Dice) -> Option<Self> {
         dice.instruction(subject, |i| is_binary(subject.shader, i)).map(|(operation, _)| Self { operation })
     }
 
-    fn names(&self) -> Vec<&Name> {
-        vec![&self.operation]
-    }
-
-    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Binary<'c>> {
+    fn applies(&self, subject: &Subject<'c>) -> Option<Binary<'c>> {
         let commutes = |binary: &Binary| binary.op != Op::Subtract;
         Binary::named(subject, &self.operation).filter(|b| commutes(b) && b.operands()[0] != b.operands()[1])
     }
 
-    fn apply<'c>(&self, binary: Binary<'c>, edit: &mut Edit<'_, 'c>) {
+    fn apply(&self, binary: Binary<'c>, edit: &mut Edit<'_, 'c>) {
         let ([left, right], op) = (binary.operands(), binary.op.mirrored().unwrap_or(binary.op));
         edit.replace(binary.instruction, compute(&edit.before(binary.instruction), op, &binary.form, &[right, left]));
     }
@@ -197,26 +185,22 @@ impl Transformation for SwapOperands {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct SplitLanes {
-    operation: Name,
+    pub operation: Name,
 }
 
-impl Transformation for SplitLanes {
-    type Site<'c> = Binary<'c>;
+impl<'c> Transformation<'c> for SplitLanes {
+    type Site = Binary<'c>;
 
-    fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
+    fn propose(subject: &Subject, dice: &mut Dice) -> Option<Self> {
         let has_lanes = |i: Value| i.ty().is_vector() && is_binary(subject.shader, i);
         dice.instruction(subject, has_lanes).map(|(operation, _)| Self { operation })
     }
 
-    fn names(&self) -> Vec<&Name> {
-        vec![&self.operation]
-    }
-
-    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Binary<'c>> {
+    fn applies(&self, subject: &Subject<'c>) -> Option<Binary<'c>> {
         Binary::named(subject, &self.operation).filter(|binary| binary.form.ty.lanes() > 1)
     }
 
-    fn apply<'c>(&self, binary: Binary<'c>, edit: &mut Edit<'_, 'c>) {
+    fn apply(&self, binary: Binary<'c>, edit: &mut Edit<'_, 'c>) {
         let Binary { instruction, op, form } = &binary;
         let (b, lane_form) = (edit.before(*instruction), Form { ty: form.ty.with_lanes(1), ..form.clone() });
         let mut whole = instruction.ty().poison();

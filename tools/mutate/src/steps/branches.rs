@@ -20,25 +20,21 @@ fn is_branch(instruction: Value) -> bool {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct SplitBlock {
-    at: Point,
+    pub at: Point,
 }
 
-impl Transformation for SplitBlock {
-    type Site<'c> = Value<'c>;
+impl<'c> Transformation<'c> for SplitBlock {
+    type Site = Value<'c>;
 
-    fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
+    fn propose(subject: &Subject, dice: &mut Dice) -> Option<Self> {
         dice.point(subject).map(|(at, _)| Self { at })
     }
 
-    fn names(&self) -> Vec<&Name> {
-        vec![self.at.name()]
-    }
-
-    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Value<'c>> {
+    fn applies(&self, subject: &Subject<'c>) -> Option<Value<'c>> {
         subject.cut(&self.at)
     }
 
-    fn apply<'c>(&self, next: Value<'c>, edit: &mut Edit<'_, 'c>) {
+    fn apply(&self, next: Value<'c>, edit: &mut Edit<'_, 'c>) {
         let head = next.block();
         next.split_block("split");
         edit.name("jump", head.terminator());
@@ -51,28 +47,24 @@ impl Transformation for SplitBlock {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct SwapBranches {
-    choice: Name,
+    pub choice: Name,
     probe: Probe,
 }
 
-impl Transformation for SwapBranches {
-    type Site<'c> = Value<'c>;
+impl<'c> Transformation<'c> for SwapBranches {
+    type Site = Value<'c>;
 
-    fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
+    fn propose(subject: &Subject, dice: &mut Dice) -> Option<Self> {
         dice.probed(subject, is_branch).map(|(choice, probe)| Self { choice, probe })
     }
 
-    fn names(&self) -> Vec<&Name> {
-        vec![&self.choice]
-    }
-
-    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Value<'c>> {
+    fn applies(&self, subject: &Subject<'c>) -> Option<Value<'c>> {
         let branch = subject.names.instruction(&self.choice).filter(|&i| is_branch(i))?;
         self.probe.reaches(subject, branch)?;
         (!subject.survey(branch).is_fixed(branch)).then_some(branch)
     }
 
-    fn apply<'c>(&self, branch: Value<'c>, edit: &mut Edit<'_, 'c>) {
+    fn apply(&self, branch: Value<'c>, edit: &mut Edit<'_, 'c>) {
         let (b, block) = (edit.before(branch), branch.block());
         let (test, sides) = (Typed::new(branch.operand(0), Type::BOOL), block.successors());
         let opposite = b.compare(Op::Equal, &test, &test.with(edit.never(&b, &self.probe)));
@@ -88,7 +80,7 @@ impl Transformation for SwapBranches {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct BranchToSelect {
-    choice: Name,
+    pub choice: Name,
 }
 
 /// A branch whose sides have at most one block each.
@@ -119,18 +111,14 @@ fn is_harmless(subject: &Subject, instruction: Value) -> bool {
     }
 }
 
-impl Transformation for BranchToSelect {
-    type Site<'c> = Diamond<'c>;
+impl<'c> Transformation<'c> for BranchToSelect {
+    type Site = Diamond<'c>;
 
-    fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
+    fn propose(subject: &Subject, dice: &mut Dice) -> Option<Self> {
         dice.instruction(subject, is_branch).map(|(choice, _)| Self { choice })
     }
 
-    fn names(&self) -> Vec<&Name> {
-        vec![&self.choice]
-    }
-
-    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Diamond<'c>> {
+    fn applies(&self, subject: &Subject<'c>) -> Option<Diamond<'c>> {
         let branch = subject.names.instruction(&self.choice).filter(|&i| is_branch(i))?;
         let survey = subject.survey(branch);
         let merge = survey.rejoin(branch.block())?;
@@ -143,7 +131,7 @@ impl Transformation for BranchToSelect {
         (fits && !survey.is_fixed(branch)).then_some(Diamond { branch, sides })
     }
 
-    fn apply<'c>(&self, Diamond { branch, sides }: Diamond<'c>, edit: &mut Edit<'_, 'c>) {
+    fn apply(&self, Diamond { branch, sides }: Diamond<'c>, edit: &mut Edit<'_, 'c>) {
         let (shader, test, mut count) = (edit.shader, branch.operand(0), 0);
         for &(side, is_taken_on_true) in &sides {
             for store in side.instructions().filter(|&i| edit.is_assignment(i)).collect::<Vec<_>>() {
@@ -177,25 +165,21 @@ impl Transformation for BranchToSelect {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct SelectToBranch {
-    choice: Name,
+    pub choice: Name,
 }
 
 fn is_select(instruction: Value) -> bool {
     instruction.is(Opcode::Select) && !instruction.operand(0).ty().is_vector()
 }
 
-impl Transformation for SelectToBranch {
-    type Site<'c> = (Value<'c>, Form);
+impl<'c> Transformation<'c> for SelectToBranch {
+    type Site = (Value<'c>, Form);
 
-    fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
+    fn propose(subject: &Subject, dice: &mut Dice) -> Option<Self> {
         dice.instruction(subject, is_select).map(|(choice, _)| Self { choice })
     }
 
-    fn names(&self) -> Vec<&Name> {
-        vec![&self.choice]
-    }
-
-    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Self::Site<'c>> {
+    fn applies(&self, subject: &Subject<'c>) -> Option<Self::Site> {
         let select = subject.names.instruction(&self.choice).filter(|&i| is_select(i))?;
         let survey = subject.survey(select);
         let form = Form::of(subject.shader, &survey.precisions, select);
@@ -203,7 +187,7 @@ impl Transformation for SelectToBranch {
         fits.then_some((select, form))
     }
 
-    fn apply<'c>(&self, (select, form): Self::Site<'c>, edit: &mut Edit<'_, 'c>) {
+    fn apply(&self, (select, form): Self::Site, edit: &mut Edit<'_, 'c>) {
         let (head, merge) = (select.block(), select.split_block("join"));
         let b = edit.before(select);
         let slot = b.add_slot(head.function(), &edit.identifier("chosen"), &form.ty);

@@ -2,10 +2,8 @@
 //!
 //! The dead code would change the result if it ran, and writes only what the source writes too.
 
-use std::rc::Rc;
-
-use lunargoo_gla::{AccessKind, Block, Opcode, Value};
-use lunargoo_lang::{Effects, LayoutName, Op, Stage, Storage, Variable};
+use lunargoo_gla::{Block, Value};
+use lunargoo_lang::{Effects, LayoutName, Op, Stage, Storage};
 use serde::{Deserialize, Serialize};
 
 use super::Transformation;
@@ -23,26 +21,22 @@ use crate::subject::Subject;
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct DeadBlock {
-    region: Region,
+    pub region: Region,
     probe: Probe,
 }
 
-impl Transformation for DeadBlock {
-    type Site<'c> = Extent<'c>;
+impl<'c> Transformation<'c> for DeadBlock {
+    type Site = Extent<'c>;
 
-    fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
+    fn propose(subject: &Subject, dice: &mut Dice) -> Option<Self> {
         propose_probed(subject, dice).map(|(region, probe)| Self { region, probe })
     }
 
-    fn names(&self) -> Vec<&Name> {
-        self.region.names()
-    }
-
-    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Extent<'c>> {
+    fn applies(&self, subject: &Subject<'c>) -> Option<Extent<'c>> {
         find_probed(subject, &self.region, &self.probe)
     }
 
-    fn apply<'c>(&self, extent: Extent<'c>, edit: &mut Edit<'_, 'c>) {
+    fn apply(&self, extent: Extent<'c>, edit: &mut Edit<'_, 'c>) {
         let body = extent.isolate(edit);
         let copy = body.copy(edit, body.entry());
         edit.end_with(body.before, "choice", |edit, b| b.branch(edit.never(b, &self.probe), copy, body.entry()));
@@ -53,29 +47,25 @@ impl Transformation for DeadBlock {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct DeadStore {
-    assignment: Name,
+    pub assignment: Name,
     probe: Probe,
 }
 
-impl Transformation for DeadStore {
-    type Site<'c> = (Held<'c>, Value<'c>);
+impl<'c> Transformation<'c> for DeadStore {
+    type Site = (Held<'c>, Value<'c>);
 
-    fn propose<'c>(subject: &Subject<'c>, dice: &mut Dice) -> Option<Self> {
+    fn propose(subject: &Subject<'c>, dice: &mut Dice) -> Option<Self> {
         let fits = |i: Value<'c>| subject.is_assignment(i) && !writes_rounded_colour(subject, &[i]);
         dice.probed(subject, fits).map(|(assignment, probe)| Self { assignment, probe })
     }
 
-    fn names(&self) -> Vec<&Name> {
-        vec![&self.assignment]
-    }
-
-    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Self::Site<'c>> {
+    fn applies(&self, subject: &Subject<'c>) -> Option<Self::Site> {
         let store = subject.names.instruction(&self.assignment).filter(|&i| subject.is_assignment(i))?;
         self.probe.reaches(subject, store)?;
         Some((Held::by(subject, &self.assignment)?, subject.cut(&Point::After(self.assignment.clone()))?))
     }
 
-    fn apply<'c>(&self, (held, next): Self::Site<'c>, edit: &mut Edit<'_, 'c>) {
+    fn apply(&self, (held, next): Self::Site, edit: &mut Edit<'_, 'c>) {
         let (head, rest) = (next.block(), next.split_block("live"));
         let dead = edit.path_to(rest, "end");
         let (store, operand) = held.uses[0];
@@ -92,32 +82,28 @@ macro_rules! dead_jump {
         #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
         #[serde(deny_unknown_fields)]
         pub struct $kind {
-            at: Point,
+            pub at: Point,
             probe: Probe,
         }
 
-        impl Transformation for $kind {
-            type Site<'c> = (Value<'c>, Block<'c>);
+        impl<'c> Transformation<'c> for $kind {
+            type Site = (Value<'c>, Block<'c>);
 
-            fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
+            fn propose(subject: &Subject, dice: &mut Dice) -> Option<Self> {
                 let (at, probe) = propose_point(subject, dice)?;
                 let from = subject.cut(&at)?;
                 let passed = passed_over(from, Some($target(subject, from)?));
                 (!writes_rounded_colour(subject, &passed)).then_some(Self { at, probe })
             }
 
-            fn names(&self) -> Vec<&Name> {
-                vec![self.at.name()]
-            }
-
-            fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Self::Site<'c>> {
+            fn applies(&self, subject: &Subject<'c>) -> Option<Self::Site> {
                 let from = subject.cut(&self.at)?;
                 self.probe.reaches(subject, from)?;
                 let to = $target(subject, from).filter(|&to| to != from.block())?;
                 subject.survey(from).can_jump(from, to).then_some((from, to))
             }
 
-            fn apply<'c>(&self, (from, to): Self::Site<'c>, edit: &mut Edit<'_, 'c>) {
+            fn apply(&self, (from, to): Self::Site, edit: &mut Edit<'_, 'c>) {
                 edit.add_dead_edge(&edit.survey(from), from, &self.probe, to);
             }
         }
@@ -164,7 +150,7 @@ fn end_of_function<'c>(subject: &Subject, from: Value<'c>) -> Option<Block<'c>> 
     if function == subject.shader.main() && subject.source_has(|op| subject.must_stay_at_top_level(op)) {
         return None;
     }
-    let mut returns = function.blocks().filter(|block| block.terminator().is(Opcode::Return));
+    let mut returns = function.returns().map(Value::block);
     returns.next().filter(|_| returns.next().is_none())
 }
 
@@ -172,7 +158,7 @@ fn end_of_function<'c>(subject: &Subject, from: Value<'c>) -> Option<Block<'c>> 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct DeadDiscard {
-    at: Point,
+    pub at: Point,
     probe: Probe,
 }
 
@@ -182,36 +168,29 @@ fn may_gain_a_discard(subject: &Subject) -> bool {
     let mut layouts = shader.header.layouts.iter().flat_map(|declared| &declared.layout);
     let is_settled =
         layouts.any(|entry| entry.name == LayoutName::EarlyFragmentTests) || subject.source_has(|op| op == Op::Discard);
-    let stores_to_buffer = |(root, variable): (Value, Rc<Variable>)| {
-        variable.storage == Storage::Buffer
-            && shader.accesses(root).iter().any(|access| matches!(access.kind, AccessKind::Store { .. }))
-    };
+    let is_stored = |(root, _)| shader.accesses(root).iter().any(|access| access.is_store());
     let writes_memory = || {
         subject.source_has(|op| matches!(op.info().effects, Effects::Write | Effects::Anything))
-            || shader.globals().into_iter().any(stores_to_buffer)
+            || shader.globals_of(Storage::Buffer).any(is_stored)
     };
     shader.header.stage == Stage::Fragment
         && !subject.source_has(|op| subject.must_stay_at_top_level(op))
         && (is_settled || !writes_memory())
 }
 
-impl Transformation for DeadDiscard {
-    type Site<'c> = Value<'c>;
+impl<'c> Transformation<'c> for DeadDiscard {
+    type Site = Value<'c>;
 
-    fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
+    fn propose(subject: &Subject, dice: &mut Dice) -> Option<Self> {
         propose_point(subject, dice).map(|(at, probe)| Self { at, probe })
     }
 
-    fn names(&self) -> Vec<&Name> {
-        vec![self.at.name()]
-    }
-
-    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Value<'c>> {
+    fn applies(&self, subject: &Subject<'c>) -> Option<Value<'c>> {
         let next = subject.cut(&self.at).filter(|_| may_gain_a_discard(subject))?;
         self.probe.reaches(subject, next).and(Some(next))
     }
 
-    fn apply<'c>(&self, next: Value<'c>, edit: &mut Edit<'_, 'c>) {
+    fn apply(&self, next: Value<'c>, edit: &mut Edit<'_, 'c>) {
         let (survey, b, dead) = (edit.survey(next), edit.builder(), Block::append_to(next.block().function(), "dead"));
         b.move_to_end(dead);
         b.signal(Op::Discard);

@@ -11,7 +11,7 @@ use crate::edit::{Edit, parameter};
 use crate::names::Name;
 use crate::probe::Probe;
 use crate::region::{Extent, Region};
-use crate::slots::{self, Form};
+use crate::slots::Form;
 use crate::subject::Subject;
 
 /// A larger variable is not worth copying in and out.
@@ -23,7 +23,7 @@ const MAX_PASSED_SCALARS: u64 = 128;
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct OutlineFunction {
-    region: Region,
+    pub region: Region,
 }
 
 /// A slot or a local variable that a region uses.
@@ -85,7 +85,7 @@ fn is_repeated(extent: &Extent) -> bool {
 
 /// An argument of `function` keeps its declaration, which an image needs.
 fn parameter_for(shader: &Shader, extent: &Extent, function: Value, value: Value) -> Parameter {
-    let signature = shader.signature(function).expect("a function has a signature");
+    let signature = shader.signature_of(function);
     match function.arguments().into_iter().zip(signature.inputs()).find(|(argument, _)| *argument == value) {
         Some((_, declared)) => Parameter { direction: Direction::In, ..declared.clone() },
         None => {
@@ -95,18 +95,14 @@ fn parameter_for(shader: &Shader, extent: &Extent, function: Value, value: Value
     }
 }
 
-impl Transformation for OutlineFunction {
-    type Site<'c> = Extent<'c>;
+impl<'c> Transformation<'c> for OutlineFunction {
+    type Site = Extent<'c>;
 
-    fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
+    fn propose(subject: &Subject, dice: &mut Dice) -> Option<Self> {
         dice.region(subject).map(|(region, _)| Self { region })
     }
 
-    fn names(&self) -> Vec<&Name> {
-        self.region.names()
-    }
-
-    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Extent<'c>> {
+    fn applies(&self, subject: &Subject<'c>) -> Option<Extent<'c>> {
         let extent = self.region.find(subject)?;
         let (locals, _) = needs(subject, &extent.code, is_repeated(&extent));
         // A parameter is no loop index, and a handle cannot be handed back.
@@ -118,7 +114,7 @@ impl Transformation for OutlineFunction {
         locals.iter().filter(|local| local.direction.is_some()).all(can_be_passed).then_some(extent)
     }
 
-    fn apply<'c>(&self, extent: Extent<'c>, edit: &mut Edit<'_, 'c>) {
+    fn apply(&self, extent: Extent<'c>, edit: &mut Edit<'_, 'c>) {
         let (shader, is_repeated) = (edit.shader, is_repeated(&extent));
         let body = extent.isolate(edit);
         let (caller, code) = (body.before.function(), body.instructions());
@@ -143,7 +139,7 @@ impl Transformation for OutlineFunction {
         b.jump(body.entry());
         body.blocks.iter().for_each(|block| block.move_to(function));
         for (old, new) in replacements {
-            let moved = slots::uses(old).into_iter().filter(|(user, _)| user.block().function() == function);
+            let moved = old.uses().into_iter().filter(|(user, _)| user.block().function() == function);
             moved.for_each(|(user, index)| user.set_operand(index, new));
         }
 
@@ -152,7 +148,7 @@ impl Transformation for OutlineFunction {
         b.move_to_end(epilogue);
         let results = locals.iter().zip(own).filter(|(local, _)| is_handed_back(local));
         let results: Vec<Value> = results.map(|(local, root)| local.read(&b, root)).collect();
-        let returned = shader.signature(function).expect("a function has a signature").returned_type();
+        let returned = shader.signature_of(function).returned_type();
         b.ret((!results.is_empty()).then(|| b.assemble(&returned, results)));
         edit.name("end", epilogue.terminator());
 
@@ -172,29 +168,25 @@ impl Transformation for OutlineFunction {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct AddParameter {
-    call: Name,
+    pub call: Name,
     probe: Probe,
 }
 
-impl Transformation for AddParameter {
-    type Site<'c> = Value<'c>;
+impl<'c> Transformation<'c> for AddParameter {
+    type Site = Value<'c>;
 
-    fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
+    fn propose(subject: &Subject, dice: &mut Dice) -> Option<Self> {
         dice.probed(subject, |i| subject.shader.called_function(i).is_some()).map(|(call, probe)| Self { call, probe })
     }
 
-    fn names(&self) -> Vec<&Name> {
-        vec![&self.call]
-    }
-
-    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Value<'c>> {
+    fn applies(&self, subject: &Subject<'c>) -> Option<Value<'c>> {
         let function = subject.shader.called_function(subject.names.instruction(&self.call)?)?;
         function.users().all(|call| self.probe.reaches(subject, call).is_some()).then_some(function)
     }
 
-    fn apply<'c>(&self, old: Value<'c>, edit: &mut Edit<'_, 'c>) {
+    fn apply(&self, old: Value<'c>, edit: &mut Edit<'_, 'c>) {
         let shader = edit.shader;
-        let mut signature = Signature::clone(&shader.signature(old).expect("a function has a signature"));
+        let mut signature = Signature::clone(&shader.signature_of(old));
         let form = Form { ty: Type::BOOL, precision: None };
         signature.parameters.push(parameter(&edit.identifier("false"), &form, Direction::In));
         let new = shader.add_function(&signature);

@@ -14,15 +14,12 @@ use crate::edit::Edit;
 use crate::names::{self, Name};
 use crate::subject::Subject;
 
-trait Transformation: Sized {
+trait Transformation<'c>: Sized {
     /// What [`Self::applies`] found, for [`Self::apply`] to change.
-    type Site<'c>;
+    type Site;
 
     /// A random one, which need not apply.
-    fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self>;
-
-    /// All that it refers to.
-    fn names(&self) -> Vec<&Name>;
+    fn propose(subject: &Subject<'c>, dice: &mut Dice) -> Option<Self>;
 
     /// Why no shader could take it, whatever steps came before.
     fn flaw(&self) -> Option<&'static str> {
@@ -30,9 +27,9 @@ trait Transformation: Sized {
     }
 
     /// `Some` if it would keep the shader valid and its meaning the same. Trusts nothing that the step says.
-    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Self::Site<'c>>;
+    fn applies(&self, subject: &Subject<'c>) -> Option<Self::Site>;
 
-    fn apply<'c>(&self, site: Self::Site<'c>, edit: &mut Edit<'_, 'c>);
+    fn apply(&self, site: Self::Site, edit: &mut Edit<'_, 'c>);
 }
 
 /// One transformation, and the name that starts the names of all that it makes.
@@ -44,7 +41,7 @@ pub struct Step {
 }
 
 macro_rules! kinds {
-    ($($name:literal $module:ident::$kind:ident $weight:literal;)*) => {
+    ($($name:literal $module:ident::$kind:ident $site:ident $weight:literal;)*) => {
         #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
         #[serde(tag = "kind")]
         enum Kind {
@@ -66,7 +63,7 @@ macro_rules! kinds {
             }
 
             pub(crate) fn names(&self) -> Vec<&Name> {
-                match &self.kind { $(Kind::$kind(step) => step.names()),* }
+                match &self.kind { $(Kind::$kind(step) => step.$site.names()),* }
             }
 
             fn flaw_of_kind(&self) -> Option<&'static str> {
@@ -81,35 +78,35 @@ macro_rules! kinds {
     };
 }
 
-// The name in logs, the type, and how often it is tried.
+// The name in logs, the type, its field that refers to the code, and how often it is tried.
 kinds! {
-    "wrap-in-selection" wrappers::WrapInSelection 4;
-    "wrap-in-guard" wrappers::WrapInGuard 3;
-    "wrap-in-loop" wrappers::WrapInLoop 4;
-    "wrap-in-switch" wrappers::WrapInSwitch 2;
-    "dead-block" dead::DeadBlock 2;
-    "dead-store" dead::DeadStore 2;
-    "dead-break" dead::DeadBreak 5;
-    "dead-continue" dead::DeadContinue 5;
-    "dead-return" dead::DeadReturn 2;
-    "dead-discard" dead::DeadDiscard 1;
-    "split-block" branches::SplitBlock 1;
-    "swap-branches" branches::SwapBranches 2;
-    "branch-to-select" branches::BranchToSelect 3;
-    "select-to-branch" branches::SelectToBranch 3;
-    "outline-function" functions::OutlineFunction 3;
-    "add-parameter" functions::AddParameter 2;
-    "through-array" values::ThroughArray 2;
-    "through-struct" values::ThroughStruct 2;
-    "through-swizzle" values::ThroughSwizzle 2;
-    "through-select" values::ThroughSelect 2;
-    "integer-identity" arithmetic::IntegerIdentity 3;
-    "disguise-constant" arithmetic::DisguiseConstant 2;
-    "swap-operands" arithmetic::SwapOperands 1;
-    "split-lanes" arithmetic::SplitLanes 1;
+    "wrap-in-selection" wrappers::WrapInSelection region 4;
+    "wrap-in-guard" wrappers::WrapInGuard region 3;
+    "wrap-in-loop" wrappers::WrapInLoop region 4;
+    "wrap-in-switch" wrappers::WrapInSwitch region 2;
+    "dead-block" dead::DeadBlock region 2;
+    "dead-store" dead::DeadStore assignment 2;
+    "dead-break" dead::DeadBreak at 5;
+    "dead-continue" dead::DeadContinue at 5;
+    "dead-return" dead::DeadReturn at 2;
+    "dead-discard" dead::DeadDiscard at 1;
+    "split-block" branches::SplitBlock at 1;
+    "swap-branches" branches::SwapBranches choice 2;
+    "branch-to-select" branches::BranchToSelect choice 3;
+    "select-to-branch" branches::SelectToBranch choice 3;
+    "outline-function" functions::OutlineFunction region 3;
+    "add-parameter" functions::AddParameter call 2;
+    "through-array" values::ThroughArray value 2;
+    "through-struct" values::ThroughStruct value 2;
+    "through-swizzle" values::ThroughSwizzle value 2;
+    "through-select" values::ThroughSelect value 2;
+    "integer-identity" arithmetic::IntegerIdentity value 3;
+    "disguise-constant" arithmetic::DisguiseConstant operation 2;
+    "swap-operands" arithmetic::SwapOperands operation 1;
+    "split-lanes" arithmetic::SplitLanes operation 1;
 }
 
-fn try_to_apply(step: &impl Transformation, fresh: &str, subject: &mut Subject) -> bool {
+fn try_to_apply<'c>(step: &impl Transformation<'c>, fresh: &str, subject: &mut Subject<'c>) -> bool {
     let Some(site) = step.applies(subject) else { return false };
     step.apply(site, &mut Edit { subject, fresh });
     subject.forget_surveys();

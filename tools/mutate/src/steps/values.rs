@@ -16,7 +16,7 @@ use crate::dice::Dice;
 use crate::edit::{Edit, parameter, zero_from};
 use crate::names::Name;
 use crate::probe::Probe;
-use crate::slots::{self, Form};
+use crate::slots::Form;
 use crate::subject::Subject;
 
 /// The value that a name stands for: what an assignment stores, what a branch tests, or else the result.
@@ -45,7 +45,7 @@ impl<'c> Held<'c> {
             }
             _ if named.is(Opcode::Store) => operand(0, Form::of_slot(shader, named.operand(1))),
             (_, Some(next)) => {
-                Self { value: named, form: Form::of(shader, &survey.precisions, named), uses: slots::uses(named), next }
+                Self { value: named, form: Form::of(shader, &survey.precisions, named), uses: named.uses(), next }
             }
             _ if named.operand_count() == 1 => operand(0, Form::of(shader, &survey.precisions, named.operand(0))),
             _ => return None,
@@ -70,8 +70,7 @@ impl<'c> Held<'c> {
 
 /// A shader may be able to store the small types, and not to compute with them.
 pub fn is_plain(ty: &Type) -> bool {
-    matches!(ty, Type::Vector(..) | Type::Matrix { .. })
-        && ty.scalar().is_some_and(|scalar| scalar == Scalar::Bool || scalar.bits() >= 32)
+    ty.is_number() && ty.scalar().is_some_and(|scalar| scalar == Scalar::Bool || scalar.bits() >= 32)
 }
 
 /// A constant other than `value`, within the range of lowp.
@@ -101,32 +100,28 @@ fn unpacked<'c>(
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct ThroughArray {
-    value: Name,
+    pub value: Name,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     probe: Option<Probe>,
 }
 
-impl Transformation for ThroughArray {
-    type Site<'c> = Held<'c>;
+impl<'c> Transformation<'c> for ThroughArray {
+    type Site = Held<'c>;
 
-    fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
+    fn propose(subject: &Subject, dice: &mut Dice) -> Option<Self> {
         let (value, near) = dice.instruction(subject, |_| true)?;
         let probe = dice.probe(subject, near).filter(|_| subject.has(feature::GENERAL_LOOPS) && dice.below(4) > 0);
         Some(Self { value, probe })
     }
 
-    fn names(&self) -> Vec<&Name> {
-        vec![&self.value]
-    }
-
-    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Held<'c>> {
+    fn applies(&self, subject: &Subject<'c>) -> Option<Held<'c>> {
         match &self.probe {
             Some(probe) => Held::probed(subject, &self.value, probe).filter(|_| subject.has(feature::GENERAL_LOOPS)),
             None => Held::by(subject, &self.value),
         }
     }
 
-    fn apply<'c>(&self, held: Held<'c>, edit: &mut Edit<'_, 'c>) {
+    fn apply(&self, held: Held<'c>, edit: &mut Edit<'_, 'c>) {
         let Form { ty, precision } = &held.form;
         let (array, parts) = (Type::Array(Rc::new(ty.clone()), 2), [held.value, decoy(edit.shader, ty, held.value)]);
         held.divert(edit, |edit, b| {
@@ -150,25 +145,21 @@ impl Transformation for ThroughArray {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct ThroughStruct {
-    value: Name,
+    pub value: Name,
 }
 
-impl Transformation for ThroughStruct {
-    type Site<'c> = Held<'c>;
+impl<'c> Transformation<'c> for ThroughStruct {
+    type Site = Held<'c>;
 
-    fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
+    fn propose(subject: &Subject, dice: &mut Dice) -> Option<Self> {
         dice.instruction(subject, |_| true).map(|(value, _)| Self { value })
     }
 
-    fn names(&self) -> Vec<&Name> {
-        vec![&self.value]
-    }
-
-    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Held<'c>> {
+    fn applies(&self, subject: &Subject<'c>) -> Option<Held<'c>> {
         Held::by(subject, &self.value)
     }
 
-    fn apply<'c>(&self, held: Held<'c>, edit: &mut Edit<'_, 'c>) {
+    fn apply(&self, held: Held<'c>, edit: &mut Edit<'_, 'c>) {
         let (shader, Form { ty, precision }) = (edit.shader, &held.form);
         let member =
             |name: &str| Member { name: name.into(), ty: ty.clone(), qualifiers: Qualifiers::of_precision(*precision) };
@@ -190,32 +181,28 @@ impl Transformation for ThroughStruct {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct ThroughSwizzle {
-    value: Name,
+    pub value: Name,
     lanes: [u32; 4],
 }
 
-impl Transformation for ThroughSwizzle {
-    type Site<'c> = Held<'c>;
+impl<'c> Transformation<'c> for ThroughSwizzle {
+    type Site = Held<'c>;
 
-    fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
+    fn propose(subject: &Subject, dice: &mut Dice) -> Option<Self> {
         let mut lanes = [0, 1, 2, 3];
         (1..4).for_each(|last| lanes.swap(last as usize, dice.below(last + 1) as usize));
         dice.instruction(subject, |_| true).map(|(value, _)| Self { value, lanes })
-    }
-
-    fn names(&self) -> Vec<&Name> {
-        vec![&self.value]
     }
 
     fn flaw(&self) -> Option<&'static str> {
         (!(0..4).all(|lane| self.lanes.contains(&lane))).then_some("its lanes are not 0 to 3 in some order")
     }
 
-    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Held<'c>> {
+    fn applies(&self, subject: &Subject<'c>) -> Option<Held<'c>> {
         Held::by(subject, &self.value).filter(|held| !held.form.ty.is_matrix())
     }
 
-    fn apply<'c>(&self, held: Held<'c>, edit: &mut Edit<'_, 'c>) {
+    fn apply(&self, held: Held<'c>, edit: &mut Edit<'_, 'c>) {
         let width = held.form.ty.lanes();
         let place_of =
             |lane: u32| (0..4).find(|&place| self.lanes[place as usize] == lane).expect("the log was checked");
@@ -233,26 +220,22 @@ impl Transformation for ThroughSwizzle {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct ThroughSelect {
-    value: Name,
+    pub value: Name,
     probe: Probe,
 }
 
-impl Transformation for ThroughSelect {
-    type Site<'c> = Held<'c>;
+impl<'c> Transformation<'c> for ThroughSelect {
+    type Site = Held<'c>;
 
-    fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
+    fn propose(subject: &Subject, dice: &mut Dice) -> Option<Self> {
         dice.probed(subject, |_| true).map(|(value, probe)| Self { value, probe })
     }
 
-    fn names(&self) -> Vec<&Name> {
-        vec![&self.value]
-    }
-
-    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Held<'c>> {
+    fn applies(&self, subject: &Subject<'c>) -> Option<Held<'c>> {
         Held::probed(subject, &self.value, &self.probe).filter(|held| !held.form.ty.is_matrix())
     }
 
-    fn apply<'c>(&self, held: Held<'c>, edit: &mut Edit<'_, 'c>) {
+    fn apply(&self, held: Held<'c>, edit: &mut Edit<'_, 'c>) {
         let other = decoy(edit.shader, &held.form.ty, held.value);
         held.divert(edit, |edit, b| b.select(edit.never(b, &self.probe), other, held.value));
     }

@@ -1,13 +1,12 @@
 //! Steps that put a region inside a construct which runs it exactly once.
 
-use lunargoo_gla::{Block, Typed};
+use lunargoo_gla::Block;
 use lunargoo_lang::{Op, Type, feature};
 use serde::{Deserialize, Serialize};
 
 use super::Transformation;
 use crate::dice::Dice;
 use crate::edit::{Edit, compute, zero_from};
-use crate::names::Name;
 use crate::probe::Probe;
 use crate::region::{Extent, Region};
 use crate::slots::Form;
@@ -29,31 +28,27 @@ pub(super) fn find_probed<'c>(subject: &Subject<'c>, region: &Region, probe: &Pr
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct WrapInSelection {
-    region: Region,
+    pub region: Region,
     probe: Probe,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     bound: Option<u8>,
 }
 
-impl Transformation for WrapInSelection {
-    type Site<'c> = Extent<'c>;
+impl<'c> Transformation<'c> for WrapInSelection {
+    type Site = Extent<'c>;
 
-    fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
+    fn propose(subject: &Subject, dice: &mut Dice) -> Option<Self> {
         let (region, probe) = propose_probed(subject, dice)?;
         let may_diverge = !subject.is_convergent(&region.find(subject)?.code);
         Some(Self { region, probe, bound: may_diverge.then(|| 1 + dice.below(15) as u8) })
     }
 
-    fn names(&self) -> Vec<&Name> {
-        self.region.names()
-    }
-
-    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Extent<'c>> {
+    fn applies(&self, subject: &Subject<'c>) -> Option<Extent<'c>> {
         let extent = find_probed(subject, &self.region, &self.probe)?;
         (self.bound.is_none() || !subject.is_convergent(&extent.code)).then_some(extent)
     }
 
-    fn apply<'c>(&self, extent: Extent<'c>, edit: &mut Edit<'_, 'c>) {
+    fn apply(&self, extent: Extent<'c>, edit: &mut Edit<'_, 'c>) {
         let body = extent.isolate(edit);
         let copy = body.copy(edit, body.after);
         edit.end_with(body.before, "choice", |edit, b| {
@@ -70,26 +65,22 @@ impl Transformation for WrapInSelection {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct WrapInGuard {
-    region: Region,
+    pub region: Region,
     probe: Probe,
 }
 
-impl Transformation for WrapInGuard {
-    type Site<'c> = Extent<'c>;
+impl<'c> Transformation<'c> for WrapInGuard {
+    type Site = Extent<'c>;
 
-    fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
+    fn propose(subject: &Subject, dice: &mut Dice) -> Option<Self> {
         propose_probed(subject, dice).map(|(region, probe)| Self { region, probe })
     }
 
-    fn names(&self) -> Vec<&Name> {
-        self.region.names()
-    }
-
-    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Extent<'c>> {
+    fn applies(&self, subject: &Subject<'c>) -> Option<Extent<'c>> {
         find_probed(subject, &self.region, &self.probe)
     }
 
-    fn apply<'c>(&self, extent: Extent<'c>, edit: &mut Edit<'_, 'c>) {
+    fn apply(&self, extent: Extent<'c>, edit: &mut Edit<'_, 'c>) {
         let body = extent.isolate(edit);
         edit.end_with(body.before, "choice", |edit, b| b.branch(edit.never(b, &self.probe), body.after, body.entry()));
     }
@@ -102,32 +93,28 @@ impl Transformation for WrapInGuard {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct WrapInLoop {
-    region: Region,
+    pub region: Region,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     probe: Option<Probe>,
 }
 
-impl Transformation for WrapInLoop {
-    type Site<'c> = Extent<'c>;
+impl<'c> Transformation<'c> for WrapInLoop {
+    type Site = Extent<'c>;
 
-    fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
+    fn propose(subject: &Subject, dice: &mut Dice) -> Option<Self> {
         let (region, first) = dice.region(subject)?;
         let probe = dice.probe(subject, first).filter(|_| subject.has(feature::GENERAL_LOOPS) && dice.flip());
         Some(Self { region, probe })
     }
 
-    fn names(&self) -> Vec<&Name> {
-        self.region.names()
-    }
-
-    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Extent<'c>> {
+    fn applies(&self, subject: &Subject<'c>) -> Option<Extent<'c>> {
         match &self.probe {
             Some(probe) => find_probed(subject, &self.region, probe).filter(|_| subject.has(feature::GENERAL_LOOPS)),
             None => self.region.find(subject),
         }
     }
 
-    fn apply<'c>(&self, extent: Extent<'c>, edit: &mut Edit<'_, 'c>) {
+    fn apply(&self, extent: Extent<'c>, edit: &mut Edit<'_, 'c>) {
         let body = extent.isolate(edit);
         let (function, form) = (body.before.function(), Form::new(edit.shader, Type::INT, None));
         let [header, start, step, merge] = ["loop", "body", "continue", "merge"].map(|n| Block::append_to(function, n));
@@ -141,7 +128,7 @@ impl Transformation for WrapInLoop {
         body.before.set_successor(0, header);
 
         b.move_to_end(header);
-        let marker = Typed::new(b.opaque_op(Op::Loop, &Type::INT, &[]), Type::INT);
+        let marker = b.loop_marker();
         b.branch(compute(&b, Op::Less, &form, &[b.load_slot(counter), bound]), start, merge);
         edit.name("choice", header.terminator());
 
@@ -167,26 +154,22 @@ impl Transformation for WrapInLoop {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct WrapInSwitch {
-    region: Region,
+    pub region: Region,
     probe: Probe,
 }
 
-impl Transformation for WrapInSwitch {
-    type Site<'c> = Extent<'c>;
+impl<'c> Transformation<'c> for WrapInSwitch {
+    type Site = Extent<'c>;
 
-    fn propose(subject: &Subject<'_>, dice: &mut Dice) -> Option<Self> {
+    fn propose(subject: &Subject, dice: &mut Dice) -> Option<Self> {
         propose_probed(subject, dice).map(|(region, probe)| Self { region, probe })
     }
 
-    fn names(&self) -> Vec<&Name> {
-        self.region.names()
-    }
-
-    fn applies<'c>(&self, subject: &Subject<'c>) -> Option<Extent<'c>> {
+    fn applies(&self, subject: &Subject<'c>) -> Option<Extent<'c>> {
         find_probed(subject, &self.region, &self.probe).filter(|_| subject.has(feature::SWITCH))
     }
 
-    fn apply<'c>(&self, extent: Extent<'c>, edit: &mut Edit<'_, 'c>) {
+    fn apply(&self, extent: Extent<'c>, edit: &mut Edit<'_, 'c>) {
         let body = extent.isolate(edit);
         let (falling, skip) = (body.copy(edit, body.entry()), edit.path_to(body.after, "skip"));
         edit.end_with(body.before, "choice", |edit, b| {

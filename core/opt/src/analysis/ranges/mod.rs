@@ -74,17 +74,12 @@ impl<'s> Ranges<'s> {
             return value.operands().map(|operand| self.follow(operand, lane, depth)).reduce(Range::or);
         }
         if let Some(access) = self.shader.access(value) {
+            use BuiltIn::*;
             return match (access.variable.built_in(), lane) {
-                (Some(BuiltIn::FragCoord), 0 | 1) if access.path.is_empty() => Some(Range::between(0.0, 1e6)),
-                (
-                    Some(
-                        BuiltIn::InstanceId
-                        | BuiltIn::InvocationId
-                        | BuiltIn::LocalInvocationId
-                        | BuiltIn::LocalInvocationIndex,
-                    ),
-                    _,
-                ) => Some(Range::between(0.0, i32::MAX.into())),
+                (Some(FragCoord), 0 | 1) if access.path.is_empty() => Some(Range::between(0.0, 1e6)),
+                (Some(InstanceId | InvocationId | LocalInvocationId | LocalInvocationIndex), _) => {
+                    Some(Range::between(0.0, i32::MAX.into()))
+                }
                 _ if access.variable.storage.is_interface() => None,
                 _ => Some(Range::ANY.doubtful()),
             };

@@ -47,8 +47,9 @@ pub fn needless_bound<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>
     if let [x, low, high] = &term.operands[..] {
         // Clamping to 0 and 1 is free on most hardware, where `min` alone is not.
         let saturates = r.number(low) == Some(0.0) && r.number(high) == Some(1.0);
-        let half =
-            |op: Op, bound: &Typed<'c>| (!saturates && r.has(&[op])).then(|| r.build(op, &term.ty, &[x, bound]).value);
+        let half = |op: Op, bound: &Typed<'c>| {
+            (!saturates && r.has(&[op])).then(|| r.b.build(op, &term.ty, &[x, bound]).value)
+        };
         return match (is_below(low, x), is_below(x, high)) {
             (true, true) => Some(x.value),
             (true, false) => half(Op::Min, high),
@@ -99,7 +100,7 @@ pub fn known_answer<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> 
 
 /// Dividing by a power of two is a shift, and its remainder a mask, once the sign cannot interfere.
 pub fn natural_division<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
-    let [x, divisor] = &term.operands[..] else { return None };
+    let [x, divisor] = term.unpack()?;
     let is_word = term.ty.scalar() == Some(Scalar::Int) && x.ty == term.ty && r.precision() == Precision::High;
     let divisor = r.constant(divisor).filter(|_| is_word)?.uniform_value()?.int();
     let is_shift = divisor > 1 && divisor.count_ones() == 1 && r.s.target.full_integers;

@@ -15,7 +15,7 @@ pub fn plain_length<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> 
         [a, b] => r.apply(Op::Subtract, &[a, b]),
         operands => r.as_op(Op::Negate, &operands[0])?.operands[0].clone(),
     };
-    Some(r.build(Op::Length, &term.ty, &[&vector]).value)
+    Some(r.b.build(Op::Length, &term.ty, &[&vector]).value)
 }
 
 pub fn length_of_scalar<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
@@ -37,9 +37,7 @@ fn is_unit<'c>(r: &Rewriter<'c>, v: Value<'c>, depth: u32) -> bool {
         Some(Op::FaceForward) => all(&mut v.operands().take(1)),
         Some(Op::Select) => !v.operand(0).ty().is_vector() && all(&mut v.operands().skip(1)),
         // A vector that is normalised on every trip would drift without it.
-        _ if v.is_phi() => {
-            r.cfg.node(v.block()).is_some_and(|node| r.cfg.loop_headed_by(node).is_none()) && all(&mut v.operands())
-        }
+        _ if v.is_phi() => r.cfg.node_of(v).is_some_and(|node| !r.cfg.is_header(node)) && all(&mut v.operands()),
         _ => false,
     }
 }
@@ -64,7 +62,7 @@ pub fn squared_length<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>
 
 /// `v / length(v)` is `normalize(v)`, and `x / length(v)` needs one root and no division.
 pub fn divided_by_length<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
-    let [x, divisor] = &term.operands[..] else { return None };
+    let [x, divisor] = term.unpack()?;
     let is_invertible = term.ty.scalar() == Some(Scalar::Float) && r.precision() > Precision::Low;
     let length = r.term(r.repeated_lane(divisor)?.0).filter(|length| length.op == Op::Length && is_invertible)?;
     let v = &length.operands[0];
@@ -103,7 +101,7 @@ pub fn compared_length<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c
         _ => r.times(side, side),
     };
     let squares: Vec<Typed> = sides.iter().zip([true, false]).map(square).collect();
-    Some(r.build(term.op, &term.ty, &[&squares[0], &squares[1]]).value)
+    Some(r.b.build(term.op, &term.ty, &[&squares[0], &squares[1]]).value)
 }
 
 /// The highest or the lowest float whose root rounds to `limit`, so that `length(vec2(1.0)) <= sqrt(2.0)` still holds.
@@ -129,24 +127,22 @@ fn unscaled<'c>(r: &Rewriter<'c>, v: &Typed<'c>, depth: u32) -> Option<Typed<'c>
     if let Some((source, lanes)) = rearranged(r, v) {
         let source = further(&source)?;
         let lane = |lane: &Option<u32>| lane.map_or(v.value.ty().lane().zero(), |lane| r.b.extract(source.value, lane));
-        return Some(v.with(r.b.assemble(&v.ty, lanes.iter().map(lane).collect::<Vec<_>>())));
+        return Some(v.with(r.b.assemble(&v.ty, lanes.iter().map(lane))));
     }
     let term = r.sole(v)?;
     let plain = match term.op {
         Op::Normalize => &term.operands[0],
         // A factor far from 1 may be there to keep the length in range.
         Op::Multiply => {
-            term.both_orders()
-                .into_iter()
-                .find(|(x, s)| x.ty == v.ty && r.number(s).is_some_and(|s| (1e-4..=1e4).contains(&s)))?
-                .0
+            let is_mild = |factor: &Typed| r.number(factor).is_some_and(|factor| (1e-4..=1e4).contains(&factor));
+            term.both_orders().into_iter().find(|(x, factor)| x.ty == v.ty && is_mild(factor))?.0
         }
         Op::Negate | Op::Cross | Op::MatrixProduct => {
             let new: Vec<Option<Typed>> =
                 term.operands.iter().map(|x| if x.ty.is_matrix() { None } else { further(x) }).collect();
             let operands: Vec<&Typed> =
                 new.iter().zip(&term.operands).map(|(new, old)| new.as_ref().unwrap_or(old)).collect();
-            return new.iter().any(Option::is_some).then(|| r.build(term.op, &term.ty, &operands));
+            return new.iter().any(Option::is_some).then(|| r.b.build(term.op, &term.ty, &operands));
         }
         _ => return None,
     };
@@ -181,9 +177,7 @@ pub fn cube_direction<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>
     let (Some(image), direction) = (term.operands[0].ty.image(), &term.operands[1]) else { return None };
     let is_cube = image.has_sampler() && image.dim == Dim::DimCube && !image.is_arrayed && !image.is_shadow;
     let direction = unscaled(r, Some(direction).filter(|_| is_cube)?, 0)?;
-    let read = r.b.copy(term.value);
-    read.set_operand(1, direction.value);
-    Some(read)
+    Some(r.b.copy_with(term.value, [term.operands[0].value, direction.value]))
 }
 
 /// `v * s` or `v / s` for a scalar `s`.
@@ -225,7 +219,7 @@ fn is_only_dotted<'c>(r: &Rewriter<'c>, v: &Typed<'c>) -> bool {
 pub fn scale_out_of_dot<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     if let [v] = &term.operands[..] {
         let scaled = Scaled::of(r, &r.sole(v)?).filter(|scaled| r.ranges().of(scaled.factor.value).low >= 0.0)?;
-        return Some(scaled.apply(r, &r.build(Op::Length, &term.ty, &[&scaled.vector])).value);
+        return Some(scaled.apply(r, &r.b.build(Op::Length, &term.ty, &[&scaled.vector])).value);
     }
     term.both_orders().into_iter().find_map(|(v, w)| {
         let scaled = Scaled::of(r, &r.term(v.value)?).filter(|_| is_only_dotted(r, v))?;
@@ -251,7 +245,7 @@ pub fn scale_out_of_linear<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Valu
         let mut operands: Vec<&Typed> = term.operands.iter().collect();
         operands[side] = &scaled.vector;
         (pays && term.operands[0].value != term.operands[1].value)
-            .then(|| scaled.apply(r, &r.build(term.op, &term.ty, &operands)).value)
+            .then(|| scaled.apply(r, &r.b.build(term.op, &term.ty, &operands)).value)
     })
 }
 
@@ -269,16 +263,16 @@ fn scale_after_dot<'c>(r: &Rewriter<'c>, unit: &Typed<'c>, w: &Typed<'c>) -> Opt
 /// `reflect(i, n)` is `i - 2.0 * dot(n, i) * n`, and lighting has that dot product already. Drivers do not see it
 /// through the sign of `reflect(-l, n)`.
 pub fn open_reflect<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
-    let [incident, normal] = &term.operands[..] else { return None };
+    let [incident, normal] = term.unpack()?;
     let negation = r.as_op(Op::Negate, incident);
     let forms = [(incident, -2.0)].into_iter().chain(negation.iter().map(|negation| (&negation.operands[0], 2.0)));
     forms.into_iter().find_map(|(v, factor)| {
         let is_it = |dot: &Term<'c>| {
             let is_of_both = dot.both_orders().iter().any(|(a, b)| (a.value, b.value) == (v.value, normal.value));
-            is_of_both && (r.dominates(dot.value, term.value) || r.dominates(term.value, dot.value))
+            is_of_both && r.are_ordered(dot.value, term.value)
         };
         let known = r.users(normal).filter(|user| user.op == Op::Dot).find(is_it)?;
-        // Value numbering joins the two.
+        // Value numbering merges the two.
         let dot = r.dot(&known.operands[0], &known.operands[1]);
         let along = r.times(normal, &r.times(&dot, &r.literal(&dot.ty, factor)));
         Some(r.apply(Op::Add, &[&along, incident]).value)
@@ -297,7 +291,7 @@ pub fn open_normalize<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>
                 && r.fast_math.may_round(user.value)
         });
     let is_square = |user: &Term| user.op == Op::Dot && user.operands.iter().all(|x| x.value == v.value);
-    let is_near = |user: &Term<'c>| r.dominates(user.value, term.value) || r.dominates(term.value, user.value);
+    let is_near = |user: &Term<'c>| r.are_ordered(user.value, term.value);
     let is_length = |user: &Term| user.op == Op::Length && r.fast_math.may_round(user.value);
     let measures: Vec<Term> = r.users(v).filter(|user| (is_length(user) || is_square(user)) && is_near(user)).collect();
     if v.ty.lanes() == 1 || (!is_scaled && measures.is_empty()) || !r.has(&[Op::Dot, Op::InverseSqrt, Op::Sqrt]) {

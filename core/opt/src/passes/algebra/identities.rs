@@ -46,7 +46,7 @@ pub fn square_of_size<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>
 
 /// `b - a` is `-(a - b)` where that is at hand, since negation is free.
 pub fn mirrored_difference<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
-    let [b, a] = &term.operands[..] else { return None };
+    let [b, a] = term.unpack()?;
     let is_mirror = |other: &Term| {
         other.op == Op::Subtract && other.operands[0].value == a.value && other.operands[1].value == b.value
     };
@@ -55,27 +55,25 @@ pub fn mirrored_difference<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Valu
 }
 
 pub fn mix_at_an_end<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
-    let [x, y, share] = &term.operands[..] else { return None };
+    let [x, y, share] = term.unpack()?;
     match r.number(share) {
         Some(0.0) => Some(x.value),
         Some(1.0) => Some(y.value),
         _ if x.value == y.value && r.is_mild_share(share.value) => Some(x.value),
-        _ => (r.number(x)? == 0.0).then(|| r.build(Op::Multiply, &term.ty, &[y, share]).value),
+        _ => (r.number(x)? == 0.0).then(|| r.b.build(Op::Multiply, &term.ty, &[y, share]).value),
     }
 }
 
 /// `mix(a, b, 1.0 - t)` is `mix(b, a, t)`.
 pub fn mix_backwards<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
-    let [a, b, share] = &term.operands[..] else { return None };
-    let spread = r.repeated_lane(share).map(|lane| lane.0).filter(|source| !source.ty().is_vector());
-    let share = spread.map_or(share.clone(), |source| Typed::new(source, share.ty.with_lanes(1)));
-    let rest = r.only(Op::Subtract, &share).filter(|rest| r.number(&rest.operands[0]) == Some(1.0))?;
-    Some(r.build(Op::Mix, &term.ty, &[b, a, &rest.operands[1]]).value)
+    let [a, b, share] = term.unpack()?;
+    let rest = r.only(Op::Subtract, &r.unspread(share)).filter(|rest| r.number(&rest.operands[0]) == Some(1.0))?;
+    Some(r.b.build(Op::Mix, &term.ty, &[b, a, &rest.operands[1]]).value)
 }
 
 /// `mix(v, vec3(s), t)` is `v * (1.0 - t) + s * t`, as GLSL defines it, which is one multiply-add a lane.
 pub fn mix_with_scalar<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
-    let [a, b, share] = &term.operands[..] else { return None };
+    let [a, b, share] = term.unpack()?;
     let is_scalar = [a, b].map(|end| r.repeated_lane(end).is_some());
     let share = r.scalar(Some(share).filter(|_| is_scalar[0] != is_scalar[1] && term.ty.lanes() > 2)?)?;
     let rest = r.apply(Op::Subtract, &[&r.literal(&share.ty, 1.0), &share]);
@@ -91,7 +89,7 @@ pub fn mix_with_scalar<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c
 
 /// `mix(a, b, t)` for constants `a` and `b` is one multiply-add.
 pub fn mix_of_constants<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
-    let [a, b, share] = &term.operands[..] else { return None };
+    let [a, b, share] = term.unpack()?;
     let ends = r.constant(a)?.floats().into_iter().zip(r.constant(b)?.floats());
     // Where the difference rounds much, the far end would be missed.
     let span = ends.map(|(a, b)| Some(b - a).filter(|_| b == 0.0 || a.abs() <= b.abs() * 64.0));
@@ -105,7 +103,7 @@ pub fn mod_one<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
 
 /// `x - floor(x)` is `fract(x)`. A GPU's `fract` may stop one bit short of the 1 that the difference can round to.
 pub fn less_its_floor<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
-    let [x, whole] = &term.operands[..] else { return None };
+    let [x, whole] = term.unpack()?;
     let is_it = r.only(Op::Floor, whole)?.operands[0].value == x.value;
     (is_it && r.has(&[Op::Fract])).then(|| r.apply(Op::Fract, &[x]).value)
 }
@@ -113,7 +111,7 @@ pub fn less_its_floor<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>
 /// `cos(acos(x))` is `x`, and `sin(acos(x))` is `sqrt(1 - x * x)`.
 pub fn of_inverse_angle<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
     let inner = r.term(term.operands[0].value)?;
-    let [x] = &inner.operands[..] else { return None };
+    let [x] = inner.unpack()?;
     match (term.op, inner.op) {
         (Op::Cos, Op::Acos) | (Op::Sin, Op::Asin) | (Op::Tan, Op::Atan) => Some(x.value),
         (Op::Sin, Op::Acos) | (Op::Cos, Op::Asin)
@@ -139,7 +137,7 @@ fn compared_sides<'c>(r: &Rewriter<'c>, choice: &Term<'c>) -> Option<(Typed<'c>,
 
 /// `x < 0.0 ? -x : x` is `abs(x)`.
 pub fn choice_as_size<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
-    let [_, if_true, if_false] = &term.operands[..] else { return None };
+    let [_, if_true, if_false] = term.unpack()?;
     let (less, more) = compared_sides(r, term).filter(|_| r.has(&[Op::Abs]))?;
     let forms = [(&less, &more, if_false, if_true), (&more, &less, if_true, if_false)];
     let (x, ..) = forms.into_iter().find(|(x, zero, plain, negated)| {
@@ -151,7 +149,7 @@ pub fn choice_as_size<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>
 
 /// `a < b ? a : b` is `min(a, b)`.
 pub fn choice_as_bound<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
-    let [_, if_true, if_false] = &term.operands[..] else { return None };
+    let [_, if_true, if_false] = term.unpack()?;
     let (less, more) = compared_sides(r, term)?;
     let op = match (if_true.value, if_false.value) {
         sides if sides == (less.value, more.value) => Op::Min,
@@ -165,7 +163,7 @@ pub fn choice_as_bound<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c
 
 /// `smoothstep(e, e + w, x)` is `smoothstep(0.0, w, x - e)`, whose division is by a constant.
 pub fn smoothstep_of_fixed_width<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
-    let [start, end, x] = &term.operands[..] else { return None };
+    let [start, end, x] = term.unpack()?;
     let sum = r.only(Op::Add, end).filter(|sum| sum.operands[0].value == start.value && start.ty == x.ty)?;
     let width = Some(&sum.operands[1]).filter(|width| width.value.is_constant())?;
     Some(r.apply(Op::SmoothStep, &[&r.literal(&x.ty, 0.0), width, &r.apply(Op::Subtract, &[x, start])]).value)

@@ -50,7 +50,7 @@ impl<'c> Mask<'c> {
         match self {
             Self::Holds(condition) => *condition,
             // As drivers have it, so that NaN goes the same way.
-            Self::Step { edge, x } => r.build(Op::GreaterEqual, &x.ty.with_scalar(Scalar::Bool), &[x, edge]).value,
+            Self::Step { edge, x } => r.b.build(Op::GreaterEqual, &x.ty.with_scalar(Scalar::Bool), &[x, edge]).value,
             Self::Not(inner) => r.b.not(inner.build(r)),
             Self::Joined(op, sides) => {
                 let [a, b] = [&sides[0], &sides[1]].map(|side| Typed::new(side.build(r), lunargoo_lang::Type::BOOL));
@@ -62,9 +62,8 @@ impl<'c> Mask<'c> {
 
 /// A `mix` by a mask only chooses, though a driver that computes `a + (b - a) * t` loses a small `b` beside a large `a`.
 pub fn mix_as_choice<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
-    let [a, b, share] = &term.operands[..] else { return None };
-    let share =
-        r.repeated_lane(share).filter(|(source, _)| !source.ty().is_vector()).map_or(share.value, |lane| lane.0);
+    let [a, b, share] = term.unpack()?;
+    let share = r.unspread(share).value;
     if share.ty().is_vector() && !r.s.target.has_lane_select(term.ty.scalar()?) {
         return None;
     }

@@ -16,7 +16,7 @@ pub struct Applied<'t, 'c> {
 
 impl<'t, 'c> Applied<'t, 'c> {
     pub fn of(term: &'t Term<'c>) -> Option<Self> {
-        let [left, right] = &term.operands[..] else { return None };
+        let [left, right] = term.unpack()?;
         let is_matrix_first = left.ty.is_matrix();
         let (matrix, vector) = if is_matrix_first { (left, right) } else { (right, left) };
         (term.op == Op::MatrixProduct && !term.ty.is_matrix()).then_some(Self { matrix, vector, is_matrix_first })
@@ -26,8 +26,8 @@ impl<'t, 'c> Applied<'t, 'c> {
 /// `matrix * vector`, or the other way round.
 pub fn apply<'c>(r: &Rewriter<'c>, matrix: &Typed<'c>, vector: &Typed<'c>, is_matrix_first: bool) -> Typed<'c> {
     match is_matrix_first {
-        true => r.build(Op::MatrixProduct, &matrix.ty.part(0), &[matrix, vector]),
-        false => r.build(Op::MatrixProduct, &vector.ty.with_lanes(matrix.ty.part_count()), &[vector, matrix]),
+        true => r.b.build(Op::MatrixProduct, &matrix.ty.part(0), &[matrix, vector]),
+        false => r.b.build(Op::MatrixProduct, &vector.ty.with_lanes(matrix.ty.part_count()), &[vector, matrix]),
     }
 }
 
@@ -200,7 +200,7 @@ pub fn columns_of_chains(r: &Rewriter) {
         r.visit(column);
         let is_allowed = r.fast_math.may_reassociate(column, super::O::MatrixChains);
         if is_allowed && corner_with(r, column).is_none() && is_worth_unchaining(r, &product.typed()) {
-            let part = r.part(&product.operands[1], column.indices()[0]);
+            let part = r.b.part(&product.operands[1], column.indices()[0]);
             r.replace(column, apply(r, &product.operands[0], &part, true).value);
         }
     }

@@ -24,12 +24,12 @@ pub struct Arms<'r, 's> {
 impl<'r, 's> Arms<'r, 's> {
     pub fn of(r: &'r Rewriter<'s>, phi: Value<'s>, user: Value) -> Option<Self> {
         let cfg = &r.cfg;
-        let merge = (phi.is_phi() && phi.has_one_use()).then(|| cfg.node(phi.block()))??;
+        let merge = (phi.is_phi() && phi.has_one_use()).then(|| cfg.node_of(phi))??;
         let fork = cfg.dominator[merge];
         // An `if` with no `else` does that arm's work before it.
         let is_own = |from: usize| cfg.successors[from].len() == 1 || (from == fork && phi.operand_count() == 2);
         // Nothing may come before a loop's test, or the loop is no longer a `for`.
-        let is_plain = |node: usize| cfg.loop_of[node] == cfg.loop_of[merge] && cfg.loop_headed_by(node).is_none();
+        let is_plain = |node: usize| cfg.loop_of[node] == cfg.loop_of[merge] && !cfg.is_header(node);
         let are_own = cfg.predecessors[merge].iter().all(|&from| is_own(from) && is_plain(from));
         (are_own && is_plain(merge) && is_plain(fork) && r.is_in_same_loop(phi, user)).then_some(Self { r, phi, fork })
     }
@@ -47,7 +47,7 @@ impl<'r, 's> Arms<'r, 's> {
         may_copy: impl Fn(Value<'s>, bool) -> bool,
     ) -> Option<Value<'s>> {
         let r = self.r;
-        let is_early = |i: Value| r.cfg.node(i.block()).is_some_and(|node| r.cfg.dominates(node, self.fork));
+        let is_early = |i: Value| r.cfg.node_of(i).is_some_and(|node| r.cfg.dominates(node, self.fork));
         let (mut late, mut pending) = (Vec::new(), vec![(value, false, false)]);
         while let Some((value, is_user_kept, has_operands)) = pending.pop() {
             if !value.is_instruction() || is_early(value) || late.contains(&value) {
@@ -71,9 +71,8 @@ impl<'r, 's> Arms<'r, 's> {
         let copy_of =
             |copies: &[Value<'s>], old: Value<'s>| late.iter().position(|&i| i == old).map_or(old, |at| copies[at]);
         for &old in &late {
-            let copy = r.b.copy(old);
+            let copy = r.b.copy_with(old, old.operands().map(|operand| copy_of(&copies, operand)));
             copy.set_name(&old.name());
-            (0..).zip(old.operands()).for_each(|(index, operand)| copy.set_operand(index, copy_of(&copies, operand)));
             copies.push(copy);
         }
         Some(copy_of(&copies, value))
@@ -126,7 +125,7 @@ pub fn zero_in_one_arm<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c
             Op::Multiply => incoming,
             _ => early,
         });
-        r.b.name(result, &lunargoo_gla::source_name(term.value).unwrap_or_default());
+        r.b.name_after(result, term.value);
         Some(r.cast_down(result, &term.ty))
     })
 }

@@ -10,7 +10,7 @@ use crate::analysis::Term;
 const MAX_PRODUCTS: u32 = 3;
 
 pub fn small_power<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
-    let [x, power] = &term.operands[..] else { return None };
+    let [x, power] = term.unpack()?;
     if r.number(x) == Some(2.0) && r.has(&[Op::Exp2]) {
         return Some(r.apply(Op::Exp2, &[power]).value);
     }
@@ -32,7 +32,7 @@ fn raise<'c>(r: &Rewriter<'c>, x: &Typed<'c>, power: u32) -> Typed<'c> {
 }
 
 pub fn root<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
-    let [x, power] = &term.operands[..] else { return None };
+    let [x, power] = term.unpack()?;
     let unary = |op: Op| r.has(&[op]).then(|| r.apply(op, &[x]).value);
     match r.number(power).filter(|_| r.fast_math.is_fast() || is_natural(r, x))? {
         0.5 => unary(Op::Sqrt),

@@ -9,7 +9,7 @@ use crate::analysis::Term;
 
 /// `dot(v, vec3(0.0, a, b))` is `dot(v.yz, vec2(a, b))`.
 pub fn dot_with_zeros<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
-    let [a, b] = &term.operands[..] else { return None };
+    let [a, b] = term.unpack()?;
     let counts = |&lane: &u32| [a, b].iter().all(|x| r.lane_constant(x.value, lane) != Some(0.0));
     let lanes: Vec<u32> = (0..a.ty.lanes()).filter(counts).collect();
     match lanes.len() as u32 {
@@ -58,7 +58,7 @@ pub fn matrix_with_known_entries<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Optio
     });
     let lane = |lane: u32| {
         if let Some(corner) = corner.as_ref().filter(|corner| lane < corner.ty.lanes()) {
-            return r.part(corner, lane).value;
+            return r.b.part(corner, lane).value;
         }
         let entry = |index: u32| match is_matrix_first {
             true => entries[index as usize][lane as usize],
@@ -74,12 +74,12 @@ pub fn matrix_with_known_entries<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Optio
             .reduce(|sum, product| r.apply(Op::Add, &[&sum, &product]))
             .map_or(term.value.ty().lane().zero(), |sum| sum.value)
     };
-    Some(r.b.assemble(&term.ty, (0..term.ty.lanes()).map(lane).collect::<Vec<_>>()))
+    Some(r.b.assemble(&term.ty, (0..term.ty.lanes()).map(lane)))
 }
 
 /// Each column of `a * b` is `a` times a column of `b`, which for a sparse `b` is often a column of `a`.
 fn by_columns<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
-    let [a, b] = &term.operands[..] else { return None };
+    let [a, b] = term.unpack()?;
     let entries = entries(b).filter(|entries| is_sparse(entries))?;
     if matrices::is_worth_unchaining(r, &term.typed()) {
         return None;
@@ -88,10 +88,10 @@ fn by_columns<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {
         let mut present = (0..).zip(entries).filter(|(_, entry)| !is_zero(entry));
         match (present.next(), present.next()) {
             (Some((row, &(source, lane))), None) => {
-                r.times(&r.part(a, row), &Typed::new(r.b.extract(source, lane), a.ty.part(0).with_lanes(1))).value
+                r.times(&r.b.part(a, row), &Typed::new(r.b.extract(source, lane), a.ty.part(0).with_lanes(1))).value
             }
-            _ => matrices::apply(r, a, &r.part(b, index), true).value,
+            _ => matrices::apply(r, a, &r.b.part(b, index), true).value,
         }
     };
-    Some(r.b.assemble(&term.ty, (0..).zip(&entries).map(column).collect::<Vec<_>>()))
+    Some(r.b.assemble(&term.ty, (0..).zip(&entries).map(column)))
 }

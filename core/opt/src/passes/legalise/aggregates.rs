@@ -3,7 +3,6 @@
 
 use lunargoo_gla::{Opcode, Value};
 use lunargoo_lang::Type;
-use rustc_hash::FxHashMap;
 
 use super::Session;
 
@@ -41,11 +40,7 @@ pub(super) fn split_choices(s: &Session, function: Value) {
 fn part_of<'c>(s: &Session<'c>, phi: Value, ty: &Type, index: u32) -> Value<'c> {
     s.b.move_before(phi);
     let part = s.b.phi(s.shader.llvm_type(&ty.part(index)));
-    let mut extracted = FxHashMap::default();
-    for (value, from) in phi.incoming() {
-        s.b.move_before(from.terminator());
-        part.add_incoming(*extracted.entry(from).or_insert_with(|| s.b.extract(value, index)), from);
-    }
+    s.b.fill_phi(part, phi, |value| s.b.extract(value, index));
     part
 }
 

@@ -3,7 +3,7 @@
 
 use std::iter::successors;
 
-use lunargoo_gla::{Block, Cfg, Loop, Opcode, Value, source_name};
+use lunargoo_gla::{Block, Cfg, Loop, Opcode, Value};
 use lunargoo_lang::Type;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -31,7 +31,7 @@ pub(super) fn shape(s: &Session, function: Value) {
 
         // What the exit gives a phi is set before the loop instead, and carried round unchanged.
         let after = exit_block(&cfg, of);
-        for phi in cfg.blocks[after].phis().into_iter().filter(|_| cfg.loop_headed_by(after).is_none()) {
+        for phi in cfg.blocks[after].phis().into_iter().filter(|_| !cfg.is_header(after)) {
             let (index, (value, _)) =
                 (0..).zip(phi.incoming()).find(|(_, (_, from))| *from == header).expect("the header leads here");
             if !cfg.is_defined_in(value, of) {
@@ -51,7 +51,7 @@ fn keep_counter_inside(s: &Session, cfg: &Cfg, of: &Loop, counter: &trips::Count
     let (b, header, latch) = (&s.b, cfg.blocks[of.header], cfg.blocks[of.latches[0]]);
     let body = *cfg.successors[of.header].iter().find(|&&to| of.contains(to)).expect("a loop goes round");
     let is_after = |&(user, _, place): &(Value, u32, Value)| {
-        let is_in_body = cfg.node(place.block()).is_some_and(|node| body != of.header && cfg.dominates(body, node));
+        let is_in_body = cfg.node_of(place).is_some_and(|node| body != of.header && cfg.dominates(body, node));
         !cfg.is_defined_in(user, of) && !is_in_body
     };
     let later: Vec<_> = uses(counter.phi).into_iter().filter(is_after).collect();
@@ -89,7 +89,7 @@ fn move_work_out_of_headers(s: &Session, function: Value) {
         let (header, after) = (cfg.blocks[of.header], exit_block(&cfg, of));
         let work = other_work(s, header);
         let takes_work = |phi: Value| phi.incoming_from(header).is_some_and(|value| work.contains(&value));
-        let is_loop = cfg.loop_headed_by(after).is_some();
+        let is_loop = cfg.is_header(after);
         if !work.is_empty() && (is_loop || cfg.blocks[after].phis().into_iter().any(takes_work)) {
             split_edge(s, header, cfg.blocks[after], "exit");
         }
@@ -99,11 +99,11 @@ fn move_work_out_of_headers(s: &Session, function: Value) {
         for work in other_work(s, cfg.blocks[of.header]) {
             let mut copies = FxHashMap::default();
             for (user, index, place) in uses(work) {
-                let mut above = successors(cfg.node(place.block()), |&node| (node > 0).then(|| cfg.dominator[node]));
+                let mut above = successors(cfg.node_of(place), |&node| (node > 0).then(|| cfg.dominator[node]));
                 let Some(side) = above.find(|&node| cfg.dominator[node] == of.header) else { continue };
                 b.move_before(cfg.blocks[side].start());
                 let copy = *copies.entry(side).or_insert_with(|| b.copy(work));
-                b.name(copy, &source_name(work).unwrap_or_default());
+                b.name_after(copy, work);
                 user.set_operand(index, copy);
             }
             if !work.is_used() {
@@ -126,15 +126,8 @@ fn other_work<'c>(s: &Session, header: Block<'c>) -> Vec<Value<'c>> {
 }
 
 /// Each user, the number of its operand, and the instruction before which that must be ready.
-fn uses<'c>(value: Value<'c>) -> Vec<(Value<'c>, u32, Value<'c>)> {
-    let of_user = |user: Value<'c>| {
-        (0..user.operand_count()).filter(move |&index| user.operand(index) == value).map(move |index| {
-            let edge = user.is_phi().then(|| user.incoming().nth(index as usize)).flatten();
-            (user, index, edge.map_or(user, |(_, from)| from.terminator()))
-        })
-    };
-    let mut seen = FxHashSet::default();
-    value.users().filter(|&user| seen.insert(user)).flat_map(of_user).collect()
+fn uses(value: Value<'_>) -> Vec<(Value<'_>, u32, Value<'_>)> {
+    value.uses().into_iter().map(|(user, index)| (user, index, user.place_of_operand(index))).collect()
 }
 
 fn split_edge(s: &Session, from: Block, to: Block, name: &str) {

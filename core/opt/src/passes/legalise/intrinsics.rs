@@ -5,8 +5,9 @@ use lunargoo_gla::Opcode::{AShr, Add, And, LShr, Mul, Or, Shl, Sub, UDiv, URem, 
 use lunargoo_gla::{Builder, FloatPredicate, Opcode, Typed, Value};
 use lunargoo_lang::Op;
 
-use super::{Session, reversals};
-use crate::expand::{self, Request};
+use super::Session;
+use super::reversals::{self, doublings, lower_halves};
+use crate::expand::Request;
 
 pub(super) fn expand<'c>(s: &Session<'c>, call: Value<'c>) -> Option<Value<'c>> {
     let function = call.called()?.name();
@@ -40,12 +41,8 @@ pub(super) fn expand<'c>(s: &Session<'c>, call: Value<'c>) -> Option<Value<'c>> 
         "ctpop" => population(b, x[0], bits),
         "cttz" => population(b, b.binary(And, b.binary(Sub, x[0], int(1)), b.not(x[0])), bits),
         "ctlz" => {
-            let steps = std::iter::successors(Some(1), |step| Some(step * 2)).take_while(|&step| step < bits);
-            population(
-                b,
-                b.not(steps.fold(x[0], |all, step| b.binary(Or, all, b.binary(LShr, all, int(step.into()))))),
-                bits,
-            )
+            let smear = |all: Value<'c>, step: u32| b.binary(Or, all, b.binary(LShr, all, int(step.into())));
+            population(b, b.not(doublings(1, bits).fold(x[0], smear)), bits)
         }
         "bitreverse" => reversals::reverse(s, x[0], 1),
         "bswap" => reversals::reverse(s, x[0], 8),
@@ -114,7 +111,7 @@ fn row<'c>(s: &Session<'c>, op: Op, signed: bool, operands: &[Value<'c>]) -> Opt
     if has_type && s.target.has_op(op) {
         Some(s.b.op(op, &ty, &typed))
     } else {
-        expand::expansion(op).and_then(|expand| expand(&Request { b: &s.b, result: &ty, operands: &typed }))
+        Request { b: &s.b, result: &ty, operands: &typed }.expand(op)
     }
 }
 
@@ -135,9 +132,8 @@ fn funnel_shift<'c>(b: &Builder<'c>, is_left: bool, x: &[Value], bits: u32) -> V
 
 /// Adds neighbouring bits, then pairs, and so on. `bitCount` would make its users lowp.
 fn population<'c>(b: &Builder<'c>, value: Value<'c>, bits: u32) -> Value<'c> {
-    let steps = std::iter::successors(Some(1), |step| Some(step * 2)).take_while(|&step| step < bits);
-    steps.fold(value, |sums, step| {
-        let mask = value.ty().int((0..bits).filter(|bit| bit / step % 2 == 0).map(|bit| 1 << bit).sum());
+    doublings(1, bits).fold(value, |sums, step| {
+        let mask = value.ty().int(lower_halves(step, bits));
         let upper = b.binary(LShr, sums, value.ty().int(step.into()));
         b.binary(Add, b.binary(And, sums, mask), b.binary(And, upper, mask))
     })

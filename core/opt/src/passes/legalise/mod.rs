@@ -41,9 +41,8 @@ pub(super) fn check_names(s: &Session) -> Result<()> {
         return Ok(());
     }
     let is_hidden = |callee: &Callee| callee.op.info().glsl == Glsl::Call && s.target.hides(&callee.name);
-    let functions = if s.shader.calls_any(is_hidden) { s.shader.functions() } else { Vec::new() };
-    for call in functions.into_iter().flat_map(Value::instructions) {
-        if let Some(callee) = s.shader.callee(call).filter(|callee| is_hidden(callee)) {
+    for call in s.shader.functions().into_iter().flat_map(|function| s.shader.calls_in(function, is_hidden)) {
+        if let Some(callee) = s.shader.callee(call) {
             let message =
                 format!("`{}` is called here, and is later the name of a variable of the interface", callee.name);
             return Err(Diagnostic::error(call.span(), message));

@@ -6,41 +6,34 @@ use lunargoo_lang::Op;
 use super::Session;
 
 pub(super) fn rewrite<'c>(s: &Session<'c>, instruction: Value<'c>) -> Option<Value<'c>> {
+    use Opcode::*;
     let (b, ty) = (&s.b, instruction.ty());
     let x = |index: u32| instruction.operand(index);
     let is_row = Native::of(instruction).is_some();
     Some(match instruction.opcode()? {
-        Opcode::Freeze if x(0).is_undefined() => ty.zero(),
-        Opcode::Freeze => x(0),
-        Opcode::Trunc if ty.is_bool() => {
-            b.int_compare(I::NE, b.binary(Opcode::And, x(0), x(0).ty().int(1)), x(0).ty().zero())
-        }
+        Freeze if x(0).is_undefined() => ty.zero(),
+        Freeze => x(0),
+        Trunc if ty.is_bool() => b.int_compare(I::NE, b.binary(And, x(0), x(0).ty().int(1)), x(0).ty().zero()),
         // LLVM likes to turn a comparison round, which for floats leaves a `!` behind.
-        Opcode::Select if negation(x(0)).is_some() && !ty.is_bool() => b.select(negation(x(0))?, x(2), x(1)),
-        Opcode::Xor
-            if ty.is_bool() && !x(1).is_constant() && (negation(x(0)).is_some() || negation(x(1)).is_some()) =>
-        {
+        Select if negation(x(0)).is_some() && !ty.is_bool() => b.select(negation(x(0))?, x(2), x(1)),
+        Xor if ty.is_bool() && !x(1).is_constant() && (negation(x(0)).is_some() || negation(x(1)).is_some()) => {
             let side = u32::from(negation(x(0)).is_none());
             b.int_compare(I::EQ, negation(x(side))?, x(1 - side))
         }
-        Opcode::SExt if x(0).ty().is_bool() && !ty.is_vector() => b.select(x(0), ty.int(-1), ty.zero()),
-        Opcode::SExt if x(0).ty().is_bool() => b.binary(Opcode::Sub, ty.zero(), convert(s, instruction, true)?),
-        Opcode::ZExt if negation(x(0)).is_some() && !ty.is_vector() => b.select(negation(x(0))?, ty.zero(), ty.int(1)),
-        Opcode::ZExt => convert(s, instruction, x(0).ty().is_bool())?,
-        Opcode::SExt | Opcode::Trunc => convert(s, instruction, true)?,
-        Opcode::FCmp if !is_row => compare_floats(s, instruction.float_predicate(), x(0), x(1)),
-        Opcode::ICmp if !is_row => compare_bools(b, instruction.int_predicate(), x(0), x(1)),
-        Opcode::Add | Opcode::Sub if ty.is_bool() => b.binary(Opcode::Xor, x(0), x(1)),
-        Opcode::Mul if ty.is_bool() => b.binary(Opcode::And, x(0), x(1)),
-        opcode @ (Opcode::And | Opcode::Or) if !is_row => {
-            lane_by_lane(b, instruction, |x| b.binary(opcode, x[0], x[1]))
-        }
-        Opcode::Select if x(0).ty().is_vector() && !s.target.has_lane_select(s.shader.glsl_type(ty)?.scalar()?) => {
+        SExt if x(0).ty().is_bool() && !ty.is_vector() => b.select(x(0), ty.int(-1), ty.zero()),
+        SExt if x(0).ty().is_bool() => b.binary(Sub, ty.zero(), convert(s, instruction, true)?),
+        ZExt if negation(x(0)).is_some() && !ty.is_vector() => b.select(negation(x(0))?, ty.zero(), ty.int(1)),
+        ZExt => convert(s, instruction, x(0).ty().is_bool())?,
+        SExt | Trunc => convert(s, instruction, true)?,
+        FCmp if !is_row => compare_floats(s, instruction.float_predicate(), x(0), x(1)),
+        ICmp if !is_row => compare_bools(b, instruction.int_predicate(), x(0), x(1)),
+        Add | Sub if ty.is_bool() => b.binary(Xor, x(0), x(1)),
+        Mul if ty.is_bool() => b.binary(And, x(0), x(1)),
+        opcode @ (And | Or) if !is_row => lane_by_lane(b, instruction, |x| b.binary(opcode, x[0], x[1])),
+        Select if x(0).ty().is_vector() && !s.target.has_lane_select(s.shader.glsl_type(ty)?.scalar()?) => {
             lane_by_lane(b, instruction, |x| b.select(x[0], x[1], x[2]))
         }
-        Opcode::Shl if !s.target.full_integers && x(1).is_constant() => {
-            b.binary(Opcode::Mul, x(0), b.binary(Opcode::Shl, ty.int(1), x(1)))
-        }
+        Shl if !s.target.full_integers && x(1).is_constant() => b.binary(Mul, x(0), b.binary(Shl, ty.int(1), x(1))),
         _ => return None,
     })
 }
@@ -56,11 +49,7 @@ fn convert<'c>(s: &Session<'c>, cast: Value, signed: bool) -> Option<Value<'c>> 
 
 fn lane_by_lane<'c>(b: &Builder<'c>, instruction: Value<'c>, build: impl Fn(&[Value<'c>]) -> Value<'c>) -> Value<'c> {
     (0..instruction.ty().lanes()).fold(instruction.ty().poison(), |whole, lane| {
-        b.insert(
-            whole,
-            lane,
-            build(&instruction.operands().map(|operand| b.extract(operand, lane)).collect::<Vec<_>>()),
-        )
+        b.insert(whole, lane, build(&Vec::from_iter(instruction.operands().map(|x| b.extract(x, lane)))))
     })
 }
 

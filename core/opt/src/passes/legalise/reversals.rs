@@ -6,6 +6,15 @@ use lunargoo_lang::Op;
 
 use super::Session;
 
+pub(super) fn doublings(first: u32, end: u32) -> impl Iterator<Item = u32> {
+    std::iter::successors(Some(first), |step| Some(step * 2)).take_while(move |&step| step < end)
+}
+
+/// The mask of the lower of each two groups of `size` bits.
+pub(super) fn lower_halves(size: u32, bits: u32) -> i128 {
+    (0..bits).filter(|bit| (bit / size).is_multiple_of(2)).map(|bit| 1 << bit).sum()
+}
+
 /// Reverses the order of the groups of `size` bits.
 pub(super) fn reverse<'c>(s: &Session<'c>, value: Value<'c>, size: u32) -> Value<'c> {
     let (b, ty) = (&s.b, value.ty());
@@ -19,9 +28,8 @@ pub(super) fn reverse<'c>(s: &Session<'c>, value: Value<'c>, size: u32) -> Value
     if let Some(word) = s.shader.glsl_type(ty).filter(|_| has_built_in).map(|word| word.with_sign(false)) {
         return b.op(Op::BitfieldReverse, &word, &[Typed::new(value, word.clone())]);
     }
-    let steps = std::iter::successors(Some(size), |step| Some(step * 2)).take_while(|&step| step < bits);
-    steps.fold(value, |x, step| {
-        let mask = ty.int((0..bits).filter(|bit| bit / step % 2 == 0).map(|bit| 1 << bit).sum());
+    doublings(size, bits).fold(value, |x, step| {
+        let mask = ty.int(lower_halves(step, bits));
         let masked = |part: Value<'c>| if step * 2 == bits { part } else { b.binary(And, part, mask) };
         let count = ty.int(step.into());
         b.binary(Or, b.binary(Shl, masked(x), count), masked(b.binary(LShr, x, count)))

@@ -7,16 +7,14 @@ use rustc_hash::FxHashMap;
 use super::Session;
 
 pub(super) fn widen(s: &Session, function: Value) {
+    use Opcode::{ICmp, SExt, Switch, Trunc, ZExt};
     let is_odd =
         |value: Value| value.ty().int_bits().is_some_and(|bits| bits < 64 && !s.target.has_integer_arithmetic(bits));
     let mut work = function.instructions();
     // Calls, parts and plain moves only carry such values between memory and conversions.
     let is_touched =
         |i: &Value| i.called().is_none() && !i.ty().is_struct_or_array() && (is_odd(*i) || i.operands().any(is_odd));
-    if !work.iter().any(|i| {
-        is_touched(i)
-            && matches!(i.opcode(), Some(Opcode::Trunc | Opcode::ZExt | Opcode::SExt | Opcode::ICmp | Opcode::Switch))
-    }) {
+    if !work.iter().any(|i| is_touched(i) && matches!(i.opcode(), Some(Trunc | ZExt | SExt | ICmp | Switch))) {
         return;
     }
     work = Cfg::new(function).instructions();
@@ -35,11 +33,7 @@ pub(super) fn widen(s: &Session, function: Value) {
         }
     }
     for (phi, wide) in phis {
-        let mut widened = FxHashMap::default();
-        for (value, from) in phi.incoming() {
-            s.b.move_before(from.instructions().last().expect("a block ends in a terminator"));
-            wide.add_incoming(*widened.entry(from).or_insert_with(|| widener.operand(value)), from);
-        }
+        s.b.fill_phi(wide, phi, |value| widener.operand(value));
     }
     for instruction in work.into_iter().rev() {
         match widener.wide.get(&instruction) {
@@ -94,31 +88,30 @@ impl<'c> Widener<'c> {
 
     fn rewrite(&self, instruction: Value<'c>) -> Option<Value<'c>> {
         use IntPredicate::{SGE, SGT, SLE, SLT};
+        use Opcode::*;
         let (b, to) = (self.b, self.wide_type(instruction));
         let x = |index: u32| self.operand(instruction.operand(index));
         let signed = |index: u32| self.signed_operand(instruction.operand(index));
         let masked = |value: Value<'c>| match (self.is_odd)(instruction) {
-            true => b.binary(Opcode::And, value, to.int((1 << bits_of(instruction)) - 1)),
+            true => b.binary(And, value, to.int((1 << bits_of(instruction)) - 1)),
             false => value,
         };
         Some(match instruction.opcode()? {
-            Opcode::Phi => b.phi(to),
-            Opcode::Trunc => masked(self.resize(x(0), to, Opcode::ZExt)),
-            Opcode::ZExt | Opcode::Freeze => self.resize(x(0), to, Opcode::ZExt),
-            Opcode::SExt => masked(self.resize(signed(0), to, Opcode::SExt)),
-            Opcode::ICmp => match instruction.int_predicate() {
+            Phi => b.phi(to),
+            Trunc => masked(self.resize(x(0), to, ZExt)),
+            ZExt | Freeze => self.resize(x(0), to, ZExt),
+            SExt => masked(self.resize(signed(0), to, SExt)),
+            ICmp => match instruction.int_predicate() {
                 predicate @ (SGE | SGT | SLE | SLT) => b.int_compare(predicate, signed(0), signed(1)),
                 predicate => b.int_compare(predicate, x(0), x(1)),
             },
-            Opcode::Select => b.select(instruction.operand(0), x(1), x(2)),
-            Opcode::ExtractElement => b.extract(x(0), instruction.operand(1).as_int()? as u32),
-            Opcode::InsertElement => b.insert(x(0), instruction.operand(2).as_int()? as u32, x(1)),
-            Opcode::ShuffleVector => b.shuffle(x(0), x(1), &instruction.shuffle_mask()),
-            Opcode::AShr => masked(b.binary(Opcode::AShr, signed(0), x(1))),
-            opcode @ (Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::Shl) => masked(b.binary(opcode, x(0), x(1))),
-            opcode @ (Opcode::And | Opcode::Or | Opcode::Xor | Opcode::LShr | Opcode::UDiv | Opcode::URem) => {
-                b.binary(opcode, x(0), x(1))
-            }
+            Select => b.select(instruction.operand(0), x(1), x(2)),
+            ExtractElement => b.extract(x(0), instruction.operand(1).as_int()? as u32),
+            InsertElement => b.insert(x(0), instruction.operand(2).as_int()? as u32, x(1)),
+            ShuffleVector => b.shuffle(x(0), x(1), &instruction.shuffle_mask()),
+            AShr => masked(b.binary(AShr, signed(0), x(1))),
+            opcode @ (Add | Sub | Mul | Shl) => masked(b.binary(opcode, x(0), x(1))),
+            opcode @ (And | Or | Xor | LShr | UDiv | URem) => b.binary(opcode, x(0), x(1)),
             _ => return None,
         })
     }

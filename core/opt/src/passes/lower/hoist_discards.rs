@@ -63,12 +63,7 @@ fn may_be_skipped(shader: &Shader, instruction: Value) -> bool {
 }
 
 fn may_move(shader: &Shader, instruction: Value) -> bool {
-    let behaviour = shader.behaviour(instruction);
-    !(behaviour.reads
-        || behaviour.writes
-        || behaviour.is_convergent
-        || shader.is_marker(instruction)
-        || instruction.is_phi())
+    shader.behaviour(instruction) == Default::default() && !shader.is_marker(instruction) && !instruction.is_phi()
 }
 
 /// Walks back from a test, through the blocks that every path to it runs as often as it does.
@@ -107,7 +102,7 @@ impl<'c> Walk<'c> {
     /// The nearest dominator in the same loop, if all paths from there lead here, and may be skipped.
     fn block_before(&self, node: usize) -> Option<usize> {
         let cfg = &self.cfg;
-        if node == 0 || cfg.loop_headed_by(node).is_some() {
+        if node == 0 || cfg.is_header(node) {
             return None;
         }
         let mut dominators = std::iter::successors(Some(cfg.dominator[node]), |&n| (n != 0).then(|| cfg.dominator[n]));
@@ -133,7 +128,7 @@ fn move_up(s: &Session, test: Value, side: usize, kill: Value) {
     let (b, condition, function) = (&s.b, test.operand(0), test.block().function());
     let needed = FxHashSet::from_iter([condition]);
     let mut walk = Walk { shader: s.shader, cfg: Cfg::new(function), needed, carried: Vec::new(), best: None };
-    let mut node = walk.cfg.node(test.block());
+    let mut node = walk.cfg.node_of(test);
     while let Some(here) = node.filter(|&here| walk.through(walk.cfg.blocks[here], test)) {
         node = walk.block_before(here);
     }
@@ -146,11 +141,8 @@ fn move_up(s: &Session, test: Value, side: usize, kill: Value) {
     let (killing, after) = (Block::append_to(function, "discard"), place.split_block("kept"));
     before.terminator().erase();
     b.move_to_end(before);
-    if side == 0 {
-        b.branch(condition, killing, after);
-    } else {
-        b.branch(condition, after, killing);
-    }
+    let (if_true, if_false) = if side == 0 { (killing, after) } else { (after, killing) };
+    b.branch(condition, if_true, if_false);
     b.move_to_end(killing);
     b.copy(kill);
     b.unreachable();

@@ -34,7 +34,7 @@ pub fn grant(s: &Session) -> Result<()> {
         take_apart(s)?;
     }
     s.llvm(&[Pass::EarlyCse, Pass::Adce]);
-    for instruction in s.shader.functions().into_iter().flat_map(Value::instructions) {
+    for instruction in s.shader.instructions() {
         if let Some(op) = s.shader.op(instruction).filter(|op| settings.decomposed.contains(op)) {
             let message = format!("the back end has no `{}`, and there is no other way to say it here", op.info().name);
             return Err(Diagnostic::error(instruction.span(), message));
@@ -58,7 +58,7 @@ fn is_unwanted(s: &Session, callee: &Callee) -> bool {
 }
 
 fn check_comparisons(s: &Session) -> Result<()> {
-    for call in s.shader.functions().into_iter().flat_map(Value::instructions) {
+    for call in s.shader.instructions() {
         let is_too_large = |callee: &Callee| callee.inputs().any(|ty| ty.size() > MAX_COMPARED_SCALARS);
         if s.shader.callee(call).is_some_and(|callee| is_unwanted(s, &callee) && is_too_large(&callee)) {
             let message = format!("a comparison of more than {MAX_COMPARED_SCALARS} numbers cannot be taken apart");

@@ -25,10 +25,6 @@ fn works_by_lane(op: Op) -> bool {
         || matches!(op, Modf | Frexp | AddCarry | SubtractBorrow | UnsignedMultiplyExtended | SignedMultiplyExtended)
 }
 
-fn is_number(ty: &Type) -> bool {
-    matches!(ty, Type::Vector(..) | Type::Matrix { .. })
-}
-
 fn scalar_of(ty: &Type) -> Type {
     ty.scalar().map_or(ty.clone(), |scalar| Type::Vector(scalar, 1))
 }
@@ -41,7 +37,7 @@ pub(super) fn split(s: &Session, function: Value) -> bool {
     for (instruction, precision) in work {
         let Some(ty) = shader.glsl_type(instruction.ty()) else { continue };
         b.move_before(instruction);
-        if instruction.is_phi() && is_number(&ty) && !ty.is_scalar() {
+        if instruction.is_phi() && ty.is_number() && !ty.is_scalar() {
             let lanes: Vec<Value> = (0..ty.size()).map(|_| b.phi(shader.llvm_type(&scalar_of(&ty)))).collect();
             b.move_before(instruction.block().start());
             instruction.replace_uses_with(assembled(b, &ty, &lanes));
@@ -72,14 +68,14 @@ pub(super) fn split(s: &Session, function: Value) -> bool {
 fn by_lane<'c>(b: &Builder<'c>, instruction: Value<'c>, ty: &Type) -> Option<(Value<'c>, Vec<Value<'c>>)> {
     let shader = b.shader;
     let results: Vec<Type> = if let Type::Tuple(parts) = ty { parts.to_vec() } else { vec![ty.clone()] };
-    if !is_number(&results[0]) || results[0].is_scalar() {
+    if !results[0].is_number() || results[0].is_scalar() {
         return None;
     }
     let (callee, native) =
         (shader.callee(instruction).filter(|callee| works_by_lane(callee.op)), Native::of(instruction));
     let operands = native.as_ref().map_or_else(|| instruction.operands().collect(), |native| native.operands.clone());
     let types: Vec<Type> = operands.iter().map(|operand| shader.glsl_type(operand.ty())).collect::<Option<_>>()?;
-    if (callee.is_none() && native.is_none()) || !types.iter().all(is_number) {
+    if (callee.is_none() && native.is_none()) || !types.iter().all(Type::is_number) {
         return None;
     }
     let parts: Vec<Vec<Value>> = operands.iter().zip(&types).map(|(&value, ty)| scalars(b, value, ty)).collect();
@@ -88,8 +84,8 @@ fn by_lane<'c>(b: &Builder<'c>, instruction: Value<'c>, ty: &Type) -> Option<(Va
         let values: Vec<Value> = parts.iter().map(|lanes| lanes[lane % lanes.len()]).collect();
         if let Some(callee) = &callee {
             let parameters = callee.parameters.iter().map(|(passing, ty)| (*passing, scalar_of(ty))).collect();
-            return b
-                .call_op(&Callee { result: scalar_of(&callee.result), parameters, ..Callee::clone(callee) }, &values);
+            let result = scalar_of(&callee.result);
+            return b.call_op(&Callee { result, parameters, ..Callee::clone(callee) }, &values);
         }
         let Native { op, signed, .. } = native.as_ref().expect("it is one or the other");
         let typed = |ty: &Type| scalar_of(ty).with_sign(signed.unwrap_or(true));

@@ -95,7 +95,7 @@ impl<'r> Sum<'r> {
         let is_own_choice = term.is_phi()
             && term.has_one_use()
             && r.cfg.is_defined_in(term, self.of)
-            && r.cfg.node(term.block()).is_some_and(|node| r.cfg.loop_headed_by(node).is_none());
+            && r.cfg.node_of(term).is_some_and(|node| !r.cfg.is_header(node));
         if is_own_choice && self.members.len() < MAX_MEMBERS {
             self.members.push(term);
             term.operands().for_each(|chosen| self.add_term(term, chosen));
@@ -203,7 +203,7 @@ impl<'r> Sum<'r> {
         let mut uses = Vec::new();
         for user in self.members.iter().flat_map(|member| member.users()).filter(|user| !self.members.contains(user)) {
             for (index, _) in (0..).zip(user.operands()).filter(|(_, operand)| self.members.contains(operand)) {
-                let place = if user.is_phi() { user.incoming().nth(index as usize)?.1.terminator() } else { user };
+                let place = user.place_of_operand(index);
                 if self.r.cfg.is_defined_in(place, self.of) || !self.r.is_in_same_loop(place, self.entry.terminator()) {
                     return None;
                 }
@@ -232,18 +232,11 @@ impl<'r> Sum<'r> {
                 }
                 _ => r.b.phi(zero.ty()),
             };
-            r.b.name(built, &lunargoo_gla::source_name(member).unwrap_or_default());
+            r.b.name_after(built, member);
             new.insert(member, built);
         }
         for phi in self.members.iter().copied().filter(|member| member.is_phi()) {
-            let mut by_block: FxHashMap<Block, Value> = FxHashMap::default();
-            for (value, from) in phi.incoming() {
-                r.b.move_before(from.terminator());
-                let value = by_block
-                    .entry(from)
-                    .or_insert_with(|| new.get(&value).copied().unwrap_or_else(|| rest(phi, value)));
-                new[&phi].add_incoming(*value, from);
-            }
+            r.b.fill_phi(new[&phi], phi, |value| new.get(&value).copied().unwrap_or_else(|| rest(phi, value)));
         }
         new
     }

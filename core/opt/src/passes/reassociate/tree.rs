@@ -1,7 +1,7 @@
 //! Float arithmetic in one order of evaluation: read from the IR, priced, and written back.
 
 use lunargoo_gla::{Opcode, Typed, Value};
-use lunargoo_lang::{Op, Precision, Scalar, Type};
+use lunargoo_lang::{Constant, Literal, Op, Precision, Scalar, Type};
 
 use crate::analysis::Term;
 use crate::analysis::fragile::Need;
@@ -130,11 +130,7 @@ impl<'c> Tree<'c> {
                 return Typed::new(leaf.lane.map_or(leaf.value, |lane| r.b.extract(leaf.value, lane)), own);
             }
             Self::Constant(lanes) => {
-                let constant = lunargoo_lang::Constant::new(
-                    own.clone(),
-                    lanes.iter().map(|&lane| lunargoo_lang::Literal::Float(lane)),
-                );
-                return Typed::new(r.s.shader.llvm_constant(&constant), own);
+                return r.b.constant(Constant::new(own, lanes.iter().copied().map(Literal::Float)));
             }
             Self::Negate(_) => Op::Negate,
             Self::Multiply(_) => Op::Multiply,
@@ -143,7 +139,7 @@ impl<'c> Tree<'c> {
         };
         let operands: Vec<Typed> = self.operands().iter().map(|operand| operand.build(r, ty)).collect();
         let last = operands.last().filter(|_| op != Op::Negate);
-        r.build(op, &own, &Vec::from_iter([&operands[0]].into_iter().chain(last)))
+        r.b.build(op, &own, &Vec::from_iter([&operands[0]].into_iter().chain(last)))
     }
 }
 

@@ -12,12 +12,11 @@ mod shared;
 
 use lunargoo_gla::{Callee, Native, Opcode, Value, trace_lane};
 use lunargoo_lang::Op;
-use rustc_hash::FxHashMap;
 use shared::{Done, LaneWork};
 
 use super::rewriter::Rewriter;
 use super::{Level, Session};
-use crate::analysis::lanes::{self, is_per_lane};
+use crate::analysis::lanes::{self, common_source, is_per_lane};
 
 pub(super) fn run(s: &Session, function: Value) -> bool {
     let mut allowance = products::MAX_WRITTEN_OUT;
@@ -35,11 +34,8 @@ fn narrow_all(s: &Session, function: Value, allowance: &mut u32) -> bool {
     let mut done = Done::new(&r);
     for &instruction in r.instructions.iter().filter(|i| i.is_used()) {
         let is_scalar = !instruction.ty().is_vector();
-        let Some(mask) =
-            (if is_scalar { instruction.ty().is_float().then_some(1) } else { demanded.get(&instruction).copied() })
-        else {
-            continue;
-        };
+        let mask = if is_scalar { instruction.ty().is_float().then_some(&1) } else { demanded.get(&instruction) };
+        let Some(&mask) = mask else { continue };
         r.visit(instruction);
         let new = match is_per_lane(s.shader, instruction) {
             true => narrow(&r, instruction, mask, &mut done),
@@ -112,7 +108,7 @@ fn narrow<'c>(r: &Rewriter<'c>, instruction: Value<'c>, mask: u32, done: &mut Do
     }
     let narrowed = if kept.is_empty() { instruction.ty().poison() } else { rebuild(r.s, instruction, &kept)? };
     note(narrowed);
-    b.name(narrowed, &lunargoo_gla::source_name(instruction).unwrap_or_default());
+    b.name_after(narrowed, instruction);
     let pick = |source: &Lane<'c>| match source {
         Lane::Unused => instruction.ty().lane().poison(),
         Lane::Computed(index) => b.extract(narrowed, *index),
@@ -149,11 +145,8 @@ fn known_lane<'c>(r: &Rewriter, instruction: Value<'c>, lane: u32) -> Option<Lan
 /// A lane that is the same whichever operand a select or a phi chooses.
 fn unchosen_lane(choice: Value<'_>, lane: u32) -> Option<Lane<'_>> {
     let skipped = if choice.is_phi() { 0 } else { choice.is(Opcode::Select).then_some(1)? };
-    let mut sources = choice
-        .operands()
-        .skip(skipped)
-        .map(|incoming| trace_lane(incoming, lane))
-        .filter(|&source| source != Some((choice, lane)));
+    let sources = choice.operands().skip(skipped).map(|incoming| trace_lane(incoming, lane));
+    let mut sources = sources.filter(|&source| source != Some((choice, lane)));
     let (source, from) = sources.next()??;
     let is_own_block = choice.is_phi() && source.is_instruction() && source.block() == choice.block();
     // A constant lane of a variable costs nothing, and splitting the variable would cost text.
@@ -175,11 +168,7 @@ fn rebuild<'c>(s: &Session<'c>, instruction: Value<'c>, lanes: &[u32]) -> Option
     let pick = |value: Value<'c>| if value.ty().is_vector() { gather(s, value, lanes) } else { value };
     if instruction.is_phi() {
         let phi = b.phi(instruction.ty().with_lanes(count));
-        let mut picked = FxHashMap::default();
-        for (value, from) in instruction.incoming() {
-            b.move_before(from.terminator());
-            phi.add_incoming(*picked.entry(from).or_insert_with(|| pick(value)), from);
-        }
+        b.fill_phi(phi, instruction, pick);
         b.move_before(instruction.block().start());
         return Some(phi);
     }
@@ -187,10 +176,8 @@ fn rebuild<'c>(s: &Session<'c>, instruction: Value<'c>, lanes: &[u32]) -> Option
     if let Some(callee) = s.shader.callee(instruction) {
         let parameters =
             callee.parameters.iter().map(|(passing, ty)| (*passing, ty.with_lanes(ty.lanes().min(count)))).collect();
-        return Some(b.call_op(
-            &Callee { result: callee.result.with_lanes(count), parameters, ..Callee::clone(&callee) },
-            &operands,
-        ));
+        let narrowed = Callee { result: callee.result.with_lanes(count), parameters, ..Callee::clone(&callee) };
+        return Some(b.call_op(&narrowed, &operands));
     }
     Some(match (instruction.opcode()?, Native::of(instruction)?.op) {
         (_, Op::Select) => b.select(operands[0], operands[1], operands[2]),
@@ -203,9 +190,6 @@ fn rebuild<'c>(s: &Session<'c>, instruction: Value<'c>, lanes: &[u32]) -> Option
 
 /// A swizzle that reaches past moves to where the lanes come from, so that equal ones look alike.
 fn gather<'c>(s: &Session<'c>, value: Value<'c>, lanes: &[u32]) -> Value<'c> {
-    let traced: Option<Vec<(Value, u32)>> = lanes.iter().map(|&lane| trace_lane(value, lane)).collect();
-    match traced.filter(|traced| traced.iter().all(|lane| lane.0 == traced[0].0)) {
-        Some(traced) => s.b.swizzle(traced[0].0, &traced.iter().map(|lane| lane.1).collect::<Vec<_>>()),
-        None => s.b.swizzle(value, lanes),
-    }
+    let (source, lanes) = common_source(lanes.iter().map(|&lane| (value, lane))).unwrap_or((value, lanes.to_vec()));
+    s.b.swizzle(source, &lanes)
 }

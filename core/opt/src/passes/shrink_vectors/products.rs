@@ -50,7 +50,7 @@ pub(super) fn narrow<'c>(r: &Rewriter<'c>, term: &Term<'c>, mask: u32, allowance
         let products = counted
             .iter()
             .filter(|&&lane| Some(lane) != unit)
-            .map(|&lane| r.times(&column(lane), &r.part(vector, lane)));
+            .map(|&lane| r.times(&column(lane), &r.b.part(vector, lane)));
         // The column that needs no product comes first, so that every product can join an addition.
         unit.map(column).into_iter().chain(products).reduce(|sum, product| r.apply(Op::Add, &[&sum, &product]))?.value
     } else if !is_matrix_first && r.has(&[Op::Dot]) {
@@ -64,7 +64,7 @@ pub(super) fn narrow<'c>(r: &Rewriter<'c>, term: &Term<'c>, mask: u32, allowance
 
 fn column_of<'c>(r: &Rewriter<'c>, matrix: &Typed<'c>, index: u32) -> Typed<'c> {
     built_column(matrix.value, index)
-        .map_or_else(|| r.part(matrix, index), |column| Typed::new(column, matrix.ty.part(0)))
+        .map_or_else(|| r.b.part(matrix, index), |column| Typed::new(column, matrix.ty.part(0)))
 }
 
 /// A driver computes a product of uniforms once for each draw, or has its own order for it.

@@ -19,7 +19,7 @@ impl<'c> LaneWork<'c> {
         let (info, scalar) = (op.info(), instruction.ty().lane());
         let is_plain = info.per_lane && info.effects == Effects::Pure && info.cost > 0;
         let takes_floats = instruction.operand_count() <= 3 && instruction.operands().all(|x| x.ty().lane() == scalar);
-        if !is_plain || !takes_floats || shader.callee(instruction).is_some_and(|callee| callee.is_exact) {
+        if !is_plain || !takes_floats || shader.is_exact(instruction) {
             return None;
         }
         let work = |lane: u32| {
@@ -69,11 +69,8 @@ impl<'c> Done<'c> {
         let &LaneWork(op, precision, [a, b, c]) = work;
         let commuted =
             || self.places.get(&LaneWork(op, precision, [b, a, c])).filter(|_| op == Op::Add || op == Op::Multiply);
-        let place = self
-            .places
-            .get(work)
-            .or_else(commuted)
-            .filter(|place| place.value.is_used() && !self.of_counters.contains(&user))?;
+        let place = self.places.get(work).or_else(commuted);
+        let place = place.filter(|place| place.value.is_used() && !self.of_counters.contains(&user))?;
         r.dominates(place.written, user).then_some((place.value, place.lane))
     }
 }

@@ -6,21 +6,9 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use lunargoo_lang as inner;
 
-use crate::Source;
+use crate::{Severity, Source};
 
 const MAX_EXCERPT_BYTES: usize = 1 << 16;
-
-/// How serious a [`Diagnostic`] is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Severity {
-    /// The shader was translated all the same.
-    Warning,
-    /// The shader is invalid, or uses something that cannot be translated.
-    Error,
-    /// A fault of lunargoo's own. Please report it.
-    Fault,
-}
 
 /// Which step turned a shader down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -76,11 +64,7 @@ impl Diagnostic {
             .filter(|&line| line > 0 && source.module.is_none())
             .map(|line| if is_renumbered { line } else { line.min(last) });
         let text = line.filter(|_| !is_renumbered).and_then(|line| source.text.lines().nth(line as usize - 1));
-        let severity = match from.severity {
-            inner::Severity::Warning => Severity::Warning,
-            inner::Severity::Error => Severity::Error,
-            inner::Severity::Fault => Severity::Fault,
-        };
+        let severity = from.severity;
         // A line that is no text, or is a whole shader, would only flood the terminal.
         let text = text
             .filter(|text| text.len() <= MAX_EXCERPT_BYTES && !text.contains(|c: char| c.is_control() && c != '\t'));

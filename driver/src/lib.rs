@@ -25,11 +25,13 @@ mod target;
 mod unit;
 
 pub use compiler::{Compiler, Internals};
-pub use diagnostic::{Diagnostic, Error, ErrorKind, Severity, Span};
+pub use diagnostic::{Diagnostic, Error, ErrorKind, Span};
 pub use include::{Include, Included, read_bounded, read_regular};
 pub use lunargoo_backend_interface::Stage;
 pub use lunargoo_frontend_glslang::survive_glslang_faults;
-pub use options::{Emit, FloatMode, Level, Options};
+pub use lunargoo_lang::Severity;
+pub use lunargoo_opt::passes::{FloatMode, Level};
+pub use options::{Emit, Options};
 pub use output::{Output, Translation};
 pub use source::{Source, decode};
 pub use target::{OptionError, Target};

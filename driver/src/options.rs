@@ -7,39 +7,11 @@ use std::sync::Arc;
 
 use lunargoo_frontend_glslang::Limits;
 use lunargoo_lang::{Form, Forms};
-use lunargoo_opt::passes::{self, Optimisation, Settings};
+use lunargoo_opt::passes::{FloatMode, Level, Optimisation, Settings};
 use regex_lite::{Regex, RegexBuilder};
 
 use crate::include::Includer;
 use crate::{Include, Included, OptionError, Source, Stage, Target};
-
-/// How hard to optimise.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Level {
-    /// `-O0`: not at all. Every function is kept.
-    None,
-    /// `-O1`: cheap clean-ups only.
-    Basic,
-    /// `-O2`: for the fastest shader.
-    #[default]
-    Speed,
-    /// `-Os`: for the shortest text.
-    Size,
-}
-
-/// How far float arithmetic may be rewritten. `precise` and `invariant` stop all of it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum FloatMode {
-    /// The same bits as written, once constant expressions are folded.
-    Strict,
-    /// A result may move by a few units in its last place, and only where nothing can magnify that.
-    #[default]
-    Relaxed,
-    /// All of the algebra of real numbers. The picture may change.
-    Fast,
-}
 
 /// A form of the shader that the compiler can give.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -267,17 +239,7 @@ impl Options {
     }
 
     pub(crate) fn settings(&self) -> Settings {
-        let level = match self.level {
-            Level::None => passes::Level::None,
-            Level::Basic => passes::Level::Basic,
-            Level::Speed => passes::Level::Speed,
-            Level::Size => passes::Level::Size,
-        };
-        let float = match self.float {
-            FloatMode::Strict => passes::FloatMode::Strict,
-            FloatMode::Relaxed => passes::FloatMode::Relaxed,
-            FloatMode::Fast => passes::FloatMode::Fast,
-        };
-        Settings { level, float, overrides: self.overrides.clone(), scalarize: self.scalarize, ..Settings::default() }
+        let Self { level, float, scalarize, .. } = *self;
+        Settings { level, float, overrides: self.overrides.clone(), scalarize, ..Settings::default() }
     }
 }

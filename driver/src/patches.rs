@@ -50,9 +50,9 @@ fn adopt(unit: &mut Unit<'_>, (storage, entry): &(Storage, Layout)) {
     match layouts.iter_mut().find(|declared| declared.storage == *storage) {
         Some(declared) => {
             declared.layout.retain(|own| !is_replaced(own));
-            declared.layout.push(entry.clone());
+            declared.layout.push(*entry);
         }
-        None => layouts.push(StageLayout { storage: *storage, layout: vec![entry.clone()] }),
+        None => layouts.push(StageLayout { storage: *storage, layout: vec![*entry] }),
     }
 }
 

@@ -84,9 +84,7 @@ impl Names {
                 _ => {}
             }
         });
-        for variable in
-            tree.globals.iter().map(|global| &global.variable).filter(|variable| variable.storage.is_interface())
-        {
+        for variable in tree.variables().filter(|variable| variable.storage.is_interface()) {
             variable.ty.note_structs(&mut interface_structs);
             scope.reserve(&renamed(&variable.name));
             let members =

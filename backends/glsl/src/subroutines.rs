@@ -25,7 +25,7 @@ impl<'a> Printer<'a> {
                 self.line(&format!("{};", self.function_head(count)));
             }
         }
-        for variable in self.tree.globals.iter().map(|global| &global.variable) {
+        for variable in self.tree.variables() {
             if let Some(Subroutine { name, types, number, .. }) = self.subroutine(Role::Uniform, &variable.name) {
                 let (layout, dimensions) = (layout("location", *number), self.dimensions(&variable.ty));
                 self.line(&format!("{layout}subroutine uniform {} {name}{dimensions};", types[0]));

@@ -36,7 +36,7 @@ impl<'p> Writer<'p> {
     }
 
     pub fn variables(&self) -> impl Iterator<Item = &'p Variable> + use<'p> {
-        self.tree.globals.iter().map(|global| &global.variable)
+        self.tree.variables()
     }
 
     /// The length of a per-vertex array that states none.

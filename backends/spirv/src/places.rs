@@ -139,14 +139,14 @@ impl Writer<'_> {
         if let Stored::LaidOut(rules) = place.stored {
             let offset = match &place.ty {
                 Type::Struct(fields) => {
-                    let placed = self.placed_members(fields, rules)[index as usize];
+                    let placed = self.tree.placed_members(&place.ty, rules)[index as usize];
                     place.stored = Stored::LaidOut(placed.rules);
                     placed.offset
                 }
                 _ if place.alignment.is_none() => 0,
                 // A column of a row-major matrix is as little aligned as a lane.
                 Type::Vector(scalar, _) | Type::Matrix { scalar, .. } => rules.size(&Type::Vector(*scalar, 1)),
-                _ => rules.array_stride(&self.with_default_lengths(&part)).wrapping_mul(index),
+                _ => rules.array_stride(&self.tree.with_default_lengths(&part)).wrapping_mul(index),
             };
             place.alignment = place.alignment.map(|alignment| 1 << (alignment | offset).trailing_zeros());
         }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use lunargoo_lang::{Constant, Formula, Handle, Image, Literal, Member, Rules, Scalar, Struct, Type, Usage, layout};
+use lunargoo_lang::{Constant, Handle, Image, Literal, Member, Rules, Scalar, Struct, Type, Usage, layout};
 use rspirv::dr::{Instruction, Operand};
 use rspirv::spirv::{Capability, Decoration, Dim, ImageFormat, Op, StorageClass, Word};
 use rustc_hash::FxHashMap;
@@ -55,7 +55,9 @@ impl Writer<'_> {
             }
             Type::Array(element, _) | Type::SpecialisedArray(element, _) => {
                 let (stride, can_be_open) = match stored {
-                    Stored::LaidOut(rules) => (Some(rules.array_stride(&self.with_default_lengths(element))), true),
+                    Stored::LaidOut(rules) => {
+                        (Some(rules.array_stride(&self.tree.with_default_lengths(element))), true)
+                    }
                     _ => (None, element.contains_opaque()),
                 };
                 let element = self.type_id(element, stored);
@@ -91,26 +93,13 @@ impl Writer<'_> {
         })
     }
 
-    pub fn with_default_lengths(&self, ty: &Type) -> Type {
-        layout::with_default_lengths(ty, &|name| self.default_of(name).map_or(1, |value| value.scalars[0].int() as u32))
-    }
-
-    fn default_of(&self, name: &str) -> Option<Constant> {
-        let global = &self.tree.globals[self.tree.specialised(name)];
-        let derived = |formula: &Formula| formula.given(&|name| self.default_of(name)).literal().cloned();
-        global.variable.formula.as_deref().map_or(global.initializer.clone(), derived)
-    }
-
-    pub fn placed_members(&self, fields: &Rc<Struct>, rules: Rules) -> Vec<layout::Placed> {
-        let Type::Struct(sized) = self.with_default_lengths(&Type::Struct(Rc::clone(fields))) else {
-            unreachable!("only lengths change")
-        };
-        rules.members(&sized)
-    }
-
     /// A new one each time, so that a block can take its variable's decorations.
     pub fn struct_type(&mut self, fields: &Rc<Struct>, stored: Stored) -> Word {
-        let placed = if let Stored::LaidOut(rules) = stored { self.placed_members(fields, rules) } else { Vec::new() };
+        let placed = if let Stored::LaidOut(rules) = stored {
+            self.tree.placed_members(&Type::Struct(Rc::clone(fields)), rules)
+        } else {
+            Vec::new()
+        };
         let member_type = |(index, member): (usize, &Member)| {
             self.type_id(&member.ty, placed.get(index).map_or(Stored::Plain, |placed| Stored::LaidOut(placed.rules)))
         };

@@ -9,11 +9,15 @@ pub struct Span {
     pub column: u32,
 }
 
+/// How serious a message is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Severity {
+    /// The shader was translated all the same.
     Warning,
+    /// The shader is invalid, or uses something that cannot be translated.
     Error,
-    /// One of our own invariants broke.
+    /// A fault of lunargoo's own. Please report it.
     Fault,
 }
 

@@ -59,15 +59,8 @@ pub fn structurize(shader: &Shader, target: &Capabilities) -> Tree {
     }
     let functions =
         order.into_iter().map(|function| structure_function(shader, target, function, &mut symbols)).collect();
-    let mut tree = Tree {
-        header: shader.header.clone(),
-        structs: shader.structs(),
-        globals: symbols.globals,
-        functions,
-        renames: Default::default(),
-        remaps: Vec::new(),
-        reserved_names: Vec::new(),
-    };
+    let mut tree =
+        Tree { structs: shader.structs(), globals: symbols.globals, functions, ..Tree::new(shader.header.clone()) };
     specialised::resolve_fixed(&mut tree, &symbols.named_constants);
     tree.drop_unused_constants(|global| global.variable.formula.is_some());
     tree

@@ -15,7 +15,7 @@ pub(super) fn unused(tree: &Tree, wanted: &str, needs: &mut Needs<'_>) -> String
 /// The same for a name that the application does not see, such as the instance name of a block.
 pub(super) fn unused_instance(tree: &Tree, wanted: &str) -> String {
     let is_taken = |name: &str| {
-        let mut interface = tree.globals.iter().map(|global| &global.variable).filter(|v| v.storage.is_interface());
+        let mut interface = tree.variables().filter(|v| v.storage.is_interface());
         interface.any(|variable| {
             variable.ty.contains(&|ty| matches!(ty, Type::Struct(fields) if fields.name() == name))
                 || match variable.block() {

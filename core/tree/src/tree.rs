@@ -34,6 +34,14 @@ impl Tree {
         Expr::global(index, &self.globals[index].variable)
     }
 
+    pub fn variables(&self) -> impl Iterator<Item = &Variable> {
+        self.globals.iter().map(|global| &global.variable)
+    }
+
+    pub fn variables_mut(&mut self) -> impl Iterator<Item = &mut Variable> {
+        self.globals.iter_mut().map(|global| &mut global.variable)
+    }
+
     pub fn add_global(&mut self, variable: Variable) -> Expr {
         self.globals.push(Global { variable, initializer: None });
         self.global(self.globals.len() - 1)

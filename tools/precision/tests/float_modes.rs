@@ -27,11 +27,7 @@ const REWRITES: &[(&str, &str, FloatMode)] = &[
 fn each_rewrite_starts_at_its_mode() {
     for &(written, rewritten, first) in REWRITES {
         for mode in [Strict, Relaxed, Fast] {
-            assert_eq!(
-                translate_body(written, mode),
-                if mode as u8 >= first as u8 { rewritten } else { written },
-                "{mode:?}"
-            );
+            assert_eq!(translate_body(written, mode), if mode >= first { rewritten } else { written }, "{mode:?}");
         }
     }
 }

@@ -2,23 +2,32 @@
 
 use strum::{EnumIter, EnumString, IntoEnumIterator, IntoStaticStr};
 
+/// How hard to optimise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Level {
-    /// Only what it takes to reach Bottom IR. All functions are kept.
+    /// `-O0`: not at all. Every function is kept.
     None,
-    /// Cheap clean-ups.
+    /// `-O1`: cheap clean-ups only.
     Basic,
+    /// `-O2`: for the fastest shader.
     #[default]
     Speed,
+    /// `-Os`: for the shortest text.
     Size,
 }
 
-/// How far float arithmetic may be rewritten. Each mode allows all that the one before it does.
+/// How far float arithmetic may be rewritten. `precise` and `invariant` stop all of it. Each mode allows all that the
+/// one before it does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum FloatMode {
+    /// The same bits as written, once constant expressions are folded.
     Strict,
+    /// A result may move by a few units in its last place, and only where nothing can magnify that.
     #[default]
     Relaxed,
+    /// All of the algebra of real numbers. The picture may change.
     Fast,
 }
 

@@ -73,7 +73,7 @@ fn fold(stages: &mut [Lowering<'_>]) {
     }
 
     for Lowering { tree, needs, origins, .. } in stages {
-        for (index, variable) in tree.globals.iter_mut().map(|global| &mut global.variable).enumerate() {
+        for (index, variable) in tree.variables_mut().enumerate() {
             if let (Some(kind), Some(&origin @ Origin::Descriptor { slot, .. })) =
                 (Resource::of(variable), origins.get(&index))
             {

@@ -13,7 +13,7 @@ pub const FETCH_SUBPASS_INPUTS: Transform =
 
 fn fetch_subpass_inputs(tree: &mut Tree, needs: &mut Needs<'_>) {
     let mut has_any = false;
-    for variable in tree.globals.iter_mut().map(|global| &mut global.variable) {
+    for variable in tree.variables_mut() {
         if let Some(input_attachment_index) = variable.qualifiers.number(LayoutName::InputAttachmentIndex) {
             variable.qualifiers.remove(LayoutName::InputAttachmentIndex);
             let name = variable.name.clone();

@@ -66,9 +66,9 @@ fn follow_consumer(Lowering { tree, needs, .. }: &mut Lowering<'_>, consumer: &T
     let of_one_vertex = |v: &Variable, stage: Stage| if v.is_per_vertex(stage) { v.ty.part(0) } else { v.ty.clone() };
     let interpolates = |keyword: &Keyword| (Keyword::Smooth..=Keyword::Sample).contains(keyword);
     let (stage, next) = (tree.header.stage, consumer.header.stage);
-    let variables = tree.globals.iter_mut().map(|global| &mut global.variable);
+    let variables = tree.variables_mut();
     for output in variables.filter(|variable| variable.storage == Storage::Out && is_varying(variable, stage)) {
-        let mut inputs = consumer.globals.iter().map(|global| &global.variable);
+        let mut inputs = consumer.variables();
         let Some(input) = inputs.find(|v| v.storage == Storage::In && is_varying(v, next) && place(v) == place(output))
         else {
             continue;
@@ -90,7 +90,7 @@ fn follow_consumer(Lowering { tree, needs, .. }: &mut Lowering<'_>, consumer: &T
 
 fn make_integers_flat(tree: &mut Tree) {
     let stage = tree.header.stage;
-    for variable in tree.globals.iter_mut().map(|global| &mut global.variable) {
+    for variable in tree.variables_mut() {
         let is_interpolated = variable.storage == Storage::Out && stage != Stage::TessellationControl;
         if is_interpolated && is_varying(variable, stage) && variable.ty.contains(&Type::is_integer) {
             variable.qualifiers.add(Keyword::Flat);

@@ -50,7 +50,7 @@ fn assign(stages: &mut [Lowering<'_>]) {
     }
 
     for Lowering { tree, needs, .. } in stages {
-        for variable in tree.globals.iter_mut().map(|global| &mut global.variable) {
+        for variable in tree.variables_mut() {
             let Some(kind) = Resource::of(variable) else { continue };
             let (name, own) = (variable.visible_name().to_owned(), variable.qualifiers.number(LayoutName::Binding));
             let binding = own.or(wanted[&(kind, name.clone())].stated).expect("all have one by now");

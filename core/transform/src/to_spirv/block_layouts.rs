@@ -11,7 +11,7 @@ pub const STATE_BLOCK_LAYOUTS: Transform = Transform::of_stage("state-block-layo
 });
 
 fn state_block_layouts(tree: &mut Tree, needs: &mut Needs<'_>) {
-    for variable in tree.globals.iter_mut().map(|global| &mut global.variable) {
+    for variable in tree.variables_mut() {
         let layout = match variable.storage {
             Storage::Uniform if variable.block().is_some() => LayoutName::Std140,
             Storage::Buffer => LayoutName::Std430,

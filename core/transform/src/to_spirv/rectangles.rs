@@ -17,7 +17,7 @@ pub const LOWER_RECTANGLES: Transform =
     Transform::of_stage("lower-rectangles", Target::enters_vulkan, |stage| make_ordinary(stage.tree, &mut stage.needs));
 
 fn make_ordinary(tree: &mut Tree, needs: &mut Needs<'_>) {
-    for variable in tree.globals.iter().map(|global| &global.variable) {
+    for variable in tree.variables() {
         if let Some((from, to)) =
             variable.ty.image().and_then(|from| Some((from.to_string(), ordinary(from)?.to_string())))
         {

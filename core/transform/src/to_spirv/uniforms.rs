@@ -30,7 +30,7 @@ fn loose_uniforms(tree: &Tree) -> Vec<(usize, Member)> {
         ty: v.ty.clone(),
         qualifiers: Qualifiers::of_precision(v.qualifiers.precision),
     };
-    let variables = tree.globals.iter().map(|global| &global.variable).enumerate();
+    let variables = tree.variables().enumerate();
     variables.filter(|(_, variable)| is_loose(variable)).map(|(index, variable)| (index, as_member(variable))).collect()
 }
 

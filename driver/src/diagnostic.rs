@@ -119,11 +119,11 @@ impl Diagnostic {
     pub fn render(&self, is_coloured: bool) -> String {
         let (level, message) = match self.severity {
             Severity::Warning => (Level::WARNING, self.message.clone()),
-            Severity::Error => (Level::ERROR, self.message.clone()),
             Severity::Fault => (
                 Level::ERROR,
                 format!("a fault in lunargoo itself; please report it, with this shader: {}", self.message),
             ),
+            _ => (Level::ERROR, self.message.clone()),
         };
         // A name must not drive the terminal.
         let file = self.file.replace(char::is_control, "\u{FFFD}");

@@ -138,7 +138,7 @@ impl Writer<'_> {
         }
         if let Stored::LaidOut(rules) = place.stored {
             let offset = match &place.ty {
-                Type::Struct(fields) => {
+                Type::Struct(_) => {
                     let placed = self.tree.placed_members(&place.ty, rules)[index as usize];
                     place.stored = Stored::LaidOut(placed.rules);
                     placed.offset

@@ -59,6 +59,9 @@ pub struct Options {
     /// A stage that is compiled without its neighbour declares the same inputs and outputs as that one, so those that
     /// have no location can be numbered by name.
     pub auto_map_locations: bool,
+    /// Extensions that the device has, such as `GL_EXT_clip_cull_distance`, so that the target may use them. Those that
+    /// are of no use to it are passed over.
+    pub extensions: Vec<String>,
     /// Read GLSL by way of glslang's SPIR-V.
     pub through_spirv: bool,
     /// The entry point, in a SPIR-V module that has several.
@@ -95,6 +98,7 @@ impl Default for Options {
             obfuscate: false,
             vulkan: false,
             auto_map_locations: false,
+            extensions: Vec::new(),
             through_spirv: false,
             entry: None,
             relaxed_errors: false,
@@ -128,6 +132,14 @@ impl Options {
     fn directive(&mut self, line: &str) -> &mut Self {
         _ = writeln!(self.directives, "{} ", line.replace(['\n', '\r'], " "));
         self
+    }
+
+    /// Whether the last word on the macro was [`Self::undefine`].
+    pub(crate) fn undefines(&self, name: &str) -> bool {
+        self.directives
+            .lines()
+            .rfind(|line| line.split(' ').nth(1) == Some(name))
+            .is_some_and(|line| line.starts_with("#undef"))
     }
 
     /// Text that the host puts after `#version` in each unit. It may have that line itself, for units that lack it.

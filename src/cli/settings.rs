@@ -74,6 +74,9 @@ pub struct Compile {
     /// For Vulkan or SPIR-V: stages compiled apart declare the same inputs and outputs, so number those by name
     #[arg(long)]
     auto_map_locations: bool,
+    /// The device has this extension, so the target may use it
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    extension: Vec<String>,
     /// Read GLSL by way of glslang's SPIR-V
     #[arg(short = 'V')]
     through_spirv: bool,
@@ -216,6 +219,7 @@ impl Compile {
         options.relaxed_errors |= self.relaxed_errors;
         options.link |= self.link;
         options.keep.extend_from_slice(&self.keep);
+        options.extensions.extend_from_slice(&self.extension);
         options.keep_macros.extend_from_slice(&self.keep_macro);
         options.scalarize |= self.scalarize;
         if let Some(form) = self.emit.or(self.preprocess.then_some(Emit::Preprocessed)) {

@@ -11,8 +11,11 @@ pub fn transforms(style: Style) -> Vec<Transform> {
     // This reads the locations that `ADAPT_DECLARATIONS` drops.
     list.push(MATCH_VARYINGS);
     list.push(FIT_LOOPS);
-    // These three make variables, which `ADAPT_DECLARATIONS` then fits to the target like the shader's own.
-    list.extend([REPLACE_BUILT_INS, FLATTEN_BLOCKS, FLATTEN_ARRAYS, ADAPT_DECLARATIONS]);
+    list.push(CONSTANT_INDICES);
+    // These make variables, each from what the one before it made.
+    list.extend([REPLACE_BUILT_INS, FLATTEN_BLOCKS, SPLIT_STRUCT_VARYINGS, FLATTEN_ARRAYS]);
+    // Those are then fitted to the other stages and to the target, like the shader's own.
+    list.extend([AGREE_VARYINGS, ADAPT_DECLARATIONS, CAP_PRECISION]);
     // Vulkan GLSL has the interface of SPIR-V.
     list.extend(OPENGL_TO_SPIRV);
     // Only now are all names and extensions known.

@@ -8,9 +8,14 @@ use crate::{Precision, Since, Stage, Storage, Version};
 const PREFIX: &str = "gl_";
 
 const BOUNDING_BOX: Since = Since::es(320).or(&["GL_EXT_primitive_bounding_box", "GL_OES_primitive_bounding_box"]);
+const CLIP_DISTANCES: Since =
+    Since::desktop(130).or(&["GL_EXT_clip_cull_distance", "GL_ANGLE_clip_cull_distance", "GL_APPLE_clip_distance"]);
+const CULL_DISTANCES: Since =
+    Since::desktop(450).or(&["GL_ARB_cull_distance", "GL_EXT_clip_cull_distance", "GL_ANGLE_clip_cull_distance"]);
 const DEPTH: Since = Since::both(110, 300).or(&["GL_EXT_frag_depth"]);
 const DEPTH_FETCH: Since = Since::extension(&["GL_ARM_shader_framebuffer_fetch_depth_stencil"]);
 const SAMPLES: Since = Since::both(400, 320).or(&["GL_OES_sample_variables", "GL_ARB_sample_shading"]);
+const SECOND_SOURCE: Since = Since::extension(&["GL_EXT_blend_func_extended"]);
 const SUBGROUPS: Since = Since::extension(&[
     "GL_KHR_shader_subgroup_basic",
     "GL_KHR_shader_subgroup_ballot",
@@ -52,8 +57,8 @@ macro_rules! built_ins {
 built_ins! {
     Position "gl_Position" spirv(Position) since(Since::ALWAYS);
     PointSize "gl_PointSize" spirv(PointSize);
-    ClipDistance "gl_ClipDistance" spirv(ClipDistance) since(Since::desktop(130));
-    CullDistance "gl_CullDistance" spirv(CullDistance) since(Since::desktop(450).or(&["GL_ARB_cull_distance"]));
+    ClipDistance "gl_ClipDistance" spirv(ClipDistance) since(CLIP_DISTANCES);
+    CullDistance "gl_CullDistance" spirv(CullDistance) since(CULL_DISTANCES);
     VertexId "gl_VertexID" spirv(VertexId) since(Since::both(130, 300));
     InstanceId "gl_InstanceID" spirv(InstanceId) since(Since::both(140, 300));
     VertexIndex "gl_VertexIndex" spirv(VertexIndex);
@@ -139,6 +144,8 @@ built_ins! {
     DepthRange "gl_DepthRange" since(Since::ALWAYS);
     FragColor "gl_FragColor" since(Since::ALWAYS);
     FragData "gl_FragData" since(Since::ALWAYS);
+    SecondaryFragColorExt "gl_SecondaryFragColorEXT" since(SECOND_SOURCE);
+    SecondaryFragDataExt "gl_SecondaryFragDataEXT" since(SECOND_SOURCE);
     LastFragData "gl_LastFragData" since(FRAMEBUFFER_FETCH);
     LastFragColorArm "gl_LastFragColorARM" since(Since::extension(&["GL_ARM_shader_framebuffer_fetch"]));
     LastFragDepthArm "gl_LastFragDepthARM" since(DEPTH_FETCH);
@@ -181,7 +188,9 @@ impl BuiltIn {
             }
             (Self::PrimitiveId, Stage::Fragment) | (Self::Layer, Stage::Geometry) => GEOMETRY,
             (Self::Layer, Stage::Fragment) => Since::both(430, 320).or(GEOMETRY.extensions),
-            (Self::Layer, _) => Since::extension(&["GL_ARB_shader_viewport_layer_array"]),
+            (Self::Layer | Self::ViewportIndex, Stage::Vertex | Stage::TessellationEvaluation) => {
+                Since::extension(&["GL_ARB_shader_viewport_layer_array"])
+            }
             (Self::InvocationId, Stage::Geometry) => GEOMETRY_INVOCATIONS,
             (Self::In | Self::Out | Self::PrimitiveId | Self::PrimitiveIdIn | Self::InvocationId, _) => stage.since(),
             (Self::ViewportIndex, _) => Since::desktop(if stage == Stage::Fragment { 430 } else { 410 }).or(viewports),

@@ -63,6 +63,21 @@ impl Variable {
         }
     }
 
+    /// Whether it is the shader's own, and passes from one stage to another.
+    pub fn is_varying(&self, stage: Stage) -> bool {
+        let is_between = match self.storage {
+            Storage::In => stage != Stage::Vertex,
+            Storage::Out => stage != Stage::Fragment,
+            _ => false,
+        };
+        is_between && !self.is_built_in()
+    }
+
+    /// Its type, less the dimension of [`Self::is_per_vertex`].
+    pub fn of_one_vertex(&self, stage: Stage) -> Type {
+        if self.is_per_vertex(stage) { self.ty.part(0) } else { self.ty.clone() }
+    }
+
     /// Whether it is an array with one element for each vertex, whose length the stage decides.
     pub fn is_per_vertex(&self, stage: Stage) -> bool {
         let arrayed = match stage {

@@ -114,6 +114,12 @@ pub mod feature {
     pub const COMPUTE: Since = Since::both(430, 310).or(&["GL_ARB_compute_shader"]);
     pub const FRAMEBUFFER_FETCH: Since =
         Since::extension(&["GL_EXT_shader_framebuffer_fetch", "GL_EXT_shader_framebuffer_fetch_non_coherent"]);
+    pub const INVARIANT: Since = Since::both(120, 100);
+    /// An output may be `invariant` though the input that reads it is not.
+    pub const INVARIANT_ON_ONE_SIDE: Since = Since::both(420, 300);
+    /// Only the fragment shader need say how a value is interpolated.
+    pub const INTERPOLATION_ON_ONE_SIDE: Since = Since::desktop(440);
+    pub const STRUCT_VARYINGS: Since = Since::both(150, 300);
     pub const SUBROUTINES: Since = Since::desktop(400).or(&["GL_ARB_shader_subroutine"]);
     pub const SWITCH: Since = Since::both(130, 300);
     /// Assigning, constructing and initialising whole arrays.

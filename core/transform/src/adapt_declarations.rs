@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use lunargoo_lang::{
-    BuiltIn, Effects, Keyword, Layout, LayoutName, Needs, Op, Qualifiers, Result, Since, Site, Stage, Storage, Struct,
-    Target, Type, Usage, Variable, Version, built_in, feature, language,
+    BuiltIn, Effects, Keyword, Layout, LayoutName, Needs, Op, Qualifiers, Remap, Result, Since, Site, Stage, Storage,
+    Struct, Target, Type, Usage, Variable, Version, built_in, feature, language,
 };
 use lunargoo_tree::{Global, Kind, Tree};
 
@@ -169,7 +169,7 @@ fn adapt_variable(Global { variable, initializer }: &mut Global, tree: &Tree, ne
         (is_attribute && variable.ty.is_aggregate(), Since::desktop(150), "an array as a vertex input"),
         (
             is_varying && matches!(variable.ty.innermost(), Type::Struct(_)),
-            Since::both(150, 300),
+            feature::STRUCT_VARYINGS,
             "a struct as an input or output",
         ),
         (
@@ -205,6 +205,11 @@ fn adapt_variable(Global { variable, initializer }: &mut Global, tree: &Tree, ne
     {
         variable.qualifiers.add(Keyword::Flat);
     }
+    // WebGL 2 has only std140, which is one of the layouts that `packed` allows.
+    if target.version.is_es() && target.version.number == 300 && variable.qualifiers.remove(LayoutName::Packed) {
+        variable.qualifiers.layout.insert(0, Layout::word(LayoutName::Std140));
+        needs.remaps.push(Remap::BlockLayout { name: source_name.clone(), layout: LayoutName::Std140.word() });
+    }
     adapt_qualifiers(&mut variable.qualifiers, &name, storage, &variable.ty, stage, needs)?;
     if let Some(block) = variable.block() {
         let mut members = block.members.clone();
@@ -233,7 +238,7 @@ fn adapt_qualifiers(
         let (word, since): (&str, _) = (keyword.into(), language::keyword(keyword));
         match keyword {
             // The stage that writes it decides, and later versions let no other say it.
-            Keyword::Invariant if storage == Storage::In && (needs.target.has(Since::both(420, 300)) || built_in::is_reserved(name)) => {}
+            Keyword::Invariant if storage == Storage::In && (needs.target.has(feature::INVARIANT_ON_ONE_SIDE) || built_in::is_reserved(name)) => {}
             _ if needs.take(since) => qualifiers.add(keyword),
             Keyword::Smooth => {}
             Keyword::Precise | Keyword::Invariant => needs.warn(name, format!("the target has no `{word}`: the arithmetic of `{name}` is kept as written, but a driver may regroup it")),

@@ -2,8 +2,11 @@
 
 use std::rc::Rc;
 
-use lunargoo_lang::{BuiltIn, Handle, Image, Layout, LayoutName, Op, Qualifiers, Scalar, Storage, Type, Variable};
-use lunargoo_tree::{Expr, Kind, Tree};
+use lunargoo_lang::{
+    BuiltIn, Effects, Handle, Image, Layout, LayoutName, Member, Op, Qualifiers, Scalar, Stage, Storage, Struct, Type,
+    Variable,
+};
+use lunargoo_tree::{Expr, Kind, Stmt, Tree, ends_in_jump};
 
 pub(super) fn with_layout(name: LayoutName) -> Qualifiers {
     Qualifiers { layout: vec![Layout::word(name)], ..Qualifiers::default() }
@@ -129,5 +132,58 @@ fn product(index: Expr, length: u32) -> Expr {
     match index.as_index() {
         Some(index) => Expr::index(index.wrapping_mul(length)),
         None => arithmetic(Op::Multiply, converted(index, Scalar::Int), Expr::index(length)),
+    }
+}
+
+/// Runs `statements` wherever the stage hands its outputs on: at each vertex that it emits, or else where `main` ends.
+pub(super) fn before_outputs_leave(tree: &mut Tree, statements: &[Stmt]) {
+    fn insert(list: &mut Vec<Stmt>, statements: &[Stmt], leaves: fn(&Stmt) -> bool) {
+        for mut statement in std::mem::take(list) {
+            statement.lists_mut().into_iter().for_each(|inner| insert(inner, statements, leaves));
+            list.extend(statements.iter().filter(|_| leaves(&statement)).cloned());
+            list.push(statement);
+        }
+    }
+    if tree.header.stage == Stage::Geometry {
+        let emits = |statement: &Stmt| matches!(statement, Stmt::Evaluate(call) if matches!(call.op(), Some(Op::EmitVertex | Op::EmitStreamVertex)));
+        return tree.functions.iter_mut().for_each(|function| insert(&mut function.body, statements, emits));
+    }
+    let main = &mut tree.functions.last_mut().expect("there is a `main`").body;
+    insert(main, statements, |statement| *statement == Stmt::Return(None));
+    if !ends_in_jump(main) {
+        main.extend_from_slice(statements);
+    }
+}
+
+/// Makes an output end up as `change` of what the shader leaves in it. `change` mentions its argument once.
+pub(super) fn finish_output(tree: &mut Tree, global: usize, change: impl Fn(Expr) -> Expr) {
+    let (own, mut mentions) = (tree.global(global), 0);
+    tree.walk_expressions(&mut |expr| mentions += usize::from(expr.kind == own.kind));
+    let main = &mut tree.functions.last_mut().expect("there is a `main`").body;
+    match main.iter_mut().find(|statement| matches!(statement, Stmt::Assign(target, _) if *target == own)) {
+        Some(Stmt::Assign(_, value)) if mentions == 1 && !has_effect(value) => *value = change(value.clone()),
+        _ => before_outputs_leave(tree, &[Stmt::Assign(own.clone(), change(own))]),
+    }
+}
+
+fn has_effect(root: &Expr) -> bool {
+    matches!(root.kind, Kind::Call(_))
+        || root
+            .op()
+            .is_some_and(|op| matches!(op.info().effects, Effects::Write | Effects::Barrier | Effects::Anything))
+}
+
+/// Changes the members of the struct or block `key`, wherever it is declared.
+pub(super) fn edit_members(tree: &mut Tree, key: &str, edit: impl Fn(&mut Member)) {
+    let edited = |fields: &Struct| {
+        let mut members = fields.members.clone();
+        members.iter_mut().for_each(&edit);
+        Rc::new(Struct { key: fields.key.clone(), is_block: fields.is_block, members })
+    };
+    tree.structs.iter_mut().filter(|fields| fields.key == key).for_each(|fields| *fields = edited(fields));
+    for variable in tree.globals.iter_mut().map(|global| &mut global.variable) {
+        if let Some(block) = variable.block().filter(|block| block.key == key) {
+            variable.ty = in_arrays_of(&variable.ty, &Type::Struct(edited(block)));
+        }
     }
 }

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use lunargoo_lang::{Needs, Qualifiers, Remap, Result, Site, Storage, Target, Variable, feature};
+use lunargoo_lang::{Needs, Qualifiers, Remap, Result, Site, Storage, Target, Type, Variable, feature};
 use lunargoo_tree::{Expr, Kind, Tree};
 
 use super::edit::{in_arrays_of, retire};
@@ -44,11 +44,12 @@ fn flatten(tree: &mut Tree, needs: &mut Needs<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Puts a variable for each member in the place of a block. Returns their places among the globals.
+/// Puts a variable for each member in the place of a block or a struct. Returns their places among the globals.
 pub(super) fn split(tree: &mut Tree, global: usize, needs: &mut Needs<'_>) -> Range<usize> {
     let (variable, first) = (tree.globals[global].variable.clone(), tree.globals.len());
-    let block = variable.block().expect("the caller checked");
-    let block_name = tree.renames.get(block.name()).map_or(block.name(), String::as_str).to_owned();
+    let Type::Struct(block) = variable.ty.innermost() else { unreachable!("the caller checked") };
+    let block_name =
+        tree.renames.get(variable.visible_name()).map_or(variable.visible_name(), String::as_str).to_owned();
     retire(tree, global);
     let plain = block.members.iter().map(|member| {
         let name = if variable.storage == Storage::Uniform && variable.name.is_empty() {

@@ -6,6 +6,9 @@
 //! This crate is internal to lunargoo, and has no stable API.
 
 mod adapt_declarations;
+mod agree_varyings;
+mod cap_precision;
+mod constant_indices;
 mod drop_extensions;
 mod edit;
 mod fill_tables;
@@ -23,10 +26,14 @@ mod replace_built_ins;
 mod run;
 mod sample_shading;
 mod shorten;
+mod split_struct_varyings;
 mod state_target;
 mod to_spirv;
 
 pub use adapt_declarations::ADAPT_DECLARATIONS;
+pub use agree_varyings::AGREE_VARYINGS;
+pub use cap_precision::CAP_PRECISION;
+pub use constant_indices::CONSTANT_INDICES;
 pub use drop_extensions::DROP_EXTENSIONS;
 pub use fill_tables::FILL_TABLES;
 pub use fit_loops::FIT_LOOPS;
@@ -41,5 +48,6 @@ use run::lone_stage;
 pub use run::{Lowering, Transform, lower};
 pub use sample_shading::KEEP_SAMPLE_SHADING;
 pub use shorten::{SHORTEN, SHORTEN_OBFUSCATED};
+pub use split_struct_varyings::SPLIT_STRUCT_VARYINGS;
 pub use state_target::STATE_TARGET;
 pub use to_spirv::OPENGL_TO_SPIRV;

@@ -1,9 +1,10 @@
 //! An input and an output that only their location matches get one name, where the target cannot say that location.
+//! A stage that is compiled alone cannot know the other's name, so there both are named after the location.
 
-use lunargoo_lang::{LayoutName, Storage, Target, Variable, language};
+use lunargoo_lang::{LayoutName, Stage, Storage, Target, Variable, language};
 
 use super::{Lowering, names};
-use crate::Transform;
+use crate::{Transform, lone_stage};
 
 fn location(variable: &Variable, storage: Storage) -> Option<u32> {
     variable
@@ -15,6 +16,9 @@ fn location(variable: &Variable, storage: Storage) -> Option<u32> {
 pub const MATCH_VARYINGS: Transform = Transform::of_program("match-varyings", Target::is_named, name_alike);
 
 fn name_alike(stages: &mut [Lowering<'_>]) {
+    if lone_stage(stages).is_some() && !stages[0].needs.target.neighbours_declare_alike {
+        name_by_location(&mut stages[0], Stage::Fragment, true);
+    }
     for index in 1..stages.len() {
         let ([.., producer], [consumer, ..]) = stages.split_at_mut(index) else { continue };
         for input in 0..consumer.tree.globals.len() {
@@ -38,5 +42,38 @@ fn name_alike(stages: &mut [Lowering<'_>]) {
                 }
             }
         }
+    }
+}
+
+/// The name also says which stage reads it, since a stage between two others has both an input and an output there.
+pub(crate) fn name_by_location(Lowering { tree, needs, .. }: &mut Lowering<'_>, consumer: Stage, is_first: bool) {
+    let stage = tree.header.stage;
+    for index in 0..tree.globals.len() {
+        let variable = &tree.globals[index].variable;
+        let has_locations =
+            needs.target.has(language::layout(LayoutName::Location, variable.storage, &variable.ty, stage));
+        let location = variable.qualifiers.number(LayoutName::Location);
+        let Some(location) =
+            location.filter(|_| variable.is_varying(stage) && variable.block().is_none() && !has_locations)
+        else {
+            continue;
+        };
+        let stem = match if variable.storage == Storage::In { stage } else { consumer } {
+            Stage::TessellationControl => "gla_ControlInput",
+            Stage::TessellationEvaluation => "gla_EvaluationInput",
+            Stage::Geometry => "gla_GeometryInput",
+            _ => "gla_Varying",
+        };
+        let (name, from) = (names::unused(tree, &format!("{stem}{location}"), needs), variable.name.clone());
+        if is_first && variable.storage == Storage::In && stage != Stage::Fragment {
+            needs.warn(
+                &from,
+                format!("`{from}` becomes `{name}`, which the stage before it has only if they are compiled together"),
+            );
+        }
+        let variable = &mut tree.globals[index].variable;
+        variable.name.clone_from(&name);
+        variable.qualifiers.remove(LayoutName::Location);
+        needs.record_rename(&from, &name);
     }
 }

@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use lunargoo_lang::{
-    Api, BuiltIn, Keyword, Layout, LayoutName, Needs, Precision, Qualifiers, Remap, Result, Scalar, Since, Site, Stage,
-    Storage, Target, Type, Variable, built_in, feature, language,
+    Api, BuiltIn, Constant, Keyword, Layout, LayoutName, Literal, Needs, Op, Precision, Qualifiers, Remap, Result,
+    Scalar, Since, Site, Stage, Storage, Target, Type, Variable, built_in, feature, language,
 };
 use lunargoo_tree::{Expr, Global, Kind, Stmt, Tree};
 
-use super::edit::retype;
+use super::edit::{before_outputs_leave, finish_output, replace_global, retype};
 use super::names;
 use crate::Transform;
 
@@ -23,6 +23,7 @@ fn rewrite(tree: &mut Tree, needs: &mut Needs<'_>) -> Result<()> {
     let (target, stage) = (needs.target, tree.header.stage);
     let mut layouts = tree.header.layouts.iter().flat_map(|declared| &declared.layout);
     let tests_early = layouts.any(|entry| entry.name == LayoutName::EarlyFragmentTests);
+    let broadcasts = broadcasts(tree);
     for (index, is_used) in tree.used_globals().into_iter().enumerate() {
         let reach = constant_reach(tree, index);
         let variable = &mut tree.globals[index].variable;
@@ -59,6 +60,18 @@ fn rewrite(tree: &mut Tree, needs: &mut Needs<'_>) -> Result<()> {
                 if target.version.is_es() && reach.is_none() {
                     index_through_copy(tree, index, needs);
                 }
+                if known == Some(BuiltIn::FragColor) && broadcasts {
+                    broadcast(tree, index, is_placed, needs);
+                }
+            }
+            Some(BuiltIn::FragColor) if broadcasts && tree.header.version.is_es() => {
+                _ = needs.take(feature::DRAW_BUFFERS)
+            }
+            Some(BuiltIn::SecondaryFragColorExt | BuiltIn::SecondaryFragDataExt) if target.version.number != 100 => {
+                let since = language::layout(LayoutName::Index, Storage::Out, &Type::Void, stage);
+                needs.require(since, "a second source for blending", Site::Declaration(&name))?;
+                let place = [Layout::number(LayoutName::Location, 0), Layout::number(LayoutName::Index, 1)];
+                make_ordinary(tree, index, name.trim_end_matches("EXT"), 1, needs).qualifiers.layout.extend(place);
             }
             Some(BuiltIn::FragData) if reach != Some(1) => {
                 needs.require(feature::DRAW_BUFFERS, "more than one colour output", Site::Declaration(&name))?;
@@ -83,6 +96,15 @@ fn rewrite(tree: &mut Tree, needs: &mut Needs<'_>) -> Result<()> {
                     &name,
                     format!("the target has no `{name}`, so the output declares `{}` in its place", variable.name),
                 );
+                if let Some(
+                    BuiltIn::FrontColor
+                    | BuiltIn::BackColor
+                    | BuiltIn::FrontSecondaryColor
+                    | BuiltIn::BackSecondaryColor,
+                ) = known
+                {
+                    finish_output(tree, index, clamped);
+                }
             }
             _ => {}
         }
@@ -91,6 +113,40 @@ fn rewrite(tree: &mut Tree, needs: &mut Needs<'_>) -> Result<()> {
         outputs_to_built_ins(tree, needs)?;
     }
     Ok(())
+}
+
+/// As OpenGL does to a vertex's colours before it interpolates them, unless the application turns that off.
+fn clamped(colour: Expr) -> Expr {
+    let [low, high] = [0.0, 1.0].map(|end| Expr::constant(Constant::splat(Type::FLOAT, Literal::Float(end))));
+    Expr::new(Kind::op(Op::Clamp), colour.ty.clone(), colour.precision, vec![colour, low, high])
+}
+
+/// Whether the one built-in colour goes to every draw buffer. Blending from two sources allows only one buffer.
+fn broadcasts(tree: &Tree) -> bool {
+    let has = |name: &str| tree.header.extensions.iter().any(|extension| extension.name == name);
+    let has_second = tree.globals.iter().any(|global| global.variable.is(BuiltIn::SecondaryFragColorExt));
+    (!tree.header.version.is_es() || has("GL_EXT_draw_buffers") || has("GL_NV_draw_buffers")) && !has_second
+}
+
+/// Copies the colour to the other draw buffers. With no locations, only one array is sure to lie in order.
+fn broadcast(tree: &mut Tree, global: usize, is_placed: bool, needs: &mut Needs<'_>) {
+    let count =
+        if needs.target.version.is_es() || needs.target.is_vulkan() { ES_DRAW_BUFFERS } else { FIXED_FUNCTION_UNITS };
+    let (mut colour, mut variable) = (tree.global(global), tree.globals[global].variable.clone());
+    variable.ty = Type::Array(Rc::new(colour.ty.clone()), count - u32::from(is_placed));
+    let copies = if is_placed {
+        variable.name = names::unused(tree, &format!("{}Copies", variable.name), needs);
+        variable.qualifiers.set(LayoutName::Location, 1);
+        needs.remaps.push(Remap::Variable { name: variable.name.clone(), from: BuiltIn::FragColor.name().into() });
+        tree.add_global(variable)
+    } else {
+        tree.globals[global].variable = variable;
+        colour = tree.global(global).part(0);
+        replace_global(tree, global, &colour);
+        tree.global(global)
+    };
+    let copy = |index: u32| Stmt::Assign(copies.part(index), colour.clone());
+    before_outputs_leave(tree, &Vec::from_iter((u32::from(!is_placed)..copies.ty.part_count()).map(copy)));
 }
 
 /// ES indexes an array of outputs only by constants, so the shader works on an array of its own.
@@ -240,17 +296,8 @@ fn write_through(tree: &mut Tree, copies: Vec<(Expr, Expr)>) {
                     expr.clone_from(&target);
                 }
             });
-        } else if let Some(main) = tree.functions.last_mut().filter(|_| mentions > 0) {
-            let copy = Stmt::Assign(target, own);
-            before_each_return(&mut main.body, &copy);
-            main.body.push(copy);
+        } else if mentions > 0 {
+            before_outputs_leave(tree, &[Stmt::Assign(target, own)]);
         }
-    }
-}
-
-fn before_each_return(list: &mut Vec<Stmt>, copy: &Stmt) {
-    list.iter_mut().flat_map(|statement| statement.lists_mut()).for_each(|inner| before_each_return(inner, copy));
-    if list.last() == Some(&Stmt::Return(None)) {
-        list.insert(list.len() - 1, copy.clone());
     }
 }

@@ -41,7 +41,10 @@ fn result_of(text: &str) -> String {
         _ => NamedTarget::parse(name).expect("a target"),
     });
     let target = |header| named.map_or_else(|| Target::new(header, Vec::new()), |named| Target::named(header, named));
-    let targets: Vec<Target> = trees.iter().map(|tree| target(&tree.header)).collect();
+    let mut targets: Vec<Target> = trees.iter().map(|tree| target(&tree.header)).collect();
+    targets
+        .iter_mut()
+        .for_each(|target| target.lacks_highp = setting(text, "undefined") == Some("GL_FRAGMENT_PRECISION_HIGH"));
     let before: Vec<String> = trees.iter().map(ToString::to_string).collect();
     let mut stages: Vec<_> = trees.iter_mut().zip(&targets).map(|(tree, target)| Lowering::new(tree, target)).collect();
     let find = |name| all_transforms().into_iter().find(|known| known.name == name).expect("a back end has it");

@@ -180,6 +180,12 @@ impl Op {
         matches!(self.info().glsl, Glsl::Call | Glsl::Relation(_))
     }
 
+    /// Whether it is a look-up that old versions name after its sampler, such as `texture2DLod`.
+    pub fn has_old_name(self) -> bool {
+        use Op::*;
+        matches!(self, Texture | TextureProj | TextureLod | TextureProjLod | TextureGrad | TextureProjGrad)
+    }
+
     /// The first row that GLSL writes with this operator.
     pub fn spelled(symbol: &str) -> Option<Self> {
         let is_spelling = |op: &Self| matches!(op.info().glsl, Glsl::Prefix(own) | Glsl::Infix(own) | Glsl::Relation(own) if own == symbol);

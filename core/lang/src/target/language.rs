@@ -63,7 +63,7 @@ fn of_image(image: Image) -> Since {
 pub fn keyword(keyword: Keyword) -> Since {
     match keyword {
         Keyword::Precise => feature::PRECISE,
-        Keyword::Invariant => Since::both(120, 100),
+        Keyword::Invariant => feature::INVARIANT,
         Keyword::Smooth | Keyword::Flat => Since::both(130, 300),
         Keyword::NoPerspective => Since::desktop(130).or(&["GL_NV_shader_noperspective_interpolation"]),
         Keyword::Centroid => Since::both(120, 300),
@@ -117,6 +117,9 @@ pub fn layout(name: LayoutName, storage: Storage, ty: &Type, of: Stage) -> Since
         Format(F::Rgba32f | F::Rgba16f | F::R32f | F::Rgba8 | F::Rgba8Snorm) => IMAGES,
         Format(F::Rgba32i | F::Rgba16i | F::Rgba8i | F::R32i | F::Rgba32ui | F::Rgba16ui | F::Rgba8ui | F::R32ui) => {
             IMAGES
+        }
+        Format(format) if !matches!(format, F::R64i | F::R64ui) => {
+            Since::desktop(420).or(&["GL_ARB_shader_image_load_store", "GL_NV_image_formats"])
         }
         _ if ty.contains_opaque() => Since::desktop(420).or(IMAGES.extensions),
         // The primitives, spacings and sizes that belong to the stage.

@@ -26,6 +26,8 @@ pub struct Target {
     pub source_module: Option<SourceModule>,
     /// The user vouches that a stage which is compiled apart declares the same inputs and outputs.
     pub neighbours_declare_alike: bool,
+    /// The user has said that the device has no `highp` in fragment shaders.
+    pub lacks_highp: bool,
     /// What the user wants none of.
     pub avoided: Forms,
     source_forms: Forms,
@@ -38,6 +40,8 @@ pub struct Target {
     carried: Vec<Extension>,
     /// Those that may be turned on where the output needs them.
     offered: Vec<&'static str>,
+    /// Those that the device is known to have, and that the output could use.
+    of_device: Vec<String>,
     /// Names of the interface, which hide built-in functions of the same name.
     hidden: Vec<String>,
 }
@@ -65,6 +69,8 @@ impl Target {
             source_is_vulkan: header.is_vulkan,
             carried: header.extensions.clone(),
             offered,
+            of_device: Vec::new(),
+            lacks_highp: false,
             hidden: interface_names,
         }
     }
@@ -78,20 +84,22 @@ impl Target {
                 .filter(|name| carried.iter().all(|known| known.name != *name));
             carried.extend(name.map(|name| Extension { name, ..extension.clone() }));
         }
-        Self {
-            version: named.version,
-            api: named.api,
-            source_module: None,
-            neighbours_declare_alike: false,
-            avoided: Forms::default(),
-            source_forms: header.forms,
-            named: Some(named),
-            is_unversioned: false,
-            source_is_vulkan: header.is_vulkan,
-            carried,
-            offered: named.offered_extensions(),
-            hidden: Vec::new(),
-        }
+        let (version, api, offered) = (named.version, named.api, named.offered_extensions());
+        let own = Self::new(header, Vec::new());
+        let mut target = Self { version, api, named: Some(named), is_unversioned: false, carried, offered, ..own };
+        // A device that runs the source has what the source requires.
+        let required = header.extensions.iter().filter(|extension| extension.behaviour == "require");
+        required.for_each(|extension| target.allow(&extension.name));
+        target
+    }
+
+    /// Lets the output use an extension, if that is one for its version.
+    pub fn allow(&mut self, extension: &str) {
+        self.of_device.extend(self.could_use(extension).then(|| extension.to_owned()));
+    }
+
+    pub fn could_use(&self, extension: &str) -> bool {
+        self.named.is_some_and(|named| named.could_use(extension))
     }
 
     pub fn is_named(&self) -> bool {
@@ -133,7 +141,14 @@ impl Target {
     pub fn extension_for(&self, since: Since) -> Option<&'static str> {
         let carried =
             since.extensions.iter().find(|name| self.carried.iter().any(|extension| extension.name == **name));
-        carried.or_else(|| since.extensions.iter().find(|name| self.offered.contains(name))).copied()
+        carried
+            .or_else(|| {
+                since
+                    .extensions
+                    .iter()
+                    .find(|name| self.offered.contains(name) || self.of_device.iter().any(|own| own == *name))
+            })
+            .copied()
     }
 
     pub fn has(&self, since: Since) -> bool {

@@ -44,10 +44,12 @@ impl<'t> Needs<'t> {
 
     pub fn require(&mut self, since: Since, what: &str, site: Site<'_>) -> Result<()> {
         if self.take(since) {
-            Ok(())
-        } else {
-            Err(site.error(format!("{what} needs {}, but the target is {}", lowest_targets(since), self.target)))
+            return Ok(());
         }
+        let usable = since.extensions.iter().find(|name| self.target.could_use(name));
+        let hint =
+            usable.map(|name| format!("; on a device that has it, `--extension {name}` would do")).unwrap_or_default();
+        Err(site.error(format!("{what} needs {}, but the target is {}{hint}", lowest_targets(since), self.target)))
     }
 
     /// With all that is in it.
@@ -78,8 +80,12 @@ impl<'t> Needs<'t> {
     }
 
     pub fn warn(&mut self, name: &str, message: String) {
-        // A name of ours is not in the source, but what it was made from is.
-        let source_name = self.remaps.iter().find_map(|remap| match remap {
+        self.warnings.push(Diagnostic::warning(Span::default(), message).at_token(self.source_name(name)));
+    }
+
+    /// A name of ours is not in the source, but what it was made from is.
+    pub fn source_name<'n>(&'n self, name: &'n str) -> &'n str {
+        let from = self.remaps.iter().find_map(|remap| match remap {
             Remap::Variable { name: own, from }
             | Remap::PushConstant { name: own, from, .. }
             | Remap::CombinedSampler { name: own, texture: from, .. }
@@ -89,7 +95,7 @@ impl<'t> Needs<'t> {
             }
             _ => None,
         });
-        self.warnings.push(Diagnostic::warning(Span::default(), message).at_token(source_name.unwrap_or(name)));
+        from.unwrap_or(name)
     }
 
     /// A variable that is already on record keeps its entries, under the new name.

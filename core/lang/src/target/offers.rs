@@ -82,6 +82,48 @@ const IN_CORE: [(&str, Since); 12] = [
     (GPU_SHADER4, Since::both(130, 300)),
 ];
 
+/// Extensions whose vendor does not tell which versions they are written against.
+const WRITTEN_AGAINST: [(&str, Since); 20] = [
+    ("GL_ANGLE_clip_cull_distance", Since::es(300)),
+    ("GL_ANGLE_multi_draw", Since::es(100)),
+    ("GL_APPLE_clip_distance", Since::es(100)),
+    ("GL_ARB_shader_draw_parameters", Since::desktop(140)),
+    ("GL_ARB_shader_viewport_layer_array", Since::desktop(410)),
+    ("GL_ARB_viewport_array", Since::desktop(150)),
+    ("GL_EXT_blend_func_extended", Since::es(100)),
+    ("GL_EXT_clip_cull_distance", Since::es(300)),
+    ("GL_EXT_conservative_depth", Since::es(300)),
+    ("GL_EXT_shader_integer_mix", Since::both(130, 300)),
+    ("GL_EXT_texture_array", Since::desktop(110)),
+    ("GL_EXT_texture_query_lod", Since::es(300)),
+    ("GL_NV_image_formats", Since::es(310)),
+    ("GL_NV_shader_noperspective_interpolation", Since::es(300)),
+    ("GL_OES_sample_variables", Since::es(300)),
+    ("GL_OES_shader_multisample_interpolation", Since::es(300)),
+    ("GL_OES_viewport_array", Since::es(320)),
+    ("GL_OVR_multiview", Since::both(330, 300)),
+    ("GL_OVR_multiview2", Since::both(330, 300)),
+    ("GL_KHR_blend_equation_advanced", Since::both(130, 300)),
+];
+
+/// The first desktop version in which each of these brings, by the same words, what the tables say that it does.
+const BEFORE_CORE: [(&str, u16); 14] = [
+    ("GL_ARB_cull_distance", 130),
+    ("GL_ARB_derivative_control", 150),
+    ("GL_ARB_explicit_attrib_location", 130),
+    ("GL_ARB_explicit_uniform_location", 330),
+    ("GL_ARB_fragment_coord_conventions", 130),
+    ("GL_ARB_gpu_shader5", 150),
+    ("GL_ARB_gpu_shader_fp64", 150),
+    ("GL_ARB_sample_shading", 130),
+    ("GL_ARB_separate_shader_objects", 150),
+    ("GL_ARB_shader_bit_encoding", 130),
+    ("GL_ARB_shading_language_420pack", 130),
+    ("GL_ARB_shading_language_packing", 130),
+    ("GL_ARB_texture_cube_map_array", 130),
+    ("GL_ARB_texture_gather", 130),
+];
+
 const DESKTOP_VERSIONS: [u16; 13] = [110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460];
 
 impl NamedTarget {
@@ -123,6 +165,15 @@ impl NamedTarget {
         }
     }
 
+    /// Whether output for it could use `extension`, on a device that has it.
+    pub(super) fn could_use(self, extension: &str) -> bool {
+        let before_core = BEFORE_CORE.iter().find(|row| row.0 == extension).map(|row| Since::desktop(row.1));
+        let is_of_pack = |name: &&str| name[7..] == *extension.get(7..).unwrap_or_default();
+        let in_pack = IN_ANDROID_PACK.iter().chain(&POINT_SIZES).any(is_of_pack) && !extension.starts_with("GL_ARB");
+        let since = written_against(extension).or(before_core).or(in_pack.then_some(Since::es(310)));
+        self.api == Api::OpenGl && since.is_some_and(|since| self.version.has(since))
+    }
+
     /// The name under which an extension of the source still applies, if it does. What an extension
     /// that is dropped here brought is either in core, or is found missing where it is used.
     pub(super) fn carries(self, extension: &str, source: Version) -> Option<String> {
@@ -139,8 +190,8 @@ impl NamedTarget {
         if IN_CORE.iter().any(|&(name, since)| name == extension && version.has(since)) {
             return None;
         }
-        if extension == "GL_ANGLE_multi_draw" {
-            return version.is_es().then(|| extension.to_owned());
+        if let Some(since) = written_against(extension).filter(|_| !has_ending(&IN_ANDROID_PACK)) {
+            return version.has(since).then(|| extension.to_owned());
         }
         if ending.starts_with("EGL_image_external") {
             let name =
@@ -180,6 +231,10 @@ impl NamedTarget {
         };
         (fits_api && fits_version && (!is_replaced || stays_on_310)).then(|| extension.to_owned())
     }
+}
+
+fn written_against(extension: &str) -> Option<Since> {
+    WRITTEN_AGAINST.iter().find(|row| row.0 == extension).map(|row| row.1)
 }
 
 impl std::fmt::Display for NamedTarget {

@@ -7,7 +7,7 @@ mod sizes;
 mod textures;
 
 use lunargoo_gla::{Builder, Callee, Cfg, Native, Shader, Typed, Value};
-use lunargoo_lang::{Glsl, Needs, Op, Precision, PrecisionRule, Result, Since, Site, Span, Target, Type, feature};
+use lunargoo_lang::{Needs, Op, Precision, PrecisionRule, Resource, Result, Since, Site, Span, Target, Type, feature};
 pub use sizes::fix_sizes;
 
 use crate::analysis::precision::Precisions;
@@ -67,8 +67,10 @@ pub(crate) fn expand(b: &Builder, function: Value, is_lacking: &dyn Fn(&Callee) 
     for (call, precision) in work.into_iter().filter(|(call, _)| call.is_used()) {
         let Some(callee) = shader.callee(call).filter(|callee| is_lacking(callee)) else { continue };
         b.move_before(call);
-        // A function whose declaration fixes its precision works at highp inside.
-        let is_fixed = matches!(callee.op.info().precision, PrecisionRule::Fixed(_));
+        // A function whose declaration fixes its precision works at highp inside. So does one whose steps need more range
+        // than its result, such as a shift by 31.
+        let is_fixed = matches!(callee.op.info().precision, PrecisionRule::Fixed(_))
+            || matches!(callee.op, Op::BitfieldExtract | Op::BitfieldInsert);
         let inside = shader.header.ceiling.and(is_fixed.then_some(Precision::High));
         let held = |(value, ty): (_, &Type)| Typed::new(b.at(value, ty, inside), ty.clone());
         let operands: Vec<Typed> = call.operands().zip(callee.inputs()).map(held).collect();
@@ -140,8 +142,15 @@ fn check_call(shader: &Shader, call: Value, callee: &Callee, needs: &mut Needs) 
     let variable = &access.variable;
     let is_indexed_at_run_time =
         matches!(variable.ty, Type::Array(..)) && access.path.first().is_some_and(|index| !index.is_constant());
-    let is_handle = variable.ty.contains_opaque()
-        || (variable.block().is_some() && variable.storage == lunargoo_lang::Storage::Uniform);
+    // The tree has a choice between the elements of any other.
+    let is_handle = match Resource::of(variable) {
+        Some(Resource::UniformBlock) => false,
+        Some(Resource::Image) if needs.target.version.is_es() => false,
+        _ => variable.ty.contains_opaque(),
+    };
+    if is_indexed_at_run_time && Resource::of(variable) == Some(Resource::UniformBlock) {
+        needs.take(feature::DYNAMIC_HANDLES);
+    }
     if is_indexed_at_run_time && is_handle && !textures::allows_loop_index(needs.target) {
         let what = format!("an index into `{}` that is not constant", variable.name);
         needs.require(feature::DYNAMIC_HANDLES, &what, site)?;

@@ -9,11 +9,7 @@ use super::{appendix_a, choices, non_uniform};
 
 /// What follows the sampler's kind in the old name, for the look-ups that have one.
 fn old_form(op: Op) -> Option<&'static str> {
-    let has_one = matches!(
-        op,
-        Op::Texture | Op::TextureProj | Op::TextureLod | Op::TextureProjLod | Op::TextureGrad | Op::TextureProjGrad
-    );
-    op.info().name.strip_prefix("texture").filter(|_| has_one)
+    op.info().name.strip_prefix("texture").filter(|_| op.has_old_name())
 }
 
 fn sampler(callee: &Callee) -> Option<Image> {

@@ -8,14 +8,15 @@ mod block_layouts;
 mod built_ins;
 mod constants;
 mod namesakes;
+mod precisions;
 mod push_constants;
 mod samplers;
 mod subpass_inputs;
 mod varyings;
 
-use crate::Transform;
+use crate::{SPLIT_STRUCT_VARYINGS, Transform};
 
-pub const VULKAN_TO_OPENGL: [Transform; 11] = [
+pub const VULKAN_TO_OPENGL: [Transform; 13] = [
     constants::RECORD_CONSTANTS,
     built_ins::OPENGL_BUILT_INS,
     samplers::COMBINE_SAMPLERS,
@@ -24,8 +25,10 @@ pub const VULKAN_TO_OPENGL: [Transform; 11] = [
     // Push constants are no block by now, so their layout need not be one of OpenGL's.
     block_layouts::RESTATE_BLOCK_LAYOUTS,
     varyings::SPLIT_VARYING_BLOCKS,
+    SPLIT_STRUCT_VARYINGS,
     // Two stages mean the same uniform if it has the same descriptor, so those are noted before names are compared.
     bindings::NOTE_DESCRIPTORS,
+    precisions::AGREE_PRECISIONS,
     namesakes::SEPARATE_NAMESAKES,
     bindings::FOLD_DESCRIPTOR_SETS,
     varyings::CONNECT_VARYINGS,

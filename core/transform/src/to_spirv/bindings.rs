@@ -4,8 +4,9 @@
 //! and one run of numbers for all kinds, so a binding that an earlier kind has too moves to another set.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
-use lunargoo_lang::{LayoutName, Remap, Resource, Slot, Target};
+use lunargoo_lang::{LayoutName, Remap, Resource, Site, Slot, Stage, Target};
 
 use super::uniforms;
 use crate::edit::element_count;
@@ -18,6 +19,21 @@ const BINDINGS_OF_A_STAGE: u32 = 16;
 struct Wanted {
     stated: Option<u32>,
     count: u32,
+}
+
+/// What a stage that is compiled alone keeps to. `kind` is that of OpenGL's binding points, or `None` for Vulkan.
+fn bindings_of(stage: Stage, kind: Option<Resource>) -> Range<u32> {
+    // The fragment stage has the most resources, and so comes first in OpenGL.
+    let place = if stage == Stage::Fragment { 0 } else { stage as u32 + 1 };
+    let (place, count) = match kind {
+        None if stage == Stage::Fragment => return stage as u32 * BINDINGS_OF_A_STAGE..u32::MAX,
+        None => (stage as u32, BINDINGS_OF_A_STAGE),
+        Some(Resource::Texture) => (place, 16),
+        Some(Resource::UniformBlock) => (place, 14),
+        // There are only eight in all.
+        Some(Resource::Buffer | Resource::Image) => (place, if place < 2 { 4 } else { 0 }),
+    };
+    place * count..(place + 1) * count
 }
 
 pub const ASSIGN_BINDINGS: Transform = Transform::of_program("assign-bindings", Target::gains_numbers, assign);
@@ -42,11 +58,18 @@ fn assign(stages: &mut [Lowering<'_>]) {
     }
 
     let lone = lone_stage(stages);
-    let lowest = lone.filter(|_| is_vulkan).map_or(0, |stage| stage as u32 * BINDINGS_OF_A_STAGE);
     let mut in_order: Vec<_> = wanted.iter_mut().collect();
     in_order.sort_by_key(|((_, name), _)| name != uniforms::block_name(lone));
-    for ((kind, _), Wanted { stated, count }) in in_order {
-        stated.get_or_insert_with(|| ranges.entry(space(*kind)).or_default().take(lowest, *count));
+    for ((kind, name), Wanted { stated, count }) in in_order.into_iter().filter(|(_, own)| own.stated.is_none()) {
+        let own = lone.map_or(0..u32::MAX, |stage| bindings_of(stage, space(*kind)));
+        let start = *stated.insert(ranges.entry(space(*kind)).or_default().take(own.start, *count));
+        if start.saturating_add(*count) > own.end {
+            let message = format!(
+                "`{name}` is past the {} bindings of its kind that this stage has when it is compiled alone; give all stages in one call, or state its binding",
+                own.len()
+            );
+            stages[0].error.get_or_insert(Site::Declaration(name).error(message));
+        }
     }
 
     for Lowering { tree, needs, .. } in stages {

@@ -9,7 +9,9 @@
 
 use std::ops::Range;
 
-use lunargoo_lang::{Diagnostic, LayoutName, Qualifiers, Remap, Site, Stage, Storage, Target, Type, Variable, layout};
+use lunargoo_lang::{
+    Diagnostic, LayoutName, Qualifiers, Remap, Scalar, Site, Stage, Storage, Target, Type, Variable, layout,
+};
 use rustc_hash::FxHashMap;
 
 use crate::ranges::Ranges;
@@ -21,6 +23,9 @@ type Place = (usize, usize);
 pub const ASSIGN_LOCATIONS: Transform = Transform::of_program("assign-locations", Target::gains_numbers, assign);
 
 fn assign(stages: &mut [Lowering<'_>]) {
+    if stages[0].tree.header.stage == Stage::Vertex && stages[0].needs.target.is_vulkan() {
+        part_wide_inputs(&mut stages[0]);
+    }
     for consumer in 0..=stages.len() {
         let mut places = consumer.checked_sub(1).map_or(Vec::new(), |producer| find(stages, producer, Storage::Out));
         let mut inputs = find(stages, consumer, Storage::In);
@@ -42,6 +47,30 @@ fn assign(stages: &mut [Lowering<'_>]) {
         }
     }
     assign_to_uniforms(stages);
+}
+
+/// A `dvec3` or a `dvec4` takes one vertex attribute in OpenGL, and two in Vulkan. What lay in the second moves.
+fn part_wide_inputs(Lowering { tree, needs, .. }: &mut Lowering<'_>) {
+    let inputs = tree.globals.iter_mut().map(|global| &mut global.variable).filter(|own| own.storage == Storage::In);
+    let mut placed: Vec<_> =
+        inputs.filter_map(|own| Some((own.qualifiers.number(LayoutName::Location)?, own))).collect();
+    placed.sort_by_key(|input| input.0);
+    let (mut end_of_wide, mut ranges) = (0, Ranges::default());
+    placed.iter().for_each(|(start, own)| ranges.reserve(*start, layout::locations(&own.ty)));
+    for (start, own) in placed {
+        let count = layout::locations(&own.ty);
+        if start < end_of_wide {
+            let (name, location) = (own.name.clone(), ranges.take(0, count));
+            own.qualifiers.set(LayoutName::Location, location);
+            needs.warn(
+                &name,
+                format!("in Vulkan the input before it takes location {start} too, so `{name}` gets {location}"),
+            );
+            needs.remaps.push(Remap::Location { name, storage: own.storage.into(), location });
+        } else if count > layout::locations(&own.ty.with_scalar(Scalar::Float)) {
+            end_of_wide = start.saturating_add(count);
+        }
+    }
 }
 
 fn assign_to_uniforms(stages: &mut [Lowering<'_>]) {

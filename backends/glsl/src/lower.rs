@@ -10,8 +10,8 @@ pub fn transforms(style: Style) -> Vec<Transform> {
     list.extend(VULKAN_TO_OPENGL);
     // This reads the locations that `ADAPT_DECLARATIONS` drops.
     list.push(MATCH_VARYINGS);
-    list.push(FIT_LOOPS);
-    list.push(CONSTANT_INDICES);
+    // Code that the target cannot say gets a stand-in.
+    list.extend([FIT_LOOPS, CONSTANT_INDICES, EMULATE_IMAGES, FLOAT_ATTRIBUTES, DRAW_PARAMETERS]);
     // These make variables, each from what the one before it made.
     list.extend([REPLACE_BUILT_INS, FLATTEN_BLOCKS, SPLIT_STRUCT_VARYINGS, FLATTEN_ARRAYS]);
     // Those are then fitted to the other stages and to the target, like the shader's own.

@@ -7,7 +7,7 @@ pub fn transforms() -> Vec<Transform> {
     // A module for OpenGL has no sets and no push constants, though its source may have had them.
     list.extend(VULKAN_TO_OPENGL);
     // What follows knows only the built-ins and the qualifiers of OpenGL 4.6.
-    list.extend([REPLACE_BUILT_INS, AGREE_VARYINGS, ADAPT_DECLARATIONS]);
+    list.extend([EMULATE_IMAGES, DRAW_PARAMETERS, REPLACE_BUILT_INS, AGREE_VARYINGS, ADAPT_DECLARATIONS]);
     list.extend(OPENGL_TO_SPIRV);
     // So that the names and extensions are those of the GLSL for the same target, and one reflection serves both.
     list.extend([RENAME_RESERVED, STATE_TARGET, DROP_EXTENSIONS]);

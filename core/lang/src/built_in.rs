@@ -14,6 +14,7 @@ const CULL_DISTANCES: Since =
     Since::desktop(450).or(&["GL_ARB_cull_distance", "GL_EXT_clip_cull_distance", "GL_ANGLE_clip_cull_distance"]);
 const DEPTH: Since = Since::both(110, 300).or(&["GL_EXT_frag_depth"]);
 const DEPTH_FETCH: Since = Since::extension(&["GL_ARM_shader_framebuffer_fetch_depth_stencil"]);
+const DRAW_PARAMETERS: Since = Since::extension(&["GL_ARB_shader_draw_parameters"]);
 const SAMPLES: Since = Since::both(400, 320).or(&["GL_OES_sample_variables", "GL_ARB_sample_shading"]);
 const SECOND_SOURCE: Since = Since::extension(&["GL_EXT_blend_func_extended"]);
 const SUBGROUPS: Since = Since::extension(&[
@@ -64,11 +65,11 @@ built_ins! {
     VertexIndex "gl_VertexIndex" spirv(VertexIndex);
     InstanceIndex "gl_InstanceIndex" spirv(InstanceIndex);
     BaseVertex "gl_BaseVertex" spirv(BaseVertex) since(Since::desktop(460));
-    BaseVertexArb "gl_BaseVertexARB" spirv(BaseVertex);
+    BaseVertexArb "gl_BaseVertexARB" spirv(BaseVertex) since(DRAW_PARAMETERS);
     BaseInstance "gl_BaseInstance" spirv(BaseInstance) since(Since::desktop(460));
-    BaseInstanceArb "gl_BaseInstanceARB" spirv(BaseInstance);
+    BaseInstanceArb "gl_BaseInstanceARB" spirv(BaseInstance) since(DRAW_PARAMETERS);
     DrawId "gl_DrawID" spirv(DrawIndex) since(Since::desktop(460).or(&["GL_ANGLE_multi_draw"]));
-    DrawIdArb "gl_DrawIDARB" spirv(DrawIndex);
+    DrawIdArb "gl_DrawIDARB" spirv(DrawIndex) since(DRAW_PARAMETERS);
     PrimitiveId "gl_PrimitiveID" spirv(PrimitiveId);
     PrimitiveIdIn "gl_PrimitiveIDIn" spirv(PrimitiveId);
     InvocationId "gl_InvocationID" spirv(InvocationId);
@@ -112,7 +113,7 @@ built_ins! {
     SubgroupLtMaskArb "gl_SubGroupLtMaskARB" spirv(SubgroupLtMask);
     DeviceIndex "gl_DeviceIndex" spirv(DeviceIndex);
     ViewIndex "gl_ViewIndex" spirv(ViewIndex) since(Since::extension(&["GL_EXT_multiview"]));
-    ViewIdOvr "gl_ViewID_OVR" spirv(ViewIndex) since(Since::extension(&["GL_OVR_multiview", "GL_OVR_multiview2"]));
+    ViewIdOvr "gl_ViewID_OVR" spirv(ViewIndex) since(Since::extension(&["GL_OVR_multiview2", "GL_OVR_multiview"]));
     PrimitiveShadingRateExt "gl_PrimitiveShadingRateEXT" spirv(PrimitiveShadingRateKHR);
     ShadingRateExt "gl_ShadingRateEXT" spirv(ShadingRateKHR);
     FragStencilRefArb "gl_FragStencilRefARB" spirv(FragStencilRefEXT);

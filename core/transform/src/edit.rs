@@ -34,10 +34,31 @@ pub(super) fn element_count(ty: &Type) -> u32 {
 
 /// Gives every variable, parameter and expression the image type that `change` has for its own.
 pub(super) fn retype_images(tree: &mut Tree, change: impl Fn(Image) -> Option<Image>) {
-    let retype = |ty: &mut Type| {
+    retype_all(tree, |ty| {
         if let Some(new) = ty.image().and_then(&change) {
             *ty = in_arrays_of(ty, &Type::Opaque(Handle::Image(new)));
         }
+    });
+}
+
+/// Calls `retype` on the type of every variable, member, parameter and expression.
+pub(super) fn retype_all(tree: &mut Tree, retype: impl Fn(&mut Type)) {
+    let changes = |member: &Member| {
+        let mut ty = member.ty.clone();
+        retype(&mut ty);
+        ty != member.ty
+    };
+    for fields in tree.structs.clone().iter().filter(|fields| fields.members.iter().any(changes)) {
+        edit_members(tree, &fields.key, |member| retype(&mut member.ty));
+    }
+    // An expression's type has its own copy of the members.
+    let structs = tree.structs.clone();
+    let retype = |ty: &mut Type| match ty.innermost() {
+        Type::Struct(old) if !old.is_block && old.members.iter().any(changes) => {
+            let new = structs.iter().find(|new| new.key == old.key).expect("it is declared");
+            *ty = in_arrays_of(ty, &Type::Struct(Rc::clone(new)));
+        }
+        _ => retype(ty),
     };
     tree.globals.iter_mut().for_each(|global| retype(&mut global.variable.ty));
     for function in &mut tree.functions {
@@ -85,6 +106,13 @@ pub(super) fn arithmetic(op: Op, left: Expr, right: Expr) -> Expr {
 pub(super) fn construct(ty: Type, operands: Vec<Expr>) -> Expr {
     let precision = operands.iter().filter_map(|operand| operand.precision).max();
     Expr::new(Kind::Construct, ty, precision, operands)
+}
+
+pub(super) fn swizzle(value: Expr, lanes: &[u32]) -> Expr {
+    if let Kind::Swizzle(inner) = &value.kind {
+        return swizzle(value.operands[0].clone(), &Vec::from_iter(lanes.iter().map(|&lane| inner[lane as usize])));
+    }
+    Expr::new(Kind::Swizzle(lanes.to_vec()), value.ty.with_lanes(lanes.len() as u32), value.precision, vec![value])
 }
 
 pub(super) fn converted(value: Expr, scalar: Scalar) -> Expr {

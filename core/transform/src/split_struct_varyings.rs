@@ -6,7 +6,7 @@
 use lunargoo_lang::{LayoutName, Needs, Remap, Target, Type, feature, layout};
 use lunargoo_tree::{Expr, Kind, Local, Stmt, Tree};
 
-use crate::edit::{construct, element_count};
+use crate::edit::element_count;
 use crate::{Transform, flatten_blocks};
 
 pub const SPLIT_STRUCT_VARYINGS: Transform =
@@ -81,7 +81,12 @@ fn assign_members(target: Expr, value: Expr, global: usize, list: &mut Vec<Stmt>
 
 fn read_by_members(expr: &mut Expr, global: usize) {
     if is_whole(expr, global) {
-        *expr = construct(expr.ty.clone(), (0..expr.ty.part_count()).map(|index| expr.part(index)).collect());
+        *expr = Expr::new(
+            Kind::Construct,
+            expr.ty.clone(),
+            None,
+            (0..expr.ty.part_count()).map(|index| expr.part(index)).collect(),
+        );
     }
     let mut operands = &mut expr.operands;
     // Down the path to a member, only the indices are values.

@@ -106,7 +106,7 @@ pub fn layout(name: LayoutName, storage: Storage, ty: &Type, of: Stage) -> Since
         DepthAny | DepthGreater | DepthLess | DepthUnchanged => Since::desktop(420).or(&["GL_EXT_conservative_depth"]),
         EarlyFragmentTests => IMAGES,
         Invocations => feature::GEOMETRY_INVOCATIONS,
-        NumViews => Since::extension(&["GL_OVR_multiview", "GL_OVR_multiview2"]),
+        NumViews => Since::extension(&["GL_OVR_multiview2", "GL_OVR_multiview"]),
         Noncoherent => Since::extension(&["GL_EXT_shader_framebuffer_fetch_non_coherent"]),
         PostDepthCoverage => Since::extension(&["GL_ARB_post_depth_coverage", "GL_EXT_post_depth_coverage"]),
         BindlessSampler | BindlessImage => feature::BINDLESS,

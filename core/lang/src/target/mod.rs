@@ -15,7 +15,10 @@ pub use needs::{Needs, Site};
 pub use offers::{ABSORBED_IN_SPIRV, ANDROID_PACK, IN_ANDROID_PACK, NamedTarget, ONLY_IN_VULKAN};
 use strum::IntoEnumIterator;
 
-use crate::{Api, Extension, Form, Forms, Header, Op, Profile, Since, Version, feature};
+use crate::{
+    Api, Dim, Extension, Form, Forms, Handle, Header, Image, Op, Profile, Scalar, Since, Stage, Storage, Type, Usage,
+    Variable, Version, feature,
+};
 
 /// The language that the output must keep to.
 #[derive(Clone, Debug)]
@@ -123,6 +126,29 @@ impl Target {
     /// Whether the output is for another API, which matches by location and binding alone.
     pub fn gains_numbers(&self) -> bool {
         self.is_named() && self.api != Api::OpenGl
+    }
+
+    /// The 2D image that takes the place of one that it lacks.
+    pub fn stand_in(&self, image: Image) -> Option<Image> {
+        let lacks = |since: Since| !self.has(since);
+        let is_replaced = match image.dim {
+            _ if image.usage == Usage::External => self.is_vulkan(),
+            Dim::Dim1D => self.version.is_es(),
+            // The coordinates are divided by the size.
+            Dim::DimRect if lacks(Op::TextureSize.info().since) => false,
+            Dim::DimRect => self.is_vulkan() || lacks(language::of_type(&Type::Opaque(Handle::Image(image)))),
+            _ => false,
+        };
+        let usage = if image.usage == Usage::External { Usage::Combined } else { image.usage };
+        (is_replaced && self.is_named()).then_some(Image { usage, dim: Dim::Dim2D, ..image })
+    }
+
+    /// Whether a vertex input of integers is to be one of floats.
+    pub fn converts_input(&self, variable: &Variable, stage: Stage) -> bool {
+        let is_attribute = stage == Stage::Vertex && variable.storage == Storage::In && !variable.is_built_in();
+        is_attribute
+            && matches!(variable.ty, Type::Vector(Scalar::Int | Scalar::Uint, _))
+            && !self.has(feature::FULL_INTEGERS)
     }
 
     pub fn has_android_pack(&self) -> bool {

@@ -1,7 +1,9 @@
 //! What the output asks of the target.
 
 use crate::target::{ABSORBED_IN_SPIRV, ANDROID_PACK, IN_ANDROID_PACK};
-use crate::{Api, Diagnostic, Extension, ONLY_IN_VULKAN, Remap, Result, Since, Span, Target, Type, Version, language};
+use crate::{
+    Api, Diagnostic, Extension, Handle, ONLY_IN_VULKAN, Remap, Result, Since, Span, Target, Type, Version, language,
+};
 
 pub struct Needs<'t> {
     pub target: &'t Target,
@@ -59,6 +61,10 @@ impl<'t> Needs<'t> {
             Type::Struct(fields) if fields.is_built_in() => Ok(()),
             Type::Struct(_) | Type::Tuple(_) => {
                 (0..ty.part_count()).try_for_each(|index| self.require_type(&ty.part(index), site))
+            }
+            &Type::Opaque(Handle::Image(image)) => {
+                let written = Type::Opaque(Handle::Image(self.target.stand_in(image).unwrap_or(image)));
+                self.require(language::of_type(&written), &describe(ty), site)
             }
             _ => self.require(language::of_type(ty), &describe(ty), site),
         }

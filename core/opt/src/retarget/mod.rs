@@ -6,8 +6,8 @@ pub(crate) mod non_uniform;
 mod sizes;
 mod textures;
 
-use lunargoo_gla::{Builder, Callee, Cfg, Native, Shader, Typed, Value};
-use lunargoo_lang::{Needs, Op, Precision, PrecisionRule, Resource, Result, Since, Site, Span, Target, Type, feature};
+use lunargoo_gla::{Builder, Callee, Cfg, Native, Opcode, Shader, Typed, Value};
+use lunargoo_lang::{Glsl, Needs, Op, Precision, PrecisionRule, Resource, Result, Since, Site, Span, Target, Type, feature};
 pub use sizes::fix_sizes;
 
 use crate::analysis::precision::Precisions;
@@ -70,7 +70,7 @@ pub(crate) fn expand(b: &Builder, function: Value, is_lacking: &dyn Fn(&Callee) 
         // A function whose declaration fixes its precision works at highp inside. So does one whose steps need more range
         // than its result, such as a shift by 31.
         let is_fixed = matches!(callee.op.info().precision, PrecisionRule::Fixed(_))
-            || matches!(callee.op, Op::BitfieldExtract | Op::BitfieldInsert);
+            || (matches!(callee.op, Op::BitfieldExtract | Op::BitfieldInsert) && precision != Some(Precision::High));
         let inside = shader.header.ceiling.and(is_fixed.then_some(Precision::High));
         let held = |(value, ty): (_, &Type)| Typed::new(b.at(value, ty, inside), ty.clone());
         let operands: Vec<Typed> = call.operands().zip(callee.inputs()).map(held).collect();
@@ -124,10 +124,32 @@ fn describe(op: Op, spelling: &str) -> String {
     }
 }
 
-fn check_call(shader: &Shader, call: Value, callee: &Callee, needs: &mut Needs) -> Result<()> {
+/// Whether it is lanes of a vertex input that will come as floats. They are small, so their sign does not matter.
+fn is_converted_input(shader: &Shader, value: Value, target: &Target) -> bool {
+    let moves_lanes = value.is(Opcode::ExtractElement)
+        || (value.is(Opcode::ShuffleVector) && value.operand(1).is_undefined());
+    match shader.access(value) {
+        Some(access) => target.converts_input(&access.variable, shader.header.stage),
+        None => {
+            (moves_lanes || shader.is_call_of(value, Op::At)) && is_converted_input(shader, value.operand(0), target)
+        }
+    }
+}
+
+fn check_call(shader: &Shader, call: Value, callee: &Callee, needs: &mut Needs<'_>) -> Result<()> {
     let site = Site::Code(call.span());
-    let mut types = callee.parameters.iter().map(|(_, ty)| ty).chain([&callee.result]);
-    types.try_for_each(|ty| needs.require_type(ty, site))?;
+    let converted = if matches!(callee.op, Op::Convert | Op::At) { call.operand(0) } else { call };
+    if is_converted_input(shader, converted, needs.target)
+        && callee.result.scalar().is_some_and(|scalar| scalar.bits() <= 32)
+    {
+        return Ok(());
+    }
+    callee
+        .parameters
+        .iter()
+        .map(|(_, ty)| ty)
+        .chain([&callee.result])
+        .try_for_each(|ty| needs.require_type(ty, site))?;
     let what = describe(callee.op, &callee.name);
     match callee.op {
         _ if becomes_loop(callee, needs.target) => {}

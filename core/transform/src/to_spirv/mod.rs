@@ -9,18 +9,16 @@ mod built_ins;
 mod counters;
 mod handles;
 mod locations;
-mod rectangles;
 mod uniforms;
 
 use crate::Transform;
 
-pub const OPENGL_TO_SPIRV: [Transform; 8] = [
+pub const OPENGL_TO_SPIRV: [Transform; 7] = [
     built_ins::SPIRV_BUILT_INS,
     block_layouts::STATE_BLOCK_LAYOUTS,
-    // The next two look only at handles that are variables of their own.
+    // The next looks only at counters that are variables of their own.
     handles::EXTRACT_HANDLES,
     counters::COUNTERS_TO_BUFFERS,
-    rectangles::LOWER_RECTANGLES,
     uniforms::GATHER_UNIFORMS,
     // Last, so that the blocks made above get numbers too.
     locations::ASSIGN_LOCATIONS,

@@ -1,0 +1,130 @@
+//! Textures and images of a kind that the target lacks become 2D ones.
+//!
+//! | Kind | Its 2D stand-in |
+//! | --- | --- |
+//! | 1D | has one row, which is read at its middle |
+//! | rectangle | is read at the coordinates divided by its size |
+//! | external | is read alike |
+
+use lunargoo_lang::ops::spirv::{Form, Level};
+use lunargoo_lang::{Constant, Dim, Image, Literal, Needs, Op, Remap, Result, Scalar, Site, Target, Type, Usage};
+use lunargoo_tree::{Expr, Kind, Tree};
+
+use crate::Transform;
+use crate::edit::{arithmetic, construct, converted, retype_images, swizzle};
+
+pub const EMULATE_IMAGES: Transform =
+    Transform::checked("emulate-images", Target::is_named, |stage| emulate(stage.tree, &mut stage.needs));
+
+fn emulate(tree: &mut Tree, needs: &mut Needs<'_>) -> Result<()> {
+    let target = needs.target;
+    let declared = tree.globals.iter().map(|global| (&global.variable.name, &global.variable.ty));
+    let members = tree.structs.iter().flat_map(|fields| &fields.members).map(|member| (&member.name, &member.ty));
+    for (name, ty) in declared.chain(members) {
+        if let Some((from, to)) =
+            ty.image().and_then(|from| Some((from.to_string(), target.stand_in(from)?.to_string())))
+        {
+            needs.warn(name, format!("the target has no `{from}`, so `{name}` gets the type `{to}`"));
+            needs.remaps.push(Remap::Retyped { name: name.clone(), from, to });
+        }
+    }
+    let mut refused = None;
+    tree.rewrite_expressions(&mut |expr| {
+        let first = expr.operands.first().and_then(|handle| handle.ty.image());
+        let (Some(op), Some(image)) = (expr.op(), first.filter(|&image| target.stand_in(image).is_some())) else {
+            return;
+        };
+        if expr.ty.contains_opaque() {
+            return;
+        }
+        // ES has these for no array of 2D depth textures.
+        let has_no_form =
+            !matches!(op, Op::TextureGrad | Op::TextureGradOffset | Op::TextureSize) && expr.operands.len() > 2;
+        match image.dim {
+            Dim::Dim1D if image.is_arrayed && image.is_shadow && has_no_form => {
+                _ = refused.get_or_insert((op, image, expr.position.0))
+            }
+            Dim::Dim1D => add_row(expr, op, image),
+            Dim::DimRect if image.has_sampler() => normalise(expr, op),
+            _ => {}
+        }
+    });
+    retype_images(tree, |image| target.stand_in(image));
+    refused.map_or(Ok(()), |(op, image, span)| {
+        Err(needs.refuse(&format!("this form of `{}` on a `{image}`", op.info().name), Site::Code(span)))
+    })
+}
+
+fn number(scalar: Scalar, value: f64) -> Expr {
+    Expr::constant(Constant::splat(Type::Vector(scalar, 1), Literal::Float(value)))
+}
+
+/// `value` with `y` as its second lane. With `has_gap` that lane was unused, and else the rest move up.
+fn with_second_lane(value: Expr, y: Expr, has_gap: bool) -> Expr {
+    let lanes = value.ty.lanes();
+    let rest = (1 + u32::from(has_gap)..lanes).collect::<Vec<_>>();
+    let (ty, x) = (
+        value.ty.with_lanes(2 + rest.len() as u32),
+        if lanes == 1 { value.clone() } else { swizzle(value.clone(), &[0]) },
+    );
+    construct(ty, [x, y].into_iter().chain((!rest.is_empty()).then(|| swizzle(value, &rest))).collect())
+}
+
+fn add_row(call: &mut Expr, op: Op, image: Image) {
+    if let Kind::Op(_, spelling) = &mut call.kind {
+        *spelling = spelling.replace("1D", "2D").into();
+    }
+    if matches!(op, Op::TextureSize | Op::ImageSize) {
+        let lanes: &[u32] = if image.is_arrayed { &[0, 2] } else { &[0] };
+        *call = swizzle(Expr { ty: call.ty.with_lanes(lanes.len() as u32 + 1), ..call.clone() }, lanes);
+        return;
+    }
+    let Some(place) = call.operands.get(1).cloned() else { return };
+    let (scalar, lanes) = (place.ty.scalar().expect("coordinates are numbers"), place.ty.lanes());
+    let look_up = if let Form::Lookup(look_up) = op.info().spirv.form { Some(look_up) } else { None };
+    let middle = number(scalar, if scalar.is_float() { 0.5 } else { 0.0 });
+    let is_projective = look_up.is_some_and(|look_up| look_up.is_projective);
+    let y = if is_projective { arithmetic(Op::Multiply, swizzle(place.clone(), &[lanes - 1]), middle) } else { middle };
+    call.operands[1] = with_second_lane(place, y, lanes == 4 || (lanes == 3 && !image.is_arrayed));
+    let Some(look_up) = look_up.filter(|_| image.usage != Usage::Storage) else { return };
+    // The gradients or the level, and then any offset.
+    let (gradients, offset) = match look_up.level {
+        Level::Gradients => (2..4, 4),
+        Level::Implicit | Level::Gather => (0..0, 2),
+        Level::Explicit | Level::Fetch => (0..0, 3),
+    };
+    for at in gradients.chain((look_up.offsets > 0).then_some(offset)) {
+        let step = call.operands[at].clone();
+        call.operands[at] = match &step.kind {
+            Kind::Constant(known) => {
+                Expr::constant(Constant::new(step.ty.with_lanes(2), [known.scalars[0], Literal::Int(0)]))
+            }
+            _ => with_second_lane(step.clone(), number(step.ty.scalar().expect("it is a number"), 0.0), false),
+        };
+    }
+}
+
+fn normalise(call: &mut Expr, op: Op) {
+    call.kind = Kind::op(op);
+    let in_texels = match op {
+        Op::TextureSize => return call.operands.push(Expr::index(0)),
+        Op::TexelFetch | Op::TexelFetchOffset => return call.operands.insert(2, Expr::index(0)),
+        Op::TextureGrad | Op::TextureProjGrad | Op::TextureGradOffset | Op::TextureProjGradOffset => 1..4,
+        _ => 1..2,
+    };
+    let size = Expr::new(
+        Kind::op(Op::TextureSize),
+        Type::Vector(Scalar::Int, 2),
+        None,
+        vec![call.operands[0].clone(), Expr::index(0)],
+    );
+    for operand in &mut call.operands[in_texels] {
+        // A depth to compare with and a divisor follow the coordinates, and stay as they are.
+        let one = number(Scalar::Float, 1.0);
+        let scale = match operand.ty.lanes() {
+            2 => converted(size.clone(), Scalar::Float),
+            lanes => construct(operand.ty.clone(), [vec![size.clone()], vec![one; lanes as usize - 2]].concat()),
+        };
+        *operand = arithmetic(Op::Divide, operand.clone(), scale);
+    }
+}

@@ -71,7 +71,7 @@ pub struct Compile {
     /// The input is Vulkan GLSL; assumed when it is valid only as that
     #[arg(long)]
     vulkan: bool,
-    /// For Vulkan or SPIR-V: stages compiled apart declare the same inputs and outputs, so number those by name
+    /// Stages compiled apart declare the same inputs and outputs, so number those by name, or keep their names
     #[arg(long)]
     auto_map_locations: bool,
     /// The device has this extension, so the target may use it

@@ -359,7 +359,7 @@ fn what_opengl_cannot_say_is_refused_with_its_line() {
             "v[i].xyzz",
             "`v` lies in `B` in a way that `std430` cannot say",
         ),
-        ("multiview", "", "vec4(gl_ViewIndex)", "`gl_ViewIndex` needs the target vulkan"),
+        ("multiview", "", "vec4(gl_ViewIndex)", "`--extension GL_OVR_multiview2` would do"),
     ];
     for (extension, declarations, value, message) in cases {
         let source = format!(

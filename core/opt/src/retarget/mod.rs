@@ -7,7 +7,9 @@ mod sizes;
 mod textures;
 
 use lunargoo_gla::{Builder, Callee, Cfg, Native, Opcode, Shader, Typed, Value};
-use lunargoo_lang::{Glsl, Needs, Op, Precision, PrecisionRule, Resource, Result, Since, Site, Span, Target, Type, feature};
+use lunargoo_lang::{
+    Glsl, Needs, Op, Precision, PrecisionRule, Resource, Result, Since, Site, Span, Target, Type, feature,
+};
 pub use sizes::fix_sizes;
 
 use crate::analysis::precision::Precisions;
@@ -126,8 +128,8 @@ fn describe(op: Op, spelling: &str) -> String {
 
 /// Whether it is lanes of a vertex input that will come as floats. They are small, so their sign does not matter.
 fn is_converted_input(shader: &Shader, value: Value, target: &Target) -> bool {
-    let moves_lanes = value.is(Opcode::ExtractElement)
-        || (value.is(Opcode::ShuffleVector) && value.operand(1).is_undefined());
+    let moves_lanes =
+        value.is(Opcode::ExtractElement) || (value.is(Opcode::ShuffleVector) && value.operand(1).is_undefined());
     match shader.access(value) {
         Some(access) => target.converts_input(&access.variable, shader.header.stage),
         None => {

@@ -60,9 +60,23 @@ pub fn ordinary(shader: &Shader, text: &str, feeds_fragments: bool) -> String {
     if transforms {
         lines += "#define lgv_transform() (gla_ModelViewProjectionMatrix * gla_Vertex)";
     }
+    // OpenGL clamps a vertex's colours as they leave.
+    let colours =
+        variables.iter().filter(|variable| variable.storage == Storage::Out && variable.name.ends_with("Color"));
+    let clamps =
+        String::from_iter(colours.map(|colour| format!("{0} = clamp({0}, 0.0, 1.0); ", renamed(&colour.name))));
+    let (leaving, wrapper) = match shader.stage() {
+        _ if clamps.is_empty() => ("", String::new()),
+        Stage::Geometry => {
+            lines += &format!("\n#define lgv_clamped() ({}EmitVertex())", clamps.replace(';', ","));
+            ("EmitVertex", String::new())
+        }
+        _ => ("main", format!("\nvoid main() {{ lgv_clamped(); {clamps}}}\n")),
+    };
     editor.prepend(&lines);
     let has_name = |variable: &Variable, word: &str| variable.name == word || declare::name_of(&variable.ty) == word;
     editor.respell(|before, token| match token.text {
+        word if word == leaving => Some("lgv_clamped".to_owned()),
         "ftransform" => Some("lgv_transform".to_owned()),
         "samplerExternalOES" => Some("sampler2D".to_owned()),
         word if word.starts_with("gl_") && before != "." => {
@@ -70,5 +84,5 @@ pub fn ordinary(shader: &Shader, text: &str, feeds_fragments: bool) -> String {
         }
         _ => None,
     });
-    editor.finish()
+    editor.finish() + &wrapper
 }

@@ -9,12 +9,14 @@ use lunargoo_lang::{self as inner, Span};
 use lunargoo_tree::Tree;
 
 use crate::backend::{self, Written};
-use crate::branches::{Branches, Draft, Halt};
 use crate::listing::Listing;
+use crate::macro_setting::Setting;
+use crate::open_macros::{Branches, Draft, Halt};
 use crate::pipeline::{Change, Program};
-use crate::setting::Setting;
 use crate::unit::Stages;
-use crate::{Diagnostic, Emit, Error, Level, Options, Output, Source, Translation, back_ends, kept, read, read_glsl};
+use crate::{
+    Diagnostic, Emit, Error, Level, Options, Output, Source, Translation, kept, own_back_ends, read, read_glsl,
+};
 
 /// glslang and the structurizer recurse as deep as the shader nests. Untouched pages cost nothing.
 const STACK_BYTES: usize = 1 << 29;
@@ -97,7 +99,7 @@ impl Compiler {
 
     /// In every setting, where the output is text that can have an `#if`.
     fn translate(&self, stages: &Stages<'_>) -> Result<Translation, Error> {
-        if !self.options.emit.contains(&Emit::Glsl) || self.options.emit.contains(&Emit::Spirv) {
+        if !self.options.emit.contains(&Emit::Glsl) || own_back_ends::any_lacks_if(&self.options) {
             return self.translate_as_assumed(stages, &mut |_| Ok(()));
         }
         let translate = &mut |setting: &mut Setting| self.draft_with_limits(stages, setting);
@@ -120,7 +122,7 @@ impl Compiler {
         let mut setting = Setting::default();
         let mut draft = self.draft(stages, &mut setting, transform)?;
         let kept = setting.steps.iter().find(|step| !step.asked.is_of_device);
-        if let Some(step) = kept.filter(|_| self.options.emit.contains(&Emit::Spirv)) {
+        if let Some(step) = kept.filter(|_| own_back_ends::any_lacks_if(&self.options)) {
             let message = format!("SPIR-V has no `#if` to keep for `{}`; give it with -D or -U", step.asked.name);
             return Err(Error { diagnostics: vec![step.error(message)] });
         }
@@ -147,7 +149,7 @@ impl Compiler {
     /// The whole pipeline, in one setting.
     fn draft(&self, stages: &Stages<'_>, setting: &mut Setting, change: Change<'_>) -> Result<Draft, Error> {
         let chosen =
-            self.options.emit.iter().filter_map(|&form| Some((form, back_ends::for_form(form, &self.options)?)));
+            self.options.emit.iter().filter_map(|&form| Some((form, own_back_ends::for_form(form, &self.options)?)));
         let (forms, mut back_ends): (Vec<Emit>, Vec<_>) = chosen.unzip();
         let (mut program, written) = Program::compile(stages, &self.options, setting, change, &mut back_ends)?;
         let (mut written, mut listings) = (written.into_iter(), Vec::new());

@@ -1,4 +1,4 @@
-//! The global constants that `--keep` names. The code has their values already, so they are only there to be read.
+//! What `--keep` names: outputs, which the linker must leave, and global constants. For those, the code has their values already, so they are only there to be read.
 
 use lunargoo_lang::{Diagnostic, Result, Span, language};
 use lunargoo_tree::Tree;

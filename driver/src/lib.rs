@@ -2,26 +2,26 @@
 //!
 //! This crate is internal to lunargoo, and has no stable API.
 
-mod apis;
-mod back_ends;
 pub mod backend;
-mod branches;
+mod choose_target;
 mod compiler;
 mod diagnostic;
 mod include;
 mod kept;
 mod listing;
+mod macro_setting;
+mod open_macros;
 mod options;
 mod output;
-mod patches;
+mod own_back_ends;
 mod pipeline;
 mod read;
 mod read_glsl;
 mod reflect;
-mod setting;
 mod source;
 mod stats;
 mod target;
+mod tessellation;
 mod unit;
 
 pub use compiler::{Compiler, Internals};

@@ -8,9 +8,9 @@ use lunargoo_opt::{retarget, uniforms};
 use lunargoo_transform::{Lowering, Transform};
 use lunargoo_tree::Tree;
 
-use crate::setting::Setting;
+use crate::macro_setting::Setting;
 use crate::unit::{self, Stages, Unit};
-use crate::{Diagnostic, Emit, Error, Options, apis, kept, read, reflect, stats};
+use crate::{Diagnostic, Emit, Error, Options, choose_target, kept, read, reflect, stats};
 
 /// What a tool does to each stage's Top IR.
 pub type Change<'a> = &'a mut dyn FnMut(&Shader) -> inner::Result<()>;
@@ -45,7 +45,7 @@ impl<'s> Program<'s> {
         }
 
         let trees = unit::each(&mut program.units, |unit| Ok(structurize(unit, options)))?;
-        program.once(|unit| apis::check_one_language(&unit.target, options))?;
+        program.once(|unit| choose_target::check_one_language(&unit.target, options))?;
         let mut written: Vec<Vec<T>> = trees.iter().map(|_| Vec::new()).collect();
         // With no back end, the forms below still show the tree for the target.
         for (index, trees) in std::iter::repeat_n(trees, back_ends.len().max(1)).enumerate() {

@@ -6,10 +6,10 @@ use lunargoo_frontend_spirv::{self as spirv, Choice, Read};
 use lunargoo_gla::Shader;
 use lunargoo_lang::{self as inner, Span};
 
-use crate::setting::Setting;
+use crate::macro_setting::Setting;
 use crate::source::Module;
 use crate::unit::{self, Stages, Unit};
-use crate::{Diagnostic, Emit, Error, Options, Source, Stage, apis, patches, read_glsl};
+use crate::{Diagnostic, Emit, Error, Options, Source, Stage, choose_target, read_glsl, tessellation};
 
 impl Source {
     /// A SPIR-V module, whose stage is that of its entry point. `entry` names one where there are several.
@@ -36,7 +36,7 @@ pub fn read<'s>(stages: &Stages<'s>, options: &Options, setting: &mut Setting) -
     let mut units: Vec<Unit<'s>> =
         unit::gather(from_texts.into_iter().chain(from_modules))?.into_iter().flatten().collect();
     units.sort_by_key(|unit| unit.stage);
-    patches::describe_for_glsl(&mut units, options)?;
+    tessellation::describe_for_glsl(&mut units, options)?;
     Ok(units)
 }
 
@@ -70,7 +70,7 @@ fn read_module<'s>(stage: Stage, sources: &[&'s Source], options: &Options) -> R
         return Err(refuse("a SPIR-V module has no syntax tree"));
     }
     let choice = Choice { name: module.entry.as_deref().or(options.entry.as_deref()), stage: Some(stage.inner()) };
-    let output = |is_vulkan: bool| apis::named_target(options, is_vulkan);
+    let output = |is_vulkan: bool| choose_target::named_target(options, is_vulkan);
     let Read { shader, files } = spirv::read(&module.bytes, choice, &output);
     let files: Vec<Source> = files.into_iter().map(|file| Source::new(file.name, stage, file.text)).collect();
     let (shader, source_module) = shader.map_err(|error| {

@@ -7,9 +7,9 @@ use lunargoo_frontend_glslang::setting::Answer;
 use lunargoo_frontend_glslang::{self as frontend, Host, Input, Parsed, Rules, ast};
 use lunargoo_lang::{self as inner, Api, LayoutName, ONLY_IN_VULKAN, Span};
 
-use crate::branches::Draft;
 use crate::listing::{Listing, Notes};
-use crate::setting::{Setting, Step};
+use crate::macro_setting::{Setting, Step};
+use crate::open_macros::Draft;
 use crate::unit::{self, Stages, Unit};
 use crate::{Diagnostic, Emit, Error, Options, Output, Source, Stage};
 
@@ -151,7 +151,7 @@ impl frontend::Files for Files<'_, '_> {
 fn lower<'s>(files: Files<'s, '_>, parsed: Parsed, options: &Options) -> Result<Unit<'s>, Error> {
     let (stage, Parsed { program, mut diagnostics, findings, .. }) = (files.stage, parsed);
     if let Some(program) = program {
-        let target = crate::apis::named_target(options, program.is_vulkan);
+        let target = crate::choose_target::named_target(options, program.is_vulkan);
         let checked = if options.through_spirv { frontend::check_calls_for_spirv(&program) } else { Ok(()) };
         let constant = |name: &String| Some(frontend::global_constant(&program, name)?.map(|it| (name.clone(), it)));
         let constants =
@@ -185,7 +185,7 @@ fn parse(stages: &mut [Files<'_, '_>], options: &Options, setting: &Setting) -> 
         };
         stages.iter_mut().map(parse_one).collect()
     };
-    if crate::apis::prefers_vulkan(options) && all_state_version && !options.vulkan {
+    if crate::choose_target::prefers_vulkan(options) && all_state_version && !options.vulkan {
         let for_vulkan = parse_as(110, true);
         if progress(&for_vulkan).is_none() {
             return for_vulkan;

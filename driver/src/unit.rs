@@ -30,7 +30,7 @@ pub struct Unit<'s> {
 impl<'s> Unit<'s> {
     /// `shader` is Top IR.
     pub fn new(stage: Stage, sources: &[&'s Source], shader: Shader, options: &Options) -> Self {
-        let target = crate::apis::target(&shader, options);
+        let target = crate::choose_target::target(&shader, options);
         let sources = sources.iter().map(|&source| std::borrow::Cow::Borrowed(source)).collect();
         Self {
             stage,

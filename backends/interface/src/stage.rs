@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use lunargoo_lang as inner;
+use strum::IntoEnumIterator;
 
 /// A stage of the pipeline. They are ordered as the pipeline runs them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -18,6 +19,11 @@ pub enum Stage {
 }
 
 impl Stage {
+    /// Every stage, in order.
+    pub fn all() -> impl Iterator<Item = Self> {
+        inner::Stage::iter().map(Self::from_inner)
+    }
+
     /// The stage for a suffix such as `frag` or `vs`, in either case.
     pub fn from_suffix(suffix: &str) -> Option<Self> {
         Some(match suffix.to_ascii_lowercase().as_str() {
@@ -48,7 +54,14 @@ impl Stage {
 
     #[doc(hidden)]
     pub fn from_inner(stage: inner::Stage) -> Self {
-        Self::from_suffix(stage.into()).expect("a stage is named by its suffix")
+        match stage {
+            inner::Stage::Vertex => Self::Vertex,
+            inner::Stage::TessellationControl => Self::TessellationControl,
+            inner::Stage::TessellationEvaluation => Self::TessellationEvaluation,
+            inner::Stage::Geometry => Self::Geometry,
+            inner::Stage::Fragment => Self::Fragment,
+            inner::Stage::Compute => Self::Compute,
+        }
     }
 
     #[doc(hidden)]

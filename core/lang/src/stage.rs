@@ -1,11 +1,11 @@
 //! Where code runs, and where a variable lives.
 
-use strum::{EnumString, IntoStaticStr};
+use strum::{EnumIter, EnumString, IntoStaticStr};
 
 use crate::{Since, feature};
 
 /// The stages, in pipeline order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, EnumString, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, EnumIter, EnumString, IntoStaticStr)]
 pub enum Stage {
     #[strum(serialize = "vert")]
     Vertex,
@@ -48,6 +48,14 @@ impl Storage {
 }
 
 impl Stage {
+    /// Whether invocations can read the outputs that others write.
+    pub fn shares_outputs(self) -> bool {
+        match self {
+            Self::TessellationControl => true,
+            Self::Vertex | Self::TessellationEvaluation | Self::Geometry | Self::Fragment | Self::Compute => false,
+        }
+    }
+
     pub fn since(self) -> Since {
         match self {
             Self::Vertex | Self::Fragment => Since::ALWAYS,

@@ -8,18 +8,18 @@ use lunargoo_lang::{
 };
 use lunargoo_tree::{Expr, Kind, Stmt, Tree, ends_in_jump};
 
-pub(super) fn with_layout(name: LayoutName) -> Qualifiers {
+pub fn with_layout(name: LayoutName) -> Qualifiers {
     Qualifiers { layout: vec![Layout::word(name)], ..Qualifiers::default() }
 }
 
 /// Takes a variable that no code will name out of the interface.
-pub(super) fn retire(tree: &mut Tree, global: usize) {
+pub fn retire(tree: &mut Tree, global: usize) {
     tree.globals[global].variable = Variable::new("unused", Type::BOOL, Storage::Private, Qualifiers::default());
     tree.globals[global].initializer = None;
 }
 
 /// `element`, in arrays like those of `outer`.
-pub(super) fn in_arrays_of(outer: &Type, element: &Type) -> Type {
+pub fn in_arrays_of(outer: &Type, element: &Type) -> Type {
     if let Type::Array(inner, length) = outer {
         Type::Array(Rc::new(in_arrays_of(inner, element)), *length)
     } else {
@@ -28,12 +28,12 @@ pub(super) fn in_arrays_of(outer: &Type, element: &Type) -> Type {
 }
 
 /// Over all dimensions. What is no array has one.
-pub(super) fn element_count(ty: &Type) -> u32 {
+pub fn element_count(ty: &Type) -> u32 {
     if let Type::Array(element, length) = ty { length.saturating_mul(element_count(element)) } else { 1 }
 }
 
 /// Gives every variable, parameter and expression the image type that `change` has for its own.
-pub(super) fn retype_images(tree: &mut Tree, change: impl Fn(Image) -> Option<Image>) {
+pub fn retype_images(tree: &mut Tree, change: impl Fn(Image) -> Option<Image>) {
     retype_all(tree, |ty| {
         if let Some(new) = ty.image().and_then(&change) {
             *ty = in_arrays_of(ty, &Type::Opaque(Handle::Image(new)));
@@ -42,7 +42,7 @@ pub(super) fn retype_images(tree: &mut Tree, change: impl Fn(Image) -> Option<Im
 }
 
 /// Calls `retype` on the type of every variable, member, parameter and expression.
-pub(super) fn retype_all(tree: &mut Tree, retype: impl Fn(&mut Type)) {
+pub fn retype_all(tree: &mut Tree, retype: impl Fn(&mut Type)) {
     let changes = |member: &Member| {
         let mut ty = member.ty.clone();
         retype(&mut ty);
@@ -69,13 +69,13 @@ pub(super) fn retype_all(tree: &mut Tree, retype: impl Fn(&mut Type)) {
 }
 
 /// Each mention of the variable gets the type too.
-pub(super) fn retype(tree: &mut Tree, global: usize, ty: Type) {
+pub fn retype(tree: &mut Tree, global: usize, ty: Type) {
     tree.globals[global].variable.ty = ty;
     replace_global(tree, global, &tree.global(global));
 }
 
 /// Puts `new` wherever the code names the variable.
-pub(super) fn replace_global(tree: &mut Tree, global: usize, new: &Expr) {
+pub fn replace_global(tree: &mut Tree, global: usize, new: &Expr) {
     tree.rewrite_expressions(&mut |expr| {
         if expr.kind == Kind::Global(global) {
             expr.clone_from(new);
@@ -84,7 +84,7 @@ pub(super) fn replace_global(tree: &mut Tree, global: usize, new: &Expr) {
 }
 
 /// It is added if the shader has not used it.
-pub(super) fn built_in_input(tree: &mut Tree, built_in: BuiltIn, ty: Type) -> Expr {
+pub fn built_in_input(tree: &mut Tree, built_in: BuiltIn, ty: Type) -> Expr {
     let qualifiers = Qualifiers::of_precision(highp(tree));
     match tree.globals.iter().position(|global| global.variable.is(built_in)) {
         Some(known) => tree.global(known),
@@ -93,34 +93,34 @@ pub(super) fn built_in_input(tree: &mut Tree, built_in: BuiltIn, ty: Type) -> Ex
 }
 
 /// `highp`, where the output has precisions.
-pub(super) fn highp(tree: &Tree) -> Option<lunargoo_lang::Precision> {
+pub fn highp(tree: &Tree) -> Option<lunargoo_lang::Precision> {
     tree.header.ceiling.and(Some(lunargoo_lang::Precision::High))
 }
 
 /// It has the type of its first operand.
-pub(super) fn arithmetic(op: Op, left: Expr, right: Expr) -> Expr {
+pub fn arithmetic(op: Op, left: Expr, right: Expr) -> Expr {
     let (ty, precision) = (left.ty.clone(), left.precision.max(right.precision));
     Expr::new(Kind::op(op), ty, precision, vec![left, right])
 }
 
-pub(super) fn construct(ty: Type, operands: Vec<Expr>) -> Expr {
+pub fn construct(ty: Type, operands: Vec<Expr>) -> Expr {
     let precision = operands.iter().filter_map(|operand| operand.precision).max();
     Expr::new(Kind::Construct, ty, precision, operands)
 }
 
-pub(super) fn swizzle(value: Expr, lanes: &[u32]) -> Expr {
+pub fn swizzle(value: Expr, lanes: &[u32]) -> Expr {
     if let Kind::Swizzle(inner) = &value.kind {
         return swizzle(value.operands[0].clone(), &Vec::from_iter(lanes.iter().map(|&lane| inner[lane as usize])));
     }
     Expr::new(Kind::Swizzle(lanes.to_vec()), value.ty.with_lanes(lanes.len() as u32), value.precision, vec![value])
 }
 
-pub(super) fn converted(value: Expr, scalar: Scalar) -> Expr {
+pub fn converted(value: Expr, scalar: Scalar) -> Expr {
     if value.ty.scalar() == Some(scalar) { value } else { construct(value.ty.with_scalar(scalar), vec![value]) }
 }
 
 /// The members and the indices that lead from a variable to a part of it.
-pub(super) struct Path {
+pub struct Path {
     pub global: usize,
     pub members: Vec<u32>,
     /// Each with the length of its array, outermost first.
@@ -147,7 +147,7 @@ impl Path {
     }
 }
 
-pub(super) fn sum(left: Expr, right: Expr) -> Expr {
+pub fn sum(left: Expr, right: Expr) -> Expr {
     match (left.as_index(), right.as_index()) {
         (Some(left), Some(right)) => Expr::index(left.wrapping_add(right)),
         (Some(0), _) => right,
@@ -164,7 +164,7 @@ fn product(index: Expr, length: u32) -> Expr {
 }
 
 /// Runs `statements` wherever the stage hands its outputs on: at each vertex that it emits, or else where `main` ends.
-pub(super) fn before_outputs_leave(tree: &mut Tree, statements: &[Stmt]) {
+pub fn before_outputs_leave(tree: &mut Tree, statements: &[Stmt]) {
     fn insert(list: &mut Vec<Stmt>, statements: &[Stmt], leaves: fn(&Stmt) -> bool) {
         for mut statement in std::mem::take(list) {
             statement.lists_mut().into_iter().for_each(|inner| insert(inner, statements, leaves));
@@ -184,7 +184,7 @@ pub(super) fn before_outputs_leave(tree: &mut Tree, statements: &[Stmt]) {
 }
 
 /// Makes an output end up as `change` of what the shader leaves in it. `change` mentions its argument once.
-pub(super) fn finish_output(tree: &mut Tree, global: usize, change: impl Fn(Expr) -> Expr) {
+pub fn finish_output(tree: &mut Tree, global: usize, change: impl Fn(Expr) -> Expr) {
     let (own, mut mentions) = (tree.global(global), 0);
     tree.walk_expressions(&mut |expr| mentions += usize::from(expr.kind == own.kind));
     let main = &mut tree.functions.last_mut().expect("there is a `main`").body;
@@ -202,7 +202,7 @@ fn has_effect(root: &Expr) -> bool {
 }
 
 /// Changes the members of the struct or block `key`, wherever it is declared.
-pub(super) fn edit_members(tree: &mut Tree, key: &str, edit: impl Fn(&mut Member)) {
+pub fn edit_members(tree: &mut Tree, key: &str, edit: impl Fn(&mut Member)) {
     let edited = |fields: &Struct| {
         let mut members = fields.members.clone();
         members.iter_mut().for_each(&edit);

@@ -61,8 +61,7 @@ impl Variant {
     pub fn files(&self) -> impl Iterator<Item = (String, Emit)> {
         let Subject { inputs, settings, .. } = &*self.subject;
         let stages: Option<HashSet<Stage>> = inputs.iter().map(|path| settings.stage.or(stage_in_name(path))).collect();
-        let every = ["vert", "tesc", "tese", "geom", "frag", "comp"].into_iter().filter_map(Stage::from_suffix);
-        let stages = every.filter(move |stage| stages.as_ref().is_none_or(|stages| stages.contains(stage)));
+        let stages = Stage::all().filter(move |stage| stages.as_ref().is_none_or(|stages| stages.contains(stage)));
         stages.flat_map(move |stage| settings.options.emit.iter().map(move |&form| (self.file(stage, form), form)))
     }
 }

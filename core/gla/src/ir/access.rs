@@ -33,7 +33,7 @@ impl Memory {
                 Self::Volatile
             }
             Storage::Buffer | Storage::Shared => Self::Shared,
-            Storage::Out if stage == Stage::TessellationControl => Self::Shared,
+            Storage::Out if stage.shares_outputs() => Self::Shared,
             Storage::Out | Storage::InOut | Storage::Private | Storage::Local => Self::Private,
         }
     }

@@ -1,4 +1,4 @@
-//! What a back end has. It is all that the passes and the structurizer learn of the target.
+//! What the language of the output has. It is all that the passes and the structurizer learn of the target.
 
 use crate::{Api, Form, Forms, Handle, Op, Scalar, Type};
 

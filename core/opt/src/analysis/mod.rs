@@ -4,14 +4,14 @@ pub mod bits;
 pub mod cost;
 pub mod counters;
 pub mod fragile;
-mod invariance;
 pub mod lanes;
+mod loop_invariance;
 pub mod precision;
 pub mod ranges;
 mod safety;
 mod term;
 pub mod trips;
 
-pub use invariance::Invariance;
+pub use loop_invariance::Invariance;
 pub use safety::can_always_run;
 pub use term::Term;

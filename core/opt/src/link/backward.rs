@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use lunargoo_gla::{Access, AccessKind, Builder, Typed};
-use lunargoo_lang::{Qualifiers, Stage, Storage, Type, Variable};
+use lunargoo_lang::{Qualifiers, Storage, Type, Variable};
 
 use super::forward::may_meet;
 use super::interfaces::{Boundary, End, Varying};
@@ -26,10 +26,7 @@ fn reads_of<'c>(varying: &Varying<'c>, demanded: &Demanded) -> Vec<(Access<'c>, 
 fn trim(Varying { output, input }: &Varying, reads: &[(Access, u32)]) -> bool {
     let (loads, stores): (Vec<_>, Vec<_>) = output.accesses().into_iter().partition(|access| access.is_load());
     let is_built_in = output.variable.is_built_in();
-    if reads.is_empty()
-        && !is_built_in
-        && (loads.is_empty() || output.shader.header.stage != Stage::TessellationControl)
-    {
+    if reads.is_empty() && !is_built_in && (loads.is_empty() || !output.shader.header.stage.shares_outputs()) {
         match loads.is_empty() {
             true => stores.iter().for_each(|store| store.call.erase()),
             false => output.root.replace_uses_with(output.shader.add_global(&private(output), None)),

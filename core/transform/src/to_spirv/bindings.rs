@@ -23,11 +23,18 @@ struct Wanted {
 
 /// What a stage that is compiled alone keeps to. `kind` is that of OpenGL's binding points, or `None` for Vulkan.
 fn bindings_of(stage: Stage, kind: Option<Resource>) -> Range<u32> {
-    // The fragment stage has the most resources, and so comes first in OpenGL.
-    let place = if stage == Stage::Fragment { 0 } else { stage as u32 + 1 };
+    // Users rely on these. The fragment stage has the most resources, and so comes last in Vulkan and first in OpenGL.
+    let (in_vulkan, place) = match stage {
+        Stage::Vertex => (0, 1),
+        Stage::TessellationControl => (1, 2),
+        Stage::TessellationEvaluation => (2, 3),
+        Stage::Geometry => (3, 4),
+        Stage::Fragment => (4, 0),
+        Stage::Compute => return 0..u32::MAX,
+    };
     let (place, count) = match kind {
-        None if stage == Stage::Fragment => return stage as u32 * BINDINGS_OF_A_STAGE..u32::MAX,
-        None => (stage as u32, BINDINGS_OF_A_STAGE),
+        None if stage == Stage::Fragment => return in_vulkan * BINDINGS_OF_A_STAGE..u32::MAX,
+        None => (in_vulkan, BINDINGS_OF_A_STAGE),
         Some(Resource::Texture) => (place, 16),
         Some(Resource::UniformBlock) => (place, 14),
         // There are only eight in all.

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use lunargoo_frontend_glslang::setting::Asked;
 
 use crate::listing::{self, Item, Listing};
-use crate::setting::{Setting, Step};
+use crate::macro_setting::{Setting, Step};
 use crate::{Diagnostic, Emit, Error, Output, Severity, Stage, Target, Translation};
 
 const MAX_SETTINGS: usize = 256;

@@ -13,6 +13,13 @@ pub fn for_form(form: Emit, options: &Options) -> Option<Box<dyn BackEnd<Output 
             Box::new(Glsl(Style { is_obfuscated: options.obfuscate, is_compact: options.level == Level::Size }))
         }
         Emit::Spirv => Box::new(Spirv { keeps_names: !options.obfuscate }),
-        _ => return None,
+        Emit::Top | Emit::Bottom | Emit::Tree | Emit::Ast | Emit::Stats | Emit::Reflect | Emit::Preprocessed => {
+            return None;
+        }
     })
+}
+
+/// Whether the options ask for code that cannot keep an `#if`, as only GLSL can.
+pub fn any_lacks_if(options: &Options) -> bool {
+    options.emit.iter().any(|&form| form != Emit::Glsl && for_form(form, options).is_some())
 }

@@ -2,5 +2,6 @@
 
 mod contracts;
 mod lavapipe;
+pub mod pipelines;
 mod reading;
 mod writing;

@@ -32,6 +32,7 @@ pub fn target(shader: &Shader, options: &Options) -> Target {
         target.allow(&format!("GL_{}", name.trim_start_matches("GL_")));
     }
     target.avoided = options.avoided;
+    (target.flips_y, target.clip_depth, target.uniforms) = (options.flip_y, options.clip_depth, options.uniforms);
     target
 }
 

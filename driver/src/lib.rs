@@ -29,7 +29,7 @@ pub use diagnostic::{Diagnostic, Error, ErrorKind, Span};
 pub use include::{Include, Included, read_bounded, read_regular};
 pub use lunargoo_backend_interface::Stage;
 pub use lunargoo_frontend_glslang::survive_glslang_faults;
-pub use lunargoo_lang::Severity;
+pub use lunargoo_lang::{ClipDepth, Severity, UniformForm};
 pub use lunargoo_opt::passes::{FloatMode, Level};
 pub use options::{Emit, Options};
 pub use output::{Output, Translation};

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use lunargoo_frontend_glslang::Limits;
-use lunargoo_lang::{Form, Forms};
+use lunargoo_lang::{ClipDepth, Form, Forms, UniformForm};
 use lunargoo_opt::passes::{FloatMode, Level, Optimisation, Settings};
 use regex_lite::{Regex, RegexBuilder};
 
@@ -62,6 +62,12 @@ pub struct Options {
     /// Extensions that the device has, such as `GL_EXT_clip_cull_distance`, so that the target may use them. Those that
     /// are of no use to it are passed over.
     pub extensions: Vec<String>,
+    /// Negate the position's y, and have the fragment shader compute what it did before.
+    pub flip_y: bool,
+    /// Convert the position's depth to this range, from the other.
+    pub clip_depth: Option<ClipDepth>,
+    /// The form of loose uniforms and push constants. By default that of the source, where the target has it.
+    pub uniforms: Option<UniformForm>,
     /// Read GLSL by way of glslang's SPIR-V.
     pub through_spirv: bool,
     /// The entry point, in a SPIR-V module that has several.
@@ -99,6 +105,9 @@ impl Default for Options {
             vulkan: false,
             auto_map_locations: false,
             extensions: Vec::new(),
+            flip_y: false,
+            clip_depth: None,
+            uniforms: None,
             through_spirv: false,
             entry: None,
             relaxed_errors: false,

@@ -63,7 +63,7 @@ struct Totals {
 }
 
 pub fn run(arguments: &Campaign) -> Result<Status, UsageError> {
-    let options = arguments.compile.settings()?.options;
+    let options = arguments.compile.options_to_compare()?;
     if options.emit != [Emit::Glsl] {
         return Err(UsageError("a campaign runs GLSL, so it takes no --emit, -E, -a or -i".into()));
     }

@@ -1,7 +1,7 @@
 //! How the library's choices are spelled on the command line and in manifests.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use lunargoo::{Emit, FloatMode, Level};
+use lunargoo::{ClipDepth, Emit, FloatMode, Level, UniformForm};
 
 pub const FORMS: &[(&str, Emit)] = &[
     ("glsl", Emit::Glsl),
@@ -18,6 +18,10 @@ pub const LEVELS: &[(&str, Level)] =
     &[("0", Level::None), ("1", Level::Basic), ("2", Level::Speed), ("s", Level::Size)];
 pub const FLOAT_MODES: &[(&str, FloatMode)] =
     &[("strict", FloatMode::Strict), ("relaxed", FloatMode::Relaxed), ("fast", FloatMode::Fast)];
+pub const CLIP_DEPTHS: &[(&str, ClipDepth)] =
+    &[("zero-to-one", ClipDepth::ZeroToOne), ("minus-one-to-one", ClipDepth::MinusOneToOne)];
+pub const UNIFORM_FORMS: &[(&str, UniformForm)] =
+    &[("loose", UniformForm::Loose), ("block", UniformForm::Block), ("vec4-array", UniformForm::Vec4Array)];
 
 pub fn one_of<T: Copy + Send + Sync>(choices: &'static [(&str, T)]) -> impl TypedValueParser<Value = T> {
     let chosen = |name: String| choices.iter().find(|choice| choice.0 == name).expect("clap has checked it").1;

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValuesParser as Names;
 use clap::{Args, Parser};
-use lunargoo::{Emit, FloatMode, Level, Options, Stage, Target};
+use lunargoo::{ClipDepth, Emit, FloatMode, Level, Options, Stage, Target, UniformForm};
 
 use super::arguments::with_targets_spelled_out;
-use super::choices::{FLOAT_MODES, FORMS, LEVELS, one_of};
+use super::choices::{CLIP_DEPTHS, FLOAT_MODES, FORMS, LEVELS, UNIFORM_FORMS, one_of};
 use super::{UsageError, files, input};
 
 #[derive(Debug, Args)]
@@ -77,6 +77,15 @@ pub struct Compile {
     /// The device has this extension, so the target may use it
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     extension: Vec<String>,
+    /// Negate the position's y, and mend gl_FragCoord, dFdy and their kin to match
+    #[arg(long)]
+    flip_y: bool,
+    /// Convert the position's depth to this range, from the other
+    #[arg(long, value_name = "RANGE", overrides_with = "clip_depth", value_parser = one_of(CLIP_DEPTHS))]
+    clip_depth: Option<ClipDepth>,
+    /// The form of loose uniforms and push constants [default: the input's, where the target has it]
+    #[arg(long, value_name = "FORM", overrides_with = "uniforms", value_parser = one_of(UNIFORM_FORMS))]
+    uniforms: Option<UniformForm>,
     /// Read GLSL by way of glslang's SPIR-V
     #[arg(short = 'V')]
     through_spirv: bool,
@@ -186,6 +195,25 @@ impl Compile {
         self.apply(&mut settings, Path::new("")).map(|()| settings)
     }
 
+    /// For a command that runs a shader and its translation with the same inputs, and expects the same results.
+    pub fn options_to_compare(&self) -> Result<Options, UsageError> {
+        let options = self.settings()?.options;
+        let changes = [
+            (options.flip_y, "--flip-y changes the position"),
+            (options.clip_depth.is_some(), "--clip-depth changes the position"),
+            (
+                options.uniforms.is_some_and(|form| form != UniformForm::Loose),
+                "--uniforms changes how uniforms are set",
+            ),
+        ];
+        match changes.into_iter().find(|change| change.0) {
+            Some((_, change)) => {
+                Err(UsageError(format!("{change}, so the two sides cannot be compared; leave it out")))
+            }
+            None => Ok(options),
+        }
+    }
+
     /// Changes only what was given. Paths are relative to `base`.
     pub fn apply(&self, settings: &mut Settings, base: &Path) -> Result<(), UsageError> {
         let Settings { options, stage, folders, limits, preludes, no_warnings, in_place } = settings;
@@ -215,6 +243,9 @@ impl Compile {
         options.obfuscate |= self.obfuscate;
         options.vulkan |= self.vulkan;
         options.auto_map_locations |= self.auto_map_locations;
+        options.flip_y |= self.flip_y;
+        options.clip_depth = self.clip_depth.or(options.clip_depth);
+        options.uniforms = self.uniforms.or(options.uniforms);
         options.through_spirv |= self.through_spirv;
         options.relaxed_errors |= self.relaxed_errors;
         options.link |= self.link;

@@ -68,7 +68,7 @@ pub fn run(arguments: &Verify) -> Result<Status, UsageError> {
     if arguments.serve {
         lunargoo_verify::serve();
     }
-    let options = arguments.compile.settings()?.options;
+    let options = arguments.compile.options_to_compare()?;
     if options.emit != [Emit::Glsl] {
         return Err(UsageError("verify runs GLSL, so it takes no --emit, -E, -a or -i".into()));
     }

@@ -5,7 +5,9 @@ use lunargoo_transform::*;
 use crate::Style;
 
 pub fn transforms(style: Style) -> Vec<Transform> {
-    let mut list = vec![FILL_TABLES, ALLOW_NULL_REFERENCES, KEEP_SAMPLE_SHADING];
+    // These are to change only what the source reads and writes, so they come before any that adds to it.
+    let mut list = vec![REFUSE_LOOSE_UNIFORMS, CONVERT_POSITION, FLIP_FRAGMENTS];
+    list.extend([FILL_TABLES, ALLOW_NULL_REFERENCES, KEEP_SAMPLE_SHADING]);
     // From here on a shader for OpenGL is in OpenGL's terms, whichever API it was written for.
     list.extend(VULKAN_TO_OPENGL);
     // This reads the locations that `ADAPT_DECLARATIONS` drops.

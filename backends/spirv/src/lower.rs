@@ -3,7 +3,9 @@
 use lunargoo_transform::*;
 
 pub fn transforms() -> Vec<Transform> {
-    let mut list = vec![FILL_TABLES, ALLOW_NULL_REFERENCES, KEEP_SAMPLE_SHADING];
+    // These are to change only what the source reads and writes, so they come before any that adds to it.
+    let mut list = vec![REFUSE_LOOSE_UNIFORMS, CONVERT_POSITION, FLIP_FRAGMENTS];
+    list.extend([FILL_TABLES, ALLOW_NULL_REFERENCES, KEEP_SAMPLE_SHADING]);
     // A module for OpenGL has no sets and no push constants, though its source may have had them.
     list.extend(VULKAN_TO_OPENGL);
     // What follows knows only the built-ins and the qualifiers of OpenGL 4.6.

@@ -37,10 +37,12 @@ pub use layout::{Packing, Placed, Rules};
 pub use layout_name::LayoutName;
 pub use ops::{Effects, Glsl, Op, Overload, PrecisionRule};
 pub use qualifiers::{Keyword, Layout, Qualifiers};
-pub use remap::{Remap, Slot, constant_macro};
+pub use remap::{Packed, PackedDimension, PackedMember, Remap, Slot, constant_macro};
 pub use resource::Resource;
 pub use scalar::{Precision, Scalar};
 pub use stage::{Stage, Storage};
-pub use target::{Capabilities, NamedTarget, Needs, ONLY_IN_VULKAN, Site, SourceModule, Target, language};
+pub use target::{
+    Capabilities, ClipDepth, NamedTarget, Needs, ONLY_IN_VULKAN, Site, SourceModule, Target, UniformForm, language,
+};
 pub use types::{Member, Struct, Type};
 pub use version::{Api, GPU_SHADER4, Profile, Since, Version, feature};

@@ -10,6 +10,34 @@ pub struct Slot {
     pub binding: u32,
 }
 
+/// Where a value lies in an array of `vec4`. The columns of a matrix are one `vec4` apart.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Packed {
+    /// With no array dimensions.
+    pub r#type: String,
+    /// In bytes, from the start of the array or of the struct that holds it.
+    pub offset: u32,
+    /// Outermost first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub array: Vec<PackedDimension>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub members: Vec<PackedMember>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct PackedDimension {
+    pub length: u32,
+    /// In bytes.
+    pub stride: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct PackedMember {
+    pub name: String,
+    #[serde(flatten)]
+    pub place: Packed,
+}
+
 /// One choice. `name` is in the output, where a block goes by its block name. Reflection prints these as they are.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -22,6 +50,16 @@ pub enum Remap {
     Binding { name: String, from: Option<Slot>, to: Slot },
     /// A loose uniform that is now a member of `block`, with the scalars of the initialiser that it lost.
     GatheredUniform { name: String, block: String, initial_value: Option<Vec<f64>> },
+    /// A loose uniform that now lies in the array `uniform`, likewise.
+    PackedUniform {
+        name: String,
+        uniform: String,
+        #[serde(flatten)]
+        place: Packed,
+        initial_value: Option<Vec<f64>>,
+    },
+    /// A new uniform, which the application sets to the height of what it draws to, in pixels.
+    FramebufferHeight { name: String },
     /// A sampler or an image that was in a struct or in an array of arrays, as `lights[].shadow`.
     ExtractedHandle { name: String, from: String },
     /// An atomic counter that is now `offset` bytes into the buffer `block`, which stands for its `binding`.
@@ -48,6 +86,8 @@ impl Remap {
             | Self::Location { name, .. }
             | Self::Binding { name, .. }
             | Self::GatheredUniform { name, .. }
+            | Self::PackedUniform { name, .. }
+            | Self::FramebufferHeight { name }
             | Self::ExtractedHandle { name, .. }
             | Self::AtomicCounter { name, .. }
             | Self::BlockLayout { name, .. }

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use lunargoo_lang::{
-    BuiltIn, Effects, Handle, Image, Layout, LayoutName, Member, Op, Qualifiers, Scalar, Stage, Storage, Struct, Type,
-    Variable,
+    BuiltIn, Constant, Effects, Handle, Image, Layout, LayoutName, Literal, Member, Op, Qualifiers, Scalar, Stage,
+    Storage, Struct, Type, Variable,
 };
 use lunargoo_tree::{Expr, Kind, Stmt, Tree, ends_in_jump};
 
@@ -103,6 +103,14 @@ pub fn arithmetic(op: Op, left: Expr, right: Expr) -> Expr {
     Expr::new(Kind::op(op), ty, precision, vec![left, right])
 }
 
+pub fn negated(value: Expr) -> Expr {
+    Expr::new(Kind::op(Op::Negate), value.ty.clone(), value.precision, vec![value])
+}
+
+pub fn float(value: f64) -> Expr {
+    Expr::constant(Constant::splat(Type::FLOAT, Literal::Float(value)))
+}
+
 pub fn construct(ty: Type, operands: Vec<Expr>) -> Expr {
     let precision = operands.iter().filter_map(|operand| operand.precision).max();
     Expr::new(Kind::Construct, ty, precision, operands)
@@ -156,7 +164,7 @@ pub fn sum(left: Expr, right: Expr) -> Expr {
     }
 }
 
-fn product(index: Expr, length: u32) -> Expr {
+pub fn product(index: Expr, length: u32) -> Expr {
     match index.as_index() {
         Some(index) => Expr::index(index.wrapping_mul(length)),
         None => arithmetic(Op::Multiply, converted(index, Scalar::Int), Expr::index(length)),

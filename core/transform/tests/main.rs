@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use lunargoo_backend_glsl::{Glsl, Style};
 use lunargoo_backend_interface::BackEnd;
 use lunargoo_backend_spirv::Spirv;
-use lunargoo_lang::{NamedTarget, Target};
+use lunargoo_lang::{ClipDepth, NamedTarget, Target, UniformForm};
 use lunargoo_transform::{Lowering, Transform, lower};
 
 fn folder(name: &str) -> PathBuf {
@@ -34,6 +34,17 @@ fn transforms_of(text: &str) -> impl Iterator<Item = &str> {
     setting(text, "transform").expect("a test names its transform").split(", ")
 }
 
+fn choose(option: &str, target: &mut Target) {
+    match option {
+        "flip-y" => target.flips_y = true,
+        "zero-to-one" => target.clip_depth = Some(ClipDepth::ZeroToOne),
+        "minus-one-to-one" => target.clip_depth = Some(ClipDepth::MinusOneToOne),
+        "block" => target.uniforms = Some(UniformForm::Block),
+        "vec4-array" => target.uniforms = Some(UniformForm::Vec4Array),
+        _ => panic!("there is no option `{option}`"),
+    }
+}
+
 fn result_of(text: &str) -> String {
     let mut trees = parse::trees(text);
     let named = setting(text, "target").map(|name| match name {
@@ -42,9 +53,13 @@ fn result_of(text: &str) -> String {
     });
     let target = |header| named.map_or_else(|| Target::new(header, Vec::new()), |named| Target::named(header, named));
     let mut targets: Vec<Target> = trees.iter().map(|tree| target(&tree.header)).collect();
-    targets
-        .iter_mut()
-        .for_each(|target| target.lacks_highp = setting(text, "undefined") == Some("GL_FRAGMENT_PRECISION_HIGH"));
+    for target in &mut targets {
+        target.lacks_highp = setting(text, "undefined") == Some("GL_FRAGMENT_PRECISION_HIGH");
+        setting(text, "options")
+            .into_iter()
+            .flat_map(|list| list.split(", "))
+            .for_each(|option| choose(option, target));
+    }
     let before: Vec<String> = trees.iter().map(ToString::to_string).collect();
     let mut stages: Vec<_> = trees.iter_mut().zip(&targets).map(|(tree, target)| Lowering::new(tree, target)).collect();
     let find = |name| all_transforms().into_iter().find(|known| known.name == name).expect("a back end has it");

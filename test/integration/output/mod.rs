@@ -2,9 +2,11 @@
 
 mod aep;
 mod apis;
+mod coordinates;
 mod forms;
 mod handles;
 mod large_arrays;
 mod readable;
 mod targets;
+mod uniform_forms;
 mod webgl;

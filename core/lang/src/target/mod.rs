@@ -1,6 +1,7 @@
 //! The language that a run writes: what it has, and what the output asks of it.
 
 mod capabilities;
+mod conventions;
 pub mod language;
 mod module;
 mod needs;
@@ -10,6 +11,7 @@ mod reserved;
 use std::fmt;
 
 pub use capabilities::Capabilities;
+pub use conventions::{ClipDepth, UniformForm};
 pub use module::SourceModule;
 pub use needs::{Needs, Site};
 pub use offers::{ABSORBED_IN_SPIRV, ANDROID_PACK, IN_ANDROID_PACK, NamedTarget, ONLY_IN_VULKAN};
@@ -33,6 +35,12 @@ pub struct Target {
     pub lacks_highp: bool,
     /// What the user wants none of.
     pub avoided: Forms,
+    /// The position's y is to be negated.
+    pub flips_y: bool,
+    /// The range that the position's depth is to be converted to.
+    pub clip_depth: Option<ClipDepth>,
+    /// `None` leaves the form of the source, where the target has it.
+    pub uniforms: Option<UniformForm>,
     source_forms: Forms,
     /// `None` where the output is in the shader's own language.
     named: Option<NamedTarget>,
@@ -66,6 +74,9 @@ impl Target {
             source_module: None,
             neighbours_declare_alike: false,
             avoided: Forms::default(),
+            flips_y: false,
+            clip_depth: None,
+            uniforms: None,
             source_forms: header.forms,
             named: None,
             is_unversioned: !header.states_version,
@@ -121,6 +132,22 @@ impl Target {
     /// Whether a shader for OpenGL is to become one for Vulkan.
     pub fn enters_vulkan(&self) -> bool {
         self.is_named() && self.is_vulkan()
+    }
+
+    /// Whether it goes from either of the two to the other.
+    pub fn changes_api(&self) -> bool {
+        self.source_is_vulkan != self.is_vulkan()
+    }
+
+    /// Whether each push constant is to become a uniform, which may then be gathered with the others.
+    pub fn splits_push_constants(&self) -> bool {
+        self.leaves_vulkan() || (self.source_is_vulkan && self.uniforms.is_some())
+    }
+
+    /// Whether samplers and images must leave the structs that they are in. A bindless one is a value like any other.
+    pub fn extracts_handles(&self) -> bool {
+        let moves_uniforms = self.uniforms.is_some_and(|form| form != UniformForm::Loose);
+        self.enters_vulkan() || (moves_uniforms && !self.source_is_vulkan && !self.has(feature::BINDLESS))
     }
 
     /// Whether the output is for another API, which matches by location and binding alone.
@@ -236,7 +263,7 @@ impl Target {
             } else {
                 Some(256)
             },
-            handles_of: self.is_named().then_some(self.api),
+            handles_of: if self.extracts_handles() { Some(Api::Vulkan) } else { self.is_named().then_some(self.api) },
             avoided: Form::iter().filter(|&form| self.avoids(form)).collect(),
             ops: Op::ALL.iter().map(|op| self.has(op.info().since)).collect(),
             hidden: self.hidden.clone(),

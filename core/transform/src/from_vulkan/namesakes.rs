@@ -31,7 +31,8 @@ fn global_members(variable: &Variable) -> Vec<String> {
     block.iter().flat_map(|block| &block.members).map(|member| member.name.clone()).collect()
 }
 
-pub const SEPARATE_NAMESAKES: Transform = Transform::of_program("separate-namesakes", Target::leaves_vulkan, separate);
+pub const SEPARATE_NAMESAKES: Transform =
+    Transform::of_program("separate-namesakes", Target::splits_push_constants, separate);
 
 fn separate(stages: &mut [Lowering<'_>]) {
     let variables = stages.iter().flat_map(|stage| &stage.tree.globals).map(|global| &global.variable);

@@ -7,7 +7,7 @@ use crate::origin::{Origin, Origins};
 use crate::{Transform, flatten_blocks};
 
 pub const SPLIT_PUSH_CONSTANTS: Transform =
-    Transform::of_stage("split-push-constants", Target::leaves_vulkan, |stage| {
+    Transform::of_stage("split-push-constants", Target::splits_push_constants, |stage| {
         make_uniforms(stage.tree, &mut stage.origins, &mut stage.needs)
     });
 

@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use lunargoo_lang::{LayoutName, Remap, Resource, Site, Slot, Stage, Target};
 
-use super::uniforms;
 use crate::edit::element_count;
+use crate::loose_uniforms::holder_name;
 use crate::ranges::Ranges;
 use crate::{Lowering, Transform, lone_stage};
 
@@ -66,7 +66,7 @@ fn assign(stages: &mut [Lowering<'_>]) {
 
     let lone = lone_stage(stages);
     let mut in_order: Vec<_> = wanted.iter_mut().collect();
-    in_order.sort_by_key(|((_, name), _)| name != uniforms::block_name(lone));
+    in_order.sort_by_key(|((_, name), _)| name != holder_name(lone));
     for ((kind, name), Wanted { stated, count }) in in_order.into_iter().filter(|(_, own)| own.stated.is_none()) {
         let own = lone.map_or(0..u32::MAX, |stage| bindings_of(stage, space(*kind)));
         let start = *stated.insert(ranges.entry(space(*kind)).or_default().take(own.start, *count));

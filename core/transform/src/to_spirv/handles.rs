@@ -1,6 +1,7 @@
 //! A Vulkan descriptor is a variable of its own, with at most one dimension.
 //!
-//! `lights[i].shadows[j]` becomes `lights_shadows[i * n + j]`, and the struct keeps its other members.
+//! `lights[i].shadows[j]` becomes `lights_shadows[i * n + j]`, and the struct keeps its other members. OpenGL needs the
+//! same where those are to move into a block or an array.
 //!
 //! Needs: no parameter that is an aggregate with handles in it.
 
@@ -51,7 +52,7 @@ impl Leaf {
 }
 
 pub const EXTRACT_HANDLES: Transform =
-    Transform::of_stage("extract-handles", Target::enters_vulkan, |stage| extract(stage.tree, &mut stage.needs));
+    Transform::of_stage("extract-handles", Target::extracts_handles, |stage| extract(stage.tree, &mut stage.needs));
 
 fn extract(tree: &mut Tree, needs: &mut Needs<'_>) {
     let mut extracted: FxHashMap<(usize, Vec<u32>), Expr> = FxHashMap::default();
@@ -62,7 +63,7 @@ fn extract(tree: &mut Tree, needs: &mut Needs<'_>) {
             && (variable.ty.contains_opaque() || variable.block().is_some());
         let is_in_struct = variable.block().is_none() && matches!(variable.ty.innermost(), Type::Struct(_));
         let is_nested = matches!(&variable.ty, Type::Array(row, _) if matches!(**row, Type::Array(..)));
-        if !is_resource || !(is_in_struct || is_nested) {
+        if !is_resource || !(is_in_struct || (is_nested && needs.target.is_vulkan())) {
             continue;
         }
         let mut leaves = Vec::new();

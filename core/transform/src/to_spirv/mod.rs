@@ -9,17 +9,18 @@ mod built_ins;
 mod counters;
 mod handles;
 mod locations;
-mod uniforms;
 
-use crate::Transform;
+use crate::{Transform, gather_uniforms, pack_uniforms};
 
-pub const OPENGL_TO_SPIRV: [Transform; 7] = [
+pub const OPENGL_TO_SPIRV: [Transform; 8] = [
     built_ins::SPIRV_BUILT_INS,
     block_layouts::STATE_BLOCK_LAYOUTS,
     // The next looks only at counters that are variables of their own.
     handles::EXTRACT_HANDLES,
     counters::COUNTERS_TO_BUFFERS,
-    uniforms::GATHER_UNIFORMS,
+    // These two also serve OpenGL, where the user asks for their forms.
+    gather_uniforms::GATHER_UNIFORMS,
+    pack_uniforms::PACK_UNIFORMS,
     // Last, so that the blocks made above get numbers too.
     locations::ASSIGN_LOCATIONS,
     bindings::ASSIGN_BINDINGS,

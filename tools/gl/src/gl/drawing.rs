@@ -57,6 +57,15 @@ pub struct Targets {
     framebuffer: glow::Framebuffer,
     size: u16,
     colours: Vec<(u32, Scalar)>,
+    keeps_nearest: bool,
+    culls: bool,
+}
+
+impl Targets {
+    /// With a depth test of `LESS` after all, and if `culls`, with no clockwise triangles.
+    pub fn hiding_surfaces(self, culls: bool) -> Self {
+        Self { keeps_nearest: true, culls, ..self }
+    }
 }
 
 impl Gl {
@@ -77,7 +86,13 @@ impl Gl {
                 gl.framebuffer_renderbuffer(glow::FRAMEBUFFER, point, glow::RENDERBUFFER, storage);
             }
             gl.draw_buffers(&drawn);
-            self.check("making the targets").map(|()| Targets { framebuffer, size, colours: colours.to_owned() })
+            self.check("making the targets").map(|()| Targets {
+                framebuffer,
+                size,
+                colours: colours.to_owned(),
+                keeps_nearest: false,
+                culls: false,
+            })
         }
     }
 
@@ -113,7 +128,12 @@ impl Gl {
             gl.bind_framebuffer(glow::FRAMEBUFFER, Some(targets.framebuffer));
             gl.viewport(0, 0, targets.size.into(), targets.size.into());
             gl.enable(glow::DEPTH_TEST);
-            gl.depth_func(glow::ALWAYS);
+            gl.depth_func(if targets.keeps_nearest { glow::LESS } else { glow::ALWAYS });
+            if targets.culls {
+                gl.enable(glow::CULL_FACE)
+            } else {
+                gl.disable(glow::CULL_FACE)
+            }
             if self.api == Api::Desktop {
                 gl.enable(glow::PROGRAM_POINT_SIZE);
                 gl.enable(POINT_SPRITE);

@@ -167,7 +167,9 @@ impl Compiler {
             }
             Ok(output)
         })?;
-        Ok(Draft { outputs, listings, warnings: program.warnings() })
+        let remaps = program.trees.iter().flat_map(|tree| &tree.remaps);
+        let packed = remaps.filter(|remap| matches!(remap, inner::Remap::PackedUniform { .. })).cloned().collect();
+        Ok(Draft { outputs, listings, warnings: program.warnings(), packed })
     }
 }
 

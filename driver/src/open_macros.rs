@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use lunargoo_frontend_glslang::setting::Asked;
+use lunargoo_lang::Remap;
 
 use crate::listing::{self, Item, Listing};
 use crate::macro_setting::{Setting, Step};
@@ -21,6 +22,8 @@ pub struct Draft {
     /// For each of those stages, or for none.
     pub listings: Vec<Listing>,
     pub warnings: Vec<Diagnostic>,
+    /// Where each uniform lies in an array of `vec4`. No driver can tell the application, so all settings must agree.
+    pub packed: Vec<Remap>,
 }
 
 impl Draft {
@@ -141,6 +144,11 @@ impl Branches<'_> {
 
     fn join_drafts(&self, step: &Step, mut first: Draft, second: Draft) -> Result<Draft, Halt> {
         let (name, mut listings) = (&step.asked.name, Vec::new());
+        if first.packed != second.packed {
+            let message =
+                format!("the places of the uniforms in their array would depend on `{name}`; give it with -D or -U");
+            return Err(Halt::Refused(Error { diagnostics: vec![step.error(message)] }));
+        }
         for ((output, one), other) in first.outputs.iter().zip(first.listings).zip(second.listings) {
             let is_of_extension = step.asked.is_of_device && name != HIGH_PRECISION;
             if self.is_linked && is_of_extension && output.stage() != step.stage && one != other {

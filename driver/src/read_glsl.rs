@@ -31,7 +31,7 @@ pub fn preprocess(stages: &Stages<'_>, options: &Options, setting: &mut Setting)
         Ok(Listing::of_preprocessed(&lines, &wanted(findings.comments, options)))
     }))?;
     let outputs = stages.keys().map(|&stage| Output::new(stage, Vec::new())).collect();
-    Ok(Draft { listings, outputs, warnings })
+    Ok(Draft { listings, outputs, warnings, packed: Vec::new() })
 }
 
 /// Adds to `setting` what the stages asked.

@@ -14,8 +14,8 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use lunargoo_lang::{
-    Member, Needs, Packed, PackedDimension, PackedMember, Packing, Precision, Qualifiers, Remap, Result, Rules, Scalar,
-    Site, Span, Storage, Struct, Type, UniformForm, Variable, feature,
+    Member, Needs, Op, Packed, PackedDimension, PackedMember, Packing, Precision, Qualifiers, Remap, Result, Rules,
+    Scalar, Site, Span, Storage, Struct, Type, UniformForm, Variable, feature,
 };
 use lunargoo_tree::{Expr, Kind, Stmt, Tree};
 use rustc_hash::FxHashMap;
@@ -242,9 +242,18 @@ impl Packer {
         match (&path.kind, path.known_index()) {
             (Kind::Swizzle(lanes), _) => self.lanes(&place, lanes.iter().copied(), scalar),
             (_, Some(lane)) => self.lanes(&place, [lane.min(whole.ty.lanes() - 1)], scalar),
-            // WebGL 1 lets a vertex shader index a uniform freely, but not a swizzle of one.
+            // WebGL 1 takes a free index only directly after the name of a uniform.
             _ => {
-                converted(self.vector(&place).element(sum(path.operands[1].clone(), Expr::index(place.lane()))), scalar)
+                let (index, last) = (converted(path.operands[1].clone(), Scalar::Int), whole.ty.lanes() - 1);
+                (0..last).rev().fold(self.lanes(&place, [last], scalar), |otherwise, lane| {
+                    let test = Expr::logical(Op::Equal, vec![index.clone(), Expr::index(lane)]);
+                    let sides = vec![
+                        Expr { precision: index.precision, ..test },
+                        self.lanes(&place, [lane], scalar),
+                        otherwise,
+                    ];
+                    Expr::new(Kind::op(Op::Select), path.ty.clone(), self.array.precision, sides)
+                })
             }
         }
     }

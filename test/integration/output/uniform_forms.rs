@@ -239,5 +239,7 @@ fn a_form_that_cannot_be_had_is_refused() {
     assert_has(&folder.run("float.frag --uniforms loose --target vulkan").fails(1), &["only form is `block`"]);
     assert_has(&folder.run("float.frag --uniforms block --target 100").fails(1), &["needs the target 300es or 140"]);
     assert_has(&folder.run("double.frag --uniforms vec4-array").fails(1), &["cannot hold `u`"]);
+    folder.write("open.frag", shader("\n#ifdef WIDE\nvec4\n#else\nfloat\n#endif\n"));
+    assert_has(&folder.run("open.frag --uniforms vec4-array --keep-macro WIDE").fails(1), &["would depend on `WIDE`"]);
     assert_has(&folder.run("int.frag --uniforms vec4-array").exits(0).err, &["exact only up to 2^24"]);
 }

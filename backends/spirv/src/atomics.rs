@@ -146,6 +146,11 @@ impl Writer<'_> {
     pub fn group(&mut self, op: Operation, expr: &Expr, is_relaxed: bool) -> Option<Value> {
         let values = self.expressions(&expr.operands);
         let opcode = opcode_of(op, values.first().and_then(|first| first.ty.scalar()).unwrap_or(Scalar::Bool))?;
+        // Before SPIR-V 1.5, the invocation that is broadcast from must be a constant.
+        let is_broadcast = matches!(opcode, Op::GroupNonUniformBroadcast | Op::GroupNonUniformQuadBroadcast);
+        if is_broadcast && self.minor_version < 5 && !self.module.constants.contains_key(&values.get(1)?.id) {
+            return None;
+        }
         let mut operands = vec![self.scope(Scope::Subgroup)];
         if let Form::Group(Some(operation)) = op.info().spirv.form {
             // The grammar lets any of the three stand for the others.

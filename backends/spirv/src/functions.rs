@@ -1,6 +1,6 @@
 //! Functions, their variables, and calls.
 
-use lunargoo_lang::{Direction, Type};
+use lunargoo_lang::{Direction, Keyword, Type, Usage};
 use lunargoo_tree::{Expr, Function, Kind, Local, Tree};
 use rspirv::dr::{self, Instruction, Operand};
 use rspirv::spirv::{Decoration, FunctionControl, Op, StorageClass, Word};
@@ -150,6 +150,13 @@ impl Writer<'_> {
         self.module.name(Subject::Whole(id), &parameter.name);
         if is_relaxed {
             self.module.mark(id, Decoration::RelaxedPrecision);
+        }
+        // The parameter is all that the function's own accesses can see of the image.
+        if parameter.ty.has_usage(Usage::Storage) && parameter.qualifiers.is_volatile() {
+            self.module.mark(id, Decoration::Coherent);
+            if parameter.qualifiers.has(Keyword::Volatile) {
+                self.module.mark(id, Decoration::Volatile);
+            }
         }
         if is_non_uniform {
             self.module.mark_non_uniform(id);

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use lunargoo_lang::{BuiltIn, LayoutName, Rules, Scalar, Storage, Type, Variable};
+use lunargoo_lang::{BuiltIn, Keyword, LayoutName, Rules, Scalar, Storage, Type, Usage, Variable};
 use lunargoo_tree::Global;
 use rspirv::dr::Operand;
 use rspirv::spirv::{Capability, Decoration, Op, StorageClass, Word};
@@ -120,6 +120,9 @@ impl Writer<'_> {
             self.module.kept.insert(place.base);
             self.qualify(subject, &self.qualifiers_of(variable), &variable.name);
         }
+        if self.may_alias(variable) {
+            self.module.mark(place.base, Decoration::Aliased);
+        }
         if matches!(class, StorageClass::Input | StorageClass::Output) || self.minor_version >= 4 {
             self.module.kept.insert(place.base);
             self.interface.push(place.base);
@@ -132,6 +135,14 @@ impl Writer<'_> {
             self.use_built_in(variable.built_in());
         }
         place
+    }
+
+    /// GLSL has no word for `Aliased`, since it is the default there. So all that can have it get it back.
+    fn may_alias(&self, variable: &Variable) -> bool {
+        let members = variable.block().into_iter().flat_map(|block| &block.members).map(|member| &member.qualifiers);
+        self.source.is_some_and(|source| source.has_aliases)
+            && (variable.storage == Storage::Buffer || variable.ty.has_usage(Usage::Storage))
+            && !members.chain([&variable.qualifiers]).any(|qualifiers| qualifiers.has(Keyword::Restrict))
     }
 
     fn declared_type(&self, variable: &Variable) -> Type {

@@ -80,13 +80,20 @@ impl Variable {
 
     /// Whether it is an array with one element for each vertex, whose length the stage decides.
     pub fn is_per_vertex(&self, stage: Stage) -> bool {
-        let arrayed = match stage {
-            Stage::TessellationControl => matches!(self.storage, Storage::In | Storage::Out),
-            Stage::TessellationEvaluation | Stage::Geometry => self.storage == Storage::In,
-            _ => false,
-        };
+        let arrayed = stage.is_arrayed(self.storage);
         let is_other_built_in = self.is_built_in() && self.block().is_none();
         arrayed && self.ty.element().is_some() && !self.qualifiers.has(Keyword::Patch) && !is_other_built_in
+    }
+}
+
+impl Stage {
+    /// Whether such variables have an element for each vertex, other than those of a whole patch or primitive.
+    pub fn is_arrayed(self, storage: Storage) -> bool {
+        match self {
+            Self::TessellationControl => matches!(storage, Storage::In | Storage::Out),
+            Self::TessellationEvaluation | Self::Geometry => storage == Storage::In,
+            Self::Vertex | Self::Fragment | Self::Compute => false,
+        }
     }
 }
 

@@ -18,6 +18,7 @@ pub struct Dialect {
     pub states_sets: bool,
     /// Only Vulkan has the scalar layout.
     pub output_is_vulkan: bool,
+    pub output_has_bit_operators: bool,
     /// The built-in functions that the shader calls, which no variable may hide.
     pub functions: Vec<String>,
     /// What the module's capabilities ask for.
@@ -35,7 +36,14 @@ const DESKTOP: [Version; 2] = [version(450, Profile::Core), version(460, Profile
 impl Dialect {
     pub fn of(header: Header) -> Self {
         let (functions, needs) = Default::default();
-        Self { states_sets: header.is_vulkan, output_is_vulkan: header.is_vulkan, header, functions, needs }
+        Self {
+            states_sets: header.is_vulkan,
+            output_is_vulkan: header.is_vulkan,
+            output_has_bit_operators: true,
+            header,
+            functions,
+            needs,
+        }
     }
 
     /// From what the module declares, before its code is read.

@@ -32,7 +32,7 @@ pub use expressible::check_expressible;
 use lunargoo_gla::Shader;
 use lunargoo_lang::{Api, NamedTarget, Precision, Result, SourceModule, Stage};
 use module::Module;
-use rspirv::spirv::{Capability, Op, StorageClass};
+use rspirv::spirv::{Capability, Decoration, Op, StorageClass};
 use uses::Uses;
 
 /// Which entry point is meant. With neither field, the module must have just one.
@@ -88,6 +88,7 @@ fn describe(module: &Module, entry: &Entry, version: u32) -> problem::Result<Sou
         has_storage_buffers: first_words(Op::TypePointer).any(|class| class == StorageClass::StorageBuffer as u32),
         capabilities: first_words(Op::Capability).filter_map(Capability::from_u32).collect(),
         terminates: blocks.filter_map(|block| block.instructions.last()).any(|end| end.op == Op::TerminateInvocation),
+        has_aliases: module.all(Op::Variable).any(|variable| module.has(variable.id, Decoration::Aliased)),
         for_other_stage: entry.layouts_for_other_stage()?,
     })
 }
@@ -98,6 +99,8 @@ fn lower(module: &Module, entry: &Entry, output: Output) -> problem::Result<Shad
     let mut dialect = Dialect::guess(module, entry)?;
     let output = output(dialect.header.is_vulkan);
     dialect.output_is_vulkan &= output.is_none_or(|named| named.api == Api::Vulkan);
+    dialect.output_has_bit_operators =
+        output.is_none_or(|named| named.version.has(lunargoo_lang::Op::BitAnd.info().since));
     let uses = Uses::find(module, entry.function)?;
     let lower_in = |dialect: &Dialect| -> problem::Result<_> {
         let mut header = dialect.header.clone();

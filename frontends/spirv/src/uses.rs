@@ -3,7 +3,7 @@
 //! GLSL declares what SPIR-V leaves to the code: which way a parameter is copied, whether a sampler compares, and
 //! whether a buffer is coherent. All that must be known before the first use.
 
-use rspirv::spirv::{Decoration, GlslStd450Op, ImageOperands, MemoryAccess, Op};
+use rspirv::spirv::{Decoration, GlslStd450Op, ImageOperands, MemoryAccess, Op, StorageClass};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::binary::{Id, Instruction};
@@ -12,6 +12,24 @@ use crate::module::Module;
 use crate::problem::{Result, ensure, refuse};
 
 const MAX_CALL_DEPTH: usize = 256;
+
+/// What the instructions that reach some memory say of it. GLSL says it once, on the declaration.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Access {
+    pub is_coherent: bool,
+    pub is_volatile: bool,
+    pub has_atomic_load: bool,
+    pub has_atomic_store: bool,
+}
+
+impl Access {
+    fn add(&mut self, other: Self) {
+        self.is_coherent |= other.is_coherent;
+        self.is_volatile |= other.is_volatile;
+        self.has_atomic_load |= other.has_atomic_load;
+        self.has_atomic_store |= other.has_atomic_store;
+    }
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Use {
@@ -27,9 +45,7 @@ pub struct Use {
     /// It is sampled with a depth to compare, and without.
     pub is_compared: bool,
     pub is_sampled: bool,
-    /// Under the Vulkan memory model, accesses say this.
-    pub is_coherent: bool,
-    pub is_volatile: bool,
+    pub access: Access,
     /// The values that were stored in it or passed for it, with 0 for any that is not known.
     pub sources: Vec<Id>,
 }
@@ -42,6 +58,8 @@ pub struct Uses<'m> {
     pub non_uniform: FxHashSet<Id>,
     /// The functions that reach a control barrier.
     pub with_barrier: FxHashSet<Id>,
+    /// Whether an invocation can become a helper.
+    pub demotes: bool,
     /// The least alignment that any access promises.
     pub alignment: Option<u32>,
     /// For a pointer or handle: its variable or parameter, and whether an index on the way varies.
@@ -54,7 +72,24 @@ impl<'m> Uses<'m> {
     pub fn find(module: &'m Module<'m>, main: Id) -> Result<Self> {
         let mut uses = Self::default();
         uses.visit(module, main, &mut Vec::new())?;
+        uses.note_pointees(module);
         Ok(uses)
+    }
+
+    /// A buffer reference has no variable, and the members of a block belong to its type. So types are told too.
+    fn note_pointees(&mut self, module: &Module) {
+        let pointee = |root: Id| {
+            let pointer = module.expect(module.type_id(root).ok()?, Op::TypePointer).ok()?;
+            let mut ty = module.declaration(pointer.word(1).ok()?).ok()?;
+            let is_reference = pointer.word(0).ok()? == StorageClass::PhysicalStorageBuffer as u32;
+            while !is_reference && matches!(ty.op, Op::TypeArray | Op::TypeRuntimeArray) {
+                ty = module.declaration(ty.word(0).ok()?).ok()?;
+            }
+            (is_reference || ty.op == Op::TypeStruct).then_some(ty.id)
+        };
+        let told = self.all.iter().filter(|(_, used)| used.access != Access::default());
+        let told: Vec<_> = told.filter_map(|(&root, used)| Some((pointee(root)?, used.access))).collect();
+        told.into_iter().for_each(|(ty, access)| self.all.entry(ty).or_default().access.add(access));
     }
 
     pub fn of(&self, root: Id) -> &Use {
@@ -76,6 +111,11 @@ impl<'m> Uses<'m> {
             call.blame(|| self.visit(module, call.word(0)?, callers))?;
         }
         callers.pop();
+        for parameter in &function.parameters {
+            let access = self.access(parameter.id);
+            access.is_coherent |= module.has(parameter.id, Decoration::Coherent);
+            access.is_volatile |= module.has(parameter.id, Decoration::Volatile);
+        }
 
         // Each parameter, its argument, and whether that was set in the block of the call.
         let mut passed: Vec<(Id, Id, bool)> = Vec::new();
@@ -118,6 +158,10 @@ impl<'m> Uses<'m> {
         found
     }
 
+    fn access(&mut self, pointer: Id) -> &mut Access {
+        &mut self.all.entry(self.root(pointer).0).or_default().access
+    }
+
     fn write(&mut self, pointer: Id, value: Id) -> &mut Use {
         let (root, varies) = self.root(pointer);
         let found = self.mention(pointer);
@@ -155,7 +199,10 @@ impl<'m> Uses<'m> {
                 self.note_access(*pointer, access);
                 self.write(*pointer, *value);
             }
-            (Op::CopyMemory, &[to, from, ..]) => {
+            (Op::CopyMemory, &[to, from, ref access @ ..]) => {
+                // A lone set of operands is for both sides.
+                let rest = self.note_access(to, access);
+                self.note_access(from, if rest.is_empty() { access } else { rest });
                 self.mention(from);
                 self.write(to, 0);
             }
@@ -167,13 +214,22 @@ impl<'m> Uses<'m> {
             {
                 self.write(pointer, 0);
             }
+            (Op::AtomicLoad, &[pointer, ..]) => {
+                // To add zero to a float is another feature of a device, and may flush it. A volatile read is neither.
+                let is_plain = module.definition(instruction.ty)?.op == Op::TypeFloat
+                    && module.definition(module.type_id(pointer)?)?.word(0)? != StorageClass::Workgroup as u32;
+                let access = Access { is_coherent: is_plain, is_volatile: is_plain, ..Access::default() };
+                self.access(pointer).add(Access { has_atomic_load: true, ..access });
+            }
+            (Op::AtomicStore, &[pointer, ..]) => self.access(pointer).has_atomic_store = true,
+            (Op::DemoteToHelperInvocation, _) => self.demotes = true,
             (Op::FunctionCall, [callee, arguments @ ..]) => {
                 for (parameter, &argument) in module.functions[callee].parameters.iter().zip(arguments) {
                     self.pass(argument, parameter.id);
                 }
             }
             (Op::ImageRead, &[image, _, mask, ..]) | (Op::ImageWrite, &[image, _, _, mask, ..]) => {
-                let (mask, found) = (ImageOperands::from_bits_truncate(mask), self.mention(image));
+                let (mask, found) = (ImageOperands::from_bits_truncate(mask), &mut self.mention(image).access);
                 found.is_coherent |= mask.contains(ImageOperands::NON_PRIVATE_TEXEL);
                 found.is_volatile |= mask.contains(ImageOperands::VOLATILE_TEXEL);
             }
@@ -187,26 +243,29 @@ impl<'m> Uses<'m> {
         Ok(())
     }
 
-    fn note_access(&mut self, pointer: Id, operands: &[u32]) {
-        let Some(mask) = operands.first().map(|&mask| MemoryAccess::from_bits_truncate(mask)) else { return };
-        let found = self.all.entry(self.root(pointer).0).or_default();
+    /// Returns the words that follow this set of memory operands.
+    fn note_access<'w>(&mut self, pointer: Id, operands: &'w [u32]) -> &'w [u32] {
+        let Some(mask) = operands.first().map(|&mask| MemoryAccess::from_bits_truncate(mask)) else { return &[] };
+        let found = self.access(pointer);
         found.is_coherent |= mask.contains(MemoryAccess::NON_PRIVATE_POINTER);
         found.is_volatile |= mask.contains(MemoryAccess::VOLATILE);
         if let Some(&aligned) = operands.get(1).filter(|_| mask.contains(MemoryAccess::ALIGNED)) {
             self.alignment = Some(self.alignment.map_or(aligned, |least| least.min(aligned)));
         }
+        let with_word =
+            MemoryAccess::ALIGNED | MemoryAccess::MAKE_POINTER_AVAILABLE | MemoryAccess::MAKE_POINTER_VISIBLE;
+        operands.get(1 + (mask & with_word).iter().count()..).unwrap_or_default()
     }
 
     fn pass(&mut self, argument: Id, parameter: Id) {
         let inside = self.all.entry(parameter).or_default();
         inside.sources.push(argument);
-        let Use { is_written, is_indexed, is_compared, is_sampled, is_coherent, is_volatile, .. } = *inside;
+        let Use { is_written, is_indexed, is_compared, is_sampled, access, .. } = *inside;
         let outside = if is_written { self.write(argument, 0) } else { self.mention(argument) };
         outside.is_indexed |= is_indexed;
         outside.is_compared |= is_compared;
         outside.is_sampled |= is_sampled;
-        outside.is_coherent |= is_coherent;
-        outside.is_volatile |= is_volatile;
+        outside.access.add(access);
     }
 
     /// SPIR-V marks what is finally used, and GLSL the index that chose it.

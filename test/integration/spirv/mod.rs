@@ -3,6 +3,8 @@
 mod contracts;
 pub mod drawing;
 mod lavapipe;
+mod meaning;
+mod nameless;
 pub mod pipelines;
 mod reading;
 mod writing;

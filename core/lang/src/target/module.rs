@@ -17,6 +17,8 @@ pub struct SourceModule {
     pub capabilities: Vec<Capability>,
     /// Whether it has `OpTerminateInvocation`, which is read as a `discard`. `OpKill` may only demote.
     pub terminates: bool,
+    /// Whether any variable is `Aliased`.
+    pub has_aliases: bool,
     /// SPIR-V lets either tessellation stage describe the patch. These are what GLSL says only in the other one.
     pub for_other_stage: Vec<(Storage, Layout)>,
 }

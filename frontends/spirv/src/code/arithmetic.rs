@@ -152,7 +152,9 @@ impl<'c> Lowering<'c> {
                     (self.value_of(i.word(1)?, &left.ty)?, if i.op == S::LogicalAnd { Op::And } else { Op::Or });
                 self.compute(op, &[left, right.clone()], &right.ty, None)
             }
-            S::SRem | S::FRem => self.truncated_remainder(i)?,
+            S::SRem | S::FRem => self.remainder(i)?,
+            // Under `-V` it is the source's own `%`.
+            S::SMod if self.unit.source.is_none() => self.remainder(i)?,
             S::FOrdNotEqual | S::FUnordEqual | S::FUnordLessThan | S::FUnordGreaterThan => {
                 self.unusual_comparison(i)?
             }
@@ -193,26 +195,6 @@ impl<'c> Lowering<'c> {
         };
         let ty = if columns == 1 { Type::Vector(scalar, rows) } else { Type::Matrix { scalar, columns, rows } };
         Ok(self.compute(op, &operands, &ty, self.stated(i)))
-    }
-
-    /// With the sign of the dividend, which neither `%` nor `mod` promises.
-    fn truncated_remainder(&mut self, i: &Instruction) -> Result<Operand<'c>> {
-        let (declared, precision) = (self.unit.ty(i.ty)?, self.stated(i));
-        let ty = declared.with_sign(true);
-        let is_fit = |given: &Type| {
-            given.with_sign(true) == ty && if i.op == S::FRem { is_floats(given) } else { is_integers(given) }
-        };
-        let [left, right] = i.words()?.map(|id| {
-            let operand = self.value_that(id, "the type of the result", is_fit)?;
-            Ok(self.b.hold(operand, precision).with_sign(true))
-        });
-        let (left, right): (Operand, Operand) = (left?, right?);
-        let mut quotient = self.compute(Op::Divide, &[left.clone(), right.clone()], &ty, precision);
-        if i.op == S::FRem {
-            quotient = self.compute(Op::Trunc, &[quotient], &ty, precision);
-        }
-        let whole = self.compute(Op::Multiply, &[right, quotient], &ty, precision);
-        Ok(self.compute(Op::Subtract, &[left, whole], &ty, precision).with_sign(declared.is_signed()))
     }
 
     /// Those that answer otherwise than GLSL's operators if a side is NaN.

@@ -1,9 +1,12 @@
 //! Atomic operations on buffers, shared memory, images and counters.
 
-use lunargoo_lang::ops::spirv::{Form, Instruction as Code};
-use lunargoo_lang::{Handle, Literal, Op, Scalar, Storage, Type};
-use rspirv::spirv::{MemorySemantics, Op as S};
+use lunargoo_lang::ops::spirv::{
+    BUFFER_MEMORY, COUNTER_MEMORY, Form, IMAGE_MEMORY, Instruction as Code, SHARED_MEMORY,
+};
+use lunargoo_lang::{Handle, Keyword, Literal, Op, Scalar, Storage, Type, Variable};
+use rspirv::spirv::{MemorySemantics, Op as S, StorageClass};
 
+use super::places::Place;
 use super::{Item, Lowering, Operand};
 use crate::binary::Instruction;
 use crate::problem::{Result, ensure, refuse};
@@ -24,22 +27,53 @@ fn row(opcode: S, form: Form, ty: &Type) -> Result<Op> {
             || (ty.is_float() && takes_floats));
     match Op::from_spirv(code).iter().find(fits).filter(|_| is_number) {
         Some(&op) => Ok(op),
+        None if is_number && matches!(opcode, S::AtomicSMin | S::AtomicSMax | S::AtomicUMin | S::AtomicUMax) => {
+            refuse!("GLSL compares a `{ty}` atomically only by its own signedness")
+        }
         None => refuse!("GLSL has no such atomic operation on a `{ty}`"),
     }
 }
 
+/// Whether the variable has `keyword`, or the member of its block that `place` is in.
+fn is_qualified(variable: &Variable, place: &Place, keyword: Keyword) -> bool {
+    let dimensions = std::iter::successors(variable.ty.element(), |ty| ty.element()).count();
+    let member = || variable.block()?.members.get(place.path.get(dimensions)?.as_int()? as usize);
+    variable.qualifiers.has(keyword) || member().is_some_and(|member| member.qualifiers.has(keyword))
+}
+
 impl<'c> Lowering<'c> {
+    /// A read of shared memory, or a write of `new`, that no compiler may move or drop.
+    pub fn volatile_access(&self, place: &Place<'c>, new: Option<Operand<'c>>) -> Result<Operand<'c>> {
+        let ty = &place.ty;
+        ensure!([Type::INT, Type::UINT].contains(ty), "GLSL has no volatile access to a `{ty}` in shared memory");
+        let op = if new.is_some() { Op::AtomicExchange } else { Op::AtomicAdd };
+        let operand = new.unwrap_or_else(|| self.number(ty, Literal::Int(0)));
+        Ok(Operand::new(self.on_place(op, place, &[operand], ty)?, ty.clone(), self.ceiling()))
+    }
+
     pub fn atomic(&mut self, i: &Instruction) -> Result<Option<Operand<'c>>> {
         let [pointer, scope, semantics] = i.words()?;
-        let (scope, semantics) =
+        let (scope, mut semantics) =
             (self.unit.integer(scope)?, MemorySemantics::from_bits_truncate(self.unit.integer(semantics)?));
+        // Drivers order the memory that the operation is on, whether or not the semantics name it.
+        semantics |= match self.unit.pointer_type(self.unit.module.type_id(pointer)?)?.0 {
+            StorageClass::Workgroup => SHARED_MEMORY,
+            StorageClass::Image => IMAGE_MEMORY,
+            StorageClass::AtomicCounter => COUNTER_MEMORY,
+            _ => BUFFER_MEMORY,
+        };
         let both_directions = MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::SEQUENTIALLY_CONSISTENT;
         // GLSL's atomics order nothing else.
         if semantics.intersects(MemorySemantics::RELEASE | both_directions) {
             self.fence(scope, semantics)?;
         }
         let result = match self.item(pointer)? {
-            Item::Texel(texel) => self.image_atomic(i, texel)?,
+            Item::Texel { operands, loads_plainly: true } if i.op == S::AtomicLoad => {
+                let scalar = operands[0].ty.image().map_or(Scalar::Bool, |image| image.scalar);
+                let texel = self.on_handle(Op::ImageLoad, &operands, &Type::Vector(scalar, 4));
+                self.lanes(&texel, &[0])
+            }
+            Item::Texel { operands, .. } => self.image_atomic(i, operands)?,
             _ => self.memory_atomic(i)?,
         };
         if semantics.intersects(MemorySemantics::ACQUIRE | both_directions) {
@@ -77,8 +111,10 @@ impl<'c> Lowering<'c> {
         let variable =
             self.variable_of(&place).filter(|variable| matches!(variable.storage, Storage::Buffer | Storage::Shared));
         let Some(variable) = variable else { refuse!("an atomic operation is on neither a buffer nor shared memory") };
-        let read_only = lunargoo_lang::Keyword::ReadOnly;
-        if i.op == S::AtomicLoad && variable.qualifiers.has(read_only) {
+        let is_read_only = is_qualified(&variable, &place, Keyword::ReadOnly);
+        ensure!(i.op == S::AtomicLoad || !is_read_only, "an atomic operation changes memory that is not writable");
+        let is_volatile_float = place.ty.is_float() && is_qualified(&variable, &place, Keyword::Volatile);
+        if i.op == S::AtomicLoad && (is_read_only || is_volatile_float) {
             return self.read(&place);
         }
         let (opcode, operands) = self.arguments(i, &place.ty)?;

@@ -43,7 +43,7 @@ impl<'c> Lowering<'c> {
         ensure!(fits, "this cannot convert a `{}` to a `{ty}`", operand.ty);
         if i.op == S::QuantizeToF16 {
             ensure!(operand.ty.scalar() == Some(Scalar::Float), "a `{}` cannot be quantised", operand.ty);
-            return Ok(Some(self.quantise(&operand, self.stated(i))));
+            return self.quantise(operand).map(Some);
         }
         let operand = self.b.hold(operand, self.stated(i)).with_sign(from == Some(true));
         let result = self.convert(&operand, &ty.with_sign(to == Some(true)), self.stated(i));
@@ -63,14 +63,31 @@ impl<'c> Lowering<'c> {
         Operand::new(self.b.opaque_op(Op::Cast, to, &[operand.typed()]), to.clone(), self.ceiling())
     }
 
-    fn quantise(&self, operand: &Operand<'c>, precision: Option<Precision>) -> Operand<'c> {
-        let (pair, ceiling) = (Type::FLOAT.with_lanes(2), self.ceiling());
-        let lane = |lane: u32| {
-            let both = self.join(&[self.lanes(operand, &[lane]), self.number(&Type::FLOAT, Literal::Int(0))], ceiling);
-            let packed = self.compute(Op::PackHalf2x16, &[both], &Type::UINT, ceiling);
-            self.lanes(&self.compute(Op::UnpackHalf2x16, &[packed], &pair, ceiling), &[0])
-        };
-        self.join(&(0..operand.ty.lanes()).map(lane).collect::<Vec<_>>(), precision)
+    /// On the bits, since `packHalf2x16` keeps subnormal halves, and may round what is too large down to a finite one.
+    /// `RelaxedPrecision` has no effect on this instruction.
+    fn quantise(&self, operand: Operand<'c>) -> Result<Operand<'c>> {
+        const SIGN: u32 = 1 << 31;
+        const LOST_BITS: u32 = f32::MANTISSA_DIGITS - half::f16::MANTISSA_DIGITS;
+        const LOST: u32 = (1 << LOST_BITS) - 1;
+        let (floats, ty, ceiling) = (operand.ty.clone(), operand.ty.with_scalar(Scalar::Uint), self.ceiling());
+        let number = |value: u32| self.number(&ty, Literal::Int(value.into()));
+        let apply = |op: Op, a: &Operand<'c>, b: Operand<'c>| self.compute(op, &[a.clone(), b], &ty, ceiling);
+        let bits = self.reinterpret(operand, &ty)?;
+        let size = apply(Op::BitAnd, &bits, number(!SIGN));
+        // To the nearest, and from halfway to the even one.
+        let odd = apply(Op::BitAnd, &apply(Op::ShiftRight, &size, number(LOST_BITS)), number(1));
+        let raised = apply(Op::Add, &apply(Op::Add, &size, number(LOST / 2)), odd);
+        let mut result = apply(Op::BitAnd, &raised, number(!LOST));
+        for (op, limit, then) in [
+            (Op::Less, half::f16::MIN_POSITIVE.to_f32(), 0.0),
+            (Op::GreaterEqual, 65520.0, f32::INFINITY),
+            (Op::Greater, f32::INFINITY, f32::NAN),
+        ] {
+            let sides = [size.clone(), number(limit.to_bits())];
+            let is_past = self.compute(op, &sides, &ty.with_scalar(Scalar::Bool), ceiling);
+            result = self.compute(Op::Select, &[is_past, number(then.to_bits()), result], &ty, ceiling);
+        }
+        self.reinterpret(apply(Op::BitOr, &result, apply(Op::BitAnd, &bits, number(SIGN))), &floats)
     }
 
     pub fn reinterpret(&self, operand: Operand<'c>, to: &Type) -> Result<Operand<'c>> {

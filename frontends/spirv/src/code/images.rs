@@ -1,7 +1,7 @@
 //! Handles, storage images and queries.
 
 use lunargoo_gla::Typed;
-use lunargoo_lang::{Handle, Image, Literal, Op, Scalar, Type, Usage};
+use lunargoo_lang::{Handle, Image, Keyword, Literal, Op, Scalar, Type, Usage};
 use rspirv::spirv::{Dim, ImageOperands, Op as S};
 
 use super::{Item, Lowering, Operand};
@@ -18,6 +18,8 @@ pub struct Extras {
     pub offset: Option<Id>,
     pub offsets: Option<Id>,
     pub sample: Option<Id>,
+    /// Whether a texel of fewer bits is widened as a signed number, if that is stated.
+    is_signed: Option<bool>,
 }
 
 impl Extras {
@@ -39,11 +41,19 @@ impl Extras {
                 I::SAMPLE => extras.sample = Some(next()?),
                 I::MAKE_TEXEL_AVAILABLE | I::MAKE_TEXEL_VISIBLE => _ = next()?,
                 I::MIN_LOD => refuse!("a least level of detail is not supported"),
-                // The type of the image and the qualifiers of its variable say these.
+                I::SIGN_EXTEND | I::ZERO_EXTEND => extras.is_signed = Some(operand == I::SIGN_EXTEND),
+                // The qualifiers of the image's variable say the rest, other than a hint for the cache.
                 _ => {}
             }
         }
         Ok(extras)
+    }
+
+    /// In GLSL the type of the image decides how its texels are widened.
+    pub fn check_sign(&self, image: Image) -> Result<()> {
+        let fits = self.is_signed.is_none_or(|is_signed| is_signed == image.scalar.is_signed());
+        ensure!(fits, "GLSL cannot reach the texels of a `{image}` with the other signedness");
+        Ok(())
     }
 }
 
@@ -163,7 +173,9 @@ impl<'c> Lowering<'c> {
         let place = self.pointer(pointer)?;
         let (image, handle) = (self.unit.image(place.pointee)?, self.read(&place)?);
         ensure!(image.usage == Usage::Storage, "a `{image}` is no storage image");
-        self.texel((handle, image), coordinates, Some(sample)).map(Item::Texel)
+        let has = |keyword| self.variable_of(&place).is_some_and(|variable| variable.qualifiers.has(keyword));
+        let loads_plainly = has(Keyword::ReadOnly) || (image.scalar.is_float() && has(Keyword::Volatile));
+        Ok(Item::Texel { operands: self.texel((handle, image), coordinates, Some(sample))?, loads_plainly })
     }
 
     pub fn image_access(&mut self, i: &Instruction) -> Result<Option<Operand<'c>>> {
@@ -179,6 +191,7 @@ impl<'c> Lowering<'c> {
         let extras = Extras::read(i.from(if i.op == S::ImageWrite { 3 } else { 2 })?)?;
         ensure!(extras.level.or(extras.offset).is_none(), "a level or an offset for a storage image is not supported");
         let (handle, image) = self.handle(i.word(0)?)?;
+        extras.check_sign(image)?;
         let (mut operands, ty) =
             (self.texel((handle, image), i.word(1)?, extras.sample)?, Type::Vector(image.scalar, 4));
         if i.op == S::ImageRead {

@@ -26,6 +26,7 @@ impl<'c> Lowering<'c> {
             Some(_) => self.handle_for(i.word(0)?, compares)?,
             None => self.handle_without_sampler(i.word(0)?)?,
         };
+        extras.check_sign(image)?;
         let mut operands = vec![handle];
         let form = match compares {
             None => self.fetch(i, image, &extras, &mut operands)?,

@@ -15,7 +15,12 @@ impl<'c> Lowering<'c> {
     pub fn global(&self, variable: &Instruction) -> Result<Place<'c>> {
         let pointee = self.unit.pointer_type(variable.ty)?.1;
         Ok(match self.unit.root(variable)? {
-            Root::Variable(root) => self.whole_variable(root, pointee),
+            Root::Variable(root) => {
+                let is_volatile = variable.word(0)? == StorageClass::Workgroup as u32
+                    && (self.unit.uses.of(variable.id).access.is_volatile
+                        || self.unit.module.has(variable.id, Decoration::Volatile));
+                Place { is_volatile, ..self.whole_variable(root, pointee) }
+            }
             Root::BuiltIns(storage) => Place::whole(Base::BuiltIns(storage), Type::Void, pointee, None),
             Root::PerVertex(root, member) => {
                 Place { per_vertex_member: Some(member), ..self.whole_variable(root, pointee) }

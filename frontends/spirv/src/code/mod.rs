@@ -13,6 +13,7 @@ mod lookups;
 mod memory;
 mod places;
 mod precision;
+mod remainders;
 mod subgroups;
 
 use lunargoo_gla::{Block, Builder, Operand, Scope, Value};
@@ -42,8 +43,11 @@ enum Item<'c> {
     Pointer(Place<'c>),
     /// A texture and a sampler. They are combined at each use, which decides whether the result compares.
     Separate(Operand<'c>, Operand<'c>),
-    /// An image, and the coordinates of a texel in it.
-    Texel(Vec<Operand<'c>>),
+    /// An image and the coordinates of a texel in it, and whether `imageLoad` stands in for an atomic load.
+    Texel {
+        operands: Vec<Operand<'c>>,
+        loads_plainly: bool,
+    },
 }
 
 /// One function of the module, as it is being lowered. It may be inlined in another.
@@ -114,7 +118,9 @@ impl<'c> Lowering<'c> {
                 Ok(Operand { value: self.b.precise(operand.value, &operand.ty), ..operand })
             }
             Item::Value(operand) | Item::Exact(operand) => Ok(operand),
-            Item::Pointer(_) | Item::Texel(_) => refuse!("the pointer %{id} is used as a value, which GLSL cannot say"),
+            Item::Pointer(_) | Item::Texel { .. } => {
+                refuse!("the pointer %{id} is used as a value, which GLSL cannot say")
+            }
             Item::Separate(..) => refuse!("{HANDLE_IN_VARIABLE}"),
         }
     }
@@ -191,7 +197,7 @@ impl<'c> Lowering<'c> {
                 let pointee = self.unit.pointer_type(instruction.ty)?.1;
                 ensure!(pointee == place.pointee, "the result points to %{}, and not to %{pointee}", place.pointee);
             }
-            Item::Separate(..) | Item::Texel(_) => {}
+            Item::Separate(..) | Item::Texel { .. } => {}
         }
         Ok(item)
     }

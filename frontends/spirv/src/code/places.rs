@@ -2,7 +2,7 @@
 //! module gives it and the type that it has in GLSL.
 
 use lunargoo_gla::{Typed, Value};
-use lunargoo_lang::{Op, Precision, Qualifiers, Scalar, Storage, Type, Variable};
+use lunargoo_lang::{BuiltIn, Op, Precision, Qualifiers, Scalar, Storage, Type, Variable};
 use rspirv::spirv::{Decoration, Op as S};
 
 use super::{Lowering, Operand};
@@ -39,6 +39,8 @@ pub struct Place<'c> {
     pub first_part: Option<u32>,
     /// Whether its first index is known to be `gl_InvocationID`.
     pub is_own_vertex: bool,
+    /// Whether it is shared memory that is volatile, which GLSL has no qualifier for.
+    pub is_volatile: bool,
 }
 
 impl<'c> Place<'c> {
@@ -55,6 +57,7 @@ impl<'c> Place<'c> {
             per_vertex_member,
             first_part,
             is_own_vertex: false,
+            is_volatile: false,
         }
     }
 
@@ -227,6 +230,14 @@ impl<'c> Lowering<'c> {
             ensure!(!place.ty.contains(&Type::is_runtime_array), "an array of no length is copied");
             return Ok(self.read_whole(place));
         }
+        if place.is_volatile {
+            return self.volatile_access(place, None);
+        }
+        // `gl_HelperInvocation` is undefined after a demotion.
+        let is_helper = || self.variable_of(place).is_some_and(|variable| variable.is(BuiltIn::HelperInvocation));
+        if self.unit.uses.demotes && self.unit.source.is_none() && is_helper() {
+            return Ok(self.compute(Op::HelperInvocation, &[], &Type::BOOL, None));
+        }
         let (ty, is_whole) = self.value_type(place)?;
         if is_whole {
             return self.conform(self.read_whole(place), &ty);
@@ -257,6 +268,9 @@ impl<'c> Lowering<'c> {
         ensure!(!operand.ty.contains_opaque(), "{}", HANDLE_IN_VARIABLE);
         let (ty, is_whole) = self.value_type(place)?;
         ensure!(operand.ty == ty, "a `{}` is stored in a `{ty}`", operand.ty);
+        if place.is_volatile {
+            return self.volatile_access(place, Some(operand)).map(drop);
+        }
         if !is_whole {
             return (0..ty.part_count()).try_for_each(|index| {
                 self.write(&self.step(place.clone(), self.b.index(index))?, self.part(&operand, index)?)

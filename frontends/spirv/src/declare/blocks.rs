@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use lunargoo_gla::Value;
 use lunargoo_lang::{Keyword, Layout, LayoutName, Member, Packing, Qualifiers, Storage, Struct, Type, Variable};
-use rspirv::spirv::Op;
+use rspirv::spirv::{Decoration, Op};
 
 use super::Unit;
 use crate::binary::{Id, Instruction};
@@ -44,15 +44,38 @@ impl<'c> Unit<'c> {
             qualifiers.layout.insert(0, packing);
             members
         };
+        // GLSL allows these only on members.
+        let is_for_members = |keyword: &mut Keyword| *keyword < Keyword::Patch;
+        let inherited: Vec<Keyword> = qualifiers.keywords.extract_if(.., is_for_members).collect();
         let qualify = |(index, mut member): (u32, Member)| {
-            let own = self.qualifiers(Subject(block.id, Some(index)), storage, &member.ty);
+            let mut own = self.qualifiers(Subject(block.id, Some(index)), storage, &member.ty);
+            if matches!(storage, Storage::In | Storage::Out) {
+                let stated = [&inherited[..], &own.keywords].concat();
+                own.keywords = self.interpolation(block.word(index as usize)?, storage, &stated)?;
+            }
+            if storage == Storage::Buffer {
+                self.add_nested_coherence(block.word(index as usize)?, &mut own)?;
+            }
             member.qualifiers.keywords = own.keywords;
             member.qualifiers.layout.extend(own.layout);
-            member
+            Ok(member)
         };
-        let mut members: Vec<Member> = members.into_iter().map(qualify).collect();
+        let mut members = members.into_iter().map(qualify).collect::<Result<Vec<_>>>()?;
         hoist(&mut members, qualifiers);
         Ok(members)
+    }
+
+    /// GLSL has no qualifiers in a struct, so the member of the block that holds the type `ty` takes them.
+    fn add_nested_coherence(&self, ty: Id, qualifiers: &mut Qualifiers) -> Result<()> {
+        self.spend(1)?;
+        let inner = self.innermost(ty)?;
+        for (index, &member) in (0..).zip(inner.operands).filter(|_| inner.op == Op::TypeStruct) {
+            let words = [(Decoration::Coherent, Keyword::Coherent), (Decoration::Volatile, Keyword::Volatile)];
+            let stated = words.into_iter().filter(|row| self.module.has(Subject(inner.id, Some(index)), row.0));
+            stated.for_each(|row| qualifiers.add(row.1));
+            self.add_nested_coherence(member, qualifiers)?;
+        }
+        Ok(())
     }
 
     /// Each variable has a block of its own. Only an input and an output may share the name.
@@ -97,6 +120,8 @@ impl<'c> Unit<'c> {
             }
             let (packing, ty) = self.pack_value(pointee)?;
             qualifiers.layout.push(packing);
+            self.qualify_by_access(pointee, &mut qualifiers);
+            self.add_nested_coherence(pointee, &mut qualifiers)?;
             Ok(vec![self.member("value", 0, ty)])
         })?;
         // GLSL would otherwise promise 16.

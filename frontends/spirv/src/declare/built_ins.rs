@@ -18,7 +18,18 @@ use crate::problem::{Result, ensure, refuse};
 /// The members of `gl_PerVertex`, in its order.
 const PER_VERTEX: [BuiltIn; 4] = [BuiltIn::Position, BuiltIn::PointSize, BuiltIn::ClipDistance, BuiltIn::CullDistance];
 
-/// The stages that may read it and those that may write it, by the initials `v c e g f k`, and its type, in which
+fn initial(stage: Stage) -> char {
+    match stage {
+        Stage::Vertex => 'v',
+        Stage::TessellationControl => 'c',
+        Stage::TessellationEvaluation => 'e',
+        Stage::Geometry => 'g',
+        Stage::Fragment => 'f',
+        Stage::Compute => 'k',
+    }
+}
+
+/// The stages that may read it and those that may write it, each by its [`initial`], and its type, in which
 /// the module gives any length that is left out.
 fn describe(built_in: BuiltIn) -> Option<(&'static str, &'static str, &'static str)> {
     use BuiltIn::*;
@@ -72,23 +83,61 @@ impl<'c> Unit<'c> {
         };
         let name = known.name();
         let stages = if storage == Storage::In { readers } else { writers };
-        let exists = matches!(storage, Storage::In | Storage::Out) && stages.contains(&"vcegfk"[stage as usize..][..1]);
+        let exists = matches!(storage, Storage::In | Storage::Out) && stages.contains(initial(stage));
         ensure!(exists, "a `{}` shader has no `{}` variable {name}", <&str>::from(stage), <&str>::from(storage));
         let ty = match (Type::parse(spelled, &|_| None).expect("it is a type"), self.ty(ty)?) {
             (Type::Array(element, 0), Type::Array(_, length @ 1..)) => Type::Array(element, length),
             (Type::Array(_, 0), other) => refuse!("{name} is declared as a `{other}`"),
             (own, _) => own,
         };
-        let header = &self.shader.header;
-        let own = if header.version.is_es() { known.precision(header.version) } else { Precision::High };
-        let mut qualifiers = Qualifiers::of_precision(header.ceiling.min(Some(own)).filter(|_| ty.takes_precision()));
-        if storage == Storage::Out && self.module.has(subject, Decoration::Invariant) {
+        let mut qualifiers =
+            Qualifiers::of_precision(self.precision_of_built_in(known).filter(|_| ty.takes_precision()));
+        if storage == Storage::Out && self.is_decorated(subject, storage, Decoration::Invariant) {
             qualifiers.add(Keyword::Invariant);
+        }
+        if (stage, storage) == (Stage::Fragment, Storage::In) {
+            self.keep_interpolation(built_in, subject)?;
         }
         if known.is_ballot_mask() {
             self.need(&["GL_KHR_shader_subgroup_ballot"]);
         }
         Ok(Member { name: name.into(), ty, qualifiers })
+    }
+
+    /// A member also has the decorations of the variable that holds it.
+    fn is_decorated(&self, subject: Subject, storage: Storage, decoration: Decoration) -> bool {
+        let holds_it = |id: Id| -> Result<bool> {
+            let (class, pointee) = self.pointer_type(self.module.type_id(id)?)?;
+            Ok(super::variables::storage_of(class, false)? == storage && self.innermost(pointee)?.id == subject.0)
+        };
+        let mut decorated = self.entry.interface.iter().filter(|&&id| self.module.has(id, decoration));
+        self.module.has(subject, decoration) || decorated.any(|&id| holds_it(id).unwrap_or(false))
+    }
+
+    /// GLSL cannot qualify a fragment shader's built-in inputs.
+    fn keep_interpolation(&self, built_in: BuiltIn, subject: Subject) -> Result<()> {
+        use Decoration::{Centroid, Flat, NoPerspective, Sample};
+        let is_decorated = |decoration: Decoration| self.is_decorated(subject, Storage::In, decoration);
+        let changes_value: &[Decoration] = match built_in {
+            BuiltIn::BaryCoordKHR | BuiltIn::BaryCoordNoPerspKHR => &[Centroid, Sample],
+            BuiltIn::ClipDistance | BuiltIn::CullDistance => &[Centroid, Sample, Flat, NoPerspective],
+            _ => &[],
+        };
+        if let Some(decoration) = changes_value.iter().find(|&&decoration| is_decorated(decoration)) {
+            refuse!("GLSL cannot say {decoration:?} of the built-in {built_in:?}");
+        }
+        // To name `gl_SampleID` makes the shader run for each sample, and `gl_FragCoord` is then at that sample.
+        if is_decorated(Sample) && built_in != BuiltIn::SampleId {
+            let (name, precision) = (Known::SampleId.name(), self.precision_of_built_in(Known::SampleId));
+            let variable = Variable::new(name, Type::INT, Storage::In, Qualifiers::of_precision(precision));
+            cached(&self.named, (name.into(), Storage::In), || Result::Ok(self.shader.add_global(&variable, None)))?;
+        }
+        Ok(())
+    }
+
+    fn precision_of_built_in(&self, known: Known) -> Option<Precision> {
+        let header = &self.shader.header;
+        header.ceiling.min(Some(if header.version.is_es() { known.precision(header.version) } else { Precision::High }))
     }
 
     /// A variable of its own, or a member of a block with no instance name.
@@ -206,8 +255,7 @@ impl<'c> Unit<'c> {
         let is_block = inner.op == Op::TypeStruct
             && (is_in_source || self.module.has(Subject(inner.id, Some(0)), Decoration::BuiltIn));
         let stage = self.entry.stage;
-        let is_arrayed = stage == Stage::TessellationControl
-            || (storage == Storage::In && matches!(stage, Stage::TessellationEvaluation | Stage::Geometry));
+        let is_arrayed = stage.is_arrayed(storage);
         let array = || {
             let declaration = self.module.expect(pointee, Op::TypeArray)?;
             self.per_vertex_array(storage, self.integer(declaration.word(1)?)?)

@@ -98,9 +98,20 @@ impl<'c> Unit<'c> {
                 ensure!(condition.1 == Type::BOOL && if_true.1 == if_false.1, "the operands do not fit a choice");
                 Ok((Formula::Op(Op::Select, if_true.1.clone(), vec![condition.0, if_true.0, if_false.0]), if_true.1))
             }
+            // `%` would become `OpSMod`, which differs for negative numbers.
+            (S::SRem, &[left, right]) if ty.is_integer() => {
+                let ty = ty.with_sign(true);
+                let side = |id: Id| {
+                    let (formula, own) = with_sign(term(id)?, true);
+                    ensure!(own == ty, "%{id} is a `{own}`, where a `{ty}` is needed");
+                    Ok(formula)
+                };
+                let apply = |op: Op, a: Formula, b: Formula| Formula::Op(op, ty.clone(), vec![a, b]);
+                let whole = apply(Op::Multiply, side(right)?, apply(Op::Divide, side(left)?, side(right)?));
+                Ok((apply(Op::Subtract, side(left)?, whole), ty.clone()))
+            }
             _ => {
-                // They differ only for negative numbers, which are no sizes.
-                let code = Code::Core(if opcode == S::SRem { S::SMod } else { opcode });
+                let code = Code::Core(opcode);
                 let is_operator =
                     |op: &&Op| op.info().fold.is_some() && !matches!(op.info().glsl, lunargoo_lang::Glsl::Call);
                 let Some(&op) = Op::from_spirv(code).iter().find(is_operator) else {

@@ -5,6 +5,8 @@ mod blocks;
 mod built_ins;
 mod constants;
 mod formulas;
+mod interpolation;
+mod made_up_names;
 mod packing;
 mod types;
 mod variables;
@@ -47,11 +49,13 @@ pub struct Unit<'a> {
     /// What the output needs of GLSL that cannot be seen in the IR.
     pub needs: RefCell<Vec<Since>>,
     pub functions: Cache<Id, (Value<'a>, Signature)>,
+    pub output_has_bit_operators: bool,
     states_sets: bool,
     output_is_vulkan: bool,
     scope: RefCell<Scope>,
     types: Cache<Id, Type>,
     member_names: Cache<Id, Rc<[String]>>,
+    fingerprints: Cache<Id, u32>,
     block_names: RefCell<Vec<(String, Storage)>>,
     constants: Cache<Id, Typed<'a>>,
     specialised: Cache<Id, Value<'a>>,
@@ -91,11 +95,13 @@ impl<'a> Unit<'a> {
             spelling: Spelling::new(&shader.header, source.is_some()),
             needs: RefCell::default(),
             functions: RefCell::default(),
+            output_has_bit_operators: dialect.output_has_bit_operators,
             states_sets: dialect.states_sets,
             output_is_vulkan: dialect.output_is_vulkan,
             scope: RefCell::new(scope),
             types: RefCell::default(),
             member_names: RefCell::default(),
+            fingerprints: RefCell::default(),
             block_names: RefCell::default(),
             constants: RefCell::default(),
             specialised: RefCell::default(),

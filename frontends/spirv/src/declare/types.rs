@@ -165,7 +165,7 @@ impl Unit<'_> {
                 let built_in =
                     built_in.and_then(|found| Some(Known::from_spirv(found, self.entry.stage, Storage::Out)?.name()));
                 let name = built_in.filter(|_| self.source.is_none()).map(String::from).or_else(|| self.name(subject));
-                scope.fresh(&name.unwrap_or_else(|| format!("member{index}")))
+                scope.fresh(&name.unwrap_or_else(|| self.made_up_member_name(declaration, index)))
             };
             Ok((0..declaration.operands.len() as u32).map(name).collect())
         })
@@ -190,7 +190,7 @@ impl Unit<'_> {
 
     pub(super) fn struct_name(&self, id: Id) -> String {
         // `gl_PerVertex` as a value is a struct of the shader's own.
-        self.name(id).filter(|name| !name.starts_with("gl_")).unwrap_or_else(|| "Struct".into())
+        self.name(id).filter(|name| !name.starts_with("gl_")).unwrap_or_else(|| self.made_up_struct_name(id))
     }
 
     /// A module declares one struct several times, once for each layout. GLSL declares it once.

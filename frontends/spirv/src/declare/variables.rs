@@ -2,7 +2,7 @@
 
 use lunargoo_gla::{Shader, Value};
 use lunargoo_lang::decorations::{KEYWORDS, NUMBERED};
-use lunargoo_lang::{Handle, Keyword, Layout, LayoutName, Qualifiers, Scalar, Stage, Storage, Type, Usage, Variable};
+use lunargoo_lang::{Handle, Keyword, Layout, LayoutName, Qualifiers, Stage, Storage, Type, Usage, Variable};
 use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, ImageFormat, Op, StorageClass};
 
 use super::{Unit, cached};
@@ -49,9 +49,11 @@ impl<'c> Unit<'c> {
                 let (built_in, inner) = (self.built_in_of(variable.id.into())?, self.innermost(pointee)?);
                 let is_wanted = match class {
                     _ if built_in.is_some() || self.module.has(Subject(inner.id, Some(0)), Decoration::BuiltIn) => {
-                        // Either makes the shader run once for each sample.
-                        matches!(built_in, Some(BuiltIn::SampleId | BuiltIn::SamplePosition))
-                            && self.entry.interface.contains(&variable.id)
+                        // Each of these makes the shader run once for each sample.
+                        let is_by_sample = matches!(built_in, Some(BuiltIn::SampleId | BuiltIn::SamplePosition))
+                            || (self.entry.stage == Stage::Fragment
+                                && self.module.has(variable.id, Decoration::Sample));
+                        is_by_sample && self.entry.interface.contains(&variable.id)
                     }
                     StorageClass::Input | StorageClass::Output => self.entry.interface.contains(&variable.id),
                     StorageClass::Private => false,
@@ -116,7 +118,7 @@ impl<'c> Unit<'c> {
             "glslang's module has a variable that its source lacks"
         );
         let declared = match class {
-            _ if is_block => self.block_variable(variable, &inner, storage)?,
+            _ if is_block || self.needs_block(variable, storage)? => self.block_variable(variable, &inner, storage)?,
             StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::PushConstant => {
                 refuse!("a variable of the storage class {class:?} is no block")
             }
@@ -128,8 +130,14 @@ impl<'c> Unit<'c> {
             Some(&value) if class == StorageClass::UniformConstant => Some(self.literal(value)?),
             Some(_) => {
                 let is_set_by_code = matches!(storage, Storage::Private | Storage::Out);
+                // Each invocation would set it, perhaps after another has written it.
+                let is_shared = storage == Storage::Out && self.entry.stage == Stage::TessellationControl;
+                ensure!(!is_shared, "an initialiser on an output of a tessellation control shader is not supported");
                 ensure!(is_set_by_code, "an initialiser on a variable of the storage class {class:?} is not supported");
                 None
+            }
+            None if storage == Storage::Private && self.module.has(variable.id, Decoration::LinkageAttributes) => {
+                refuse!("a variable is imported; link the module first")
             }
             None => None,
         };
@@ -139,15 +147,18 @@ impl<'c> Unit<'c> {
 
     fn plain_variable(&self, variable: &Instruction, storage: Storage) -> Result<Variable> {
         let ((class, pointee), used) = (self.pointer_type(variable.ty)?, self.uses.of(variable.id));
-        let name = self.global_name(variable.id, || self.invented_name(variable.id, storage));
         let ty = match class {
             StorageClass::AtomicCounter => self.with_innermost(pointee, Type::Opaque(Handle::Counter))?,
             _ => self.type_as_used(pointee, used)?,
         };
+        let name = self.global_name(variable.id, || self.made_up_name(variable.id, storage, &ty));
         ensure!(storage == Storage::Uniform || !ty.contains_opaque(), "{}", crate::problem::HANDLE_IN_VARIABLE);
         let is_unsized = ty.contains(&Type::is_runtime_array);
         ensure!(!is_unsized || ty.handle().is_some(), "`{name}` is an array of no length");
         let mut qualifiers = self.qualifiers(variable.id.into(), storage, &ty);
+        if matches!(storage, Storage::In | Storage::Out) {
+            qualifiers.keywords = self.interpolation(pointee, storage, &qualifiers.keywords)?;
+        }
         if ty.has_usage(Usage::Storage) {
             let format = self.innermost(pointee)?.choice(6, ImageFormat::from_u32)?;
             match format {
@@ -205,63 +216,56 @@ impl<'c> Unit<'c> {
             !members.iter().any(|member| is_unfit(&member.ty)),
             "this kind of block cannot hold one of its members"
         );
-        let are_names_free = members.iter().all(|member| !self.scope.borrow().has(&member.name));
+        let are_names_free = members.iter().all(|member| !self.scope.borrow().has(&member.name))
+            && (0..block.operands.len() as u32).all(|index| self.name(Subject(block.id, Some(index))).is_some());
         let name = if self.module.name(variable.id) == Some("") && block.id == pointee && are_names_free {
             members.iter().for_each(|member| self.scope.borrow_mut().reserve(&member.name));
             String::new()
         } else {
-            self.global_name(variable.id, || self.invented_name(variable.id, storage))
+            self.global_name(variable.id, || self.made_up_name(variable.id, storage, &Type::Void))
         };
-        let wanted =
-            self.name(block.id).unwrap_or_else(|| format!("Block_{}", self.invented_name(variable.id, storage)));
+        let shape = self.with_innermost(pointee, Type::FLOAT)?;
+        let made_up = || self.made_up_block_name(variable.id, storage, &shape, &qualifiers, &members);
+        let wanted = self.name(block.id).unwrap_or_else(made_up);
         let ty = self.with_innermost(pointee, self.add_block(wanted, storage, members))?;
         Ok(Variable::new(&name, ty, storage, qualifiers))
     }
 
-    /// From where it is bound, so that the stages of a program agree.
-    fn invented_name(&self, id: Id, storage: Storage) -> String {
-        let stem = match (storage, self.entry.stage) {
-            (Storage::In, Stage::Vertex) => "attribute",
-            (Storage::Out, Stage::Fragment) => "target",
-            (Storage::Out, Stage::Vertex) | (Storage::In, Stage::Fragment) => "varying",
-            (Storage::Uniform | Storage::Buffer, _) => "resource",
-            (Storage::In, _) => "input",
-            (Storage::Out, _) => "output",
-            _ => return "global".into(),
-        };
-        let numbers = [Decoration::DescriptorSet, Decoration::Binding, Decoration::Location, Decoration::Component];
-        let numbers = numbers.into_iter().filter_map(|number| self.module.decoration(id, number));
-        format!("{stem}_{}", numbers.map(|number| number.to_string()).collect::<Vec<_>>().join("_"))
+    /// Adds what the code says of the memory of a variable or a type.
+    pub(super) fn qualify_by_access(&self, id: Id, qualifiers: &mut Qualifiers) {
+        let access = self.uses.of(id).access;
+        // GLSL's atomics all read and write. So a plain read stands in for one, and must see what others have written.
+        let is_polled = access.has_atomic_load && qualifiers.has(Keyword::ReadOnly);
+        let keywords = [(access.is_coherent, Keyword::Coherent), (access.is_volatile, Keyword::Volatile)];
+        keywords.into_iter().filter(|row| row.0 || is_polled).for_each(|row| qualifiers.add(row.1));
+        qualifiers.keywords.retain(|&keyword| keyword != Keyword::WriteOnly || !access.has_atomic_store);
+    }
+
+    /// Whether such a variable passes from one stage to another.
+    pub(super) fn is_varying(&self, storage: Storage) -> bool {
+        match storage {
+            Storage::In => self.entry.stage != Stage::Vertex,
+            Storage::Out => self.entry.stage != Stage::Fragment,
+            _ => false,
+        }
     }
 
     /// The decorations that GLSL allows on such a variable or member. SPIR-V allows more, which mean nothing there.
     pub(super) fn qualifiers(&self, subject: Subject, storage: Storage, ty: &Type) -> Qualifiers {
-        let stage = self.entry.stage;
         let is_passed = matches!(storage, Storage::In | Storage::Out);
-        let is_varying =
-            is_passed && !matches!((storage, stage), (Storage::In, Stage::Vertex) | (Storage::Out, Stage::Fragment));
         let is_memory = storage == Storage::Buffer || ty.has_usage(Usage::Storage);
         let mut qualifiers = Qualifiers::of_precision(self.precision_for(subject, ty));
         for &(decoration, _) in self.module.decorations(subject) {
             let keyword = KEYWORDS.iter().find(|row| row.1 == decoration).map(|row| row.0);
             let keyword = keyword.filter(|&keyword| match keyword {
                 Keyword::Invariant => storage == Storage::Out,
-                _ if keyword < Keyword::Coherent => is_varying,
+                _ if keyword < Keyword::Coherent => self.is_varying(storage),
                 _ => is_memory,
             });
             keyword.into_iter().for_each(|keyword| qualifiers.add(keyword));
         }
-        let used = self.uses.of(subject.0);
-        let by_use = [(used.is_coherent, Keyword::Coherent), (used.is_volatile, Keyword::Volatile)];
-        by_use.into_iter().filter(|row| row.0 && is_memory).for_each(|row| qualifiers.add(row.1));
-        let is_whole = ty.contains(&|part| part.is_integer() || part.scalar() == Some(Scalar::Double));
-        if is_varying
-            && is_whole
-            && matches!(stage, Stage::Vertex | Stage::Fragment)
-            && !qualifiers.has(Keyword::PerVertex)
-        {
-            qualifiers.keywords.retain(|&keyword| keyword != Keyword::NoPerspective);
-            qualifiers.add(Keyword::Flat);
+        if is_memory {
+            self.qualify_by_access(subject.0, &mut qualifiers);
         }
         for &(name, decoration) in NUMBERED {
             let Some(value) = self.module.decoration(subject, decoration) else { continue };

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use lunargoo_gl::Format;
-use lunargoo_lang::{Stage, Storage, Type, Variable};
+use lunargoo_lang::{Dim, Image, Scalar, Stage, Storage, Type, Variable};
 
 use crate::program::Program;
 
@@ -24,6 +24,10 @@ pub enum Role {
 pub struct Entry {
     /// Its path in the original, if it is there.
     pub original: Option<String>,
+    /// The element that it is, if the original has an array of inputs.
+    pub original_element: Option<usize>,
+    /// What a 2D texture or image is in the original, if that is 1D or a rectangle.
+    pub stands_for: Option<Dim>,
     pub ty: Type,
     /// Of the arrays along its path, but not of an array of vertices.
     pub lengths: Vec<u32>,
@@ -91,6 +95,16 @@ impl Interface {
         let keys: Vec<(Role, String)> = interface.entries.keys().cloned().collect();
         for (key, entry) in &mut interface.entries {
             entry.original = original.map_or(Some(key.1.clone()), |original| original.counterpart(key, &keys));
+            let Some(original) = original else { continue };
+            if let Some((array, element)) = original.element_named(key, &keys) {
+                (entry.original, entry.original_element) = (Some(array.to_owned()), Some(element));
+            }
+            let was = entry.original.as_ref().and_then(|path| original.entry(key.0, path)?.ty.image());
+            let is_replaced = |was: &Image| {
+                matches!(was.dim, Dim::Dim1D | Dim::DimRect)
+                    && entry.ty.image() == Some(Image { dim: Dim::Dim2D, ..*was })
+            };
+            entry.stands_for = was.filter(is_replaced).map(|was| was.dim);
         }
         interface
     }
@@ -106,7 +120,14 @@ impl Interface {
             _ => {
                 let path = format!("{}{members}", root_path(variable)).trim_start_matches('.').to_owned();
                 let format = variable.qualifiers.format().and_then(Format::of);
-                let entry = Entry { original: None, ty: ty.clone(), lengths: lengths.to_owned(), format };
+                let entry = Entry {
+                    original: None,
+                    original_element: None,
+                    stands_for: None,
+                    ty: ty.clone(),
+                    lengths: lengths.to_owned(),
+                    format,
+                };
                 self.entries.insert((role, path), entry);
             }
         }
@@ -128,6 +149,34 @@ impl Interface {
         [loose(&key.1), loose(&unnumbered.collect::<String>()), loose(ungathered)].into_iter().find_map(|wanted| {
             let lost = self.entries.keys().filter(|own| own.0 == key.0 && kept.binary_search(own).is_err());
             lost.map(|own| &own.1).find(|path| loose(path) == wanted).cloned()
+        })
+    }
+
+    /// The array of inputs here, and the element of it, that `key` is: `weights_1` is `weights[1]`.
+    fn element_named(&self, key: &(Role, String), kept: &[(Role, String)]) -> Option<(&str, usize)> {
+        let lost = self.entries(Role::Input).filter(|own| kept.binary_search(&(Role::Input, own.0.into())).is_err());
+        lost.filter(|_| key.0 == Role::Input && !self.entries.contains_key(key)).find_map(|(path, array)| {
+            let indices = key.1.strip_prefix(path.trim_end_matches('_'))?.strip_prefix('_')?.trim_end_matches('_');
+            let indices: Vec<usize> = indices.split('_').map(|index| index.parse().ok()).collect::<Option<_>>()?;
+            (indices.len() == array.lengths.len()).then(|| (path, array.element(&indices)))
+        })
+    }
+
+    /// The first emulation that leaves the application something to do which the harness does not.
+    pub fn unfollowed(&self, original: &Self) -> Option<String> {
+        let has_clip_vertex = |side: &Self| side.entry(Role::Output, "gla_ClipVertex").is_some();
+        self.entries.iter().find_map(|((role, path), new)| {
+            let old = new.original.as_ref().and_then(|path| original.entry(*role, path));
+            let is_converted = |old: &Entry| {
+                *role == Role::Input && old.ty.is_integer() && new.ty == old.ty.with_scalar(Scalar::Float)
+            };
+            let what = match path.as_str() {
+                "gla_BaseVertex" | "gla_BaseInstance" if old.is_none() => "a parameter of the draw",
+                "gla_ClipPlane" if has_clip_vertex(original) && !has_clip_vertex(self) => "OpenGL's clip planes",
+                _ if old.is_some_and(is_converted) => "an input of integers",
+                _ => return None,
+            };
+            Some(format!("`{path}` stands in for {what}, and the two sides cannot be fed alike"))
         })
     }
 
@@ -153,7 +202,8 @@ impl Interface {
                 return (!is_colour).then(|| format!("`{path}` is not in the original"));
             };
             let count = |entry: &Entry| entry.lengths.iter().map(|&length| u64::from(length)).product::<u64>();
-            if old.ty != new.ty || (count(old) != count(new) && !path.starts_with("gla_")) {
+            let is_resized = count(old) != count(new) && !path.starts_with("gla_") && new.original_element.is_none();
+            if (old.ty != new.ty && new.stands_for.is_none()) || is_resized {
                 let shown =
                     |entry: &Entry| entry.lengths.iter().fold(entry.ty.to_string(), |ty, n| format!("{ty}[{n}]"));
                 return Some(format!("`{path}` is a {}, and was a {}", shown(new), shown(old)));

@@ -220,6 +220,9 @@ impl Original {
         let program = self.read_other(machine, units)?;
         let interface = Interface::of(&program, Some(&self.interface));
         let [old_version, new_version] = [&self.program, &program].map(|program| program.first().header.version);
+        if let Some(detail) = interface.unfollowed(&self.interface) {
+            return Err(Verdict::Unjudged(Doubt::Other, detail));
+        }
         if let Some(difference) = interface
             .difference(&self.interface)
             .or_else(|| qualifiers::difference(&self.program, &program, &interface))

@@ -31,7 +31,12 @@ pub fn difference(old: &Program, new: &Program, interface: &Interface) -> Option
         let (versions, declared) = ([old, new].map(|shader| shader.header.version), leaves(old));
         let of_variables = leaves(new).into_iter().find_map(|((role, path), is)| {
             let shared = interface.shared(role, &path);
-            let was = declared.get(&(role, shared.to_owned()))?;
+            let was = &mut declared.get(&(role, shared.to_owned()))?.clone();
+            if let Some(entry) = interface.entry(role, &path)
+                && let Some((start, element)) = was.number(Location).zip(entry.original_element)
+            {
+                was.set(Location, start + element as u32 * lunargoo_lang::layout::locations(&entry.ty));
+            }
             let is_passed_on = role == Role::Output && new.stage() != Stage::Fragment;
             let is_like = versions[0] == versions[1] && shared == path;
             let change = keywords(was, &is, is_like, is_passed_on && versions[1].number != 110)

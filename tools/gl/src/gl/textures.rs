@@ -119,6 +119,14 @@ impl Gl {
         }
     }
 
+    /// As a rectangle texture starts out. It must be the last that was made.
+    pub fn clamp_to_edge(&self, texture: TextureObject) {
+        for axis in [glow::TEXTURE_WRAP_S, glow::TEXTURE_WRAP_T] {
+            // SAFETY: It takes no pointer.
+            unsafe { self.calls.tex_parameter_i32(texture.texels.shape as u32, axis, glow::CLAMP_TO_EDGE as i32) };
+        }
+    }
+
     /// Smooth filtering keeps a rounding error in a coordinate from becoming a jump in colour.
     fn set_filters(&self, texels: Texels, is_smooth: bool) {
         // SAFETY: It takes no pointer.

@@ -4,7 +4,7 @@ use lunargoo_gl::{
     Api, Binding, Block, BufferObject, DataType, Format, Gl, Member, Numeric, Opaque, Program, Shape, Texels,
     TextureObject, Uniform, words_in,
 };
-use lunargoo_lang::Scalar;
+use lunargoo_lang::{Dim, Scalar};
 
 use super::{Channel, Failure, Fixed, Item, Results, Subject};
 use crate::interface::{self, Interface, Role};
@@ -183,7 +183,14 @@ impl<'s> Resources<'s> {
         let entry = self.interface.entry(Role::Resource, &interface::split(names.0).0);
         let declared = entry.and_then(|entry| entry.format);
         let format = declared.unwrap_or(if kind.is_shadow { Format::DEPTH } else { Format::widest(kind.scalar) });
-        let extent = match kind.shape {
+        // A stand-in gets the texels of what it stands in for.
+        let shape = match entry.and_then(|entry| entry.stands_for) {
+            Some(Dim::Dim1D) if kind.shape == Shape::FlatArray => Shape::LineArray,
+            Some(Dim::Dim1D) => Shape::Line,
+            Some(_) => Shape::Rectangle,
+            None => kind.shape,
+        };
+        let extent = match shape {
             Shape::Line => [8, 1, 1],
             Shape::LineArray => [8, 1, 3],
             Shape::Flat if kind.is_image => [32, 32, 1],
@@ -194,10 +201,14 @@ impl<'s> Resources<'s> {
             Shape::CubeArray => [4, 4, 12],
             Shape::Buffer => [256, 1, 1],
         };
-        let texels = Texels { shape: kind.shape, format, extent, has_levels: !kind.is_image };
+        let texels =
+            Texels { shape: kind.shape, format, extent, has_levels: !kind.is_image && shape != Shape::Rectangle };
         let stream = trial.stream(&names.1, Numeric::vector(kind.scalar, 4), self.hints);
         let texture = gl.texture(unit, texels, &stream.texels(texels.word_count(), kind.is_shadow))?;
         if !kind.is_image {
+            if shape == Shape::Rectangle {
+                gl.clamp_to_edge(texture);
+            }
             if stream.needs_nearest_texel() {
                 gl.stop_filtering(texture);
             }

@@ -34,6 +34,9 @@ impl Varying {
     pub fn shared_name(&self, interface: &Interface, role: Role) -> String {
         let (path, indices) = interface::split(&self.under(interface::root_path(&self.variable)));
         let shared = interface.shared(role, &path);
+        if let Some(element) = interface.entry(role, &path).and_then(|entry| entry.original_element) {
+            return format!("{shared}[{element}]");
+        }
         match interface.entry(role, &path).filter(|_| !indices.is_empty()) {
             Some(entry) => format!("{shared}[{}]", entry.element(&indices)),
             None if indices.is_empty() => shared.to_owned(),

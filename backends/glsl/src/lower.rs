@@ -12,12 +12,16 @@ pub fn transforms(style: Style) -> Vec<Transform> {
     list.extend(VULKAN_TO_OPENGL);
     // This reads the locations that `ADAPT_DECLARATIONS` drops.
     list.push(MATCH_VARYINGS);
+    // What these make may need a stand-in in its turn.
+    list.extend([SPLIT_ATTRIBUTES, CLIP_VERTEX]);
     // Code that the target cannot say gets a stand-in.
     list.extend([FIT_LOOPS, CONSTANT_INDICES, EMULATE_IMAGES, FLOAT_ATTRIBUTES, DRAW_PARAMETERS]);
     // These make variables, each from what the one before it made.
     list.extend([REPLACE_BUILT_INS, FLATTEN_BLOCKS, SPLIT_STRUCT_VARYINGS, FLATTEN_ARRAYS]);
     // Those are then fitted to the other stages and to the target, like the shader's own.
     list.extend([AGREE_VARYINGS, ADAPT_DECLARATIONS, CAP_PRECISION]);
+    // `ADAPT_DECLARATIONS` has decided whether `gl_PerVertex` is redeclared.
+    list.push(SIZE_DISTANCES);
     // Vulkan GLSL has the interface of SPIR-V.
     list.extend(OPENGL_TO_SPIRV);
     // Only now are all names and extensions known.

@@ -5,19 +5,19 @@
 //! b[i].v = x;      if (i == 0) b[0].v = x; else b[1].v = x;
 //! ```
 
-use lunargoo_lang::{Needs, Op, Resource, Result, Scalar, Site, Span, Target, Type, feature};
+use lunargoo_lang::{Image, Needs, Op, Resource, Result, Scalar, Site, Span, Target, Type, Usage, feature};
 use lunargoo_tree::{Expr, Kind, Loop, Stmt, Tree};
 
 use crate::Transform;
 use crate::edit::converted;
 
 pub const CONSTANT_INDICES: Transform =
-    Transform::checked("constant-indices", Target::is_named, |stage| rewrite(stage.tree, &stage.needs));
+    Transform::checked("constant-indices", Target::is_named, |stage| rewrite(stage.tree, &mut stage.needs));
 
 /// Of one statement. Each further index in it multiplies them.
 const MAX_COPIES: u32 = 256;
 
-fn rewrite(tree: &mut Tree, needs: &Needs<'_>) -> Result<()> {
+fn rewrite(tree: &mut Tree, needs: &mut Needs<'_>) -> Result<()> {
     let target = needs.target;
     let is_fixed = |kind: Resource| match kind {
         Resource::Buffer | Resource::Image => target.version.is_es(),
@@ -26,8 +26,30 @@ fn rewrite(tree: &mut Tree, needs: &Needs<'_>) -> Result<()> {
     };
     let fixed: Vec<bool> =
         tree.globals.iter().map(|global| Resource::of(&global.variable).is_some_and(is_fixed)).collect();
+    // The middle end sees only to arrays of samplers that are variables, and not to members or parameters.
+    let picks = |element: &Expr, is_wanted: fn(Image) -> bool| {
+        element.ty.contains(&|ty| ty.image().is_some_and(is_wanted)) && element.operands[1].known_index().is_none()
+    };
+    let chooses_samplers = target.has(feature::IN_AND_OUT) && !target.has(feature::DYNAMIC_HANDLES);
+    choose_elements(tree, needs, &|element| {
+        let is_resource =
+            element.ty.handle().is_some() || matches!(element.ty.innermost(), Type::Struct(fields) if fields.is_block);
+        (is_resource && matches!(element.root().kind, Kind::Global(global) if fixed[global]))
+            || (chooses_samplers && picks(element, Image::has_sampler))
+            || (target.version.is_es() && picks(element, |image| image.usage == Usage::Storage))
+    })?;
+    tree.walk_expressions(&mut |expr| {
+        if expr.kind == Kind::Index && target.has(feature::IN_AND_OUT) && picks(expr, Image::has_sampler) {
+            needs.take(feature::DYNAMIC_HANDLES);
+        }
+    });
+    Ok(())
+}
+
+/// `is_fixed` is asked of each element whose index is not constant.
+pub(super) fn choose_elements(tree: &mut Tree, needs: &Needs<'_>, is_fixed: &dyn Fn(&Expr) -> bool) -> Result<()> {
     for function in &mut tree.functions {
-        Arrays(&fixed).list(&mut function.body, 1).map_err(|span| {
+        Arrays(is_fixed).list(&mut function.body, 1).map_err(|span| {
             needs.refuse(
                 "a statement with so many indices into blocks or images that are not constant",
                 Site::Code(span),
@@ -37,8 +59,8 @@ fn rewrite(tree: &mut Tree, needs: &Needs<'_>) -> Result<()> {
     Ok(())
 }
 
-/// For each global, whether its index must be constant.
-struct Arrays<'a>(&'a [bool]);
+/// Whether the index of an element must be constant.
+struct Arrays<'a>(&'a dyn Fn(&Expr) -> bool);
 
 /// The place of a statement that would need too many copies.
 type Copied<T> = std::result::Result<T, Span>;
@@ -46,10 +68,7 @@ type Copied<T> = std::result::Result<T, Span>;
 impl Arrays<'_> {
     /// An element with such an index, and none within that index.
     fn find(&self, expr: &Expr) -> Option<Expr> {
-        let is_array = |whole: &Expr| matches!(whole.root().kind, Kind::Global(global) if self.0[global]);
-        let is_resource =
-            expr.ty.handle().is_some() || matches!(expr.ty.innermost(), Type::Struct(fields) if fields.is_block);
-        let is_it = expr.kind == Kind::Index && is_resource && is_array(expr) && expr.operands[1].as_index().is_none();
+        let is_it = expr.kind == Kind::Index && expr.operands[1].as_index().is_none() && self.0(expr);
         expr.operands.iter().find_map(|operand| self.find(operand)).or_else(|| is_it.then(|| expr.clone()))
     }
 

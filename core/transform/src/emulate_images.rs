@@ -7,11 +7,15 @@
 //! | external | is read alike |
 
 use lunargoo_lang::ops::spirv::{Form, Level};
-use lunargoo_lang::{Constant, Dim, Image, Literal, Needs, Op, Remap, Result, Scalar, Site, Target, Type, Usage};
+use lunargoo_lang::{
+    Constant, Dim, Image, Literal, Needs, Op, Remap, Result, Scalar, Since, Site, Target, Type, Usage,
+};
 use lunargoo_tree::{Expr, Kind, Tree};
 
 use crate::Transform;
 use crate::edit::{arithmetic, construct, converted, retype_images, swizzle};
+
+const SHADOW_LEVELS: Since = Since::extension(&["GL_EXT_texture_shadow_lod"]);
 
 pub const EMULATE_IMAGES: Transform =
     Transform::checked("emulate-images", Target::is_named, |stage| emulate(stage.tree, &mut stage.needs));
@@ -28,7 +32,7 @@ fn emulate(tree: &mut Tree, needs: &mut Needs<'_>) -> Result<()> {
             needs.remaps.push(Remap::Retyped { name: name.clone(), from, to });
         }
     }
-    let mut refused = None;
+    let mut unusual = None;
     tree.rewrite_expressions(&mut |expr| {
         let first = expr.operands.first().and_then(|handle| handle.ty.image());
         let (Some(op), Some(image)) = (expr.op(), first.filter(|&image| target.stand_in(image).is_some())) else {
@@ -37,21 +41,21 @@ fn emulate(tree: &mut Tree, needs: &mut Needs<'_>) -> Result<()> {
         if expr.ty.contains_opaque() {
             return;
         }
-        // ES has these for no array of 2D depth textures.
+        // For an array of 2D depth textures these take an extension.
         let has_no_form =
             !matches!(op, Op::TextureGrad | Op::TextureGradOffset | Op::TextureSize) && expr.operands.len() > 2;
+        if image.is_arrayed && image.is_shadow && has_no_form {
+            unusual.get_or_insert((op, image, expr.position.0));
+        }
         match image.dim {
-            Dim::Dim1D if image.is_arrayed && image.is_shadow && has_no_form => {
-                _ = refused.get_or_insert((op, image, expr.position.0))
-            }
             Dim::Dim1D => add_row(expr, op, image),
             Dim::DimRect if image.has_sampler() => normalise(expr, op),
             _ => {}
         }
     });
     retype_images(tree, |image| target.stand_in(image));
-    refused.map_or(Ok(()), |(op, image, span)| {
-        Err(needs.refuse(&format!("this form of `{}` on a `{image}`", op.info().name), Site::Code(span)))
+    unusual.map_or(Ok(()), |(op, image, span)| {
+        needs.require(SHADOW_LEVELS, &format!("this form of `{}` on a `{image}`", op.info().name), Site::Code(span))
     })
 }
 
@@ -83,9 +87,18 @@ fn add_row(call: &mut Expr, op: Op, image: Image) {
     let (scalar, lanes) = (place.ty.scalar().expect("coordinates are numbers"), place.ty.lanes());
     let look_up = if let Form::Lookup(look_up) = op.info().spirv.form { Some(look_up) } else { None };
     let middle = number(scalar, if scalar.is_float() { 0.5 } else { 0.0 });
-    let is_projective = look_up.is_some_and(|look_up| look_up.is_projective);
-    let y = if is_projective { arithmetic(Op::Multiply, swizzle(place.clone(), &[lanes - 1]), middle) } else { middle };
-    call.operands[1] = with_second_lane(place, y, lanes == 4 || (lanes == 3 && !image.is_arrayed));
+    call.operands[1] = if look_up.is_some_and(|look_up| look_up.is_projective) {
+        // The look-up would divide the row too, and no row survives a divisor of 0 or infinity.
+        if let Kind::Op(op, spelling) = &mut call.kind {
+            (*op, *spelling) = (Op::named(&op.info().name.replace("Proj", "")), spelling.replace("Proj", "").into());
+        }
+        let divided =
+            |lane| arithmetic(Op::Divide, swizzle(place.clone(), &[lane]), swizzle(place.clone(), &[lanes - 1]));
+        let parts = Vec::from_iter([divided(0), middle].into_iter().chain(image.is_shadow.then(|| divided(2))));
+        construct(place.ty.with_lanes(parts.len() as u32), parts)
+    } else {
+        with_second_lane(place, middle, lanes == 3 && !image.is_arrayed)
+    };
     let Some(look_up) = look_up.filter(|_| image.usage != Usage::Storage) else { return };
     // The gradients or the level, and then any offset.
     let (gradients, offset) = match look_up.level {

@@ -81,7 +81,6 @@ fn rewrite(tree: &mut Tree, needs: &mut Needs<'_>) -> Result<()> {
                     index_through_copy(tree, index, needs);
                 }
             }
-            Some(BuiltIn::ClipVertex) if !target.has_fixed_function() => return refusal(needs),
             _ if (built_in::is_fixed_function(&name) && !target.has_fixed_function())
                 || (matches!(known, Some(BuiltIn::DepthRange | BuiltIn::NumSamples)) && target.api != Api::OpenGl) =>
             {

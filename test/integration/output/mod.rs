@@ -3,6 +3,7 @@
 mod aep;
 mod apis;
 mod coordinates;
+mod emulation;
 mod forms;
 mod handles;
 mod large_arrays;

@@ -83,7 +83,7 @@ const IN_CORE: [(&str, Since); 12] = [
 ];
 
 /// Extensions whose vendor does not tell which versions they are written against.
-const WRITTEN_AGAINST: [(&str, Since); 20] = [
+const WRITTEN_AGAINST: [(&str, Since); 21] = [
     ("GL_ANGLE_clip_cull_distance", Since::es(300)),
     ("GL_ANGLE_multi_draw", Since::es(100)),
     ("GL_APPLE_clip_distance", Since::es(100)),
@@ -96,6 +96,7 @@ const WRITTEN_AGAINST: [(&str, Since); 20] = [
     ("GL_EXT_shader_integer_mix", Since::both(130, 300)),
     ("GL_EXT_texture_array", Since::desktop(110)),
     ("GL_EXT_texture_query_lod", Since::es(300)),
+    ("GL_EXT_texture_shadow_lod", Since::both(130, 300)),
     ("GL_NV_image_formats", Since::es(310)),
     ("GL_NV_shader_noperspective_interpolation", Since::es(300)),
     ("GL_OES_sample_variables", Since::es(300)),

@@ -20,7 +20,7 @@ fn sampler(callee: &Callee) -> Option<Image> {
 pub(super) fn since(callee: &Callee, stage: Stage) -> Option<Since> {
     let Image { dim, is_arrayed, is_shadow, .. } = sampler(callee)?;
     if callee.op == Op::TextureOffset && dim == Dim::Dim2D && is_arrayed && is_shadow {
-        return Some(Since::desktop(430));
+        return Some(Since::desktop(430).or(&["GL_EXT_texture_shadow_lod"]));
     }
     let form = old_form(callee.op)?;
     let has_bias = !form.ends_with("Lod") && !form.ends_with("Grad") && callee.parameters.len() > 2;
@@ -45,7 +45,10 @@ pub(super) fn respell(b: &Builder, target: &Target, function: Value) {
         let is_shadow = image.is_some_and(|image| image.is_shadow);
         let has_other_name =
             !is_old && target.version.has(callee.op.info().since) && *callee.name != *callee.op.info().name;
-        let is_renamed = has_other_name && (callee.op == Op::Trunc || image.is_some());
+        // Both extensions that bring it spell it otherwise than the core does.
+        let since = callee.op.info().since;
+        let is_early_query = callee.op == Op::TextureQueryLod && target.has(since) && !target.version.has(since);
+        let is_renamed = is_early_query || (has_other_name && (callee.op == Op::Trunc || image.is_some()));
         let Some(form) = old_form(callee.op).or(is_renamed.then_some("")) else { continue };
         let suffix = match target.version.is_es() {
             true if is_shadow
@@ -64,7 +67,11 @@ pub(super) fn respell(b: &Builder, target: &Target, function: Value) {
         } else {
             callee.result.clone()
         };
-        let name = if is_old { &old_name } else { callee.op.info().name };
+        let name = match () {
+            () if is_early_query => "textureQueryLOD",
+            () if is_old => &old_name,
+            () => callee.op.info().name,
+        };
         let respelled = Callee { name: name.into(), result, ..Callee::clone(&callee) };
         b.move_before(call);
         let value = b.call_op(&respelled, &call.operands().collect::<Vec<_>>());

@@ -8,10 +8,12 @@ pub fn transforms(style: Style) -> Vec<Transform> {
     // These are to change only what the source reads and writes, so they come before any that adds to it.
     let mut list = vec![REFUSE_LOOSE_UNIFORMS, CONVERT_POSITION, FLIP_FRAGMENTS];
     list.extend([FILL_TABLES, ALLOW_NULL_REFERENCES, KEEP_SAMPLE_SHADING]);
+    // A struct is `flat` as a whole, so this comes before any is split.
+    list.push(FLAT_INTEGERS);
     // From here on a shader for OpenGL is in OpenGL's terms, whichever API it was written for.
     list.extend(VULKAN_TO_OPENGL);
-    // This reads the locations that `ADAPT_DECLARATIONS` drops.
-    list.push(MATCH_VARYINGS);
+    // These read the locations and the bindings that `ADAPT_DECLARATIONS` drops.
+    list.extend([MATCH_VARYINGS, SETTLE_LONE_LAYOUTS]);
     // What these make may need a stand-in in its turn.
     list.extend([SPLIT_ATTRIBUTES, CLIP_VERTEX]);
     // Code that the target cannot say gets a stand-in.

@@ -6,7 +6,7 @@
 //! | `invariant` | that of the output |
 //! | the lanes of a vector, from Vulkan | those of the output |
 
-use lunargoo_lang::{Api, Keyword, LayoutName, Qualifiers, Site, Stage, Storage, Target, Type, Variable, feature};
+use lunargoo_lang::{Api, Keyword, LayoutName, Op, Qualifiers, Site, Stage, Storage, Target, Type, Variable, feature};
 use lunargoo_tree::{Expr, Kind, Tree};
 
 use crate::edit::{edit_members, in_arrays_of};
@@ -91,18 +91,23 @@ fn lets_invariance_differ(tree: &Tree, target: &Target) -> bool {
 fn agree_on_lanes(written: Type, Lowering { tree, needs, error, .. }: &mut Lowering<'_>, input: usize) {
     let variable = &mut tree.globals[input].variable;
     let read = variable.of_one_vertex(tree.header.stage);
-    if !needs.target.leaves_vulkan() || written == read || variable.block().is_some() {
+    // Stages that are each valid for OpenGL too have been read as that.
+    let may_be_vulkans = needs.target.leaves_vulkan() || variable.qualifiers.states(LayoutName::Location);
+    if !may_be_vulkans || written == read || variable.block().is_some() {
         return;
     }
     if read != written.with_lanes(read.lanes()) || read.lanes() > written.lanes() {
         let message = format!("`{}` is a `{read}`, but the stage before writes a `{written}` there", variable.name);
-        error.get_or_insert(Site::Declaration(needs.source_name(&variable.name)).error(message));
+        if needs.target.leaves_vulkan() {
+            error.get_or_insert(Site::Declaration(needs.source_name(&variable.name)).error(message));
+        }
         return;
     }
     variable.ty = in_arrays_of(&variable.ty, &written);
     let whole = tree.global(input);
     tree.rewrite_expressions(&mut |expr| {
         let wide = match &expr.operands[..] {
+            [narrow, ..] if is_interpolation(expr) && narrow.root().kind == whole.kind => return swizzle_last(expr),
             [] if expr.kind == whole.kind => whole.clone(),
             [array, index] if expr.kind == Kind::Index && array.kind == whole.kind => whole.element(index.clone()),
             _ => return,
@@ -110,6 +115,21 @@ fn agree_on_lanes(written: Type, Lowering { tree, needs, error, .. }: &mut Lower
         let lanes = Kind::Swizzle((0..read.lanes()).collect());
         *expr = if wide.ty == written { Expr::new(lanes, read.clone(), wide.precision, vec![wide]) } else { wide };
     });
+}
+
+fn is_interpolation(expr: &Expr) -> bool {
+    matches!(expr.op(), Some(Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset))
+}
+
+/// `interpolateAtCentroid(v.xy)` becomes `interpolateAtCentroid(v).xy`, since ES takes only a whole input there.
+fn swizzle_last(call: &mut Expr) {
+    if matches!(call.operands[0].kind, Kind::Swizzle(_)) {
+        let (mut swizzle, mut inner) = (call.operands[0].clone(), call.clone());
+        inner.operands[0] = swizzle.operands.remove(0);
+        inner.ty = inner.operands[0].ty.clone();
+        swizzle_last(&mut inner);
+        *call = Expr { operands: vec![inner], ..swizzle };
+    }
 }
 
 /// A driver refuses the pair if the other side differs, and most sources say the same on both, so it is only a warning.

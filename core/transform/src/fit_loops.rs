@@ -39,11 +39,13 @@ fn fit_list(list: &mut Vec<Stmt>) {
             if let Some(fitted) = fitted(start, of) {
                 list[index] = Stmt::Loop(fitted);
             }
-        } else if let Some(start @ Stmt::Declare(counter, _)) = list[..index].last()
+        } else if let Some(before) = list[..index].iter().rposition(|own| !matches!(own, Stmt::Declare(_, None)))
+            && let start @ Stmt::Declare(counter, _) = &list[before]
             && !mentions(&list[index + 1..], *counter)
             && let Some(fitted) = fitted(start, of)
         {
-            list.splice(index - 1..=index, [Stmt::Loop(fitted)]);
+            list[index] = Stmt::Loop(fitted);
+            list.remove(before);
         }
     }
 }
@@ -54,6 +56,34 @@ fn fitted(start: &Stmt, of: &Loop) -> Option<Loop> {
     if step.is_empty() && !continues(&body) {
         step.extend(body.pop());
     }
+    let counted = Loop { start: vec![start.clone()], step, body, ..of.clone() };
+    with_bound_first(&counted, counter).or_else(|| with_one_more_trip(&counted, counter))
+}
+
+/// Where there is work before the test, the test stays. The bound lets the trip begin on which that test must leave.
+fn with_one_more_trip(of: &Loop, counter: usize) -> Option<Loop> {
+    let ([Stmt::Declare(_, Some(first))], None, [Stmt::Assign(_, next)]) = (&of.start[..], &of.test, &of.step[..])
+    else {
+        return None;
+    };
+    let mut tests = Vec::new();
+    for statement in of.body.iter().take_while(|statement| !continues(std::slice::from_ref(statement))) {
+        match statement {
+            Stmt::If(leaves, then, _) if *then == [Stmt::Break] => {
+                add_conjuncts(leaves.clone().negated(), counter, &mut tests)
+            }
+            _ => {}
+        }
+    }
+    let mut bound = tests.into_iter().find(|test| is_bound(test, counter) && test.op() == Some(Op::Less))?;
+    let counts_up = first.ty.is_integer() && next.op() == Some(Op::Add) && next.operands[1].as_index() == Some(1);
+    bound.kind = Kind::op(Op::LessEqual);
+    let reaches_bound = counts_up && first.as_index()?.cast_signed() <= bound.operands[1].as_index()?.cast_signed();
+    Some(Loop { test: Some(bound), ..of.clone() }).filter(|fitted| reaches_bound && fits(fitted))
+}
+
+fn with_bound_first(of: &Loop, counter: usize) -> Option<Loop> {
+    let mut body = of.body.clone();
     // What is only declared before the test is not missed on the trip that the bound ends.
     let (place, test) = match &of.test {
         Some(test) => (0, test.clone()),
@@ -67,13 +97,21 @@ fn fitted(start: &Stmt, of: &Loop) -> Option<Loop> {
     add_conjuncts(test, counter, &mut tests);
     let bound = tests.remove(tests.iter().position(|test| is_bound(test, counter))?);
     body.splice(place..place, tests.into_iter().map(|test| Stmt::If(test.negated(), vec![Stmt::Break], Vec::new())));
-    Some(Loop { start: vec![start.clone()], test: Some(bound), step, body, ..of.clone() }).filter(fits)
+    Some(Loop { test: Some(bound), body, ..of.clone() }).filter(fits)
 }
 
 /// With the counter on the left of each comparison.
 fn add_conjuncts(mut test: Expr, counter: usize, all: &mut Vec<Expr>) {
     if test.op() == Some(Op::And) {
         return test.operands.into_iter().for_each(|operand| add_conjuncts(operand, counter, all));
+    }
+    if test.op() == Some(Op::Not) && test.operands[0].op() == Some(Op::Or) {
+        return test
+            .operands
+            .remove(0)
+            .operands
+            .into_iter()
+            .for_each(|side| add_conjuncts(side.negated(), counter, all));
     }
     if let Some(mirrored) = test.op().and_then(Op::mirrored).filter(|_| test.operands[1].kind == Kind::Local(counter)) {
         test.kind = Kind::op(mirrored);

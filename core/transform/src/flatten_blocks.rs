@@ -5,17 +5,76 @@
 
 use std::ops::Range;
 
-use lunargoo_lang::{Needs, Qualifiers, Remap, Result, Site, Storage, Target, Type, Variable, feature};
+use lunargoo_lang::{LayoutName, Needs, Qualifiers, Remap, Result, Site, Storage, Target, Type, Variable, feature};
 use lunargoo_tree::{Expr, Kind, Tree};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::edit::{in_arrays_of, retire};
 use super::names;
-use crate::Transform;
+use crate::{Lowering, Transform, lone_stage};
 
 pub const FLATTEN_BLOCKS: Transform =
-    Transform::checked("flatten-blocks", Target::is_named, |stage| flatten(stage.tree, &mut stage.needs));
+    Transform::of_program("flatten-blocks", Target::is_named, |stages| split_alike(stages, flatten));
 
-fn flatten(tree: &mut Tree, needs: &mut Needs<'_>) -> Result<()> {
+/// The names that members get. Stages match by them, so one that any stage has taken is changed in all.
+#[derive(Default)]
+pub(super) struct MemberNames {
+    taken: FxHashSet<String>,
+    /// By the stage that reads it unless it is a uniform, the name of the whole, and that of the member.
+    given: FxHashMap<(Option<usize>, String, String), String>,
+    stage: usize,
+    /// An input or output that matches by name, and did not get the one that it would get anywhere else.
+    displaced: Option<(String, String)>,
+}
+
+impl MemberNames {
+    fn of(&mut self, whole: &Variable, stem: &str, member: &str, tree: &Tree, needs: &mut Needs<'_>) -> String {
+        let reader =
+            whole.is_varying(tree.header.stage).then(|| self.stage + usize::from(whole.storage == Storage::Out));
+        let wanted = names::joined(stem, member);
+        let is_taken = |name: &str| self.taken.contains(name) || names::unused_instance(tree, name) != name;
+        let key = (reader, stem.to_owned(), member.to_owned());
+        let new = self
+            .given
+            .entry(key)
+            .or_insert_with(|| if is_taken(&wanted) { names::with_suffix(&wanted, is_taken) } else { wanted.clone() });
+        if *new != wanted {
+            needs.warn(
+                &wanted,
+                format!("the name `{wanted}` is taken, so the variable that would get it becomes `{new}`"),
+            );
+            if reader.is_some() && !whole.qualifiers.states(LayoutName::Location) && !needs.target.leaves_vulkan() {
+                self.displaced.get_or_insert((whole.visible_name().to_owned(), wanted));
+            }
+        }
+        self.taken.insert(new.clone());
+        new.clone()
+    }
+}
+
+/// Runs `work`, which calls [`split`], on each stage.
+pub(super) fn split_alike(
+    stages: &mut [Lowering<'_>],
+    work: fn(&mut Tree, &mut Needs<'_>, &mut MemberNames) -> Result<()>,
+) {
+    let (mut names, is_alone) = (MemberNames::default(), lone_stage(stages).is_some());
+    for variable in stages.iter().flat_map(|stage| stage.tree.variables()).filter(|own| own.storage.is_interface()) {
+        let nameless = variable.block().filter(|_| variable.name.is_empty());
+        names.taken.extend(nameless.iter().flat_map(|block| &block.members).map(|member| member.name.clone()));
+        names.taken.extend([variable.name.clone(), variable.visible_name().to_owned()]);
+    }
+    for (index, Lowering { tree, needs, error, .. }) in stages.iter_mut().enumerate() {
+        names.stage = index;
+        *error = work(tree, needs, &mut names).err();
+        if let Some((whole, wanted)) = names.displaced.take().filter(|_| is_alone) {
+            error.get_or_insert(Site::Declaration(&whole).error(format!(
+                "the name `{wanted}` is taken, so a member of `{whole}` needs another in both stages; give them in one call"
+            )));
+        }
+    }
+}
+
+fn flatten(tree: &mut Tree, needs: &mut Needs<'_>, names: &mut MemberNames) -> Result<()> {
     for index in 0..tree.globals.len() {
         let variable = tree.globals[index].variable.clone();
         let Some(block) = variable.block().filter(|_| !variable.is_built_in()) else { continue };
@@ -36,7 +95,7 @@ fn flatten(tree: &mut Tree, needs: &mut Needs<'_>) -> Result<()> {
         if variable.qualifiers.layout.iter().any(|entry| entry.name.is_feedback()) {
             return Err(needs.refuse("transform feedback from a block", Site::Declaration(block.name())));
         }
-        for (global, member) in split(tree, index, needs).zip(&block.members) {
+        for (global, member) in split(tree, index, needs, names).zip(&block.members) {
             let name = tree.globals[global].variable.name.clone();
             needs.remaps.push(Remap::Variable { name, from: format!("{}.{}", block.name(), member.name) });
         }
@@ -45,7 +104,7 @@ fn flatten(tree: &mut Tree, needs: &mut Needs<'_>) -> Result<()> {
 }
 
 /// Puts a variable for each member in the place of a block or a struct. Returns their places among the globals.
-pub(super) fn split(tree: &mut Tree, global: usize, needs: &mut Needs<'_>) -> Range<usize> {
+pub(super) fn split(tree: &mut Tree, global: usize, needs: &mut Needs<'_>, names: &mut MemberNames) -> Range<usize> {
     let (variable, first) = (tree.globals[global].variable.clone(), tree.globals.len());
     let Type::Struct(block) = variable.ty.innermost() else { unreachable!("the caller checked") };
     let block_name =
@@ -55,7 +114,7 @@ pub(super) fn split(tree: &mut Tree, global: usize, needs: &mut Needs<'_>) -> Ra
         let name = if variable.storage == Storage::Uniform && variable.name.is_empty() {
             member.name.clone()
         } else {
-            names::unused(tree, &names::joined(&block_name, &member.name), needs)
+            names.of(&variable, &block_name, &member.name, tree, needs)
         };
         let mut qualifiers = Qualifiers { layout: Vec::new(), ..member.qualifiers.clone() };
         variable.qualifiers.keywords.iter().for_each(|&keyword| qualifiers.add(keyword));

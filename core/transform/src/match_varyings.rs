@@ -1,9 +1,12 @@
 //! An input and an output that only their location matches get one name, where the target cannot say that location.
 //! A stage that is compiled alone cannot know the other's name, so there both are named after the location.
+//! The other may also have been read as Vulkan's, so its blocks and structs are split as they are there.
 
-use lunargoo_lang::{LayoutName, Stage, Storage, Target, Variable, language};
+use lunargoo_lang::{LayoutName, Stage, Storage, Target, Type, Variable, language};
 
 use super::{Lowering, names};
+use crate::from_vulkan::split_blocks;
+use crate::split_struct_varyings::split_structs;
 use crate::{Transform, lone_stage};
 
 fn location(variable: &Variable, storage: Storage) -> Option<u32> {
@@ -16,7 +19,14 @@ fn location(variable: &Variable, storage: Storage) -> Option<u32> {
 pub const MATCH_VARYINGS: Transform = Transform::of_program("match-varyings", Target::is_named, name_alike);
 
 fn name_alike(stages: &mut [Lowering<'_>]) {
-    if lone_stage(stages).is_some() && !stages[0].needs.target.neighbours_declare_alike {
+    let is_alone = lone_stage(stages).is_some() && !stages[0].needs.target.neighbours_declare_alike;
+    if (is_alone || stages.windows(2).any(rests_on_layout)) && !stages[0].needs.target.is_vulkan() {
+        for Lowering { tree, needs, .. } in &mut *stages {
+            split_blocks(tree, needs);
+            split_structs(tree, needs, &mut Default::default(), |own, _| own.qualifiers.states(LayoutName::Location));
+        }
+    }
+    if is_alone {
         name_by_location(&mut stages[0], Stage::Fragment, true);
     }
     for index in 1..stages.len() {
@@ -43,6 +53,21 @@ fn name_alike(stages: &mut [Lowering<'_>]) {
             }
         }
     }
+}
+
+/// Whether structs or blocks at one location differ in their names, which only Vulkan allows. Each stage by itself may
+/// still be valid for OpenGL.
+fn rests_on_layout(pair: &[Lowering<'_>]) -> bool {
+    let placed = |own: &Variable, storage: Storage| {
+        let Type::Struct(fields) = own.ty.innermost() else { return None };
+        let names = Vec::from_iter(fields.members.iter().map(|member| member.name.clone()));
+        let place = own.qualifiers.number(LayoutName::Location).filter(|_| own.storage == storage)?;
+        Some((place, fields.name().to_owned(), names))
+    };
+    pair[0].tree.variables().filter_map(|own| placed(own, Storage::Out)).any(|output| {
+        let mut inputs = pair[1].tree.variables().filter_map(|own| placed(own, Storage::In));
+        inputs.any(|input| input.0 == output.0 && input != output)
+    })
 }
 
 /// The name also says which stage reads it, since a stage between two others has both an input and an output there.

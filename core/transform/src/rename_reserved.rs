@@ -1,7 +1,7 @@
 //! Renames what has a name that the target reserves.
 
 use lunargoo_lang::built_in::stand_in;
-use lunargoo_lang::{LayoutName, Op, Site, Target, Type, Variable, feature};
+use lunargoo_lang::{LayoutName, Op, Site, Stage, Target, Type, Variable, feature};
 use lunargoo_tree::{Kind, Tree};
 use rustc_hash::FxHashSet;
 
@@ -39,24 +39,35 @@ fn rename_alike(stages: &mut [Lowering<'_>]) {
             if !(is_reserved || is_called || respelled.is_some()) || tree.renames.contains_key(name) {
                 continue;
             }
-            let is_passed = |own: &Variable| {
-                own.name == *name && own.is_varying(tree.header.stage) && !own.qualifiers.states(LayoutName::Location)
-            };
-            if is_alone && !is_reserved && is_called && tree.globals.iter().any(|global| is_passed(&global.variable)) {
-                let message = format!(
-                    "the output calls the function `{name}`, so the variable needs another name in both stages; give them in one call"
-                );
-                error.get_or_insert(Site::Declaration(name).error(message));
-            }
             let is_taken = |new: &str| taken.contains(new) || tree.renames.values().any(|given| given == new);
             let stem = respelled.as_ref().unwrap_or(name);
             let new = if is_taken(stem) { with_suffix(stem, is_taken) } else { stem.clone() };
+            if is_alone && tree.variables().any(|own| is_matched_by(own, name, tree.header.stage)) {
+                let cause = if is_called && !is_reserved {
+                    Some(format!("the output calls the function `{name}`"))
+                } else {
+                    let usual = respelled.clone().unwrap_or_else(|| with_suffix(name, |new| new == name));
+                    (new != usual).then(|| format!("the target reserves `{name}` and `{usual}` is taken"))
+                };
+                if let Some(cause) = cause {
+                    let message =
+                        format!("{cause}, so the variable needs another name in both stages; give them in one call");
+                    error.get_or_insert(Site::Declaration(name).error(message));
+                }
+            }
             if *is_visible {
                 needs.warn(name, format!("the target reserves the name `{name}`, so it becomes `{new}`"));
             }
             tree.renames.insert(name.clone(), new);
         }
     }
+}
+
+/// Whether another stage must know `variable`, or a part of it, by `name`.
+fn is_matched_by(variable: &Variable, name: &str, stage: Stage) -> bool {
+    let has_it = |ty: &Type| matches!(ty, Type::Struct(own) if own.name() == name || own.members.iter().any(|member| member.name == name));
+    let is_named = variable.visible_name() == name && !variable.qualifiers.states(LayoutName::Location);
+    variable.is_varying(stage) && (is_named || variable.ty.contains(&has_it))
 }
 
 /// Each with whether it is in the global scope, and whether the application can see it.

@@ -3,35 +3,49 @@
 //! Old versions have no such structs, and ES has none within an array or with one inside. Vulkan matches them by their
 //! members' types alone, where OpenGL also compares every name.
 
-use lunargoo_lang::{LayoutName, Needs, Remap, Target, Type, feature, layout};
+use lunargoo_lang::{LayoutName, Needs, Remap, Target, Type, Variable, feature, layout};
 use lunargoo_tree::{Expr, Kind, Local, Stmt, Tree};
 
+use crate::Transform;
 use crate::edit::element_count;
-use crate::{Transform, flatten_blocks};
+use crate::flatten_blocks::{self, MemberNames, split_alike};
 
 pub const SPLIT_STRUCT_VARYINGS: Transform =
-    Transform::of_stage("split-struct-varyings", Target::is_named, |stage| split_all(stage.tree, &mut stage.needs));
+    Transform::of_program("split-struct-varyings", Target::is_named, |stages| {
+        split_alike(stages, |tree, needs, names| {
+            let (target, source) = (needs.target, tree.header.version);
+            split_structs(tree, needs, names, |_, is_nested| {
+                let lacks_nesting = target.version.is_es() && !source.is_es();
+                target.leaves_vulkan() || !target.has(feature::STRUCT_VARYINGS) || (is_nested && lacks_nesting)
+            });
+            Ok(())
+        })
+    });
 
-fn split_all(tree: &mut Tree, needs: &mut Needs<'_>) {
-    let (stage, target) = (tree.header.stage, needs.target);
+/// `is_wanted` is also told whether the struct is in an array, or holds an array or a struct.
+pub(crate) fn split_structs(
+    tree: &mut Tree,
+    needs: &mut Needs<'_>,
+    names: &mut MemberNames,
+    is_wanted: impl Fn(&Variable, bool) -> bool,
+) {
+    let stage = tree.header.stage;
     // Members come after all others, and may be structs in their turn.
     for global in 0.. {
         let Some(variable) = tree.globals.get(global).map(|global| global.variable.clone()) else { return };
         let own = variable.of_one_vertex(stage);
         let Type::Struct(fields) = own.innermost() else { continue };
         let is_nested = own.element().is_some() || fields.members.iter().any(|member| member.ty.is_aggregate());
-        let is_lacking = !target.has(feature::STRUCT_VARYINGS)
-            || (is_nested && target.version.is_es() && !tree.header.version.is_es());
         let is_captured =
             variable.qualifiers.layout.iter().any(|entry| entry.name.is_feedback() || entry.name == LayoutName::Stream);
-        if fields.is_block || is_captured || !variable.is_varying(stage) || !(is_lacking || target.leaves_vulkan()) {
+        if fields.is_block || is_captured || !variable.is_varying(stage) || !is_wanted(&variable, is_nested) {
             continue;
         }
         for function in &mut tree.functions {
             by_members(&mut function.body, global, &mut function.locals);
         }
         let mut next = variable.qualifiers.number(LayoutName::Location);
-        for (plain, member) in flatten_blocks::split(tree, global, needs).zip(&fields.members) {
+        for (plain, member) in flatten_blocks::split(tree, global, needs, names).zip(&fields.members) {
             let plain = &mut tree.globals[plain].variable;
             next.inspect(|&location| plain.qualifiers.set(LayoutName::Location, location));
             next = next

@@ -14,6 +14,8 @@ mod samplers;
 mod subpass_inputs;
 mod varyings;
 
+pub(crate) use varyings::split_blocks;
+
 use crate::{SPLIT_STRUCT_VARYINGS, Transform};
 
 pub const VULKAN_TO_OPENGL: [Transform; 13] = [

@@ -17,7 +17,9 @@ fn make_uniforms(tree: &mut Tree, origins: &mut Origins, needs: &mut Needs<'_>) 
         let is_pushed = variable.storage.is_interface() && variable.qualifiers.states(LayoutName::PushConstant);
         let Some(block) = variable.block().filter(|_| is_pushed) else { continue };
         let places = Rules::of_block(&variable).members(block);
-        for ((global, member), placed) in flatten_blocks::split(tree, index, needs).zip(&block.members).zip(places) {
+        for ((global, member), placed) in
+            flatten_blocks::split(tree, index, needs, &mut Default::default()).zip(&block.members).zip(places)
+        {
             origins.insert(global, Origin::PushConstant { offset: placed.offset });
             needs.remaps.push(Remap::PushConstant {
                 name: tree.globals[global].variable.name.clone(),

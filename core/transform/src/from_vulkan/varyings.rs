@@ -3,7 +3,7 @@
 //! OpenGL matches blocks by name, so they become plain variables. Where the target cannot give those a location,
 //! each is named after the one that it had.
 
-use lunargoo_lang::{Keyword, LayoutName, Needs, Remap, Stage, Storage, Target, Type, layout};
+use lunargoo_lang::{LayoutName, Needs, Remap, Stage, Target, layout};
 use lunargoo_tree::Tree;
 
 use crate::edit::element_count;
@@ -15,16 +15,22 @@ pub const SPLIT_VARYING_BLOCKS: Transform =
         split_blocks(stage.tree, &mut stage.needs)
     });
 
-fn split_blocks(tree: &mut Tree, needs: &mut Needs<'_>) {
+/// Those that have locations, as all of Vulkan's do.
+pub(crate) fn split_blocks(tree: &mut Tree, needs: &mut Needs<'_>) {
     let stage = tree.header.stage;
     for index in 0..tree.globals.len() {
         let variable = tree.globals[index].variable.clone();
         let is_captured =
             variable.qualifiers.layout.iter().any(|e| e.name.is_feedback() || e.name == LayoutName::Stream);
         let Some(block) = variable.block().filter(|_| variable.is_varying(stage) && !is_captured) else { continue };
+        if !variable.qualifiers.states(LayoutName::Location)
+            && !block.members.iter().any(|member| member.qualifiers.states(LayoutName::Location))
+        {
+            continue;
+        }
         let copies = element_count(&variable.of_one_vertex(stage));
         let mut next = variable.qualifiers.number(LayoutName::Location).unwrap_or(0);
-        for (global, member) in flatten_blocks::split(tree, index, needs).zip(&block.members) {
+        for (global, member) in flatten_blocks::split(tree, index, needs, &mut Default::default()).zip(&block.members) {
             let plain = &mut tree.globals[global].variable;
             let location = member.qualifiers.number(LayoutName::Location).unwrap_or(next);
             next = location.saturating_add(layout::locations(&member.ty).saturating_mul(copies));
@@ -42,19 +48,6 @@ fn connect(stages: &mut [Lowering<'_>]) {
     for index in 0..stages.len() {
         let (earlier, [stage, later @ ..]) = stages.split_at_mut(index) else { unreachable!("the index is in range") };
         let consumer = later.first().map(|next| next.tree.header.stage).filter(|&next| next != Stage::Compute);
-        if consumer.is_none() {
-            make_integers_flat(stage.tree);
-        }
         name_by_location(stage, consumer.unwrap_or(Stage::Fragment), earlier.is_empty());
-    }
-}
-
-fn make_integers_flat(tree: &mut Tree) {
-    let stage = tree.header.stage;
-    for variable in tree.variables_mut() {
-        let is_interpolated = variable.storage == Storage::Out && stage != Stage::TessellationControl;
-        if is_interpolated && variable.is_varying(stage) && variable.ty.contains(&Type::is_integer) {
-            variable.qualifiers.add(Keyword::Flat);
-        }
     }
 }

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use lunargoo_lang::{LayoutName, Remap, Resource, Site, Slot, Stage, Target};
+use lunargoo_lang::{LayoutName, Remap, Resource, Site, Slot, Stage, Target, Variable};
 
 use crate::edit::element_count;
 use crate::loose_uniforms::holder_name;
@@ -45,8 +45,32 @@ fn bindings_of(stage: Stage, kind: Option<Resource>) -> Range<u32> {
 
 pub const ASSIGN_BINDINGS: Transform = Transform::of_program("assign-bindings", Target::gains_numbers, assign);
 
+/// Another stage may choose a number that this one states, or state it for another kind of resource. So those move into
+/// the stage's own range. One that numbers everything itself may have been written for Vulkan, and is left as it is.
+fn move_into_own_range(Lowering { tree, needs, .. }: &mut Lowering<'_>) {
+    let first = bindings_of(tree.header.stage, None).start;
+    let is_unbound = |own: &Variable| Resource::of(own).is_some() && !own.qualifiers.states(LayoutName::Binding);
+    if !tree.variables().any(is_unbound) && !needs.remaps.iter().any(|remap| matches!(remap, Remap::Location { .. })) {
+        return;
+    }
+    for variable in tree.variables_mut().filter(|own| Resource::of(own).is_some()) {
+        let Some(stated) = variable.qualifiers.number(LayoutName::Binding).filter(|&own| own < first) else { continue };
+        let (name, binding) = (variable.visible_name().to_owned(), first + stated);
+        variable.qualifiers.set(LayoutName::Binding, binding);
+        needs.warn(
+            &name,
+            format!("another stage may have binding {stated}, so `{name}` gets {binding}; in one call it would stay"),
+        );
+        let (from, to) = (Slot { set: None, binding: stated }, Slot { set: Some(0), binding });
+        needs.remaps.push(Remap::Binding { name, from: Some(from), to });
+    }
+}
+
 fn assign(stages: &mut [Lowering<'_>]) {
     let is_vulkan = stages.iter().all(|stage| stage.needs.target.is_vulkan());
+    if is_vulkan && lone_stage(stages).is_some() {
+        move_into_own_range(&mut stages[0]);
+    }
     let mut wanted: BTreeMap<(Resource, String), Wanted> = BTreeMap::new();
     let mut ranges: BTreeMap<Option<Resource>, Ranges> = BTreeMap::new();
     let space = |kind: Resource| (!is_vulkan).then_some(kind);
@@ -99,7 +123,12 @@ fn assign(stages: &mut [Lowering<'_>]) {
                 );
             }
             if own.is_none() || is_displaced {
-                let from = own.map(|binding| Slot { set: None, binding });
+                let is_its_move =
+                    |remap: &mut Remap| matches!(remap, Remap::Binding { name: moved, .. } if *moved == name);
+                let from = match needs.remaps.extract_if(.., is_its_move).last() {
+                    Some(Remap::Binding { from, .. }) => from,
+                    _ => own.map(|binding| Slot { set: None, binding }),
+                };
                 needs.remaps.push(Remap::Binding { name, from, to: Slot { set, binding } });
             }
         }

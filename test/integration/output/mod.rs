@@ -7,6 +7,7 @@ mod emulation;
 mod forms;
 mod handles;
 mod large_arrays;
+mod programs;
 mod readable;
 mod targets;
 mod uniform_forms;

@@ -39,6 +39,7 @@ mod settle_lone_layouts;
 mod shorten;
 mod split_attributes;
 mod split_struct_varyings;
+mod split_varying_blocks;
 mod state_target;
 mod to_spirv;
 

@@ -5,8 +5,8 @@
 use lunargoo_lang::{LayoutName, Stage, Storage, Target, Type, Variable, language};
 
 use super::{Lowering, names};
-use crate::from_vulkan::split_blocks;
 use crate::split_struct_varyings::split_structs;
+use crate::split_varying_blocks::split_blocks;
 use crate::{Transform, lone_stage};
 
 fn location(variable: &Variable, storage: Storage) -> Option<u32> {

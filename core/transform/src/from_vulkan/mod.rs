@@ -14,8 +14,7 @@ mod samplers;
 mod subpass_inputs;
 mod varyings;
 
-pub(crate) use varyings::split_blocks;
-
+use crate::split_varying_blocks::SPLIT_VARYING_BLOCKS;
 use crate::{SPLIT_STRUCT_VARYINGS, Transform};
 
 pub const VULKAN_TO_OPENGL: [Transform; 13] = [
@@ -26,7 +25,7 @@ pub const VULKAN_TO_OPENGL: [Transform; 13] = [
     push_constants::SPLIT_PUSH_CONSTANTS,
     // Push constants are no block by now, so their layout need not be one of OpenGL's.
     block_layouts::RESTATE_BLOCK_LAYOUTS,
-    varyings::SPLIT_VARYING_BLOCKS,
+    SPLIT_VARYING_BLOCKS,
     SPLIT_STRUCT_VARYINGS,
     // Two stages mean the same uniform if it has the same descriptor, so those are noted before names are compared.
     bindings::NOTE_DESCRIPTORS,

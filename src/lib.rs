@@ -39,6 +39,6 @@
 
 pub use lunargoo_driver::backend;
 pub use lunargoo_driver::{
-    ClipDepth, Compiler, Diagnostic, Emit, Error, ErrorKind, FloatMode, Include, Included, Level, OptionError, Options,
-    Output, Severity, Source, Span, Stage, Target, Translation, UniformForm, survive_glslang_faults,
+    ClipDepth, Compiler, Diagnostic, Emit, Error, ErrorKind, FloatMode, Gpu, Include, Included, Level, OptionError,
+    Options, Output, Severity, Source, Span, Stage, Target, Translation, UniformForm, survive_glslang_faults,
 };

@@ -30,6 +30,7 @@ pub use include::{Include, Included, read_bounded, read_regular};
 pub use lunargoo_backend_interface::Stage;
 pub use lunargoo_frontend_glslang::survive_glslang_faults;
 pub use lunargoo_lang::{ClipDepth, Severity, UniformForm};
+pub use lunargoo_opt::analysis::cost::Gpu;
 pub use lunargoo_opt::passes::{FloatMode, Level};
 pub use options::{Emit, Options};
 pub use output::{Output, Translation};

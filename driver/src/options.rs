@@ -2,11 +2,13 @@
 
 use std::fmt::Write;
 use std::io;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use lunargoo_frontend_glslang::Limits;
-use lunargoo_lang::{ClipDepth, Form, Forms, UniformForm};
+use lunargoo_lang::{ClipDepth, Form, Forms, InputRange, UniformForm};
+use lunargoo_opt::analysis::cost::Gpu;
 use lunargoo_opt::passes::{FloatMode, Level, Optimisation, Settings};
 use regex_lite::{Regex, RegexBuilder};
 
@@ -35,6 +37,12 @@ pub enum Emit {
     Reflect,
     /// The source with its macros expanded and its files included. It need not be valid GLSL.
     Preprocessed,
+    /// C for the application: the layouts of the blocks as types, and the function that [`Options::precompute`] needs.
+    HostC,
+    /// The same in Rust.
+    HostRust,
+    /// The same as a JavaScript module.
+    HostJs,
 }
 
 /// Start from [`Options::default`], and set what differs.
@@ -45,6 +53,12 @@ pub struct Options {
     pub level: Level,
     /// How far float arithmetic may be rewritten.
     pub float: FloatMode,
+    /// The GPUs to optimise for. With none, only what loses on none of them is done.
+    pub gpus: Vec<Gpu>,
+    /// Work that depends only on uniforms becomes new uniforms, which the application computes.
+    pub precompute: bool,
+    /// Colour outputs may move by this much, so that arithmetic may run at 16 bits. See [`Options::set_range`].
+    pub tolerance: Option<f32>,
     /// The forms to make. By default, [`Emit::Glsl`] alone.
     pub emit: Vec<Emit>,
     /// The language to write. By default, the shader's own.
@@ -84,6 +98,7 @@ pub struct Options {
     /// Make Bottom IR in scalar form.
     pub scalarize: bool,
     pub(crate) constants: Vec<(String, String)>,
+    ranges: Vec<InputRange>,
     pub(crate) avoided: Forms,
     pub(crate) limits: Limits,
     pub(crate) includer: Includer,
@@ -98,6 +113,10 @@ impl Default for Options {
         Self {
             level: Level::default(),
             float: FloatMode::default(),
+            gpus: Vec::new(),
+            precompute: false,
+            tolerance: None,
+            ranges: Vec::new(),
             emit: vec![Emit::Glsl],
             target: None,
             drop_unused: false,
@@ -218,6 +237,23 @@ impl Options {
         self
     }
 
+    /// Promises that an input, a uniform or a sampler's texels lie within `range`, for [`Self::tolerance`]. In `name`, `*`
+    /// stands for any text. The last range that matches counts.
+    pub fn set_range(&mut self, name: &str, range: RangeInclusive<f32>) -> Result<&mut Self, OptionError> {
+        let (low, high) = range.into_inner();
+        if !(low.is_finite() && high.is_finite() && low <= high) {
+            return Err(OptionError(format!("the range of `{name}` needs two finite numbers, the lower one first")));
+        }
+        self.ranges.push(InputRange { pattern: name.to_owned(), low, high });
+        Ok(self)
+    }
+
+    /// What [`Self::set_range`] was given. For lunargoo's own tools.
+    #[doc(hidden)]
+    pub fn ranges(&self) -> &[InputRange] {
+        &self.ranges
+    }
+
     /// Sets the device's limits, the `gl_Max*` constants, from text in the format of glslang's `.conf` files.
     pub fn set_limits(&mut self, text: &str) -> Result<&mut Self, OptionError> {
         self.limits = Limits::parse(text).map_err(|(line, reason)| OptionError(format!("line {line}: {reason}")))?;
@@ -260,7 +296,8 @@ impl Options {
     }
 
     pub(crate) fn settings(&self) -> Settings {
-        let Self { level, float, scalarize, .. } = *self;
-        Settings { level, float, overrides: self.overrides.clone(), scalarize, ..Settings::default() }
+        let Self { level, float, scalarize, precompute: precomputes, tolerance, .. } = *self;
+        let (gpus, ranges, overrides) = (self.gpus.clone(), self.ranges.clone(), self.overrides.clone());
+        Settings { level, float, gpus, precomputes, tolerance, ranges, overrides, scalarize, ..Settings::default() }
     }
 }

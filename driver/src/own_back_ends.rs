@@ -16,6 +16,7 @@ pub fn for_form(form: Emit, options: &Options) -> Option<Box<dyn BackEnd<Output 
         Emit::Top | Emit::Bottom | Emit::Tree | Emit::Ast | Emit::Stats | Emit::Reflect | Emit::Preprocessed => {
             return None;
         }
+        Emit::HostC | Emit::HostRust | Emit::HostJs => return None,
     })
 }
 

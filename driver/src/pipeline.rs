@@ -126,7 +126,7 @@ impl<'s> Program<'s> {
 
     /// `sources` is the Top IR of the same program.
     fn add_stats(&mut self, sources: Vec<Unit<'_>>, options: &Options) -> Result<(), Error> {
-        let settings = Settings { level: Level::None, ..options.settings() };
+        let settings = Settings { level: Level::None, precomputes: false, tolerance: None, ..options.settings() };
         for (unit, before) in self.units.iter_mut().zip(sources) {
             let stage = (&before.shader, &before.shader.target());
             lunargoo_opt::optimise(&[stage], &settings, &[]).map_err(|(_, error)| before.refuse(error))?;

@@ -1,13 +1,16 @@
 //! How the library's choices are spelled on the command line and in manifests.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use lunargoo::{ClipDepth, Emit, FloatMode, Level, UniformForm};
+use lunargoo::{ClipDepth, Emit, FloatMode, Gpu, Level, UniformForm};
 
 pub const FORMS: &[(&str, Emit)] = &[
     ("glsl", Emit::Glsl),
     ("spirv", Emit::Spirv),
     ("reflect", Emit::Reflect),
     ("stats", Emit::Stats),
+    ("host-c", Emit::HostC),
+    ("host-rust", Emit::HostRust),
+    ("host-js", Emit::HostJs),
     ("top", Emit::Top),
     ("bottom", Emit::Bottom),
     ("tree", Emit::Tree),
@@ -18,6 +21,8 @@ pub const LEVELS: &[(&str, Level)] =
     &[("0", Level::None), ("1", Level::Basic), ("2", Level::Speed), ("s", Level::Size)];
 pub const FLOAT_MODES: &[(&str, FloatMode)] =
     &[("strict", FloatMode::Strict), ("relaxed", FloatMode::Relaxed), ("fast", FloatMode::Fast)];
+pub const GPUS: &[(&str, Gpu)] =
+    &[("adreno", Gpu::Adreno), ("mali", Gpu::Mali), ("apple", Gpu::Apple), ("amd", Gpu::Amd)];
 pub const CLIP_DEPTHS: &[(&str, ClipDepth)] =
     &[("zero-to-one", ClipDepth::ZeroToOne), ("minus-one-to-one", ClipDepth::MinusOneToOne)];
 pub const UNIFORM_FORMS: &[(&str, UniformForm)] =

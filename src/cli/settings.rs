@@ -1,13 +1,14 @@
 //! The options that say how a shader is compiled, which every command shares.
 
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValuesParser as Names;
 use clap::{Args, Parser};
-use lunargoo::{ClipDepth, Emit, FloatMode, Level, Options, Stage, Target, UniformForm};
+use lunargoo::{ClipDepth, Emit, FloatMode, Gpu, Level, Options, Stage, Target, UniformForm};
 
 use super::arguments::with_targets_spelled_out;
-use super::choices::{CLIP_DEPTHS, FLOAT_MODES, FORMS, LEVELS, UNIFORM_FORMS, one_of};
+use super::choices::{CLIP_DEPTHS, FLOAT_MODES, FORMS, GPUS, LEVELS, UNIFORM_FORMS, one_of};
 use super::{UsageError, files, input};
 
 #[derive(Debug, Args)]
@@ -59,6 +60,18 @@ pub struct Compile {
     /// How far float arithmetic may be rewritten [default: relaxed]
     #[arg(long, value_name = "MODE", overrides_with = "float", value_parser = one_of(FLOAT_MODES))]
     float: Option<FloatMode>,
+    /// Optimise for these GPUs [default: do only what loses on none]
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = one_of(GPUS))]
+    gpu: Vec<Gpu>,
+    /// Work that depends only on uniforms becomes new uniforms, which the application computes
+    #[arg(long)]
+    precompute: bool,
+    /// Colour outputs may move by this much, so arithmetic may run at 16 bits; 0.004 is one step of 8 bits
+    #[arg(long, value_name = "X", overrides_with = "tolerance", value_parser = tolerance)]
+    tolerance: Option<f32>,
+    /// What an input, a uniform or a sampler's texels hold, for --tolerance; NAME may have *, and the last match counts
+    #[arg(long, value_name = "NAME=LO..HI", value_parser = range)]
+    range: Vec<(String, RangeInclusive<f32>)>,
     /// Turn on one optimisation
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = Names::new(Options::optimisations()))]
     enable: Vec<String>,
@@ -151,6 +164,20 @@ fn setting(text: &str) -> Result<(String, String), &'static str> {
     Ok((name.trim().to_owned(), value.to_owned()))
 }
 
+fn tolerance(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|&number: &f32| number.is_finite() && number > 0.0).ok_or("it is a number above 0")
+}
+
+fn range(text: &str) -> Result<(String, RangeInclusive<f32>), &'static str> {
+    let read = || {
+        let (name, ends) = text.split_once('=').filter(|(name, _)| !name.trim().is_empty())?;
+        // `0...5` could be read in two ways.
+        let (low, high) = ends.split_once("..").filter(|(_, high)| !high.starts_with('.'))?;
+        Some((name.trim().to_owned(), low.trim().parse().ok()?..=high.trim().parse().ok()?))
+    };
+    read().ok_or("write it as NAME=LO..HI, such as normal=-1..1")
+}
+
 /// What one or more [`Compile`] come to.
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -239,6 +266,14 @@ impl Compile {
         options.entry = self.entry.clone().or(options.entry.take());
         options.level = self.level.unwrap_or(options.level);
         options.float = self.float.unwrap_or(options.float);
+        if !self.gpu.is_empty() {
+            options.gpus.clone_from(&self.gpu);
+        }
+        options.precompute |= self.precompute;
+        options.tolerance = self.tolerance.or(options.tolerance);
+        for (name, range) in &self.range {
+            options.set_range(name, range.clone()).map_err(|error| UsageError(format!("--range: {error}")))?;
+        }
         options.drop_unused |= self.drop_unused;
         options.obfuscate |= self.obfuscate;
         options.vulkan |= self.vulkan;

@@ -10,6 +10,7 @@ mod diagnostic;
 mod forms;
 mod formula;
 mod handle;
+mod input_range;
 mod interface;
 pub mod layout;
 mod layout_name;
@@ -29,6 +30,7 @@ pub use diagnostic::{Diagnostic, Result, Severity, Span};
 pub use forms::{Form, Forms};
 pub use formula::{Formula, WORK_GROUP_SIZE};
 pub use handle::{Dim, Handle, Image, Usage};
+pub use input_range::InputRange;
 pub use interface::{
     Direction, Extension, Header, Mode, OPTIMIZE_OFF, Parameter, Signature, StageLayout, Subroutine, SubroutineRole,
     Variable,

@@ -71,6 +71,9 @@ fn ending(form: Emit) -> String {
     let format = match form {
         Emit::Glsl => return String::new(),
         Emit::Spirv => return ".spv".to_owned(),
+        Emit::HostC => return ".h".to_owned(),
+        Emit::HostRust => return ".rs".to_owned(),
+        Emit::HostJs => return ".js".to_owned(),
         Emit::Reflect | Emit::Stats | Emit::Ast => ".json",
         Emit::Top | Emit::Bottom => ".ll",
         Emit::Preprocessed => ".glsl",

@@ -8,6 +8,7 @@ pub mod lanes;
 mod loop_invariance;
 pub mod precision;
 pub mod ranges;
+pub mod rate;
 mod safety;
 mod term;
 pub mod trips;

@@ -2,6 +2,8 @@
 
 use strum::{EnumIter, EnumString, IntoEnumIterator, IntoStaticStr};
 
+use crate::analysis::cost::Gpu;
+
 /// How hard to optimise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -73,6 +75,14 @@ impl Optimisation {
 pub struct Settings {
     pub level: Level,
     pub float: FloatMode,
+    /// Those that the user named.
+    pub gpus: Vec<Gpu>,
+    /// Work at the draw's rate may become new uniforms.
+    pub precomputes: bool,
+    /// How far a colour may move.
+    pub tolerance: Option<f32>,
+    /// The last that matches a name counts.
+    pub ranges: Vec<lunargoo_lang::InputRange>,
     /// Turned on or off against the level's own choice. The last word counts.
     pub overrides: Vec<(Optimisation, bool)>,
     /// Bottom IR is to have no arithmetic on vectors or matrices.
@@ -86,6 +96,11 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// Those on which nothing may get dearer.
+    pub fn gpus(&self) -> impl Iterator<Item = Gpu> + Clone {
+        Gpu::all().filter(|gpu| self.gpus.is_empty() || self.gpus.contains(gpu))
+    }
+
     pub fn wants(&self, optimisation: Optimisation) -> bool {
         use Optimisation::*;
         let by_level = match self.level {

@@ -1,7 +1,10 @@
 //! The cost model, which decides inlining, unrolling and flattening.
 
+mod gpus;
+
+pub use gpus::{Gpu, Model};
 use lunargoo_gla::{Opcode, Shader, Value};
-use lunargoo_lang::Op;
+use lunargoo_lang::{Op, Precision};
 use rustc_hash::FxHashSet;
 
 /// About how many scalar instructions a GPU spends on it. Moves are free.
@@ -10,6 +13,12 @@ pub fn work(shader: &Shader, instruction: Value) -> u32 {
     let size = |value: Value| shader.glsl_type(value.ty()).map_or(1, |ty| ty.size().min(16) as u32);
     let widest = if op == Op::Index { 1 } else { instruction.operands().map(size).fold(size(instruction), u32::max) };
     op.info().cost * widest
+}
+
+/// What `gpu` pays each time that it runs the instruction at this precision.
+pub fn price(shader: &Shader, gpu: Gpu, instruction: Value, precision: Option<Precision>) -> f32 {
+    let is_half = precision.is_some_and(|precision| precision < Precision::High);
+    work(shader, instruction) as f32 * if is_half { gpu.model().half } else { 1.0 }
 }
 
 /// Those of `candidates` that are worth moving, with their operands. A uniform or a swizzle costs nothing where it is,

@@ -38,6 +38,7 @@ mod sink_common;
 mod specialise_handles;
 mod sroa;
 mod store_forwarding;
+pub mod tolerance;
 mod uniformity;
 mod unroll;
 mod vectorise;
@@ -130,6 +131,7 @@ impl<'s> Pipeline<'s> {
         legalise::check_names(s)?;
         legalise::check_constructors(s)?;
         s.each("infer_precision", infer_precision::run)?;
+        tolerance::run(s);
         remove_unused_declarations(s.shader);
         verify::top(s.shader)?;
         verify::bottom(s.shader, &s.target)

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use lunargoo_lang::{Member, Qualifiers, Site, Span, Stage, Storage, SubroutineRole, Type, UniformForm, Variable};
 use lunargoo_tree::Tree;
 
-use crate::{Lowering, Transform, lone_stage, names};
+use crate::{Lowering, Transform, names, partial_call};
 
 pub const REFUSE_LOOSE_UNIFORMS: Transform = Transform::of_program(
     "refuse-loose-uniforms",
@@ -16,9 +16,9 @@ pub const REFUSE_LOOSE_UNIFORMS: Transform = Transform::of_program(
     },
 );
 
-/// A stage that is compiled alone cannot know the others' uniforms, so it has a block or an array of its own.
-pub fn holder_name(lone: Option<Stage>) -> &'static str {
-    match lone {
+/// A call that lacks some stages cannot know their uniforms, so it has a block or an array named after its `first`.
+pub fn holder_name(first: Option<Stage>) -> &'static str {
+    match first {
         Some(Stage::Vertex) => "gla_VertexUniforms",
         Some(Stage::TessellationControl) => "gla_ControlUniforms",
         Some(Stage::TessellationEvaluation) => "gla_EvaluationUniforms",
@@ -30,7 +30,7 @@ pub fn holder_name(lone: Option<Stage>) -> &'static str {
 
 /// [`holder_name`], or else a name that no stage has.
 pub fn free_holder_name(stages: &[Lowering<'_>]) -> String {
-    let wanted = holder_name(lone_stage(stages));
+    let wanted = holder_name(partial_call(stages));
     let is_taken = |name: &str| stages.iter().any(|stage| names::unused_instance(stage.tree, name) != name);
     if is_taken(wanted) { names::with_suffix(wanted, is_taken) } else { wanted.to_owned() }
 }

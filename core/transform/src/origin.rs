@@ -13,6 +13,9 @@ pub(crate) enum Origin {
     },
     PushConstant {
         offset: u32,
+        /// Two stages may lay one type over the same bytes in different ways.
+        size: u32,
+        is_row_major: bool,
     },
 }
 

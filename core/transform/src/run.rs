@@ -86,3 +86,9 @@ pub fn lower(stages: &mut [Lowering<'_>], transforms: &[Transform]) {
 pub(crate) fn lone_stage(stages: &[Lowering<'_>]) -> Option<Stage> {
     if let [only] = stages { Some(only.tree.header.stage).filter(|&stage| stage != Stage::Compute) } else { None }
 }
+
+/// The first stage, if others must be compiled apart from these: it is alone, or no vertex shader comes before it.
+pub(crate) fn partial_call(stages: &[Lowering<'_>]) -> Option<Stage> {
+    let first = stages.first()?.tree.header.stage;
+    lone_stage(stages).or(Some(first).filter(|first| !matches!(first, Stage::Vertex | Stage::Compute)))
+}

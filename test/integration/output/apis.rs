@@ -265,13 +265,56 @@ fn the_choices_for_opengl_are_recorded() {
             json!({"kind": "combined_sampler", "name": "depths", "texture": "depths", "sampler": null}),
             json!({"kind": "binding", "name": "layers_linear", "from": slot(0, 2), "to": {"binding": 2}}),
             json!({"kind": "binding", "name": "below", "from": slot(0, 4), "to": {"binding": 4}}),
-            json!({"kind": "push_constant", "name": "Push_colour", "from": "Push.colour", "offset": 16}),
+            json!({"kind": "push_constant", "name": "Push_colour_frag", "from": "Push.colour", "offset": 16}),
             json!({"kind": "subpass_input", "name": "below", "input_attachment_index": 1}),
             json!({"kind": "specialisation_constant", "name": "TAPS", "id": 4, "value": 2.0, "macro": null}),
             json!({"kind": "specialisation_constant", "name": "CUTOFF", "id": 3, "value": 0.5, "macro": "GLA_CONSTANT_3"}),
             json!({"kind": "variable", "name": "gla_Varying2", "from": "inUV"}),
         ],
     );
+}
+
+#[test]
+fn push_constants_of_stages_compiled_apart_stay_apart() {
+    let pairs = [
+        ("vec4 tint", "layout(offset = 16) vec4 tint"),
+        ("vec4 tint", "ivec4 tint"),
+        ("vec4 tint_frag", "layout(offset = 16) vec4 tint"),
+    ];
+    for ((early, late), form) in pairs.into_iter().flat_map(|pair| ["loose", "block", "vec4-array"].map(|f| (pair, f)))
+    {
+        let stage = |member: &str, output: &str, target: &str| {
+            let name = member.rsplit(' ').next().unwrap();
+            format!(
+                "#version 450\nlayout(push_constant) uniform Push {{ {member}; }} push; {output}
+                void main() {{ {target} = vec4(push.{name}); }}"
+            )
+        };
+        let fragment = stage(late, "layout(location = 0) out vec4 c;", "c");
+        let folder = Folder::with(&[("a.vert", &stage(early, "", "gl_Position")), ("a.frag", &fragment)]);
+        let [vertex, fragment] = ["a.vert", "a.frag"].map(|file| {
+            let text = folder.run(&format!("--target 330 --uniforms {form} {file}")).output();
+            text.lines().find(|line| line.contains("uniform ")).unwrap().to_owned()
+        });
+        let name = |line: &str| line.trim_end_matches([' ', '{']).rsplit(' ').next().unwrap().to_owned();
+        assert_ne!(name(&vertex), name(&fragment), "{form}");
+    }
+}
+
+#[test]
+fn push_constants_keep_their_names_in_one_call_if_they_are_alike() {
+    let stage = |order: &str, output: &str, target: &str| {
+        format!(
+            "#version 450\nlayout(push_constant, {order}) uniform Push {{ vec4 v; mat4 m; }} push; {output}
+            void main() {{ {target} = push.m * push.v; }}"
+        )
+    };
+    let fragment = stage("row_major", "layout(location = 0) out vec4 c;", "c");
+    let folder = Folder::with(&[("a.vert", &stage("column_major", "", "gl_Position")), ("a.frag", &fragment)]);
+    program(&folder, "--target 330", "a.vert a.frag");
+    assert_has(&folder.read("out/a.frag"), &["Push_v;", "Push_m_frag;"]);
+    assert_has(&folder.run("--target 330 a.vert").output(), &["Push_v;", "Push_m;"]);
+    assert_has(&folder.run("--target 330 a.frag").exits(0).err, &["`Push_v` becomes `Push_v_frag`"]);
 }
 
 #[test]
@@ -319,7 +362,8 @@ fn combined_samplers_read_the_right_texture() {
             c = read(maps, pick & 1, how[1]) + 2.0 * read(maps, 1, how[pick >> 1 & 1]);
             c += 4.0 * texture(sampler2D(maps[nonuniformEXT(int(p.x > 0.5))], how[1]), p);
         }";
-    let expected = "#version 450\nuniform sampler2D maps_how1[2], maps_how[4]; uniform int pick;
+    let expected = "#version 450\nuniform sampler2D maps_how1[2], maps_how[4]; uniform int pick_frag;
+#define pick pick_frag
         layout(location = 0) in vec2 p; layout(location = 0) out vec4 c;
         void main() {
             vec4 first = texture(maps_how1[0], p), second = texture(maps_how1[1], p);

@@ -66,7 +66,7 @@ fn each_copy_of_a_function_reads_its_own_textures() {
     let value = "outer(one_how, two_how, pick & 1) - 3.0 * outer(two_how[pick >> 1 & 1], two_how, 0)";
     // Mesa 22.3 reads the wrong texture if `outer` is a function.
     let expected = shader(
-        "uniform sampler2D one_how, two_how[2]; uniform int pick;",
+        "uniform sampler2D one_how, two_how[2]; uniform int pick_frag;\n#define pick pick_frag\n",
         "vec2 mixed(vec4 a, vec4 b) { return a.xy + 2.0 * a.zw + 4.0 * b.xy; }
         #define outer(t, all, i) mixed(texture(t, uv), texture(all[i], texture(t, uv).xy))\n",
         value,

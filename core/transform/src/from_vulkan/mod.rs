@@ -7,6 +7,7 @@ mod bindings;
 mod block_layouts;
 mod built_ins;
 mod constants;
+mod lone_push_constants;
 mod namesakes;
 mod precisions;
 mod push_constants;
@@ -17,7 +18,7 @@ mod varyings;
 use crate::split_varying_blocks::SPLIT_VARYING_BLOCKS;
 use crate::{SPLIT_STRUCT_VARYINGS, Transform};
 
-pub const VULKAN_TO_OPENGL: [Transform; 13] = [
+pub const VULKAN_TO_OPENGL: [Transform; 14] = [
     constants::RECORD_CONSTANTS,
     built_ins::OPENGL_BUILT_INS,
     samplers::COMBINE_SAMPLERS,
@@ -30,6 +31,7 @@ pub const VULKAN_TO_OPENGL: [Transform; 13] = [
     // Two stages mean the same uniform if it has the same descriptor, so those are noted before names are compared.
     bindings::NOTE_DESCRIPTORS,
     precisions::AGREE_PRECISIONS,
+    lone_push_constants::NAME_LONE_PUSH_CONSTANTS,
     namesakes::SEPARATE_NAMESAKES,
     bindings::FOLD_DESCRIPTOR_SETS,
     varyings::CONNECT_VARYINGS,

@@ -1,6 +1,6 @@
 //! Each push constant becomes a uniform of its own, since each stage may declare another part of them.
 
-use lunargoo_lang::{LayoutName, Needs, Remap, Rules, Target};
+use lunargoo_lang::{LayoutName, Needs, Remap, Rules, Target, Type};
 use lunargoo_tree::Tree;
 
 use crate::origin::{Origin, Origins};
@@ -20,7 +20,9 @@ fn make_uniforms(tree: &mut Tree, origins: &mut Origins, needs: &mut Needs<'_>) 
         for ((global, member), placed) in
             flatten_blocks::split(tree, index, needs, &mut Default::default()).zip(&block.members).zip(places)
         {
-            origins.insert(global, Origin::PushConstant { offset: placed.offset });
+            let has_matrix = member.ty.contains(&Type::is_matrix);
+            let (size, is_row_major) = (placed.rules.size(&member.ty), placed.rules.is_row_major && has_matrix);
+            origins.insert(global, Origin::PushConstant { offset: placed.offset, size, is_row_major });
             needs.remaps.push(Remap::PushConstant {
                 name: tree.globals[global].variable.name.clone(),
                 from: format!("{}.{}", block.name(), member.name),

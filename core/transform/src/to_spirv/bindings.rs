@@ -11,7 +11,7 @@ use lunargoo_lang::{LayoutName, Remap, Resource, Site, Slot, Stage, Target, Vari
 use crate::edit::element_count;
 use crate::loose_uniforms::holder_name;
 use crate::ranges::Ranges;
-use crate::{Lowering, Transform, lone_stage};
+use crate::{Lowering, Transform, lone_stage, partial_call};
 
 /// How many bindings lie between the first of one stage and of the next, where they are compiled apart for Vulkan.
 const BINDINGS_OF_A_STAGE: u32 = 16;
@@ -88,9 +88,9 @@ fn assign(stages: &mut [Lowering<'_>]) {
         }
     }
 
-    let lone = lone_stage(stages);
+    let (lone, holder) = (lone_stage(stages), holder_name(partial_call(stages)));
     let mut in_order: Vec<_> = wanted.iter_mut().collect();
-    in_order.sort_by_key(|((_, name), _)| name != holder_name(lone));
+    in_order.sort_by_key(|((_, name), _)| name != holder);
     for ((kind, name), Wanted { stated, count }) in in_order.into_iter().filter(|(_, own)| own.stated.is_none()) {
         let own = lone.map_or(0..u32::MAX, |stage| bindings_of(stage, space(*kind)));
         let start = *stated.insert(ranges.entry(space(*kind)).or_default().take(own.start, *count));

@@ -395,12 +395,11 @@ impl Generator {
 
     fn push_constants(&mut self, stage: usize) {
         let (offset, precision) = (16 * self.rng.usize(..2), self.precision());
-        let member = if self.needs_one_call { "pushed".into() } else { format!("pushed{offset}") };
         let (instance, value) = (self.pick(&["", "push"]), 40.0 + offset as f32);
         let line = format!(
-            "layout(push_constant) uniform Push {{ layout(offset = {offset}) {precision}vec4 {member}; }} {instance};"
+            "layout(push_constant) uniform Push {{ layout(offset = {offset}) {precision}vec4 pushed; }} {instance};"
         );
-        let read = self.member(stage, "Push", instance, &member, value);
+        let read = self.member(stage, "Push", instance, "pushed", value);
         self.read_uniform(stage, &line, &read, value);
     }
 

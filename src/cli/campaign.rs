@@ -70,6 +70,9 @@ pub fn run(arguments: &Campaign) -> Result<Status, UsageError> {
     if !options.preludes().is_empty() {
         return Err(UsageError("a mutant has its prelude in it, so join the two with -E before a campaign".into()));
     }
+    if options.precompute || options.tolerance.is_some() {
+        return Err(UsageError("a campaign takes no --precompute or --tolerance; `verify` checks those".into()));
+    }
     // Mutants are printed in their source's own language, so that the compiler under test does all else.
     let mut plain = options.clone();
     (plain.level, plain.target, plain.obfuscate, plain.drop_unused, plain.link) =

@@ -39,7 +39,8 @@ impl Running {
     /// For translations with `options`.
     pub fn settings(&self, options: &Options) -> Settings {
         let (fixed, promise) = (options.constants().to_owned(), options.float.into());
-        Settings { trials: self.trials, fixed, promise, ..Settings::default() }
+        let (tolerance, ranges) = (options.tolerance, options.ranges().to_owned());
+        Settings { trials: self.trials, fixed, promise, tolerance, ranges, ..Settings::default() }
     }
 }
 

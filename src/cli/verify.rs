@@ -198,6 +198,7 @@ impl<'t> Task<'t> {
         };
         let (seed, wants_pictures) = (self.arguments.seed, self.arguments.pictures.is_some());
         let settings = Settings { seed, wants_pictures, ..self.arguments.running.settings(self.compiler.options()) };
+        let settings = sides.settings(settings);
         let mut findings = Vec::new();
         for part in self.parts() {
             let own = |units: &[Unit]| units.iter().filter(|unit| part.contains(&unit.stage())).cloned().collect();

@@ -3,3 +3,4 @@
 mod mutate;
 mod verify;
 mod verify_faults;
+mod verify_tolerance;

@@ -41,6 +41,8 @@ pub struct Standard {
     pub is_exact: bool,
     /// A further share of a float's size that it may be off by.
     pub rounding: f64,
+    /// A further distance that a colour may be off by.
+    pub colour_slack: f64,
     /// The original tests for NaN or infinity.
     pub knows_non_finite: bool,
 }
@@ -60,6 +62,7 @@ pub struct Expected<'r> {
     probes: Vec<&'r Channel>,
     /// The share of a float's size that it may always be off by. With 0, it must be equal.
     relative: f64,
+    slack: f64,
     /// Any finite value will do.
     is_lenient: bool,
     scale: OnceCell<f64>,
@@ -118,7 +121,7 @@ impl Expected<'_> {
         let is_stable = spread <= UNSTABLE * (size + self.scale()) && size < HUGE && !is_unwritten;
         // The least rounding can take a narrow image to its next value.
         let step = if let Item::Texel(format) = self.channel.item { format.step(value) } else { 0.0 };
-        is_stable.then(|| step + self.relative * size + ABSOLUTE * self.scale() + SPREAD_GAIN * spread)
+        is_stable.then(|| step + self.slack + self.relative * size + ABSOLUTE * self.scale() + SPREAD_GAIN * spread)
     }
 
     /// How far `new` is off, if that is too far.
@@ -137,7 +140,7 @@ impl Expected<'_> {
     }
 
     /// The values that count and that the shader wrote, each with its tolerance.
-    fn live(&self) -> impl Iterator<Item = (usize, f64)> {
+    pub fn live(&self) -> impl Iterator<Item = (usize, f64)> {
         let is_untouched = self.channel.before.as_ref() == Some(&self.channel.words);
         let written =
             (0..if is_untouched { 0 } else { self.channel.len() }).filter(|&index| self.channel.was_written(index));
@@ -178,7 +181,8 @@ impl<'r> Expectations<'r> {
                 let own = probes.map_or(Some(Vec::new()), |probes| probes.get(&trial)?.iter().map(like).collect());
                 if let Some(probes) = own {
                     let (scale, is_chaotic) = Default::default();
-                    let expected = Expected { trial, channel, probes, relative, is_lenient, scale, is_chaotic };
+                    let slack = if is_colour(name, channel) { standard.colour_slack } else { 0.0 };
+                    let expected = Expected { trial, channel, probes, relative, slack, is_lenient, scale, is_chaotic };
                     all.entry(name.as_str()).or_default().push(expected);
                 }
             }
@@ -287,7 +291,11 @@ impl<'r> Expectations<'r> {
     }
 }
 
-fn find<'r>(run: &'r Run, trial: Trial, name: &str) -> Option<&'r Channel> {
+pub fn is_colour(name: &str, channel: &Channel) -> bool {
+    channel.item == Item::Pixel && channel.scalar.is_float() && name != DEPTH
+}
+
+pub fn find<'r>(run: &'r Run, trial: Trial, name: &str) -> Option<&'r Channel> {
     run.trials.get(&trial)?.get(name)
 }
 
@@ -318,23 +326,10 @@ fn departure(name: &str, trials: &[Expected<'_>], new: &Run) -> Option<Departure
     }
     let (error, one, index, is) = worst?;
     let total = trials.iter().map(|one| one.live().count()).sum::<usize>().max(count);
-    let (item, component) = (index / one.channel.width, index % one.channel.width);
-    let place = match one.channel.item {
-        Item::Pixel => format!("pixel ({}, {})", item % usize::from(SIDE), item / usize::from(SIDE)),
-        Item::Vertex => format!("vertex {item}"),
-        Item::Element => format!("element {item}"),
-        Item::Texel(_) => format!("texel {item}"),
-    };
-    let shown = |value: f64| match one.channel.scalar {
-        lunargoo_lang::Scalar::Float => format!("{:?}", value as f32),
-        _ => value.to_string(),
-    };
+    let (item, shown) = (index / one.channel.width, shown(one.channel, error));
     let detail = format!(
-        "differs in {count} of {total} values, by up to {}: with {}, component {component} of {place} is {}, and was {}",
-        shown(error),
-        one.trial,
-        shown(is),
-        shown(one.channel.get(index))
+        "differs in {count} of {total} values, by up to {shown}: {}",
+        change(one.trial, one.channel, index, is)
     );
     Some(Departure {
         output: name.to_owned(),
@@ -343,6 +338,23 @@ fn departure(name: &str, trials: &[Expected<'_>], new: &Run) -> Option<Departure
         detail,
         share: count as f64 / total as f64,
     })
+}
+
+fn shown(channel: &Channel, value: f64) -> String {
+    if channel.scalar == lunargoo_lang::Scalar::Float { format!("{:?}", value as f32) } else { value.to_string() }
+}
+
+/// Says where a value of `old` is, and that it has become `is`.
+pub fn change(trial: Trial, old: &Channel, index: usize, is: f64) -> String {
+    let (item, component) = (index / old.width, index % old.width);
+    let place = match old.item {
+        Item::Pixel => format!("pixel ({}, {})", item % usize::from(SIDE), item / usize::from(SIDE)),
+        Item::Vertex => format!("vertex {item}"),
+        Item::Element => format!("element {item}"),
+        Item::Texel(_) => format!("texel {item}"),
+    };
+    let [is, was] = [is, old.get(index)].map(|value| shown(old, value));
+    format!("with {trial}, component {component} of {place} is {is}, and was {was}")
 }
 
 /// For each component, the median relative error that the shader's own precisions cause.

@@ -6,6 +6,7 @@
 //!
 //! This crate is internal to lunargoo, and has no stable API.
 
+mod bounds;
 mod compare;
 mod interface;
 mod judge;
@@ -22,7 +23,7 @@ mod trial;
 mod verifier;
 
 pub use pictures::Picture;
-pub use request::{Doubt, Promise, Report, Request, Settings, Unit, Verdict};
+pub use request::{Doubt, Precisions, Promise, Report, Request, Settings, Unit, Verdict};
 pub use serve::serve;
 pub use sides::Sides;
 pub use verifier::{Driver, Verifier};

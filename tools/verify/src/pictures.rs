@@ -33,10 +33,32 @@ pub fn of(expected: &Expectations<'_>, new: &Run, fault: Option<&Departure>) -> 
         (!is_at_fault, *name == DEPTH || one.channel.before.is_none())
     })?;
     let (old, new) = (one.channel, new.trials.get(&one.trial)?.get(name)?);
+    let (least, most) = extent(old);
+    Some(shaded(old, new, |index| {
+        let error = (old.get(index) - new.get(index)).abs();
+        let is_over = error > one.tolerance(index)? || error.is_nan();
+        Some(if is_over { [128 + ((error / (most - least)).min(1.0) * 127.0) as u8, 0, 0] } else { [0; 3] })
+    }))
+}
+
+/// `share` gives the error of each value that counts, over what it is allowed. Up to 1 it is grey.
+pub fn of_errors(old: &Channel, new: &Channel, share: impl Fn(usize) -> Option<f64>) -> [Picture; 3] {
+    shaded(old, new, |index| {
+        share(index).map(|share| if share > 1.0 { [255, 0, 0] } else { [(share * 192.0) as u8; 3] })
+    })
+}
+
+/// Random inputs give colours of any size, so both sides are scaled alike to fit.
+fn extent(channel: &Channel) -> (f64, f64) {
+    let values =
+        (0..channel.len()).map(|index| channel.get(index)).filter(|value| value.is_finite() && *value != CLEAR);
+    values.fold((0.0, 1.0), |(least, most), value| (value.min(least), value.max(most)))
+}
+
+/// In the difference, a pixel has the reddest `shade` of its components, and is blue if none has one.
+fn shaded(old: &Channel, new: &Channel, shade: impl Fn(usize) -> Option<[u8; 3]>) -> [Picture; 3] {
     let pixels = || (0..old.len() / old.width).map(|pixel| pixel * old.width..(pixel + 1) * old.width);
-    // Random inputs give colours of any size, so both are scaled alike to fit.
-    let values = (0..old.len()).map(|index| old.get(index)).filter(|value| value.is_finite() && *value != CLEAR);
-    let (least, most) = values.fold((0.0, 1.0), |(least, most), value| (value.min(least), value.max(most)));
+    let (least, most) = extent(old);
     let drawn = |channel: &Channel| {
         let pixel = |components: std::ops::Range<usize>| {
             let lane = |lane: usize| components.clone().nth(if old.width == 1 { 0 } else { lane });
@@ -47,15 +69,8 @@ pub fn of(expected: &Expectations<'_>, new: &Run, fault: Option<&Departure>) -> 
         Picture(pixels().map(pixel).collect())
     };
     let difference = |components: std::ops::Range<usize>| {
-        let errors = components.clone().filter_map(|index| {
-            let error = (old.get(index) - new.get(index)).abs();
-            (error > one.tolerance(index)? || error.is_nan()).then_some((error / (most - least)).min(1.0))
-        });
-        match errors.reduce(f64::max) {
-            Some(error) => [128 + (error * 127.0) as u8, 0, 0, 255],
-            None if components.clone().all(|index| one.tolerance(index).is_none()) => [0, 0, 96, 255],
-            None => [0, 0, 0, 255],
-        }
+        let [red, green, blue] = components.filter_map(&shade).max().unwrap_or([0, 0, 96]);
+        [red, green, blue, 255]
     };
-    Some([drawn(old), drawn(new), Picture(pixels().map(difference).collect())])
+    [drawn(old), drawn(new), Picture(pixels().map(difference).collect())]
 }

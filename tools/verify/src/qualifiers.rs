@@ -23,7 +23,7 @@ fn is_default(entry: &Layout) -> bool {
 }
 
 /// The first that `new` has lost, gained or changed. It may declare less.
-pub fn difference(old: &Program, new: &Program, interface: &Interface) -> Option<String> {
+pub fn difference(old: &Program, new: &Program, interface: &Interface, keeps_precisions: bool) -> Option<String> {
     old.shaders.iter().zip(&new.shaders).find_map(|(old, new)| {
         if old.header.forbids_optimisation() && !new.header.forbids_optimisation() {
             return Some(format!("`#pragma {OPTIMIZE_OFF}` is gone"));
@@ -40,7 +40,7 @@ pub fn difference(old: &Program, new: &Program, interface: &Interface) -> Option
             let is_passed_on = role == Role::Output && new.stage() != Stage::Fragment;
             let is_like = versions[0] == versions[1] && shared == path;
             let change = keywords(was, &is, is_like, is_passed_on && versions[1].number != 110)
-                .or_else(|| precision(was, &is, versions, path.starts_with("gl_")))
+                .or_else(|| precision(was, &is, versions, path.starts_with("gl_")).filter(|_| keeps_precisions))
                 .or_else(|| layouts(&was.layout, &is.layout, is_like))?;
             Some(format!("`{path}` {change}"))
         });

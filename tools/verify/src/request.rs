@@ -3,6 +3,7 @@
 use std::fmt;
 
 use lunargoo_driver::{Emit, FloatMode, Options, Source, Stage, Translation};
+use lunargoo_lang::InputRange;
 use serde::{Deserialize, Serialize};
 
 use crate::Picture;
@@ -50,6 +51,22 @@ pub struct Settings {
     /// Each seed also has trials with constants, zeros and extreme values.
     pub has_special_inputs: bool,
     pub wants_pictures: bool,
+    /// How far a colour may move.
+    pub tolerance: Option<f32>,
+    pub ranges: Vec<InputRange>,
+    /// For a stand-in: the start of a name in the original, and what the source has for it. They apply in turn.
+    pub aliases: Vec<(String, String)>,
+    pub precisions: Precisions,
+}
+
+/// What has become of the other side's precisions, on its way to a text that the driver runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub enum Precisions {
+    Kept,
+    /// A stand-in for ES has those of the operations, but may have raised the interface's.
+    OfOperations,
+    /// A stand-in for the desktop has none.
+    Lost,
 }
 
 /// What the other side must keep of the original's results.
@@ -78,6 +95,10 @@ impl Default for Settings {
             promise: Promise::Relaxed,
             has_special_inputs: true,
             wants_pictures: false,
+            tolerance: None,
+            ranges: Vec::new(),
+            aliases: Vec::new(),
+            precisions: Precisions::Kept,
         }
     }
 }

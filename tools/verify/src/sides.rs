@@ -1,71 +1,121 @@
 //! From sources to the texts that a GL driver can run.
 
 use lunargoo_driver::{Compiler, Error, Internals, Level, Options, Source};
-use lunargoo_lang::{Diagnostic, Span};
+use lunargoo_lang::{Diagnostic, Remap, Span};
 
-use crate::Unit;
+use crate::{Precisions, Settings, Unit, bounds};
 
 /// It has all that Vulkan GLSL shares with OpenGL's.
 const STAND_IN_TARGET: &str = "450";
+/// It has less, but a driver heeds its precisions.
+const STAND_IN_WITH_PRECISIONS: &str = "320es";
 
 pub struct Sides {
     pub original: Vec<Unit>,
     pub other: Vec<Unit>,
     /// Says so if either is not quite what was given.
     pub note: Option<String>,
+    aliases: Vec<(String, String)>,
+    precisions: Precisions,
+}
+
+/// One side.
+#[derive(Default)]
+struct Runnable {
+    units: Vec<Unit>,
+    /// The target that it had to be translated for, if it is Vulkan GLSL or SPIR-V.
+    stand_in: Option<&'static str>,
+    is_vulkan: bool,
+    aliases: Vec<(String, String)>,
 }
 
 impl Sides {
     /// The other side is `against`, or if that is empty the translation of `sources`.
     pub fn new(compiler: &Compiler, sources: &[Source], against: &[Source]) -> Result<Self, Error> {
-        let (original, is_stand_in) = runnable(compiler, sources)?;
-        let (other, is_other_stand_in) = if against.is_empty() {
-            let mut options = compiler.options().clone();
-            // No stage that is compiled apart will meet this translation.
-            options.auto_map_locations = true;
-            let is_for_vulkan = options.target.is_some_and(|target| target.to_string().starts_with("vulkan"));
-            if is_stand_in && (is_for_vulkan || options.target.is_none()) {
-                options.target = STAND_IN_TARGET.parse().ok();
-            }
-            let units = Unit::all_of(&Compiler::new(options).compile(sources)?);
-            if is_for_vulkan && !is_stand_in {
-                let sources: Vec<_> =
-                    units.iter().map(|unit| Source::new("<output>", unit.stage(), &unit.text)).collect();
-                // With no resources it is valid for OpenGL too, but in a version that the driver may lack.
-                let mut for_vulkan = Options::default();
-                for_vulkan.vulkan = true;
-                runnable(&Compiler::new(for_vulkan), &sources)?
-            } else {
-                (units, false)
-            }
+        let options = compiler.options();
+        let original = runnable(options, sources)?;
+        let other = if against.is_empty() {
+            translated(options, sources, &original)?
         } else {
-            runnable(&Compiler::new(compiler.options().without_preludes()), against)?
+            runnable(&options.without_preludes(), against)?
         };
-        let what = match (is_stand_in, is_other_stand_in) {
-            (true, true) => Some("each side"),
-            (true, false) => Some("the original"),
-            (false, true) => Some("the other"),
-            (false, false) => None,
+        let what = match (original.stand_in, other.stand_in) {
+            (Some(_), Some(target)) => Some(("each side", target)),
+            (Some(target), None) => Some(("the original", target)),
+            (None, Some(target)) => Some(("the other", target)),
+            (None, None) => None,
         };
-        let note =
-            |what| format!("GL cannot run {what}, so its unoptimised translation for {STAND_IN_TARGET} stood in");
-        Ok(Self { original, other, note: what.map(note) })
+        let note = what.map(|(what, target)| {
+            format!("GL cannot run {what}, so its unoptimised translation for {target} stood in")
+        });
+        let precisions = match other.stand_in {
+            Some(STAND_IN_TARGET) if other.is_vulkan => Precisions::Lost,
+            None if original.stand_in.is_none() => Precisions::Kept,
+            _ => Precisions::OfOperations,
+        };
+        Ok(Self { original: original.units, other: other.units, note, aliases: original.aliases, precisions })
+    }
+
+    /// `settings`, with what must be known of these sides.
+    pub fn settings(&self, settings: Settings) -> Settings {
+        Settings { aliases: self.aliases.clone(), precisions: self.precisions, ..settings }
     }
 }
 
-/// Also says whether they are Vulkan GLSL or SPIR-V, which had to be translated.
-fn runnable(compiler: &Compiler, sources: &[Source]) -> Result<(Vec<Unit>, bool), Error> {
-    let (mut options, mut is_foreign) = (compiler.options().clone(), false);
+fn translated(options: &Options, sources: &[Source], original: &Runnable) -> Result<Runnable, Error> {
+    let mut options = options.clone();
+    // No stage that is compiled apart will meet this translation.
+    options.auto_map_locations = true;
+    let mut is_for_vulkan =
+        options.target.map_or(original.is_vulkan, |target| target.to_string().starts_with("vulkan"));
+    // What a tolerance does depends on the target. Otherwise one translation is enough.
+    let is_direct = !is_for_vulkan || options.tolerance.is_none();
+    if original.stand_in.is_some() && is_direct && (is_for_vulkan || options.target.is_none()) {
+        (options.target, is_for_vulkan) = (STAND_IN_TARGET.parse().ok(), false);
+    }
+    let mut again = Options::default();
+    // With no resources it is valid for OpenGL too, but in a version that the driver may lack.
+    (again.vulkan, again.tolerance) = (true, options.tolerance);
+    let units = Unit::all_of(&Compiler::new(options).compile(sources)?);
+    if !is_for_vulkan {
+        return Ok(Runnable { units, ..Runnable::default() });
+    }
+    runnable(&again, &Vec::from_iter(units.iter().map(|unit| Source::new("<output>", unit.stage(), &unit.text))))
+}
+
+fn runnable(given: &Options, sources: &[Source]) -> Result<Runnable, Error> {
+    let (mut options, mut is_vulkan, mut of_blocks) = (given.clone(), false, Vec::new());
     (options.level, options.target, options.through_spirv) = (Level::None, None, false);
     (options.link, options.drop_unused, options.obfuscate, options.scalarize) = (false, false, false, false);
+    (options.tolerance, options.precompute) = (None, false);
     _ = Compiler::new(options.clone()).compile_transformed(sources, |shader| {
-        is_foreign |= shader.header.is_vulkan;
+        is_vulkan |= shader.header.is_vulkan;
+        of_blocks.extend(shader.globals().iter().flat_map(|(_, variable)| bounds::aliases_of(variable)));
         Err(Diagnostic::error(Span::default(), "nothing more is needed"))
     });
     // A module has no text.
-    if !is_foreign && sources.iter().all(|source| source.size() == 0 || !source.text().is_empty()) {
-        return Ok((sources.iter().map(|source| Unit::prepared(source, &options)).collect(), false));
+    if !is_vulkan && sources.iter().all(|source| source.size() == 0 || !source.text().is_empty()) {
+        let units = sources.iter().map(|source| Unit::prepared(source, &options)).collect();
+        return Ok(Runnable { units, ..Runnable::default() });
     }
-    options.target = STAND_IN_TARGET.parse().ok();
-    Ok((Unit::all_of(&Compiler::new(options).compile(sources)?), true))
+    let stand_in = |target: &'static str| {
+        let mut options = options.clone();
+        options.target = target.parse().ok();
+        let compiler = Compiler::new(options);
+        let units = Unit::all_of(&compiler.compile(sources)?);
+        let trees = if given.ranges().is_empty() { Vec::new() } else { compiler.inspect(sources)? };
+        let renamed = trees.iter().flat_map(|(_, tree)| tree.remaps.iter().rev()).filter_map(source_name);
+        Ok(Runnable { units, stand_in: Some(target), is_vulkan, aliases: renamed.chain(of_blocks.clone()).collect() })
+    };
+    let with_precisions = (is_vulkan && given.tolerance.is_some()).then(|| stand_in(STAND_IN_WITH_PRECISIONS));
+    with_precisions.filter(Result::is_ok).unwrap_or_else(|| stand_in(STAND_IN_TARGET))
+}
+
+fn source_name(remap: &Remap) -> Option<(String, String)> {
+    match remap {
+        Remap::Variable { name, from }
+        | Remap::PushConstant { name, from, .. }
+        | Remap::CombinedSampler { name, texture: from, .. } => Some((name.clone(), from.clone())),
+        _ => None,
+    }
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use lunargoo_gl::Numeric;
 use lunargoo_lang::{Scalar, Stage, Type};
 
+use crate::bounds::Bounds;
 use crate::interface::{Interface, Role};
 use crate::program::Program;
 use crate::text::literals;
@@ -23,6 +24,8 @@ pub struct Hints {
     pub constants: Vec<f64>,
     /// Its uniforms that are scalars or vectors of numbers.
     pub uniforms: Vec<String>,
+    /// What the user says that they lie within.
+    pub bounds: Bounds,
     /// It tests for NaN or infinity.
     pub knows_non_finite: bool,
     /// Its version gives an integer 32 bits.
@@ -35,7 +38,7 @@ pub struct Hints {
 }
 
 impl Hints {
-    pub fn of(program: &Program, interface: &Interface) -> Self {
+    pub fn of(program: &Program, interface: &Interface, bounds: Bounds) -> Self {
         let inputs = || interface.entries(Role::Resource).chain(interface.entries(Role::Input));
         let is_integer = |ty: &Type| ty.to_string().starts_with(['i', 'u']);
         let is_number = |ty: &Type| matches!(ty, Type::Vector(scalar, _) if *scalar != Scalar::Bool);
@@ -46,6 +49,7 @@ impl Hints {
         constants.extend(solutions);
         Self {
             constants,
+            bounds,
             knows_non_finite: texts().any(literals::tests_for_non_finite),
             has_long_integers: program.first().header.version.number >= 130,
             uniforms: uniforms.map(|(path, _)| path.to_owned()).collect(),
@@ -59,14 +63,15 @@ impl Hints {
         }
     }
 
-    /// Those in which all floats are ordinary.
-    pub fn integer_kinds(&self) -> Vec<Kind> {
-        if self.has_integers { vec![Kind::Integers, Kind::Bits] } else { Vec::new() }
+    /// Those in which all floats are ordinary, or at an end of their range.
+    pub fn mild_kinds(&self) -> Vec<Kind> {
+        let integers = [Kind::Integers, Kind::Bits].into_iter().filter(|_| self.has_integers);
+        integers.chain((!self.bounds.is_empty()).then_some(Kind::Ends)).collect()
     }
 
     /// More constants get more trials, so that 16 seeds try each several times.
     pub fn all_kinds(&self, seed: u64) -> Vec<Kind> {
-        let (mut kinds, constants) = (self.integer_kinds(), self.constants.len());
+        let (mut kinds, constants) = (self.mild_kinds(), self.constants.len());
         if self.has_inputs {
             let of = constants.div_ceil(4).clamp(2, MAX_SWEEPS) as u8;
             kinds.extend((0..of).map(|index| Kind::Constant { index, of }));
@@ -116,6 +121,8 @@ pub enum Kind {
     Tiny,
     Huge,
     NonFinite,
+    /// Most of those that have a range are at one end of it.
+    Ends,
 }
 
 impl Kind {
@@ -133,6 +140,7 @@ impl Kind {
             Self::NonFinite => 9,
             Self::Turned => 10,
             Self::Round => 11,
+            Self::Ends => u64::MAX,
             Self::Constant { index, .. } => 13 + 2 * u64::from(index),
             Self::Alone { index, .. } => 12 + 2 * u64::from(index),
         }
@@ -153,6 +161,7 @@ impl fmt::Display for Kind {
             Self::Tiny => "tiny inputs",
             Self::Huge => "huge inputs",
             Self::NonFinite => "inputs that are not finite",
+            Self::Ends => "inputs at the ends of their ranges",
         })
     }
 }
@@ -207,6 +216,12 @@ impl Special<'_> {
         if self.own.one_in(3) { constant } else { near(constant, &self.hints.constants, &mut self.own) }
     }
 
+    /// For a trial of [`Kind::Ends`]. `None` for an ordinary one.
+    pub fn end(&mut self, (low, high): (f64, f64)) -> Option<f64> {
+        let is_chosen = self.kind == Kind::Ends && (self.is_chosen() || self.of_trial.one_in(2));
+        is_chosen.then(|| if self.own.one_in(2) { low } else { high })
+    }
+
     /// `None` for an ordinary one.
     pub fn integer(&mut self) -> Option<u32> {
         let is_chosen = self.is_chosen();
@@ -241,7 +256,7 @@ impl Special<'_> {
     pub fn float(&mut self, ty: Numeric, component: usize, ordinary: f64) -> f64 {
         let (size, is_chosen) = (1.0 + self.own.unit(), self.is_chosen());
         match self.kind {
-            Kind::Integers | Kind::Bits => ordinary,
+            Kind::Integers | Kind::Bits | Kind::Ends => ordinary,
             Kind::Far | Kind::Turned => self.far(ty, component, ordinary),
             Kind::Alone { index, of } => self.alone(index, of).unwrap_or(size - 1.0),
             Kind::Round => self.own.pick(&[-1.0, -0.5, 0.0, 0.5, 0.5, 1.0, 1.0, 1.5, 2.0, 3.0]),

@@ -5,6 +5,7 @@ use std::fmt;
 use lunargoo_gl::Numeric;
 use lunargoo_lang::Scalar;
 
+use crate::bounds::Ends;
 use crate::special::{Hints, Kind, Special};
 
 /// How much of itself a nudge may move a float by.
@@ -40,6 +41,8 @@ pub struct Stream<'c> {
     ty: Numeric,
     state: u64,
     range: (f64, f64, u32, u32),
+    /// Those of `--range`, which come before `range`.
+    ends: Ends<'c>,
     hints: &'c Hints,
     rank: Option<usize>,
 }
@@ -115,7 +118,8 @@ impl Trial {
         let state = name.bytes().fold(self.dice().0, |state, byte| mixed(state ^ u64::from(byte)));
         let range = if self.seed % 16 < 12 { self.seed } else { state };
         let rank = hints.uniforms.binary_search_by(|uniform| uniform.as_str().cmp(name)).ok();
-        Stream { trial: self, ty, state, range: RANGES[(range % RANGES.len() as u64) as usize], hints, rank }
+        let (range, ends) = (RANGES[(range % RANGES.len() as u64) as usize], hints.bounds.of(name));
+        Stream { trial: self, ty, state, range, ends, hints, rank }
     }
 }
 
@@ -130,11 +134,12 @@ impl Stream<'_> {
     /// A component of an element of an array, or of a vertex. Matrices go column by column.
     pub fn number(&self, element: usize, component: usize) -> f64 {
         let of_element = Dice(self.state).fork(element as u64);
-        let (mut dice, (bottom, top, least, most)) = (of_element.fork(component as u64), self.range);
+        let (mut dice, ends) = (of_element.fork(component as u64), self.ends(element));
+        let (bottom, top) = self.ordinary_range(ends);
         let ordinary = match self.ty.scalar {
             Scalar::Float | Scalar::Double => bottom + (top - bottom) * dice.unit(),
             Scalar::Bool => return f64::from(dice.bits() & 1),
-            _ => f64::from(least + dice.bits() % (most - least + 1)),
+            _ => bottom + f64::from(dice.bits()) % (top - bottom + 1.0),
         };
         let Trial { seed, special, nudge, .. } = self.trial;
         let Some(kind) = special else {
@@ -146,15 +151,35 @@ impl Stream<'_> {
         };
         let (of_trial, hints, rank) = (self.trial.dice(), self.hints, self.rank);
         let mut special = Special { kind, seed, hints, rank, of_trial, of_element, own: dice };
-        match self.ty.scalar {
+        let value = ends.and_then(|ends| special.end(ends)).unwrap_or_else(|| match self.ty.scalar {
             Scalar::Int => special.integer().map_or(ordinary, |bits| f64::from(bits as i32)),
             Scalar::Uint => special.integer().map_or(ordinary, f64::from),
-            // All move alike and 1 stays, so that what was equal, or cancelled, still does.
-            _ => match special.float(self.ty, component, ordinary) {
-                value if value.abs() == 1.0 => value,
-                value => value * (1.0 + NUDGE * f64::from(nudge)),
-            },
-        }
+            _ => special.float(self.ty, component, ordinary),
+        });
+        let value = if ends.is_none_or(|(low, high)| (low..=high).contains(&value)) { value } else { ordinary };
+        // All move alike and 1 stays, so that what was equal, or cancelled, still does.
+        if self.ty.scalar.is_float() && value.abs() != 1.0 { value * (1.0 + NUDGE * f64::from(nudge)) } else { value }
+    }
+
+    /// The least and the greatest value of its type that the user allows.
+    fn ends(&self, element: usize) -> Option<(f64, f64)> {
+        let (low, high) = self.ends.at(element)?;
+        let (least, most) = match self.ty.scalar {
+            Scalar::Int => (i32::MIN.into(), i32::MAX.into()),
+            Scalar::Uint => (0.0, u32::MAX.into()),
+            _ => return Some((low, high)),
+        };
+        let low = low.ceil().clamp(least, most);
+        Some((low, high.floor().clamp(low, most)))
+    }
+
+    /// Every other seed fills the whole of `ends`. The rest keep to their own range too, where the two meet.
+    fn ordinary_range(&self, ends: Option<(f64, f64)>) -> (f64, f64) {
+        let (bottom, top, least, most) = self.range;
+        let own = if self.ty.scalar.is_float() { (bottom, top) } else { (least.into(), most.into()) };
+        let Some((low, high)) = ends else { return own };
+        let both = (low.max(own.0), high.min(own.1));
+        if self.trial.seed % 2 == 1 && both.0 < both.1 { both } else { (low, high) }
     }
 
     /// Whether a texture must not be filtered, since a filter makes NaN of infinity.

@@ -16,7 +16,7 @@ pub use inputs::inputs_at;
 use lunargoo_gl::{self as gl, Gl, Numeric};
 use lunargoo_lang::{Scalar, Type};
 pub use passes::{CLEAR, Colour, DEPTH, SIDE};
-pub use varyings::setting_outputs;
+pub use varyings::{discarding_out_of_range, setting_outputs};
 
 use crate::interface::Interface;
 use crate::program::Program;

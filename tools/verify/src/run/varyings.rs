@@ -6,6 +6,7 @@ use lunargoo_gl::Numeric;
 use lunargoo_lang::{Stage, Storage, Type, Variable, built_in};
 
 use super::{Failure, declare, numeric};
+use crate::bounds::Bounds;
 use crate::interface::{self, Interface, Role};
 use crate::program::Shader;
 use crate::text::Editor;
@@ -105,4 +106,23 @@ pub fn setting_outputs(shader: &Shader) -> impl Fn(&str) -> String + use<> {
         };
         outputs.iter().filter(|output| output.variable.name != "gl_SampleMask").map(statement).collect()
     }
+}
+
+/// A unit of a fragment shader, which then draws only where its inputs lie within their bounds.
+pub fn discarding_out_of_range(shader: &Shader, text: &str, bounds: &Bounds) -> String {
+    let mut tests = String::new();
+    for input in of(shader, Storage::In).unwrap_or_default() {
+        let Some((low, high)) = bounds.of(&input.under(interface::root_path(&input.variable))).at(0) else { continue };
+        let Numeric { columns, rows, .. } = input.numeric;
+        let index = |count: usize, at: usize| if count > 1 { format!("[{at}]") } else { String::new() };
+        for at in 0..columns * rows {
+            let (whole, column, row) =
+                (input.under(&input.variable.name), index(columns, at / rows), index(rows, at % rows));
+            let value = format!("float({whole}{column}{row})");
+            tests += &format!("if (!({value} >= {low:e} && {value} <= {high:e})) discard;\n");
+        }
+    }
+    let mut editor = Editor::new(text);
+    editor.wrap_main("lgv_bounded", &tests, "");
+    editor.finish()
 }

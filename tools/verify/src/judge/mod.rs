@@ -4,11 +4,14 @@
 //! if they still do not is the original probed, to learn which of its results it has no claim to.
 //! That is done for the ordinary inputs, and if they show no difference, for the special ones.
 
+mod tolerance;
+
 use std::cell::OnceCell;
 
 use lunargoo_gl::Api;
 use lunargoo_lang::{Scalar, Stage, Storage};
 
+use crate::bounds::Bounds;
 use crate::compare::{Departure, Expectations, OUTLIERS, Probes, Standard};
 use crate::interface::Interface;
 use crate::program::{self, Program};
@@ -17,7 +20,7 @@ use crate::serve::{Machine, Side};
 use crate::special::{Hints, Kind};
 use crate::text::probe::{self, RUNAWAY, Reach};
 use crate::trial::Trial;
-use crate::{Doubt, Promise, Report, Request, Settings, Unit, Verdict, pictures, qualifiers};
+use crate::{Doubt, Precisions, Promise, Report, Request, Settings, Unit, Verdict, pictures, qualifiers};
 
 /// The error that is always allowed where the original has mediump or lowp values, and where it has none.
 const HALF_FLOOR: f64 = 1.0 / 128.0;
@@ -144,7 +147,7 @@ fn run_probes(machine: &mut Machine, subject: Subject<'_>, trials: &[Trial], far
 fn trials(settings: &Settings, hints: &Hints) -> Vec<Trial> {
     let seeds = (0..settings.trials).map(|offset| settings.seed.wrapping_add(offset.into()));
     let special = seeds.clone().filter(|_| settings.has_special_inputs).flat_map(|seed| {
-        let kinds = if settings.promise == Promise::Relaxed { hints.all_kinds(seed) } else { hints.integer_kinds() };
+        let kinds = if settings.promise == Promise::Relaxed { hints.all_kinds(seed) } else { hints.mild_kinds() };
         kinds.into_iter().map(move |kind| Trial::new(seed, Some(kind)))
     });
     seeds.map(|seed| Trial::new(seed, None)).chain(special).collect()
@@ -161,7 +164,7 @@ impl Original {
         }
         let interface = Interface::of(&program, None);
         let fixed = Fixed::new(&program, &interface, &settings.fixed).map_err(doubt)?;
-        let hints = Hints::of(&program, &interface);
+        let hints = Hints::of(&program, &interface, Bounds::new(&program, &interface, settings));
         let mut trials = trials(settings, &hints);
         let subject = Subject {
             program: &program,
@@ -223,10 +226,9 @@ impl Original {
         if let Some(detail) = interface.unfollowed(&self.interface) {
             return Err(Verdict::Unjudged(Doubt::Other, detail));
         }
-        if let Some(difference) = interface
-            .difference(&self.interface)
-            .or_else(|| qualifiers::difference(&self.program, &program, &interface))
-        {
+        if let Some(difference) = interface.difference(&self.interface).or_else(|| {
+            qualifiers::difference(&self.program, &program, &interface, settings.precisions == Precisions::Kept)
+        }) {
             return Err(Verdict::Different(difference));
         }
         let written =
@@ -241,16 +243,25 @@ impl Original {
         let standard = Standard {
             is_exact: settings.promise == Promise::Exact,
             rounding,
+            colour_slack: settings.tolerance.map_or(0.0, f64::from),
             knows_non_finite: self.hints.knows_non_finite,
         };
         let other = Other { program, interface, written, at_highp: OnceCell::new() };
-        let report = self.judge_ordinary(machine, &other, standard, settings);
+        if settings.tolerance.is_some() && other.program.last().stage() == Stage::Fragment {
+            self.judge_within(machine, other, standard, settings)
+        } else {
+            Ok(self.judge_results(machine, &other, standard, settings))
+        }
+    }
+
+    fn judge_results(&self, machine: &mut Machine, other: &Other, standard: Standard, settings: &Settings) -> Report {
+        let report = self.judge_ordinary(machine, other, standard, settings);
         let is_blind = match report.verdict {
-            Verdict::Different(_) => return Ok(report),
+            Verdict::Different(_) => return report,
             Verdict::Same => false,
             Verdict::Unjudged(..) => true,
         };
-        Ok(self.judge_special(machine, &other, standard, is_blind, settings).unwrap_or(report))
+        self.judge_special(machine, other, standard, is_blind, settings).unwrap_or(report)
     }
 
     fn ordinary_trials(&self) -> &[Trial] {
@@ -366,7 +377,6 @@ impl Original {
         let allowance = if settings.promise == Promise::Exact || !self.has_floats() { 0.0 } else { OUTLIERS };
         let is_fault = |found: &Departure| found.share > allowance || found.trial.special.is_some();
         let (faults, outliers): (Vec<_>, Vec<_>) = departures.into_iter().partition(is_fault);
-        let quoted = |name: &str| if name.contains(' ') { name.to_owned() } else { format!("`{name}`") };
         let described = |found: &Departure| format!("{} {}", quoted(&found.output), found.detail);
         let pictures = settings.wants_pictures.then(|| pictures::of(expected, new, faults.first())).flatten();
         let mut notes = Vec::new();
@@ -422,6 +432,10 @@ impl Original {
         };
         self.program.texts().any(|(_, text)| has(text))
     }
+}
+
+fn quoted(name: &str) -> String {
+    if name.contains(' ') { name.to_owned() } else { format!("`{name}`") }
 }
 
 fn other_failed(failure: Failure) -> Verdict {

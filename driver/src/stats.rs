@@ -1,10 +1,11 @@
 //! `--emit stats`: counts of operations by kind and precision. `docs/precision.md` gives the format.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use lunargoo_gla::{Shader, Value};
 use lunargoo_lang::{Effects, Op};
 use lunargoo_opt::analysis::cost;
+use lunargoo_opt::passes::tolerance::{self, Outcome, Verdict};
 use serde::Serialize;
 
 const FORMAT_VERSION: u32 = 1;
@@ -18,6 +19,26 @@ struct Report {
     stage: &'static str,
     before: Side,
     after: Side,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tolerance: Option<Tolerance>,
+}
+
+#[derive(Serialize)]
+struct Tolerance {
+    evidence: &'static str,
+    lowered: usize,
+    /// All that any kept operation wants.
+    wants: BTreeSet<String>,
+    kept: Vec<Kept>,
+}
+
+#[derive(Serialize)]
+struct Kept {
+    operation: &'static str,
+    name: Option<String>,
+    line: u32,
+    reason: &'static str,
+    wants: Vec<String>,
 }
 
 #[derive(Clone, Default, Serialize)]
@@ -35,8 +56,23 @@ pub fn report(before: &Shader, after: &Shader) -> String {
         stage: after.header.stage.into(),
         before: count(before),
         after: count(after),
+        tolerance: tolerance::report(after).map(describe),
     };
     serde_json::to_string_pretty(&report).expect("the report is plain data") + "\n"
+}
+
+fn describe(report: tolerance::Report) -> Tolerance {
+    let (lowered, kept): (Vec<_>, Vec<_>) = report.verdicts.into_iter().partition(|x| x.outcome == Outcome::Lowered);
+    let wants = kept.iter().flat_map(|verdict| verdict.wants.clone()).collect();
+    let describe = |Verdict { op, name, span, outcome, wants }| Kept {
+        operation: op.info().name,
+        name,
+        line: span.line,
+        reason: outcome.into(),
+        wants,
+    };
+    let kept = kept.into_iter().map(describe).collect();
+    Tolerance { evidence: report.evidence.into(), lowered: lowered.len(), wants, kept }
 }
 
 /// A function counts once for each call of it, so that inlining changes nothing.

@@ -2,6 +2,8 @@
 //!
 //! This crate is internal to lunargoo, and has no stable API.
 
+mod tolerance;
+
 use lunargoo_driver::{Compiler, Emit, Options, Output, Source, Stage};
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +29,8 @@ struct Panes {
     top: String,
     bottom: String,
     output: String,
+    /// What `--tolerance` did, if it applied.
+    tolerance: String,
 }
 
 #[derive(Clone, Copy, Default, Deserialize, Serialize)]
@@ -80,12 +84,16 @@ fn panes(stage: Stage, sources: &[Source], outputs: &[Output]) -> Panes {
         top: text(Emit::Top),
         bottom: text(Emit::Bottom),
         output: module.unwrap_or_else(|| text(Emit::Glsl)),
+        tolerance: output.and_then(|output| tolerance::describe(stats(output))).unwrap_or_default(),
     }
 }
 
+fn stats(output: &Output) -> serde_json::Value {
+    serde_json::from_str(output.text(Emit::Stats).expect("they were asked for")).expect("stats are JSON")
+}
+
 fn cost(output: &Output) -> Change {
-    let stats: serde_json::Value =
-        serde_json::from_str(output.text(Emit::Stats).expect("they were asked for")).expect("stats are JSON");
+    let stats = stats(output);
     let [before, after] = ["before", "after"].map(|side| stats[side]["cost"].as_u64().expect("stats have a cost"));
     Change { before, after }
 }

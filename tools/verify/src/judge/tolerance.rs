@@ -21,6 +21,9 @@ const ROUNDING_TEST: &str = "#version 300 es
     precision mediump float; in vec2 v; out highp float c;
     void main() { float large = v.y + 1024.0; c = (v.x + large) - large; }";
 
+/// A few units in the last place of 32 bits, as a share of the value. Any translation may move it that far.
+const LAST_PLACES: f64 = 4.0 * f32::EPSILON as f64;
+
 /// One output in one trial.
 struct Measured<'r> {
     name: &'r str,
@@ -78,8 +81,9 @@ impl<'r> Runs<'r> {
             for (index, rounding) in counted {
                 let error = gap(old, new, index).min(gap(written, new, index));
                 // A huge value is far off by its last place at 32 bits, which is not what is measured.
-                let is_rounding = error <= rounding && new.get(index) == exact.get(index);
-                let allowed = if slack > 0.0 { slack } else { rounding };
+                let is_rounding = error <= LAST_PLACES * old.get(index).abs()
+                    || (error <= rounding && new.get(index) == exact.get(index));
+                let allowed = if slack > 0.0 { slack + LAST_PLACES * old.get(index).abs() } else { rounding };
                 errors[index] = Some((if is_rounding { 0.0 } else { error }, allowed + own));
             }
             Some(Measured { name, trial: one.trial, old, new, own, errors })

@@ -39,6 +39,7 @@
 
 pub use lunargoo_driver::backend;
 pub use lunargoo_driver::{
-    ClipDepth, Compiler, Diagnostic, Emit, Error, ErrorKind, FloatMode, Gpu, Include, Included, Level, OptionError,
-    Options, Output, Severity, Source, Span, Stage, Target, Translation, UniformForm, survive_glslang_faults,
+    ClipDepth, Compiler, Diagnostic, Emit, Error, ErrorKind, FloatMode, Gpu, Include, Included, InputError, Level,
+    OptionError, Options, Output, Precomputation, ScalarKind, Severity, Source, Span, Stage, Target, Translation,
+    Uniform, UniformForm, Values, survive_glslang_faults,
 };

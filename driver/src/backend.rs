@@ -11,7 +11,7 @@ pub use lunargoo_backend_interface::{
     Scalar, Shader, Statement, Storage, Struct, Type, Variable, VariableId, Wishes,
 };
 
-use crate::{Diagnostic, Stage};
+use crate::{Diagnostic, Precomputation, Stage};
 
 /// What a back end made of a program.
 #[derive(Clone, Debug)]
@@ -21,4 +21,6 @@ pub struct Written<T> {
     pub stages: Vec<(Stage, T)>,
     /// For all stages.
     pub warnings: Vec<Diagnostic>,
+    /// One for each stage, if [`Options::precompute`](crate::Options::precompute) was set.
+    pub precomputations: Vec<(Stage, Precomputation)>,
 }

@@ -12,10 +12,12 @@ use crate::backend::{self, Written};
 use crate::listing::Listing;
 use crate::macro_setting::Setting;
 use crate::open_macros::{Branches, Draft, Halt};
+use crate::output::host_language;
 use crate::pipeline::{Change, Program};
+use crate::room::Work;
 use crate::unit::Stages;
 use crate::{
-    Diagnostic, Emit, Error, Level, Options, Output, Source, Translation, kept, own_back_ends, read, read_glsl,
+    Diagnostic, Emit, Error, Level, Options, Output, Source, Translation, kept, own_back_ends, read, read_glsl, reflect,
 };
 
 /// glslang and the structurizer recurse as deep as the shader nests. Untouched pages cost nothing.
@@ -68,9 +70,12 @@ impl Compiler {
         let foreign = Foreign { wishes: back_end.wishes(), back_end, panic: &mut own_panic };
         let written = guarded(sources, |stages| {
             let (setting, back_ends) = (&mut Setting::default(), &mut [Box::new(foreign) as _]);
-            let (program, written) = Program::compile(stages, &options, setting, &mut |_| Ok(()), back_ends)?;
+            let (program, written) =
+                Program::compile(stages, &options, setting, &Work::new(), &mut |_| Ok(()), back_ends)?;
             let warnings = [setting.assumptions(), program.warnings()].concat();
-            Ok(Written { stages: stages.keys().copied().zip(written.into_iter().flatten()).collect(), warnings })
+            let precomputations = program.units.into_iter().filter_map(|unit| Some((unit.stage, unit.precomputation?)));
+            let stages = stages.keys().copied().zip(written.into_iter().flatten()).collect();
+            Ok(Written { stages, warnings, precomputations: precomputations.collect() })
         });
         own_panic.map_or(written, |cause| panic::resume_unwind(cause))
     }
@@ -97,18 +102,65 @@ impl Compiler {
         !read_glsl::targets_vulkan(&self.options)
     }
 
-    /// In every setting, where the output is text that can have an `#if`.
+    fn wants_host_code(&self) -> bool {
+        self.options.emit.iter().any(|&form| host_language(form).is_some())
+    }
+
     fn translate(&self, stages: &Stages<'_>) -> Result<Translation, Error> {
+        let lacks_if = own_back_ends::any_lacks_if(&self.options);
+        let serves_host = self.options.precompute || self.wants_host_code();
+        // What the application is told must fit the GLSL of another run, so it comes about in the same way.
+        if serves_host && !lacks_if && !self.options.emit.contains(&Emit::Glsl) {
+            let mut translation = self.with(|options| options.emit.push(Emit::Glsl)).translate(stages)?;
+            translation.stages.iter_mut().for_each(|output| output.remove(Emit::Glsl));
+            return Ok(translation);
+        }
+        let mut translation = self.translate_each_setting(stages)?;
+        if self.options.precompute && lacks_if && !self.wants_host_code() {
+            translation.warnings.extend(self.doubt_host_code(stages, &translation));
+        }
+        for (output, sources) in translation.stages.iter_mut().zip(stages.values()) {
+            let name = sources[0].name().rsplit(['/', '\\']).next().unwrap_or_default();
+            for &form in &self.options.emit {
+                output.host_code(form, name).into_iter().for_each(|text| output.add(form, text));
+            }
+        }
+        Ok(translation)
+    }
+
+    /// Asking for SPIR-V can choose the target and decide macros, which a run for host code alone does not.
+    fn doubt_host_code(&self, stages: &Stages<'_>, translation: &Translation) -> Option<Diagnostic> {
+        let alone = self.with(|options| options.emit.clear()).translate(stages).ok()?;
+        let mut pairs = alone.stages.iter().zip(&translation.stages);
+        let (output, _) = pairs.find(|(one, other)| one.precomputation() != other.precomputation())?;
+        let message =
+            "host code from a run of its own would not fit this module; write it in this run, with --host FILE";
+        Some(Diagnostic::new(inner::Diagnostic::warning(Span::default(), message), &stages[&output.stage()]))
+    }
+
+    /// In every setting, where the output is text that can have an `#if`.
+    fn translate_each_setting(&self, stages: &Stages<'_>) -> Result<Translation, Error> {
         if !self.options.emit.contains(&Emit::Glsl) || own_back_ends::any_lacks_if(&self.options) {
             return self.translate_as_assumed(stages, &mut |_| Ok(()));
         }
-        let translate = &mut |setting: &mut Setting| self.draft_with_limits(stages, setting);
+        // The settings share their new uniforms, so that one function serves them all.
+        let mut work = Work::new();
+        let translate = &mut |setting: &mut Setting| {
+            let draft = self.draft_with_limits(stages, setting, &work)?;
+            work.extend(
+                draft.outputs.iter().filter_map(|output| Some((output.stage(), output.precomputation.clone()?))),
+            );
+            Ok(draft)
+        };
         let (target, is_linked) = (self.options.target, self.options.link);
         match (Branches { translate, target, is_linked, is_for_driver: self.is_for_driver(), runs: 0 }).explore() {
-            Ok(draft) => Ok(draft.finish(Emit::Glsl, self.options.level == Level::Size)),
+            Ok(mut draft) => {
+                draft.outputs.iter_mut().for_each(|output| output.precomputation = work.remove(&output.stage()));
+                Ok(draft.finish(Emit::Glsl, self.options.level == Level::Size))
+            }
             Err(Halt::Refused(error)) => Err(error),
             Err(Halt::Unlink(step)) => {
-                let mut translation = self.with(|options| options.link = false).translate(stages)?;
+                let mut translation = self.with(|options| options.link = false).translate_each_setting(stages)?;
                 translation.warnings.push(step.warning(format!(
                     "the stages are not linked, since one may not see `{}` as another does; give it with -D or -U",
                     step.asked.name
@@ -120,7 +172,7 @@ impl Compiler {
 
     fn translate_as_assumed(&self, stages: &Stages<'_>, transform: Change<'_>) -> Result<Translation, Error> {
         let mut setting = Setting::default();
-        let mut draft = self.draft(stages, &mut setting, transform)?;
+        let mut draft = self.draft(stages, &mut setting, &Work::new(), transform)?;
         let kept = setting.steps.iter().find(|step| !step.asked.is_of_device);
         if let Some(step) = kept.filter(|_| own_back_ends::any_lacks_if(&self.options)) {
             let message = format!("SPIR-V has no `#if` to keep for `{}`; give it with -D or -U", step.asked.name);
@@ -131,10 +183,10 @@ impl Compiler {
     }
 
     /// The `gl_Max*` constants stay names if that gives valid text: the target may lack one, or need its number.
-    fn draft_with_limits(&self, stages: &Stages<'_>, setting: &mut Setting) -> Result<Draft, Error> {
+    fn draft_with_limits(&self, stages: &Stages<'_>, setting: &mut Setting, work: &Work) -> Result<Draft, Error> {
         let given = setting.clone();
         setting.keeps_limits = self.is_for_driver() && !self.options.through_spirv;
-        let draft = self.draft(stages, setting, &mut |_| Ok(()));
+        let draft = self.draft(stages, setting, work, &mut |_| Ok(()));
         let is_valid = |(output, listing): (&Output, &Listing)| {
             let source = Source::new("", output.stage(), listing.print(false));
             read::read(&[(output.stage(), vec![&source])].into(), &Options::default(), &mut Setting::default()).is_ok()
@@ -143,18 +195,26 @@ impl Compiler {
             return draft;
         }
         *setting = given;
-        self.draft(stages, setting, &mut |_| Ok(()))
+        self.draft(stages, setting, work, &mut |_| Ok(()))
     }
 
     /// The whole pipeline, in one setting.
-    fn draft(&self, stages: &Stages<'_>, setting: &mut Setting, change: Change<'_>) -> Result<Draft, Error> {
+    fn draft(
+        &self,
+        stages: &Stages<'_>,
+        setting: &mut Setting,
+        work: &Work,
+        change: Change<'_>,
+    ) -> Result<Draft, Error> {
         let chosen =
             self.options.emit.iter().filter_map(|&form| Some((form, own_back_ends::for_form(form, &self.options)?)));
         let (forms, mut back_ends): (Vec<Emit>, Vec<_>) = chosen.unzip();
-        let (mut program, written) = Program::compile(stages, &self.options, setting, change, &mut back_ends)?;
+        let (mut program, written) = Program::compile(stages, &self.options, setting, work, change, &mut back_ends)?;
         let (mut written, mut listings) = (written.into_iter(), Vec::new());
         let outputs = program.each(|unit, tree| {
             let mut output = Output::new(unit.stage, std::mem::take(&mut unit.forms));
+            output.blocks = self.wants_host_code().then(|| reflect::blocks(unit, tree)).transpose()?;
+            output.precomputation = unit.precomputation.take();
             for (&form, code) in forms.iter().zip(written.next().unwrap_or_default()) {
                 match code {
                     // It is not yet the whole text, since that of other settings may join it.
@@ -220,7 +280,8 @@ impl Internals for Compiler {
     fn inspect(&self, sources: &[Source]) -> Result<Vec<(Shader, Tree)>, Error> {
         guarded(sources, |stages| {
             let setting = &mut Setting::default();
-            let (program, _) = Program::compile::<()>(stages, &self.options, setting, &mut |_| Ok(()), &mut [])?;
+            let (program, _) =
+                Program::compile::<()>(stages, &self.options, setting, &Work::new(), &mut |_| Ok(()), &mut [])?;
             Ok(program.units.into_iter().map(|unit| unit.shader).zip(program.trees).collect())
         })
     }

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use lunargoo_backend_host::Block;
 use lunargoo_frontend_glslang::setting::Asked;
 use lunargoo_lang::Remap;
 
@@ -149,6 +150,14 @@ impl Branches<'_> {
                 format!("the places of the uniforms in their array would depend on `{name}`; give it with -D or -U");
             return Err(Halt::Refused(Error { diagnostics: vec![step.error(message)] }));
         }
+        for (output, other) in first.outputs.iter_mut().zip(&second.outputs) {
+            if let Some(block) = output.blocks.as_mut().and_then(|own| join_blocks(own, other.blocks.as_ref()?)) {
+                let message = format!(
+                    "host code cannot give the layout of `{block}`, which depends on `{name}`; give it with -D or -U"
+                );
+                return Err(Halt::Refused(Error { diagnostics: vec![step.error(message)] }));
+            }
+        }
         for ((output, one), other) in first.outputs.iter().zip(first.listings).zip(second.listings) {
             let is_of_extension = step.asked.is_of_device && name != HIGH_PRECISION;
             if self.is_linked && is_of_extension && output.stage() != step.stage && one != other {
@@ -166,6 +175,22 @@ impl Branches<'_> {
         }
         Ok(Draft { listings, ..first })
     }
+}
+
+/// One type serves two settings if one only adds members at the end. Returns a block for which that is not so.
+fn join_blocks(blocks: &mut Vec<Block>, others: &[Block]) -> Option<String> {
+    let starts_with = |a: &Block, b: &Block| a.numbers == b.numbers && a.members.starts_with(&b.members);
+    for other in others {
+        if blocks.iter().any(|own| own.name == other.name && starts_with(own, other)) {
+            continue;
+        }
+        match blocks.iter_mut().find(|own| own.name == other.name) {
+            Some(own) if starts_with(other, own) => *own = other.clone(),
+            Some(_) => return Some(other.name.clone()),
+            None => blocks.push(other.clone()),
+        }
+    }
+    None
 }
 
 /// Whether a shader is translated although it fails with this answer: it may do without a fallback, but a fault in

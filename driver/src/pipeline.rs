@@ -9,6 +9,7 @@ use lunargoo_transform::{Lowering, Transform};
 use lunargoo_tree::Tree;
 
 use crate::macro_setting::Setting;
+use crate::room::{self, Work};
 use crate::unit::{self, Stages, Unit};
 use crate::{Diagnostic, Emit, Error, Options, choose_target, kept, read, reflect, stats};
 
@@ -23,11 +24,12 @@ pub struct Program<'s> {
 }
 
 impl<'s> Program<'s> {
-    /// Also returns, for each stage, what each back end wrote.
+    /// Also returns, for each stage, what each back end wrote. `work` is what earlier settings precompute.
     pub fn compile<T>(
         stages: &Stages<'s>,
         options: &Options,
         setting: &mut Setting,
+        work: &Work,
         change: Change<'_>,
         back_ends: &mut [Box<dyn BackEnd<Output = T> + '_>],
     ) -> Result<(Self, Vec<Vec<T>>), Error> {
@@ -38,7 +40,7 @@ impl<'s> Program<'s> {
         let mut settings = options.settings();
         program.once(|_| back_ends.iter().try_for_each(|back_end| grant(&back_end.wishes(), &mut settings)))?;
         program.fix_constants(options)?;
-        program.optimise(options, &settings)?;
+        program.optimise(options, &settings, work)?;
         program.keep_ir(Emit::Bottom, options);
         if options.emit.contains(&Emit::Stats) {
             program.add_stats(read::read(stages, options, &mut setting.clone())?, options)?;
@@ -112,16 +114,24 @@ impl<'s> Program<'s> {
         fixed.map(drop)
     }
 
-    fn optimise(&self, options: &Options, settings: &Settings) -> Result<(), Error> {
+    fn optimise(&mut self, options: &Options, settings: &Settings, work: &Work) -> Result<(), Error> {
         let (together, kept) =
             if options.link { (self.units.len(), kept::outputs(&self.units, options)) } else { (1, Vec::new()) };
+        let mut requests = if options.precompute { room::requests(&self.units, work) } else { Vec::new() };
+        let mut of_each = requests.chunks_mut(together);
         let optimise = |units: &[Unit<'_>]| {
             let is_kept = units.iter().any(|unit| unit.shader.header.keeps_its_functions());
             let settings = Settings { level: if is_kept { Level::None } else { settings.level }, ..settings.clone() };
             let stages: Vec<_> = units.iter().map(|unit| (&unit.shader, &unit.target)).collect();
-            lunargoo_opt::optimise(&stages, &settings, &kept).map_err(|(index, error)| units[index].refuse(error))
+            lunargoo_opt::optimise(&stages, &settings, &kept, of_each.next().unwrap_or_default())
+                .map_err(|(index, error)| units[index].refuse(error))
         };
-        unit::gather(self.units.chunks(together).map(optimise)).map(drop)
+        unit::gather(self.units.chunks(together).map(optimise))?;
+        for (unit, request) in self.units.iter_mut().zip(requests) {
+            unit.warnings.extend(request.warning);
+            unit.precomputation = Some(request.work);
+        }
+        Ok(())
     }
 
     /// `sources` is the Top IR of the same program.
@@ -129,7 +139,7 @@ impl<'s> Program<'s> {
         let settings = Settings { level: Level::None, precomputes: false, tolerance: None, ..options.settings() };
         for (unit, before) in self.units.iter_mut().zip(sources) {
             let stage = (&before.shader, &before.shader.target());
-            lunargoo_opt::optimise(&[stage], &settings, &[]).map_err(|(_, error)| before.refuse(error))?;
+            lunargoo_opt::optimise(&[stage], &settings, &[], &mut []).map_err(|(_, error)| before.refuse(error))?;
             unit.forms.push((Emit::Stats, stats::report(&before.shader, &unit.shader)));
         }
         Ok(())

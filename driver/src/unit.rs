@@ -5,7 +5,7 @@ use lunargoo_lang as inner;
 use lunargoo_lang::{Constant, Remap, Target};
 
 use crate::listing::Notes;
-use crate::{Diagnostic, Emit, Error, Options, Source, Stage};
+use crate::{Diagnostic, Emit, Error, Options, Precomputation, Source, Stage};
 
 /// The sources of each stage, in pipeline order.
 pub type Stages<'s> = std::collections::BTreeMap<Stage, Vec<&'s Source>>;
@@ -25,6 +25,8 @@ pub struct Unit<'s> {
     pub remaps: Vec<Remap>,
     /// Those that the options keep, by name.
     pub constants: Vec<(String, Constant)>,
+    /// With that of the settings before this one.
+    pub precomputation: Option<Precomputation>,
 }
 
 impl<'s> Unit<'s> {
@@ -42,6 +44,7 @@ impl<'s> Unit<'s> {
             notes: Notes::default(),
             remaps: Vec::new(),
             constants: Vec::new(),
+            precomputation: None,
         }
     }
 

@@ -100,6 +100,9 @@ pub struct Translate {
     /// Also write the result's interface to this file, as --emit reflect does
     #[arg(long, value_name = "FILE.json", requires = "output", conflicts_with = "out_dir")]
     pub reflect: Option<PathBuf>,
+    /// Also write the result's host code to this file, in the language of its suffix: .h, .rs, .js or .mjs
+    #[arg(long, value_name = "FILE", requires = "output", conflicts_with = "out_dir")]
+    pub host: Option<PathBuf>,
     /// Translate each file on its own, in parallel
     #[arg(short = 't')]
     pub separately: bool,

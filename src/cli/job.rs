@@ -1,6 +1,6 @@
 //! One shader or program, from its files to its results.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use lunargoo::{Compiler, Emit, Output, Source, Stage};
 use lunargoo_report::Entry;
@@ -49,6 +49,11 @@ pub fn bytes(output: &Output, form: Emit) -> Vec<u8> {
         Emit::Spirv => output.spirv().unwrap_or_default().iter().flat_map(|word| word.to_le_bytes()).collect(),
         _ => output.text(form).unwrap_or_default().into(),
     }
+}
+
+/// With its names after `file`, so that the variants of one shader do not clash. `None` for any other form.
+pub fn host_code(output: &Output, form: Emit, file: &Path) -> Option<Vec<u8>> {
+    output.host_code(form, &file.with_extension("").to_string_lossy()).map(String::into_bytes)
 }
 
 /// The forms one after another. All but the last get a heading.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::slice;
 
-use lunargoo::{Emit, Stage};
+use lunargoo::{Emit, Output, Stage};
 use serde::{Deserialize, Serialize};
 
 use super::arguments::Translate;
@@ -23,6 +23,7 @@ struct Results {
     /// In pipeline order, each with the index of its first input and the suffix of its stage.
     stages: Vec<(usize, String, Vec<u8>)>,
     reflection: Vec<u8>,
+    host_code: Vec<u8>,
     warnings: Outcome,
     #[serde(with = "input::files_read")]
     read: FilesRead,
@@ -36,7 +37,9 @@ pub fn run(arguments: &Translate) -> Result<Status, Outcome> {
     check_files(&jobs, &settings, arguments)?;
     let forms = settings.options.emit.clone();
     settings.options.emit.extend(arguments.reflect.as_ref().map(|_| Emit::Reflect));
-    let work = |&inputs: &&[PathBuf]| compile(&Job { inputs, settings: &settings }, &forms);
+    let host = arguments.host.as_deref().map(host_form).transpose()?;
+    settings.options.emit.extend(host);
+    let work = |&inputs: &&[PathBuf]| compile(&Job { inputs, settings: &settings }, &forms, host, arguments);
     let (mut depfile, mut status) = (Depfile::default(), Status::Done);
     let mut finish = |inputs: &[PathBuf], results: Result<Results, Outcome>| {
         let written = results.and_then(|results| Ok(write(results, inputs, &mut depfile, arguments)?));
@@ -49,6 +52,15 @@ pub fn run(arguments: &Translate) -> Result<Status, Outcome> {
         })?,
     }
     Ok(status)
+}
+
+fn host_form(path: &Path) -> Result<Emit, UsageError> {
+    match path.extension().and_then(|suffix| suffix.to_str()) {
+        Some("h" | "hpp") => Ok(Emit::HostC),
+        Some("rs") => Ok(Emit::HostRust),
+        Some("js" | "mjs") => Ok(Emit::HostJs),
+        _ => Err(UsageError("--host takes a file that ends in .h, .rs, .js or .mjs".into())),
+    }
 }
 
 /// What can be seen to be wrong before any work is done.
@@ -70,7 +82,12 @@ fn check(arguments: &Translate) -> Result<(), UsageError> {
 
 fn check_files(jobs: &[&[PathBuf]], settings: &Settings, arguments: &Translate) -> Result<(), UsageError> {
     let (mut plan, forms) = (Plan::default(), &settings.options.emit);
-    arguments.reflect.iter().chain(&arguments.build.depfile).try_for_each(|path| plan.write(path))?;
+    arguments
+        .reflect
+        .iter()
+        .chain(&arguments.host)
+        .chain(&arguments.build.depfile)
+        .try_for_each(|path| plan.write(path))?;
     if let Some(path) = arguments.output.as_ref().filter(|path| !is_standard_stream(path)) {
         plan.write_forms(path, forms, &arguments.files, settings)?;
     }
@@ -90,13 +107,21 @@ fn check_files(jobs: &[&[PathBuf]], settings: &Settings, arguments: &Translate) 
     jobs.iter().try_for_each(|inputs| plan.read_shaders(inputs, settings))
 }
 
-fn compile(job: &Job<'_>, forms: &[Emit]) -> Result<Results, Outcome> {
+fn compile(job: &Job<'_>, forms: &[Emit], host: Option<Emit>, arguments: &Translate) -> Result<Results, Outcome> {
     let compiled = job.compile()?;
+    let for_file = |output: &Output, form: Emit, path: Option<&Path>| {
+        job::host_code(output, form, Path::new(path.filter(|path| !is_standard_stream(path))?.file_name()?))
+    };
+    let bytes = |output: &Output| match forms {
+        &[form] => for_file(output, form, arguments.output.as_deref()).unwrap_or_else(|| job::bytes(output, form)),
+        _ => job::joined(output, forms),
+    };
     let stages = compiled.stages.iter();
     Ok(Results {
-        stages: stages
-            .map(|(first, output)| (*first, output.stage().suffix().into(), job::joined(output, forms)))
-            .collect(),
+        stages: stages.map(|(first, output)| (*first, output.stage().suffix().into(), bytes(output))).collect(),
+        host_code: host
+            .and_then(|form| for_file(&compiled.stages[0].1, form, arguments.host.as_deref()))
+            .unwrap_or_default(),
         reflection: job::bytes(&compiled.stages[0].1, Emit::Reflect),
         warnings: Outcome::done(compiled.warnings),
         read: compiled.read,
@@ -123,6 +148,9 @@ fn write(results: Results, inputs: &[PathBuf], depfile: &mut Depfile, arguments:
     }
     if let Some(path) = &arguments.reflect {
         staged.push(files::stage(path, results.reflection)?);
+    }
+    if let Some(path) = &arguments.host {
+        staged.push(files::stage(path, results.host_code)?);
     }
     if let Some(path) = &build.depfile {
         depfile.append(Depfile::rule(&written, inputs, &results.read)?);

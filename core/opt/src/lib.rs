@@ -6,18 +6,24 @@ pub mod analysis;
 mod expand;
 mod link;
 pub mod passes;
+pub mod precompute;
 pub mod retarget;
 pub mod uniforms;
 
 use analysis::fragile::{Need, Needs, OutputNeeds};
 use link::{Result, backward, forward, interfaces};
-use lunargoo_gla::Shader;
+use lunargoo_gla::{Shader, Value};
 use lunargoo_lang::{Diagnostic, Target};
-use passes::{Optimisation, Pipeline, Settings};
+use passes::{Level, Optimisation, Pipeline, Settings};
 
 /// Turns Top IR into verified Bottom IR, in place. Several stages are a whole program, in pipeline order, and `kept`
-/// names outputs that must stay whole.
-pub fn optimise(stages: &[(&Shader, &Target)], settings: &Settings, kept: &[String]) -> Result<()> {
+/// names outputs that must stay whole. `requests` has one for each stage if they are to precompute, and else none.
+pub fn optimise(
+    stages: &[(&Shader, &Target)],
+    settings: &Settings,
+    kept: &[String],
+    requests: &mut [precompute::Request],
+) -> Result<()> {
     let shaders: Vec<&Shader> = stages.iter().map(|stage| stage.0).collect();
     interfaces::check_uniforms(&shaders)?;
     interfaces::check_kept(&shaders, kept)?;
@@ -46,6 +52,12 @@ pub fn optimise(stages: &[(&Shader, &Target)], settings: &Settings, kept: &[Stri
             pipelines[index + 1].simplify().map_err(in_stage(index + 1))?;
         }
     }
+    for (index, request) in requests.iter_mut().enumerate().filter(|_| settings.level != Level::None) {
+        let magnified = boundaries.get(index).map_or(Vec::new(), |next| magnified_outputs(next, shaders[index + 1]));
+        if precompute::run(shaders[index], settings, &magnified, request) {
+            pipelines[index].simplify().map_err(in_stage(index))?;
+        }
+    }
     (0..stages.len()).try_for_each(|index| pipelines[index].finish(stages[index].1).map_err(in_stage(index)))
 }
 
@@ -54,4 +66,11 @@ fn tolerant_outputs(boundary: &interfaces::Boundary, later: &Needs) -> OutputNee
     let is_tolerant = |input: &interfaces::End| later.of(input.root) == Need::Tolerant;
     let tolerant = boundary.varyings.iter().filter(|varying| varying.input.as_ref().is_some_and(is_tolerant));
     tolerant.map(|varying| (varying.output.variable.visible_name().to_owned(), Need::Tolerant)).collect()
+}
+
+/// Those whose last bits can show in the `later` stage.
+fn magnified_outputs<'s>(boundary: &interfaces::Boundary<'s>, later: &'s Shader) -> Vec<Value<'s>> {
+    let magnified = precompute::Magnified::find(later, &[], false);
+    let is_read_so = |varying: &&interfaces::Varying| varying.input.as_ref().is_some_and(|end| magnified.has(end.root));
+    boundary.varyings.iter().filter(is_read_so).map(|varying| varying.output.root).collect()
 }

@@ -34,6 +34,16 @@ pub struct Report {
     pub specialisation_constants: Vec<Item>,
     pub renames: BTreeMap<String, String>,
     pub remaps: Vec<Remap>,
+    pub precomputed: Vec<Precomputed>,
+}
+
+/// A uniform that the application computes.
+#[derive(Serialize)]
+pub struct Precomputed {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub ty: String,
+    pub from: Vec<String>,
 }
 
 #[derive(Serialize)]

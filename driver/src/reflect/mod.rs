@@ -2,11 +2,13 @@
 
 mod format;
 mod items;
+mod layouts;
 
 use std::collections::HashSet;
 
-use format::{Item, Report, StageLayout};
+use format::{Item, Precomputed, Report, StageLayout};
 use items::Describer;
+use lunargoo_backend_host::Block;
 use lunargoo_lang::{Api, Handle, LayoutName, Result, Storage, Type, Usage, Variable};
 use lunargoo_tree::{Kind, Tree};
 
@@ -14,6 +16,15 @@ use crate::unit::Unit;
 
 /// `tree` has been adapted to its target.
 pub fn report(unit: &Unit<'_>, tree: &Tree) -> Result<String> {
+    Ok(serde_json::to_string_pretty(&describe(unit, tree)?).expect("the report is plain data") + "\n")
+}
+
+/// What host code has types for.
+pub fn blocks(unit: &Unit<'_>, tree: &Tree) -> Result<Vec<Block>> {
+    Ok(layouts::blocks(&describe(unit, tree)?))
+}
+
+fn describe(unit: &Unit<'_>, tree: &Tree) -> Result<Report> {
     let header = &tree.header;
     let stage_layout = header
         .layouts
@@ -43,7 +54,14 @@ pub fn report(unit: &Unit<'_>, tree: &Tree) -> Result<String> {
         list.push(item);
     }
     report.renames = describer.renames;
-    Ok(serde_json::to_string_pretty(&report).expect("the report is plain data") + "\n")
+    if let Some(work) = &unit.precomputation {
+        report.precomputed.extend(work.outputs().iter().enumerate().map(|(index, output)| Precomputed {
+            name: output.name.clone(),
+            ty: output.type_name(),
+            from: work.inputs_of(index).map(|input| input.name.clone()).collect(),
+        }));
+    }
+    Ok(report)
 }
 
 fn is_settable(variable: &Variable) -> bool {

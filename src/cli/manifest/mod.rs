@@ -91,7 +91,8 @@ fn build(variant: &Variant, job: &Job<'_>, recipe: String, out_dir: &Path) -> Re
     let (mut staged, mut outputs) = (Vec::new(), Vec::new());
     for (_, output) in &compiled.stages {
         for &form in &job.settings.options.emit {
-            let (file, bytes) = (variant.file(output.stage(), form), job::bytes(output, form));
+            let file = variant.file(output.stage(), form);
+            let bytes = job::host_code(output, form, Path::new(&file)).unwrap_or_else(|| job::bytes(output, form));
             staged.push(files::stage(&out_dir.join(&file), &bytes)?);
             let (stage, form) = (output.stage().suffix().to_owned(), choices::name_of(form).to_owned());
             outputs.push(File { stage, form, file, hash: input::hash(&bytes) });

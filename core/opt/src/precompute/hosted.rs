@@ -1,0 +1,119 @@
+//! Decides which values the host may compute.
+
+use lunargoo_gla::{Cfg, Value};
+use lunargoo_lang::{Op, Precision, Type};
+use lunargoo_precomputation::Node;
+use rustc_hash::FxHashSet;
+
+use super::steps::Steps;
+use super::{Magnified, choices, divisors};
+use crate::analysis::Term;
+use crate::analysis::precision::Precisions;
+use crate::analysis::ranges::Ranges;
+
+pub struct Hosted<'b, 's> {
+    pub steps: Steps<'b, 's>,
+    /// Whether any division was rewritten.
+    pub has_split: bool,
+    /// Those for which the host may get other last bits than the GPU.
+    approximate: FxHashSet<Value<'s>>,
+}
+
+impl<'b, 's> Hosted<'b, 's> {
+    pub fn find(steps: Steps<'b, 's>, magnified: &Magnified<'s>, splits_divisions: bool) -> Self {
+        let shader = steps.b.shader;
+        let mut hosted = Self { steps, has_split: false, approximate: FxHashSet::default() };
+        for function in shader.functions() {
+            let cfg = Cfg::new(function);
+            let (ranges, precisions) = (Ranges::new(shader, &cfg), Precisions::infer(shader, function));
+            for i in cfg.instructions() {
+                let term = Term::of(shader, i);
+                let is_approximate = term.as_ref().is_some_and(|term| hosted.may_round_otherwise(term));
+                if (is_approximate && magnified.has(i)) || !i.operands().all(|x| hosted.may_read(magnified, i, x)) {
+                    continue;
+                }
+                let lanes = match &term {
+                    _ if i.is_phi() => choices::of_phi(&mut hosted.steps, &cfg, i),
+                    Some(term) if !i.operands().all(|x| hosted.steps.knows(x)) => {
+                        // The range of `lowp` holds no reciprocals, and `x / x >= 1.0` is meant to hold.
+                        if splits_divisions && precisions.of(i) != Some(Precision::Low) && !magnified.is_compared(i) {
+                            hosted.split(term);
+                        }
+                        None
+                    }
+                    Some(term) if !has_one_domain(term, &ranges) => None,
+                    _ => hosted.steps.compute(i),
+                };
+                if let Some(lanes) = lanes {
+                    hosted.note(i, lanes, is_approximate);
+                }
+            }
+        }
+        hosted
+    }
+
+    fn note(&mut self, value: Value<'s>, lanes: Vec<Node>, is_approximate: bool) {
+        if is_approximate || value.operands().any(|operand| self.approximate.contains(&operand)) {
+            self.approximate.insert(value);
+        }
+        self.steps.nodes.insert(value, lanes);
+    }
+
+    /// For an instruction.
+    pub fn get(&self, value: Value<'s>) -> Option<&[Node]> {
+        self.steps.nodes.get(&value).map(Vec::as_slice)
+    }
+
+    /// Whether `user` can do with the host's result for `operand`.
+    pub fn may_read(&self, magnified: &Magnified, user: Value, operand: Value) -> bool {
+        !self.approximate.contains(&operand) || !magnified.needs_own_operands(user)
+    }
+
+    /// A GPU may fuse a product with the sum that takes it.
+    fn may_round_otherwise(&self, term: &Term) -> bool {
+        use Op::*;
+        let shader = self.steps.b.shader;
+        let may_add = |user: Value| matches!(shader.op(user), None | Some(At | Precise | Add | Subtract | Negate));
+        match term.op {
+            _ if !term.ty.is_float() => false,
+            At | Precise => false,
+            // The other uses of an exact product differ from shader to shader.
+            Multiply | MatrixCompMult | OuterProduct => term.is_exact || term.value.users().any(may_add),
+            op => !op.info().is_exact,
+        }
+    }
+
+    /// The division is left dead, so that no analysis holds an erased value.
+    fn split(&mut self, term: &Term<'s>) {
+        let Some(divisors) = divisors::of(term) else { return };
+        if divisors.iter().all(|x| self.steps.knows(x.value)) && !divisors.iter().all(|x| x.value.is_constant()) {
+            let (result, built) = self.steps.build_before(term.value, |b| divisors::split(b, term));
+            for part in built {
+                if let Some(lanes) = self.steps.compute(part) {
+                    self.note(part, lanes, true);
+                }
+            }
+            self.steps.b.name_after(result, term.value);
+            term.value.replace_uses_with(result);
+            (0..).zip(term.value.operands()).for_each(|(index, x)| term.value.set_operand(index, x.ty().poison()));
+            self.has_split = true;
+        }
+    }
+}
+
+/// Whether the host has NaN only where GPUs do. Drivers multiply out `pow(x, 2.0)`, some give `pow(0.0, 0.0)` a value, and
+/// some clamp the operand of `acos`.
+fn has_one_domain<'s>(term: &Term<'s>, ranges: &Ranges<'s>) -> bool {
+    let lanes = 0..if let Type::Vector(_, lanes) = term.ty { lanes } else { 0 };
+    let range = |index: usize, lane: u32| ranges.of_lane(term.operands[index].value, lane);
+    let is_safe_power = |lane: u32| {
+        let (base, exponent) = (range(0, lane), range(1, lane));
+        let is_root = exponent.low == exponent.high && exponent.low.fract() != 0.0;
+        base.low > 0.0 || (exponent.low > 0.0 && (base.low == 0.0 || is_root))
+    };
+    match term.op {
+        Op::Pow => lanes.clone().all(is_safe_power),
+        Op::Asin | Op::Acos => lanes.clone().all(|lane| range(0, lane).magnitude() <= 1.0),
+        _ => true,
+    }
+}

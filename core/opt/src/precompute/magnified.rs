@@ -1,0 +1,139 @@
+//! The values whose last bits can show.
+//!
+//! The host's `sin` or quotient is not the GPU's, and the host fuses no product with a sum. That is harmless unless a step
+//! follows: `fract(sin(t) * 43758.5)` would be another number, and `1.0 / u > 0.5` might go the other way for the whole
+//! draw. What leads to such a step may move only if it has just one possible result.
+
+use lunargoo_gla::{AccessKind, Cfg, Opcode, Shader, Value, reachable};
+use lunargoo_lang::{Effects, Op};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::analysis::ranges::Ranges;
+use crate::analysis::rate::{Rate, Rates};
+
+pub(crate) struct Magnified<'s> {
+    shader: &'s Shader,
+    steps: FxHashSet<Value<'s>>,
+    by_any: FxHashSet<Value<'s>>,
+    /// By steps that are exact themselves, and so are in every shader that has the same position.
+    by_exact: FxHashSet<Value<'s>>,
+    /// By a comparison that each pixel makes for itself.
+    compared: FxHashSet<Value<'s>>,
+    is_all: bool,
+}
+
+impl<'s> Magnified<'s> {
+    /// `outputs` are magnified later. With `is_all`, so is every value.
+    pub fn find(shader: &'s Shader, outputs: &[Value<'s>], is_all: bool) -> Self {
+        let (mut steps, mut comparisons, mut owners) = (FxHashSet::default(), Vec::new(), FxHashMap::default());
+        for function in shader.functions() {
+            owners.extend((0..).zip(function.arguments()).map(|(index, argument)| (argument, (function, index))));
+            let cfg = Cfg::new(function);
+            let (rates, ranges) = (Rates::find(shader, &cfg), Ranges::new(shader, &cfg));
+            // Unlike a rate, it takes any choice between uniform values for uniform.
+            let mut chosen = FxHashSet::default();
+            for i in cfg.instructions() {
+                let is_uniform = |x: Value<'s>| rates.of(x) <= Rate::Draw || chosen.contains(&x);
+                let is_pure = shader.callee(i).is_none_or(|callee| callee.op.info().effects == Effects::Pure);
+                let is_uniform = is_pure && i.operands().all(is_uniform);
+                chosen.extend(is_uniform.then_some(i));
+                if rounds(shader, i) || (is_uniform && (compares(shader, i) || has_edge(shader, &ranges, i))) {
+                    steps.insert(i);
+                }
+                comparisons.extend(compares(shader, i).then_some(i));
+            }
+        }
+        let before = |values: Vec<Value<'s>>| reachable(values, |x, next| sources(shader, &owners, x, next));
+        let operands = |step: &Value<'s>| step.operands();
+        let by_any = before(steps.iter().flat_map(operands).chain(outputs.iter().copied()).collect());
+        let by_exact = before(steps.iter().filter(|&&step| shader.is_exact(step)).flat_map(operands).collect());
+        Self {
+            shader,
+            compared: before(comparisons.iter().flat_map(operands).collect()),
+            steps,
+            by_any,
+            by_exact,
+            is_all,
+        }
+    }
+
+    /// For an instruction or a variable.
+    pub fn has(&self, value: Value) -> bool {
+        self.is_all || if self.shader.is_exact(value) { &self.by_exact } else { &self.by_any }.contains(&value)
+    }
+
+    pub(super) fn is_compared(&self, value: Value) -> bool {
+        self.compared.contains(&value)
+    }
+
+    /// Whether `user` must go on reading the GPU's own result, where a position is to have the host's. It is then no part
+    /// of that position, all of whose arithmetic is exact, or else it is a comparison, which each shader treats alike.
+    pub(super) fn needs_own_operands(&self, user: Value) -> bool {
+        !self.shader.is_exact(user)
+            && (self.steps.contains(&user) || (self.has(user) && !only_moves(self.shader, user)))
+    }
+}
+
+/// Whether its operands come out of it, or go into memory or a call, with the bits that they had.
+pub fn only_moves(shader: &Shader, instruction: Value) -> bool {
+    matches!(shader.op(instruction), None | Some(Op::Select | Op::At | Op::Precise | Op::Index | Op::Store))
+}
+
+/// The floats that `value` is made from, through calls and memory. A function stands for what it returns, and a variable
+/// for all that is stored in it.
+fn sources<'s>(
+    shader: &'s Shader,
+    owners: &FxHashMap<Value<'s>, (Value<'s>, u32)>,
+    value: Value<'s>,
+    next: &mut Vec<Value<'s>>,
+) {
+    if value.is_function() {
+        next.extend(value.returns().flat_map(Value::operands));
+    } else if value.is_global() || value.is(Opcode::Alloca) {
+        let stored = |kind| if let AccessKind::Store { value, .. } = kind { Some(value) } else { None };
+        next.extend(shader.accesses(value).into_iter().filter_map(|access| stored(access.kind)));
+    } else if let Some(&(function, index)) = owners.get(&value) {
+        next.extend(function.users().map(|call| call.operand(index)));
+    } else if let Some(function) = shader.called_function(value) {
+        next.push(function);
+    } else if let Some(access) = shader.access(value) {
+        next.push(access.root);
+    } else if !shader.callee(value).is_some_and(|callee| callee.inputs().any(|ty| ty.contains_opaque())) {
+        // An integer or a bool comes from a float only by a step, which answers for its own operands.
+        next.extend(value.operands().filter(|operand| operand.ty().int_bits().is_none()));
+    }
+}
+
+/// Whether it has a step at each whole number, or at each last bit. Shaders rely on landing on those exactly.
+fn rounds(shader: &Shader, instruction: Value) -> bool {
+    use Op::*;
+    let takes_floats = || instruction.operands().any(|operand| operand.ty().int_bits().is_none());
+    match shader.op(instruction) {
+        Some(Floor | Ceil | Trunc | Round | RoundEven | Fract | Mod | Modf | Frexp) => true,
+        Some(FloatBitsToInt | FloatBitsToUint) => true,
+        Some(Convert) => !instruction.ty().is_float() && takes_floats(),
+        Some(Equal | NotEqual | Same | Different) => {
+            takes_floats() && instruction.operands().all(|operand| operand != operand.ty().zero())
+        }
+        _ => false,
+    }
+}
+
+fn compares(shader: &Shader, instruction: Value) -> bool {
+    use Op::*;
+    let is_call = shader.callee(instruction).is_some_and(|callee| {
+        callee.inputs().any(|ty| ty.is_float())
+            && (callee.op.mirrored().is_some() || matches!(callee.op, Same | Different | Step | Sign | FaceForward))
+    });
+    is_call || instruction.is(Opcode::FCmp)
+}
+
+/// Whether a last bit may decide between a number and NaN, as in `sqrt(1.0 - c * c)`.
+fn has_edge<'s>(shader: &Shader, ranges: &Ranges<'s>, instruction: Value<'s>) -> bool {
+    use Op::*;
+    match shader.op(instruction) {
+        Some(Sqrt | InverseSqrt | Log | Log2 | Pow) => ranges.of(instruction.operand(0)).low < 0.0,
+        Some(Asin | Acos) => ranges.of(instruction.operand(0)).magnitude() > 1.0,
+        _ => false,
+    }
+}

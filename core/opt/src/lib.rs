@@ -11,7 +11,7 @@ pub mod retarget;
 pub mod uniforms;
 
 use analysis::fragile::{Need, Needs, OutputNeeds};
-use link::{Result, backward, forward, interfaces};
+use link::{Result, backward, forward, interfaces, move_up};
 use lunargoo_gla::{Shader, Value};
 use lunargoo_lang::{Diagnostic, Target};
 use passes::{Level, Optimisation, Pipeline, Settings};
@@ -30,7 +30,7 @@ pub fn optimise(
     let boundary = |later: usize| {
         interfaces::Boundary::new(shaders[later - 1], shaders[later], kept).map_err(|error| (later, error))
     };
-    let boundaries: Vec<_> = (1..stages.len()).map(boundary).collect::<Result<_>>()?;
+    let mut boundaries: Vec<_> = (1..stages.len()).map(boundary).collect::<Result<_>>()?;
     let pipelines: Vec<Pipeline<'_>> =
         stages.iter().map(|&(shader, target)| Pipeline::new(shader, target.capabilities(), settings)).collect();
     let in_stage = |index: usize| move |error: Diagnostic| (index, error);
@@ -43,14 +43,23 @@ pub fn optimise(
             pipeline.simplify().map_err(in_stage(index))?;
         }
     }
-    for (index, boundary) in boundaries.iter().enumerate().rev().filter(|_| is_wanted) {
-        let tolerant = tolerant_outputs(boundary, &pipelines[index + 1].needs());
+    // Variables come and go, so each change needs a new boundary.
+    let simplify_both = |index: usize| {
+        (index..index + 2).try_for_each(|stage| pipelines[stage].simplify().map_err(in_stage(stage)))?;
+        boundary(index + 1)
+    };
+    let trim = |index: usize, boundary| {
+        let tolerant = tolerant_outputs(&boundary, &pipelines[index + 1].needs());
         let is_freer = !tolerant.is_empty();
         pipelines[index].set_output_needs(tolerant);
-        if backward::run(boundary) || is_freer {
-            pipelines[index].simplify().map_err(in_stage(index))?;
-            pipelines[index + 1].simplify().map_err(in_stage(index + 1))?;
+        if backward::run(&boundary) || is_freer { simplify_both(index) } else { Ok(boundary) }
+    };
+    for index in (0..boundaries.len()).rev().filter(|_| is_wanted) {
+        let mut trimmed = trim(index, boundaries.remove(index))?;
+        if move_up::run(&trimmed, [stages[index], stages[index + 1]], || pipelines[index + 1].needs(), settings) {
+            trimmed = trim(index, simplify_both(index)?)?;
         }
+        boundaries.insert(index, trimmed);
     }
     for (index, request) in requests.iter_mut().enumerate().filter(|_| settings.level != Level::None) {
         let magnified = boundaries.get(index).map_or(Vec::new(), |next| magnified_outputs(next, shaders[index + 1]));

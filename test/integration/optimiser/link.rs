@@ -20,13 +20,13 @@ void main() {
     if (level > 1.0) result.xyz = unread;
 }";
 
-fn pair(vertex: &str, fragment: &str) -> Folder {
+pub fn pair(vertex: &str, fragment: &str) -> Folder {
     Folder::with(&[("p.vert", vertex), ("p.frag", fragment)])
 }
 
 /// Links the files, and asserts that the program draws the same.
 #[track_caller]
-fn link(folder: &Folder, arguments: &str) -> String {
+pub fn link(folder: &Folder, arguments: &str) -> String {
     assert_has(&folder.run(&format!("verify --link {arguments}")).output(), &["same"]);
     folder.run(&format!("--link {arguments}")).output()
 }

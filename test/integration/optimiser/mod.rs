@@ -6,6 +6,7 @@ mod lanes;
 mod link;
 mod loops;
 mod matrices;
+mod move_up;
 mod safe_defaults;
 
 use crate::support::{Folder, assert_has, assert_lacks};

@@ -52,6 +52,8 @@ pub enum Optimisation {
     Matrices,
     MatrixChains,
     Merge,
+    MoveUp,
+    MoveUpFragile,
     Narrow,
     Powers,
     Ranges,
@@ -63,7 +65,7 @@ pub enum Optimisation {
 impl Optimisation {
     /// All its rewrites can change the picture, so it is off unless the user asks for it.
     fn is_opt_in(self) -> bool {
-        matches!(self, Self::MatrixChains | Self::LoopSums)
+        matches!(self, Self::MatrixChains | Self::LoopSums | Self::MoveUpFragile)
     }
 
     pub fn names() -> impl Iterator<Item = &'static str> {
@@ -106,7 +108,7 @@ impl Settings {
         let by_level = match self.level {
             Level::None => return false,
             Level::Basic => matches!(optimisation, Adce | Coalesce | CrossStage | Gvn | Identities),
-            Level::Size => !matches!(optimisation, Unroll | Hoist | LoopSums | Sink),
+            Level::Size => !matches!(optimisation, Unroll | Hoist | LoopSums | MoveUp | MoveUpFragile | Sink),
             Level::Speed => true,
         };
         let by_default = by_level && (!optimisation.is_opt_in() || self.float == FloatMode::Fast);
@@ -114,7 +116,7 @@ impl Settings {
     }
 
     /// Whether those rewrites of one name may run that treat floats as real numbers.
-    pub(super) fn allows_unsafe(&self, optimisation: Optimisation) -> bool {
+    pub(crate) fn allows_unsafe(&self, optimisation: Optimisation) -> bool {
         let least = if optimisation.is_opt_in() { FloatMode::Relaxed } else { FloatMode::Fast };
         self.float >= least && self.wants(optimisation)
     }

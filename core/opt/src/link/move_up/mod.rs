@@ -1,0 +1,56 @@
+//! Moves work from the fragment shader to the vertex shader, which runs far less often.
+//!
+//! Interpolation is a sum with weights that add up to 1, so it commutes with any affine function:
+//!
+//! ```text
+//! colour = vec4(dot(normal, light) * 0.5 + 0.5);        colour = vec4(gla_Moved0);
+//! ```
+//!
+//! Needs: the vertex shader comes straight before the fragment shader.
+//! Leaves: dead code, and varyings that nothing reads any more, for the passes that follow.
+
+mod choose;
+mod movable;
+mod room;
+mod send;
+mod uniforms;
+
+use lunargoo_gla::Shader;
+use lunargoo_lang::{Stage, Target};
+
+use super::interfaces::Boundary;
+use crate::analysis::fragile::Needs;
+use crate::passes::{FloatMode, Optimisation, Settings};
+
+/// The two stages, and what was asked of them.
+struct Pair<'s> {
+    vertex: &'s Shader,
+    fragment: &'s Shader,
+    /// The vertex shader's.
+    target: &'s Target,
+    settings: &'s Settings,
+}
+
+/// `needs` gives those of the later stage.
+pub fn run<'s>(
+    boundary: &Boundary<'s>,
+    [(vertex, target), (fragment, _)]: [(&'s Shader, &'s Target); 2],
+    needs: impl FnOnce() -> Needs,
+    settings: &'s Settings,
+) -> bool {
+    let (early, late) = (&vertex.header, &fragment.header);
+    let is_wanted = settings.wants(Optimisation::MoveUp) && settings.float != FloatMode::Strict;
+    let is_alike = early.version == late.version && early.ceiling >= late.ceiling && early.is_vulkan == late.is_vulkan;
+    // Ranges go by the names of the inputs, and say nothing true of new ones.
+    if !is_wanted || settings.tolerance.is_some() || !is_alike || early.invariant_all {
+        return false;
+    }
+    if (early.stage, late.stage) != (Stage::Vertex, Stage::Fragment) {
+        return false;
+    }
+    let pair = Pair { vertex, fragment, target, settings };
+    let (movable, places) = (movable::Movable::find(&pair, boundary, &needs()), room::free_places(&pair));
+    let chosen = choose::results(&pair, &movable, places.len());
+    send::run(&pair, &movable, &chosen, &places);
+    !chosen.is_empty()
+}

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use lunargoo::{Compiler, Emit, Source, Stage};
-use lunargoo_verify::{Doubt, Picture, Report, Request, Settings, Unit, Verdict, Verifier};
+use lunargoo_verify::{Doubt, Picture, Report, Request, Settings, Verdict, Verifier};
 
 use super::drivers::{self, Drivers, Running};
 use super::input::has_suffix;
@@ -198,15 +198,12 @@ impl<'t> Task<'t> {
         };
         let (seed, wants_pictures) = (self.arguments.seed, self.arguments.pictures.is_some());
         let settings = Settings { seed, wants_pictures, ..self.arguments.running.settings(self.compiler.options()) };
-        let settings = sides.settings(settings);
         let mut findings = Vec::new();
         for part in self.parts() {
-            let own = |units: &[Unit]| units.iter().filter(|unit| part.contains(&unit.stage())).cloned().collect();
-            let request =
-                Request { original: own(&sides.original), other: own(&sides.other), settings: settings.clone() };
-            let Report { verdict, notes, pictures } = match self.job.against.is_empty() {
-                true => with_second_opinion(verifiers, &request),
-                false => verifiers[0].compare(&request),
+            let Report { verdict, notes, pictures } = match sides.request(&part, &settings) {
+                Ok(request) if self.job.against.is_empty() => with_second_opinion(verifiers, &request),
+                Ok(request) => verifiers[0].compare(&request),
+                Err(reason) => Verdict::Unjudged(Doubt::Other, reason).into(),
             };
             let (status, kind) = match &verdict {
                 Verdict::Same => (Status::Done, "same"),

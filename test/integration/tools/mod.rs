@@ -3,4 +3,5 @@
 mod mutate;
 mod verify;
 mod verify_faults;
+mod verify_precompute;
 mod verify_tolerance;

@@ -84,7 +84,7 @@ impl Ends<'_> {
 }
 
 /// `name`, and all that the aliases make of it in turn.
-fn spellings<'a>(name: &str, aliases: impl Iterator<Item = &'a (String, String)>) -> Vec<String> {
+pub fn spellings<'a>(name: &str, aliases: impl Iterator<Item = &'a (String, String)>) -> Vec<String> {
     // Fixed-function state was given other names, so that it can be fed.
     let fixed = [("gla_Front", "gl_"), ("gla_", "gl_")].map(|(new, old)| name.replacen(new, old, 1));
     let mut names = [vec![name.to_owned()], fixed.into()].concat();

@@ -193,13 +193,15 @@ impl Interface {
         self.entry(role, path).and_then(|entry| entry.original.as_deref()).unwrap_or(path)
     }
 
-    /// The first way in which it breaks the contract of `original`. It may declare less.
-    pub fn difference(&self, original: &Self) -> Option<String> {
+    /// The first way in which it breaks the contract of `original`. It may declare less, and the uniforms that
+    /// `is_precomputed` accepts.
+    pub fn difference(&self, original: &Self, is_precomputed: impl Fn(&str) -> bool) -> Option<String> {
         let has_built_in_colour = original.entries(Role::Output).any(|(path, _)| path.starts_with("gl_Frag"));
         self.entries.iter().filter(|(key, _)| !key.1.starts_with("gl_")).find_map(|((role, path), new)| {
             let Some(old) = new.original.as_ref().and_then(|path| original.entry(*role, path)) else {
                 let is_colour = *role == Role::Output && has_built_in_colour;
-                return (!is_colour).then(|| format!("`{path}` is not in the original"));
+                let is_expected = is_colour || (*role == Role::Resource && is_precomputed(path));
+                return (!is_expected).then(|| format!("`{path}` is not in the original"));
             };
             let count = |entry: &Entry| entry.lengths.iter().map(|&length| u64::from(length)).product::<u64>();
             let is_resized = count(old) != count(new) && !path.starts_with("gla_") && new.original_element.is_none();

@@ -11,6 +11,7 @@ mod compare;
 mod interface;
 mod judge;
 mod pictures;
+mod precomputed;
 mod program;
 mod qualifiers;
 mod request;
@@ -23,6 +24,7 @@ mod trial;
 mod verifier;
 
 pub use pictures::Picture;
+pub use precomputed::Precomputed;
 pub use request::{Doubt, Precisions, Promise, Report, Request, Settings, Unit, Verdict};
 pub use serve::serve;
 pub use sides::Sides;

@@ -6,8 +6,8 @@ use lunargoo_driver::{Emit, FloatMode, Options, Source, Stage, Translation};
 use lunargoo_lang::InputRange;
 use serde::{Deserialize, Serialize};
 
-use crate::Picture;
 use crate::text::prepare;
+use crate::{Picture, Precomputed};
 
 /// A compilation unit, as a driver takes it.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -57,6 +57,8 @@ pub struct Settings {
     /// For a stand-in: the start of a name in the original, and what the source has for it. They apply in turn.
     pub aliases: Vec<(String, String)>,
     pub precisions: Precisions,
+    /// Uniforms that only the other side has.
+    pub precomputed: Precomputed,
 }
 
 /// What has become of the other side's precisions, on its way to a text that the driver runs.
@@ -99,6 +101,7 @@ impl Default for Settings {
             ranges: Vec::new(),
             aliases: Vec::new(),
             precisions: Precisions::Kept,
+            precomputed: Precomputed::default(),
         }
     }
 }

@@ -1,9 +1,9 @@
 //! From sources to the texts that a GL driver can run.
 
-use lunargoo_driver::{Compiler, Error, Internals, Level, Options, Source};
+use lunargoo_driver::{Compiler, Error, Internals, Level, Options, Precomputation, Source, Stage};
 use lunargoo_lang::{Diagnostic, Remap, Span};
 
-use crate::{Precisions, Settings, Unit, bounds};
+use crate::{Precisions, Precomputed, Request, Settings, Unit, bounds};
 
 /// It has all that Vulkan GLSL shares with OpenGL's.
 const STAND_IN_TARGET: &str = "450";
@@ -17,6 +17,7 @@ pub struct Sides {
     pub note: Option<String>,
     aliases: Vec<(String, String)>,
     precisions: Precisions,
+    precomputations: Vec<(Stage, Precomputation)>,
 }
 
 /// One side.
@@ -27,6 +28,7 @@ struct Runnable {
     stand_in: Option<&'static str>,
     is_vulkan: bool,
     aliases: Vec<(String, String)>,
+    precomputations: Vec<(Stage, Precomputation)>,
 }
 
 impl Sides {
@@ -34,10 +36,14 @@ impl Sides {
     pub fn new(compiler: &Compiler, sources: &[Source], against: &[Source]) -> Result<Self, Error> {
         let options = compiler.options();
         let original = runnable(options, sources)?;
-        let other = if against.is_empty() {
-            translated(options, sources, &original)?
-        } else {
-            runnable(&options.without_preludes(), against)?
+        let translation = (against.is_empty() || options.precompute).then(|| translated(options, sources, &original));
+        let translation = translation.transpose()?.unwrap_or_default();
+        let other = match against {
+            [] => translation,
+            _ => Runnable {
+                precomputations: translation.precomputations,
+                ..runnable(&options.without_preludes(), against)?
+            },
         };
         let what = match (original.stand_in, other.stand_in) {
             (Some(_), Some(target)) => Some(("each side", target)),
@@ -53,12 +59,17 @@ impl Sides {
             None if original.stand_in.is_none() => Precisions::Kept,
             _ => Precisions::OfOperations,
         };
-        Ok(Self { original: original.units, other: other.units, note, aliases: original.aliases, precisions })
+        let (aliases, precomputations) = (original.aliases, other.precomputations);
+        Ok(Self { original: original.units, other: other.units, note, aliases, precisions, precomputations })
     }
 
-    /// `settings`, with what must be known of these sides.
-    pub fn settings(&self, settings: Settings) -> Settings {
-        Settings { aliases: self.aliases.clone(), precisions: self.precisions, ..settings }
+    /// For some of the stages, as one program. It fails if the new uniforms cannot be computed.
+    pub fn request(&self, stages: &[Stage], settings: &Settings) -> Result<Request, String> {
+        let own = |units: &[Unit]| Vec::from_iter(units.iter().filter(|unit| stages.contains(&unit.stage())).cloned());
+        let (original, other) = (own(&self.original), own(&self.other));
+        let mut settings = Settings { aliases: self.aliases.clone(), precisions: self.precisions, ..settings.clone() };
+        settings.precomputed = Precomputed::new(&original, &self.precomputations, &settings)?;
+        Ok(Request { original, other, settings })
     }
 }
 
@@ -68,19 +79,25 @@ fn translated(options: &Options, sources: &[Source], original: &Runnable) -> Res
     options.auto_map_locations = true;
     let mut is_for_vulkan =
         options.target.map_or(original.is_vulkan, |target| target.to_string().starts_with("vulkan"));
-    // What a tolerance does depends on the target. Otherwise one translation is enough.
-    let is_direct = !is_for_vulkan || options.tolerance.is_none();
+    // What these two options do depends on the target. Otherwise one translation is enough.
+    let is_direct = !is_for_vulkan || (options.tolerance.is_none() && !options.precompute);
     if original.stand_in.is_some() && is_direct && (is_for_vulkan || options.target.is_none()) {
         (options.target, is_for_vulkan) = (STAND_IN_TARGET.parse().ok(), false);
     }
     let mut again = Options::default();
     // With no resources it is valid for OpenGL too, but in a version that the driver may lack.
     (again.vulkan, again.tolerance) = (true, options.tolerance);
-    let units = Unit::all_of(&Compiler::new(options).compile(sources)?);
-    if !is_for_vulkan {
-        return Ok(Runnable { units, ..Runnable::default() });
-    }
-    runnable(&again, &Vec::from_iter(units.iter().map(|unit| Source::new("<output>", unit.stage(), &unit.text))))
+    let translation = Compiler::new(options).compile(sources)?;
+    let units = Unit::all_of(&translation);
+    let work = translation.stages.iter().filter_map(|output| Some((output.stage(), output.precomputation()?.clone())));
+    let other = match is_for_vulkan {
+        true => runnable(
+            &again,
+            &Vec::from_iter(units.iter().map(|unit| Source::new("<output>", unit.stage(), &unit.text))),
+        )?,
+        false => Runnable { units, ..Runnable::default() },
+    };
+    Ok(Runnable { precomputations: work.collect(), ..other })
 }
 
 fn runnable(given: &Options, sources: &[Source]) -> Result<Runnable, Error> {
@@ -103,9 +120,11 @@ fn runnable(given: &Options, sources: &[Source]) -> Result<Runnable, Error> {
         options.target = target.parse().ok();
         let compiler = Compiler::new(options);
         let units = Unit::all_of(&compiler.compile(sources)?);
-        let trees = if given.ranges().is_empty() { Vec::new() } else { compiler.inspect(sources)? };
+        let needs_names = given.precompute || !given.ranges().is_empty();
+        let trees = if needs_names { compiler.inspect(sources)? } else { Vec::new() };
         let renamed = trees.iter().flat_map(|(_, tree)| tree.remaps.iter().rev()).filter_map(source_name);
-        Ok(Runnable { units, stand_in: Some(target), is_vulkan, aliases: renamed.chain(of_blocks.clone()).collect() })
+        let aliases = renamed.chain(of_blocks.clone()).collect();
+        Ok(Runnable { units, stand_in: Some(target), is_vulkan, aliases, precomputations: Vec::new() })
     };
     let with_precisions = (is_vulkan && given.tolerance.is_some()).then(|| stand_in(STAND_IN_WITH_PRECISIONS));
     with_precisions.filter(Result::is_ok).unwrap_or_else(|| stand_in(STAND_IN_TARGET))

@@ -4,6 +4,7 @@ use std::fmt;
 
 use lunargoo_gl::Numeric;
 use lunargoo_lang::{Scalar, Stage, Type};
+use serde::{Deserialize, Serialize};
 
 use crate::bounds::Bounds;
 use crate::interface::{Interface, Role};
@@ -91,7 +92,7 @@ impl Hints {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 pub enum Kind {
     /// Integers of 16 bits and either sign, among ordinary floats.
     Integers,

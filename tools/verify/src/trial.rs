@@ -4,9 +4,11 @@ use std::fmt;
 
 use lunargoo_gl::Numeric;
 use lunargoo_lang::Scalar;
+use serde::{Deserialize, Serialize};
 
 use crate::bounds::Ends;
 use crate::special::{Hints, Kind, Special};
+use crate::{Promise, Settings};
 
 /// How much of itself a nudge may move a float by.
 const NUDGE: f64 = 1.0 / (1 << 19) as f64;
@@ -23,7 +25,7 @@ const RANGES: [(f64, f64, u32, u32); 8] = [
     (0.0, 20.0, 0, 3),
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 pub struct Trial {
     pub seed: u64,
     /// `None` for ordinary inputs.
@@ -85,6 +87,16 @@ impl Dice {
     pub fn unit(&mut self) -> f64 {
         f64::from(self.bits()) / 4_294_967_296.0
     }
+}
+
+/// The ordinary ones come first.
+pub fn all(settings: &Settings, hints: &Hints) -> Vec<Trial> {
+    let seeds = (0..settings.trials).map(|offset| settings.seed.wrapping_add(offset.into()));
+    let special = seeds.clone().filter(|_| settings.has_special_inputs).flat_map(|seed| {
+        let kinds = if settings.promise == Promise::Relaxed { hints.all_kinds(seed) } else { hints.mild_kinds() };
+        kinds.into_iter().map(move |kind| Trial::new(seed, Some(kind)))
+    });
+    seeds.map(|seed| Trial::new(seed, None)).chain(special).collect()
 }
 
 impl Trial {

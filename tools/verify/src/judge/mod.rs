@@ -19,7 +19,7 @@ use crate::run::{self, Failure, Fixed, Harness, Run, Subject, gist};
 use crate::serve::{Machine, Side};
 use crate::special::{Hints, Kind};
 use crate::text::probe::{self, RUNAWAY, Reach};
-use crate::trial::Trial;
+use crate::trial::{self, Trial};
 use crate::{Doubt, Precisions, Promise, Report, Request, Settings, Unit, Verdict, pictures, qualifiers};
 
 /// The error that is always allowed where the original has mediump or lowp values, and where it has none.
@@ -143,16 +143,6 @@ fn run_probes(machine: &mut Machine, subject: Subject<'_>, trials: &[Trial], far
     })
 }
 
-/// The ordinary ones come first.
-fn trials(settings: &Settings, hints: &Hints) -> Vec<Trial> {
-    let seeds = (0..settings.trials).map(|offset| settings.seed.wrapping_add(offset.into()));
-    let special = seeds.clone().filter(|_| settings.has_special_inputs).flat_map(|seed| {
-        let kinds = if settings.promise == Promise::Relaxed { hints.all_kinds(seed) } else { hints.mild_kinds() };
-        kinds.into_iter().map(move |kind| Trial::new(seed, Some(kind)))
-    });
-    seeds.map(|seed| Trial::new(seed, None)).chain(special).collect()
-}
-
 impl Original {
     fn run(machine: &mut Machine, question: &Question) -> Result<Self, Verdict> {
         let &Question { ref units, ref settings, is_steadied } = question;
@@ -163,9 +153,9 @@ impl Original {
             return Err(doubt("a compute shader cannot run in one program with other stages".to_owned()));
         }
         let interface = Interface::of(&program, None);
-        let fixed = Fixed::new(&program, &interface, &settings.fixed).map_err(doubt)?;
+        let fixed = Fixed::new(&program, &interface, settings).map_err(doubt)?;
         let hints = Hints::of(&program, &interface, Bounds::new(&program, &interface, settings));
-        let mut trials = trials(settings, &hints);
+        let mut trials = trial::all(settings, &hints);
         let subject = Subject {
             program: &program,
             interface: &interface,
@@ -226,9 +216,11 @@ impl Original {
         if let Some(detail) = interface.unfollowed(&self.interface) {
             return Err(Verdict::Unjudged(Doubt::Other, detail));
         }
-        if let Some(difference) = interface.difference(&self.interface).or_else(|| {
-            qualifiers::difference(&self.program, &program, &interface, settings.precisions == Precisions::Kept)
-        }) {
+        if let Some(difference) =
+            interface.difference(&self.interface, |path| settings.precomputed.get(path).is_some()).or_else(|| {
+                qualifiers::difference(&self.program, &program, &interface, settings.precisions == Precisions::Kept)
+            })
+        {
             return Err(Verdict::Different(difference));
         }
         let written =

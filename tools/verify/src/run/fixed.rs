@@ -1,20 +1,27 @@
-//! The uniforms that `--set` gives values to.
+//! What uniforms hold: the values that `--set` and `--precompute` give, and else those of the trial.
 
 use std::collections::HashMap;
 
+use lunargoo_gl::Numeric;
 use lunargoo_lang::Storage;
 
 use crate::interface::{self, Interface, Role};
 use crate::program::{Program, Shader};
+use crate::special::Hints;
+use crate::trial::{self, Trial};
+use crate::{Precomputed, Settings};
 
-/// The scalars of each element that has a value, by its path in the original and its number.
-#[derive(Default)]
-pub struct Fixed(HashMap<String, HashMap<usize, Vec<f64>>>);
+pub struct Fixed {
+    /// The scalars of each element that is set, by its path in the original and its number.
+    set: HashMap<String, HashMap<usize, Vec<f64>>>,
+    precomputed: Precomputed,
+}
 
 impl Fixed {
     /// A name that the program lacks is passed by, since it may be that of another stage.
-    pub fn new(program: &Program, interface: &Interface, settings: &[(String, String)]) -> Result<Self, String> {
-        let mut fixed = Self::default();
+    pub fn new(program: &Program, interface: &Interface, settings: &Settings) -> Result<Self, String> {
+        let mut fixed = Self { set: HashMap::new(), precomputed: settings.precomputed.clone() };
+        let settings = &settings.fixed;
         let uniforms = program.shaders.iter().flat_map(Shader::declared);
         for variable in uniforms.filter(|variable| variable.storage == Storage::Uniform && !settings.is_empty()) {
             let root = interface::root_path(variable);
@@ -39,7 +46,7 @@ impl Fixed {
                     let (path, indices) = interface::split(format!("{root}{suffix}").trim_start_matches('.'));
                     let element = interface.entry(Role::Resource, &path).map_or(0, |entry| entry.element(&indices));
                     fixed
-                        .0
+                        .set
                         .entry(path)
                         .or_default()
                         .insert(element, numbers.by_ref().take(ty.size() as usize).collect());
@@ -50,7 +57,30 @@ impl Fixed {
     }
 
     pub fn elements(&self, path: &str) -> Option<&HashMap<usize, Vec<f64>>> {
-        self.0.get(path)
+        self.set.get(path)
+    }
+
+    /// The words of these elements, one after another.
+    pub fn contents(
+        &self,
+        path: &str,
+        ty: Numeric,
+        elements: impl IntoIterator<Item = usize>,
+        trial: Trial,
+        hints: &Hints,
+    ) -> Vec<u32> {
+        if let Some(words) = self.precomputed.get(path).and_then(|trials| trials.get(&trial)) {
+            return words.clone();
+        }
+        let (stream, set, mut words) = (trial.stream(path, ty, hints), self.elements(path), Vec::new());
+        for element in elements {
+            let set = set.and_then(|elements| elements.get(&element));
+            for component in 0..ty.components() {
+                let given = set.and_then(|numbers| numbers.get(component).copied());
+                trial::encode(ty.scalar, given.unwrap_or_else(|| stream.number(element, component)), &mut words);
+            }
+        }
+        words
     }
 }
 

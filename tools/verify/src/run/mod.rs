@@ -147,7 +147,7 @@ impl<'s> Harness<'s> {
 }
 
 /// `None` for a type that OpenGL itself cannot pass.
-fn numeric(ty: &Type) -> Option<Numeric> {
+pub fn numeric(ty: &Type) -> Option<Numeric> {
     let (scalar, columns, rows) = match *ty {
         Type::Vector(scalar, lanes) => (scalar, 1, lanes),
         Type::Matrix { scalar, columns, rows } => (scalar, columns, rows),

@@ -10,7 +10,7 @@ use super::{Channel, Failure, Fixed, Item, Results, Subject};
 use crate::interface::{self, Interface, Role};
 use crate::special::Hints;
 use crate::text::probe::{self, LIMIT, POISON, UNSET};
-use crate::trial::{self, Trial};
+use crate::trial::Trial;
 
 /// The elements of an array whose length is known only at run time.
 const UNSIZED: usize = 512;
@@ -109,20 +109,6 @@ impl<'s> Resources<'s> {
         values
     }
 
-    /// The words of these elements, one after another.
-    fn contents(&self, path: &str, ty: Numeric, elements: impl Iterator<Item = usize>, trial: Trial) -> Vec<u32> {
-        let (stream, fixed, mut words) = (trial.stream(path, ty, self.hints), self.fixed.elements(path), Vec::new());
-        for element in elements {
-            let fixed = fixed.and_then(|elements| elements.get(&element));
-            for component in 0..ty.components() {
-                let given = fixed.and_then(|numbers| numbers.get(component).copied());
-                let number = given.unwrap_or_else(|| stream.number(element, component));
-                trial::encode(ty.scalar, number, &mut words);
-            }
-        }
-        words
-    }
-
     pub fn bind(&self, gl: &Gl, trial: Trial) -> Result<Bound, Failure> {
         gl.use_program(self.program);
         let mut bound = Bound { buffers: Vec::new(), images: Vec::new() };
@@ -134,7 +120,7 @@ impl<'s> Resources<'s> {
                     let words = match uniform.name.as_str() {
                         UNSET => vec![if trial.is_poisoned { POISON.to_bits() } else { 0 }],
                         LIMIT => vec![probe::loop_limit(trial)],
-                        _ => self.contents(&path, ty, first..first + uniform.length, trial),
+                        _ => self.fixed.contents(&path, ty, first..first + uniform.length, trial, self.hints),
                     };
                     gl.set_uniform(uniform.location, ty, &words)?;
                 }
@@ -155,7 +141,8 @@ impl<'s> Resources<'s> {
         for (index, (block, members)) in self.blocks.iter().enumerate() {
             let mut words = vec![0; block.bytes.div_ceil(4)];
             for member in members {
-                let contents = self.contents(&member.path, member.ty, member.elements.iter().map(|e| e.0), trial);
+                let elements = member.elements.iter().map(|element| element.0);
+                let contents = self.fixed.contents(&member.path, member.ty, elements, trial, self.hints);
                 for (at, word) in member.words().zip(contents) {
                     words.resize(words.len().max(at + 1), 0);
                     words[at] = word;

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use lunargoo_gl::Format;
-use lunargoo_lang::{Dim, Image, Scalar, Stage, Storage, Type, Variable};
+use lunargoo_lang::{Dim, Image, LayoutName, Scalar, Stage, Storage, Type, Variable};
 
 use crate::program::Program;
 
@@ -33,6 +33,8 @@ pub struct Entry {
     pub lengths: Vec<u32>,
     /// That of its variable.
     pub format: Option<Format>,
+    /// Where it is a whole variable that states one, with no component.
+    location: Option<u32>,
 }
 
 pub struct Interface {
@@ -120,6 +122,7 @@ impl Interface {
             _ => {
                 let path = format!("{}{members}", root_path(variable)).trim_start_matches('.').to_owned();
                 let format = variable.qualifiers.format().and_then(Format::of);
+                let is_whole = members.is_empty() && !variable.qualifiers.states(LayoutName::Component);
                 let entry = Entry {
                     original: None,
                     original_element: None,
@@ -127,6 +130,7 @@ impl Interface {
                     ty: ty.clone(),
                     lengths: lengths.to_owned(),
                     format,
+                    location: variable.qualifiers.number(LayoutName::Location).filter(|_| is_whole),
                 };
                 self.entries.insert((role, path), entry);
             }
@@ -137,6 +141,13 @@ impl Interface {
     fn counterpart(&self, key: &(Role, String), kept: &[(Role, String)]) -> Option<String> {
         if self.entries.contains_key(key) {
             return Some(key.1.clone());
+        }
+        // A target with no locations names what passes between stages after them.
+        let stem = key.1.trim_end_matches(|c: char| c.is_ascii_digit());
+        let is_numbered =
+            key.0 != Role::Resource && (stem == "gla_Varying" || (stem.starts_with("gla_") && stem.ends_with("Input")));
+        if let Some(location) = key.1[stem.len()..].parse().ok().filter(|_| is_numbered) {
+            return self.entries(key.0).find(|own| own.1.location == Some(location)).map(|own| own.0.to_owned());
         }
         // A target adds `gla_`, makes `B_m` of `B.m`, and adds `_` or `_1` to a name that it reserves.
         let loose = |path: &str| path.replace("gla_", "").replace(['_', '.'], "");

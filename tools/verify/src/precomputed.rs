@@ -41,11 +41,13 @@ impl Precomputed {
                 };
                 let value_of = |input: &Uniform| {
                     let words: Vec<Vec<u32>> = elements(input).iter().map(words).collect::<Option<_>>()?;
-                    Some(typed(input.kind, words.concat()))
+                    typed(input.kind, words.concat())
                 };
                 let values = work.evaluate(value_of).map_err(|error| format!("cannot precompute: {error}"))?;
                 for (output, values) in work.outputs().iter().zip(values) {
-                    all.0.entry(output.name.clone()).or_default().insert(trial, untyped(values));
+                    let words =
+                        untyped(values).ok_or_else(|| format!("`{}` has a type that cannot be set", output.name))?;
+                    all.0.entry(output.name.clone()).or_default().insert(trial, words);
                 }
             }
         }
@@ -81,20 +83,22 @@ fn elements(uniform: &Uniform) -> Vec<String> {
     uniform.length.map_or_else(|| vec![uniform.name.clone()], each)
 }
 
-fn typed(kind: ScalarKind, words: Vec<u32>) -> Values {
-    match kind {
+fn typed(kind: ScalarKind, words: Vec<u32>) -> Option<Values> {
+    Some(match kind {
         ScalarKind::Float => Values::Float(cast_slice(&words).to_vec()),
         ScalarKind::Int => Values::Int(cast_slice(&words).to_vec()),
         ScalarKind::Uint => Values::Uint(words),
         ScalarKind::Bool => Values::Bool(words.iter().map(|&word| word != 0).collect()),
-    }
+        _ => return None,
+    })
 }
 
-fn untyped(values: Values) -> Vec<u32> {
-    match values {
+fn untyped(values: Values) -> Option<Vec<u32>> {
+    Some(match values {
         Values::Float(all) => cast_slice(&all).to_vec(),
         Values::Int(all) => cast_slice(&all).to_vec(),
         Values::Uint(all) => all,
         Values::Bool(all) => all.into_iter().map(u32::from).collect(),
-    }
+        _ => return None,
+    })
 }

@@ -1,7 +1,7 @@
 //! `--link` moves work from the fragment shader to the vertex shader.
 
 use super::link::{link, pair};
-use crate::support::{Folder, assert_has, assert_lacks};
+use crate::support::{Folder, assert_has, assert_lacks, repository};
 
 const MOVED: &str = "gla_Moved0";
 
@@ -177,4 +177,35 @@ fn short_results_share_a_varying() {
     let output = link(&plain("abs(a.x * u.x), abs(a.y * 0.5 + 0.5), abs(b.zw * u.zw)"), "p.vert p.frag");
     assert_has(&output, &["in vec4 gla_Moved0;"]);
     assert_lacks(&output, &["gla_Moved1"]);
+}
+
+/// It has a block, a matrix, an array and an integer among its varyings, and a vertex shader that may return early.
+#[test]
+fn a_program_matches_its_golden_file() {
+    let varyings = "Surface { mat3 frame; vec4 tints[2]; flat int layer; vec2 uv; } surface;";
+    let folder = pair(
+        &format!(
+            "#version 330\nin vec4 p, q; out {varyings}
+            void main() {{
+                gl_Position = p; surface.frame = mat3(p.xyz, q.xyz, p.zyx); surface.layer = int(q.w); surface.uv = q.xy;
+                surface.tints[0] = p; surface.tints[1] = q;
+                if (p.w < 0.5) return;
+                surface.tints[1] = q * p;
+            }}"
+        ),
+        &format!(
+            "#version 330\nin {varyings} out vec4 colour; uniform vec3 light; uniform vec2 scale; uniform float fade;
+            uniform sampler2D map;
+            void main() {{
+                float lit = max((light * surface.frame).z * 0.5 + 0.5, 0.0), depth = exp2(float(surface.layer & 3));
+                colour = texture(map, surface.uv * scale + 0.5) * mix(surface.tints[0], surface.tints[1], fade) * lit / depth;
+            }}"
+        ),
+    );
+    let listing = ["", "--enable move-up-fragile"].map(|options| link(&folder, &format!("{options} p.vert p.frag")));
+    let (golden, listing) = (repository().join("baseResults/programs/move-up.txt"), listing.join("\n"));
+    if std::env::var_os("LUNARGOO_BLESS").is_some() {
+        std::fs::write(&golden, &listing).unwrap();
+    }
+    assert_eq!(listing, std::fs::read_to_string(golden).unwrap());
 }

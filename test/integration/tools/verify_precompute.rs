@@ -81,3 +81,13 @@ fn a_wrong_precomputation_is_caught() {
     request.settings.precomputed = wrong.settings.precomputed;
     assert!(matches!(verifier.compare(&request).verdict, Verdict::Different(_)));
 }
+
+/// Mesa would make `a * (b * p)` of the original, which far from the origin is another number.
+#[test]
+fn a_chain_of_matrices_is_compared_as_it_is_written() {
+    let text = "#version 450\nout gl_PerVertex { vec4 gl_Position; }; in vec4 p; uniform mat4 a, b;
+        void main() { gl_Position = a * b * p; }";
+    let folder = Folder::with(&[("a.vert", text)]);
+    assert_has(&folder.run("--precompute --gpu amd a.vert").output(), &["gla_vert0 * p"]);
+    assert_has(&folder.run(&format!("{VERIFY} --precompute --gpu amd a.vert")).output(), &["same"]);
+}

@@ -102,6 +102,14 @@ pub fn with_invariant_outputs(shader: &Shader, text: &str, is_alone: bool) -> St
             editor.prepend(&format!("invariant {};", variable.name));
         }
     }
+    // Mesa's pragma misses the members of a block that is declared again.
+    let is_block = |&at: &usize| (editor.at(at), editor.at(at + 1), editor.at(at + 2)) == ("out", "gl_PerVertex", "{");
+    if let Some(start) = (0..editor.code.len()).find(is_block) {
+        let end = editor.closing(start + 2) + 1;
+        if editor.at(end) == ";" && (start..end).any(|at| editor.at(at) == "gl_Position") {
+            editor.insert(editor.code[end].end(), " invariant gl_Position;");
+        }
+    }
     editor.finish()
 }
 

@@ -302,3 +302,13 @@ fn a_planted_fault_is_found_and_shrunk() {
     assert_eq!((finding.blame, steps), (Blame::Optimiser, 100));
     assert!((1..=5).contains(&log.steps.len()), "{}", log.to_json());
 }
+
+#[test]
+fn a_stand_in_has_its_own_bindings_and_names() {
+    let text = "#version 450\nlayout(binding = 0) uniform sampler2D map; layout(location = 1) in vec2 uv;
+        layout(location = 0) out vec4 c; void main() { c = texture(map, uv); }";
+    for options in ["--target vulkan", "--vulkan --target 300es"] {
+        let out = Folder::with(&[("a.frag", text)]).run(&format!("{VERIFY} --trials 1 {options} a.frag")).output();
+        assert_has(&out, &["a.frag: same", "stood in"]);
+    }
+}

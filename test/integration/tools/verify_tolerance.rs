@@ -35,6 +35,9 @@ fn the_error_of_16_bits_is_measured() {
         assert_has(&against(&folder, "--tolerance 0.0002 --range v=0..1", 1), &["`c` is over the tolerance"]);
         let out = against(&folder, "--tolerance 0.004 --range v=0..8", 1);
         assert!((0.01..0.1).contains(&largest_error(&out)), "{out}");
+        folder.write("b.frag", folder.read("a.frag"));
+        assert_has(&against(&folder, "--tolerance 0.004 --range v=0..8", 0), &["16 bits changed nothing"]);
+        let folder = high_and_low(head, "w * w");
         // With no range, an input may be too large for 16 bits.
         against(&folder, "--tolerance 1000", 1);
     }

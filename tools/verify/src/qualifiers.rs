@@ -22,8 +22,9 @@ fn is_default(entry: &Layout) -> bool {
     }
 }
 
-/// The first that `new` has lost, gained or changed. It may declare less.
-pub fn difference(old: &Program, new: &Program, interface: &Interface, keeps_precisions: bool) -> Option<String> {
+/// The first that `new` has lost, gained or changed. It may declare less. Unless both are as they were written, one is
+/// a stand-in, which has its own bindings and precisions.
+pub fn difference(old: &Program, new: &Program, interface: &Interface, is_as_written: bool) -> Option<String> {
     old.shaders.iter().zip(&new.shaders).find_map(|(old, new)| {
         if old.header.forbids_optimisation() && !new.header.forbids_optimisation() {
             return Some(format!("`#pragma {OPTIMIZE_OFF}` is gone"));
@@ -37,10 +38,14 @@ pub fn difference(old: &Program, new: &Program, interface: &Interface, keeps_pre
             {
                 was.set(Location, start + element as u32 * lunargoo_lang::layout::locations(&entry.ty));
             }
+            if !is_as_written {
+                was.remove(Binding);
+                was.precision = None;
+            }
             let is_passed_on = role == Role::Output && new.stage() != Stage::Fragment;
             let is_like = versions[0] == versions[1] && shared == path;
             let change = keywords(was, &is, is_like, is_passed_on && versions[1].number != 110)
-                .or_else(|| precision(was, &is, versions, path.starts_with("gl_")).filter(|_| keeps_precisions))
+                .or_else(|| precision(was, &is, versions, path.starts_with("gl_")))
                 .or_else(|| layouts(&was.layout, &is.layout, is_like))?;
             Some(format!("`{path}` {change}"))
         });

@@ -133,6 +133,10 @@ impl Original {
         let [old, new_exact] = self.at_highp(machine, &other);
         let in_range = self.run_in_range(machine)?;
         let new_written = written.as_ref().unwrap_or(new_exact);
+        let is_idle = is_es && new_written.trials == new_exact.trials;
+        report
+            .notes
+            .extend(is_idle.then(|| "the other gives the same at highp, so 16 bits changed nothing".to_owned()));
         let runs = Runs { old_written: &self.written, new_exact, new_written, in_range: in_range.as_ref() };
         let (tolerance, standard) = (standard.colour_slack, Standard { colour_slack: 0.0, ..standard });
         let trials = Vec::from_iter(self.trials.iter().copied().filter(|&trial| !standard.is_lenient(trial)));

@@ -3,7 +3,7 @@
 use lunargoo_backend_interface::{BackEnd, Wishes, hand_over};
 use lunargoo_gla::{Shader, specialised_blocks};
 use lunargoo_lang::{self as inner, Glsl, Op, Span};
-use lunargoo_opt::passes::{Level, Settings};
+use lunargoo_opt::passes::{Level, Settings, tolerance};
 use lunargoo_opt::{retarget, uniforms};
 use lunargoo_transform::{Lowering, Transform};
 use lunargoo_tree::Tree;
@@ -98,6 +98,9 @@ impl<'s> Program<'s> {
 
     /// Those that the user sets, and then those that the target cannot leave open.
     fn fix_constants(&mut self, options: &Options) -> Result<(), Error> {
+        let shaders: Vec<_> = self.units.iter().map(|unit| &unit.shader).collect();
+        let unused = tolerance::unused_ranges(&shaders, options.ranges());
+        self.units[0].warnings.extend(unused);
         for (name, value) in &options.constants {
             // Only a warning, since one set of options may serve many shaders.
             if !unit::each(&mut self.units, |unit| uniforms::fix(&unit.shader, name, value))?.contains(&true) {
@@ -128,7 +131,7 @@ impl<'s> Program<'s> {
         };
         unit::gather(self.units.chunks(together).map(optimise))?;
         for (unit, request) in self.units.iter_mut().zip(requests) {
-            unit.warnings.extend(request.warning);
+            unit.warnings.extend(request.warnings);
             unit.precomputation = Some(request.work);
         }
         Ok(())

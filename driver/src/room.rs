@@ -55,7 +55,7 @@ pub fn requests(units: &[Unit<'_>], work: &Work) -> Vec<Request> {
             declares_all: binding.is_some() || is_gathered || is_packed,
             takes_integers: !is_packed,
             work: work.get(&unit.stage).cloned().unwrap_or_default(),
-            warning: None,
+            warnings: Vec::new(),
         }
     };
     units.iter().map(request).collect()

@@ -15,6 +15,7 @@ use link::{Result, backward, forward, interfaces, move_up};
 use lunargoo_gla::{Shader, Value};
 use lunargoo_lang::{Diagnostic, Target};
 use passes::{Level, Optimisation, Pipeline, Settings};
+use precompute::Precomputer;
 
 /// Turns Top IR into verified Bottom IR, in place. Several stages are a whole program, in pipeline order, and `kept`
 /// names outputs that must stay whole. `requests` has one for each stage if they are to precompute, and else none.
@@ -36,8 +37,11 @@ pub fn optimise(
     let in_stage = |index: usize| move |error: Diagnostic| (index, error);
     let is_wanted = settings.wants(Optimisation::CrossStage);
 
+    let mut requests = requests.iter_mut().filter(|_| settings.level != Level::None);
+    let mut precomputers = Vec::new();
     for (index, pipeline) in pipelines.iter().enumerate() {
         pipeline.prepare().map_err(in_stage(index))?;
+        precomputers.extend(requests.next().map(|request| Precomputer::start(shaders[index], settings, request)));
         pipeline.simplify().map_err(in_stage(index))?;
         if is_wanted && index > 0 && forward::run(&boundaries[index - 1]) {
             pipeline.simplify().map_err(in_stage(index))?;
@@ -61,9 +65,9 @@ pub fn optimise(
         }
         boundaries.insert(index, trimmed);
     }
-    for (index, request) in requests.iter_mut().enumerate().filter(|_| settings.level != Level::None) {
+    for (index, precomputer) in precomputers.into_iter().enumerate() {
         let magnified = boundaries.get(index).map_or(Vec::new(), |next| magnified_outputs(next, shaders[index + 1]));
-        if precompute::run(shaders[index], settings, &magnified, request) {
+        if precomputer.finish(&magnified) {
             pipelines[index].simplify().map_err(in_stage(index))?;
         }
     }

@@ -2,3 +2,5 @@
 
 mod backends;
 mod compiler;
+mod host_code;
+mod precompute;

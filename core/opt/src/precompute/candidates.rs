@@ -1,36 +1,22 @@
-//! The values that could become uniforms, and what each would save.
+//! The values that the host could compute, and that something reads which it could not.
 
-use lunargoo_gla::{Cfg, Value};
-use lunargoo_lang::{Op, Precision, Type};
-use lunargoo_precomputation::{Node, Step};
-use rustc_hash::{FxHashMap, FxHashSet};
+use lunargoo_gla::{Builder, Cfg, Value};
+use lunargoo_lang::{Precision, Type};
+use lunargoo_precomputation::{Node, Operation, Step};
+use rustc_hash::FxHashSet;
 
-use super::Magnified;
 use super::hosted::Hosted;
-use super::magnified::only_moves;
-use crate::analysis::cost::{self, Gpu};
+use super::magnified::{Magnified, only_moves};
 use crate::analysis::lanes;
 use crate::analysis::precision::Precisions;
-use crate::passes::Settings;
 
-/// What a loop is taken to run, up to this depth.
-const TRIPS: f32 = 8.0;
-const MAX_DEPTH: u32 = 3;
-/// A driver's preamble runs once a draw. This is what that counts for beside one invocation's work.
-const PREAMBLE_SHARE: f32 = 1.0 / 64.0;
-/// Setting one lane of a uniform, beside one instruction of a preamble.
-const UPLOAD: f32 = 2.0;
-
-/// A value that the host could compute, and that something reads which it could not.
 pub struct Candidate<'s> {
     pub value: Value<'s>,
     pub ty: Type,
     pub precision: Option<Precision>,
     pub lanes: Vec<Lane>,
     /// Each user, and which of its operands.
-    pub uses: Vec<(Value<'s>, u32)>,
-    /// It is, or is made of, arithmetic that a position, `precise` or `invariant` reaches. So it moves whatever it saves.
-    pub is_exact: bool,
+    uses: Vec<(Value<'s>, u32)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -41,51 +27,74 @@ pub enum Lane {
     Unread,
 }
 
-impl Candidate<'_> {
+impl<'s> Candidate<'s> {
     /// Each once.
     pub fn stored(&self) -> Vec<Node> {
         let stored =
-            self.lanes.iter().filter_map(|lane| if let &Lane::Stored(node) = lane { Some(node) } else { None });
+            self.lanes.iter().filter_map(|&lane| if let Lane::Stored(node) = lane { Some(node) } else { None });
         let mut seen = FxHashSet::default();
         stored.filter(|&node| seen.insert(node)).collect()
     }
+
+    /// For each lane. One that is not read repeats another.
+    pub fn nodes(&self) -> Vec<Node> {
+        let any = self.stored()[0];
+        self.lanes
+            .iter()
+            .map(|&lane| if let Lane::Stored(node) | Lane::Constant(node) = lane { node } else { any })
+            .collect()
+    }
+
+    /// Gives its uses what `build` makes in its place.
+    pub fn replace(&self, b: &Builder<'s>, build: impl FnOnce() -> Value<'s>) {
+        b.move_before(if self.value.is_phi() { self.value.block().start() } else { self.value });
+        let new = build();
+        self.uses.iter().for_each(|&(user, index)| user.set_operand(index, new));
+    }
 }
 
-/// A value's share of all the work that leads to it.
-#[derive(Clone, Default)]
-struct Worth {
-    /// For each GPU.
-    prices: Vec<f32>,
-    is_exact: bool,
+/// Exact values, with the uses by which they may lead to a position.
+pub fn for_exact_uses<'s>(hosted: &Hosted<'_, 's>, magnified: &Magnified) -> Vec<Candidate<'s>> {
+    find(hosted, |value, user| {
+        hosted.is_exact(value) && may_pass_on(hosted, user) && is_open(hosted, magnified, value, user)
+    })
 }
 
-/// Those that save most for their size come first.
-pub fn find<'s>(hosted: &Hosted<'_, 's>, magnified: &Magnified, settings: &Settings) -> Vec<Candidate<'s>> {
-    let (shader, gpus) = (hosted.steps.b.shader, Vec::from_iter(settings.gpus()));
-    let (demanded, steps) = (lanes::demanded_in(shader), hosted.steps.writer.written().steps());
-    let mut found = Vec::new();
+/// The loads of stand-ins, which must go, and then all else that is no part of a position.
+pub fn for_other_uses<'s>(hosted: &Hosted<'_, 's>, magnified: &Magnified) -> (Vec<Candidate<'s>>, Vec<Candidate<'s>>) {
+    let is_free = |value: Value, user: Value| !(hosted.is_exact(value) && may_pass_on(hosted, user));
+    let takes = |value, user| {
+        hosted.steps.is_stand_in(value) || (is_free(value, user) && is_open(hosted, magnified, value, user))
+    };
+    find(hosted, takes).into_iter().partition(|candidate| hosted.steps.is_stand_in(candidate.value))
+}
+
+fn is_open<'s>(hosted: &Hosted<'_, 's>, magnified: &Magnified, value: Value<'s>, user: Value<'s>) -> bool {
+    hosted.get(user).is_none() && hosted.may_read(magnified, user, value)
+}
+
+/// Any other arithmetic would be exact itself, if it led to a position.
+fn may_pass_on(hosted: &Hosted, user: Value) -> bool {
+    let shader = hosted.steps.b.shader;
+    shader.is_exact(user) || only_moves(shader, user) || user.ty().is_bool()
+}
+
+/// `takes` says which uses of a value count.
+fn find<'s>(hosted: &Hosted<'_, 's>, takes: impl Fn(Value<'s>, Value<'s>) -> bool) -> Vec<Candidate<'s>> {
+    let (shader, steps) = (hosted.steps.b.shader, hosted.steps.writer.written().steps());
+    let (demanded, mut found) = (lanes::demanded_in(shader), Vec::new());
+    // A sign is free in the instruction that reads it.
+    let computes = |node: Node| match &steps[node].1 {
+        Step::Apply(Operation::Abs | Operation::Negate, operands) => matches!(steps[operands[0]].1, Step::Apply(..)),
+        step => matches!(step, Step::Apply(..)),
+    };
     for function in shader.functions() {
-        let (cfg, precisions) = (Cfg::new(function), Precisions::infer(shader, function));
-        let mut shares: FxHashMap<Value, Worth> = FxHashMap::default();
-        for value in cfg.instructions() {
-            let (Some(nodes), Some(ty)) = (hosted.get(value), shader.glsl_type(value.ty())) else { continue };
-            let trips = TRIPS.powi(cfg.node_of(value).map_or(0, |node| cfg.depth(node)).min(MAX_DEPTH) as i32);
-            // At the highest precision, so that settings which differ only in that choose alike.
-            let price = |&gpu: &Gpu| match shader.op(value) {
-                Some(Op::Load) => gpu.model().uniform * nodes.len() as f32,
-                _ if value.is_phi() => nodes.len() as f32 * trips,
-                _ => cost::price(shader, gpu, value, None) * trips,
+        let precisions = Precisions::infer(shader, function);
+        for value in Cfg::new(function).instructions() {
+            let Some((nodes, ty)) = hosted.get(value).and_then(|nodes| Some((nodes, shader.glsl_type(value.ty())?)))
+            else {
+                continue;
             };
-            let mut worth = Worth { prices: gpus.iter().map(price).collect(), is_exact: shader.is_exact(value) };
-            for share in value.operands().filter_map(|operand| shares.get(&operand)) {
-                worth.prices.iter_mut().zip(&share.prices).for_each(|(sum, price)| *sum += price);
-                worth.is_exact |= share.is_exact && only_moves(shader, value);
-            }
-            let users = value.users().count().max(1) as f32;
-            shares.insert(value, Worth { prices: worth.prices.iter().map(|price| price / users).collect(), ..worth });
-
-            let mut uses = value.uses();
-            uses.retain(|&(user, _)| hosted.get(user).is_none() && hosted.may_read(magnified, user, value));
             let lane = |(index, &node): (usize, &Node)| match (&steps[node].1, demanded.get(&value)) {
                 (_, Some(mask)) if mask >> index & 1 == 0 => Lane::Unread,
                 (&Step::Constant(bits), _) if !ty.is_float() || f32::from_bits(bits).is_finite() => {
@@ -93,36 +102,13 @@ pub fn find<'s>(hosted: &Hosted<'_, 's>, magnified: &Magnified, settings: &Setti
                 }
                 _ => Lane::Stored(node),
             };
-            let lanes = nodes.iter().enumerate().map(lane).collect();
+            let (lanes, mut uses) = (nodes.iter().enumerate().map(lane).collect(), value.uses());
+            uses.retain(|&(user, _)| takes(value, user));
             let precision = precisions.of(value).or(shader.header.ceiling).filter(|_| ty.takes_precision());
-            let candidate = Candidate { value, ty, precision, lanes, uses, is_exact: worth.is_exact };
-            let stored = candidate.stored();
-            if candidate.uses.is_empty() || !stored.iter().any(|&node| computes(hosted, node)) {
-                continue;
-            }
-            // A bool must still be tested.
-            let (size, test) = (stored.len() as f32, f32::from(u8::from(candidate.ty.is_bool())));
-            let gain = |(gpu, price): (&Gpu, &f32)| match gpu.model() {
-                model if model.has_preamble => (price - size * UPLOAD).max(0.0) * PREAMBLE_SHARE,
-                model => price - size * (model.uniform + test),
-            };
-            let gains: Vec<f32> = gpus.iter().zip(&worth.prices).map(gain).collect();
-            let total: f32 = gains.iter().sum();
-            if candidate.is_exact || (total > 0.0 && gains.iter().all(|&gain| gain >= 0.0)) {
-                found.push((if candidate.is_exact { 0.0 } else { total / size }, candidate));
-            }
+            let candidate = Candidate { value, ty, precision, lanes, uses };
+            let is_work = candidate.stored().into_iter().any(computes) || hosted.steps.is_stand_in(value);
+            found.extend((is_work && !candidate.uses.is_empty()).then_some(candidate));
         }
     }
-    found.sort_by(|a, b| b.0.total_cmp(&a.0));
-    found.into_iter().map(|(_, candidate)| candidate).collect()
-}
-
-/// Whether it is more than an input, or one with a sign that any instruction gives it for free.
-fn computes(hosted: &Hosted, node: Node) -> bool {
-    use lunargoo_precomputation::Operation::{Abs, Negate};
-    let steps = hosted.steps.writer.written().steps();
-    match &steps[node].1 {
-        Step::Apply(Abs | Negate, operands) => matches!(steps[operands[0]].1, Step::Apply(..)),
-        step => matches!(step, Step::Apply(..)),
-    }
+    found
 }

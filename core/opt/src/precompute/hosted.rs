@@ -5,8 +5,9 @@ use lunargoo_lang::{Op, Precision, Type};
 use lunargoo_precomputation::Node;
 use rustc_hash::FxHashSet;
 
+use super::magnified::{Magnified, only_moves};
 use super::steps::Steps;
-use super::{Magnified, choices, divisors};
+use super::{choices, divisors};
 use crate::analysis::Term;
 use crate::analysis::precision::Precisions;
 use crate::analysis::ranges::Ranges;
@@ -17,13 +18,16 @@ pub struct Hosted<'b, 's> {
     pub has_split: bool,
     /// Those for which the host may get other last bits than the GPU.
     approximate: FxHashSet<Value<'s>>,
+    exact: FxHashSet<Value<'s>>,
 }
 
 impl<'b, 's> Hosted<'b, 's> {
     pub fn find(steps: Steps<'b, 's>, magnified: &Magnified<'s>, splits_divisions: bool) -> Self {
         let shader = steps.b.shader;
-        let mut hosted = Self { steps, has_split: false, approximate: FxHashSet::default() };
-        for function in shader.functions() {
+        let mut hosted =
+            Self { steps, has_split: false, approximate: FxHashSet::default(), exact: FxHashSet::default() };
+        for function in shader.functions_in_call_order().into_iter().rev() {
+            hosted.take_arguments(function);
             let cfg = Cfg::new(function);
             let (ranges, precisions) = (Ranges::new(shader, &cfg), Precisions::infer(shader, function));
             for i in cfg.instructions() {
@@ -52,11 +56,32 @@ impl<'b, 's> Hosted<'b, 's> {
         hosted
     }
 
+    /// Those that all calls give alike.
+    fn take_arguments(&mut self, function: Value<'s>) {
+        for (index, argument) in (0..).zip(function.arguments()) {
+            let given: Vec<Value> = function.users().map(|call| call.operand(index)).collect();
+            let lanes: Vec<_> = given.iter().map(|&value| self.steps.lanes(value)).collect();
+            if let Some(Some(first)) = lanes.first().filter(|&first| lanes.iter().all(|other| other == first)) {
+                self.exact.extend(given.iter().any(|&value| self.is_exact(value)).then_some(argument));
+                self.note(argument, first.clone(), given.iter().any(|value| self.approximate.contains(value)));
+            }
+        }
+    }
+
     fn note(&mut self, value: Value<'s>, lanes: Vec<Node>, is_approximate: bool) {
         if is_approximate || value.operands().any(|operand| self.approximate.contains(&operand)) {
             self.approximate.insert(value);
         }
+        let shader = self.steps.b.shader;
+        if shader.is_exact(value) || (only_moves(shader, value) && value.operands().any(|x| self.is_exact(x))) {
+            self.exact.insert(value);
+        }
         self.steps.nodes.insert(value, lanes);
+    }
+
+    /// Whether it is, or has lanes of, arithmetic that a position, `precise` or `invariant` reaches.
+    pub fn is_exact(&self, value: Value) -> bool {
+        self.exact.contains(&value)
     }
 
     /// For an instruction.
@@ -86,7 +111,8 @@ impl<'b, 's> Hosted<'b, 's> {
     /// The division is left dead, so that no analysis holds an erased value.
     fn split(&mut self, term: &Term<'s>) {
         let Some(divisors) = divisors::of(term) else { return };
-        if divisors.iter().all(|x| self.steps.knows(x.value)) && !divisors.iter().all(|x| x.value.is_constant()) {
+        let lanes: Option<Vec<_>> = divisors.iter().map(|x| self.steps.lanes(x.value)).collect();
+        if lanes.is_some_and(|lanes| lanes.concat().into_iter().any(|node| self.steps.writer.known(node).is_none())) {
             let (result, built) = self.steps.build_before(term.value, |b| divisors::split(b, term));
             for part in built {
                 if let Some(lanes) = self.steps.compute(part) {

@@ -38,8 +38,8 @@ impl<'s> Inputs<'s> {
         Self(namesakes.into_values().filter(|roots| roots.len() == 1).flatten().collect())
     }
 
-    /// The uniform that `value` reads, and which of its scalars. Every index must be a constant within range.
-    pub fn read_by(&self, shader: &Shader, mut value: Value<'s>) -> Option<(Uniform, Range<usize>)> {
+    /// The variable that `value` reads, the uniform in that, and which of its scalars. Every index must be a constant within range.
+    pub fn read_by(&self, shader: &Shader, mut value: Value<'s>) -> Option<(Value<'s>, Uniform, Range<usize>)> {
         let mut parts = Vec::new();
         while value.is(Opcode::ExtractValue) {
             (parts, value) = ([value.indices(), parts].concat(), value.operand(0));
@@ -63,6 +63,6 @@ impl<'s> Inputs<'s> {
             ty = (index < ty.part_count()).then(|| ty.part(index))?;
             start += index as usize * ty.size() as usize;
         }
-        ty.is_number().then(|| (uniform, start..start + ty.size() as usize))
+        ty.is_number().then(|| (load.root, uniform, start..start + ty.size() as usize))
     }
 }

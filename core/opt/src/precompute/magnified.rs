@@ -5,11 +5,10 @@
 //! draw. What leads to such a step may move only if it has just one possible result.
 
 use lunargoo_gla::{AccessKind, Cfg, Opcode, Shader, Value, reachable};
-use lunargoo_lang::{Effects, Op};
+use lunargoo_lang::{Effects, Op, Storage};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::ranges::Ranges;
-use crate::analysis::rate::{Rate, Rates};
 
 pub(crate) struct Magnified<'s> {
     shader: &'s Shader,
@@ -26,18 +25,14 @@ impl<'s> Magnified<'s> {
     /// `outputs` are magnified later. With `is_all`, so is every value.
     pub fn find(shader: &'s Shader, outputs: &[Value<'s>], is_all: bool) -> Self {
         let (mut steps, mut comparisons, mut owners) = (FxHashSet::default(), Vec::new(), FxHashMap::default());
+        let varying = varying(shader);
         for function in shader.functions() {
             owners.extend((0..).zip(function.arguments()).map(|(index, argument)| (argument, (function, index))));
             let cfg = Cfg::new(function);
-            let (rates, ranges) = (Rates::find(shader, &cfg), Ranges::new(shader, &cfg));
-            // Unlike a rate, it takes any choice between uniform values for uniform.
-            let mut chosen = FxHashSet::default();
+            let ranges = Ranges::new(shader, &cfg);
             for i in cfg.instructions() {
-                let is_uniform = |x: Value<'s>| rates.of(x) <= Rate::Draw || chosen.contains(&x);
-                let is_pure = shader.callee(i).is_none_or(|callee| callee.op.info().effects == Effects::Pure);
-                let is_uniform = is_pure && i.operands().all(is_uniform);
-                chosen.extend(is_uniform.then_some(i));
-                if rounds(shader, i) || (is_uniform && (compares(shader, i) || has_edge(shader, &ranges, i))) {
+                let is_shared = !varying.contains(&i);
+                if rounds(shader, i) || (is_shared && (compares(shader, i) || has_edge(shader, &ranges, i))) {
                     steps.insert(i);
                 }
                 comparisons.extend(compares(shader, i).then_some(i));
@@ -77,6 +72,27 @@ impl<'s> Magnified<'s> {
 /// Whether its operands come out of it, or go into memory or a call, with the bits that they had.
 pub fn only_moves(shader: &Shader, instruction: Value) -> bool {
     matches!(shader.op(instruction), None | Some(Op::Select | Op::At | Op::Precise | Op::Index | Op::Store))
+}
+
+/// What certainly differs between invocations. Unlike a rate, it leaves out a loop's counter, whose test all pixels share.
+fn varying(shader: &Shader) -> FxHashSet<Value<'_>> {
+    let is_given =
+        |storage: Storage| storage.is_interface() && !matches!(storage, Storage::Uniform | Storage::Specialised);
+    let given = shader.globals().into_iter().filter(|(_, variable)| is_given(variable.storage)).map(|(root, _)| root);
+    let fetches =
+        |&i: &Value| shader.op(i).is_some_and(|op| matches!(op.info().effects, Effects::Fetch | Effects::Derivative));
+    reachable(given.chain(shader.instructions().filter(fetches)).collect(), |value, next| {
+        for user in value.users() {
+            match shader.called_function(user).filter(|&function| function != value) {
+                Some(function) => next.extend(
+                    function.arguments().into_iter().zip(user.operands()).filter(|x| x.1 == value).map(|x| x.0),
+                ),
+                None if user.is(Opcode::Return) => next.push(user.block().function()),
+                None if shader.is_call_of(user, Op::Store) => next.push(user.operand(0)),
+                None => next.push(user),
+            }
+        }
+    })
 }
 
 /// The floats that `value` is made from, through calls and memory. A function stands for what it returns, and a variable

@@ -5,31 +5,37 @@
 //! | `magnified` | the values whose last bits can show, and so must stay the GPU's own |
 //! | `hosted` | all that the host may compute; `steps`, `inputs`, `scalars` and `choices` write it lane by lane |
 //! | `divisors` | more of that, by taking reciprocals out of divisions as drivers do |
-//! | `candidates` | the values that the rest of the shader reads, and what moving each would save |
+//! | `candidates`, `worth` | the values that the rest of the shader reads, and what moving each would save |
 //! | `places` | which of them there is room for, and in which lanes of which new uniform |
 //!
-//! Needs: IR that has been simplified, so that loops are unrolled and dead work is gone.
-//! Guarantees: whether exact arithmetic moves depends on that arithmetic alone, so two shaders agree on a position.
+//! These run twice. Two shaders must agree on a position, so what exact arithmetic reads is settled first, whatever it
+//! saves, before the rest of the shader can sway a choice such as unrolling. A stand-in holds each such value's place.
+//! All else is settled once the shader is simplified.
 
 mod candidates;
 mod choices;
 mod divisors;
+mod exact_calls;
 mod hosted;
 mod inputs;
 mod magnified;
 mod places;
 mod scalars;
 mod steps;
+mod worth;
 
+use candidates::Candidate;
 use hosted::Hosted;
-use lunargoo_gla::{Builder, Shader, Value};
-use lunargoo_lang::{Diagnostic, Qualifiers};
+use lunargoo_gla::{Builder, Shader, Typed, Value};
+use lunargoo_lang::{Diagnostic, Qualifiers, Storage, Variable};
 use lunargoo_precomputation::{Precomputation, Writer};
 pub(crate) use magnified::Magnified;
 use places::Places;
-use steps::Steps;
+use steps::{StandIns, Steps};
 
 use crate::passes::{FloatMode, Settings};
+
+const MAY_DIFFER: &str = "so a position or an `invariant` value may have other last bits than in another shader";
 
 /// Where the new uniforms of one stage go, and what became of them.
 pub struct Request {
@@ -45,35 +51,84 @@ pub struct Request {
     pub takes_integers: bool,
     /// It may have outputs already, for other settings of the same shader's macros.
     pub work: Precomputation,
-    pub warning: Option<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
 }
 
-/// `magnified_outputs` are those whose last bits can show in a later stage. Returns whether it changed the shader, which
-/// then has dead code.
-pub(crate) fn run(shader: &Shader, settings: &Settings, magnified_outputs: &[Value], request: &mut Request) -> bool {
-    let b = Builder::new(shader);
-    let magnified = Magnified::find(shader, magnified_outputs, settings.float == FloatMode::Strict);
-    let mut hosted = Hosted::find(Steps::new(&b, Writer::new(request.work.clone())), &magnified, request.room > 0);
-    let mut candidates = candidates::find(&hosted, &magnified, settings);
-    candidates.retain(|candidate| request.takes_integers || !candidate.ty.is_integer());
+pub(crate) struct Precomputer<'s> {
+    shader: &'s Shader,
+    settings: &'s Settings,
+    request: &'s mut Request,
+    writer: Writer,
+    places: Places,
+    stand_ins: StandIns<'s>,
+}
 
-    let room = request.room.saturating_sub(if request.declares_all { places::size(&request.work) } else { 0 });
-    let mut places = Places::new(room);
-    let (mut chosen, others): (Vec<_>, Vec<_>) = candidates.into_iter().partition(|candidate| candidate.is_exact);
-    // All or none, so that the shader agrees either with others that are precomputed or with those that are not.
-    if let Some(left) = chosen.iter().find(|candidate| !places.add(candidate)) {
-        let message = "there is no room for the uniforms that would replace this work, so it stays; a shader that has \
-                       room may compute a position or an `invariant` value with other last bits";
-        request.warning = Some(Diagnostic::warning(left.value.span(), message));
-        (places, chosen) = (Places::new(room), Vec::new());
+impl<'s> Precomputer<'s> {
+    /// Needs: SSA form, with exact arithmetic marked, and nothing simplified yet.
+    pub fn start(shader: &'s Shader, settings: &'s Settings, request: &'s mut Request) -> Self {
+        if let Some(span) = exact_calls::inline(shader) {
+            request.warnings.push(Diagnostic::warning(span, format!("this call is too large to inline, {MAY_DIFFER}")));
+        }
+        let (b, magnified) = (Builder::new(shader), Magnified::find(shader, &[], settings.float == FloatMode::Strict));
+        let steps = Steps::new(&b, Writer::new(request.work.clone()), StandIns::default());
+        let hosted = Hosted::find(steps, &magnified, false);
+        let mut chosen = candidates::for_exact_uses(&hosted, &magnified);
+        chosen.retain(|candidate| request.takes(candidate));
+        // All or none, so that the shader agrees either with others that are precomputed or with those that are not.
+        let places = Places::of(request.room_left(), &chosen).unwrap_or_else(|| {
+            let message = format!("there is no room for the uniforms that would replace this work, {MAY_DIFFER}");
+            request.warnings.push(Diagnostic::warning(std::mem::take(&mut chosen)[0].value.span(), message));
+            Places::new(request.room_left())
+        });
+        let mut stand_ins = StandIns::default();
+        for candidate in chosen {
+            let (name, ty) = (format!("{}StandIn{}", request.stem, stand_ins.len()), candidate.ty.clone());
+            let variable = Variable::new(&name, ty, Storage::Uniform, Qualifiers::of_precision(candidate.precision));
+            let root = shader.add_global(&variable, None);
+            candidate.replace(&b, || b.load(root, &[], &candidate.ty));
+            stand_ins.insert(root, candidate.nodes());
+        }
+        Self { shader, settings, request, writer: hosted.steps.writer, places, stand_ins }
     }
-    chosen.extend(others.into_iter().filter(|candidate| places.add(candidate)));
 
-    let declared = places.declare(&b, &mut hosted.steps.writer, request);
-    for candidate in &chosen {
-        let read = declared.read(candidate, &hosted.steps.writer);
-        candidate.uses.iter().for_each(|&(user, index)| user.set_operand(index, read));
+    /// `magnified_outputs` are those whose last bits can show in a later stage. Returns whether it changed the shader,
+    /// which then has dead code.
+    pub fn finish(self, magnified_outputs: &[Value<'s>]) -> bool {
+        let Self { shader, settings, request, writer, mut places, stand_ins } = self;
+        let b = Builder::new(shader);
+        let loads = stand_ins.keys().flat_map(|&root| shader.accesses(root));
+        // A load may have been given an index since, which the host would not take.
+        for load in Vec::from_iter(loads.filter(|load| load.constant_path().is_none())) {
+            let (ty, path) = (load.variable.ty.clone(), Vec::from_iter(load.call.operands().skip(1)));
+            b.move_before(load.call);
+            load.call.replace_with(b.index_path(Typed::new(b.load(load.root, &[], &ty), ty), &path));
+        }
+        let magnified = Magnified::find(shader, magnified_outputs, settings.float == FloatMode::Strict);
+        let mut hosted = Hosted::find(Steps::new(&b, writer, stand_ins), &magnified, request.room > 0);
+        let (mut chosen, others) = candidates::for_other_uses(&hosted, &magnified);
+        let others = worth::rank(&hosted, settings, others).into_iter();
+        chosen.extend(others.filter(|candidate| request.takes(candidate) && places.add(candidate)));
+
+        // Now that it is known what moves, it packs better from the largest down.
+        let places = Places::of(request.room_left(), &chosen).unwrap_or(places);
+        let declared = places.declare(&b, &mut hosted.steps.writer, request);
+        chosen.iter().for_each(|candidate| candidate.replace(&b, || declared.read(candidate, &hosted.steps.writer)));
+        for root in hosted.steps.stand_ins.into_keys() {
+            root.users().collect::<Vec<_>>().into_iter().for_each(Value::erase);
+            shader.delete(root);
+        }
+        request.work = hosted.steps.writer.finish();
+        !chosen.is_empty() || hosted.has_split
     }
-    request.work = hosted.steps.writer.finish();
-    !chosen.is_empty() || hosted.has_split
+}
+
+impl Request {
+    fn takes(&self, candidate: &Candidate) -> bool {
+        self.takes_integers || !candidate.ty.is_integer()
+    }
+
+    fn room_left(&self) -> u32 {
+        let taken = self.work.outputs().iter().map(|output| output.columns).sum();
+        self.room.saturating_sub(if self.declares_all { taken } else { 0 })
+    }
 }

@@ -2,7 +2,7 @@
 
 use lunargoo_gla::{Builder, Value};
 use lunargoo_lang::{Literal, Member, Precision, Qualifiers, Scalar, Storage, Struct, Type, Variable};
-use lunargoo_precomputation::{Node, Precomputation, ScalarKind, Uniform, Writer};
+use lunargoo_precomputation::{Node, ScalarKind, Uniform, Writer};
 use rustc_hash::FxHashMap;
 
 use super::Request;
@@ -10,11 +10,6 @@ use super::candidates::{Candidate, Lane};
 use super::inputs::{kind_of, shape_of};
 
 const LANES: usize = 4;
-
-/// In vectors.
-pub fn size(work: &Precomputation) -> u32 {
-    work.outputs().iter().map(|output| output.columns).sum()
-}
 
 /// One new uniform. It has one precision, so that no use changes its own.
 struct Slot {
@@ -34,6 +29,13 @@ pub struct Places {
 impl Places {
     pub fn new(room: u32) -> Self {
         Self { room, slots: Vec::new(), homes: FxHashMap::default() }
+    }
+
+    /// `None` if there is no room for all.
+    pub fn of(room: u32, candidates: &[Candidate]) -> Option<Self> {
+        let (mut places, mut candidates) = (Self::new(room), Vec::from_iter(candidates));
+        candidates.sort_by_cached_key(|candidate| std::cmp::Reverse(candidate.stored().len()));
+        candidates.into_iter().all(|candidate| places.add(candidate)).then_some(places)
     }
 
     /// False if there is no room for it. A matrix that repeats lanes or has constants, as a rotation does, is kept as
@@ -136,10 +138,9 @@ pub struct Declared<'b, 's> {
 }
 
 impl<'s> Declared<'_, 's> {
-    /// Builds the candidate from its uniforms, where it was computed.
+    /// Builds the candidate from its uniforms.
     pub fn read(&self, candidate: &Candidate<'s>, writer: &Writer) -> Value<'s> {
-        let (b, Candidate { value, ty, precision, lanes, .. }) = (self.b, candidate);
-        b.move_before(if value.is_phi() { value.block().start() } else { *value });
+        let (b, Candidate { ty, precision, lanes, .. }) = (self.b, candidate);
         let home =
             |lane: &Lane| if let Lane::Stored(node) = lane { Some(self.homes[&(*node, *precision)]) } else { None };
         let load = |slot: usize| b.load(self.slots[slot].0, &self.slots[slot].1, &self.slots[slot].2);

@@ -10,17 +10,26 @@ use super::scalars;
 use crate::analysis::Term;
 use crate::expand::Request;
 
+/// Uniforms that hold the places of values which have moved already, with the lanes of those.
+pub type StandIns<'s> = FxHashMap<Value<'s>, Vec<Node>>;
+
 pub struct Steps<'b, 's> {
     pub b: &'b Builder<'s>,
     pub writer: Writer,
     /// The instructions that the host has, each column by column.
     pub nodes: FxHashMap<Value<'s>, Vec<Node>>,
+    pub stand_ins: StandIns<'s>,
     inputs: Inputs<'s>,
 }
 
 impl<'b, 's> Steps<'b, 's> {
-    pub fn new(b: &'b Builder<'s>, writer: Writer) -> Self {
-        Self { b, writer, nodes: FxHashMap::default(), inputs: Inputs::new(b.shader) }
+    pub fn new(b: &'b Builder<'s>, writer: Writer, stand_ins: StandIns<'s>) -> Self {
+        Self { b, writer, nodes: FxHashMap::default(), stand_ins, inputs: Inputs::new(b.shader) }
+    }
+
+    /// Whether it is a load of one.
+    pub fn is_stand_in(&self, value: Value) -> bool {
+        self.b.shader.is_call_of(value, Op::Load) && self.stand_ins.contains_key(&value.operand(0))
     }
 
     pub fn knows(&self, value: Value) -> bool {
@@ -55,14 +64,19 @@ impl<'b, 's> Steps<'b, 's> {
         let shader = self.b.shader;
         let ty = shader.glsl_type(value.ty())?;
         let kind = kind_of(&ty)?;
-        if let Some((uniform, scalars)) = self.inputs.read_by(shader, value) {
+        if let Some((root, uniform, scalars)) = self.inputs.read_by(shader, value) {
+            if let Some(nodes) = self.stand_ins.get(&root) {
+                return Some(nodes[scalars].to_vec());
+            }
             return scalars.map(|scalar| self.writer.input(&uniform, scalar)).collect();
         }
         if let Some(term) = Term::of(shader, value) {
             return self.compute_term(&term);
         }
-        let x: Vec<Vec<Node>> = value.operands().map(|operand| self.lanes(operand)).collect::<Option<_>>()?;
         let opcode = value.opcode()?;
+        let has_index = matches!(opcode, Opcode::ExtractElement | Opcode::InsertElement);
+        let operands = value.operands().take(value.operands().len() - usize::from(has_index));
+        let x: Vec<Vec<Node>> = operands.map(|operand| self.lanes(operand)).collect::<Option<_>>()?;
         // Where the part starts that is taken or replaced.
         let start = |whole: usize| match opcode {
             Opcode::ExtractValue => Some(value.indices()[0] as usize * ty.lanes() as usize),

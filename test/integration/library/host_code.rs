@@ -19,7 +19,8 @@ uniform ivec4 i; uniform uvec2 u; uniform bvec2 flags;
 struct Light { vec3 colour; float reach; }; uniform Light lights[2];
 in vec4 v; out vec4 o[8];
 void main() {
-    o[0] = v * vec4(sin(a.x), cos(a.x), tan(a.y), atan(a.z)) + v.x * vec4(atan(a.x, a.y), tanh(a.w), exp(a.x), exp2(a.y));
+    float turn = clamp(a.x, -4.0, 4.0);
+    o[0] = v * vec4(sin(turn), cos(turn), tan(turn * 0.25), atan(a.z)) + v.x * vec4(atan(abs(a.x) + 0.5, a.y), tanh(a.w), exp(a.x), exp2(a.y));
     o[1] = v * vec4(log(b.x), log2(b.y), sqrt(b.z), pow(b.w, 2.2))
         + v.x * vec4(asin(clamp(b.x, -1.0, 1.0)), acos(clamp(b.y, -1.0, 1.0)), smoothstep(a.x, a.y, a.z), list[2] / list[0]);
     o[2] = v * (floor(c) - abs(d) + min(c, d) * max(-c, d));
@@ -254,9 +255,9 @@ fn a_shader_with_nothing_to_precompute_still_has_the_function() {
 
 #[test]
 fn the_variants_of_a_manifest_have_names_of_their_own() {
-    let manifest = "[[shader]]\nfile = 'a.frag'\nemit = ['glsl', 'host-c']\ntargets = ['430', '450']\n";
+    let manifest = "version = 1\n[[shader]]\nfile = 'a.frag'\nemit = ['glsl', 'host-c']\ntargets = ['430', '450']\n";
     let folder = Folder::with(&[("a.frag", LAYOUTS), ("shaders.toml", manifest)]);
-    folder.run("batch shaders.toml --out-dir out").exits(0);
+    folder.run("batch --manifest shaders.toml --out-dir out").exits(0);
     folder.write("main.c", "#include \"out/430/a.frag.h\"\n#include \"out/450/a.frag.h\"\nint main(void) { return gla_450_a_frag_Self_binding; }\n");
     folder.shell(CC).exits(0);
 }

@@ -13,7 +13,7 @@ in vec4 v; out vec4 o;
 fn work(name: &str, text: &str) -> Precomputation {
     let mut options = Options::default();
     options.precompute = true;
-    let source = Source::new(name, Stage::from_path(name.as_ref()).unwrap(), text);
+    let source = Source::new(name, Stage::from_path(name).unwrap(), text);
     Compiler::new(options).compile(&[source]).unwrap().stages[0].precomputation().unwrap().clone()
 }
 
@@ -98,16 +98,16 @@ fn inputs_go_by_the_names_that_opengl_gives_them() {
 #[test]
 fn work_moves_out_of_loops_branches_and_functions() {
     let code = "void main() {
-        float k; switch (n) { case 1: k = exp(s); break; case 2: k = log(abs(t) + 1.0); break; default: k = s < t ? sin(t) : 2.0; }
+        float k; switch (n) { case 1: k = exp(s); break; case 2: k = log(abs(t) + 1.0); break; default: k = s < t ? atan(t) : 2.0; }
         o = vec4(0.0);
         for (int i = 0; i < int(v.x * 4.0) % 8; i++) if (v.y > 0.0) o = o * v + normalize(a) * k;
     }";
-    assert_lacks(&checked("x.frag", code), &["exp(", "log(", "sin(", "normalize(", "switch"]);
+    assert_lacks(&checked("x.frag", code), &["exp(", "log(", "atan(", "normalize(", "switch"]);
     // Which side a pixel takes is its own affair.
     let mixed =
-        checked("x.frag", "void main() { float k; if (v.x > 0.5) k = exp(s); else k = cos(t); o = v * sin(k); }");
-    assert_has(&mixed, &["v.x", "sin("]);
-    assert_lacks(&mixed, &["exp(", "cos("]);
+        checked("x.frag", "void main() { float k; if (v.x > 0.5) k = exp(s); else k = atan(t); o = v * exp2(k); }");
+    assert_has(&mixed, &["v.x", "exp2("]);
+    assert_lacks(&mixed, &["exp(", "atan("]);
 
     let long = "x = sin(x) * x.yzwx + cos(x);".repeat(20);
     let code = format!(
@@ -161,8 +161,18 @@ fn a_step_in_a_linked_stage_counts_too() {
 }
 
 #[test]
+fn the_linker_does_not_take_a_precomputed_value_to_another_stage() {
+    let vertex = "#version 430\nin vec4 p; out vec4 v; void main() { gl_Position = p; v = p; }";
+    let fragment = "#version 430\nuniform mat4 A, B; in vec4 v; out vec4 o;
+        void main() { mat4 m = A * B; gl_FragDepth = m[0].x * gl_FragCoord.z; o = mat4(m[1], m[0], m[3], m[2]) * v; }";
+    let folder = Folder::with(&[("a.vert", vertex), ("a.frag", fragment)]);
+    assert_lacks(&folder.run("--precompute --link a.vert a.frag").output(), &["StandIn"]);
+    assert_has(&folder.run("verify -j1 --precompute --link a.vert a.frag").output(), &["same"]);
+}
+
+#[test]
 fn what_only_a_gpu_has_a_value_for_stays_there() {
-    for kept in ["pow(s, t)", "pow(s, 7.0)", "acos(s)", "uint(s)", "n / int(t)", "list[n].x"] {
+    for kept in ["pow(s, t)", "pow(s, 7.0)", "acos(s)", "atan(s, t)", "uint(s)", "n / int(t)", "list[n].x"] {
         assert_has(&body(&format!("o = v * exp(float({kept}));")), &["exp("]);
     }
     assert_lacks(&body("o = v * pow(s, 2.2) + v.x * pow(max(t, 0.5), s);"), &["pow("]);
@@ -291,15 +301,15 @@ fn little_is_worth_moving_for_a_driver_with_a_preamble() {
 
 #[test]
 fn names_are_free_and_survive_the_other_options() {
-    let text = "#version 300 es\nprecision highp float; uniform float gla_frag0, sample, k; in float v; out float o;
-        void main() { o = v * exp(gla_frag0 + sample * k); }";
+    let text = "#version 300 es\nprecision highp float; uniform float gla_frag0, shared, k; in float v; out float o;
+        void main() { o = v * exp(gla_frag0 + shared * k); }";
     let folder = Folder::with(&[("x.frag", text)]);
-    let options = "--precompute --obfuscate -Os --target 450 --set k=2 --drop-unused";
+    let options = "--precompute --obfuscate -Os --target 450 --set k=2 -f";
     folder.run(&format!("x.frag {options} -o out.frag --reflect out.json")).exits(0);
     assert_has(&folder.read("out.frag"), &["gla_fragx0"]);
     assert_eq!(
         folder.json("out.json")["precomputed"],
-        json!([{"name": "gla_fragx0", "type": "float", "from": ["gla_frag0", "sample"]}])
+        json!([{"name": "gla_fragx0", "type": "float", "from": ["gla_frag0", "shared"]}])
     );
 }
 

@@ -8,7 +8,7 @@ use lunargoo_precomputation::{Node, Operation};
 
 use super::steps::Steps;
 
-/// Each phi walks the blocks that lead to it, so this keeps deep nests linear.
+/// Each phi walks the blocks that lead to it, so this keeps deep nests and long switches linear.
 const MAX_BLOCKS: usize = 64;
 
 /// A branch whose sides bring the same value need not be uniform, nor one that has only one side that leads here.
@@ -17,14 +17,17 @@ pub fn of_phi<'s>(steps: &mut Steps<'_, 's>, cfg: &Cfg<'s>, phi: Value<'s>) -> O
     let top = cfg.dominator[merge];
     // What the phi is, given that control comes to it by way of each block.
     let mut given: BTreeMap<usize, Option<Vec<Node>>> = BTreeMap::new();
-    let mut pending = cfg.predecessors[merge].iter().take(MAX_BLOCKS + 1).copied().collect::<Vec<_>>();
+    let mut pending = vec![merge];
     while let Some(node) = pending.pop() {
-        if given.insert(node, None).is_none() && node != top {
-            pending.extend(cfg.predecessors[node].iter().filter(|&&from| from < node));
-        }
-        if given.len() > MAX_BLOCKS {
+        if given.len().max(cfg.predecessors[node].len()) > MAX_BLOCKS {
             return None;
         }
+        for &from in cfg.predecessors[node].iter().filter(|&&from| from < node) {
+            pending.extend((given.insert(from, None).is_none() && from != top).then_some(from));
+        }
+    }
+    if given.keys().any(|&node| cfg.successors[node].len() > MAX_BLOCKS) {
+        return None;
     }
     for node in given.keys().rev().copied().collect::<Vec<_>>() {
         let (block, mut sides) = (cfg.blocks[node], Vec::new());

@@ -127,8 +127,8 @@ impl<'b, 's> Hosted<'b, 's> {
     }
 }
 
-/// Whether the host has NaN only where GPUs do. Drivers multiply out `pow(x, 2.0)`, some give `pow(0.0, 0.0)` a value, and
-/// some clamp the operand of `acos`.
+/// Whether the host and GPUs agree on all operands that it can have. Drivers multiply out `pow(x, 2.0)`, some clamp the
+/// operand of `acos`, and each has its own `pow(0.0, 0.0)` and `atan(0.0, 0.0)`.
 fn has_one_domain<'s>(term: &Term<'s>, ranges: &Ranges<'s>) -> bool {
     let lanes = 0..if let Type::Vector(_, lanes) = term.ty { lanes } else { 0 };
     let range = |index: usize, lane: u32| ranges.of_lane(term.operands[index].value, lane);
@@ -139,6 +139,9 @@ fn has_one_domain<'s>(term: &Term<'s>, ranges: &Ranges<'s>) -> bool {
     };
     match term.op {
         Op::Pow => lanes.clone().all(is_safe_power),
+        Op::Atan if term.operands.len() == 2 => {
+            lanes.clone().all(|lane| (0..2).any(|side| !range(side, lane).contains(0.0)))
+        }
         Op::Asin | Op::Acos => lanes.clone().all(|lane| range(0, lane).magnitude() <= 1.0),
         _ => true,
     }

@@ -27,7 +27,7 @@ mod worth;
 use candidates::Candidate;
 use hosted::Hosted;
 use lunargoo_gla::{Builder, Shader, Typed, Value};
-use lunargoo_lang::{Diagnostic, Qualifiers, Storage, Variable};
+use lunargoo_lang::{Diagnostic, Layout, LayoutName, Qualifiers, Storage, Variable, layout};
 use lunargoo_precomputation::{Precomputation, Writer};
 pub(crate) use magnified::Magnified;
 use places::Places;
@@ -61,6 +61,8 @@ pub(crate) struct Precomputer<'s> {
     writer: Writer,
     places: Places,
     stand_ins: StandIns<'s>,
+    /// By the uniforms so far. The linker may bring more.
+    vectors_taken: u32,
 }
 
 impl<'s> Precomputer<'s> {
@@ -82,19 +84,27 @@ impl<'s> Precomputer<'s> {
         });
         let mut stand_ins = StandIns::default();
         for candidate in chosen {
-            let (name, ty) = (format!("{}StandIn{}", request.stem, stand_ins.len()), candidate.ty.clone());
-            let variable = Variable::new(&name, ty, Storage::Uniform, Qualifiers::of_precision(candidate.precision));
-            let root = shader.add_global(&variable, None);
+            let root = add_stand_in(shader, &format!("{}StandIn{}", request.stem, stand_ins.len()), &candidate);
             candidate.replace(&b, || b.load(root, &[], &candidate.ty));
             stand_ins.insert(root, candidate.nodes());
         }
-        Self { shader, settings, request, writer: hosted.steps.writer, places, stand_ins }
+        Self {
+            shader,
+            settings,
+            request,
+            writer: hosted.steps.writer,
+            places,
+            stand_ins,
+            vectors_taken: vectors_taken(shader),
+        }
     }
 
     /// `magnified_outputs` are those whose last bits can show in a later stage. Returns whether it changed the shader,
     /// which then has dead code.
     pub fn finish(self, magnified_outputs: &[Value<'s>]) -> bool {
-        let Self { shader, settings, request, writer, mut places, stand_ins } = self;
+        let Self { shader, settings, request, writer, mut places, stand_ins, .. } = self;
+        let brought = vectors_taken(shader).saturating_sub(self.vectors_taken);
+        (request.room, places.room) = (request.room.saturating_sub(brought), places.room.saturating_sub(brought));
         let b = Builder::new(shader);
         let loads = stand_ins.keys().flat_map(|&root| shader.accesses(root));
         // A load may have been given an index since, which the host would not take.
@@ -120,6 +130,24 @@ impl<'s> Precomputer<'s> {
         request.work = hosted.steps.writer.finish();
         !chosen.is_empty() || hosted.has_split
     }
+}
+
+fn add_stand_in<'s>(shader: &'s Shader, name: &str, candidate: &Candidate) -> Value<'s> {
+    // The linker lends other stages only uniforms that have no layout.
+    let qualifiers =
+        Qualifiers { layout: vec![Layout::word(LayoutName::Packed)], ..Qualifiers::of_precision(candidate.precision) };
+    // Added as a uniform, it would be listed in the interface for good.
+    let variable = Variable::new(name, candidate.ty.clone(), Storage::Private, qualifiers);
+    let root = shader.add_global(&variable, None);
+    shader.describe_variable(root, &Variable { storage: Storage::Uniform, ..variable });
+    root
+}
+
+fn vectors_taken(shader: &Shader) -> u32 {
+    shader
+        .globals_of(Storage::Uniform)
+        .map(|(_, variable)| layout::locations(&variable.ty))
+        .fold(0, u32::saturating_add)
 }
 
 impl Request {

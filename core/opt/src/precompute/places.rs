@@ -19,8 +19,8 @@ struct Slot {
 }
 
 pub struct Places {
-    /// In vectors.
-    room: u32,
+    /// What is left, in vectors.
+    pub room: u32,
     slots: Vec<Slot>,
     /// A slot, and a scalar of it.
     homes: FxHashMap<(Node, Option<Precision>), (usize, u32)>,

@@ -58,9 +58,12 @@ pub fn optimise(
         pipelines[index].set_output_needs(tolerant);
         if backward::run(&boundary) || is_freer { simplify_both(index) } else { Ok(boundary) }
     };
+    let moves_fragile = settings.allows_unsafe(Optimisation::MoveUpFragile);
+    let moving = move_up::Settings { gpus: settings.gpus().collect(), moves_fragile };
     for index in (0..boundaries.len()).rev().filter(|_| is_wanted) {
         let mut trimmed = trim(index, boundaries.remove(index))?;
-        if move_up::run(&trimmed, [stages[index], stages[index + 1]], || pipelines[index + 1].needs(), settings) {
+        let (pair, needs) = ([stages[index], stages[index + 1]], || pipelines[index + 1].needs());
+        if settings.moves_up() && move_up::run(&trimmed, pair, needs, &moving) {
             trimmed = trim(index, simplify_both(index)?)?;
         }
         boundaries.insert(index, trimmed);

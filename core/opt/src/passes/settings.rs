@@ -121,6 +121,11 @@ impl Settings {
         self.float >= least && self.wants(optimisation)
     }
 
+    /// Ranges go by the names of the inputs, and would say nothing true of new ones.
+    pub(crate) fn moves_up(&self) -> bool {
+        self.wants(Optimisation::MoveUp) && self.float != FloatMode::Strict && self.tolerance.is_none()
+    }
+
     /// Whether each position is computed as it is written, as if it were `invariant`.
     pub(super) fn has_invariant_positions(&self) -> bool {
         self.level != Level::None && self.float != FloatMode::Fast && !self.allows_unsafe(Optimisation::MatrixChains)

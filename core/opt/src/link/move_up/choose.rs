@@ -48,7 +48,7 @@ struct Weigher<'a, 's> {
 
 impl<'a, 's> Weigher<'a, 's> {
     fn new(pair: &'a Pair<'s>, movable: &'a Movable<'s>) -> Self {
-        let (shader, gpus) = (pair.fragment, Vec::from_iter(pair.settings.gpus()));
+        let (shader, gpus) = (pair.fragment, pair.settings.gpus.clone());
         let cfg = Cfg::new(shader.main());
         let ends = Vec::from_iter(cfg.nodes().filter(|&node| cfg.blocks[node].terminator().is(Opcode::Return)));
         // An input stays whatever moves, if another function reads it, or an interpolation, or a run-time index.

@@ -19,8 +19,15 @@ use lunargoo_gla::Shader;
 use lunargoo_lang::{Stage, Target};
 
 use super::interfaces::Boundary;
+use crate::analysis::cost::Gpu;
 use crate::analysis::fragile::Needs;
-use crate::passes::{FloatMode, Optimisation, Settings};
+
+pub struct Settings {
+    /// Each must gain.
+    pub gpus: Vec<Gpu>,
+    /// The user accepts that the picture may change.
+    pub moves_fragile: bool,
+}
 
 /// The two stages, and what was asked of them.
 struct Pair<'s> {
@@ -39,13 +46,8 @@ pub fn run<'s>(
     settings: &'s Settings,
 ) -> bool {
     let (early, late) = (&vertex.header, &fragment.header);
-    let is_wanted = settings.wants(Optimisation::MoveUp) && settings.float != FloatMode::Strict;
     let is_alike = early.version == late.version && early.ceiling >= late.ceiling && early.is_vulkan == late.is_vulkan;
-    // Ranges go by the names of the inputs, and say nothing true of new ones.
-    if !is_wanted || settings.tolerance.is_some() || !is_alike || early.invariant_all {
-        return false;
-    }
-    if (early.stage, late.stage) != (Stage::Vertex, Stage::Fragment) {
+    if (early.stage, late.stage) != (Stage::Vertex, Stage::Fragment) || !is_alike || early.invariant_all {
         return false;
     }
     let pair = Pair { vertex, fragment, target, settings };

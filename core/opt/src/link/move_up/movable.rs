@@ -9,7 +9,6 @@ use crate::analysis::Term;
 use crate::analysis::fragile::{Need, Needs};
 use crate::analysis::precision::Precisions;
 use crate::link::interfaces::{Boundary, End};
-use crate::passes::Optimisation;
 
 /// A value that is made from varyings.
 #[derive(Clone)]
@@ -47,8 +46,7 @@ pub struct Movable<'s> {
     pub precisions: Precisions,
     kinds: FxHashMap<Value<'s>, Kind>,
     results: FxHashSet<Value<'s>>,
-    /// Fragile values may move too.
-    is_bold: bool,
+    moves_fragile: bool,
 }
 
 pub fn only_moves_lanes(value: Value) -> bool {
@@ -77,7 +75,7 @@ impl<'s> Movable<'s> {
             precisions: Precisions::infer(fragment, fragment.main()),
             kinds: FxHashMap::default(),
             results: FxHashSet::default(),
-            is_bold: pair.settings.allows_unsafe(Optimisation::MoveUpFragile),
+            moves_fragile: pair.settings.moves_fragile,
         };
         movable.roots.extend(ends.iter().map(|[output, input]| (input.root, Some(output.root))));
         for value in Cfg::new(fragment.main()).instructions() {
@@ -119,8 +117,8 @@ impl<'s> Movable<'s> {
         let is_half = carried.precision.is_some_and(|own| own < Precision::High);
         match () {
             // The vertex shader would not know of a step that follows, and `--float fast` might regroup it there.
-            () if carried.is_flat() => !self.is_bold || need < Need::Stepped,
-            () if self.is_bold => carried.need < Need::Stepped,
+            () if carried.is_flat() => !self.moves_fragile || need < Need::Stepped,
+            () if self.moves_fragile => carried.need < Need::Stepped,
             () => need == Need::Tolerant && carried.need <= if is_half { Need::Tolerant } else { Need::Magnified },
         }
     }
@@ -163,7 +161,7 @@ impl<'s> Movable<'s> {
         }
         let Some(carried) = joined else { return Some(Kind::Fixed { has_poles }) };
         // Interpolation makes NaN of infinity, which a clamp would have turned into a number.
-        let commutes = term.is_none_or(|term| self.is_affine(&term)) && (self.is_bold || !has_poles);
+        let commutes = term.is_none_or(|term| self.is_affine(&term)) && (self.moves_fragile || !has_poles);
         (carried.is_flat() || commutes).then_some(Kind::Carried(carried))
     }
 

@@ -7,8 +7,8 @@ use super::graph::{FIRST_SITE, Site};
 const WHOLE: i64 = 1 << 30;
 /// How much of the tolerance a sample may take, for a choice to be made, and for it to pass the hunt. The rest is a
 /// margin for the inputs that no sample was close to.
-const SAMPLED: f64 = 0.92;
-pub const HUNTED: f64 = 0.95;
+const SAMPLED: f64 = 0.87;
+pub const HUNTED: f64 = 0.9;
 
 pub struct Budget {
     tolerance: f64,

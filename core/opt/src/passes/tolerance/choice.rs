@@ -17,6 +17,8 @@ const MAX_MOVES: usize = 60_000;
 const HEAT: f32 = 2.0;
 /// Breaks ties in favour of highp, which has no error and needs no temporary.
 const RELUCTANCE: f32 = 1.0 / 64.0;
+/// A smaller gain is as likely to be lost to something that the prices do not know.
+const LEAST_GAIN: f32 = 1.25;
 
 pub struct Choice {
     pub low: Vec<bool>,
@@ -117,7 +119,7 @@ impl Choice {
         region
     }
 
-    /// Raises each region again that is dearer on some GPU, or cheaper on none.
+    /// Raises each region again that is dearer on some GPU, or clearly cheaper on none.
     fn drop_losses(&mut self) {
         let mut is_judged = vec![false; self.low.len()];
         for site in self.lowered() {
@@ -130,7 +132,7 @@ impl Choice {
             region.iter().for_each(|&site| is_judged[site] = true);
             let gain = |&gpu| Self::price_of(&self.prices, &mut self.low, &region, &[gpu]);
             let gains: Vec<f32> = self.prices.gpus.iter().map(gain).collect();
-            if gains.iter().any(|&gain| gain < -RELUCTANCE) || gains.iter().all(|&gain| gain < RELUCTANCE) {
+            if gains.iter().any(|&gain| gain < -RELUCTANCE) || gains.iter().all(|&gain| gain < LEAST_GAIN) {
                 self.flip(&region);
             }
         }

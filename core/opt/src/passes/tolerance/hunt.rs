@@ -3,6 +3,7 @@
 //! Random inputs would miss a highlight or a narrow band. So the hunt first keeps, for each value in the shader, the
 //! inputs that made it least and greatest, and for each rounding those that gave it the largest share, and breeds from
 //! these, as a fuzzer does from coverage. It then climbs from the best of them to the worst case of a given choice.
+//! A peak with flat ground all around it shows only in intervals, so it also narrows the ranges down to one point.
 
 use std::rc::Rc;
 
@@ -10,10 +11,11 @@ use super::colour::{Colour, Shares};
 use super::dice::Dice;
 use super::interval::Interval;
 
-/// A colour with more inputs or steps would get too thin a search.
+/// A colour with more inputs would get too thin a search.
 const MAX_INPUTS: usize = 256;
-const MAX_STEPS: usize = 6_000;
 const CLIMBERS: usize = 4;
+/// How often each range is cut in two.
+const CUTS: usize = 20;
 /// How many of the samples that break the limit are worth telling.
 const MAX_FINDS: usize = 12;
 /// What stands for the end of a range that has none.
@@ -35,7 +37,7 @@ pub struct Hunt {
 
 impl Hunt {
     pub fn suits(colour: &Colour) -> bool {
-        (1..=MAX_INPUTS).contains(&colour.inputs.len()) && colour.values.len() <= MAX_STEPS
+        (1..=MAX_INPUTS).contains(&colour.inputs.len())
     }
 
     /// `source` is the choice that changes nothing.
@@ -73,9 +75,14 @@ impl Hunt {
 
     /// The shares on inputs where `low` moves the colour by more than `limit`. It tries harder before it finds none.
     pub fn find(&mut self, colour: &mut Colour, low: &[bool], limit: f64) -> Vec<Shares> {
-        for effort in [self.effort / 2, 2 * self.effort] {
+        for (effort, descents) in [(self.effort / 2, 0), (4 * self.effort, 2)] {
+            for _ in 0..descents {
+                let inputs = self.descend(colour, low);
+                let top = self.climb(colour, &inputs, low, self.effort);
+                self.samples.push(top);
+            }
             for (_, start) in self.ranked(colour, low).into_iter().take(CLIMBERS) {
-                let top = self.climb(colour, &start, low, effort);
+                let top = self.climb(colour, &start.inputs, low, effort);
                 self.samples.push(top);
             }
             let finds = self.ranked(colour, low).into_iter().take_while(|(total, _)| *total > limit).take(MAX_FINDS);
@@ -101,8 +108,29 @@ impl Hunt {
         ranked
     }
 
-    fn climb(&mut self, colour: &mut Colour, start: &Sample, low: &[bool], effort: usize) -> Rc<Sample> {
-        let mut best = self.take(colour, start.inputs.clone(), low);
+    /// Cuts each range in turn, and keeps the part with the larger bound.
+    fn descend(&mut self, colour: &mut Colour, low: &[bool]) -> Vec<f64> {
+        let near =
+            |range: &Interval| if range.is_bounded() { *range } else { range.within(Interval::around_zero(FAR)) };
+        let mut ranges: Vec<Interval> = colour.inputs.iter().map(near).collect();
+        let first = self.dice.below(ranges.len());
+        for turn in first..first + CUTS * ranges.len() {
+            let index = turn % ranges.len();
+            let Interval { low: start, high: end } = ranges[index];
+            let cut = start + (end - start) * (0.4 + 0.2 * self.dice.fraction());
+            let parts = [Interval::new(start, cut), Interval::new(cut, end)];
+            let [below, above] = parts.map(|part| {
+                ranges[index] = part;
+                let shares = colour.bound(ranges.iter().copied(), low);
+                colour.total(&shares, low)
+            });
+            ranges[index] = parts[if below == above { self.dice.below(2) } else { usize::from(above > below) }];
+        }
+        ranges.iter().map(|range| range.high).collect()
+    }
+
+    fn climb(&mut self, colour: &mut Colour, start: &[f64], low: &[bool], effort: usize) -> Rc<Sample> {
+        let mut best = self.take(colour, start.to_vec(), low);
         let mut height = colour.total(&best.shares, low);
         for _ in 0..effort {
             let inputs = self.vary(colour, &best.inputs);

@@ -5,6 +5,9 @@ use lunargoo_lang::{BuiltIn, Diagnostic, InputRange, Span, Storage, Type, Variab
 
 use super::interval::Interval;
 
+/// Starts the names that we add, such as those of precomputed uniforms.
+const OURS: &str = "gla_";
+
 /// A part of a variable, in each way that an application can write it. An index that is not known is `[]`.
 #[derive(Clone)]
 pub struct Part {
@@ -58,10 +61,12 @@ impl Part {
         later.map(of).fold(of(&ranges[last]), Interval::or)
     }
 
-    /// The application has no say in what the GPU computes, so only a pattern that asks for a built-in covers one.
+    /// The application does not fill what the GPU or we compute, so only a pattern that asks for that covers it.
     fn is_covered(&self, range: &InputRange) -> bool {
         let is_the_gpus = built_in::is_reserved(self.name()) && !built_in::is_fixed_function(self.name());
-        (!is_the_gpus || built_in::is_reserved(&range.pattern)) && self.names.iter().any(|name| range.covers(name))
+        (!is_the_gpus || built_in::is_reserved(&range.pattern))
+            && (!self.name().starts_with(OURS) || range.pattern.starts_with(OURS))
+            && self.names.iter().any(|name| range.covers(name))
     }
 
     fn has_part_covered(&self, range: &InputRange) -> bool {

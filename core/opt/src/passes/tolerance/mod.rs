@@ -42,6 +42,8 @@ use super::{Level, Session};
 const FREE_ROUNDS: usize = 8;
 /// Of all colours together.
 const MAX_STEPS: usize = 200_000;
+/// Likewise, of those that are searched. The others have their proofs alone.
+const MAX_HUNTED_STEPS: usize = 16_000;
 
 pub(super) fn run(s: &Session) {
     let (shader, header) = (s.shader, &s.shader.header);
@@ -130,13 +132,17 @@ fn choose(colours: Vec<(Colour, Shares)>, allowed: &[bool], prices: Prices, tole
     choice.improve(allowed);
     let (wished, source) = (choice.low.clone(), nothing_lowered(allowed.len()));
     let mut hunts: Vec<Option<Hunt>> = colours.iter().map(|_| None).collect();
+    let mut hunted_steps = 0;
     for round in 0..2 * FREE_ROUNDS {
         let mut has_found = false;
         for (index, colour) in colours.iter_mut().enumerate() {
             let finds = match &mut hunts[index] {
                 _ if choice.budgets[index].is_proved() => continue,
-                _ if !Hunt::suits(colour) => vec![proofs[index].clone()],
+                None if !Hunt::suits(colour) || hunted_steps + colour.values.len() > MAX_HUNTED_STEPS => {
+                    vec![proofs[index].clone()]
+                }
                 hunt => {
+                    hunted_steps += if hunt.is_none() { colour.values.len() } else { 0 };
                     let hunt = hunt.get_or_insert_with(|| Hunt::explore(colour, &proofs[index], &source));
                     hunt.find(colour, &choice.low, tolerance * budget::HUNTED)
                 }

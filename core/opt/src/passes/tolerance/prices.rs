@@ -9,13 +9,12 @@ use crate::analysis::cost::Gpu;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Kind {
+    /// Its users here include its operands' makers. Mesa runs an operation with no low neighbour at 32 bits after all.
     Work,
     /// All its users are sums.
     Product,
     /// If all these users want the other precision too, the instruction may give its result in that.
-    Conversion {
-        can_fold_for: Option<Vec<Site>>,
-    },
+    Conversion { can_fold_for: Option<Vec<Site>> },
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,6 +32,7 @@ impl Item {
         match &self.kind {
             _ if self.is_uniform && model.has_preamble => 0.0,
             Kind::Product | Kind::Conversion { .. } if !self.users.iter().any(differs) => 0.0,
+            Kind::Work if self.site >= FIRST_SITE && self.users.iter().all(differs) => 1.0,
             Kind::Work | Kind::Product if low[self.site] => model.half,
             Kind::Work | Kind::Product => 1.0,
             Kind::Conversion { can_fold_for: Some(all) } if gpu == Gpu::Adreno && all.iter().all(differs) => 0.0,
@@ -60,7 +60,7 @@ impl Prices {
             let parties = sorted(all.iter().copied().chain([item.site]).filter(|&site| site >= FIRST_SITE));
             parties.iter().for_each(|&site| items_of[site].push(index));
             // A chain joins them as well as all pairs would.
-            for pair in parties.windows(2).filter(|_| !item.is_uniform || item.site >= FIRST_SITE) {
+            for pair in parties.windows(2) {
                 neighbours[pair[0]].push(pair[1]);
                 neighbours[pair[1]].push(pair[0]);
             }
@@ -119,11 +119,14 @@ fn items(graph: &Graph) -> BTreeMap<Item, f32> {
     let sites_of = |ids: &mut dyn Iterator<Item = Id>| sorted(ids.flat_map(|id| &users[id]).map(|user| user.0));
     for (id, node) in live().filter(|(_, node)| !matches!(node.step, Step::Constant(_))) {
         let mut add = |kind: Kind, times: u8| {
-            let users = if kind == Kind::Work { Vec::new() } else { sites_of(&mut [id].into_iter()) };
+            let makers = node.operands().iter().filter(|_| kind == Kind::Work).map(|&x| nodes[maker(x)].site);
+            let users = sorted(users[id].iter().map(|user| user.0).chain(makers));
             let item = Item { kind, site: node.site, users, is_uniform: node.is_uniform };
             *items.entry(item).or_default() += f32::from(times);
         };
-        add(if users[id].iter().all(|user| user.1) { Kind::Product } else { Kind::Work }, node.work);
+        if node.work > 0 {
+            add(if users[id].iter().all(|user| user.1) { Kind::Product } else { Kind::Work }, node.work);
+        }
         let can_fold_for = match node.read_with {
             Some(first) => {
                 Some(sites_of(&mut (first..nodes.len()).take_while(|&lane| nodes[lane].read_with == Some(first))))

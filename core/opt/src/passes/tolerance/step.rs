@@ -172,3 +172,29 @@ fn wave(x: Interval, function: fn(f64) -> f64) -> Interval {
     let (middle, radius) = (function((x.low + x.high) / 2.0), (x.high - x.low) / 2.0);
     Interval::new(middle - radius, middle + radius).within(Interval::around_zero(1.0))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Step::*;
+    use super::*;
+
+    /// The mean value theorem, on which every bound rests.
+    #[test]
+    fn values_and_slopes_hold_for_any_two_points() {
+        let arithmetic = [Negate, Abs, Add, Multiply, Scale(-0.5), Square, Min, Max, Mix, Reciprocal];
+        let mut random = fastrand::Rng::with_seed(1);
+        for step in arithmetic.into_iter().chain([Sqrt, InverseSqrt, Exp2, Log2, Sin, Pow]) {
+            let least = if matches!(step, Sqrt | InverseSqrt | Log2 | Pow) { 0.0 } else { -2.0 };
+            for _ in 0..2000 {
+                let starts: [f64; 3] = std::array::from_fn(|_| least + 4.0 * random.f64());
+                let x = starts.map(|start| Interval::new(start, start + random.f64().powi(3)));
+                let [p, q] = [(); 2].map(|()| x.map(|x| Interval::at(x.low + (x.high - x.low) * random.f64())));
+                let holds = |all: Interval, one: Interval| all.low - 1e-9 <= one.low && one.high <= all.high + 1e-9;
+                assert!(holds(step.value(&x), step.value(&p)), "{step:?} of {p:?} in {x:?}");
+                let slopes = step.slopes(&x, step.value(&x));
+                let change = (0..3).fold(Interval::ZERO, |sum, i| sum + slopes[i] * (p[i] - q[i]));
+                assert!(holds(change, step.value(&p) - step.value(&q)), "{step:?} from {q:?} to {p:?} in {x:?}");
+            }
+        }
+    }
+}

@@ -22,7 +22,11 @@ impl<'c> Tracer<'c> {
         let is_followed = self.type_of(instruction).is_some() && x.iter().all(|lanes| !lanes.is_empty());
         let followed = match (shader.access(instruction), Term::of(shader, instruction)) {
             (Some(access), _) => self.access(&access),
-            (_, Some(term)) if is_followed => self.operation(&term),
+            (_, Some(term)) if is_followed => self.operation(&term).inspect(|result| {
+                if term.is_exact || term.op == Op::Precise {
+                    self.graph.pin(result, self.fixed_site(instruction), Outcome::Precise);
+                }
+            }),
             _ if is_followed => {
                 self.moved(instruction, &x).map(|lanes| self.convert(&lanes, self.fixed_site(instruction)))
             }
@@ -65,14 +69,10 @@ impl<'c> Tracer<'c> {
     fn operation(&mut self, term: &Term<'c>) -> Option<Lanes> {
         let x: Vec<Lanes> = term.operands.iter().map(|operand| self.lanes(operand.value)).collect();
         let fixed = self.fixed_site(term.value);
-        let is_exact = term.is_exact || term.op == Op::Precise;
-        if is_exact {
-            self.graph.pin(&x.concat(), fixed, Outcome::Precise);
-        }
         Some(match term.op {
             Op::At | Op::Precise | Op::Combine | Op::NonUniform => self.convert(&x[0], fixed),
             Op::Select => {
-                let site = if is_exact { fixed } else { self.site(term.value) };
+                let site = self.site(term.value);
                 let [yes, no] = [&x[1], &x[2]].map(|side| self.convert(side, site));
                 let pick = |lane: usize| {
                     let id = self.graph.add(Step::Choose, &[no[lane], yes[lane], x[0][lane % x[0].len()]], site);
@@ -97,7 +97,7 @@ impl<'c> Tracer<'c> {
                 self.keep_shortness(&x, negated)
             }
             op if formulas::exists(op) => {
-                let site = if formulas::may_be_lowered(op) && !is_exact { self.site(term.value) } else { fixed };
+                let site = if formulas::may_be_lowered(op) { self.site(term.value) } else { fixed };
                 let mut converted: Vec<Lanes> = x.iter().map(|lanes| self.convert(lanes, site)).collect();
                 // One value is rounded once, and its square has no sign.
                 if x.len() > 1 && x[0] == x[1] {

@@ -10,5 +10,6 @@ mod large_arrays;
 mod programs;
 mod readable;
 mod targets;
+mod tolerance;
 mod uniform_forms;
 mod webgl;

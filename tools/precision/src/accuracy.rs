@@ -6,6 +6,7 @@
 //! luck in rounding neither hides a fault nor makes one up.
 
 use crate::evaluate::{Device, Evaluator, Stop};
+use crate::number::Rounding;
 use crate::{Report, Tree};
 
 /// One step of precision costs at least 4 times the error, and from highp 8192 times.
@@ -13,8 +14,8 @@ pub const TOLERANCE: f64 = 2.0;
 
 /// Compares the scalars that the source bounds. It does not where it overflows, or rounding could choose its path.
 pub fn check(source: &Tree, output: &Tree, samples: u64) -> Report {
-    let mut source = Evaluator::new(source, Device { slack: TOLERANCE, speculates: false });
-    let mut output = Evaluator::new(output, Device { slack: 1.0, speculates: true });
+    let mut source = Evaluator::new(source, Device { rounding: Rounding::to_nearest(TOLERANCE), speculates: false });
+    let mut output = Evaluator::new(output, Device { rounding: Rounding::to_nearest(1.0), speculates: true });
     let mut report = Report::default();
     for sample in 0..samples {
         let (allowed, found) = match (source.run(sample), output.run(sample)) {

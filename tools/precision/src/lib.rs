@@ -6,6 +6,7 @@
 //! | [`printed`] | the output with Bottom IR | a missing temporary or qualifier |
 //! | [`highp`] | the highp arithmetic of output and input | raising without need |
 //! | [`accuracy`] | the results of output and input, on shaders from [`generate`] | lowering, anywhere |
+//! | [`tolerance`] | the colours of input and output, rounded to 16 bits | `--tolerance` lowering too much |
 //!
 //! All of them read glslang's tree by their own statement of the ES rules, and share nothing with
 //! the compiler's lowering or inference.
@@ -22,6 +23,7 @@ mod number;
 mod operations;
 pub mod printed;
 mod rules;
+pub mod tolerance;
 mod tree;
 
 pub use compile::Compiled;

@@ -31,9 +31,27 @@ fn spacing(x: f64, precision: Precision) -> f64 {
     }
 }
 
-fn round(x: f64, precision: Precision) -> f64 {
+#[derive(Clone, Copy)]
+pub(crate) struct Rounding {
+    /// How many times the error of rounding to the nearest the bounds allow.
+    pub slack: f64,
+    /// Whether mediump rounds towards zero, and flushes what is below 2^-14.
+    pub truncates: bool,
+}
+
+impl Rounding {
+    pub fn to_nearest(slack: f64) -> Self {
+        Self { slack, truncates: false }
+    }
+}
+
+fn round(x: f64, precision: Precision, truncates: bool) -> f64 {
     let step = spacing(x, precision).log2().floor().exp2();
-    (x / step).round_ties_even() * step
+    match truncates && precision == Precision::Medium {
+        true if x.abs() < 1.0 / 16384.0 => 0.0,
+        true => (x / step).trunc() * step,
+        false => (x / step).round_ties_even() * step,
+    }
 }
 
 impl Number {
@@ -91,16 +109,16 @@ impl Number {
         self.low <= 0.0 && self.high >= 0.0
     }
 
-    /// Held at `precision`. The bounds allow `slack` times the error of rounding to the nearest.
-    pub fn at(self, class: Class, precision: Precision, slack: f64) -> Self {
+    /// Held at `precision`.
+    pub fn at(self, class: Class, precision: Precision, rounding: Rounding) -> Self {
         match class {
-            Class::Float => self.float_at(precision, slack),
+            Class::Float => self.float_at(precision, rounding),
             Class::Int | Class::Uint => self.integer_at(class == Class::Int, precision),
             Class::Bool | Class::Other => self,
         }
     }
 
-    fn float_at(self, precision: Precision, slack: f64) -> Self {
+    fn float_at(self, precision: Precision, Rounding { slack, truncates }: Rounding) -> Self {
         let limit = [2.0, 16384.0, f32::MAX.into()][precision as usize];
         if self.held.is_some_and(|held| held <= precision) {
             return self;
@@ -108,12 +126,12 @@ impl Number {
         if self.low < -limit || self.high > limit {
             return Self::UNKNOWN;
         }
-        if self.certain().is_some_and(|x| round(x, precision) == x) {
+        if self.certain().is_some_and(|x| round(x, precision, truncates) == x) {
             return self;
         }
         let error = |x: f64| spacing(x, precision) / 2.0 * slack;
         let (low, high) = (self.low - error(self.low), self.high + error(self.high));
-        Self { rounded: round(self.rounded, precision), low, high, held: Some(precision) }
+        Self { rounded: round(self.rounded, precision, truncates), low, high, held: Some(precision) }
     }
 
     fn integer_at(self, is_signed: bool, precision: Precision) -> Self {

@@ -5,7 +5,7 @@ use lunargoo_frontend_glslang::{self as frontend, Input};
 use lunargoo_lang::{Precision, Stage};
 
 pub struct Tree {
-    pub(crate) text: String,
+    pub text: String,
     pub program: Program,
     pub stage: Stage,
     /// Whether a constant may stand for a `const` variable, and so have a precision of its own.

@@ -9,3 +9,4 @@ mod printed;
 mod stats;
 mod support;
 mod temporaries;
+mod tolerance;

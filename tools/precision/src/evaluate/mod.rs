@@ -13,7 +13,7 @@ use lunargoo_frontend_glslang::ast::{Jump, Kind, Literal, Node};
 use lunargoo_lang::Precision;
 use rustc_hash::FxBuildHasher;
 
-use crate::number::Number;
+use crate::number::{Number, Rounding};
 use crate::rules::{self, Rules};
 use crate::tree::{Class, Tree};
 
@@ -31,8 +31,7 @@ pub(crate) enum Stop {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Device {
-    /// How many times the error of rounding to the nearest each rounding may make.
-    pub slack: f64,
+    pub rounding: Rounding,
     /// Whether an undecided `?:`, `&&`, `||` or index gives an unknown value rather than stop the run.
     /// A flattened branch computes such values and drops them.
     pub speculates: bool,
@@ -45,6 +44,8 @@ pub(crate) struct Evaluator<'t> {
     /// By symbol. No function calls itself, so each variable needs one home only.
     variables: Vec<Value>,
     returned: Value,
+    /// Draws a float input.
+    pub draw: fn(&mut fastrand::Rng) -> f64,
 }
 
 enum Flow {
@@ -56,7 +57,8 @@ enum Flow {
 
 impl<'t> Evaluator<'t> {
     pub fn new(tree: &'t Tree, device: Device) -> Self {
-        Self { tree, rules: Rules::apply(tree), device, variables: Vec::new(), returned: Vec::new() }
+        let draw = |random: &mut fastrand::Rng| random.f64() * 1.5 - 0.75;
+        Self { tree, rules: Rules::apply(tree), device, variables: Vec::new(), returned: Vec::new(), draw }
     }
 
     /// The outputs by name. The inputs depend on `seed` and on their names.
@@ -81,14 +83,14 @@ impl<'t> Evaluator<'t> {
             (_, Class::Bool) => truth(random.bool()),
             (_, Class::Int) => Number::exactly(random.i32(-largest..=largest).into()),
             (_, Class::Uint) => Number::exactly(random.i32(0..=largest).into()),
-            _ => Number::exactly(random.f64() * 1.5 - 0.75),
+            _ => Number::exactly((self.draw)(&mut random)),
         };
         self.hold((0..self.tree.size(symbol.ty)).map(scalar).collect(), symbol.ty, self.tree.declared(symbol.ty))
     }
 
     fn hold(&self, value: Value, ty: usize, precision: Option<Precision>) -> Value {
         let Some(precision) = precision else { return value };
-        value.into_iter().map(|scalar| scalar.at(self.tree.class(ty), precision, self.device.slack)).collect()
+        value.into_iter().map(|scalar| scalar.at(self.tree.class(ty), precision, self.device.rounding)).collect()
     }
 
     fn decide(&mut self, condition: &Node) -> Result<f64, Stop> {

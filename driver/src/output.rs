@@ -65,8 +65,8 @@ impl Output {
         self.spirv.as_deref()
     }
 
-    /// What the application must compute for this stage, if [`Options::precompute`](crate::Options::precompute) was set.
-    /// It has no outputs where nothing was worth moving.
+    /// What the application must compute for this stage, if [`Options::precompute`](crate::Options::precompute) was
+    /// set. It has no outputs where nothing was worth moving.
     pub fn precomputation(&self) -> Option<&Precomputation> {
         self.precomputation.as_ref()
     }

@@ -16,7 +16,8 @@ const BLOCK_VECTORS: u32 = 1024;
 const BLOCKS: u64 = 12;
 /// More would cost the application more to upload than they are likely to save.
 const MAX_VECTORS: u32 = 256;
-/// Stages that are compiled apart cannot see each other's bindings, so each has one of its own, as high as ES 3.00 allows.
+/// Stages that are compiled apart cannot see each other's bindings, so each has one of its own, as high as ES 3.00
+/// allows.
 const FIRST_BINDING: u32 = 18;
 const STAGES: u32 = 6;
 

@@ -21,8 +21,8 @@ pub(crate) struct Module {
 }
 
 impl Source {
-    /// `name` is for messages, and starts the names in C host code. `text` is UTF-8, or UTF-16 with a byte order mark, with any kind of line end.
-    /// Comments may hold any bytes.
+    /// `name` is for messages, and starts the names in C host code. `text` is UTF-8, or UTF-16 with a byte order mark,
+    /// with any kind of line end. Comments may hold any bytes.
     ///
     /// It may also be a SPIR-V module. Its entry point is then the one of this stage, or the one that
     /// [`Options::entry`](crate::Options::entry) names.

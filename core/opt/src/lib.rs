@@ -41,7 +41,12 @@ pub fn optimise(
     let mut precomputers = Vec::new();
     for (index, pipeline) in pipelines.iter().enumerate() {
         pipeline.prepare().map_err(in_stage(index))?;
-        precomputers.extend(requests.next().map(|request| Precomputer::start(shaders[index], settings, request)));
+        if let Some(request) = requests.next() {
+            if request.inline(shaders[index]) {
+                pipeline.prepare().map_err(in_stage(index))?;
+            }
+            precomputers.push(Precomputer::start(shaders[index], settings, request));
+        }
         pipeline.simplify().map_err(in_stage(index))?;
         if is_wanted && index > 0 && forward::run(&boundaries[index - 1]) {
             pipeline.simplify().map_err(in_stage(index))?;

@@ -51,7 +51,8 @@ impl InputError {
 impl Precomputation {
     /// The values of [`Self::outputs`], in their order. `value_of` is asked once for each of [`Self::inputs`].
     ///
-    /// The result is the same on every machine, and any numbers will do: they may give an infinity or NaN, but no error.
+    /// The result is the same on every machine, and any numbers will do: they may give an infinity or NaN, but no
+    /// error.
     pub fn evaluate(&self, mut value_of: impl FnMut(&Uniform) -> Option<Values>) -> Result<Vec<Values>, InputError> {
         let read = |input: &Uniform| match value_of(input).map(Values::into_bits) {
             Some((kind, bits)) if kind == input.kind && bits.len() == input.count() => Ok(bits),

@@ -122,6 +122,7 @@ fn work_moves_out_of_loops_branches_and_functions() {
 #[test]
 fn a_division_becomes_a_product_unless_its_last_bit_can_show() {
     assert_lacks(&checked("x.frag", "void main() { o = v / s + smoothstep(a, b, v); }"), &["/", "(a, b"]);
+    assert_lacks(&checked("x.vert", "void main() { gl_Position = v / s; o = v.wzyx / s; }"), &["gla_"]);
     assert_has(&body("o = floor(v / s);"), &["v / s"]);
     assert_has(&body("o = vec4(v.x / s >= 1.0);"), &["v.x / s"]);
 }
@@ -241,6 +242,14 @@ fn two_shaders_agree_on_a_position() {
     assert_lacks(&translated("x.vert", &depth, ""), &["sin("]);
     assert_has(&translated("x.vert", &colour, ""), &["sin(t)"]);
     assert_has(&translated("x.vert", &depth, "--gpu adreno"), &["gla_vert0 * ("]);
+}
+
+#[test]
+fn a_position_s_work_moves_through_a_global_that_other_functions_read() {
+    let long = "x = x * x.yzwx + v;".repeat(30);
+    let code = format!("mat4 view; vec4 shade(vec4 x) {{ {long} return view * x; }}
+        void main() {{ view = V * M; o = shade(v * 0.01) + shade(v.wzyx * 0.01); precise vec4 p = P * view * v; gl_Position = p; }}");
+    assert_has(&checked("x.vert", &code), &["= gla_vert0 * v;"]);
 }
 
 #[test]

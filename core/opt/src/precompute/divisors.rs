@@ -1,5 +1,5 @@
-//! Writes out the reciprocal that a division hides, so that the host can compute it. No GPU divides: each multiplies by a
-//! reciprocal of its own, so only the last bit of that changes.
+//! Writes out the reciprocal that a division hides, so that the host can compute it. No GPU divides: each multiplies by
+//! a reciprocal of its own, so only the last bit of that changes.
 
 use lunargoo_gla::{Builder, Typed, Value};
 use lunargoo_lang::{Literal, Op, Scalar, Type};

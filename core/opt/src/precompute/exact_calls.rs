@@ -1,40 +1,45 @@
-//! Inlines the functions that a position goes through. Whether one is inlined otherwise depends on how often the rest of
-//! the shader calls it, and the host can only have work that no call divides.
+//! Inlines the functions that a position goes through. Whether one is inlined otherwise depends on how often the rest
+//! of the shader calls it, and the host can only have work that no call divides.
 
-use lunargoo_gla::{Attribute, Shader, Value};
-use lunargoo_lang::Span;
+use lunargoo_gla::{Attribute, Shader, Value, reachable};
+use lunargoo_lang::{Span, Storage};
 use rustc_hash::FxHashMap;
 
 /// How many instructions the copies may add in all.
 const MAX_GROWTH: usize = 20_000;
 
-/// Returns the place of a call that had to stay.
-pub fn inline(shader: &Shader) -> Option<Span> {
+/// Returns whether it inlined any, and the place of a call that had to stay.
+pub fn inline(shader: &Shader) -> (bool, Option<Span>) {
+    let exact = shader.instructions().filter(|&i| shader.is_exact(i)).collect();
+    let read = reachable(exact, |value: Value, next| next.extend(value.operands()));
+    // A global stays in memory while any other function names it.
+    let shares_global = |i: Value| {
+        shader.access(i).is_some_and(|it| it.variable.storage == Storage::Private && read.contains(&it.root))
+    };
     let (mut sizes, mut growth, mut left) = (FxHashMap::<Value, usize>::default(), 0, None);
     for function in shader.functions_in_call_order().into_iter().filter(|&function| function != shader.main()) {
         let instructions = function.instructions();
-        let inlined_size = |i: &Value| i.called().and_then(|callee| sizes.get(&callee).copied());
-        let is_exact = instructions.iter().any(|i| shader.is_exact(*i) || inlined_size(i).is_some())
-            || function.users().flat_map(Value::users).any(|user| shader.is_exact(user));
+        let inlined_size = |i: Value| i.called().and_then(|callee| sizes.get(&callee).copied());
+        let is_wanted =
+            instructions.iter().any(|&i| shader.is_exact(i) || shares_global(i) || inlined_size(i).is_some())
+                || function.users().any(|call| read.contains(&call));
         // A look-up would lose the precision of the parameter that it names.
         let takes_handle = shader.signature_of(function).inputs().any(|input| input.ty.contains_opaque());
-        if !is_exact || (takes_handle && shader.header.ceiling.is_some()) {
+        if !is_wanted || (takes_handle && shader.header.ceiling.is_some()) {
             continue;
         }
-        let size: usize = instructions.iter().map(|i| inlined_size(i).unwrap_or(1)).sum();
-        match growth + size * function.users().count() {
-            total if total <= MAX_GROWTH => growth = total,
-            _ => {
-                left = function.users().next().map(|call| call.span());
-                continue;
-            }
+        let size: usize = instructions.iter().map(|&i| inlined_size(i).unwrap_or(1)).sum();
+        let added = size * function.users().count();
+        if growth + added > MAX_GROWTH {
+            left = function.users().next().map(Value::span);
+            continue;
         }
+        growth += added;
         function.add_attribute(Attribute::Named("alwaysinline"));
         sizes.insert(function, size);
     }
     if !sizes.is_empty() {
         shader.module().inline_marked();
-        shader.functions().into_iter().for_each(|function| _ = function.remove_unreachable_blocks());
     }
-    left
+    (!sizes.is_empty(), left)
 }

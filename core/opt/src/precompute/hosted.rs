@@ -19,13 +19,21 @@ pub struct Hosted<'b, 's> {
     /// Those for which the host may get other last bits than the GPU.
     approximate: FxHashSet<Value<'s>>,
     exact: FxHashSet<Value<'s>>,
+    exact_divisors: FxHashSet<Value<'s>>,
 }
 
 impl<'b, 's> Hosted<'b, 's> {
     pub fn find(steps: Steps<'b, 's>, magnified: &Magnified<'s>, splits_divisions: bool) -> Self {
         let shader = steps.b.shader;
-        let mut hosted =
-            Self { steps, has_split: false, approximate: FxHashSet::default(), exact: FxHashSet::default() };
+        let divides = |&i: &Value| shader.is_exact(i) && shader.is_call_of(i, Op::Divide);
+        let exact_divisors = shader.instructions().filter(divides).map(|division| division.operand(1)).collect();
+        let mut hosted = Self {
+            steps,
+            has_split: false,
+            approximate: FxHashSet::default(),
+            exact: FxHashSet::default(),
+            exact_divisors,
+        };
         for function in shader.functions_in_call_order().into_iter().rev() {
             hosted.take_arguments(function);
             let cfg = Cfg::new(function);
@@ -111,6 +119,10 @@ impl<'b, 's> Hosted<'b, 's> {
     /// The division is left dead, so that no analysis holds an erased value.
     fn split(&mut self, term: &Term<'s>) {
         let Some(divisors) = divisors::of(term) else { return };
+        // The GPU needs its own reciprocal for a position anyway, and the two quotients may be meant to cancel.
+        if divisors.iter().any(|x| self.exact_divisors.contains(&x.value)) {
+            return;
+        }
         let lanes: Option<Vec<_>> = divisors.iter().map(|x| self.steps.lanes(x.value)).collect();
         if lanes.is_some_and(|lanes| lanes.concat().into_iter().any(|node| self.steps.writer.known(node).is_none())) {
             let (result, built) = self.steps.build_before(term.value, |b| divisors::split(b, term));

@@ -38,7 +38,8 @@ impl<'s> Inputs<'s> {
         Self(namesakes.into_values().filter(|roots| roots.len() == 1).flatten().collect())
     }
 
-    /// The variable that `value` reads, the uniform in that, and which of its scalars. Every index must be a constant within range.
+    /// The variable that `value` reads, the uniform in that, and which of its scalars. Every index must be a constant
+    /// within range.
     pub fn read_by(&self, shader: &Shader, mut value: Value<'s>) -> Option<(Value<'s>, Uniform, Range<usize>)> {
         let mut parts = Vec::new();
         while value.is(Opcode::ExtractValue) {

@@ -1,8 +1,8 @@
 //! The values whose last bits can show.
 //!
-//! The host's `sin` or quotient is not the GPU's, and the host fuses no product with a sum. That is harmless unless a step
-//! follows: `fract(sin(t) * 43758.5)` would be another number, and `1.0 / u > 0.5` might go the other way for the whole
-//! draw. What leads to such a step may move only if it has just one possible result.
+//! The host's `sin` or quotient is not the GPU's, and the host fuses no product with a sum. That is harmless unless a
+//! step follows: `fract(sin(t) * 43758.5)` would be another number, and `1.0 / u > 0.5` might go the other way for the
+//! whole draw. What leads to such a step may move only if it has just one possible result.
 
 use lunargoo_gla::{AccessKind, Cfg, Opcode, Shader, Value, reachable};
 use lunargoo_lang::{Effects, Op, Storage};
@@ -61,8 +61,9 @@ impl<'s> Magnified<'s> {
         self.compared.contains(&value)
     }
 
-    /// Whether `user` must go on reading the GPU's own result, where a position is to have the host's. It is then no part
-    /// of that position, all of whose arithmetic is exact, or else it is a comparison, which each shader treats alike.
+    /// Whether `user` must go on reading the GPU's own result, where a position is to have the host's. It is then no
+    /// part of that position, all of whose arithmetic is exact, or else it is a comparison, which each shader treats
+    /// alike.
     pub(super) fn needs_own_operands(&self, user: Value) -> bool {
         !self.shader.is_exact(user)
             && (self.steps.contains(&user) || (self.has(user) && !only_moves(self.shader, user)))
@@ -74,7 +75,8 @@ pub fn only_moves(shader: &Shader, instruction: Value) -> bool {
     matches!(shader.op(instruction), None | Some(Op::Select | Op::At | Op::Precise | Op::Index | Op::Store))
 }
 
-/// What certainly differs between invocations. Unlike a rate, it leaves out a loop's counter, whose test all pixels share.
+/// What certainly differs between invocations. Unlike a rate, it leaves out a loop's counter, whose test all pixels
+/// share.
 fn varying(shader: &Shader) -> FxHashSet<Value<'_>> {
     let is_given =
         |storage: Storage| storage.is_interface() && !matches!(storage, Storage::Uniform | Storage::Specialised);
@@ -95,8 +97,8 @@ fn varying(shader: &Shader) -> FxHashSet<Value<'_>> {
     })
 }
 
-/// The floats that `value` is made from, through calls and memory. A function stands for what it returns, and a variable
-/// for all that is stored in it.
+/// The floats that `value` is made from, through calls and memory. A function stands for what it returns, and a
+/// variable for all that is stored in it.
 fn sources<'s>(
     shader: &'s Shader,
     owners: &FxHashMap<Value<'s>, (Value<'s>, u32)>,

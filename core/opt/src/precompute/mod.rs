@@ -66,11 +66,8 @@ pub(crate) struct Precomputer<'s> {
 }
 
 impl<'s> Precomputer<'s> {
-    /// Needs: SSA form, with exact arithmetic marked, and nothing simplified yet.
+    /// Needs: SSA form, with exact arithmetic marked, and nothing simplified yet. [`Request::inline`] comes first.
     pub fn start(shader: &'s Shader, settings: &'s Settings, request: &'s mut Request) -> Self {
-        if let Some(span) = exact_calls::inline(shader) {
-            request.warnings.push(Diagnostic::warning(span, format!("this call is too large to inline, {MAY_DIFFER}")));
-        }
         let (b, magnified) = (Builder::new(shader), Magnified::find(shader, &[], settings.float == FloatMode::Strict));
         let steps = Steps::new(&b, Writer::new(request.work.clone()), StandIns::default());
         let hosted = Hosted::find(steps, &magnified, false);
@@ -151,6 +148,14 @@ fn vectors_taken(shader: &Shader) -> u32 {
 }
 
 impl Request {
+    /// Returns whether it changed the shader, which must then be brought into SSA form again.
+    pub(crate) fn inline(&mut self, shader: &Shader) -> bool {
+        let (has_changed, left) = exact_calls::inline(shader);
+        let warning = |span| Diagnostic::warning(span, format!("this call is too large to inline, {MAY_DIFFER}"));
+        self.warnings.extend(left.map(warning));
+        has_changed
+    }
+
     fn takes(&self, candidate: &Candidate) -> bool {
         self.takes_integers || !candidate.ty.is_integer()
     }

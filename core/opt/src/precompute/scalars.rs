@@ -4,8 +4,8 @@ use lunargoo_lang::Op;
 use lunargoo_precomputation::ScalarKind::{self, Bool, Float, Int, Uint};
 use lunargoo_precomputation::{Node, Operation as O, Writer};
 
-/// Whether the host is to do it by the formula that defines it. `mod` and `round` are left out: at a whole quotient or at
-/// a half, GPUs go their own ways.
+/// Whether the host is to do it by the formula that defines it. `mod` and `round` are left out: at a whole quotient or
+/// at a half, GPUs go their own ways.
 pub fn has_formula(op: Op) -> bool {
     use Op::*;
     matches!(op, Remainder | BitNot | MatrixProduct | Radians | Degrees | InverseSqrt | Abs | Sign | Ceil | Trunc)

@@ -122,6 +122,7 @@ impl Step {
             Max => either(a.low >= b.high, b.low >= a.high),
             Mix => [ONE - c, c, b - a],
             Choose => either(c.high < 0.5, c.low >= 0.5),
+            Reciprocal if !result.is_bounded() => only(Interval::ANY),
             Reciprocal => only(-result.squared()),
             Sqrt => only(result.reciprocal() * Interval::at(0.5)),
             InverseSqrt => only(result * result.squared() * Interval::at(-0.5)),

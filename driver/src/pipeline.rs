@@ -43,7 +43,8 @@ impl<'s> Program<'s> {
         program.optimise(options, &settings, work)?;
         program.keep_ir(Emit::Bottom, options);
         if options.emit.contains(&Emit::Stats) {
-            program.add_stats(read::read(stages, options, &mut setting.clone())?, options)?;
+            let read_again = || read::read(stages, options, &mut setting.clone());
+            program.add_stats([read_again()?, read_again()?], options)?;
         }
 
         let trees = unit::each(&mut program.units, |unit| Ok(structurize(unit, options)))?;
@@ -137,13 +138,16 @@ impl<'s> Program<'s> {
         Ok(())
     }
 
-    /// `sources` is the Top IR of the same program.
-    fn add_stats(&mut self, sources: Vec<Unit<'_>>, options: &Options) -> Result<(), Error> {
-        let settings = Settings { level: Level::None, precomputes: false, tolerance: None, ..options.settings() };
-        for (unit, before) in self.units.iter_mut().zip(sources) {
-            let stage = (&before.shader, &before.shader.target());
-            lunargoo_opt::optimise(&[stage], &settings, &[], &mut []).map_err(|(_, error)| before.refuse(error))?;
-            unit.forms.push((Emit::Stats, stats::report(&before.shader, &unit.shader)));
+    /// Both of `sources` are the Top IR of the same program.
+    fn add_stats(&mut self, sources: [Vec<Unit<'_>>; 2], options: &Options) -> Result<(), Error> {
+        let written = Settings { level: Level::None, precomputes: false, tolerance: None, ..options.settings() };
+        let (settings, [plain, tidied]) = ([written, Settings::of_any_driver()], sources);
+        for (unit, sides) in self.units.iter_mut().zip(plain.iter().zip(&tidied)) {
+            for (side, settings) in <[_; 2]>::from(sides).into_iter().zip(&settings) {
+                let stage = (&side.shader, &side.shader.target());
+                lunargoo_opt::optimise(&[stage], settings, &[], &mut []).map_err(|(_, error)| side.refuse(error))?;
+            }
+            unit.forms.push((Emit::Stats, stats::report([&sides.0.shader, &sides.1.shader], &unit.shader)));
         }
         Ok(())
     }

@@ -156,7 +156,8 @@ fn lower<'s>(files: Files<'s, '_>, parsed: Parsed, options: &Options) -> Result<
         let constant = |name: &String| Some(frontend::global_constant(&program, name)?.map(|it| (name.clone(), it)));
         let constants =
             checked.and_then(|()| BTreeSet::from_iter(&options.keep).into_iter().filter_map(constant).collect());
-        match constants.and_then(|constants| Ok((constants, frontend::lower_for(&program, stage.inner(), target)?))) {
+        let lower = || frontend::lower_for(&program, stage.inner(), target, options.tolerance.is_some());
+        match constants.and_then(|constants| Ok((constants, lower()?))) {
             Ok((constants, shader)) => {
                 let tree = || serde_json::to_string_pretty(&program).expect("the tree is plain data") + "\n";
                 let forms = Vec::from_iter(options.emit.contains(&Emit::Ast).then(|| (Emit::Ast, tree())));

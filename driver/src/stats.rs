@@ -1,10 +1,10 @@
-//! `--emit stats`: counts of operations by kind and precision. `docs/precision.md` gives the format.
+//! `--emit stats`: counts of operations, and estimates for each GPU. `docs/stats.md` gives the format.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use lunargoo_gla::{Shader, Value};
 use lunargoo_lang::{Effects, Op};
-use lunargoo_opt::analysis::cost;
+use lunargoo_opt::analysis::cost::{self, Gpu};
 use lunargoo_opt::passes::tolerance::{self, Outcome, Verdict};
 use serde::Serialize;
 
@@ -19,8 +19,15 @@ struct Report {
     stage: &'static str,
     before: Side,
     after: Side,
+    estimates: BTreeMap<&'static str, Estimate>,
     #[serde(skip_serializing_if = "Option::is_none")]
     tolerance: Option<Tolerance>,
+}
+
+#[derive(Serialize)]
+struct Estimate {
+    before: u64,
+    after: u64,
 }
 
 #[derive(Serialize)]
@@ -49,13 +56,18 @@ struct Side {
     operations: Counts,
 }
 
-/// Both shaders are Bottom IR.
-pub fn report(before: &Shader, after: &Shader) -> String {
+/// All are Bottom IR. `tidied` is the source after what any driver would do to it.
+pub fn report([before, tidied]: [&Shader; 2], after: &Shader) -> String {
+    let estimate = |gpu: Gpu| {
+        let [before, after] = [tidied, after].map(|shader| cost::estimate(shader, gpu).round() as u64);
+        (gpu.into(), Estimate { before, after })
+    };
     let report = Report {
         version: FORMAT_VERSION,
         stage: after.header.stage.into(),
         before: count(before),
         after: count(after),
+        estimates: Gpu::all().map(estimate).collect(),
         tolerance: tolerance::report(after).map(describe),
     };
     serde_json::to_string_pretty(&report).expect("the report is plain data") + "\n"

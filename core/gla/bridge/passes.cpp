@@ -20,6 +20,7 @@
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PassInstrumentation.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Transforms/IPO/AlwaysInliner.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
@@ -41,6 +42,13 @@ namespace {
 // As in src/llvm/passes.rs.
 enum class Step : uint8_t { Adce, DeleteLoops, EarlyCse, FixIrreducible, Gvn, InstCombine, LowerSwitch, Sccp, SimplifyCfg, Unroll };
 
+// Our own cost model sinks work into branches. The pass has no option of its own for that, only the process's.
+void stopSinking()
+{
+    static const bool isStopped = !cl::getRegisteredOptions()["instcombine-code-sinking"]->addOccurrence(0, "", "false");
+    (void)isStopped;
+}
+
 void add(FunctionPassManager& passes, Step step)
 {
     switch (step) {
@@ -55,6 +63,7 @@ void add(FunctionPassManager& passes, Step step)
     case Step::Gvn:
         return passes.addPass(GVNPass(GVNOptions().setPRE(false).setLoadPRE(false).setMemDep(false).setMemorySSA(true)));
     case Step::InstCombine:
+        stopSinking();
         // The check would exit the process.
         return passes.addPass(InstCombinePass(InstCombineOptions().setVerifyFixpoint(false)));
     case Step::LowerSwitch:

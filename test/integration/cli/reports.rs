@@ -48,6 +48,9 @@ fn a_batch_page_shows_four_forms_sorts_and_keeps_text_as_text() {
     // Two products are one after folding.
     assert_eq!(page["row"].as_array().unwrap()[..5], [name, "translated", "2", "1", "-50%"]);
     assert_eq!(page["row"].as_array().unwrap()[5..7], [source.len(), glsl.len()].map(|bytes| bytes.to_string()));
+    let stats: Value = serde_json::from_str(&folder.run(&format!("--emit stats '{name}'")).output()).unwrap();
+    let estimates = ["adreno", "mali", "apple", "amd"].map(|gpu| &stats["estimates"][gpu]);
+    assert_eq!(page["row"].as_array().unwrap()[8..], estimates.map(|of| format!("{} → {}", of["before"], of["after"])));
     // As text, 99 would come after 1000.
     assert_eq!(page["orders"], json!([["in/c.vert", name, "in/bad.frag"], [name, "in/c.vert", "in/bad.frag"]]));
     assert_eq!(page["filtered"], json!(["in/bad.frag"]));

@@ -5,7 +5,7 @@ use crate::support::{Folder, assert_has, assert_lacks};
 
 #[test]
 fn scalars_meet_before_they_meet_a_vector() {
-    rewrites(FAST, "reassociate", "o = a * s * b * 2.0 * t;", &["a * b * (s * t * 2.0)"], &[]);
+    rewrites(FAST, "reassociate", "o = a * s * b * 2.0 * t;", &["s * t * 2.0 * a * b"], &[]);
     rewrites(FAST, "reassociate", "o = vec4(dot(a * s, b));", &["dot(a, b) * s"], &[]);
     rewrites(
         FAST,
@@ -155,7 +155,7 @@ fn a_mix_by_a_mask_is_a_choice() {
 #[test]
 fn a_mix_does_less_where_its_operands_allow() {
     rewrites(FAST, "identities", "o = mix(a, b, 1.0 - s);", &["mix(b, a, s)"], &[]);
-    rewrites(FAST, "identities", "o = mix(a, vec4(0.0), s);", &["a - a * s"], &["mix"]);
+    rewrites(FAST, "identities", "o = mix(a, vec4(0.0), s);", &["a - s * a"], &["mix"]);
     rewrites(FAST, "identities", "o = mix(vec4(1.0), a, s);", &["a * s"], &["mix"]);
     rewrites(FAST, "identities", "o = mix(a, vec4(t), s);", &["t * s"], &["mix"]);
     rewrites(FAST, "narrow", "o = mix(a, vec4(b.xyz, a.w), s);", &["mix(a.xyz, b.xyz, s), a.w"], &[]);

@@ -3,13 +3,14 @@
 use super::{FAST, keeps, main_of, rewrites, shader};
 use crate::support::assert_has;
 
+const UNCHAINED: &str = "--float fast --gpu amd";
 const CHAINS: &str = "--enable matrix-chains";
 
 #[test]
 fn matrix_chains_are_applied_to_the_vector() {
-    rewrites(FAST, "matrix-chains", "mat4 all = P * V * M; o = all * a;", &["P * (V * (M * a))"], &[]);
+    rewrites(UNCHAINED, "matrix-chains", "mat4 all = P * V * M; o = all * a;", &["P * (V * (M * a))"], &[]);
     let corner = "mat4 vm = V * M; o = vm * a + vec4(mat3(vm) * b.xyz, 0.0) + vm[3];";
-    rewrites(FAST, "reassociate", corner, &["V * (M * a)", "V * M[3]"], &["V * M;"]);
+    rewrites(UNCHAINED, "reassociate", corner, &["V * (M * a)", "V * M[3]"], &["V * M;"]);
     keeps(CHAINS, "o = P * V * a;", &["P * (V * a)"]);
     keeps("", "o = P * V * a;", &["P * V * a"]);
     keeps(CHAINS, "precise vec4 p = P * V * a; o = p;", &["P * V * a"]);
@@ -40,9 +41,9 @@ fn a_vector_goes_through_an_inverse_without_it() {
 #[test]
 fn a_vector_meets_a_chain_in_the_branch_that_chose_it() {
     let choose = "mat4 m; if (s > t) m = P * V; else m = M;";
-    rewrites(FAST, "matrix-chains", &format!("{choose} o = m * vec4(a.xyz, 1.0);"), &["P * (V * "], &["P * V"]);
-    rewrites(FAST, "matrix-chains", &format!("{choose} o = a * m;"), &["a * P * V", "a * M"], &[]);
-    rewrites(FAST, "matrix-chains", "mat4 m = M; if (s > t) m = V * M; o = m * a;", &[], &["V * M"]);
+    rewrites(UNCHAINED, "matrix-chains", &format!("{choose} o = m * vec4(a.xyz, 1.0);"), &["P * (V * "], &["P * V"]);
+    rewrites(UNCHAINED, "matrix-chains", &format!("{choose} o = a * m;"), &[" * P * V;", " * M;"], &["= P * V"]);
+    rewrites(UNCHAINED, "matrix-chains", "mat4 m = M; if (s > t) m = V * M; o = m * a;", &[], &["V * M"]);
     keeps(CHAINS, &format!("{choose} o = m * sin(a);"), &["= P * V;"]);
     keeps(CHAINS, &format!("{choose} o = m * a + m[1];"), &["= P * V;"]);
 }

@@ -2,6 +2,7 @@
 
 mod algebra;
 mod branches;
+mod gpus;
 mod lanes;
 mod link;
 mod loops;

@@ -24,7 +24,7 @@ fn what_holds_only_for_real_numbers_needs_fast() {
     ] {
         let folder = shader(&format!("o = {written};"));
         assert_has(&main_of(&folder, ""), &[written]);
-        assert_lacks(&main_of(&folder, FAST), &[written]);
+        assert_lacks(&main_of(&folder, &format!("{FAST} --gpu amd")), &[written]);
     }
     let sum = "vec4 sum = vec4(0); for (int i = 0; i < count; i++) sum += cos(a * float(i)) * s; o = sum;";
     keeps("", sum, &["o = sum;"]);
@@ -157,7 +157,7 @@ fn a_waterfall_loop_stays_whole() {
         void main() { for (;;) { int first = subgroupBroadcastFirst(id);
             if (first == id) { o = textureLod(maps[first], vec2(0.5), 0.0); break; } } }";
     let output = translate("x.frag", text, "");
-    let (inside, _) = output.split_once("subgroupBroadcastFirst(id)").unwrap().1.split_once("break;").unwrap();
+    let (inside, _) = output.split_once("subgroupBroadcastFirst(").unwrap().1.split_once("break;").unwrap();
     assert_has(inside, &["maps[first]"]);
 }
 

@@ -170,6 +170,8 @@ fn vulkan_gets_qualifiers_and_spirv_gets_decorations() {
     let folder = shader("", &format!("{SHADE} colour = shade * texture(image, gl_FragCoord.xy * tint.zw);"));
     let options = format!("--vulkan {BYTE} --range '*=0..1'");
     assert_has(&folder.run(&format!("{options} x.frag")).output(), &["mediump vec4"]);
+    let from_opengl = options.replace("--vulkan", "--target vulkan");
+    assert_has(&folder.run(&format!("{from_opengl} x.frag")).output(), &["mediump vec4"]);
     let line = format!("lunargoo {options} --emit spirv x.frag -o x.spv && spirv-val x.spv && spirv-dis x.spv");
     let listing = folder.shell(&line).output();
     let relaxed = |instruction: &str| -> Vec<bool> {

@@ -4,7 +4,7 @@
 
 mod tolerance;
 
-use lunargoo_driver::{Compiler, Emit, Options, Output, Source, Stage};
+use lunargoo_driver::{Compiler, Emit, Gpu, Options, Output, Source, Stage};
 use serde::{Deserialize, Serialize};
 
 /// One row of the page.
@@ -20,6 +20,8 @@ pub struct Entry {
     /// Of all stages together. `None` if it was refused.
     cost: Option<Change>,
     bytes: Option<Change>,
+    /// One for each GPU.
+    estimates: Vec<Option<Change>>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -54,13 +56,17 @@ impl Entry {
         let mut options = options.clone();
         let last = if options.emit.contains(&Emit::Spirv) { Emit::Spirv } else { Emit::Glsl };
         options.emit = vec![Emit::Top, Emit::Bottom, Emit::Stats, last];
-        let mut entry = Self { name: name.to_owned(), ..Self::default() };
+        let mut entry =
+            Self { name: name.to_owned(), estimates: Gpu::all().map(|_| None).collect(), ..Self::default() };
         let mut outputs = Vec::new();
         match (!sources.is_empty()).then(|| Compiler::new(options).compile(sources)) {
             Some(Ok(translation)) => {
                 entry.messages = translation.warnings.iter().map(ToString::to_string).collect();
                 outputs = translation.stages;
-                entry.cost = Some(Change::total(outputs.iter().map(cost)));
+                let stats = Vec::from_iter(outputs.iter().map(stats));
+                entry.cost = Some(Change::total(stats.iter().map(cost)));
+                let of_gpu = |gpu| Some(Change::total(stats.iter().map(|stats| estimate(stats, gpu))));
+                entry.estimates = Gpu::all().map(of_gpu).collect();
                 let before = sources.iter().map(|source| source.size() as u64).sum();
                 entry.bytes = Some(Change { before, after: outputs.iter().map(size).sum() });
             }
@@ -92,8 +98,11 @@ fn stats(output: &Output) -> serde_json::Value {
     serde_json::from_str(output.text(Emit::Stats).expect("they were asked for")).expect("stats are JSON")
 }
 
-fn cost(output: &Output) -> Change {
-    let stats = stats(output);
+fn estimate(stats: &serde_json::Value, gpu: Gpu) -> Change {
+    Change::deserialize(&stats["estimates"][<&str>::from(gpu)]).expect("stats have an estimate for each")
+}
+
+fn cost(stats: &serde_json::Value) -> Change {
     let [before, after] = ["before", "after"].map(|side| stats[side]["cost"].as_u64().expect("stats have a cost"));
     Change { before, after }
 }
@@ -110,6 +119,9 @@ pub fn page(title: &str, summary: &str, entries: &[Entry]) -> String {
     context.insert("entries", entries);
     context.insert("cost", &Change::total(entries.iter().filter_map(|entry| entry.cost)));
     context.insert("bytes", &Change::total(entries.iter().filter_map(|entry| entry.bytes)));
+    let total = |at: usize| Change::total(entries.iter().filter_map(|entry| *entry.estimates.get(at)?));
+    context.insert("gpus", &Vec::from_iter(Gpu::all().map(<&str>::from)));
+    context.insert("estimates", &Vec::from_iter((0..Gpu::all().count()).map(total)));
     context.insert("style", include_str!("page.css"));
     context.insert("script", include_str!("page.js"));
     let mut tera = tera::Tera::default();

@@ -13,6 +13,17 @@ pub fn common_source<'c>(lanes: impl Iterator<Item = (Value<'c>, u32)>) -> Optio
     sources.iter().all(|&source| source == sources[0]).then(|| (sources[0], lanes))
 }
 
+/// The value that a constructor put in a column.
+pub fn built_column(mut matrix: Value<'_>, column: u32) -> Option<Value<'_>> {
+    while matrix.is(Opcode::InsertValue) {
+        if matrix.indices()[0] == column {
+            return Some(matrix.operand(1));
+        }
+        matrix = matrix.operand(0);
+    }
+    matrix.element(column)
+}
+
 pub fn lanes_in(mask: u32, width: u32) -> impl Iterator<Item = u32> {
     (0..width).filter(move |lane| mask >> lane & 1 == 1)
 }

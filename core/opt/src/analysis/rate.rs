@@ -19,8 +19,13 @@ pub struct Rates(FxHashMap<ValueId, Rate>);
 impl Rates {
     /// A function's arguments are taken to change with each invocation.
     pub fn find(shader: &Shader, cfg: &Cfg) -> Self {
-        let mut rates = Self(FxHashMap::default());
-        for instruction in cfg.instructions() {
+        Self::within(shader, &cfg.instructions(), &[])
+    }
+
+    /// Each instruction comes after its operands. `constants` are phis that will be known once their loops are unrolled.
+    pub fn within(shader: &Shader, instructions: &[Value], constants: &[Value]) -> Self {
+        let mut rates = Self(constants.iter().map(|phi| (phi.id(), Rate::Constant)).collect());
+        for &instruction in instructions {
             let rate = rates.derive(shader, instruction);
             rates.0.extend((rate < Rate::Invocation).then_some((instruction.id(), rate)));
         }

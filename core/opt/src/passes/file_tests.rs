@@ -23,6 +23,9 @@
 //! | `target` | `100` | the shader's own language |
 //! | `level` | `none`, `basic`, `size` | `speed` |
 //! | `float` | `strict`, `fast` | `relaxed` |
+//! | `gpu` | `adreno` | all |
+//! | `tolerance` | `0.004` | |
+//! | `range` | `0..1`, for every input | |
 //! | `avoid` | `switch` | |
 //! | `decompose` | `mix` | |
 //!
@@ -41,12 +44,13 @@ use std::path::{Path, PathBuf};
 use std::{fs, thread};
 
 use lunargoo_gla::{AccessKind, Opcode, Typed};
-use lunargoo_lang::{Direction, NamedTarget, Op, Parameter, Qualifiers, Signature, Type, Version};
+use lunargoo_lang::{Direction, InputRange, NamedTarget, Op, Parameter, Qualifiers, Signature, Type, Version};
 use regex_lite::{Captures, Regex};
 use similar::TextDiff;
 use walkdir::WalkDir;
 
 use super::*;
+use crate::analysis::cost::Gpu;
 use crate::link::interfaces::Boundary;
 use crate::link::{backward, forward};
 
@@ -108,12 +112,14 @@ const PASSES: &[(&str, Run)] = {
         ("shrink_vectors", Each(shrink_vectors::run)),
         ("simplify_cfg::run_guarded", Infallible(|s| simplify_cfg::run_guarded(s, &[Pass::SimplifyCfg]))),
         ("sink", Each(sink::run)),
+        ("sink_work", Each(sink_work::run)),
         ("sink_common", Each(sink_common::run)),
         ("specialise_handles", Whole(|s| specialise_handles::specialise(&s.b, &s.target))),
         ("sroa", Each(sroa::run)),
         ("sroa::run_on_locals", Each(sroa::run_on_locals)),
         ("store_forwarding", Each(store_forwarding::run)),
         ("structurize", Structurize),
+        ("tolerance", Whole(|s| s.each("infer_precision", infer_precision::run).map(|_| tolerance::run(s)))),
         ("uniformity::mark", Each(uniformity::mark)),
         ("unroll::choose", Each(unroll::choose)),
         ("unroll::choose_single_trips", Each(unroll::choose_single_trips)),
@@ -237,6 +243,16 @@ impl Test {
             "target" => self.target = Some(NamedTarget::parse(value)?),
             "level" => self.settings.level = levels.into_iter().find(|level| is_named(level))?,
             "float" => self.settings.float = modes.into_iter().find(|mode| is_named(mode))?,
+            "gpu" => self.settings.gpus.push(Gpu::all().find(|gpu| is_named(gpu))?),
+            "tolerance" => self.settings.tolerance = Some(value.parse().ok()?),
+            "range" => {
+                let (low, high) = value.split_once("..")?;
+                self.settings.ranges.push(InputRange {
+                    pattern: "*".into(),
+                    low: low.parse().ok()?,
+                    high: high.parse().ok()?,
+                });
+            }
             "avoid" => self.avoided.push(value.parse().ok()?),
             "decompose" => self.settings.decomposed.push(Some(Op::named(value)).filter(|&op| op != Op::Unknown)?),
             _ => return None,

@@ -1,20 +1,19 @@
 //! Turns a small `if` that only computes values into selects.
 
+use std::cell::LazyCell;
+
 use lunargoo_gla::{Block, Cfg, Opcode, Pass, Shader, Value, reachable, trace_lane};
-use lunargoo_lang::{Op, Storage};
+use lunargoo_lang::Op;
 use rustc_hash::FxHashSet;
 
 use super::{Session, simplify_cfg};
+use crate::analysis::cost::Prices;
 use crate::analysis::{can_always_run, cost, counters};
 
-/// How much work may be done for the side that is not taken.
-const MAX_WORK: u32 = 12;
-/// Choosing more lanes than this costs more than the branch did.
+/// Of a `?:` with more instructions than this in its sides, a driver makes a branch again.
+const MAX_WORK: f32 = 12.0;
+/// Where the back end sets the limit, choosing more lanes than this costs more than the branch did.
 const MAX_LANES: u32 = 4;
-
-pub(super) fn limit(s: &Session) -> u32 {
-    s.settings.flatten_limit.unwrap_or(MAX_WORK)
-}
 
 /// An `if`, with the block from which each side reaches the merge block.
 struct Choice<'c> {
@@ -30,7 +29,9 @@ pub(super) fn run(s: &Session, function: Value) -> bool {
     // The size depends on what else the sides do, and the form of exact arithmetic must not.
     let is_free =
         |choice: &Choice| s.settings.flatten_limit.is_some() || !choice.work.iter().any(|&i| s.shader.is_exact(i));
-    flatten_where(s, &Cfg::new(function), |choice| is_free(choice) && choice.is_small(s))
+    let cfg = Cfg::new(function);
+    let prices = LazyCell::new(|| Prices::new(s.shader, &cfg));
+    flatten_where(s, &cfg, |choice| is_free(choice) && choice.pays(s, &prices))
 }
 
 /// Appendix A of ES 1.00 wants an index that a loop's counter gives to be one expression, at any level.
@@ -85,7 +86,7 @@ fn flatten_where<'c>(s: &Session, cfg: &Cfg<'c>, is_wanted: impl Fn(&Choice<'c>)
         }
         let choice = Choice::new(branch, [if_true, if_false].map(|node| cfg.blocks[node]), cfg.blocks[merge]);
         let has_aggregate = choice.phis.iter().any(|phi| phi.ty().is_struct_or_array());
-        if !has_aggregate && is_wanted(&choice) && choice.work.iter().all(|&i| can_always_run(s.shader, i)) {
+        if !has_aggregate && choice.work.iter().all(|&i| can_always_run(s.shader, i)) && is_wanted(&choice) {
             choice.flatten(s);
             changed = true;
         }
@@ -105,12 +106,17 @@ impl<'c> Choice<'c> {
         self.sides.map(|side| phi.incoming_from(side).expect("both sides lead to the join"))
     }
 
-    fn is_small(&self, s: &Session) -> bool {
-        // Every invocation takes a branch on uniforms the same way, which then costs little.
-        let is_cheap = s.settings.flatten_limit.is_none() && is_uniform(s.shader, self.branch.operand(0), 0);
-        let max_lanes = if is_cheap { MAX_LANES / 2 } else { MAX_LANES };
-        self.phis.iter().map(|&phi| differing_lanes(self.chosen(phi))).sum::<u32>() <= max_lanes
-            && self.work.iter().map(|&i| cost::work(s.shader, i)).sum::<u32>() <= limit(s)
+    fn pays(&self, s: &Session, prices: &Prices<'c>) -> bool {
+        let lanes = self.phis.iter().map(|&phi| differing_lanes(self.chosen(phi))).sum::<u32>();
+        if let Some(limit) = s.settings.flatten_limit {
+            return lanes <= MAX_LANES && self.work.iter().map(|&i| cost::work(s.shader, i)).sum::<u32>() <= limit;
+        }
+        let is_uniform = prices.is_uniform(self.branch);
+        s.wins(|model| {
+            let work = prices.of(model, self.work.iter().copied());
+            let saved = if work <= MAX_WORK * model.plain { model.branch } else { 0.0 };
+            saved - model.skips(is_uniform) * work - model.choice * lanes as f32
+        })
     }
 
     fn flatten(&self, s: &Session) {
@@ -128,18 +134,6 @@ impl<'c> Choice<'c> {
             }
         }
         self.branch.set_operand(0, condition.ty().int(1));
-    }
-}
-
-fn is_uniform(shader: &Shader, value: Value, depth: u32) -> bool {
-    match shader.access(value) {
-        Some(access) => access.variable.storage == Storage::Uniform && access.constant_path().is_some(),
-        None if value.is_instruction() => {
-            depth < 4
-                && can_always_run(shader, value)
-                && value.operands().all(|operand| is_uniform(shader, operand, depth + 1))
-        }
-        None => value.is_constant(),
     }
 }
 

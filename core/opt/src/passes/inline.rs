@@ -4,18 +4,23 @@
 //! Guarantees: no function that is left keeps a handle in a variable, unless it is bindless. No look-up loses
 //! the precision of the parameter that it names.
 
-use lunargoo_gla::{Attribute, Opcode, Shader, Value};
+use lunargoo_gla::{Attribute, Cfg, Loop, Opcode, Shader, Value};
 use lunargoo_lang::{Diagnostic, Result, Storage};
 use rustc_hash::FxHashMap;
 
 use super::{Level, Optimisation, Session};
-use crate::analysis::cost;
+use crate::analysis::can_always_run;
+use crate::analysis::cost::{self, Prices};
 use crate::analysis::precision::Precisions;
+use crate::analysis::rate::{Rate, Rates};
 
 /// A body this small is no longer than a call.
 const TINY: u32 = 3;
 /// How much the copies of one function may add.
 const GROWTH: u32 = 60;
+/// How much more text it is worth to take one instruction out of a loop, and how much in all.
+const SIZE_PER_INSTRUCTION: f32 = 64.0;
+const MAX_EARNED_GROWTH: u32 = 1000;
 /// Once it is inlined, each early `return` nests the rest of a function in an `if`, and drivers limit nesting.
 const MAX_RETURNS: usize = 64;
 /// How much the functions that the target cannot have may grow by. It doubles with each level of a tree of calls.
@@ -37,7 +42,9 @@ pub(super) fn run(s: &Session) -> Result<()> {
         written_size = instructions.iter().map(|&i| cost::size(shader, i)).fold(written_size, u32::saturating_add);
         let further_copies = function.users().count().saturating_sub(1) as u32;
         let returns = instructions.iter().filter(|i| i.is(Opcode::Return)).map(|i| i.block().entries()).sum::<usize>();
-        let pays = (size <= TINY || size.saturating_mul(further_copies) <= growth) && returns <= MAX_RETURNS;
+        let added = size.saturating_mul(further_copies);
+        let is_short = size <= TINY || added <= growth;
+        let pays = returns <= MAX_RETURNS && (is_short || (growth > 0 && is_worth_its_text(s, function, added)));
         let holds_handle =
             instructions.iter().any(|&i| shader.variable(i).is_some_and(|local| local.ty.contains_opaque()));
         // Desktop GLSL 1.10 cannot hand an array back through a parameter either.
@@ -72,6 +79,33 @@ pub(super) fn run(s: &Session) -> Result<()> {
     }
     shader.module().inline_marked();
     Ok(())
+}
+
+/// Drivers inline every call, but few move work out of a loop. So a function earns more text by the work that would leave
+/// the loops that call it: what it computes from uniforms, and from arguments that those loops do not change.
+fn is_worth_its_text<'c>(s: &Session<'c>, function: Value<'c>, added: u32) -> bool {
+    if added > MAX_EARNED_GROWTH {
+        return false;
+    }
+    let body = Cfg::new(function).instructions();
+    let hoisted = |call: Value<'c>| {
+        let cfg = Cfg::new(call.block().function());
+        let of = &cfg.loops[cfg.loop_of[cfg.node_of(call)?]?];
+        let arguments = function.arguments().into_iter().zip(call.operands());
+        let fixed =
+            Vec::from_iter(arguments.filter(|pair| is_invariant(s.shader, &cfg, of, pair.1, 0)).map(|pair| pair.0));
+        let rates = Rates::within(s.shader, &body, &fixed);
+        Some(body.iter().copied().filter(move |&i| rates.of(i) <= Rate::Draw))
+    };
+    let hoisted: Vec<Value> = function.users().filter_map(hoisted).flatten().collect();
+    let prices = Prices::within(s.shader, &[], &[]);
+    s.wins(|model| prices.of(model, hoisted.iter().copied()) / model.plain * SIZE_PER_INSTRUCTION - added as f32)
+}
+
+fn is_invariant(shader: &Shader, cfg: &Cfg, of: &Loop, value: Value, depth: u32) -> bool {
+    const MAX_DEPTH: u32 = 4;
+    let has_invariant_operands = || value.operands().all(|x| is_invariant(shader, cfg, of, x, depth + 1));
+    !cfg.is_defined_in(value, of) || (depth < MAX_DEPTH && can_always_run(shader, value) && has_invariant_operands())
 }
 
 /// A call that passes a handle for a parameter of higher precision. A look-up has the precision of the handle that it

@@ -13,6 +13,7 @@ use lunargoo_lang::{Op, Type};
 use super::Session;
 use super::rewriter::Rewriter;
 use crate::analysis::Term;
+use crate::analysis::lanes::built_column;
 
 pub(super) fn run(s: &Session, function: Value) -> bool {
     let r = Rewriter::new(s, function);
@@ -102,7 +103,7 @@ fn from_whole_matrix<'c>(r: &Rewriter<'c>, built: Value) -> Option<Value<'c>> {
     let ty = shader.glsl_type(built.ty()).filter(|ty| ty.is_matrix() && r.s.target.matrix_from_matrix)?;
     let rows: Vec<u32> = (0..ty.part(0).lanes()).collect();
     let load = |index: u32| {
-        let column = super::algebra::built_column(built, index)?;
+        let column = built_column(built, index)?;
         let (source, _) = trace_lane(column, 0)?;
         let access = shader.access(source).filter(|a| a.is_load() && a.memory == Memory::Constant)?;
         let is_in_order = rows.iter().all(|&row| trace_lane(column, row) == Some((source, row)));

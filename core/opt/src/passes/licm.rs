@@ -8,6 +8,7 @@ use lunargoo_lang::Effects;
 use rustc_hash::FxHashSet;
 
 use super::Session;
+use crate::analysis::cost::{Unit, Units};
 use crate::analysis::{can_always_run, cost, trips};
 
 /// How much work a loop may be given that it might not have done.
@@ -19,7 +20,10 @@ pub(super) fn run(s: &Session, function: Value) -> bool {
     for of in &cfg.loops {
         let Some(entry) = cfg.entry_of(of) else { continue };
         let candidates = invariants(s.shader, &cfg, of);
-        let moved = cost::worth_moving(s.shader, &candidates);
+        let mut moved = cost::worth_moving(s.shader, &candidates);
+        // Each read of a varying interpolates it.
+        moved
+            .extend(candidates.iter().filter(|&&i| Units::of(s.shader, i, &|_| false).0[Unit::Varying as usize] > 0.0));
         s.b.move_before(entry.terminator());
         candidates.iter().filter(|i| moved.contains(i)).for_each(|&i| s.b.take(i));
         changed |= !moved.is_empty();

@@ -35,6 +35,7 @@ mod shrink_vectors;
 mod simplify_cfg;
 mod sink;
 mod sink_common;
+mod sink_work;
 mod specialise_handles;
 mod sroa;
 mod store_forwarding;
@@ -47,6 +48,7 @@ use lunargoo_gla::{Builder, Pass, Shader, Value, verify};
 use lunargoo_lang::{Capabilities, Diagnostic, Form, Result, Target};
 pub use settings::{FloatMode, Level, Optimisation, Settings};
 
+use crate::analysis::cost::Model;
 use crate::analysis::fragile::{Needs, OutputNeeds};
 
 /// Each level of a loop nest takes a round to unroll. Stopping early only leaves work undone.
@@ -214,10 +216,22 @@ fn polish(s: &Session) -> Result<()> {
             | s.each_if(O::Coalesce, "vectorise", vectorise::run)?
             | s.each("late_algebra", late_algebra::run)?,
     );
-    s.each_if(O::Sink, "sink", sink::run).map(drop)
+    s.each_if(O::Sink, "sink", sink::run)?;
+    s.each("sink_work", sink_work::run).map(drop)
 }
 
 impl<'c> Session<'c> {
+    /// Whether a change that `saves` this much on a GPU gains on one of those that count, and loses on none.
+    fn wins(&self, saves: impl Fn(&Model) -> f32) -> bool {
+        let mut savings = self.settings.gpus().map(|gpu| saves(gpu.model()));
+        savings.try_fold(false, |gains, saving| (saving >= 0.0).then_some(gains || saving > 0.0)) == Some(true)
+    }
+
+    /// Whether work on uniforms alone costs the shader nothing. The application may stand in for the driver.
+    fn has_preamble(&self, model: &Model) -> bool {
+        model.has_preamble || self.settings.precomputes
+    }
+
     fn llvm(&self, passes: &[Pass]) {
         Pass::run_all(passes, &self.shader.functions());
     }

@@ -12,6 +12,7 @@ use super::fast_math::FastMath;
 use super::{Optimisation, Session};
 use crate::analysis::precision::Precisions;
 use crate::analysis::ranges::Ranges;
+use crate::analysis::rate::{Rate, Rates};
 use crate::analysis::{Invariance, Term};
 
 pub(super) struct Rewriter<'s> {
@@ -26,6 +27,7 @@ pub(super) struct Rewriter<'s> {
     precision: Cell<Precision>,
     ranges: OnceCell<Ranges<'s>>,
     invariance: OnceCell<Invariance<'s>>,
+    rates: OnceCell<Rates>,
     positions: OnceCell<FxHashMap<Value<'s>, usize>>,
     buried: RefCell<FxHashSet<Value<'s>>>,
 }
@@ -43,6 +45,7 @@ impl<'s> Rewriter<'s> {
             ranges: OnceCell::new(),
             fast_math: FastMath::new(s, function),
             invariance: OnceCell::new(),
+            rates: OnceCell::new(),
             positions: OnceCell::new(),
             buried: RefCell::default(),
         }
@@ -143,6 +146,11 @@ impl<'s> Rewriter<'s> {
 
     pub fn invariance(&self) -> &Invariance<'s> {
         self.invariance.get_or_init(|| Invariance::new(self.s.shader, &self.cfg))
+    }
+
+    /// False for an instruction that is new.
+    pub fn is_per_draw(&self, value: Value) -> bool {
+        self.rates.get_or_init(|| Rates::find(self.s.shader, &self.cfg)).of(value) <= Rate::Draw
     }
 
     /// Whether `value` can leave a loop in which `user` must stay. If we do not move it, a driver does.

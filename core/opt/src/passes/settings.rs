@@ -98,6 +98,13 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// What drivers do by themselves, and so is no gain of ours. They leave work in its loop and before its branch.
+    pub fn of_any_driver() -> Self {
+        use Optimisation::*;
+        let overrides = [Bits, Flatten, Inline, Narrow, Powers, Ranges, Unroll].map(|name| (name, true)).into();
+        Self { level: Level::Basic, overrides, ..Self::default() }
+    }
+
     /// Those on which nothing may get dearer.
     pub fn gpus(&self) -> impl Iterator<Item = Gpu> + Clone {
         Gpu::all().filter(|gpu| self.gpus.is_empty() || self.gpus.contains(gpu))

@@ -6,11 +6,13 @@
 use lunargoo_gla::{Block, Cfg, Opcode, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Session, if_conversion};
+use super::Session;
 use crate::analysis::{can_always_run, cost};
 
 /// Keeps the pass linear where selects are nested.
 const MAX_MOVED: usize = 256;
+/// A side with no more work than this may be flattened by the driver.
+const MAX_FLAT_WORK: u32 = 24;
 /// Drivers limit how deep branches may nest.
 const MAX_DEPTH: u32 = 4;
 
@@ -62,7 +64,8 @@ fn behind<'c>(s: &Session, select: Value<'c>, side: u32) -> Vec<Value<'c>> {
 fn pays(s: &Session, side: &[Value]) -> bool {
     let work = |&i: &Value| cost::work(s.shader, i);
     let is_shared = |i: &Value| !i.has_one_use() && work(i) > 0;
-    side.iter().any(is_shared) && side.iter().map(work).sum::<u32>() > if_conversion::limit(s).saturating_mul(2)
+    let limit = s.settings.flatten_limit.map_or(MAX_FLAT_WORK, |limit| limit.saturating_mul(2));
+    side.iter().any(is_shared) && side.iter().map(work).sum::<u32>() > limit
 }
 
 fn branch<'c>(s: &Session, select: Value<'c>, sides: [Vec<Value>; 2]) -> [Block<'c>; 2] {

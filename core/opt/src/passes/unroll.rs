@@ -8,15 +8,16 @@ use rustc_hash::FxHashSet;
 
 use super::fast_math::FastMath;
 use super::{Session, licm, loop_markers, mem2reg};
-use crate::analysis::cost;
+use crate::analysis::cost::{self, Prices};
 use crate::analysis::fragile::Need;
 use crate::analysis::trips::{self, Bound};
 
 const MAX_TRIPS: u32 = 64;
-/// How large the copies of a body may be in all.
-const BUDGET: u32 = 48;
-/// The same where unrolling turns an array into plain values, which drivers keep in registers.
-const BUDGET_FOR_ARRAYS: u32 = 160;
+/// How large the copies of a body may be in all. It is worth this much to turn an array into plain values, which drivers
+/// keep in registers.
+const MAX_SIZE: u32 = 160;
+/// How much text it is worth to save one instruction in each trip.
+const SIZE_PER_INSTRUCTION: f32 = 6.0;
 
 pub(super) fn choose(s: &Session, function: Value) -> bool {
     let cfg = Cfg::new(function);
@@ -25,7 +26,7 @@ pub(super) fn choose(s: &Session, function: Value) -> bool {
         let is_innermost = of.nodes.iter().all(|&node| cfg.loop_of[node] == Some(index));
         let bound = is_innermost.then(|| trips::bound(s.shader, &cfg, of, MAX_TRIPS)).flatten();
         bound
-            .filter(|bound| pays(s.shader, &cfg, of, bound))
+            .filter(|bound| pays(s, &cfg, of, bound))
             .filter(|bound| bound.trips <= 1 || !would_change_bits(s.shader, &cfg, of, &fast_math))
     };
     mark(s, &cfg, cfg.loops.iter().enumerate().map(bound_of).collect())
@@ -73,8 +74,8 @@ fn mark(s: &Session, cfg: &Cfg, bounds: Vec<Option<Bound>>) -> bool {
     chose
 }
 
-fn pays(shader: &Shader, cfg: &Cfg, of: &Loop, bound: &Bound) -> bool {
-    let body = cfg.instructions_in(of);
+fn pays<'c>(s: &Session<'c>, cfg: &Cfg<'c>, of: &Loop, bound: &Bound) -> bool {
+    let (shader, body) = (s.shader, cfg.instructions_in(of));
     // The copies would share what follows an exit, and their invocations would meet there too soon.
     let has_merge = body.iter().any(|&i| shader.is_call_of(i, Op::Loop) && i.is_used());
     if cfg.exits(of).len() > 1 && (has_merge || bound.trips > 2) {
@@ -92,8 +93,20 @@ fn pays(shader: &Shader, cfg: &Cfg, of: &Loop, bound: &Bound) -> bool {
     let invariants: FxHashSet<Value> = licm::invariants(shader, cfg, of).into_iter().filter(is_on_every_trip).collect();
     let copied = body.iter().filter(|i| !invariants.contains(i));
     let size = copied.map(|&i| cost::size(shader, i)).sum::<u32>().saturating_sub(OVERHEAD).max(1);
+    let size = size * bound.trips;
     bound.trips <= 1
-        || size * bound.trips <= if body.iter().any(indexes_private_array) { BUDGET_FOR_ARRAYS } else { BUDGET }
+        || (size <= MAX_SIZE && (body.iter().any(indexes_private_array) || is_worth_its_text(s, cfg, of, size)))
+}
+
+/// Each trip saves its branch, and all that is computed from the counter alone.
+fn is_worth_its_text<'c>(s: &Session<'c>, cfg: &Cfg<'c>, of: &Loop, size: u32) -> bool {
+    let counter = Vec::from_iter(trips::counter(s.shader, cfg, of).map(|counter| counter.phi));
+    let body = cfg.instructions_in(of);
+    let [rolled, unrolled] = [&[][..], &counter].map(|constants| Prices::within(s.shader, &body, constants));
+    s.wins(|model| {
+        let saved = model.branch + rolled.of(model, body.iter().copied()) - unrolled.of(model, body.iter().copied());
+        saved / model.plain * SIZE_PER_INSTRUCTION - size as f32
+    })
 }
 
 /// `fract(sin(float(i)) * 43758.5)` shows every bit of the device's own sine. Once the counter is a constant, a

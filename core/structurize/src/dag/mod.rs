@@ -6,6 +6,7 @@ mod instructions;
 mod lanes;
 mod places;
 mod row_major;
+mod varyings;
 
 use lunargoo_gla::{Behaviour, Cfg, Opcode, Shader, Value, ValueId};
 use lunargoo_lang::{Capabilities, Constant, Direction, Literal, Op, Precision, Signature, Type};
@@ -149,6 +150,12 @@ pub(super) fn build(shader: &Shader, target: &Capabilities, function: Value, cfg
                 b.dag.blocks[node].position = b.position;
             }
             b.instruction(instruction, cfg);
+            if shader
+                .access(instruction)
+                .is_some_and(|load| load.is_load() && varyings::is_read_again(shader, cfg, &load))
+            {
+                b.dag.nodes[b.ids[&instruction]].needs_variable = true;
+            }
         }
     }
     b.position = Position::default();

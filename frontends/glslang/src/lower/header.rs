@@ -8,7 +8,7 @@ use lunargoo_lang::{
 use crate::ast::{Kind, Literal, Program};
 use crate::mend::VIEW_COUNT;
 
-pub fn header(program: &Program, stage: Stage, target: Option<NamedTarget>) -> Header {
+pub fn header(program: &Program, stage: Stage, target: Option<NamedTarget>, may_lower_precision: bool) -> Header {
     let profile = match program.profile.as_str() {
         "es" => Profile::Es,
         "compatibility" => Profile::Compatibility,
@@ -20,7 +20,8 @@ pub fn header(program: &Program, stage: Stage, target: Option<NamedTarget>) -> H
         Some(Precision::High)
     };
     let has_precision = profile == Profile::Es || program.is_vulkan;
-    let keeps_precision = target.map_or(has_precision, |target| target.keeps_precision(has_precision));
+    let keeps_precision =
+        target.map_or(has_precision, |target| target.keeps_precision(has_precision || may_lower_precision));
     Header {
         stage,
         version: Version { number: program.version, profile },

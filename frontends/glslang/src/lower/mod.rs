@@ -22,13 +22,19 @@ use crate::ast::{Kind, Node, Program};
 
 /// For output in the shader's own version.
 pub fn lower(program: &Program, stage: Stage) -> Result<Shader> {
-    lower_for(program, stage, None)
+    lower_for(program, stage, None, false)
 }
 
-/// Precision is kept only if the target has it, and desktop GLSL is all highp.
-pub fn lower_for(program: &Program, stage: Stage, target: Option<NamedTarget>) -> Result<Shader> {
+/// Precision is kept only if the target has it, and desktop GLSL is all highp. For Vulkan and SPIR-V it is so only
+/// if the middle end `may_lower_precision`, and else has none.
+pub fn lower_for(
+    program: &Program,
+    stage: Stage,
+    target: Option<NamedTarget>,
+    may_lower_precision: bool,
+) -> Result<Shader> {
     header::check_subroutines(program, target)?;
-    let mut shader = Shader::new(header::header(program, stage, target));
+    let mut shader = Shader::new(header::header(program, stage, target, may_lower_precision));
     if target.is_some_and(|target| target.api != Api::OpenGl) {
         header::check_stage_layouts(&shader.header)?;
     }

@@ -1,11 +1,18 @@
-//! The cost model, which decides inlining, unrolling and flattening.
+//! The cost models. [`Units`] says what an instruction asks of a GPU, and a [`Model`] what one GPU pays for that.
+//! [`work`] and [`size`] are rough measures that hold for all.
 
+mod estimate;
 mod gpus;
+mod prices;
+mod units;
 
+pub use estimate::{count, estimate};
 pub use gpus::{Gpu, Model};
 use lunargoo_gla::{Opcode, Shader, Value};
 use lunargoo_lang::{Op, Precision};
+pub use prices::Prices;
 use rustc_hash::FxHashSet;
+pub use units::{Unit, Units};
 
 /// About how many scalar instructions a GPU spends on it. Moves are free.
 pub fn work(shader: &Shader, instruction: Value) -> u32 {
@@ -17,8 +24,8 @@ pub fn work(shader: &Shader, instruction: Value) -> u32 {
 
 /// What `gpu` pays each time that it runs the instruction at this precision.
 pub fn price(shader: &Shader, gpu: Gpu, instruction: Value, precision: Option<Precision>) -> f32 {
-    let is_half = precision.is_some_and(|precision| precision < Precision::High);
-    work(shader, instruction) as f32 * if is_half { gpu.model().half } else { 1.0 }
+    let (model, units) = (gpu.model(), Units::of(shader, instruction, &|value| value.is_constant()));
+    model.price(if prices::is_half(precision) { units.at_16_bits(model.half) } else { units })
 }
 
 /// Those of `candidates` that are worth moving, with their operands. A uniform or a swizzle costs nothing where it is,

@@ -16,8 +16,6 @@ use crate::analysis::lanes;
 const VERTEX_SHARE: f32 = 0.25;
 /// What work counts for if only some pixels reach it.
 const BRANCH_SHARE: f32 = 0.5;
-/// Apple's GPUs pay for each vector that they interpolate, however short it is.
-const FURTHER_VECTOR: f32 = 3.0;
 /// A smaller gain is within the model's error.
 const LEAST_GAIN: f32 = 0.25;
 /// No target has room for this many, and the search takes time in their square.
@@ -55,14 +53,12 @@ impl<'a, 's> Weigher<'a, 's> {
         let stays = |root: Value<'s>| root.users().any(|user| movable.carried(user).is_none());
         let prices = |value: Value<'s>| {
             let always_runs = cfg.node_of(value).is_some_and(|node| ends.iter().all(|&end| cfg.dominates(node, end)));
-            let is_sum = |user: Value| matches!(shader.op(user), Some(Op::Add | Op::Subtract));
-            let is_fused = shader.op(value) == Some(Op::Multiply) && value.users().all(is_sum);
             let price = |gpu: Gpu| match (shader.access(value), movable.carried(value)) {
                 (Some(access), Some(_)) if !stays(access.root) => {
                     let all = gpu.model().varying * access.ty().size() as f32;
                     [all, all]
                 }
-                (None, _) if !is_fused => {
+                (None, _) => {
                     let precision = movable.precisions.of(value).or(shader.header.ceiling);
                     [cost::price(shader, gpu, value, precision); 2]
                 }
@@ -174,9 +170,9 @@ impl<'a, 's> Weigher<'a, 's> {
         }
         let (before, vectors) = (self.costs(uses, &[]), self.vectors(uses, &[]));
         let gain = |sent: &[Value<'s>]| {
-            let further = self.vectors(uses, sent).saturating_sub(vectors) as f32 * FURTHER_VECTOR;
+            let further = self.vectors(uses, sent).saturating_sub(vectors) as f32;
             let gains = before.iter().zip(self.costs(uses, sent)).zip(&self.gpus);
-            let gains = gains.map(|((old, new), &gpu)| old - new - if gpu == Gpu::Apple { further } else { 0.0 });
+            let gains = gains.map(|((old, new), &gpu)| old - new - further * gpu.model().further_varying);
             gains.fold(f32::INFINITY, f32::min)
         };
         // A step that loses may lead to one that gains, so each is taken, and the best on the way is kept.

@@ -5,6 +5,8 @@ use lunargoo_lang::{Op, Type};
 
 use super::Rewriter;
 use super::phis::Arms;
+use crate::analysis::cost::Model;
+use crate::analysis::lanes::built_column;
 use crate::analysis::{Term, cost};
 
 /// A matrix and a vector, in either order.
@@ -29,17 +31,6 @@ pub fn apply<'c>(r: &Rewriter<'c>, matrix: &Typed<'c>, vector: &Typed<'c>, is_ma
         true => r.b.build(Op::MatrixProduct, &matrix.ty.part(0), &[matrix, vector]),
         false => r.b.build(Op::MatrixProduct, &vector.ty.with_lanes(matrix.ty.part_count()), &[vector, matrix]),
     }
-}
-
-/// The value that a constructor put in a column.
-pub fn built_column(mut matrix: Value<'_>, column: u32) -> Option<Value<'_>> {
-    while matrix.is(Opcode::InsertValue) {
-        if matrix.indices()[0] == column {
-            return Some(matrix.operand(1));
-        }
-        matrix = matrix.operand(0);
-    }
-    matrix.element(column)
 }
 
 /// `transpose(m) * v` is `v * m`, and so for a constructor that gathers rows.
@@ -165,7 +156,12 @@ fn corner_with<'c>(r: &Rewriter, column: Value<'c>) -> Option<Value<'c>> {
 /// A product of matrices costs as much as one vector for each column through one of them.
 pub fn is_worth_unchaining<'c>(r: &Rewriter<'c>, product: &Typed<'c>) -> bool {
     let is_wanted = [super::O::MatrixChains, super::O::Reassociate].into_iter().all(|name| r.s.settings.wants(name));
-    is_wanted && vectors_through(r, product.value, 0).is_some_and(|count| count < product.ty.part_count())
+    // A product of uniforms is free where there is a preamble, but the user may know better.
+    let is_free = |model: &Model| r.s.has_preamble(model) && r.is_per_draw(product.value);
+    let is_named = r.s.settings.overrides.contains(&(super::O::MatrixChains, true));
+    is_wanted
+        && (is_named || r.s.wins(|model| if is_free(model) { -1.0 } else { 1.0 }))
+        && vectors_through(r, product.value, 0).is_some_and(|count| count < product.ty.part_count())
 }
 
 /// `(a * b) * v` is `a * (b * v)`, and `v * (a * b)` is `(v * a) * b`.

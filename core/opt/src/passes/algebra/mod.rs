@@ -18,7 +18,7 @@ mod sparse;
 
 use lunargoo_gla::Value;
 use lunargoo_lang::{Op, Precision, Scalar};
-pub(super) use matrices::{Applied, apply as apply_matrix, built_column};
+pub(super) use matrices::{Applied, apply as apply_matrix};
 
 use super::rewriter::Rewriter;
 use super::{Level, Optimisation as O, Session};

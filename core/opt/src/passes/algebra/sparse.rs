@@ -4,8 +4,9 @@ use lunargoo_gla::{Typed, Value, trace_lane};
 use lunargoo_lang::{Op, Type};
 
 use super::Rewriter;
-use super::matrices::{self, Applied, built_column};
+use super::matrices::{self, Applied};
 use crate::analysis::Term;
+use crate::analysis::lanes::built_column;
 
 /// `dot(v, vec3(0.0, a, b))` is `dot(v.yz, vec2(a, b))`.
 pub fn dot_with_zeros<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c>> {

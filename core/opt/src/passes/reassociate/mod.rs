@@ -7,7 +7,7 @@
 //! ```
 //!
 //! An expression is read as it is written (`tree`), flattened (`form`), factored (`factor`) and made a
-//! tree again. That replaces it only if it is cheaper, so the pass always ends.
+//! tree again. That replaces it only if it is cheaper on one GPU and dearer on none, so the pass always ends.
 
 mod factor;
 mod form;
@@ -23,6 +23,7 @@ use tree::{Freedom, Reader, Tree};
 
 use super::rewriter::Rewriter;
 use super::{FloatMode, Level, Optimisation, Session};
+use crate::analysis::cost::Model;
 
 pub(super) fn run(s: &Session, function: Value) -> bool {
     // The cheapest order is seldom the shortest, nor are the constants that it makes.
@@ -60,7 +61,11 @@ fn cheapest<'c>(r: &Rewriter, written: &Tree<'c>, ty: &Type, opens_sums: bool) -
     let tree = if opens_sums { factor::improve(flat) } else { flat }.tree();
     // A constant that was written may be of any size.
     let fits = |constant: f64| r.can_hold(ty, constant) || written.any_constant(&|own| own.abs() == constant.abs());
-    (tree.cost() < written.cost() && !tree.any_constant(&|constant| !fits(constant))).then_some(tree)
+    let saves = |model: &Model| {
+        let [before, after] = [written, &tree].map(|tree| tree.cost_with(r.s.has_preamble(model)));
+        before as f32 - after as f32
+    };
+    (r.s.wins(saves) && !tree.any_constant(&|constant| !fits(constant))).then_some(tree)
 }
 
 /// Whether no order of the factors can overflow, or lose by underflow what a later factor would bring back.

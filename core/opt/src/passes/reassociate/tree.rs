@@ -19,7 +19,7 @@ pub struct Leaf<'c> {
     pub value: Value<'c>,
     /// Where one lane of it serves as a scalar.
     pub lane: Option<u32>,
-    /// How many loops change it.
+    /// 0 if it is the same for a whole draw, and else one more than the loops that change it.
     pub level: u32,
 }
 
@@ -43,8 +43,9 @@ pub fn compact(mut lanes: Vec<f64>) -> Vec<f64> {
 }
 
 impl<'c> Tree<'c> {
+    /// A constant comes second, as LLVM would have it.
     pub fn times(self, other: Self) -> Self {
-        Self::Multiply(Box::new([self, other]))
+        Self::Multiply(Box::new(if matches!(self, Self::Constant(_)) { [other, self] } else { [self, other] }))
     }
 
     pub fn over(self, other: Self) -> Self {
@@ -109,17 +110,25 @@ impl<'c> Tree<'c> {
 
     /// Scalar instructions, with a loop taken for four trips.
     pub fn cost(&self) -> u64 {
-        let fuses = |side: &Self| side.can_fuse() && side.lanes() == self.lanes() && side.level() == self.level();
+        self.cost_with(false)
+    }
+
+    /// With a preamble, what is the same for a whole draw is free.
+    pub fn cost_with(&self, has_preamble: bool) -> u64 {
+        let level = |tree: &Self| tree.level().max(u32::from(!has_preamble));
+        let Some(loops) = level(self).checked_sub(1) else { return 0 };
+        let fuses = |side: &Self| side.can_fuse() && side.lanes() == self.lanes() && level(side) == level(self);
         let each_lane = match self {
             Self::Leaf(_) | Self::Constant(_) | Self::Negate(_) => 0,
             Self::Add(sides) if sides.iter().any(fuses) => 0,
             Self::Multiply(_) | Self::Add(_) => 1,
             Self::Divide(sides) => {
-                4 + u64::from(!matches!(&sides[0], Self::Constant(lanes) if matches!(lanes[..], [1.0 | -1.0])))
+                4 * u64::from(level(&sides[1]) > 0)
+                    + u64::from(!matches!(&sides[0], Self::Constant(lanes) if matches!(lanes[..], [1.0 | -1.0])))
             }
         };
-        let own = (each_lane * u64::from(self.lanes())) << (2 * self.level().min(8));
-        own + self.operands().iter().map(Self::cost).sum::<u64>()
+        let own = (each_lane * u64::from(self.lanes())) << (2 * loops.min(8));
+        own + self.operands().iter().map(|operand| operand.cost_with(has_preamble)).sum::<u64>()
     }
 
     /// `ty` gives the type of a lane.
@@ -239,7 +248,8 @@ impl<'r> Reader<'r> {
         };
         let term = (lane.is_none() && is_sole_route(value.value, source)).then(|| r.term(source)).flatten();
         let opened = term.filter(|_| r.is_in_same_loop(source, self.root)).and_then(|term| self.open(&term));
-        opened.unwrap_or(Tree::Leaf(Leaf { value: source, lane, level: r.invariance().level(source) }))
+        let level = || if r.is_per_draw(source) { 0 } else { 1 + r.invariance().level(source) };
+        opened.unwrap_or_else(|| Tree::Leaf(Leaf { value: source, lane, level: level() }))
     }
 }
 

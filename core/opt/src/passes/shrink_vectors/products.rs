@@ -10,7 +10,8 @@ use lunargoo_gla::{Typed, Value, trace_lane};
 use lunargoo_lang::{Op, Storage, Type};
 
 use crate::analysis::Term;
-use crate::passes::algebra::{Applied, apply_matrix, built_column};
+use crate::analysis::lanes::built_column;
+use crate::passes::algebra::{Applied, apply_matrix};
 use crate::passes::rewriter::Rewriter;
 use crate::passes::{Level, Optimisation};
 

@@ -12,6 +12,7 @@ use lunargoo_lang::{Literal, Op};
 use self::evaluate::Inputs;
 use super::{Claim, LAST_RULES, RULES, Rewriter, Rule, apply};
 use crate::analysis::Term;
+use crate::analysis::cost::Gpu;
 use crate::passes::{FloatMode, Pipeline, Settings};
 
 const TRIALS: usize = 600;
@@ -47,7 +48,8 @@ impl Example {
 /// The shader as the rules first see it, and then with `rules` applied. The flag says whether one of them matched.
 fn rewritten(top: &str, rules: &[Rule], float: FloatMode) -> (Shader, bool) {
     let shader = Shader::parse(top).unwrap();
-    let (target, settings) = (shader.target(), Settings { float, ..Settings::default() });
+    // With no preamble, no rule waits for its uniforms to be multiplied by the driver.
+    let (target, settings) = (shader.target(), Settings { float, gpus: vec![Gpu::Amd], ..Settings::default() });
     let pipeline = Pipeline::new(&shader, target.capabilities(), &settings);
     pipeline.prepare().unwrap();
     pipeline.0.llvm(&[Pass::SimplifyCfg, Pass::EarlyCse, Pass::InstCombine, Pass::Adce]);

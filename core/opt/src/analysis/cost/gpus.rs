@@ -62,7 +62,7 @@ const MODELS: [Model; Gpu::COUNT] = [
     },
     Model {
         has_preamble: true, repeats_position: false, skipped: 0.0, half: 1.0, further_varying: 3.0,
-        plain: 0.97, choice: 1.21, slow: 3.59, whole: 1.40, conversion: 0.05, uniform: 0.00, varying: 1.00,
+        plain: 0.97, choice: 1.21, slow: 3.59, whole: 1.40, conversion: 0.00, uniform: 0.00, varying: 1.00,
         attribute: 2.23, output: 0.77, lookup: 9.93, memory: 9.00, branch: 5.35, start: 0.00,
     },
     Model {

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use lunargoo_lang::{
-    Layout, LayoutName, Packing, Qualifiers, Resource, Rules, Stage, Storage, Type, UniformForm, Variable, feature,
+    Diagnostic, Layout, LayoutName, Packing, Qualifiers, Resource, Rules, Span, Stage, Storage, Type, UniformForm,
+    Variable, feature,
 };
 use lunargoo_opt::precompute::Request;
 use lunargoo_precomputation::Precomputation;
@@ -51,6 +52,7 @@ pub fn requests(units: &[Unit<'_>], work: &Work) -> Vec<Request> {
         };
         Request {
             block: binding.flatten().map(|binding| (format!("{stem}Precomputed"), layout(binding))),
+            block_warning: binding.flatten().and_then(|binding| doubt_binding(unit, binding, units)),
             stem,
             room: room.saturating_sub(target.flips_y.into()).min(MAX_VECTORS),
             declares_all: binding.is_some() || is_gathered || is_packed,
@@ -110,6 +112,20 @@ fn has_spare_block(unit: &Unit<'_>) -> bool {
         < BLOCKS
 }
 
+fn usual_binding(unit: &Unit<'_>) -> u32 {
+    FIRST_BINDING + unit.shader.header.stage as u32
+}
+
+/// An application keeps only the usual bindings free, and a stage that is compiled alone cannot see which others are.
+fn doubt_binding(unit: &Unit<'_>, binding: u32, units: &[Unit<'_>]) -> Option<Diagnostic> {
+    let (usual, is_apart) = (usual_binding(unit), units.len() == 1 && unit.shader.header.stage != Stage::Compute);
+    let message = format!(
+        "binding {usual} is taken, so the precomputed block has {binding}, which another stage may use; \
+         give all stages in one call"
+    );
+    (is_apart && binding != usual).then(|| Diagnostic::warning(Span::default(), message))
+}
+
 /// In set 0. OpenGL has no more than the lower ones.
 fn free_binding(unit: &Unit<'_>, all: &[Rc<Variable>]) -> Option<u32> {
     let is_vulkan = unit.shader.header.is_vulkan;
@@ -119,7 +135,7 @@ fn free_binding(unit: &Unit<'_>, all: &[Rc<Variable>]) -> Option<u32> {
         let is_in_set = qualifiers.number(LayoutName::Set).unwrap_or(0) == 0;
         Resource::of(variable).is_some() && is_in_set && from.is_some_and(|from| u64::from(from) < count)
     };
-    let first = FIRST_BINDING + unit.shader.header.stage as u32;
+    let first = usual_binding(unit);
     let lower = (0..=first).rev().step_by(STAGES as usize);
     let higher = (first..).step_by(STAGES as usize).take(if is_vulkan { all.len() + 1 } else { 0 });
     lower.chain(higher).find(|&binding| !all.iter().any(|variable| takes(variable, binding)))

@@ -11,9 +11,11 @@ const IN_C: &str = "alignas alignof and and_eq asm auto bitand bitor bool break 
     switch template this thread_local throw true try typedef typeid typename typeof typeof_unqual union unsigned using \
     virtual void volatile while xor xor_eq _Alignas _Alignof _Atomic _BitInt _Bool _Complex _Generic _Imaginary \
     _Noreturn _Pragma _Static_assert _Thread_local EOF INFINITY MAXFLOAT NAN NULL SNAN SNANF SNANL errno i386 linux \
-    math_errhandling stderr stdin stdout unix far near small interface";
+    math_errhandling stderr stdin stdout unix far near small interface BIG_ENDIAN BYTE_ORDER LITTLE_ENDIAN \
+    PDP_ENDIAN DOMAIN HUGE OVERFLOW PLOSS SING TLOSS UNDERFLOW EXIT_FAILURE EXIT_SUCCESS FD_SETSIZE MB_CUR_MAX NFDBITS \
+    RAND_MAX WCONTINUED WEXITED WNOHANG WNOWAIT WSTOPPED WUNTRACED";
 const PREFIXES_IN_C: &str = "FP_ HUGE_VAL INT8_ INT16_ INT32_ INT64_ INT_ INTMAX_ INTPTR_ UINT M_ MATH_ERR PTRDIFF_ \
-    SIG_ATOMIC_ SIZE_ WCHAR_ WINT_";
+    SIG_ATOMIC_ SIZE_ SNANF WCHAR_ WINT_";
 /// With the types that the code itself names.
 const IN_RUST: &str = "_ Self abstract as async await become box break const continue crate do dyn else enum extern \
     false final fn for gen if impl in let loop macro match mod move mut override priv pub ref return self static \

@@ -24,6 +24,11 @@ fn spellings(operation: Operation) -> [&'static str; 3] {
         Negate => ["-$A"; 3],
         Abs => ["fabsf($A)", "$A.abs()", "Math.abs($A)"],
         Floor => ["floorf($A)", "$A.floor()", "Math.floor($A)"],
+        Flush => [
+            "fabsf($A) < 1.17549435e-38f ? copysignf(0.0f, $A) : $A",
+            "if $A.is_subnormal() { $A * 0.0 } else { $A }",
+            "Math.abs($A) < 2 ** -126 ? $A * 0 : $A",
+        ],
         Min => [
             "$B < $A || isnan($A) ? $B : $A",
             "if $B < $A || $A.is_nan() { $B } else { $A }",

@@ -14,6 +14,8 @@ pub enum Operation {
     Negate,
     Abs,
     Floor,
+    /// A denormal becomes a zero of its sign, as a GPU reads it.
+    Flush,
     /// As on a GPU, these two pass over an operand that is NaN.
     Min,
     Max,
@@ -86,6 +88,7 @@ impl Operation {
             Negate => (-x).to_bits(),
             Abs => x.abs().to_bits(),
             Floor => real(libm::floor),
+            Flush => [a, a & 1 << 31][usize::from(x.is_subnormal())],
             Min => [a, b][usize::from(y < x || x.is_nan())],
             Max => [a, b][usize::from(x < y || x.is_nan())],
             Sqrt => real(libm::sqrt),

@@ -150,15 +150,94 @@ fn what_a_step_can_magnify_stays_on_the_gpu() {
 }
 
 #[test]
+fn a_flat_output_keeps_the_gpu_s_bits() {
+    let text = format!("{HEAD}flat out float seed; void main() {{ gl_Position = v; seed = sin(t); o = v * cos(t); }}");
+    let output = translated("x.vert", &text, "");
+    assert_has(&output, &["sin(t)"]);
+    assert_lacks(&output, &["cos(t)"]);
+}
+
+#[test]
+fn a_hash_keeps_the_gpu_s_bits_of_what_a_position_takes_from_the_host() {
+    let long = "x = x * x + v.y;".repeat(40);
+    for hashed in [
+        "fract(dot(vec2(sway, v.x), vec2(12.9, 78.2)))",
+        "fract((v.x > 0.0 ? sway : v.y) * 43758.5)",
+        "hash(sway) + hash(v.x) + hash(v.z)",
+    ] {
+        let text = format!(
+            "{HEAD}float hash(float x) {{ {long} return fract(x); }}
+            void main() {{ float sway = sin(t); gl_Position = v * vec4(sway, v.xyz); o = vec4({hashed}); }}"
+        );
+        assert_has(&translated("x.vert", &text, ""), &["sin(t)", "vec4(gla_vert0, v.xyz)"]);
+    }
+}
+
+#[test]
+fn the_host_takes_a_denormal_for_zero_as_a_gpu_does() {
+    let text = format!("{HEAD}void main() {{ o = v * (s != 0.0 ? exp(t) : floor(-s) + sign(s)); }}");
+    let value_of = |input: &Uniform| Some(Values::Float(vec![if input.name == "s" { 1e-42 } else { 0.0 }]));
+    assert_eq!(work("x.frag", &text).evaluate(value_of).unwrap()[0], Values::Float(vec![0.0]));
+}
+
+#[test]
+fn a_test_at_16_bits_stays_with_what_it_guards() {
+    let shader = |precision: &str, code: &str| {
+        let head = format!("#version 300 es\nprecision {precision} float; uniform float s, t; in vec4 v; out vec4 o;");
+        translated("x.frag", &format!("{head} void main() {{ {code} }}"), "")
+    };
+    for (code, kept) in [
+        ("o = v; if (s < 1.0 && t > 0.0 && s != t) o = floor(v / (1.0 - s));", "s < 1.0"),
+        ("o = v * exp(fract(s * 7.0));", "fract("),
+    ] {
+        assert_has(&shader("mediump", code), &[kept]);
+        assert_lacks(&shader("highp", code), &[kept]);
+    }
+}
+
+#[test]
+fn a_constant_divisor_gives_the_bits_of_its_reciprocal() {
+    let work = work("x.frag", &format!("{HEAD}void main() {{ o = sin(v * (s / 3.0)); o.x *= exp(s / 3.0); }}"));
+    let values = work.evaluate(|_| Some(Values::Float(vec![5.0]))).unwrap();
+    assert_ne!(5.0 * 3_f32.recip(), 5.0 / 3.0);
+    assert!(matches!(&values[0], Values::Float(lanes) if lanes.contains(&(5.0 * 3_f32.recip()))), "{values:?}");
+}
+
+#[test]
+fn a_position_s_work_moves_out_of_a_function_that_takes_a_sampler() {
+    let shader = |precision: &str| {
+        let long = "x = x * x.yzwx + textureLod(map, x.xy, 0.0);".repeat(30);
+        format!(
+            "#version 300 es\nuniform mat4 P, V; uniform lowp sampler2D heights; in vec4 v; out vec4 o;
+            vec4 place({precision} sampler2D map, mat4 m, vec4 x) {{ {long} return m * V * x; }}
+            void main() {{ gl_Position = place(heights, P, v); o = place(heights, V, v.wzyx); }}"
+        )
+    };
+    assert_has(&translated("x.vert", &shader("lowp"), ""), &["gl_Position = gla_vert0"]);
+    let run = Folder::with(&[("x.vert", &shader("highp"))]).run("--precompute x.vert").exits(0);
+    assert_has(&run.err, &["cannot be inlined"]);
+}
+
+#[test]
 fn a_step_in_a_linked_stage_counts_too() {
-    let vertex = "#version 330\nuniform float t; in vec4 p; flat out float seed, shade;
+    let vertex = "#version 330\nuniform float t; in vec4 p; out float seed, shade;
         void main() { gl_Position = p; seed = sin(t); shade = cos(t); }";
     let fragment =
-        "#version 330\nflat in float seed, shade; out vec4 o; void main() { o = vec4(fract(seed * 43758.5) * shade); }";
+        "#version 330\nin float seed, shade; out vec4 o; void main() { o = vec4(fract(seed * 43758.5) * shade); }";
     let output =
         Folder::with(&[("a.vert", vertex), ("a.frag", fragment)]).run("--precompute --link a.vert a.frag").output();
     assert_has(&output, &["sin(t)"]);
     assert_lacks(&output, &["cos(t)"]);
+}
+
+#[test]
+fn a_step_counts_through_a_stage_in_the_middle() {
+    let vertex = "#version 330\nuniform float t; in vec4 p; out float a; void main() { gl_Position = p; a = p.x / t; }";
+    let geometry = "#version 330\nlayout(points) in; layout(points, max_vertices = 1) out; in float a[]; out float b;
+        void main() { gl_Position = gl_in[0].gl_Position; b = a[0]; EmitVertex(); }";
+    let fragment = "#version 330\nin float b; out vec4 o; void main() { o = vec4(floor(b)); }";
+    let folder = Folder::with(&[("a.vert", vertex), ("a.geom", geometry), ("a.frag", fragment)]);
+    assert_has(&folder.run("--precompute --link a.vert a.geom a.frag").output(), &["p.x / t"]);
 }
 
 #[test]
@@ -173,7 +252,9 @@ fn the_linker_does_not_take_a_precomputed_value_to_another_stage() {
 
 #[test]
 fn what_only_a_gpu_has_a_value_for_stays_there() {
-    for kept in ["pow(s, t)", "pow(s, 7.0)", "acos(s)", "atan(s, t)", "uint(s)", "n / int(t)", "list[n].x"] {
+    for kept in
+        ["pow(s, t)", "pow(s, 7.0)", "acos(s)", "atan(s, t)", "atan(s, -1.0)", "uint(s)", "n / int(t)", "list[n].x"]
+    {
         assert_has(&body(&format!("o = v * exp(float({kept}));")), &["exp("]);
     }
     assert_lacks(&body("o = v * pow(s, 2.2) + v.x * pow(max(t, 0.5), s);"), &["pow("]);
@@ -286,7 +367,9 @@ fn the_best_savings_get_the_room_that_the_target_has() {
         format!("#version 450\nlayout(set = 0, binding = 22) uniform B {{ float s; }} b[{count}]; layout(location = 0) out float o;
             void main() {{ o = exp(b[0].s); }}")
     };
-    assert_has(&translated("x.frag", &blocks(11), ""), &["binding = 16) uniform gla_fragPrecomputed"]);
+    let run = Folder::with(&[("x.frag", &blocks(11))]).run("--precompute x.frag").exits(0);
+    assert_has(&run.out, &["binding = 16) uniform gla_fragPrecomputed"]);
+    assert_has(&run.err, &["binding 22 is taken"]);
     assert_lacks(&translated("x.frag", &blocks(12), ""), &["gla_"]);
 }
 

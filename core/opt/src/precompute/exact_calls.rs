@@ -5,6 +5,8 @@ use lunargoo_gla::{Attribute, Shader, Value, reachable};
 use lunargoo_lang::{Span, Storage};
 use rustc_hash::FxHashMap;
 
+use crate::analysis::precision::Precisions;
+
 /// How many instructions the copies may add in all.
 const MAX_GROWTH: usize = 20_000;
 
@@ -23,14 +25,12 @@ pub fn inline(shader: &Shader) -> (bool, Option<Span>) {
         let is_wanted =
             instructions.iter().any(|&i| shader.is_exact(i) || shares_global(i) || inlined_size(i).is_some())
                 || function.users().any(|call| read.contains(&call));
-        // A look-up would lose the precision of the parameter that it names.
-        let takes_handle = shader.signature_of(function).inputs().any(|input| input.ty.contains_opaque());
-        if !is_wanted || (takes_handle && shader.header.ceiling.is_some()) {
+        if !is_wanted {
             continue;
         }
         let size: usize = instructions.iter().map(|&i| inlined_size(i).unwrap_or(1)).sum();
         let added = size * function.users().count();
-        if growth + added > MAX_GROWTH {
+        if growth + added > MAX_GROWTH || raises_a_handle(shader, function) {
             left = function.users().next().map(Value::span);
             continue;
         }
@@ -42,4 +42,13 @@ pub fn inline(shader: &Shader) -> (bool, Option<Span>) {
         shader.module().inline_marked();
     }
     (!sizes.is_empty(), left)
+}
+
+/// Inlined, a look-up would lose the precision of the parameter that it names.
+fn raises_a_handle(shader: &Shader, function: Value) -> bool {
+    let signature = shader.signature_of(function);
+    (0..).zip(signature.inputs()).filter(|(_, input)| input.ty.contains_opaque()).any(|(index, parameter)| {
+        let given = |call: Value| Precisions::infer(shader, call.block().function()).of(call.operand(index));
+        function.users().filter_map(given).any(|given| Some(given) < parameter.qualifiers.precision)
+    })
 }

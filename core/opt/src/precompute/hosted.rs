@@ -40,7 +40,9 @@ impl<'b, 's> Hosted<'b, 's> {
             let (ranges, precisions) = (Ranges::new(shader, &cfg), Precisions::infer(shader, function));
             for i in cfg.instructions() {
                 let term = Term::of(shader, i);
-                let is_approximate = term.as_ref().is_some_and(|term| hosted.may_round_otherwise(term));
+                // The GPU may hold it in 16 bits. Were the host to find `u < 1.0`, the GPU's `1.0 - u` could be zero.
+                let is_narrow = i.ty().is_float() && precisions.of(i).is_some_and(|own| own < Precision::High);
+                let is_approximate = term.as_ref().is_some_and(|term| hosted.may_round_otherwise(term, is_narrow));
                 if (is_approximate && magnified.has(i)) || !i.operands().all(|x| hosted.may_read(magnified, i, x)) {
                     continue;
                 }
@@ -57,7 +59,7 @@ impl<'b, 's> Hosted<'b, 's> {
                     _ => hosted.steps.compute(i),
                 };
                 if let Some(lanes) = lanes {
-                    hosted.note(i, lanes, is_approximate);
+                    hosted.note(i, lanes, is_approximate || is_narrow);
                 }
             }
         }
@@ -99,17 +101,18 @@ impl<'b, 's> Hosted<'b, 's> {
 
     /// Whether `user` can do with the host's result for `operand`.
     pub fn may_read(&self, magnified: &Magnified, user: Value, operand: Value) -> bool {
-        !self.approximate.contains(&operand) || !magnified.needs_own_operands(user)
+        !self.approximate.contains(&operand) || !magnified.needs_own(user, operand)
     }
 
     /// A GPU may fuse a product with the sum that takes it.
-    fn may_round_otherwise(&self, term: &Term) -> bool {
+    fn may_round_otherwise(&self, term: &Term, is_narrow: bool) -> bool {
         use Op::*;
         let shader = self.steps.b.shader;
         let may_add = |user: Value| matches!(shader.op(user), None | Some(At | Precise | Add | Subtract | Negate));
         match term.op {
             _ if !term.ty.is_float() => false,
             At | Precise => false,
+            Add | Subtract | Multiply if is_narrow => true,
             // The other uses of an exact product differ from shader to shader.
             Multiply | MatrixCompMult | OuterProduct => term.is_exact || term.value.users().any(may_add),
             op => !op.info().is_exact,
@@ -140,7 +143,7 @@ impl<'b, 's> Hosted<'b, 's> {
 }
 
 /// Whether the host and GPUs agree on all operands that it can have. Drivers multiply out `pow(x, 2.0)`, some clamp the
-/// operand of `acos`, and each has its own `pow(0.0, 0.0)` and `atan(0.0, 0.0)`.
+/// operand of `acos`, and each has its own `pow(0.0, 0.0)`, `atan(0.0, 0.0)` and `atan(-0.0, -1.0)`.
 fn has_one_domain<'s>(term: &Term<'s>, ranges: &Ranges<'s>) -> bool {
     let lanes = 0..if let Type::Vector(_, lanes) = term.ty { lanes } else { 0 };
     let range = |index: usize, lane: u32| ranges.of_lane(term.operands[index].value, lane);
@@ -152,7 +155,7 @@ fn has_one_domain<'s>(term: &Term<'s>, ranges: &Ranges<'s>) -> bool {
     match term.op {
         Op::Pow => lanes.clone().all(is_safe_power),
         Op::Atan if term.operands.len() == 2 => {
-            lanes.clone().all(|lane| (0..2).any(|side| !range(side, lane).contains(0.0)))
+            lanes.clone().all(|lane| !range(0, lane).contains(0.0) || range(1, lane).low > 0.0)
         }
         Op::Asin | Op::Acos => lanes.clone().all(|lane| range(0, lane).magnitude() <= 1.0),
         _ => true,

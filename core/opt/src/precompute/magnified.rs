@@ -5,7 +5,7 @@
 //! whole draw. What leads to such a step may move only if it has just one possible result.
 
 use lunargoo_gla::{AccessKind, Cfg, Opcode, Shader, Value, reachable};
-use lunargoo_lang::{Effects, Op, Storage};
+use lunargoo_lang::{Effects, Keyword, Op, Stage, Storage, Variable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::ranges::Ranges;
@@ -18,6 +18,8 @@ pub(crate) struct Magnified<'s> {
     by_exact: FxHashSet<Value<'s>>,
     /// By a comparison that each pixel makes for itself.
     compared: FxHashSet<Value<'s>>,
+    /// What may reach a position with the bits that it has.
+    passed_on: FxHashSet<Value<'s>>,
     is_all: bool,
 }
 
@@ -40,10 +42,20 @@ impl<'s> Magnified<'s> {
         }
         let before = |values: Vec<Value<'s>>| reachable(values, |x, next| sources(shader, &owners, x, next));
         let operands = |step: &Value<'s>| step.operands();
-        let by_any = before(steps.iter().flat_map(operands).chain(outputs.iter().copied()).collect());
+        let outputs = outputs_that(shader, |output| is_relied_on(shader, output)).chain(outputs.iter().copied());
+        let by_any = before(steps.iter().flat_map(operands).chain(outputs).collect());
         let by_exact = before(steps.iter().filter(|&&step| shader.is_exact(step)).flat_map(operands).collect());
+        let decides = comparisons.iter().copied().filter(|comparison| !steps.contains(comparison));
+        let readers = shader.instructions().filter(|&i| shader.is_exact(i)).chain(decides);
+        let ends = readers.flat_map(Value::operands).chain(outputs_that(shader, |output| must_agree(shader, output)));
+        let passed_on = reachable(ends.collect(), |value, next| {
+            if !value.is_instruction() || only_moves(shader, value) || shader.access(value).is_some() {
+                sources(shader, &owners, value, next);
+            }
+        });
         Self {
             shader,
+            passed_on,
             compared: before(comparisons.iter().flat_map(operands).collect()),
             steps,
             by_any,
@@ -61,13 +73,50 @@ impl<'s> Magnified<'s> {
         self.compared.contains(&value)
     }
 
-    /// Whether `user` must go on reading the GPU's own result, where a position is to have the host's. It is then no
-    /// part of that position, all of whose arithmetic is exact, or else it is a comparison, which each shader treats
-    /// alike.
-    pub(super) fn needs_own_operands(&self, user: Value) -> bool {
-        !self.shader.is_exact(user)
-            && (self.steps.contains(&user) || (self.has(user) && !only_moves(self.shader, user)))
+    /// Whether `user` must go on reading the GPU's own `operand`, where a position is to have the host's. It is then no
+    /// part of that position, all of whose arithmetic is exact, or else it is a step, which each shader treats alike.
+    pub(super) fn needs_own(&self, user: Value, operand: Value) -> bool {
+        let shader = self.shader;
+        let leads_aside = |holder: Value| self.by_any.contains(&holder) && !self.passed_on.contains(&holder);
+        if self.steps.contains(&user) {
+            true
+        } else if !only_moves(shader, user) {
+            !shader.is_exact(user) && self.has(user)
+        } else if let Some(function) = shader.called_function(user) {
+            let given = function.arguments().into_iter().zip(user.operands()).filter(|pair| pair.1 == operand);
+            let holders = Vec::from_iter(given.map(|pair| pair.0));
+            holders.iter().any(|&it| leads_aside(it)) && !holders.iter().any(|it| self.passed_on.contains(it))
+        } else if user.is(Opcode::Return) {
+            leads_aside(user.block().function())
+        } else {
+            leads_aside(shader.access(user).map_or(user, |access| access.root))
+        }
     }
+}
+
+fn outputs_that(shader: &Shader, holds: impl Fn(&Variable) -> bool) -> impl Iterator<Item = Value<'_>> {
+    shader.globals_of(Storage::Out).filter(move |(_, variable)| holds(variable)).map(|(root, _)| root)
+}
+
+/// Whether it or a member has `keyword`.
+fn has_keyword(variable: &Variable, keyword: Keyword) -> bool {
+    let mut members = variable.block().into_iter().flat_map(|block| &block.members);
+    variable.qualifiers.has(keyword) || members.any(|member| member.qualifiers.has(keyword))
+}
+
+/// No interpolation blurs the last bits of a `flat` output, so the next stage can rely on them, as on the seed of a hash.
+/// A stage in the middle may only hand a value on, from one that cannot see what becomes of it.
+fn is_relied_on(shader: &Shader, output: &Variable) -> bool {
+    match shader.header.stage {
+        Stage::Vertex => has_keyword(output, Keyword::Flat),
+        Stage::Fragment => false,
+        _ => !output.visible_name().starts_with("gl_"),
+    }
+}
+
+fn must_agree(shader: &Shader, output: &Variable) -> bool {
+    let is_stated = has_keyword(output, Keyword::Invariant) || has_keyword(output, Keyword::Precise);
+    is_stated || shader.header.invariant_all || output.visible_name().starts_with("gl_")
 }
 
 /// Whether its operands come out of it, or go into memory or a call, with the bits that they had.

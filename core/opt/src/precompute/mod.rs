@@ -43,6 +43,8 @@ pub struct Request {
     pub stem: String,
     /// The name and the layout of a new block for them, unless they are loose.
     pub block: Option<(String, Qualifiers)>,
+    /// To be given if that block is declared.
+    pub block_warning: Option<Diagnostic>,
     /// How many vectors they may take.
     pub room: u32,
     /// Those of other settings are declared too, so that all settings lay them out alike.
@@ -125,6 +127,7 @@ impl<'s> Precomputer<'s> {
             shader.delete(root);
         }
         request.work = hosted.steps.writer.finish();
+        request.warnings.extend(request.block_warning.take().filter(|_| !chosen.is_empty()));
         !chosen.is_empty() || hosted.has_split
     }
 }
@@ -151,7 +154,7 @@ impl Request {
     /// Returns whether it changed the shader, which must then be brought into SSA form again.
     pub(crate) fn inline(&mut self, shader: &Shader) -> bool {
         let (has_changed, left) = exact_calls::inline(shader);
-        let warning = |span| Diagnostic::warning(span, format!("this call is too large to inline, {MAY_DIFFER}"));
+        let warning = |span| Diagnostic::warning(span, format!("this call cannot be inlined, {MAY_DIFFER}"));
         self.warnings.extend(left.map(warning));
         has_changed
     }

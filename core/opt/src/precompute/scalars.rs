@@ -35,7 +35,7 @@ pub fn lane(w: &mut Writer, op: Op, (from, to): (ScalarKind, ScalarKind), x: &[N
         (Op::NotEqual, _) => return lane(w, Op::Equal, (from, to), x).map(|equal| not(w, equal)),
         (_, Bool) => return None,
         (Op::Greater | Op::GreaterEqual, _) => return lane(w, op.mirrored()?, (from, to), &[x[1], x[0]]),
-        (_, Float) => of_floats(op, x.len())?,
+        (_, Float) => return Some(on_floats(w, of_floats(op, x.len())?, x)),
         (Op::LessEqual, _) => return lane(w, Op::Greater, (from, to), x).map(|greater| not(w, greater)),
         (Op::Negate, _) => {
             let zero = w.constant(Int, 0);
@@ -58,6 +58,24 @@ pub fn lane(w: &mut Writer, op: Op, (from, to): (ScalarKind, ScalarKind), x: &[N
         _ => return None,
     };
     Some(w.apply(operation, x))
+}
+
+fn on_floats(w: &mut Writer, operation: O, x: &[Node]) -> Node {
+    let normal = |w: &Writer, node: Node| w.known(node).map(f32::from_bits).filter(|value| value.is_normal());
+    match operation {
+        // A GPU reads a denormal as zero. Were the host to find `u != 0.0`, the GPU would go on to divide by zero.
+        O::Less | O::LessEqual | O::Equal | O::Floor if x.iter().all(|&node| normal(w, node).is_none()) => {
+            let flushed = Vec::from_iter(x.iter().map(|&node| w.apply(O::Flush, &[node])));
+            w.apply(operation, &flushed)
+        }
+        // Drivers multiply by a constant's reciprocal, so this keeps their bits: a last bit shows in a large angle.
+        O::Divide if normal(w, x[1]).is_some_and(|divisor| divisor.recip().is_normal()) => {
+            let one = w.constant(Float, 1_f32.to_bits());
+            let reciprocal = w.apply(O::Divide, &[one, x[1]]);
+            w.apply(O::Multiply, &[x[0], reciprocal])
+        }
+        _ => w.apply(operation, x),
+    }
 }
 
 fn of_floats(op: Op, operands: usize) -> Option<O> {

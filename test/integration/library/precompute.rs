@@ -177,7 +177,7 @@ fn a_hash_keeps_the_gpu_s_bits_of_what_a_position_takes_from_the_host() {
 fn the_host_takes_a_denormal_for_zero_as_a_gpu_does() {
     let text = format!("{HEAD}void main() {{ o = v * (s != 0.0 ? exp(t) : floor(-s) + sign(s)); }}");
     let value_of = |input: &Uniform| Some(Values::Float(vec![if input.name == "s" { 1e-42 } else { 0.0 }]));
-    assert_eq!(work("x.frag", &text).evaluate(value_of).unwrap()[0], Values::Float(vec![0.0]));
+    assert_eq!(work("x.frag", &text).evaluate(value_of).unwrap(), [Values::Float(vec![0.0])]);
 }
 
 #[test]
@@ -371,6 +371,25 @@ fn the_best_savings_get_the_room_that_the_target_has() {
     assert_has(&run.out, &["binding = 16) uniform gla_fragPrecomputed"]);
     assert_has(&run.err, &["binding 22 is taken"]);
     assert_lacks(&translated("x.frag", &blocks(12), ""), &["gla_"]);
+}
+
+#[test]
+fn a_short_loop_is_unrolled_so_that_its_work_on_an_array_can_move() {
+    let code = "void main() { o = v; for (int i = 0; i < 4; i++) {
+        float lit = max(dot(normalize(list[i] - a.xyz), v.xyz), 0.0);
+        o += sin(lit * v) * cos(o.yzwx) + v.wzyx * lit * lit + tanh(o * v) / (lit + 2.0) + exp2(v * lit - o.zwxy) * 0.01;
+    } }";
+    assert_lacks(&checked("x.frag", code), &["for (", "normalize("]);
+    let folder = Folder::with(&[("x.frag", &format!("{HEAD}{code}"))]);
+    for options in ["", "--precompute -Os"] {
+        assert_has(&folder.run(&format!("{options} x.frag")).output(), &["normalize(list[i]"]);
+    }
+}
+
+#[test]
+fn a_branch_that_only_chooses_needs_no_uniform_for_its_test() {
+    let code = "void main() { o = v * (s * t > 1.0 && t < s ? exp(t) : floor(-s) + sign(s)); }";
+    assert_eq!(new_uniforms(&translated("x.frag", &format!("{HEAD}{code}"), "")), ["uniform float gla_frag0;"]);
 }
 
 #[test]

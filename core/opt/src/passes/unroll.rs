@@ -7,9 +7,10 @@ use lunargoo_lang::{Effects, Op, Storage};
 use rustc_hash::FxHashSet;
 
 use super::fast_math::FastMath;
-use super::{Session, licm, loop_markers, mem2reg};
+use super::{Level, Session, licm, loop_markers, mem2reg};
 use crate::analysis::cost::{self, Prices};
 use crate::analysis::fragile::Need;
+use crate::analysis::rate::{Rate, Rates};
 use crate::analysis::trips::{self, Bound};
 
 const MAX_TRIPS: u32 = 64;
@@ -18,6 +19,9 @@ const MAX_TRIPS: u32 = 64;
 const MAX_SIZE: u32 = 160;
 /// How much text it is worth to save one instruction in each trip.
 const SIZE_PER_INSTRUCTION: f32 = 6.0;
+/// The same two, where the copies let work on uniforms move to the host. No driver can do that for itself.
+const MAX_PRECOMPUTED_SIZE: u32 = 1000;
+const SIZE_PER_PRECOMPUTED: f32 = 24.0;
 
 pub(super) fn choose(s: &Session, function: Value) -> bool {
     let cfg = Cfg::new(function);
@@ -96,6 +100,26 @@ fn pays<'c>(s: &Session<'c>, cfg: &Cfg<'c>, of: &Loop, bound: &Bound) -> bool {
     let size = size * bound.trips;
     bound.trips <= 1
         || (size <= MAX_SIZE && (body.iter().any(indexes_private_array) || is_worth_its_text(s, cfg, of, size)))
+        || (s.settings.precomputes
+            && size <= MAX_PRECOMPUTED_SIZE
+            && frees_uniform_work(s, cfg, of, size / bound.trips))
+}
+
+/// The host has no index, so what a trip computes from `lights[i]` alone can move only once `i` is a constant.
+fn frees_uniform_work<'c>(s: &Session<'c>, cfg: &Cfg<'c>, of: &Loop, size_of_trip: u32) -> bool {
+    let (shader, all) = (s.shader, cfg.instructions());
+    let counter = Vec::from_iter(trips::counter(shader, cfg, of).map(|counter| counter.phi));
+    let [rolled, unrolled] = [&[][..], &counter].map(|constants| Rates::within(shader, &all, constants));
+    let is_freed = |&i: &Value| {
+        i.ty().is_float() && shader.access(i).is_none() && unrolled.of(i) == Rate::Draw && rolled.of(i) > Rate::Draw
+    };
+    let (freed, prices) =
+        (Vec::from_iter(cfg.instructions_in(of).into_iter().filter(is_freed)), Prices::within(shader, &[], &[]));
+    s.settings.level != Level::Size
+        && s.wins(|model| {
+            let earned = prices.of(model, freed.iter().copied()) / model.plain * SIZE_PER_PRECOMPUTED;
+            if model.has_preamble { 0.0 } else { earned - size_of_trip as f32 }
+        })
 }
 
 /// Each trip saves its branch, and all that is computed from the counter alone.

@@ -5,6 +5,7 @@ use lunargoo_lang::{Precision, Type};
 use lunargoo_precomputation::{Node, Operation, Step};
 use rustc_hash::FxHashSet;
 
+use super::choices;
 use super::hosted::Hosted;
 use super::magnified::{Magnified, only_moves};
 use crate::analysis::lanes;
@@ -63,8 +64,15 @@ pub fn for_exact_uses<'s>(hosted: &Hosted<'_, 's>, magnified: &Magnified) -> Vec
 /// The loads of stand-ins, which must go, and then all else that is no part of a position.
 pub fn for_other_uses<'s>(hosted: &Hosted<'_, 's>, magnified: &Magnified) -> (Vec<Candidate<'s>>, Vec<Candidate<'s>>) {
     let is_free = |value: Value, user: Value| !(hosted.is_exact(value) && may_pass_on(hosted, user));
+    let mut idle_branches = FxHashSet::default();
+    for cfg in hosted.steps.b.shader.functions().into_iter().map(Cfg::new) {
+        let is_idle =
+            |&node: &usize| cfg.successors[node].len() > 1 && choices::only_chooses(&hosted.steps, &cfg, node);
+        idle_branches.extend((0..cfg.blocks.len()).filter(is_idle).map(|node| cfg.blocks[node].terminator()));
+    }
     let takes = |value, user| {
-        hosted.steps.is_stand_in(value) || (is_free(value, user) && is_open(hosted, magnified, value, user))
+        hosted.steps.is_stand_in(value)
+            || (is_free(value, user) && !idle_branches.contains(&user) && is_open(hosted, magnified, value, user))
     };
     find(hosted, takes).into_iter().partition(|candidate| hosted.steps.is_stand_in(candidate.value))
 }

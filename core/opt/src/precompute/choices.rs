@@ -1,7 +1,7 @@
 //! A phi as a choice by the conditions that lead to it. The host computes every side, which is safe, since none of its
 //! operations can fail.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use lunargoo_gla::{Cfg, Opcode, Value};
 use lunargoo_precomputation::{Node, Operation};
@@ -41,6 +41,25 @@ pub fn of_phi<'s>(steps: &mut Steps<'_, 's>, cfg: &Cfg<'s>, phi: Value<'s>) -> O
         given.insert(node, Some(choose(steps, block.terminator(), sides)?));
     }
     given.remove(&top)?
+}
+
+/// Whether the host has all that the branch which ends `node` decides, so that the shader needs no test for it.
+pub fn only_chooses(steps: &Steps, cfg: &Cfg, node: usize) -> bool {
+    let (mut ahead, mut last) = (BTreeSet::from_iter(cfg.successors[node].iter().copied()), node);
+    for _ in 0..MAX_BLOCKS {
+        let Some(next) = ahead.pop_first().filter(|&next| next > last) else { return false };
+        let block = cfg.blocks[next];
+        if ahead.is_empty() {
+            return block.phis().into_iter().all(|phi| steps.knows(phi));
+        }
+        let is_known = |i: Value| i == block.terminator() || steps.knows(i);
+        if cfg.successors[next].is_empty() || !block.instructions().into_iter().all(is_known) {
+            return false;
+        }
+        ahead.extend(&cfg.successors[next]);
+        last = next;
+    }
+    false
 }
 
 /// `sides` go by their places among the successors of `branch`.

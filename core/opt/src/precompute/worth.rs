@@ -41,9 +41,13 @@ pub fn rank<'s>(hosted: &Hosted<'_, 's>, settings: &Settings, candidates: Vec<Ca
 /// only in that choose alike.
 fn prices<'s>(hosted: &Hosted<'_, 's>, gpu: Gpu) -> FxHashMap<Value<'s>, f32> {
     let (shader, mut prices, mut shares) = (hosted.steps.b.shader, FxHashMap::default(), FxHashMap::default());
-    // A product is fused with it for free.
-    let is_sum_that_stays =
-        |user| matches!(shader.op(user), Some(Op::Add | Op::Subtract)) && hosted.get(user).is_none();
+    let is_product_that_stays = |x| shader.op(x) == Some(Op::Multiply) && hosted.get(x).is_none();
+    // One product is fused with it for free.
+    let is_sum_that_stays = |user| {
+        matches!(shader.op(user), Some(Op::Add | Op::Subtract))
+            && hosted.get(user).is_none()
+            && !user.operands().any(is_product_that_stays)
+    };
     for cfg in shader.functions().into_iter().map(Cfg::new) {
         for value in cfg.instructions() {
             let Some(lanes) = hosted.get(value).map(|nodes| nodes.len() as f32) else { continue };

@@ -64,7 +64,8 @@ pub fn optimise(
         if backward::run(&boundary) || is_freer { simplify_both(index) } else { Ok(boundary) }
     };
     let moves_fragile = settings.allows_unsafe(Optimisation::MoveUpFragile);
-    let moving = move_up::Settings { gpus: settings.gpus().collect(), moves_fragile };
+    let moving =
+        move_up::Settings { gpus: settings.gpus().collect(), moves_fragile, precomputes: settings.precomputes };
     for index in (0..boundaries.len()).rev().filter(|_| is_wanted) {
         let mut trimmed = trim(index, boundaries.remove(index))?;
         let (pair, needs) = ([stages[index], stages[index + 1]], || pipelines[index + 1].needs());

@@ -79,12 +79,32 @@ fn only_what_is_interpolated_alike_is_joined() {
 }
 
 #[test]
-fn any_work_on_flat_inputs_moves() {
-    let output =
-        link(&program("300 es", ["flat", ""], "uniform vec4 u;", "floor(normalize(a) / u) * b"), "p.vert p.frag");
+fn work_on_flat_inputs_moves_unless_it_is_fragile() {
+    let with = |colour: &str| program("300 es", ["flat", ""], "uniform vec4 u;", colour);
+    let output = link(&with("normalize(a) / u * b"), "p.vert p.frag");
     let (vertex, fragment) = output.rsplit_once("#version").unwrap();
-    assert_has(vertex, &["normalize(", "floor(", "uniform vec4 u;"]);
+    assert_has(vertex, &["normalize(", "uniform vec4 u;"]);
     assert_lacks(fragment, &["normalize("]);
+    for colour in ["floor(a * u * u + u) * b", "step(0.5, a * u * u + u) * b"] {
+        assert!(!moves(&with(colour), ""), "{colour}");
+    }
+    assert!(!moves(&with("floor(a * u * u + u) * b"), "--enable move-up-fragile"));
+}
+
+/// One with no uniforms would be given a block with a binding, which this version lacks.
+#[test]
+fn a_vertex_shader_that_precomputes_gains_no_uniform() {
+    let folder = program("330", ["", ""], "uniform mat4 m;", "dot(a, m * m[0])");
+    let options = "--gpu amd --enable move-up-fragile";
+    assert!(moves(&folder, options));
+    assert!(!moves(&folder, &format!("{options} --precompute")));
+}
+
+#[test]
+fn a_uniform_keeps_an_initialiser_that_only_the_fragment_shader_gives() {
+    let folder = program("330", ["flat", ""], "uniform vec4 u = vec4(2.0);", "a * u * a * u * a * u");
+    folder.write("p.vert", folder.read("p.vert").replace("void main()", "uniform vec4 u; void main()"));
+    assert_has(&link(&folder, "-f p.vert p.frag"), &["u = vec4(2.0)"]);
 }
 
 #[test]
@@ -198,7 +218,7 @@ fn a_program_matches_its_golden_file() {
             uniform sampler2D map;
             void main() {{
                 float lit = max((light * surface.frame).z * 0.5 + 0.5, 0.0), depth = exp2(float(surface.layer & 3));
-                colour = texture(map, surface.uv * scale + 0.5) * mix(surface.tints[0], surface.tints[1], fade) * lit / depth;
+                colour = texture(map, surface.uv * scale + 0.5) * mix(surface.tints[0], surface.tints[1], fade) * lit * depth;
             }}"
         ),
     );

@@ -27,6 +27,8 @@ pub struct Settings {
     pub gpus: Vec<Gpu>,
     /// The user accepts that the picture may change.
     pub moves_fragile: bool,
+    /// The form of each stage's new uniforms, and the room for them, were settled from those that it has now.
+    pub precomputes: bool,
 }
 
 /// The two stages, and what was asked of them.

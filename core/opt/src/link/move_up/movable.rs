@@ -116,9 +116,9 @@ impl<'s> Movable<'s> {
     fn keeps_the_picture(&self, carried: &Carried, need: Need) -> bool {
         let is_half = carried.precision.is_some_and(|own| own < Precision::High);
         match () {
-            // The vertex shader would not know of a step that follows, and `--float fast` might regroup it there.
-            () if carried.is_flat() => !self.moves_fragile || need < Need::Stepped,
             () if self.moves_fragile => carried.need < Need::Stepped,
+            // Nothing is interpolated, but a driver may fuse or regroup it with the work that made the varying.
+            () if carried.is_flat() => carried.need < Need::Fragile,
             () => need == Need::Tolerant && carried.need <= if is_half { Need::Tolerant } else { Need::Magnified },
         }
     }

@@ -17,10 +17,14 @@ pub fn shared<'s>(pair: &Pair<'s>) -> FxHashMap<Value<'s>, Option<Value<'s>>> {
     let mut shared = FxHashMap::default();
     for (root, own) in pair.fragment.globals_of(Storage::Uniform).filter(|(root, _)| root.is_used()) {
         let twin = theirs.iter().find(|(_, other)| is_same(pair, &own, other)).map(|twin| twin.0);
+        // The initialiser would go with the fragment shader's declaration, once nothing there reads it.
+        if root.initializer().is_some() && twin.and_then(Value::initializer).is_none() {
+            continue;
+        }
         if twin.is_some_and(Value::is_used) {
             shared.insert(root, twin);
         } else if may_add(pair, &own)
-            && (twin.is_some() || (root.initializer().is_none() && is_free_name(pair, &own.name)))
+            && (twin.is_some() || is_free_name(pair, &own.name))
             && vectors.saturating_add(layout::locations(&own.ty)) <= MAX_VECTORS
         {
             vectors += layout::locations(&own.ty);
@@ -54,11 +58,11 @@ fn is_alike(a: (&Type, &Qualifiers), b: (&Type, &Qualifiers)) -> bool {
 }
 
 /// Only a loose uniform of OpenGL's GLSL is set for the whole program, whichever stages read it.
-fn may_add(Pair { target, .. }: &Pair, variable: &Variable) -> bool {
+fn may_add(Pair { target, settings, .. }: &Pair, variable: &Variable) -> bool {
     let stays_loose = target.api == Api::OpenGl && target.uniforms.is_none_or(|form| form == UniformForm::Loose);
     let is_plain =
         matches!(variable.ty, Type::Vector(..) | Type::Matrix { .. }) && variable.qualifiers.layout.is_empty();
-    stays_loose && is_plain && !variable.is_built_in() && !target.lacks_highp
+    stays_loose && is_plain && !variable.is_built_in() && !target.lacks_highp && !settings.precomputes
 }
 
 fn is_free_name(Pair { vertex, .. }: &Pair, name: &str) -> bool {

@@ -44,3 +44,18 @@ body:
 done:
   ret float %root
 }
+
+; The neighbours that skip the side must still compute what its derivative reads.
+define float @neighbours(i1 %c, float %x) {
+entry:
+  %sine = call float @gla.sin.float.float(float %x)
+  %root = call float @gla.sqrt.float.float(float %x)
+  br i1 %c, label %then, label %join
+then:
+  %slope = call float @gla.dFdx.float.float(float %sine)
+  %product = fmul float %slope, %root
+  br label %join
+join:
+  %y = phi float [ %product, %then ], [ %x, %entry ]
+  ret float %y
+}

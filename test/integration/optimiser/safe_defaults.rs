@@ -192,3 +192,31 @@ fn a_shader_with_no_version_gains_nothing_that_the_desktop_lacks() {
     assert_lacks(&translate("x.vert", text, FAST), &["mat3(world)"]);
     assert_has(&translate("x.vert", &format!("#version 100\n{text}"), FAST), &["mat3(world)"]);
 }
+
+/// Drivers read such an input at more than its precision, but would round a variable.
+#[test]
+fn an_input_below_highp_is_not_copied_for_a_loop() {
+    let text = "precision highp float; varying mediump vec2 near; varying vec2 far; uniform float t;
+        void main() {
+            vec2 sum = vec2(0.0);
+            for (int i = 0; i < 90; i++) {
+                sum = fract(sum * t + gl_FragCoord.xy) * near + far;
+                if (sum.x > t) break;
+            }
+            gl_FragColor = sum.xyxy;
+        }";
+    let output = translate("a.frag", &format!("#version 100\n{text}"), "");
+    assert_has(&output, &["= far;"]);
+    assert_lacks(&output, &["= near;", "= gl_FragCoord"]);
+}
+
+#[test]
+fn coordinates_stay_before_a_branch_that_neighbours_may_skip() {
+    let is_before = |condition: &str| {
+        let body = format!("vec4 q = M * a; o = b; if ({condition}) o = texture(image, q.xy / q.w);");
+        let main = main_of(&shader(&body), "");
+        main.find("M * a") < main.find("if (")
+    };
+    assert!(is_before("b.x > 0.5"));
+    assert!(!is_before("count > 1"));
+}

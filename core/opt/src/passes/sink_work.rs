@@ -7,12 +7,16 @@
 //!
 //! Drivers flatten a small branch. One that grew past their limit would cost its jumps again, and a wave whose
 //! invocations disagree skips nothing. So a small side takes more only where that wins on every GPU.
+//!
+//! A look-up in a side that only some pixels take has no defined derivatives. GPUs still give the right ones if its
+//! coordinates were computed before the branch, and shaders rest on that, so those stay.
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
-use lunargoo_gla::{Cfg, Opcode, Value};
-use rustc_hash::FxHashMap;
+use lunargoo_gla::{Cfg, Opcode, Value, reachable};
+use lunargoo_lang::Stage;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Level, Optimisation, Session};
 use crate::analysis::can_always_run;
@@ -31,8 +35,13 @@ pub(super) fn run(s: &Session, function: Value) -> bool {
         return false;
     }
     let prices = LazyCell::new(|| Prices::new(s.shader, &cfg));
+    let shared = LazyCell::new(|| read_by_neighbours(s, &cfg));
+    let may_enter = |i, side: usize| {
+        let fork = cfg.dominator[side];
+        !shared.contains(&i) || (cfg.successors[fork].len() > 1 && prices.is_uniform(cfg.blocks[fork].terminator()))
+    };
     let round = |_: &usize| {
-        let mut groups = groups(s, &cfg);
+        let mut groups = groups(s, &cfg, may_enter);
         groups.retain(|&side, work| {
             // What is written where it is used needs no variable, so the text is shorter too.
             let is_free = s.settings.level == Level::Size || cfg.loop_of[cfg.dominator[side]] != cfg.loop_of[side];
@@ -47,8 +56,24 @@ pub(super) fn run(s: &Session, function: Value) -> bool {
     (0..MAX_ROUNDS).take_while(round).count() > 0
 }
 
+/// The work behind each operation that may read it in the neighbouring pixels.
+fn read_by_neighbours<'c>(s: &Session, cfg: &Cfg<'c>) -> FxHashSet<Value<'c>> {
+    if s.shader.header.stage != Stage::Fragment {
+        return FxHashSet::default();
+    }
+    let readers = cfg.instructions().into_iter().filter(|&i| s.shader.behaviour(i).is_convergent);
+    reachable(readers.collect(), |i: Value<'c>, next| {
+        // An input is there for every pixel, wherever it is loaded.
+        next.extend(i.operands().filter(|&x| x.is_instruction() && !x.is_phi() && s.shader.access(x).is_none()));
+    })
+}
+
 /// For each side of a branch, what only it needs. Each comes before its operands.
-fn groups<'c>(s: &Session, cfg: &Cfg<'c>) -> BTreeMap<usize, Vec<Value<'c>>> {
+fn groups<'c>(
+    s: &Session,
+    cfg: &Cfg<'c>,
+    may_enter: impl Fn(Value<'c>, usize) -> bool,
+) -> BTreeMap<usize, Vec<Value<'c>>> {
     let (mut sides, mut groups) = (FxHashMap::<Value, usize>::default(), BTreeMap::<usize, Vec<Value>>::new());
     for i in cfg.instructions().into_iter().rev().filter(|&i| can_move(s, i)) {
         let place = |(user, index): (Value, u32)| {
@@ -56,7 +81,8 @@ fn groups<'c>(s: &Session, cfg: &Cfg<'c>) -> BTreeMap<usize, Vec<Value<'c>>> {
         };
         let mut places = i.uses().into_iter().map(place);
         let side = places.next().flatten().and_then(|first| first_side(cfg, cfg.node_of(i)?, first));
-        if let Some(side) = side.filter(|&side| places.all(|place| place.is_some_and(|to| cfg.dominates(side, to)))) {
+        let has_all_uses = |&side: &usize| places.all(|place| place.is_some_and(|to| cfg.dominates(side, to)));
+        if let Some(side) = side.filter(has_all_uses).filter(|&side| may_enter(i, side)) {
             sides.insert(i, side);
             groups.entry(side).or_default().push(i);
         }

@@ -1,12 +1,14 @@
 //! Keeps a varying in a variable where each mention of it would interpolate it again.
 
 use lunargoo_gla::{Access, Cfg, Opcode, Shader, Value, reachable};
-use lunargoo_lang::{Op, Stage, Storage};
+use lunargoo_lang::{Op, Precision, Stage, Storage};
 
 /// Whether a load serves a loop, or branches of which none comes before all the others.
 pub(super) fn is_read_again(shader: &Shader, cfg: &Cfg, load: &Access) -> bool {
     let is_varying = shader.header.stage == Stage::Fragment && load.variable.storage == Storage::In;
-    if !is_varying || cfg.blocks.len() == 1 || load.ty().is_aggregate() {
+    // Drivers do not round such an input for a highp operation or a look-up, but they would round its copy.
+    let would_round = load.precision().is_some_and(|precision| precision < Precision::High);
+    if !is_varying || would_round || cfg.blocks.len() == 1 || load.ty().is_aggregate() {
         return false;
     }
     let only_moves = |user: &Value| {

@@ -30,6 +30,8 @@ const HALF_GAIN: f64 = 16.0;
 
 /// With special inputs, the share of a component's values that may be unsteady before the rest are steady by chance.
 const CHAOTIC: f64 = 0.125;
+/// A share of the steady values is taken as if at least one in this many were steady.
+const MAX_THINNING: usize = 64;
 
 /// For each trial, the results of its [`Trial::probes`].
 pub type Probes = BTreeMap<Trial, Vec<Results>>;
@@ -238,7 +240,11 @@ impl<'r> Expectations<'r> {
 
     /// Those in which more of it fails than chance would explain, where rounding is known to flip comparisons.
     pub fn widely_failed_trials(&self, new: &Run) -> Vec<Trial> {
-        self.trials_with(new, |one, new| one.errors(new).count() as f64 > CHAOTIC * one.live().count() as f64)
+        self.trials_with(new, |one, new| {
+            // Where nearly all are unsteady, the few that are left may be steady by chance.
+            let steady = one.live().count().max(one.channel.len() / MAX_THINNING);
+            one.errors(new).count() as f64 > CHAOTIC * steady as f64
+        })
     }
 
     /// Those in which a finite value has become NaN or infinite.
@@ -369,4 +375,29 @@ fn half_errors(name: &str, trials: &[Expected<'_>], [exact, written]: [&Run; 2])
         }
     }
     errors.into_iter().map(median).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The first `count` values of a picture are `value`, and the rest do not count.
+    fn run(trial: Trial, count: usize, value: f32) -> Run {
+        let words = (0..4096).map(|at| if at < count { value } else { f32::NAN }.to_bits()).collect();
+        let scalar = lunargoo_lang::Scalar::Float;
+        let channel = Channel { scalar, width: 4, item: Item::Pixel, words, before: None };
+        let (colours, layouts, initial_values) = Default::default();
+        Run { trials: [(trial, [("colour".to_owned(), channel)].into())].into(), colours, layouts, initial_values }
+    }
+
+    #[test]
+    fn a_lone_steady_value_is_no_wide_failure() {
+        let trial = Trial::new(0, Some(Kind::NonFinite));
+        let standard = Standard { is_exact: false, rounding: 0.0, colour_slack: 0.0, knows_non_finite: true };
+        for (count, failures) in [(1, 0), (16, 1)] {
+            let old = run(trial, count, 1.0);
+            let expected = Expectations::new(&old, &[trial], None, standard);
+            assert_eq!(expected.widely_failed_trials(&run(trial, count, 2.0)).len(), failures);
+        }
+    }
 }

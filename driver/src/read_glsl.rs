@@ -176,6 +176,7 @@ fn parse(stages: &mut [Files<'_, '_>], options: &Options, setting: &Setting) -> 
     let is_stated = |unit: &Source| frontend::states_version(unit.text());
     let all_state_version = options.preludes().iter().any(is_stated)
         || stages.iter().flat_map(|stage| &stage.units).all(|unit| is_stated(unit));
+    let is_vulkan = options.vulkan || stages.iter().any(|files| files.stage.inner().is_only_in_vulkan());
     let mut parse_as = |default_version: u16, is_vulkan: bool| -> Vec<Parsed> {
         let dialect = Dialect { default_version, is_vulkan, keeps_limits: setting.keeps_limits };
         let mut answers = setting.answers();
@@ -186,19 +187,19 @@ fn parse(stages: &mut [Files<'_, '_>], options: &Options, setting: &Setting) -> 
         };
         stages.iter_mut().map(parse_one).collect()
     };
-    if crate::choose_target::prefers_vulkan(options) && all_state_version && !options.vulkan {
+    if crate::choose_target::prefers_vulkan(options) && all_state_version && !is_vulkan {
         let for_vulkan = parse_as(110, true);
         if progress(&for_vulkan).is_none() {
             return for_vulkan;
         }
     }
-    let first = parse_as(100, options.vulkan);
+    let first = parse_as(100, is_vulkan);
     let is_valid = progress(&first).is_none();
     let is_for_vulkan = |program: &ast::Program| {
         is_meant_for_vulkan(program)
             || (all_state_version && program.written.has_found_vulkan && targets_vulkan(options))
     };
-    if options.vulkan || (is_valid && !first.iter().flat_map(|stage| &stage.program).any(is_for_vulkan)) {
+    if is_vulkan || (is_valid && !first.iter().flat_map(|stage| &stage.program).any(is_for_vulkan)) {
         return first;
     }
     let second = parse_as(110, all_state_version);

@@ -34,6 +34,7 @@ pub fn requests(units: &[Unit<'_>], work: &Work) -> Vec<Request> {
         let is_gathered = target.enters_vulkan() || target.uniforms == Some(UniformForm::Block);
         let is_packed = target.uniforms == Some(UniformForm::Vec4Array);
         let room = match binding {
+            _ if unit.shader.header.stage.is_ray_tracing() => 0,
             Some(binding) if binding.is_some() && has_spare_block(unit) => BLOCK_VECTORS,
             Some(_) => 0,
             None if is_gathered && !has_spare_block(unit) && std140_vectors(unit) == 0 => 0,
@@ -112,13 +113,13 @@ fn has_spare_block(unit: &Unit<'_>) -> bool {
         < BLOCKS
 }
 
-fn usual_binding(unit: &Unit<'_>) -> u32 {
-    FIRST_BINDING + unit.shader.header.stage as u32
+fn usual_binding(unit: &Unit<'_>) -> Option<u32> {
+    Some(FIRST_BINDING + unit.shader.header.stage.slot()?)
 }
 
 /// An application keeps only the usual bindings free, and a stage that is compiled alone cannot see which others are.
 fn doubt_binding(unit: &Unit<'_>, binding: u32, units: &[Unit<'_>]) -> Option<Diagnostic> {
-    let (usual, is_apart) = (usual_binding(unit), units.len() == 1 && unit.shader.header.stage != Stage::Compute);
+    let (usual, is_apart) = (usual_binding(unit)?, units.len() == 1 && unit.shader.header.stage != Stage::Compute);
     let message = format!(
         "binding {usual} is taken, so the precomputed block has {binding}, which another stage may use; \
          give all stages in one call"
@@ -135,7 +136,7 @@ fn free_binding(unit: &Unit<'_>, all: &[Rc<Variable>]) -> Option<u32> {
         let is_in_set = qualifiers.number(LayoutName::Set).unwrap_or(0) == 0;
         Resource::of(variable).is_some() && is_in_set && from.is_some_and(|from| u64::from(from) < count)
     };
-    let first = usual_binding(unit);
+    let first = usual_binding(unit)?;
     let lower = (0..=first).rev().step_by(STAGES as usize);
     let higher = (first..).step_by(STAGES as usize).take(if is_vulkan { all.len() + 1 } else { 0 });
     lower.chain(higher).find(|&binding| !all.iter().any(|variable| takes(variable, binding)))

@@ -12,17 +12,7 @@ use super::messages::Outcome;
 use super::settings::Settings;
 use super::{UsageError, files};
 
-pub const UNSUPPORTED: &str = "ray tracing and mesh stages are not supported";
-
-pub fn is_unsupported(suffix: &str) -> bool {
-    let suffixes = ["mesh", "task", "rgen", "rint", "rahit", "rchit", "rmiss", "rcall"];
-    suffixes.iter().any(|known| suffix.eq_ignore_ascii_case(known))
-}
-
-pub fn has_unsupported_stage(path: &Path) -> bool {
-    let name = if has_suffix(path, "glsl") { Path::new(path.file_stem().unwrap_or_default()) } else { path };
-    name.extension().and_then(|suffix| suffix.to_str()).is_some_and(is_unsupported)
-}
+pub const STAGES: &str = "vert, tesc, tese, geom, task, mesh, frag, comp, rgen, rint, rahit, rchit, rmiss and rcall";
 
 pub fn has_suffix(path: &Path, suffix: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(suffix))
@@ -105,9 +95,8 @@ impl Reader {
         }
         match stage.or(Stage::from_path(path)) {
             Some(stage) => Ok(Source::new(name, stage, bytes)),
-            None if has_unsupported_stage(path) => Err(Outcome::refused(path, UNSUPPORTED)),
             None => Err(UsageError(format!(
-                "the name {name} gives no stage: end it in .vert, .tesc, .tese, .geom, .frag or .comp, or use --stage"
+                "the name {name} gives no stage: end it in one, as in .frag, or use --stage. The stages are {STAGES}"
             ))
             .into()),
         }

@@ -78,9 +78,14 @@ fn is_shader(path: &Path, arguments: &Batch) -> bool {
     if has_suffix(path, "spv") {
         return !path.with_extension("").is_file();
     }
-    // It is no failure, since `.mesh` and `.task` are not always shaders.
-    if input::has_unsupported_stage(path) && !arguments.compile.no_warnings {
-        arguments.build.messages.warn(path, &format!("skipped: {}", input::UNSUPPORTED));
+    // `.mesh` and `.task` are not always shaders. One that cannot be read is kept, so that the failure is reported.
+    let states_version = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).contains("#version");
+    if (has_suffix(path, "mesh") || has_suffix(path, "task")) && input::bytes(path).is_ok_and(|it| !states_version(it))
+    {
+        if !arguments.compile.no_warnings {
+            arguments.build.messages.warn(path, "skipped: it has no `#version`, so is taken for no shader");
+        }
+        return false;
     }
     Stage::from_path(path).is_some()
 }

@@ -14,7 +14,7 @@ use super::{UsageError, files, input};
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Compiling")]
 pub struct Compile {
-    /// The stage, where the file's name does not give it: vert, tesc, tese, geom, frag or comp
+    /// The stage, where the file's name does not give it: vert, frag, comp or another suffix of a stage
     #[arg(long, value_parser = stage)]
     pub stage: Option<Stage>,
     /// Define a macro, as 1 if no value is given
@@ -134,13 +134,8 @@ pub struct Compile {
     pub in_place: bool,
 }
 
-fn stage(text: &str) -> Result<Stage, &'static str> {
-    let reason = if input::is_unsupported(text) {
-        input::UNSUPPORTED
-    } else {
-        "the stages are vert, tesc, tese, geom, frag and comp"
-    };
-    Stage::from_suffix(text).ok_or(reason)
+fn stage(text: &str) -> Result<Stage, String> {
+    Stage::from_suffix(text).ok_or_else(|| format!("the stages are {}", input::STAGES))
 }
 
 pub fn macro_name(text: &str) -> Result<String, &'static str> {

@@ -145,7 +145,9 @@ impl Printer<'_> {
                     (format!("{condition} ? {if_true} : {}", operand(2).text), Binding::Choice)
                 }
                 Op::ArrayLength => (format!("{}.length()", operand(0).text), Binding::Postfix),
-                Op::Discard | Op::Demote | Op::Terminate => (op.info().name.to_owned(), Binding::Postfix),
+                Op::Discard | Op::Demote | Op::Terminate | Op::IgnoreIntersection | Op::TerminateRay => {
+                    (op.info().name.to_owned(), Binding::Postfix)
+                }
                 _ => unreachable!("`{}` is not in the tree", op.info().name),
             },
         };

@@ -14,8 +14,16 @@ pub enum Stage {
     TessellationControl,
     TessellationEvaluation,
     Geometry,
+    Task,
+    Mesh,
     Fragment,
     Compute,
+    RayGeneration,
+    Intersection,
+    AnyHit,
+    ClosestHit,
+    Miss,
+    Callable,
 }
 
 impl Stage {
@@ -33,6 +41,14 @@ impl Stage {
             "geom" => Self::Geometry,
             "frag" | "fs" | "fsh" => Self::Fragment,
             "comp" => Self::Compute,
+            "task" => Self::Task,
+            "mesh" => Self::Mesh,
+            "rgen" => Self::RayGeneration,
+            "rint" => Self::Intersection,
+            "rahit" => Self::AnyHit,
+            "rchit" => Self::ClosestHit,
+            "rmiss" => Self::Miss,
+            "rcall" => Self::Callable,
             _ => return None,
         })
     }
@@ -61,6 +77,14 @@ impl Stage {
             inner::Stage::Geometry => Self::Geometry,
             inner::Stage::Fragment => Self::Fragment,
             inner::Stage::Compute => Self::Compute,
+            inner::Stage::Task => Self::Task,
+            inner::Stage::Mesh => Self::Mesh,
+            inner::Stage::RayGeneration => Self::RayGeneration,
+            inner::Stage::Intersection => Self::Intersection,
+            inner::Stage::AnyHit => Self::AnyHit,
+            inner::Stage::ClosestHit => Self::ClosestHit,
+            inner::Stage::Miss => Self::Miss,
+            inner::Stage::Callable => Self::Callable,
         }
     }
 
@@ -73,6 +97,14 @@ impl Stage {
             Self::Geometry => inner::Stage::Geometry,
             Self::Fragment => inner::Stage::Fragment,
             Self::Compute => inner::Stage::Compute,
+            Self::Task => inner::Stage::Task,
+            Self::Mesh => inner::Stage::Mesh,
+            Self::RayGeneration => inner::Stage::RayGeneration,
+            Self::Intersection => inner::Stage::Intersection,
+            Self::AnyHit => inner::Stage::AnyHit,
+            Self::ClosestHit => inner::Stage::ClosestHit,
+            Self::Miss => inner::Stage::Miss,
+            Self::Callable => inner::Stage::Callable,
         }
     }
 }

@@ -124,7 +124,13 @@ impl Writer<'_> {
         let (values, stated) = rest.split_at_checked(count)?;
         let scope = match stated.first() {
             Some(scope) => self.stated_scope(scope),
-            None => self.scope(if place.class == StorageClass::Workgroup { Scope::Workgroup } else { Scope::Device }),
+            None => {
+                self.scope(if matches!(place.class, StorageClass::Workgroup | StorageClass::TaskPayloadWorkgroupEXT) {
+                    Scope::Workgroup
+                } else {
+                    Scope::Device
+                })
+            }
         };
         let mut operands = vec![Operand::IdRef(pointer), scope];
         // An exchange with comparison has semantics for each outcome, and takes its values the other way round.

@@ -6,6 +6,7 @@ use lunargoo_lang::decorations::{BUILT_IN_MODES, KEYWORDS, NUMBERED};
 use lunargoo_lang::{
     BuiltIn, Keyword, Layout, LayoutName, Member, Qualifiers, Scalar, Stage, Storage, Struct, Type, Variable, layout,
 };
+use lunargoo_tree::{Expr, Kind, Tree};
 use rspirv::dr::Operand;
 use rspirv::spirv::{Capability, Decoration, Word};
 
@@ -35,7 +36,7 @@ impl Writer<'_> {
         let mut qualifiers = variable.qualifiers.clone();
         let stage = self.tree.header.stage;
         if let Some(block) = variable.block() {
-            qualifiers.keywords.retain(|&keyword| keyword == Keyword::Patch);
+            qualifiers.keywords.retain(|keyword| matches!(keyword, Keyword::Patch | Keyword::PerPrimitive));
             let members_have = |name: LayoutName| block.members.iter().any(|member| member.qualifiers.states(name));
             qualifiers.layout.retain(|entry| {
                 !(matches!(entry.name, LayoutName::Location | LayoutName::XfbOffset) && members_have(entry.name))
@@ -45,6 +46,8 @@ impl Writer<'_> {
         } else if variable.storage == Storage::Out && self.tree.header.invariant_all {
             qualifiers.add(Keyword::Invariant);
         }
+        // `built_in` says that of an input, which cannot be `Coherent` too.
+        qualifiers.keywords.retain(|&keyword| keyword != Keyword::Volatile || variable.storage != Storage::In);
         if matches!(variable.built_in(), Some(BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner)) {
             qualifiers.add(Keyword::Patch);
         }
@@ -84,12 +87,14 @@ impl Writer<'_> {
     /// The struct of a block, whose members take what GLSL writes on the variable.
     pub fn block_type(&mut self, variable: &Variable) -> Word {
         let Type::Struct(declared) = variable.ty.innermost() else { unreachable!("a block is a struct") };
-        let is_written = |member: &&Member| !variable.is_built_in() || is_in_per_vertex(member);
+        let is_written = |member: &&Member| !variable.is_built_in() || self.writes_member(member);
         let members = declared.members.iter().filter(is_written).cloned().collect();
         let fields = Rc::new(Struct { key: declared.key.clone(), is_block: true, members });
         let id = self.struct_type(&fields, stored(variable));
-        let is_old_buffer =
-            variable.storage == Storage::Buffer && !self.has_storage_buffers() && !variable.is_referenced();
+        let is_old_buffer = variable.storage == Storage::Buffer
+            && !self.has_storage_buffers()
+            && !variable.is_referenced()
+            && !variable.is_shader_record();
         self.module.mark(id, if is_old_buffer { Decoration::BufferBlock } else { Decoration::Block });
 
         let is_located = fields.members.iter().any(|member| member.qualifiers.states(LayoutName::Location));
@@ -114,23 +119,28 @@ impl Writer<'_> {
         id
     }
 
+    fn writes_member(&self, member: &Member) -> bool {
+        member.built_in().is_some_and(|own| self.built_in_members.contains(&own))
+    }
+
     /// Gives the member's place among those that are written.
     pub fn use_built_in_member(&mut self, block: &Struct, index: u32) -> u32 {
         let member = &block.members[index as usize];
-        if !is_in_per_vertex(member) {
+        if !self.writes_member(member) {
             self.refuse_word(&member.name);
         }
         self.use_built_in(member.built_in());
-        block.members[..index as usize].iter().filter(|earlier| is_in_per_vertex(earlier)).count() as u32
+        block.members[..index as usize].iter().filter(|earlier| self.writes_member(earlier)).count() as u32
     }
 
     pub fn built_in(&mut self, subject: Subject, name: &str, storage: Storage) {
         let known = BuiltIn::named(name).and_then(|own| Some((own, own.spirv()?)));
         let Some((built_in, decoration)) = known else { return self.refuse_word(name) };
         self.module.decorate(subject, Decoration::BuiltIn, Some(Operand::BuiltIn(decoration)));
-        let is_before_geometry = storage == Storage::Out && self.tree.header.stage != Stage::Geometry;
-        // From SPIR-V 1.6 on, this is how a load sees an earlier demotion.
-        if built_in == BuiltIn::HelperInvocation && self.minor_version >= 6 {
+        let stage = self.tree.header.stage;
+        let is_before_geometry = storage == Storage::Out && stage < Stage::Geometry;
+        // This is how a load sees an earlier trace, or from SPIR-V 1.6 on a demotion.
+        if built_in.can_change(stage) && (built_in != BuiltIn::HelperInvocation || self.minor_version >= 6) {
             self.module.decorate(subject, Decoration::Volatile, None);
         }
         let is_of_subgroup = built_in.is_ballot_mask()
@@ -160,15 +170,23 @@ impl Writer<'_> {
             (Some(BuiltIn::ClipDistance), _) => Capability::ClipDistance,
             (Some(BuiltIn::CullDistance), _) => Capability::CullDistance,
             (Some(BuiltIn::PointSize), Stage::Geometry) => Capability::GeometryPointSize,
-            (Some(BuiltIn::PointSize), stage) if stage != Stage::Vertex => Capability::TessellationPointSize,
+            (Some(BuiltIn::PointSize), Stage::TessellationControl | Stage::TessellationEvaluation) => {
+                Capability::TessellationPointSize
+            }
             _ => Capability::Shader,
         });
     }
 }
 
-fn is_in_per_vertex(member: &Member) -> bool {
-    matches!(
-        member.built_in(),
-        Some(BuiltIn::Position | BuiltIn::PointSize | BuiltIn::ClipDistance | BuiltIn::CullDistance)
-    )
+/// Those of `gl_PerVertex`, and what a mesh shader says of its primitives. The rest of that would need capabilities.
+pub fn built_in_members(tree: &Tree) -> Vec<BuiltIn> {
+    let mut members = vec![BuiltIn::Position, BuiltIn::PointSize, BuiltIn::ClipDistance, BuiltIn::CullDistance];
+    if tree.header.stage == Stage::Mesh {
+        tree.walk_expressions(&mut |expr| {
+            if let (Kind::Member(index), [Expr { ty: Type::Struct(block), .. }]) = (&expr.kind, &expr.operands[..]) {
+                members.extend(block.members[*index as usize].built_in().filter(|own| !members.contains(own)));
+            }
+        });
+    }
+    members
 }

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use lunargoo_lang::{BuiltIn, Keyword, LayoutName, Rules, Scalar, Storage, Type, Usage, Variable};
+use lunargoo_lang::decorations::PAYLOADS;
+use lunargoo_lang::{BuiltIn, Keyword, LayoutName, Rules, Scalar, Stage, Storage, Type, Usage, Variable};
 use lunargoo_tree::Global;
 use rspirv::dr::Operand;
 use rspirv::spirv::{Capability, Decoration, Op, StorageClass, Word};
@@ -75,6 +76,7 @@ impl Writer<'_> {
             Storage::Uniform if variable.qualifiers.states(LayoutName::PushConstant) => StorageClass::PushConstant,
             Storage::Uniform if variable.block().is_none() => class_of_handle(&variable.ty),
             Storage::Buffer if variable.is_referenced() => StorageClass::PhysicalStorageBuffer,
+            Storage::Buffer if variable.is_shader_record() => StorageClass::ShaderRecordBufferKHR,
             Storage::Buffer if self.has_storage_buffers() => StorageClass::StorageBuffer,
             Storage::Uniform | Storage::Buffer => StorageClass::Uniform,
             Storage::Shared => {
@@ -83,7 +85,7 @@ impl Writer<'_> {
                 }
                 StorageClass::Workgroup
             }
-            _ => StorageClass::Private,
+            storage => PAYLOADS.iter().find(|row| row.0 == storage).map_or(StorageClass::Private, |row| row.1),
         }
     }
 
@@ -94,8 +96,10 @@ impl Writer<'_> {
         place.stored = stored(variable);
         place.is_buffer = variable.storage == Storage::Buffer;
         place.is_fixed = matches!(variable.storage, Storage::In | Storage::Uniform | Storage::Const)
-            && !variable.is(BuiltIn::HelperInvocation);
-        if variable.ty.contains_opaque() && (variable.storage != Storage::Uniform || variable.block().is_some()) {
+            && !variable.is_changing_input(self.tree.header.stage);
+        let can_hold_handles =
+            (variable.storage == Storage::Uniform && variable.block().is_none()) || variable.ty.is_ray_query();
+        if variable.ty.contains_opaque() && !can_hold_handles {
             self.refuse_handle(&variable.ty);
         }
         self.allow_storing(&variable.ty, class, variable.storage);
@@ -147,6 +151,9 @@ impl Writer<'_> {
 
     fn declared_type(&self, variable: &Variable) -> Type {
         match &variable.ty {
+            Type::Array(element, _) if (self.tree.header.stage, variable.storage) == (Stage::Mesh, Storage::Out) => {
+                Type::Array(Rc::clone(element), self.mesh_output_count(variable))
+            }
             Type::Array(element, 0) if variable.is_per_vertex(self.tree.header.stage) => {
                 Type::Array(Rc::clone(element), self.vertex_count(variable.storage))
             }

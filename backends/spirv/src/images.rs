@@ -1,6 +1,6 @@
 //! Reads of textures, and reads, writes and queries of images.
 
-use lunargoo_lang::ops::spirv::{Level, Lookup};
+use lunargoo_lang::ops::spirv::{Form, Level, Lookup, SPARSE_LOOKUPS};
 use lunargoo_lang::{Image, LayoutName, Op as Operation, Scalar, Stage, Type, Usage};
 use lunargoo_tree::Expr;
 use rspirv::dr::Operand;
@@ -35,6 +35,20 @@ fn combination(expr: &Expr) -> Option<(&Expr, bool)> {
         Operation::NonUniform => Some((combination(&expr.operands[0])?.0, true)),
         op => (op == Operation::Combine).then_some((expr, false)),
     }
+}
+
+/// Which operand of a sparse look-up gets the texel.
+pub fn sparse_texel(call: &Expr) -> Option<usize> {
+    let Form::Lookup(lookup @ Lookup { is_sparse: true, .. }) = call.op()?.info().spirv.form else { return None };
+    let image = image_of(&call.operands[0].ty)?;
+    let has_reference = image.is_shadow && (lookup.level == Level::Gather || image.coordinates() == 4);
+    let of_level = match lookup.level {
+        Level::Implicit | Level::Gather => 0,
+        Level::Explicit => 1,
+        Level::Fetch => usize::from(image.has_levels() || image.is_multisampled),
+        Level::Gradients => 2,
+    };
+    Some(2 + of_level + [has_reference, lookup.offsets > 0, lookup.is_clamped].map(usize::from).iter().sum::<usize>())
 }
 
 impl Writer<'_> {
@@ -78,6 +92,7 @@ impl Writer<'_> {
         use lunargoo_lang::Dim::DimBuffer;
         let choices = match (array.ty.innermost(), image_of(array.ty.innermost())) {
             _ if !self.is_vulkan => return,
+            (Type::Opaque(handle), _) if handle.is_for_rays() => return,
             (_, Some(Image { usage: Usage::Subpass, .. })) => {
                 [InputAttachmentArrayDynamicIndexing, InputAttachmentArrayNonUniformIndexing]
             }
@@ -113,7 +128,9 @@ impl Writer<'_> {
 
     pub fn lookup(&mut self, lookup: Lookup, expr: &Expr, is_relaxed: bool) -> Option<Value> {
         let image = image_of(&expr.operands[0].ty)?;
-        let mut arguments = self.expressions(&expr.operands[1..]).into_iter();
+        let (texel, mut inputs) = (sparse_texel(expr), expr.operands.clone());
+        let texel = texel.filter(|&at| at < inputs.len()).map(|at| inputs.remove(at));
+        let mut arguments = self.expressions(&inputs[1..]).into_iter();
         let mut coordinates = arguments.next()?;
         let (count, lanes) = (image.coordinates(), coordinates.ty.lanes());
         let reference = match lookup.level {
@@ -151,6 +168,11 @@ impl Writer<'_> {
             };
             optional.push((kind, offset));
         }
+        if lookup.is_clamped {
+            // A stage with no derivatives states a level, and SPIR-V cannot clamp that.
+            let least = arguments.next().filter(|_| lookup.level == Level::Gradients || !is_explicit)?;
+            optional.push((ImageOperands::MIN_LOD, least.id));
+        }
         let mut extra = reference;
         if lookup.level == Level::Gather && reference.is_none() {
             extra = Some(arguments.next().map_or_else(|| self.index(0), |component| component.id));
@@ -158,7 +180,7 @@ impl Writer<'_> {
             optional.extend(arguments.next().map(|bias| (ImageOperands::BIAS, bias.id)));
         }
         let gives_one = image.is_shadow && lookup.level != Level::Gather;
-        if arguments.next().is_some() || expr.ty.is_scalar() != gives_one {
+        if arguments.next().is_some() || texel.as_ref().unwrap_or(expr).ty.is_scalar() != gives_one {
             return None;
         }
 
@@ -180,7 +202,12 @@ impl Writer<'_> {
             _ => self.resource(&expr.operands[0]).value.id,
         };
         let operands = [ids([source, coordinates.id].into_iter().chain(extra)), optional_operands(optional)].concat();
-        Some(self.observe(opcode, &expr.ty, is_relaxed, operands))
+        let Some(texel) = texel else { return Some(self.observe(opcode, &expr.ty, is_relaxed, operands)) };
+        let sparse = SPARSE_LOOKUPS.iter().find(|row| row.0 == opcode)?.1;
+        let both = self.observe(sparse, &Type::Tuple([expr.ty.clone(), texel.ty.clone()].into()), false, operands);
+        let value = self.part(&both, 1);
+        self.assign(&texel, &value);
+        Some(self.part(&both, 0))
     }
 
     pub fn image_operation(&mut self, op: Operation, expr: &Expr, is_relaxed: bool) -> Option<Value> {

@@ -14,16 +14,18 @@ mod functions;
 mod globals;
 mod images;
 mod instructions;
+mod integer_dots;
 mod lower;
 mod modes;
 mod module;
 mod operations;
 mod phis;
 mod places;
+mod rays;
 mod types;
 
 use lunargoo_backend_interface::{BackEnd, Code, Refusal, Shader};
-use lunargoo_lang::{Diagnostic, Result, SourceModule, Span, Target};
+use lunargoo_lang::{BuiltIn, Diagnostic, Handle, Keyword, Result, SourceModule, Span, Target, Variable};
 use lunargoo_transform::Transform;
 use lunargoo_tree::Tree;
 use rspirv::spirv::{Capability, Word};
@@ -52,6 +54,7 @@ fn write(tree: &Tree, target: &Target, keeps_names: bool) -> Result<Vec<u32>> {
     let minor_version = match source.filter(|_| !target.is_named()) {
         _ if !target.is_vulkan() => 0,
         Some(source) => source.minor_version,
+        None if tree.header.stage.is_only_in_vulkan() || tree.variables().any(is_for_meshes_or_rays) => 4,
         None => 3,
     };
     let mut writer = Writer {
@@ -63,14 +66,23 @@ fn write(tree: &Tree, target: &Target, keeps_names: bool) -> Result<Vec<u32>> {
         types: Default::default(),
         globals: vec![None; tree.globals.len()],
         interface: Vec::new(),
+        built_in_members: decorations::built_in_members(tree),
         instances: Vec::new(),
         body: Default::default(),
         error: None,
     };
+    writer.require_stage();
     writer.declare_interface();
     let main = writer.write_functions();
     writer.entry_point(main);
-    writer.error.map_or_else(|| writer.module.assemble(tree.header.stage, minor_version), Err)
+    writer.error.map_or_else(|| writer.module.assemble(minor_version), Err)
+}
+
+/// Vulkan's extensions for these need SPIR-V 1.4.
+fn is_for_meshes_or_rays(variable: &Variable) -> bool {
+    let members = variable.block().into_iter().flat_map(|block| &block.members).map(|member| &member.qualifiers);
+    variable.ty.handle().is_some_and(Handle::is_for_rays)
+        || members.chain([&variable.qualifiers]).any(|qualifiers| qualifiers.has(Keyword::PerPrimitive))
 }
 
 struct Writer<'p> {
@@ -85,6 +97,8 @@ struct Writer<'p> {
     globals: Vec<Option<places::Home>>,
     /// The inputs and outputs, and from SPIR-V 1.4 on all other global variables.
     interface: Vec<Word>,
+    /// Those that a block of built-ins is written with.
+    built_in_members: Vec<BuiltIn>,
     instances: Vec<functions::Instance>,
     /// Of the function that is being written.
     body: functions::Body<'p>,

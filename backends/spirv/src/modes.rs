@@ -1,12 +1,12 @@
 //! The entry point, its execution modes, and transform feedback.
 
-use lunargoo_lang::decorations::{BUILT_IN_MODES, STAGE_MODES};
+use lunargoo_lang::decorations::{BUILT_IN_MODES, STAGE_MODES, STAGES};
 use lunargoo_lang::{
-    BuiltIn, Layout, LayoutName, Mode, Packing, Qualifiers, Rules, Scalar, Stage, Storage, Type, Variable,
+    BuiltIn, Keyword, Layout, LayoutName, Mode, Packing, Qualifiers, Rules, Scalar, Stage, Storage, Type, Variable,
     WORK_GROUP_SIZE,
 };
 use rspirv::dr::Operand;
-use rspirv::spirv::{self, Decoration, ExecutionMode, ExecutionModel, Op, SourceLanguage, Word};
+use rspirv::spirv::{self, Capability, Decoration, ExecutionMode, Op, SourceLanguage, Word};
 
 use crate::Writer;
 use crate::module::{Subject, ids, literals, statement};
@@ -54,6 +54,16 @@ impl<'p> Writer<'p> {
         self.stage_entries().find_map(of_entry).unwrap_or(PATCH_VERTICES)
     }
 
+    /// The length of an output of a mesh shader.
+    pub fn mesh_output_count(&self, output: &Variable) -> u32 {
+        let is_marked = |qualifiers: &Qualifiers| qualifiers.has(Keyword::PerPrimitive);
+        let is_per_primitive = is_marked(&output.qualifiers)
+            || output.block().is_some_and(|block| block.members.iter().any(|member| is_marked(&member.qualifiers)))
+            || output.built_in().is_some_and(BuiltIn::is_primitive_indices);
+        self.stage_number(if is_per_primitive { LayoutName::MaxPrimitives } else { LayoutName::MaxVertices })
+            .unwrap_or(1)
+    }
+
     /// The entries of `layout(...)` that a captured output needs, some of which GLSL lets it leave out.
     pub fn feedback_of(&self, variable: &Variable) -> Option<Vec<(LayoutName, u32)>> {
         // `gl_Position` and its kin have their layout in the redeclared block.
@@ -85,20 +95,26 @@ impl<'p> Writer<'p> {
         Some(entries)
     }
 
+    pub fn require_stage(&mut self) {
+        self.module.require(match self.tree.header.stage {
+            Stage::Geometry => Capability::Geometry,
+            Stage::TessellationControl | Stage::TessellationEvaluation => Capability::Tessellation,
+            Stage::Task | Stage::Mesh => Capability::MeshShadingEXT,
+            // It is one way to have `gl_PrimitiveID` and `gl_Layer`, and the device may have no other.
+            Stage::Fragment if self.source_has(Capability::MeshShadingEXT) => Capability::MeshShadingEXT,
+            stage if stage.is_ray_tracing() && self.traces_as_nvidia() => Capability::RayTracingNV,
+            stage if stage.is_ray_tracing() => Capability::RayTracingKHR,
+            _ => Capability::Shader,
+        });
+    }
+
     pub fn entry_point(&mut self, main: Word) {
         let header = &self.tree.header;
         for (mode, numbers) in self.modes() {
             let operands = [vec![Operand::IdRef(main), Operand::ExecutionMode(mode)], literals(numbers)].concat();
             self.module.sections.execution_modes.push(statement(Op::ExecutionMode, operands));
         }
-        let model = match header.stage {
-            Stage::Vertex => ExecutionModel::Vertex,
-            Stage::TessellationControl => ExecutionModel::TessellationControl,
-            Stage::TessellationEvaluation => ExecutionModel::TessellationEvaluation,
-            Stage::Geometry => ExecutionModel::Geometry,
-            Stage::Fragment => ExecutionModel::Fragment,
-            Stage::Compute => ExecutionModel::GLCompute,
-        };
+        let model = STAGES.iter().find(|row| row.0 == header.stage).expect("each stage has a row").1;
         let name = self.source.map_or("main", |source| &source.entry_point);
         let mut operands =
             vec![Operand::ExecutionModel(model), Operand::IdRef(main), Operand::LiteralString(name.into())];
@@ -156,7 +172,7 @@ impl<'p> Writer<'p> {
                 (has(&[SpacingEqual, SpacingFractionalEven, SpacingFractionalOdd]), SpacingEqual, vec![]),
                 (has(&[VertexOrderCw, VertexOrderCcw]), VertexOrderCcw, vec![]),
             ],
-            Stage::Compute => vec![(false, LocalSize, self.work_group_size())],
+            stage if stage.has_work_groups() => vec![(false, LocalSize, self.work_group_size())],
             _ => Vec::new(),
         };
         modes.extend(plain.into_iter().map(|mode| (mode, Vec::new())));

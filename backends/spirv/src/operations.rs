@@ -33,6 +33,8 @@ impl Writer<'_> {
             Form::Lookup(lookup) => self.lookup(lookup, expr, is_relaxed),
             Form::Atomic | Form::ImageAtomic | Form::Counter => self.atomic(op, expr),
             Form::Group(_) | Form::QuadSwap(_) => self.group(op, expr, is_relaxed),
+            Form::RayQuery => self.on_ray_query(op, expr),
+            Form::IntegerDot { is_packed } => self.integer_dot(expr, is_packed),
             Form::Fence(scope, memory) => Some(self.fence(scope, memory, &expr.operands)),
         };
         value.unwrap_or_else(|| {
@@ -62,6 +64,8 @@ impl Writer<'_> {
                 let operands = self.expressions(operands).iter().map(Value::operand).collect();
                 self.compute(op, ty, is_relaxed, operands)
             }
+            Operation::TraceRay | Operation::ExecuteCallable => self.call_shaders(op, expr)?,
+            Operation::EmitMeshTasks => self.launch_meshes(expr),
             Operation::ArrayLength => self.array_length(&operands[0])?,
             Operation::NonUniform if ty.contains_opaque() => self.resource(expr).value,
             Operation::NonUniform => {
@@ -161,6 +165,10 @@ impl Writer<'_> {
                 self.end_block(if terminates { Op::TerminateInvocation } else { opcode }, Vec::new());
                 Some(self.undefined(ty))
             }
+            (Operation::IgnoreIntersection | Operation::TerminateRay, Some(Instruction::Core(opcode))) => {
+                self.end_block(opcode, Vec::new());
+                Some(self.undefined(ty))
+            }
             (Operation::InterpolateAtCentroid | Operation::InterpolateAtSample | Operation::InterpolateAtOffset, _) => {
                 self.module.require(Capability::InterpolationFunction);
                 let input = self.is_in_memory(&operands[0]).then(|| self.place(&operands[0]))?;
@@ -230,6 +238,7 @@ impl Writer<'_> {
         Some(match info.effects {
             _ if *ty == Type::Void => self.act(opcode, operands),
             Effects::Pure => self.compute(opcode, ty, is_relaxed, operands),
+            Effects::Write => self.perform(opcode, ty, is_relaxed, operands),
             _ => self.observe(opcode, ty, is_relaxed, operands),
         })
     }

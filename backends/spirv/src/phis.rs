@@ -13,6 +13,7 @@ use rspirv::dr::{self, Instruction, Operand};
 use rspirv::spirv::{Op, Word};
 
 use crate::Writer;
+use crate::images::sparse_texel;
 use crate::instructions::{is_relaxed, outputs_of_pair};
 use crate::module::ids;
 use crate::places::Home;
@@ -72,6 +73,9 @@ impl Writer<'_> {
                 let is_pair = |root: &&Expr| root.op().is_some_and(|op| op.info().spirv.form == Form::Pair);
                 let pairs = statement.expressions().into_iter().filter(is_pair);
                 pairs.flat_map(outputs_of_pair).for_each(&mut note);
+                let texels =
+                    statement.expressions().into_iter().filter_map(|root| root.operands.get(sparse_texel(root)?));
+                texels.for_each(&mut note);
             });
         }
         assigned

@@ -1,6 +1,6 @@
 //! Variables and their parts: reading and writing them, in memory or as SSA values.
 
-use lunargoo_lang::{Keyword, Op as Operation, Scalar, Stage, Type};
+use lunargoo_lang::{Keyword, Op as Operation, Scalar, Type};
 use lunargoo_tree::{Expr, Kind};
 use rspirv::dr::Operand;
 use rspirv::spirv::{MemoryAccess, Op, StorageClass, Word};
@@ -280,7 +280,7 @@ impl Writer<'_> {
     fn is_shared(&mut self, vector: &Expr) -> bool {
         let Some(Home::Memory(root)) = self.home(vector.root()) else { return false };
         match root.class {
-            StorageClass::Output => self.tree.header.stage == Stage::TessellationControl,
+            StorageClass::Output => self.tree.header.stage.shares_outputs(),
             class => !matches!(class, StorageClass::Function | StorageClass::Private),
         }
     }

@@ -150,6 +150,13 @@ impl Writer<'_> {
             Handle::Image(image) if !image.is_external() => self.image_type(image, stored),
             Handle::Sampler { .. } => self.module.share(Op::TypeSampler, None, Vec::new()),
             Handle::Counter => self.plain(&Type::UINT),
+            Handle::AccelerationStructure => {
+                if !self.tree.header.stage.is_ray_tracing() {
+                    self.module.require(Capability::RayQueryKHR);
+                }
+                self.module.share(Op::TypeAccelerationStructureKHR, None, Vec::new())
+            }
+            Handle::RayQuery => self.module.share(Op::TypeRayQueryKHR, None, Vec::new()),
             _ => {
                 self.refuse_word(&handle.to_string());
                 self.plain(&Type::UINT)

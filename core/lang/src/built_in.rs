@@ -2,7 +2,9 @@
 
 use spirv::BuiltIn as Spirv;
 
-use crate::version::feature::{COMPUTE, FRAMEBUFFER_FETCH, GEOMETRY, GEOMETRY_INVOCATIONS, TESSELLATION};
+use crate::version::feature::{
+    COMPUTE, FRAMEBUFFER_FETCH, GEOMETRY, GEOMETRY_INVOCATIONS, MESHES, RAY_TRACING, TESSELLATION,
+};
 use crate::{Precision, Since, Stage, Storage, Version};
 
 const PREFIX: &str = "gl_";
@@ -138,6 +140,27 @@ built_ins! {
     SmCountNv "gl_SMCountNV" spirv(SMCountNV);
     WarpIdNv "gl_WarpIDNV" spirv(WarpIDNV);
     SmIdNv "gl_SMIDNV" spirv(SMIDNV);
+    PrimitivePointIndices "gl_PrimitivePointIndicesEXT" spirv(PrimitivePointIndicesEXT) since(MESHES);
+    PrimitiveLineIndices "gl_PrimitiveLineIndicesEXT" spirv(PrimitiveLineIndicesEXT) since(MESHES);
+    PrimitiveTriangleIndices "gl_PrimitiveTriangleIndicesEXT" spirv(PrimitiveTriangleIndicesEXT) since(MESHES);
+    CullPrimitive "gl_CullPrimitiveEXT" spirv(CullPrimitiveEXT) since(MESHES);
+    LaunchId "gl_LaunchIDEXT" spirv(LaunchIdKHR) since(RAY_TRACING);
+    LaunchSize "gl_LaunchSizeEXT" spirv(LaunchSizeKHR) since(RAY_TRACING);
+    InstanceCustomIndex "gl_InstanceCustomIndexEXT" spirv(InstanceCustomIndexKHR) since(RAY_TRACING);
+    GeometryIndex "gl_GeometryIndexEXT" spirv(RayGeometryIndexKHR) since(RAY_TRACING);
+    WorldRayOrigin "gl_WorldRayOriginEXT" spirv(WorldRayOriginKHR) since(RAY_TRACING);
+    WorldRayDirection "gl_WorldRayDirectionEXT" spirv(WorldRayDirectionKHR) since(RAY_TRACING);
+    ObjectRayOrigin "gl_ObjectRayOriginEXT" spirv(ObjectRayOriginKHR) since(RAY_TRACING);
+    ObjectRayDirection "gl_ObjectRayDirectionEXT" spirv(ObjectRayDirectionKHR) since(RAY_TRACING);
+    RayTmin "gl_RayTminEXT" spirv(RayTminKHR) since(RAY_TRACING);
+    RayTmax "gl_RayTmaxEXT" spirv(RayTmaxKHR) since(RAY_TRACING);
+    IncomingRayFlags "gl_IncomingRayFlagsEXT" spirv(IncomingRayFlagsKHR) since(RAY_TRACING);
+    HitKind "gl_HitKindEXT" spirv(HitKindKHR) since(RAY_TRACING);
+    ObjectToWorld "gl_ObjectToWorldEXT" spirv(ObjectToWorldKHR) since(RAY_TRACING);
+    WorldToObject "gl_WorldToObjectEXT" spirv(WorldToObjectKHR) since(RAY_TRACING);
+    CullMask "gl_CullMaskEXT" spirv(CullMaskKHR) since(Since::extension(&["GL_EXT_ray_cull_mask"]));
+    MeshVertices "gl_MeshVerticesEXT" since(MESHES);
+    MeshPrimitives "gl_MeshPrimitivesEXT" since(MESHES);
     In "gl_in";
     Out "gl_out";
     InstanceIdArb "gl_InstanceIDARB";
@@ -207,6 +230,21 @@ impl BuiltIn {
             Self::FragCoord | Self::PointSize if version.number == 100 => Precision::Medium,
             _ => Precision::High,
         }
+    }
+
+    /// Whether two reads of it can differ. After a trace or a call, an invocation may be in another subgroup.
+    pub fn can_change(self, stage: Stage) -> bool {
+        let is_of_subgroup = (Self::SubgroupSize..=Self::SubgroupLtMaskArb).contains(&self);
+        match self {
+            Self::HelperInvocation => true,
+            Self::RayTmax => stage == Stage::Intersection,
+            _ => stage.is_ray_tracing() && (is_of_subgroup || matches!(self, Self::WarpIdNv | Self::SmIdNv)),
+        }
+    }
+
+    /// Whether it is an array of a mesh's indices.
+    pub fn is_primitive_indices(self) -> bool {
+        (Self::PrimitivePointIndices..=Self::PrimitiveTriangleIndices).contains(&self)
     }
 
     pub fn is_ballot_mask(self) -> bool {

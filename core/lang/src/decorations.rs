@@ -1,9 +1,36 @@
 //! Qualifiers as SPIR-V's decorations and execution modes, for its front end and its back end.
 
-use spirv::{Decoration, ExecutionMode};
+use spirv::{Decoration, ExecutionMode, ExecutionModel, StorageClass};
 
 use crate::LayoutName::{self, *};
 use crate::{BuiltIn, Keyword, Stage, Storage};
+
+pub const STAGES: &[(Stage, ExecutionModel)] = &[
+    (Stage::Vertex, ExecutionModel::Vertex),
+    (Stage::TessellationControl, ExecutionModel::TessellationControl),
+    (Stage::TessellationEvaluation, ExecutionModel::TessellationEvaluation),
+    (Stage::Geometry, ExecutionModel::Geometry),
+    (Stage::Task, ExecutionModel::TaskEXT),
+    (Stage::Mesh, ExecutionModel::MeshEXT),
+    (Stage::Fragment, ExecutionModel::Fragment),
+    (Stage::Compute, ExecutionModel::GLCompute),
+    (Stage::RayGeneration, ExecutionModel::RayGenerationKHR),
+    (Stage::Intersection, ExecutionModel::IntersectionKHR),
+    (Stage::AnyHit, ExecutionModel::AnyHitKHR),
+    (Stage::ClosestHit, ExecutionModel::ClosestHitKHR),
+    (Stage::Miss, ExecutionModel::MissKHR),
+    (Stage::Callable, ExecutionModel::CallableKHR),
+];
+
+/// The class of each storage that [`Storage::is_payload`].
+pub const PAYLOADS: &[(Storage, StorageClass)] = &[
+    (Storage::TaskPayload, StorageClass::TaskPayloadWorkgroupEXT),
+    (Storage::RayPayload, StorageClass::RayPayloadKHR),
+    (Storage::IncomingRayPayload, StorageClass::IncomingRayPayloadKHR),
+    (Storage::CallableData, StorageClass::CallableDataKHR),
+    (Storage::IncomingCallableData, StorageClass::IncomingCallableDataKHR),
+    (Storage::HitAttribute, StorageClass::HitAttributeKHR),
+];
 
 /// Where several keywords share a decoration, the usual one comes first.
 pub const KEYWORDS: &[(Keyword, Decoration)] = &[
@@ -16,6 +43,7 @@ pub const KEYWORDS: &[(Keyword, Decoration)] = &[
     (Keyword::Centroid, Decoration::Centroid),
     (Keyword::Sample, Decoration::Sample),
     (Keyword::Patch, Decoration::Patch),
+    (Keyword::PerPrimitive, Decoration::PerPrimitiveEXT),
     (Keyword::Coherent, Decoration::Coherent),
     (Keyword::DeviceCoherent, Decoration::Coherent),
     (Keyword::QueueFamilyCoherent, Decoration::Coherent),
@@ -77,6 +105,9 @@ pub const STAGE_MODES: &[(LayoutName, Storage, ExecutionMode)] = &[
     (Points, Storage::Out, ExecutionMode::OutputPoints),
     (LineStrip, Storage::Out, ExecutionMode::OutputLineStrip),
     (TriangleStrip, Storage::Out, ExecutionMode::OutputTriangleStrip),
+    (Lines, Storage::Out, ExecutionMode::OutputLinesEXT),
+    (Triangles, Storage::Out, ExecutionMode::OutputTrianglesEXT),
+    (MaxPrimitives, Storage::Out, ExecutionMode::OutputPrimitivesEXT),
     (MaxVertices, Storage::Out, ExecutionMode::OutputVertices),
     (Vertices, Storage::Out, ExecutionMode::OutputVertices),
 ];
@@ -98,6 +129,6 @@ pub const BUILT_IN_MODES: &[(LayoutName, BuiltIn, ExecutionMode)] = &[
 
 /// The entry of `layout(...)` for a mode, and whether it is written on `in` or on `out`.
 pub fn stage_layout(mode: ExecutionMode, stage: Stage) -> Option<(LayoutName, Storage)> {
-    let other = if stage == Stage::Geometry { Vertices } else { MaxVertices };
+    let other = if matches!(stage, Stage::Geometry | Stage::Mesh) { Vertices } else { MaxVertices };
     STAGE_MODES.iter().find(|row| row.2 == mode && row.0 != other).map(|row| (row.0, row.1))
 }

@@ -1,4 +1,4 @@
-//! The opaque types: samplers, textures, images and counters.
+//! The opaque types: samplers, textures, images, counters, and those of ray tracing.
 
 use std::fmt;
 use std::rc::Rc;
@@ -15,6 +15,9 @@ pub enum Handle {
         is_shadow: bool,
     },
     Counter,
+    AccelerationStructure,
+    /// Unlike the others, it is state that operations change. It is always a private global, and is never loaded.
+    RayQuery,
     /// The type of a string literal, which has no other value. Only `debugPrintfEXT` takes one.
     String(Rc<str>),
 }
@@ -29,12 +32,18 @@ impl Handle {
         Some(match name {
             "sampler" | "samplerShadow" => Self::Sampler { is_shadow: name != "sampler" },
             "atomic_uint" => Self::Counter,
+            "accelerationStructureEXT" => Self::AccelerationStructure,
+            "rayQueryEXT" => Self::RayQuery,
             _ => Self::Image(Image::parse(name)?),
         })
     }
 
     pub fn is_only_in_vulkan(&self) -> bool {
         matches!(self, Self::Sampler { .. } | Self::Image(Image { usage: Usage::Texture | Usage::Subpass, .. }))
+    }
+
+    pub fn is_for_rays(&self) -> bool {
+        matches!(self, Self::AccelerationStructure | Self::RayQuery)
     }
 
     pub fn is_only_in_opengl(&self) -> bool {
@@ -49,6 +58,8 @@ impl fmt::Display for Handle {
             Self::Image(image) => image.fmt(f),
             Self::Sampler { is_shadow } => f.write_str(if *is_shadow { "samplerShadow" } else { "sampler" }),
             Self::Counter => f.write_str("atomic_uint"),
+            Self::AccelerationStructure => f.write_str("accelerationStructureEXT"),
+            Self::RayQuery => f.write_str("rayQueryEXT"),
             Self::String(text) => f.write_str("string").and(text.bytes().try_for_each(|byte| write!(f, "{byte:02X}"))),
         }
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use strum::{EnumString, IntoStaticStr};
 
 use crate::{
-    BuiltIn, Formula, Keyword, Layout, LayoutName, Precision, Qualifiers, Stage, Storage, Struct, Type, Version,
+    BuiltIn, Formula, Keyword, Layout, LayoutName, Op, Precision, Qualifiers, Stage, Storage, Struct, Type, Version,
     built_in,
 };
 
@@ -31,6 +31,16 @@ impl Variable {
     /// length whose index is a [`Type::Reference`], and the application binds nothing to it.
     pub fn is_referenced(&self) -> bool {
         self.qualifiers.states(LayoutName::BufferReference)
+    }
+
+    /// Whether it is the block that lies in the shader binding table, and so has no binding.
+    pub fn is_shader_record(&self) -> bool {
+        self.qualifiers.states(LayoutName::ShaderRecord)
+    }
+
+    /// Whether it is an input whose value can change while the shader runs.
+    pub fn is_changing_input(&self, stage: Stage) -> bool {
+        self.storage == Storage::In && self.built_in().is_some_and(|own| own.can_change(stage))
     }
 
     /// The name that the application knows it by: for a block, the block's own.
@@ -78,11 +88,27 @@ impl Variable {
         if self.is_per_vertex(stage) { self.ty.part(0) } else { self.ty.clone() }
     }
 
-    /// Whether it is an array with one element for each vertex, whose length the stage decides.
+    /// Whether it is an array with one element for each vertex, or each primitive of a mesh. The stage sets its length.
     pub fn is_per_vertex(&self, stage: Stage) -> bool {
         let arrayed = stage.is_arrayed(self.storage);
         let is_other_built_in = self.is_built_in() && self.block().is_none();
         arrayed && self.ty.element().is_some() && !self.qualifiers.has(Keyword::Patch) && !is_other_built_in
+    }
+}
+
+impl Storage {
+    /// Whether it is memory that one shader hands to another, which may change it.
+    pub fn is_payload(self) -> bool {
+        matches!(self, Self::TaskPayload | Self::HitAttribute) || self.passed_by().is_some()
+    }
+
+    /// The operation that names such a variable by its location.
+    pub fn passed_by(self) -> Option<Op> {
+        match self {
+            Self::RayPayload | Self::IncomingRayPayload => Some(Op::TraceRay),
+            Self::CallableData | Self::IncomingCallableData => Some(Op::ExecuteCallable),
+            _ => None,
+        }
     }
 }
 
@@ -92,7 +118,8 @@ impl Stage {
         match self {
             Self::TessellationControl => matches!(storage, Storage::In | Storage::Out),
             Self::TessellationEvaluation | Self::Geometry => storage == Storage::In,
-            Self::Vertex | Self::Fragment | Self::Compute => false,
+            Self::Mesh => storage == Storage::Out,
+            _ => false,
         }
     }
 }

@@ -17,13 +17,15 @@ pub enum LayoutName {
     // Transform feedback.
     Stream, XfbBuffer, XfbOffset, XfbStride,
     // Blocks.
-    Shared, Packed, Std140, Std430, Scalar, RowMajor, ColumnMajor, PushConstant, BufferReference, BufferReferenceAlign,
+    Shared, Packed, Std140, Std430, Scalar, RowMajor, ColumnMajor, PushConstant,
+    #[strum(serialize = "shaderRecordEXT")] ShaderRecord,
+    BufferReference, BufferReferenceAlign,
     // Handles.
     BindlessSampler, BindlessImage, Size1x8, Size1x16, Size1x32, Size2x32, Size4x32,
-    // Geometry and tessellation.
+    // Geometry, tessellation and meshes.
     Points, Lines, LinesAdjacency, Triangles, TrianglesAdjacency, Quads, Isolines, LineStrip, TriangleStrip,
     EqualSpacing, FractionalEvenSpacing, FractionalOddSpacing, Cw, Ccw, PointMode, Invocations, Vertices, MaxVertices,
-    Passthrough,
+    MaxPrimitives, Passthrough,
     // Views.
     NumViews, SecondaryViewOffset, ViewportRelative,
     // Work groups.

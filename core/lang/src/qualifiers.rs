@@ -24,6 +24,8 @@ pub enum Keyword {
     Centroid,
     Sample,
     Patch,
+    #[strum(serialize = "perprimitiveEXT")]
+    PerPrimitive,
     Coherent,
     DeviceCoherent,
     QueueFamilyCoherent,

@@ -26,7 +26,7 @@ impl Resource {
     /// Atomic counters are none: they always state their binding, and share it.
     pub fn of(variable: &Variable) -> Option<Self> {
         match (variable.storage, variable.ty.handle()) {
-            (Storage::Buffer, _) => (!variable.is_referenced()).then_some(Self::Buffer),
+            (Storage::Buffer, _) => (!variable.is_referenced() && !variable.is_shader_record()).then_some(Self::Buffer),
             (Storage::Uniform, None) => variable.block().map(|_| Self::UniformBlock),
             (Storage::Uniform, Some(_)) if variable.ty.has_usage(Usage::Storage) => Some(Self::Image),
             (Storage::Uniform, Some(_)) if !variable.ty.is_counter() => Some(Self::Texture),

@@ -205,9 +205,13 @@ impl Type {
         self.handle() == Some(&Handle::Counter)
     }
 
+    pub fn is_ray_query(&self) -> bool {
+        self.handle() == Some(&Handle::RayQuery)
+    }
+
     /// Whether a precision qualifier applies to it.
     pub fn takes_precision(&self) -> bool {
-        matches!(self.innermost(), Self::Opaque(_))
+        self.handle().is_some_and(|handle| !handle.is_for_rays())
             || matches!(self.scalar(), Some(Scalar::Int | Scalar::Uint | Scalar::Float))
     }
 

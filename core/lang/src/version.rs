@@ -112,6 +112,9 @@ pub mod feature {
         "GL_ARB_tessellation_shader",
     ]);
     pub const COMPUTE: Since = Since::both(430, 310).or(&["GL_ARB_compute_shader"]);
+    pub const MESHES: Since = Since::extension(&["GL_EXT_mesh_shader"]);
+    pub const RAY_TRACING: Since = Since::extension(&["GL_EXT_ray_tracing"]);
+    pub const RAY_QUERIES: Since = Since::extension(&["GL_EXT_ray_query"]);
     pub const FRAMEBUFFER_FETCH: Since =
         Since::extension(&["GL_EXT_shader_framebuffer_fetch", "GL_EXT_shader_framebuffer_fetch_non_coherent"]);
     pub const INVARIANT: Since = Since::both(120, 100);

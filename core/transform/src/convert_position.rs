@@ -25,6 +25,11 @@ fn convert(stages: &mut [Lowering<'_>]) {
     let given = Vec::from_iter(stages.iter().map(|stage| stage.tree.header.stage).filter(|&own| own < Stage::Fragment));
     for Lowering { tree, needs, error, .. } in stages {
         let (stage, target, name) = (tree.header.stage, needs.target, BuiltIn::Position.name());
+        if stage == Stage::Mesh {
+            let message = "--flip-y and --clip-depth cannot convert the positions of a mesh shader";
+            *error = Some(Site::Declaration(name).error(message.into()));
+            continue;
+        }
         // With the same options, a vertex shader that is compiled apart takes itself for the last stage.
         if given.iter().min() == Some(&stage) && reads_earlier_position(tree) {
             let message = format!(

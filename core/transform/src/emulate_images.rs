@@ -32,7 +32,7 @@ fn emulate(tree: &mut Tree, needs: &mut Needs<'_>) -> Result<()> {
             needs.remaps.push(Remap::Retyped { name: name.clone(), from, to });
         }
     }
-    let mut unusual = None;
+    let (mut unusual, mut sparse) = (None, None);
     tree.rewrite_expressions(&mut |expr| {
         let first = expr.operands.first().and_then(|handle| handle.ty.image());
         let (Some(op), Some(image)) = (expr.op(), first.filter(|&image| target.stand_in(image).is_some())) else {
@@ -40,6 +40,9 @@ fn emulate(tree: &mut Tree, needs: &mut Needs<'_>) -> Result<()> {
         };
         if expr.ty.contains_opaque() {
             return;
+        }
+        if matches!(op.info().spirv.form, Form::Lookup(look_up) if look_up.is_sparse) {
+            sparse.get_or_insert((op, image, expr.position.0));
         }
         // For an array of 2D depth textures these take an extension.
         let has_no_form =
@@ -53,6 +56,9 @@ fn emulate(tree: &mut Tree, needs: &mut Needs<'_>) -> Result<()> {
             _ => {}
         }
     });
+    if let Some((op, image, span)) = sparse {
+        return Err(needs.refuse(&format!("`{}` on a `{image}`", op.info().name), Site::Code(span)));
+    }
     retype_images(tree, |image| target.stand_in(image));
     unusual.map_or(Ok(()), |(op, image, span)| {
         needs.require(SHADOW_LEVELS, &format!("this form of `{}` on a `{image}`", op.info().name), Site::Code(span))

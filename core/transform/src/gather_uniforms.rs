@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use lunargoo_lang::{
-    LayoutName, Member, Qualifiers, Remap, Resource, Result, Site, Slot, Storage, Struct, Target, Type, UniformForm,
-    Variable, feature,
+    LayoutName, Member, Qualifiers, Remap, Resource, Result, Site, Slot, Stage, Storage, Struct, Target, Type,
+    UniformForm, Variable, feature,
 };
 use lunargoo_tree::Tree;
 
@@ -39,7 +39,10 @@ fn free_binding(stages: &[Lowering<'_>]) -> u32 {
     let mut taken = Ranges::default();
     let resources = stages.iter().flat_map(|stage| stage.tree.variables()).filter(|own| Resource::of(own).is_some());
     resources.map(slot_of).filter(|slot| slot.set == Some(0)).for_each(|slot| taken.reserve(slot.binding, 1));
-    taken.take(lone_stage(stages).map_or(0, |stage| FIRST_LONE_BINDING + stage as u32 * LONE_BINDINGS_OF_A_STAGE), 1)
+    taken.take(
+        lone_stage(stages).and_then(Stage::slot).map_or(0, |slot| FIRST_LONE_BINDING + slot * LONE_BINDINGS_OF_A_STAGE),
+        1,
+    )
 }
 
 fn declare(Lowering { tree, needs, .. }: &mut Lowering<'_>, name: &str, binding: u32, all: &[Member]) -> Result<()> {

@@ -24,7 +24,9 @@ pub fn holder_name(first: Option<Stage>) -> &'static str {
         Some(Stage::TessellationEvaluation) => "gla_EvaluationUniforms",
         Some(Stage::Geometry) => "gla_GeometryUniforms",
         Some(Stage::Fragment) => "gla_FragmentUniforms",
-        Some(Stage::Compute) | None => "gla_Uniforms",
+        Some(Stage::Task) => "gla_TaskUniforms",
+        Some(Stage::Mesh) => "gla_MeshUniforms",
+        _ => "gla_Uniforms",
     }
 }
 

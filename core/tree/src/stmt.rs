@@ -1,6 +1,6 @@
 //! Statements.
 
-use lunargoo_lang::{Constant, Op};
+use lunargoo_lang::Constant;
 
 use crate::expr::{Expr, Position};
 
@@ -103,7 +103,7 @@ impl Stmt {
 pub fn ends_in_jump(list: &[Stmt]) -> bool {
     match list.last() {
         Some(Stmt::Break | Stmt::Continue | Stmt::Return(_)) => true,
-        Some(Stmt::Evaluate(expr)) => matches!(expr.op(), Some(Op::Discard | Op::Terminate)),
+        Some(Stmt::Evaluate(expr)) => expr.op().is_some_and(|op| op.info().effects.ends_invocation()),
         Some(Stmt::If(_, then, otherwise)) => ends_in_jump(then) && ends_in_jump(otherwise),
         _ => false,
     }

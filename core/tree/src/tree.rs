@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use lunargoo_lang::{Constant, Header, Remap, Signature, Storage, Struct, Variable};
+use lunargoo_lang::{Constant, Header, LayoutName, Op, Remap, Signature, Storage, Struct, Variable};
 
 use crate::expr::{Expr, Kind, Local};
 use crate::stmt::Stmt;
@@ -47,7 +47,7 @@ impl Tree {
         self.global(self.globals.len() - 1)
     }
 
-    /// An unused variable of the shader's own is not printed. Redeclared built-ins stay.
+    /// An unused variable of the shader's own is not printed. Redeclared built-ins and payloads stay.
     pub fn drop_unused_interface(&mut self) {
         let used = self.used_globals();
         for (Global { variable, .. }, is_used) in self.globals.iter_mut().zip(used) {
@@ -55,6 +55,7 @@ impl Tree {
             if !is_used
                 && !variable.is_built_in()
                 && !variable.is_referenced()
+                && !variable.storage.is_payload()
                 && variable.storage != Storage::Specialised
             {
                 variable.storage = Storage::Private;
@@ -69,9 +70,26 @@ impl Tree {
         self.walk_expressions(&mut |expr| {
             if let Kind::Global(index) = expr.kind {
                 used[index] = true;
+            } else if let Some(payload) = self.payload_of(expr) {
+                used[payload] = true;
             }
         });
         used
+    }
+
+    /// The global that a trace, a call of a callable shader or a launch of mesh shaders hands on.
+    pub fn payload_of(&self, call: &Expr) -> Option<usize> {
+        match call.op()? {
+            Op::EmitMeshTasks => self.variables().position(|variable| variable.storage == Storage::TaskPayload),
+            op @ (Op::TraceRay | Op::ExecuteCallable) => {
+                let location = call.operands.last()?.as_index()?;
+                self.variables().position(|variable| {
+                    variable.storage.passed_by() == Some(op)
+                        && variable.qualifiers.number(LayoutName::Location) == Some(location)
+                })
+            }
+            _ => None,
+        }
     }
 
     /// Calls `rewrite` on every expression of every function, operands first.

@@ -134,7 +134,8 @@ impl Scope<'_> {
             (Kind::Construct, parts) => !parts.is_empty() && !parts.iter().any(Type::is_aggregate),
             (Kind::Op(op, _), _) => {
                 let info = op.info();
-                let writes = matches!(info.effects, Effects::Write | Effects::Barrier | Effects::Kill);
+                let writes =
+                    matches!(info.effects, Effects::Write | Effects::Barrier) || info.effects.ends_invocation();
                 let adds_nothing = *op == Op::AtomicAdd && expr.operands[1].as_index() == Some(0);
                 ensure(may_write || !writes || adds_nothing, "nothing but constants stands beside an effect")?;
                 let is_choice = *op == Op::Mix && types.last().is_some_and(Type::is_bool);

@@ -56,7 +56,10 @@ impl<'p> Describer<'p> {
         let mut item = self.item(&variable.name, &variable.ty, &variable.qualifiers);
         item.built_in = variable.is_built_in();
         item.per_vertex = variable.is_per_vertex(self.tree.header.stage);
-        item.qualifiers.extend((variable.storage == Storage::InOut).then_some("inout"));
+        item.qualifiers.extend(
+            (variable.storage == Storage::InOut || variable.storage.is_payload())
+                .then(|| <&str>::from(variable.storage)),
+        );
         item.initial_value = initializer.iter().flat_map(|value| &value.scalars).map(scalar).collect();
         if variable.block().is_some() {
             item.instance = std::mem::replace(&mut item.name, item.ty.clone());

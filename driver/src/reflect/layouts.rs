@@ -9,7 +9,13 @@ const VECTOR_BYTES: u32 = 16;
 
 /// Those whose offsets are known. OpenGL leaves some to the driver.
 pub fn blocks(report: &Report) -> Vec<Block> {
-    let lists = [&report.uniform_blocks, &report.push_constants, &report.storage_blocks, &report.referenced_blocks];
+    let lists = [
+        &report.uniform_blocks,
+        &report.push_constants,
+        &report.storage_blocks,
+        &report.referenced_blocks,
+        &report.shader_records,
+    ];
     let block = |item: &Item| {
         let numbers =
             ["set", "binding"].into_iter().filter_map(|name| Some((name, *item.numbers.get(name)?))).collect();

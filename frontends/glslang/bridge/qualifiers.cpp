@@ -92,11 +92,24 @@ void addComputeLayouts(Layouts& in, const TIntermediate& tree)
     in.word(groups == LayoutDerivativeGroupLinear, khr ? "derivative_group_linearKHR" : "derivative_group_linearNV");
 }
 
+// glslang has NVIDIA's names for those of ray tracing.
+const char* storageName(TStorageQualifier storage)
+{
+    switch (storage) {
+    case EvqPayload: return "rayPayloadEXT";
+    case EvqPayloadIn: return "rayPayloadInEXT";
+    case EvqHitAttr: return "hitAttributeEXT";
+    case EvqCallableData: return "callableDataEXT";
+    case EvqCallableDataIn: return "callableDataInEXT";
+    default: return GetStorageQualifierString(storage);
+    }
+}
+
 } // namespace
 
 void writeQualifiers(Wire& wire, const TQualifier& q, bool precise)
 {
-    const char* storage = GetStorageQualifierString(q.storage);
+    const char* storage = storageName(q.storage);
     if (q.specConstant && q.storage == EvqConst)
         storage = "specialised";
     else if (q.storage == EvqIn)
@@ -121,7 +134,7 @@ void writeQualifiers(Wire& wire, const TQualifier& q, bool precise)
         {q.explicitInterp, "__explicitInterpAMD"},
         {q.pervertexNV, "pervertexNV"},
         {q.pervertexEXT, "pervertexEXT"},
-        {q.perPrimitiveNV, "perprimitiveNV"},
+        {q.perPrimitiveNV, "perprimitiveEXT"},
         {q.perViewNV, "perviewNV"},
         {q.perTaskNV, "taskNV"},
         {q.coherent, "coherent"},
@@ -164,6 +177,7 @@ void writeQualifiers(Wire& wire, const TQualifier& q, bool precise)
     layouts.value(q.layoutSecondaryViewportRelativeOffset != -2048, "secondary_view_offset",
                   q.layoutSecondaryViewportRelativeOffset);
     layouts.word(q.layoutPushConstant, "push_constant");
+    layouts.word(q.layoutShaderRecord, "shaderRecordEXT");
     layouts.word(q.layoutPassthrough, "passthrough");
     layouts.word(q.layoutViewportRelative, "viewport_relative");
 
@@ -183,6 +197,7 @@ void writeStageLayouts(Wire& wire, const TIntermediate& tree)
 {
     const int unset = TQualifier::layoutNotSet;
     const EShLanguage stage = tree.getStage();
+    const bool isMost = stage == EShLangGeometry || stage == EShLangMesh;
     List all;
     Layouts in, out;
     in.word(tree.getInputPrimitive() != ElgNone, TQualifier::getGeometryString(tree.getInputPrimitive()));
@@ -191,10 +206,11 @@ void writeStageLayouts(Wire& wire, const TIntermediate& tree)
     in.word(tree.getPointMode(), "point_mode");
     in.value(tree.getInvocations() != unset, "invocations", tree.getInvocations());
     out.word(tree.getOutputPrimitive() != ElgNone, TQualifier::getGeometryString(tree.getOutputPrimitive()));
-    out.value(tree.getVertices() != unset, stage == EShLangGeometry ? "max_vertices" : "vertices", tree.getVertices());
+    out.value(tree.getVertices() != unset, isMost ? "max_vertices" : "vertices", tree.getVertices());
+    out.value(tree.getPrimitives() != unset, "max_primitives", tree.getPrimitives());
     if (stage == EShLangFragment)
         addFragmentLayouts(all, in, tree);
-    if (stage == EShLangCompute)
+    if (stage == EShLangCompute || stage == EShLangTask || stage == EShLangMesh)
         addComputeLayouts(in, tree);
     addStageLayout(all, "in", in);
     addStageLayout(all, "out", out);

@@ -14,7 +14,7 @@ namespace {
 
 // These enums mirror those of src/ast.rs.
 enum class Base { Void, Scalar, Opaque, Struct, Unsupported, Reference, String };
-enum class Jump { Break, Continue, Return, Discard, Demote, Terminate };
+enum class Jump { Break, Continue, Return, Discard, Demote, Terminate, IgnoreIntersection, TerminateRay };
 enum class Kind {
     Symbol, Constant, Operator, Assign, Step, Index, Member, Swizzle, Construct, Comma, Length, BuiltIn, Call,
     Selection, Loop, Switch, Case, Jump, Sequence, Function, Declare, Unsupported,
@@ -70,6 +70,8 @@ std::optional<Jump> jumpOf(TOperator op)
     case EOpKill: return Jump::Discard;
     case EOpDemote: return Jump::Demote;
     case EOpTerminateInvocation: return Jump::Terminate;
+    case EOpIgnoreIntersectionKHR: return Jump::IgnoreIntersection;
+    case EOpTerminateRayKHR: return Jump::TerminateRay;
     default: return std::nullopt;
     }
 }
@@ -236,6 +238,9 @@ private:
         } else if (type.isStruct()) {
             record.variant(Base::Struct);
             record.number(structIndex(type));
+        } else if (basic == EbtAccStruct || basic == EbtRayQuery) {
+            record.variant(Base::Opaque);
+            record.text(basic == EbtAccStruct ? "accelerationStructureEXT" : "rayQueryEXT");
         } else {
             record.variant(basic == EbtSampler || basic == EbtAtomicUint ? Base::Opaque : Base::Unsupported);
             const bool isShadowState = basic == EbtSampler && type.getSampler().isPureSampler() && type.getSampler().isShadow();

@@ -237,6 +237,8 @@ pub enum Jump {
     Discard,
     Demote,
     Terminate,
+    IgnoreIntersection,
+    TerminateRay,
 }
 
 #[derive(Debug, Deserialize, Serialize)]

@@ -79,6 +79,14 @@ impl Language {
             Stage::Geometry => 3,
             Stage::Fragment => 4,
             Stage::Compute => 5,
+            Stage::RayGeneration => 6,
+            Stage::Intersection => 7,
+            Stage::AnyHit => 8,
+            Stage::ClosestHit => 9,
+            Stage::Miss => 10,
+            Stage::Callable => 11,
+            Stage::Task => 12,
+            Stage::Mesh => 13,
         };
         Self { version: version.number.into(), profile: version.profile, stage, is_vulkan }
     }

@@ -51,6 +51,8 @@ impl Dialect {
         let capabilities =
             module.all(Op::Capability).map(|found| found.blame(|| needs_of(found.choice(0, Capability::from_u32)?)));
         let mut needs = capabilities.collect::<Result<Vec<_>>>()?;
+        // Before those of the code, so that an acceleration structure asks for no other extension.
+        needs.extend(entry.stage.is_only_in_vulkan().then(|| entry.stage.since()));
         needs.extend(entry.rules().into_iter().map(|rule| match rule {
             Mode::MaximalReconvergence => Since::extension(&["GL_EXT_maximal_reconvergence"]),
             _ => Since::extension(&["GL_EXT_subgroup_uniform_control_flow"]),
@@ -71,7 +73,7 @@ impl Dialect {
             Some(_) => ES_320,
             None => DESKTOP[0],
         };
-        let is_vulkan = !is_for_opengl(module, entry);
+        let is_vulkan = entry.stage.is_only_in_vulkan() || !is_for_opengl(module, entry);
         let header = Header {
             stage: entry.stage,
             version,
@@ -193,8 +195,12 @@ fn is_for_opengl(module: &Module, entry: &Entry) -> bool {
 }
 
 fn is_only_for_vulkan(module: &Module, entry: &Entry) -> bool {
-    let is_vulkans = |(class, ty)| class == StorageClass::PushConstant || matches!(ty, Op::TypeImage | Op::TypeSampler);
-    entry.has(ExecutionMode::OriginUpperLeft)
+    let is_vulkans = |(class, ty)| {
+        class == StorageClass::PushConstant
+            || matches!(ty, Op::TypeImage | Op::TypeSampler | Op::TypeAccelerationStructureKHR)
+    };
+    entry.stage.is_only_in_vulkan()
+        || entry.has(ExecutionMode::OriginUpperLeft)
         || has_built_in(module, [BuiltIn::VertexIndex, BuiltIn::InstanceIndex])
         || module.values_of(Decoration::DescriptorSet).any(|set| set != 0)
         || variables(module).any(is_vulkans)
@@ -211,6 +217,7 @@ fn needs_of(capability: Capability) -> Result<Since> {
         ImageBuffer | ImageMSArray | StorageImageMultisample | StorageImageExtendedFormats | InputAttachment => &[],
         StorageImageReadWithoutFormat | StorageImageWriteWithoutFormat | ImageQuery | DerivativeControl => &[],
         InterpolationFunction | DrawParameters | UniformDecoration | ShaderNonUniform | ExpectAssumeKHR => &[],
+        SparseResidency | MinLod => &[],
         ClipDistance | CullDistance | StorageBufferArrayDynamicIndexing | StorageImageArrayDynamicIndexing => &[],
         InputAttachmentArrayDynamicIndexing | InputAttachmentArrayNonUniformIndexing => &[],
         UniformTexelBufferArrayDynamicIndexing | UniformTexelBufferArrayNonUniformIndexing => &[],
@@ -226,7 +233,11 @@ fn needs_of(capability: Capability) -> Result<Since> {
         ImageGatherExtended | UniformBufferArrayDynamicIndexing | SampledImageArrayDynamicIndexing => {
             return Ok(feature::DYNAMIC_HANDLES);
         }
-        Int8 => &["GL_EXT_shader_explicit_arithmetic_types_int8"],
+        DotProduct | DotProductInputAll | DotProductInput4x8BitPacked | MeshShadingEXT => {
+            return Ok(Since::desktop(450));
+        }
+        RayTracingKHR | RayTracingNV | RayQueryKHR | RayCullMaskKHR => return Ok(Since::desktop(460)),
+        Int8 | DotProductInput4x8Bit => &["GL_EXT_shader_explicit_arithmetic_types_int8"],
         Int16 => &["GL_EXT_shader_explicit_arithmetic_types_int16"],
         Float16 => &["GL_EXT_shader_explicit_arithmetic_types_float16"],
         Int64 | SubgroupBallotKHR => return Ok(INT64),

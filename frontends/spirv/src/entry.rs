@@ -32,16 +32,11 @@ pub struct Extent {
 }
 
 fn stage_of(model: ExecutionModel) -> Result<Stage> {
-    Ok(match model {
-        ExecutionModel::Vertex => Stage::Vertex,
-        ExecutionModel::TessellationControl => Stage::TessellationControl,
-        ExecutionModel::TessellationEvaluation => Stage::TessellationEvaluation,
-        ExecutionModel::Geometry => Stage::Geometry,
-        ExecutionModel::Fragment => Stage::Fragment,
-        ExecutionModel::GLCompute => Stage::Compute,
-        ExecutionModel::Kernel => refuse!("OpenCL kernels are not supported"),
-        _ => refuse!("ray tracing and mesh stages are not supported"),
-    })
+    ensure!(model != ExecutionModel::Kernel, "OpenCL kernels are not supported");
+    let Some(row) = decorations::STAGES.iter().find(|row| row.1 == model) else {
+        refuse!("the execution model {model:?} is not supported")
+    };
+    Ok(row.0)
 }
 
 impl<'w> Entry<'w> {
@@ -118,7 +113,9 @@ impl<'w> Entry<'w> {
         let Some((name, storage)) = decorations::stage_layout(mode, self.stage) else {
             refuse!("the execution mode {mode:?} is not supported")
         };
-        let value = matches!(mode, M::Invocations | M::OutputVertices).then(|| instruction.word(2)).transpose()?;
+        let value = matches!(mode, M::Invocations | M::OutputVertices | M::OutputPrimitivesEXT)
+            .then(|| instruction.word(2))
+            .transpose()?;
         Ok(Some((storage, Layout { name, value: value.map(Into::into) })))
     }
 
@@ -136,9 +133,9 @@ impl<'w> Entry<'w> {
         modes.filter_map(|(mode, found)| found.blame(|| self.layout_of(*mode, found)).transpose()).collect()
     }
 
-    /// Empty unless it is a compute shader.
+    /// Empty for a stage that has none.
     pub fn work_group(&self, module: &Module) -> Result<Vec<Extent>> {
-        if self.stage != Stage::Compute {
+        if !self.stage.has_work_groups() {
             return Ok(Vec::new());
         }
         let of_constant = |id: Id| {
@@ -158,7 +155,7 @@ impl<'w> Entry<'w> {
         }
         let is_size = |mode: ExecutionMode| matches!(mode, ExecutionMode::LocalSize | ExecutionMode::LocalSizeId);
         let Some((mode, instruction)) = self.modes.iter().find(|mode| is_size(mode.0)) else {
-            refuse!("the compute shader has no size of work group")
+            refuse!("the shader has no size of work group")
         };
         let extent = |&word: &u32| match mode {
             ExecutionMode::LocalSize => Ok(Extent { size: word, constant_id: None }),

@@ -33,6 +33,7 @@ fn targets(module: &Module, end: &Instruction) -> Result<Vec<Id>> {
         Op::BranchConditional => vec![end.word(1)?, end.word(2)?],
         Op::Switch => [end.word(1)?].into_iter().chain(cases(module, end)?.into_iter().map(|case| case.1)).collect(),
         Op::Return | Op::ReturnValue | Op::Kill | Op::TerminateInvocation | Op::Unreachable => Vec::new(),
+        Op::IgnoreIntersectionKHR | Op::TerminateRayKHR | Op::EmitMeshTasksEXT => Vec::new(),
         _ => refuse!("a block does not end in a branch or a return"),
     })
 }

@@ -3,6 +3,7 @@
 //! GLSL declares what SPIR-V leaves to the code: which way a parameter is copied, whether a sampler compares, and
 //! whether a buffer is coherent. All that must be known before the first use.
 
+use lunargoo_lang::ops::spirv::SPARSE_LOOKUPS;
 use rspirv::spirv::{Decoration, GlslStd450Op, ImageOperands, MemoryAccess, Op, StorageClass};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -287,9 +288,14 @@ impl<'m> Uses<'m> {
     }
 }
 
+/// The plain form of a sparse look-up, and any other opcode as it is.
+pub fn without_residency(op: Op) -> Op {
+    SPARSE_LOOKUPS.iter().find(|row| row.1 == op).map_or(op, |row| row.0)
+}
+
 /// For an instruction that reads texels through a sampler: whether it compares them with a depth.
 pub fn compares(op: Op) -> Option<bool> {
-    match op {
+    match without_residency(op) {
         Op::ImageSampleImplicitLod | Op::ImageSampleProjImplicitLod | Op::ImageGather => Some(false),
         Op::ImageSampleExplicitLod | Op::ImageSampleProjExplicitLod => Some(false),
         Op::ImageSampleDrefImplicitLod | Op::ImageSampleProjDrefImplicitLod | Op::ImageDrefGather => Some(true),

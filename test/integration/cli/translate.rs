@@ -157,8 +157,8 @@ fn dash_t_translates_each_file_on_its_own() {
 }
 
 #[test]
-fn a_stage_that_is_not_supported_is_refused_by_name() {
-    let folder = Folder::with(&[("in/a.rgen", FRAGMENT), ("in/a.frag", FRAGMENT)]);
-    assert_has(&folder.run("in/a.rgen").fails(1), &["in/a.rgen", "not supported"]);
-    assert_has(&folder.run("batch in --out-dir out").exits(0).err, &["warning: in/a.rgen: skipped", "1 translated"]);
+fn a_mesh_file_that_is_no_shader_is_skipped() {
+    let folder = Folder::with(&[("in/a.mesh", "v 0 0 0"), ("in/a.frag", FRAGMENT)]);
+    assert_has(&folder.run("in/a.mesh").fails(1), &["in/a.mesh:1:", "#version"]);
+    assert_has(&folder.run("batch in --out-dir out").exits(0).err, &["warning: in/a.mesh: skipped", "1 translated"]);
 }

@@ -4,6 +4,7 @@ mod contracts;
 pub mod drawing;
 mod lavapipe;
 mod meaning;
+mod modern;
 mod nameless;
 pub mod pipelines;
 mod reading;

@@ -189,13 +189,16 @@ fn an_error_has_a_line_if_the_module_has() {
 
 #[test]
 fn what_we_lack_is_named() {
-    let sparse = "#version 450\n#extension GL_ARB_sparse_texture2 : require\nlayout(binding = 0) uniform sampler2D s;\n\
-        layout(location = 0) out vec4 c;\nvoid main() { sparseTextureARB(s, vec2(0), c); }";
-    let messages = module_of("a.frag", sparse, "-V").run("a.spv").fails(1);
-    assert_has(&messages, &["capability SparseResidency is not supported", "OpCapability at word 7"]);
-    let ray = "#version 460\n#extension GL_EXT_ray_tracing : require\nvoid main() {}";
-    let messages = module_of("a.rgen", ray, "--target-env vulkan1.2").run("a.spv").fails(1);
-    assert_has(&messages, &["ray tracing and mesh stages are not supported"]);
+    let footprint = "#version 450\n#extension GL_NV_shader_texture_footprint : require\n\
+        layout(binding = 0) uniform sampler2D s;\n\
+        void main() { gl_TextureFootprint2DNV f; textureFootprintNV(s, vec2(0), 1, true, f); }";
+    let messages = module_of("a.frag", footprint, "-V").run("a.spv").fails(1);
+    assert_has(&messages, &["capability ImageFootprintNV is not supported", "OpCapability at word 7"]);
+    let mesh = "#version 460\n#extension GL_NV_mesh_shader : require\n\
+        layout(points, max_vertices = 1, max_primitives = 1) out;\nvoid main() {}";
+    let folder = module_of("a.mesh", mesh, "--target-env vulkan1.2");
+    assert_has(&folder.run("a.spv").fails(1), &["the execution model MeshNV is not supported"]);
+    assert_has(&folder.run("a.mesh").fails(1), &["a.mesh:1:", "GL_EXT_mesh_shader"]);
 }
 
 #[test]

@@ -146,6 +146,18 @@ pub enum Storage {
     OutParameter,
     /// A parameter that is copied in and out.
     InOutParameter,
+    /// `taskPayloadSharedEXT`.
+    TaskPayload,
+    /// `rayPayloadEXT`.
+    RayPayload,
+    /// `rayPayloadInEXT`.
+    IncomingRayPayload,
+    /// `callableDataEXT`.
+    CallableData,
+    /// `callableDataInEXT`.
+    IncomingCallableData,
+    /// `hitAttributeEXT`.
+    HitAttribute,
 }
 
 impl Storage {
@@ -157,6 +169,12 @@ impl Storage {
             inner::Storage::Uniform => Self::Uniform,
             inner::Storage::Buffer => Self::Buffer,
             inner::Storage::Shared => Self::Shared,
+            inner::Storage::TaskPayload => Self::TaskPayload,
+            inner::Storage::RayPayload => Self::RayPayload,
+            inner::Storage::IncomingRayPayload => Self::IncomingRayPayload,
+            inner::Storage::CallableData => Self::CallableData,
+            inner::Storage::IncomingCallableData => Self::IncomingCallableData,
+            inner::Storage::HitAttribute => Self::HitAttribute,
             inner::Storage::Specialised => Self::Specialised,
             inner::Storage::Const => Self::Constant,
             inner::Storage::Private => Self::Private,

@@ -71,7 +71,8 @@ pub enum Type<'a> {
     },
     Array(Array<'a>),
     Struct(Struct<'a>),
-    /// A sampler, a texture, an image, a subpass input or an atomic counter, by its name in GLSL.
+    /// A sampler, a texture, an image, a subpass input, an atomic counter, an acceleration structure or a ray query,
+    /// by its name in GLSL.
     Handle(&'a str),
     /// The address of a block of this type. It is followed by using it as the index of the global array whose layout
     /// has `buffer_reference`.

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use lunargoo_lang::Stage;
 use rspirv::dr::{self, Instruction, Operand};
 use rspirv::spirv::{BuiltIn, Capability, Op, Word};
 use rustc_hash::FxHashMap;
@@ -10,17 +9,7 @@ use rustc_hash::FxHashMap;
 use super::statement;
 
 /// `needed` are those that the grammar cannot tell. Gives all that are in force, the implied ones too.
-pub fn declare(
-    sections: &mut dr::Module,
-    mut needed: Vec<Capability>,
-    stage: Stage,
-    minor_version: u8,
-) -> BTreeSet<Capability> {
-    needed.push(match stage {
-        Stage::Geometry => Capability::Geometry,
-        Stage::TessellationControl | Stage::TessellationEvaluation => Capability::Tessellation,
-        _ => Capability::Shader,
-    });
+pub fn declare(sections: &mut dr::Module, mut needed: Vec<Capability>, minor_version: u8) -> BTreeSet<Capability> {
     needed.extend(of_numbers(sections));
     let (mut choices, mut extensions) = (Vec::new(), BTreeSet::new());
     for instruction in sections.all_inst_iter() {
@@ -28,7 +17,8 @@ pub fn declare(
         let needs = of_operands.map(|operand| (operand.required_capabilities(), operand.required_extensions()));
         let own = (instruction.class.capabilities.to_vec(), instruction.class.extensions.to_vec());
         for (mut any_of, names) in needs.chain([own]) {
-            any_of.retain(|&capability| capability != Capability::Kernel);
+            // The grammar lists NVIDIA's mesh shaders before the standard ones.
+            any_of.retain(|capability| !matches!(capability, Capability::Kernel | Capability::MeshShadingNV));
             match any_of[..] {
                 [] | [Capability::Shader] => extensions.extend(most_standard(names)),
                 [only] if !needed.contains(&only) => needed.push(only),

@@ -3,7 +3,7 @@
 mod capabilities;
 mod prune;
 
-use lunargoo_lang::{Diagnostic, Result, Span, Stage};
+use lunargoo_lang::{Diagnostic, Result, Span};
 use rspirv::binary::Assemble;
 use rspirv::dr::{self, Instruction, Operand};
 use rspirv::spirv::{AddressingModel, Capability, Decoration, MemoryModel, Op, Word};
@@ -144,11 +144,11 @@ impl Module {
         }
     }
 
-    pub fn assemble(mut self, stage: Stage, minor_version: u8) -> Result<Vec<Word>> {
+    pub fn assemble(mut self, minor_version: u8) -> Result<Vec<Word>> {
         prune::forbid_contraction(&mut self);
         prune::drop_unused(&mut self);
         let (mut sections, bound) = (self.sections, self.last_id + 1);
-        let declared = capabilities::declare(&mut sections, self.capabilities, stage, minor_version);
+        let declared = capabilities::declare(&mut sections, self.capabilities, minor_version);
         let has_addresses = declared.contains(&Capability::PhysicalStorageBufferAddresses);
         let addressing =
             if has_addresses { AddressingModel::PhysicalStorageBuffer64 } else { AddressingModel::Logical };

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use lunargoo_lang::{BuiltIn, Op, Precision, Stage, Storage, Type, Variable};
+use lunargoo_lang::{Op, Precision, Stage, Storage, Type, Variable};
 
 use super::{Callee, Shader};
 use crate::llvm::Value;
@@ -14,7 +14,7 @@ pub enum Memory {
     Constant,
     /// This invocation, through this variable alone.
     Private,
-    /// Other invocations too, at barriers and atomics. Buffers may also alias each other.
+    /// Other invocations too, at barriers and atomics, or the shaders that this one calls. Buffers may also alias each other.
     Shared,
     /// Anyone, at any time.
     Volatile,
@@ -25,7 +25,7 @@ impl Memory {
         let has_volatile_member =
             || variable.block().is_some_and(|b| b.members.iter().any(|m| m.qualifiers.is_volatile()));
         match variable.storage {
-            Storage::In if variable.is(BuiltIn::HelperInvocation) => Self::Volatile,
+            Storage::In if variable.is_changing_input(stage) => Self::Volatile,
             Storage::In | Storage::Uniform | Storage::Specialised | Storage::Const => Self::Constant,
             // The blocks of GL_EXT_shared_memory_block all lie over one another.
             Storage::Shared if variable.block().is_some() => Self::Volatile,
@@ -33,6 +33,12 @@ impl Memory {
                 Self::Volatile
             }
             Storage::Buffer | Storage::Shared => Self::Shared,
+            Storage::TaskPayload
+            | Storage::RayPayload
+            | Storage::IncomingRayPayload
+            | Storage::CallableData
+            | Storage::IncomingCallableData
+            | Storage::HitAttribute => Self::Shared,
             Storage::Out if stage.shares_outputs() => Self::Shared,
             Storage::Out | Storage::InOut | Storage::Private | Storage::Local => Self::Private,
         }
@@ -47,7 +53,7 @@ pub enum AccessKind<'c> {
         value: Value<'c>,
         mask: u32,
     },
-    /// An atomic, an interpolation or a length.
+    /// An atomic, an interpolation, a length, or an operation on a ray query.
     Other,
 }
 

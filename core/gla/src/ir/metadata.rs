@@ -37,6 +37,12 @@ pub fn list_of(storage: Storage) -> Option<&'static str> {
         Storage::Out | Storage::InOut => Some("gla.outputs"),
         Storage::Uniform | Storage::Buffer => Some("gla.uniforms"),
         Storage::Shared => Some("gla.shared"),
+        Storage::TaskPayload
+        | Storage::RayPayload
+        | Storage::IncomingRayPayload
+        | Storage::CallableData
+        | Storage::IncomingCallableData
+        | Storage::HitAttribute => Some("gla.payloads"),
         Storage::Specialised | Storage::Const | Storage::Private | Storage::Local => None,
     }
 }

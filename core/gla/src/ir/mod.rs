@@ -23,6 +23,8 @@
 //! - **Vulkan.** `gla.combine` makes a sampler of a texture and a sampler state, and `gla.nonuniformEXT` marks
 //!   an index or a handle. What a buffer reference leads to is one variable for each type of reference,
 //!   and the first index of the path is the reference. [`specialisation`] has its own rules.
+//! - **Rays.** A trace or a call names its payload by a constant location, and may change any payload or buffer.
+//!   A ray query is a private global, which its operations take as atomics take a buffer.
 //! - **Names and lines.** A value named `colour$...` was held by the variable `colour`. Lines are
 //!   `!dbg` locations, which printing leaves out.
 //!

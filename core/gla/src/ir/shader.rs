@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use lunargoo_lang::ops::spirv::{Form, Level, Lookup};
 use lunargoo_lang::{
     Constant, Effects, Header, Op, Precision, Qualifiers, Signature, Stage, Storage, Struct, Target, Type, Variable,
 };
@@ -324,14 +325,14 @@ impl Shader {
     pub fn effects(&self, callee: &Callee) -> Effects {
         match callee.op.info().effects {
             // Other stages have no neighbours, and read level 0.
-            Effects::Derivative if !matches!(self.header.stage, Stage::Fragment | Stage::Compute) => Effects::Fetch,
+            Effects::Derivative if !self.header.stage.may_have_derivatives() => Effects::Fetch,
             Effects::Fetch if self.may_gather_with_bias(callee.op) => Effects::Derivative,
             effects => effects,
         }
     }
 
     fn may_gather_with_bias(&self, op: Op) -> bool {
-        matches!(op, Op::TextureGather | Op::TextureGatherOffset | Op::TextureGatherOffsets)
+        matches!(op.info().spirv.form, Form::Lookup(Lookup { level: Level::Gather, .. }))
             && self.header.stage == Stage::Fragment
             && self.header.extensions.iter().any(|extension| extension.name == "GL_AMD_texture_gather_bias_lod")
     }
@@ -354,7 +355,7 @@ impl Shader {
         let (reads, writes) = match effects {
             Effects::Pure | Effects::Fetch | Effects::Derivative | Effects::Marker => (false, false),
             Effects::Collective | Effects::Observe => (true, false),
-            Effects::Write | Effects::Barrier | Effects::Kill | Effects::Anything => (true, true),
+            Effects::Write | Effects::Barrier | Effects::Kill | Effects::Finish | Effects::Anything => (true, true),
             Effects::Access => match self.access(instruction) {
                 Some(access) if access.is_load() => (access.memory != Memory::Constant, false),
                 _ => (false, true),
@@ -384,7 +385,9 @@ fn attributes(effects: Effects) -> Vec<Attribute> {
         Effects::Pure | Effects::Fetch | Effects::Derivative | Effects::Marker => Some(Attribute::NO_MEMORY),
         Effects::Collective => Some(Attribute::READS_HIDDEN),
         // Claiming that `Observe` writes keeps LLVM from merging two of them.
-        Effects::Observe | Effects::Write | Effects::Barrier | Effects::Kill => Some(Attribute::WRITES_HIDDEN),
+        Effects::Observe | Effects::Write | Effects::Barrier | Effects::Kill | Effects::Finish => {
+            Some(Attribute::WRITES_HIDDEN)
+        }
         // Each load and store says for itself.
         Effects::Access | Effects::Anything => None,
     };
@@ -392,8 +395,8 @@ fn attributes(effects: Effects) -> Vec<Attribute> {
         ("nounwind", true),
         ("convergent", effects.is_convergent() || effects == Effects::Marker),
         // Without it a call has an effect, even if it touches no memory.
-        ("willreturn", !matches!(effects, Effects::Marker | Effects::Kill | Effects::Anything)),
-        ("noreturn", effects == Effects::Kill),
+        ("willreturn", !matches!(effects, Effects::Marker | Effects::Kill | Effects::Finish | Effects::Anything)),
+        ("noreturn", effects.ends_invocation()),
     ];
     named.into_iter().filter(|(_, holds)| *holds).map(|(name, _)| Attribute::Named(name)).chain(memory).collect()
 }

@@ -42,13 +42,19 @@ pub enum Effects {
     Marker,
     /// Ends the invocation.
     Kill,
+    /// Ends all the invocations of a work group, which must reach it together.
+    Finish,
     /// May read and write anything.
     Anything,
 }
 
 impl Effects {
     pub fn is_convergent(self) -> bool {
-        matches!(self, Self::Derivative | Self::Collective | Self::Barrier | Self::Anything)
+        matches!(self, Self::Derivative | Self::Collective | Self::Barrier | Self::Finish | Self::Anything)
+    }
+
+    pub fn ends_invocation(self) -> bool {
+        matches!(self, Self::Kill | Self::Finish)
     }
 }
 
@@ -158,6 +164,17 @@ impl OpInfo {
 
     const fn special(self) -> Self {
         self.glsl(Glsl::Special)
+    }
+
+    /// A read that also gives a code of residency, which needs all its bits.
+    const fn sparse_lookup(self, effects: Effects) -> Self {
+        self.lookup(effects).gives(Precision::High)
+    }
+
+    /// An operation on the ray query that is its first operand.
+    const fn query(self, effects: Effects, opcode: ::spirv::Op) -> Self {
+        let spirv = spirv::op(opcode).form(spirv::Form::RayQuery);
+        self.effects(effects).gives(Precision::High).since(crate::feature::RAY_QUERIES).spirv(spirv)
     }
 
     /// A read of a texture or an image, whose precision it has.

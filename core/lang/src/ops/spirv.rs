@@ -43,6 +43,12 @@ pub enum Form {
     QuadSwap(u32),
     /// `OpMemoryBarrier` with this scope, for these kinds of memory.
     Fence(Scope, MemorySemantics),
+    /// A pointer to the query, and the operands. Which intersection is meant is a number, where GLSL has a bool.
+    RayQuery,
+    /// The signs of the operands choose the instruction. A packed one has four bytes in each integer.
+    IntegerDot {
+        is_packed: bool,
+    },
 }
 
 /// What a read of a texture takes after its coordinates.
@@ -52,6 +58,16 @@ pub struct Lookup {
     pub is_projective: bool,
     /// 0, 1, or 4 for an array of them.
     pub offsets: u32,
+    /// A least level follows any offset.
+    pub is_clamped: bool,
+    /// It gives a code of residency, and the texel is an `out` parameter before any bias or component.
+    pub is_sparse: bool,
+}
+
+impl Lookup {
+    pub const fn new(level: Level, offsets: u32) -> Self {
+        Self { level, is_projective: false, offsets, is_clamped: false, is_sparse: false }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -150,12 +166,49 @@ pub(super) const fn trinary([float, signed, unsigned]: [SpvAmdShaderTrinaryMinma
 }
 
 pub(super) const fn sample(level: Level, offsets: u32) -> Spirv {
-    Spirv::of_form(Form::Lookup(Lookup { level, is_projective: false, offsets }))
+    Spirv::of_form(Form::Lookup(Lookup::new(level, offsets)))
 }
 
 pub(super) const fn project(level: Level, offsets: u32) -> Spirv {
-    Spirv::of_form(Form::Lookup(Lookup { level, is_projective: true, offsets }))
+    Spirv::of_form(Form::Lookup(Lookup { is_projective: true, ..Lookup::new(level, offsets) }))
 }
+
+pub(super) const fn clamped(level: Level, offsets: u32) -> Spirv {
+    Spirv::of_form(Form::Lookup(Lookup { is_clamped: true, ..Lookup::new(level, offsets) }))
+}
+
+pub(super) const fn sparse(level: Level, offsets: u32) -> Spirv {
+    Spirv::of_form(Form::Lookup(Lookup { is_sparse: true, ..Lookup::new(level, offsets) }))
+}
+
+pub(super) const fn sparse_clamped(level: Level, offsets: u32) -> Spirv {
+    Spirv::of_form(Form::Lookup(Lookup { is_sparse: true, is_clamped: true, ..Lookup::new(level, offsets) }))
+}
+
+/// Each look-up that has a sparse form, and that form.
+pub const SPARSE_LOOKUPS: [(spirv::Op, spirv::Op); 7] = [
+    (spirv::Op::ImageSampleImplicitLod, spirv::Op::ImageSparseSampleImplicitLod),
+    (spirv::Op::ImageSampleExplicitLod, spirv::Op::ImageSparseSampleExplicitLod),
+    (spirv::Op::ImageSampleDrefImplicitLod, spirv::Op::ImageSparseSampleDrefImplicitLod),
+    (spirv::Op::ImageSampleDrefExplicitLod, spirv::Op::ImageSparseSampleDrefExplicitLod),
+    (spirv::Op::ImageFetch, spirv::Op::ImageSparseFetch),
+    (spirv::Op::ImageGather, spirv::Op::ImageSparseGather),
+    (spirv::Op::ImageDrefGather, spirv::Op::ImageSparseDrefGather),
+];
+
+pub(super) const fn integer_dot(is_packed: bool) -> Spirv {
+    Spirv::of_form(Form::IntegerDot { is_packed })
+}
+
+/// Each instruction, whether it adds to a third operand, and whether its first two are signed.
+pub const INTEGER_DOTS: [(spirv::Op, bool, [bool; 2]); 6] = [
+    (spirv::Op::SDot, false, [true, true]),
+    (spirv::Op::UDot, false, [false, false]),
+    (spirv::Op::SUDot, false, [true, false]),
+    (spirv::Op::SDotAccSat, true, [true, true]),
+    (spirv::Op::UDotAccSat, true, [false, false]),
+    (spirv::Op::SUDotAccSat, true, [true, false]),
+];
 
 pub const BUFFER_MEMORY: MemorySemantics = MemorySemantics::UNIFORM_MEMORY;
 pub const SHARED_MEMORY: MemorySemantics = MemorySemantics::WORKGROUP_MEMORY;

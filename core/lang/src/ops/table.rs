@@ -4,16 +4,17 @@
 use spirv::GroupOperation::{ClusteredReduce, ExclusiveScan, InclusiveScan, Reduce};
 use spirv::{GlslStd450Op as G, Op as S, Scope, SpvAmdShaderTrinaryMinmaxOp as T};
 
-use super::Effects::{Access, Anything, Barrier, Collective, Derivative, Fetch, Kill, Marker, Observe, Write};
+use super::Effects::{Access, Anything, Barrier, Collective, Derivative, Fetch, Finish, Kill, Marker, Observe, Write};
 use super::Fold::{Lane, Pair, Real, Whole};
 use super::Glsl::{Infix, Prefix, Relation};
 use super::spirv::{
-    ALL_MEMORY, BUFFER_MEMORY, COUNTER_MEMORY, Form, IMAGE_MEMORY, Level, SHARED_MEMORY, Spirv, ext, exts, fence,
-    integers, numbers, op, project, sample, trinary,
+    ALL_MEMORY, BUFFER_MEMORY, COUNTER_MEMORY, Form, IMAGE_MEMORY, Level, SHARED_MEMORY, Spirv, clamped, ext, exts,
+    fence, integer_dot, integers, numbers, op, project, sample, sparse, sparse_clamped, trinary,
 };
 use super::{OpInfo, fold};
 use crate::Literal::{Bool, Float, Int};
 use crate::Precision::{High, Low, Medium};
+use crate::feature::{MESHES, RAY_TRACING};
 use crate::{Scalar, Since, Type};
 
 const fn both(desktop: u16, es: u16) -> Since {
@@ -39,6 +40,7 @@ const V400: Since = both(400, 310).or(&["GL_ARB_gpu_shader5"]);
 const BALLOT: Since = extension(&["GL_ARB_shader_ballot"]);
 const BIT_CASTS: Since = both(330, 300).or(&["GL_ARB_shader_bit_encoding", "GL_ARB_gpu_shader5"]);
 const BUFFERS: Since = both(430, 310).or(&["GL_ARB_shader_storage_buffer_object", "GL_ARB_compute_shader"]);
+const CLAMPED: Since = extension(&["GL_ARB_sparse_texture_clamp"]);
 const CLOCK: Since = extension(&["GL_ARB_shader_clock"]);
 const COUNTERS: Since = both(420, 310).or(&["GL_ARB_shader_atomic_counters"]);
 const COUNTER_OPS: Since = desktop(460).or(&["GL_ARB_shader_atomic_counter_ops"]);
@@ -53,6 +55,7 @@ const GEOMETRY: Since = both(150, 320).or(&["GL_EXT_geometry_shader", "GL_OES_ge
 const IMAGES: Since = both(420, 310).or(&["GL_ARB_shader_image_load_store"]);
 const IMAGE_ATOMICS: Since = both(420, 320).or(&["GL_ARB_shader_image_load_store", "GL_OES_shader_image_atomic"]);
 const INT64: Since = crate::version::feature::INT64_ARITHMETIC;
+const INTEGER_DOT: Since = extension(&["GL_EXT_integer_dot_product"]);
 const INTEL: Since = extension(&["GL_INTEL_shader_integer_functions2"]);
 const INTERLOCK: Since = extension(&["GL_ARB_fragment_shader_interlock"]);
 const INTERPOLATION: Since = both(400, 320).or(&["GL_ARB_gpu_shader5", "GL_OES_shader_multisample_interpolation"]);
@@ -62,6 +65,7 @@ const PACK_UNORM: Since = both(400, 300).or(PACK_4X8.extensions);
 const SAMPLE_COUNTS: Since = desktop(450).or(&["GL_ARB_shader_texture_image_samples"]);
 const SCOPES: Since = extension(&["GL_KHR_memory_scope_semantics"]);
 const SMALL_TYPES: Since = extension(&["GL_EXT_shader_explicit_arithmetic_types"]);
+const SPARSE: Since = extension(&["GL_ARB_sparse_texture2"]);
 const TRINARY: Since = extension(&["GL_AMD_shader_trinary_minmax"]);
 const VOTE: Since = desktop(460).or(&["GL_ARB_shader_group_vote", "GL_EXT_shader_group_vote"]);
 
@@ -74,7 +78,7 @@ const GROUP_OR: Spirv = op(S::GroupNonUniformBitwiseOr).bools(S::GroupNonUniform
 const GROUP_XOR: Spirv = op(S::GroupNonUniformBitwiseXor).bools(S::GroupNonUniformLogicalXor);
 
 macro_rules! operations {
-    ($($op:ident $name:literal $prototype:literal $(.$property:ident($($value:expr)?))*;)*) => {
+    ($($op:ident $name:literal $prototype:literal $(.$property:ident($($value:expr),*))*;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Op {
             $($op),*
@@ -84,7 +88,7 @@ macro_rules! operations {
             pub const ALL: &[Self] = &[$(Self::$op),*];
 
             pub fn info(self) -> &'static OpInfo {
-                static ROWS: &[OpInfo] = &[$(OpInfo::new($name, $prototype)$(.$property($($value)?))*),*];
+                static ROWS: &[OpInfo] = &[$(OpInfo::new($name, $prototype)$(.$property($($value),*))*),*];
                 &ROWS[self as usize]
             }
         }
@@ -450,6 +454,10 @@ operations! {
     Multiply32x16 "multiply32x16" "genI(genI, genI)" .per_lane().since(INTEL)
         .exactly(Lane(|x, s| Some(Int(x[0].int() * x[1].to(Scalar::Int16.with_sign(s.is_signed())).int()))))
         .spirv(integers(S::IMul32x16INTEL, S::UMul32x16INTEL));
+    IntegerDot "dotEXT" "genI(genI, genI)" .gives(High).since(INTEGER_DOT).spirv(integer_dot(false));
+    IntegerDotAdd "dotAccSatEXT" "genI(genI, genI, genI)" .gives(High).since(INTEGER_DOT).spirv(integer_dot(false));
+    PackedDot "dotPacked4x8EXT" "int(int, int)" .gives(High).since(INTEGER_DOT).spirv(integer_dot(true));
+    PackedDotAdd "dotPacked4x8AccSatEXT" "int(int, int, int)" .gives(High).since(INTEGER_DOT).spirv(integer_dot(true));
 
     // Derivatives and interpolation.
     DFdx "dFdx" "genF(genF)" .per_lane().effects(Derivative).cost(2).since(DERIVATIVES).spirv(op(S::DPdx));
@@ -512,6 +520,47 @@ operations! {
         .spirv(op(S::ImageQueryLevels));
     TextureSamples "textureSamples" "int(any)" .effects(Fetch).gives(High).since(SAMPLE_COUNTS)
         .spirv(op(S::ImageQuerySamples));
+
+    // Textures that are not wholly resident.
+    TexelsResident "sparseTexelsResidentARB" "bool(int)" .gives(High).since(SPARSE).spirv(op(S::ImageSparseTexelsResident));
+    SparseTexture "sparseTextureARB" "int(any, any, ...)" .sparse_lookup(Derivative).since(SPARSE)
+        .spirv(sparse(Level::Implicit, 0));
+    SparseTextureClamp "sparseTextureClampARB" "int(any, any, ...)" .sparse_lookup(Derivative).since(CLAMPED)
+        .spirv(sparse_clamped(Level::Implicit, 0));
+    TextureClamp "textureClampARB" "any(any, any, ...)" .lookup(Derivative).since(CLAMPED)
+        .spirv(clamped(Level::Implicit, 0));
+    SparseTextureOffset "sparseTextureOffsetARB" "int(any, any, ...)" .sparse_lookup(Derivative).since(SPARSE)
+        .spirv(sparse(Level::Implicit, 1));
+    SparseTextureOffsetClamp "sparseTextureOffsetClampARB" "int(any, any, ...)" .sparse_lookup(Derivative).since(CLAMPED)
+        .spirv(sparse_clamped(Level::Implicit, 1));
+    TextureOffsetClamp "textureOffsetClampARB" "any(any, any, ...)" .lookup(Derivative).since(CLAMPED)
+        .spirv(clamped(Level::Implicit, 1));
+    SparseTextureLod "sparseTextureLodARB" "int(any, any, ...)" .sparse_lookup(Fetch).since(SPARSE)
+        .spirv(sparse(Level::Explicit, 0));
+    SparseTextureLodOffset "sparseTextureLodOffsetARB" "int(any, any, ...)" .sparse_lookup(Fetch).since(SPARSE)
+        .spirv(sparse(Level::Explicit, 1));
+    SparseTextureGrad "sparseTextureGradARB" "int(any, any, ...)" .sparse_lookup(Fetch).since(SPARSE)
+        .spirv(sparse(Level::Gradients, 0));
+    SparseTextureGradClamp "sparseTextureGradClampARB" "int(any, any, ...)" .sparse_lookup(Fetch).since(CLAMPED)
+        .spirv(sparse_clamped(Level::Gradients, 0));
+    TextureGradClamp "textureGradClampARB" "any(any, any, ...)" .lookup(Fetch).since(CLAMPED)
+        .spirv(clamped(Level::Gradients, 0));
+    SparseTextureGradOffset "sparseTextureGradOffsetARB" "int(any, any, ...)" .sparse_lookup(Fetch).since(SPARSE)
+        .spirv(sparse(Level::Gradients, 1));
+    SparseTextureGradOffsetClamp "sparseTextureGradOffsetClampARB" "int(any, any, ...)" .sparse_lookup(Fetch).since(CLAMPED)
+        .spirv(sparse_clamped(Level::Gradients, 1));
+    TextureGradOffsetClamp "textureGradOffsetClampARB" "any(any, any, ...)" .lookup(Fetch).since(CLAMPED)
+        .spirv(clamped(Level::Gradients, 1));
+    SparseTexelFetch "sparseTexelFetchARB" "int(any, any, ...)" .sparse_lookup(Fetch).since(SPARSE)
+        .spirv(sparse(Level::Fetch, 0));
+    SparseTexelFetchOffset "sparseTexelFetchOffsetARB" "int(any, any, ...)" .sparse_lookup(Fetch).since(SPARSE)
+        .spirv(sparse(Level::Fetch, 1));
+    SparseTextureGather "sparseTextureGatherARB" "int(any, any, ...)" .sparse_lookup(Fetch).since(SPARSE)
+        .spirv(sparse(Level::Gather, 0));
+    SparseTextureGatherOffset "sparseTextureGatherOffsetARB" "int(any, any, ...)" .sparse_lookup(Fetch).since(SPARSE)
+        .spirv(sparse(Level::Gather, 1));
+    SparseTextureGatherOffsets "sparseTextureGatherOffsetsARB" "int(any, any, ...)" .sparse_lookup(Fetch).since(SPARSE)
+        .spirv(sparse(Level::Gather, 4));
 
     // Images, atomics and counters.
     ImageSize "imageSize" "ivecN(any)" .effects(Fetch).gives(High).since(both(430, 310).or(&["GL_ARB_shader_image_size"]))
@@ -593,6 +642,67 @@ operations! {
     ImageAtomicStore "imageAtomicStore" "void(any, any, ...)" .effects(Write).gives(High).since(SCOPES)
         .spirv(op(S::AtomicStore).form(Form::ImageAtomic));
     ControlBarrier "controlBarrier" "void(...)" .effects(Barrier).since(SCOPES).spirv(Spirv::SPECIAL);
+
+    // Meshes and rays. The last operand of a trace or a call is the location of its payload.
+    SetMeshOutputs "SetMeshOutputsEXT" "void(uint, uint)" .effects(Barrier).gives(High).since(MESHES)
+        .spirv(op(S::SetMeshOutputsEXT));
+    EmitMeshTasks "EmitMeshTasksEXT" "void(uint, uint, uint)" .effects(Finish).gives(High).since(MESHES)
+        .spirv(Spirv::SPECIAL);
+    TraceRay "traceRayEXT" "void(accelerationStructureEXT, uint, uint, uint, uint, uint, vec3, float, vec3, float, int)"
+        .effects(Write).gives(High).cost(64).since(RAY_TRACING).spirv(Spirv::SPECIAL);
+    ExecuteCallable "executeCallableEXT" "void(uint, int)" .effects(Write).gives(High).cost(32).since(RAY_TRACING)
+        .spirv(Spirv::SPECIAL);
+    ReportIntersection "reportIntersectionEXT" "bool(float, uint)" .effects(Write).gives(High).cost(32).since(RAY_TRACING)
+        .spirv(op(S::ReportIntersectionKHR));
+    IgnoreIntersection "ignoreIntersectionEXT" "void()" .effects(Kill).special().since(RAY_TRACING)
+        .spirv(op(S::IgnoreIntersectionKHR));
+    TerminateRay "terminateRayEXT" "void()" .effects(Kill).special().since(RAY_TRACING).spirv(op(S::TerminateRayKHR));
+    QueryInitialize "rayQueryInitializeEXT" "void(rayQueryEXT, accelerationStructureEXT, uint, uint, vec3, float, vec3, float)"
+        .query(Write, S::RayQueryInitializeKHR);
+    QueryProceed "rayQueryProceedEXT" "bool(rayQueryEXT)"
+        .query(Write, S::RayQueryProceedKHR).cost(64);
+    QueryTerminate "rayQueryTerminateEXT" "void(rayQueryEXT)"
+        .query(Write, S::RayQueryTerminateKHR);
+    QueryGenerateIntersection "rayQueryGenerateIntersectionEXT" "void(rayQueryEXT, float)"
+        .query(Write, S::RayQueryGenerateIntersectionKHR);
+    QueryConfirmIntersection "rayQueryConfirmIntersectionEXT" "void(rayQueryEXT)"
+        .query(Write, S::RayQueryConfirmIntersectionKHR);
+    QueryRayTMin "rayQueryGetRayTMinEXT" "float(rayQueryEXT)"
+        .query(Observe, S::RayQueryGetRayTMinKHR);
+    QueryRayFlags "rayQueryGetRayFlagsEXT" "uint(rayQueryEXT)"
+        .query(Observe, S::RayQueryGetRayFlagsKHR);
+    QueryWorldRayOrigin "rayQueryGetWorldRayOriginEXT" "vec3(rayQueryEXT)"
+        .query(Observe, S::RayQueryGetWorldRayOriginKHR);
+    QueryWorldRayDirection "rayQueryGetWorldRayDirectionEXT" "vec3(rayQueryEXT)"
+        .query(Observe, S::RayQueryGetWorldRayDirectionKHR);
+    QueryCandidateAabbOpaque "rayQueryGetIntersectionCandidateAABBOpaqueEXT" "bool(rayQueryEXT)"
+        .query(Observe, S::RayQueryGetIntersectionCandidateAABBOpaqueKHR);
+    QueryType "rayQueryGetIntersectionTypeEXT" "uint(rayQueryEXT, bool)"
+        .query(Observe, S::RayQueryGetIntersectionTypeKHR);
+    QueryT "rayQueryGetIntersectionTEXT" "float(rayQueryEXT, bool)"
+        .query(Observe, S::RayQueryGetIntersectionTKHR);
+    QueryInstanceCustomIndex "rayQueryGetIntersectionInstanceCustomIndexEXT" "int(rayQueryEXT, bool)"
+        .query(Observe, S::RayQueryGetIntersectionInstanceCustomIndexKHR);
+    QueryInstanceId "rayQueryGetIntersectionInstanceIdEXT" "int(rayQueryEXT, bool)"
+        .query(Observe, S::RayQueryGetIntersectionInstanceIdKHR);
+    QueryRecordOffset "rayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetEXT" "uint(rayQueryEXT, bool)"
+        .query(Observe, S::RayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR);
+    QueryGeometryIndex "rayQueryGetIntersectionGeometryIndexEXT" "int(rayQueryEXT, bool)"
+        .query(Observe, S::RayQueryGetIntersectionGeometryIndexKHR);
+    QueryPrimitiveIndex "rayQueryGetIntersectionPrimitiveIndexEXT" "int(rayQueryEXT, bool)"
+        .query(Observe, S::RayQueryGetIntersectionPrimitiveIndexKHR);
+    QueryBarycentrics "rayQueryGetIntersectionBarycentricsEXT" "vec2(rayQueryEXT, bool)"
+        .query(Observe, S::RayQueryGetIntersectionBarycentricsKHR);
+    QueryFrontFace "rayQueryGetIntersectionFrontFaceEXT" "bool(rayQueryEXT, bool)"
+        .query(Observe, S::RayQueryGetIntersectionFrontFaceKHR);
+    QueryObjectRayDirection "rayQueryGetIntersectionObjectRayDirectionEXT" "vec3(rayQueryEXT, bool)"
+        .query(Observe, S::RayQueryGetIntersectionObjectRayDirectionKHR);
+    QueryObjectRayOrigin "rayQueryGetIntersectionObjectRayOriginEXT" "vec3(rayQueryEXT, bool)"
+        .query(Observe, S::RayQueryGetIntersectionObjectRayOriginKHR);
+    QueryObjectToWorld "rayQueryGetIntersectionObjectToWorldEXT" "mat4x3(rayQueryEXT, bool)"
+        .query(Observe, S::RayQueryGetIntersectionObjectToWorldKHR);
+    QueryWorldToObject "rayQueryGetIntersectionWorldToObjectEXT" "mat4x3(rayQueryEXT, bool)"
+        .query(Observe, S::RayQueryGetIntersectionWorldToObjectKHR);
 
     // Ordering, and the output of a geometry shader.
     Barrier "barrier" "void()" .effects(Barrier).since(both(400, 310).or(&["GL_ARB_tessellation_shader"]))

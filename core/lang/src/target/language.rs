@@ -22,6 +22,8 @@ pub fn of_type(ty: &Type) -> Since {
         Type::Matrix { columns, rows, .. } if columns != rows => feature::NON_SQUARE_MATRICES,
         Type::Opaque(Handle::Image(image)) => of_image(*image),
         Type::Opaque(Handle::Counter) => COUNTERS,
+        Type::Opaque(Handle::AccelerationStructure) => Since::extension(&["GL_EXT_ray_query", "GL_EXT_ray_tracing"]),
+        Type::Opaque(Handle::RayQuery) => feature::RAY_QUERIES,
         Type::Reference(_) => BUFFER_REFERENCES,
         _ => Since::ALWAYS,
     }
@@ -69,6 +71,7 @@ pub fn keyword(keyword: Keyword) -> Since {
         Keyword::Centroid => Since::both(120, 300),
         Keyword::Sample => Since::both(400, 320).or(&["GL_OES_shader_multisample_interpolation", "GL_ARB_gpu_shader5"]),
         Keyword::Patch => feature::TESSELLATION,
+        Keyword::PerPrimitive => feature::MESHES,
         Keyword::Coherent | Keyword::Volatile | Keyword::Restrict | Keyword::ReadOnly | Keyword::WriteOnly => IMAGES,
         Keyword::ExplicitInterpolation => Since::extension(&["GL_AMD_shader_explicit_vertex_parameter"]),
         Keyword::PerVertexNv | Keyword::PerVertex => {
@@ -99,6 +102,7 @@ pub fn layout(name: LayoutName, storage: Storage, ty: &Type, of: Stage) -> Since
         Std140 | Packed | RowMajor | ColumnMajor => feature::UNIFORM_BLOCKS,
         Std430 => feature::BUFFER_BLOCKS,
         Scalar => Since::extension(&["GL_EXT_scalar_block_layout"]),
+        ShaderRecord => feature::RAY_TRACING,
         BufferReference | BufferReferenceAlign => BUFFER_REFERENCES,
         // Where the target has no specialisation, it is printed as a macro.
         ConstantId => Since::ALWAYS,

@@ -50,7 +50,7 @@ pub const ABSORBED_IN_SPIRV: [&str; 5] = [
 ];
 
 /// No OpenGL driver has these.
-pub const ONLY_IN_VULKAN: [&str; 13] = [
+pub const ONLY_IN_VULKAN: [&str; 16] = [
     "GL_EXT_buffer_reference",
     "GL_EXT_buffer_reference2",
     "GL_EXT_buffer_reference_uvec2",
@@ -58,8 +58,11 @@ pub const ONLY_IN_VULKAN: [&str; 13] = [
     "GL_EXT_descriptor_heap",
     "GL_EXT_device_group",
     "GL_EXT_fragment_shading_rate",
+    "GL_EXT_mesh_shader",
     "GL_EXT_multiview",
     "GL_EXT_nonuniform_qualifier",
+    "GL_EXT_ray_query",
+    "GL_EXT_ray_tracing",
     "GL_EXT_samplerless_texture_functions",
     "GL_EXT_scalar_block_layout",
     "GL_KHR_memory_scope_semantics",

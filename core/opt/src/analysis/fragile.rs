@@ -69,6 +69,7 @@ fn need_outside(stage: Stage, variable: &Variable, outputs: &OutputNeeds) -> Nee
         }
         Storage::Out | Storage::InOut => outputs.get(variable.visible_name()).copied().unwrap_or(Need::Fragile),
         Storage::Buffer | Storage::Shared => Need::Fragile,
+        storage if storage.is_payload() => Need::Fragile,
         _ => Need::Tolerant,
     }
 }

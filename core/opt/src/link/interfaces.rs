@@ -87,6 +87,7 @@ fn stage_name(shader: &Shader) -> &'static str {
         Stage::Geometry => "geometry",
         Stage::Fragment => "fragment",
         Stage::Compute => "compute",
+        other => other.into(),
     }
 }
 
@@ -127,6 +128,11 @@ fn is_same_type(a: &Type, b: &Type, by_name: bool) -> bool {
 
 impl<'s> Boundary<'s> {
     pub fn new(earlier: &'s Shader, later: &'s Shader, kept: &[String]) -> Result<Self> {
+        if let Some(apart) = [earlier, later].into_iter().find(|shader| shader.header.stage.is_only_in_vulkan()) {
+            let message =
+                format!("a `{}` shader cannot be linked with other stages; leave out --link", stage_name(apart));
+            return Err(error("main", message));
+        }
         if later.header.stage == Stage::Compute {
             return Err(error("main", "a compute shader cannot be linked with other stages".into()));
         }

@@ -40,7 +40,7 @@ pub(super) fn since(callee: &Callee, stage: Stage) -> Option<Since> {
 pub(super) fn respell(b: &Builder, target: &Target, function: Value) {
     let is_old = !target.has(feature::IN_AND_OUT);
     for call in function.instructions() {
-        let Some(callee) = b.shader.callee(call) else { continue };
+        let Some(callee) = b.shader.callee(call).filter(|callee| callee.op != Op::Unknown) else { continue };
         let image = sampler(&callee);
         let is_shadow = image.is_some_and(|image| image.is_shadow);
         let has_other_name =

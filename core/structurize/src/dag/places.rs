@@ -1,7 +1,7 @@
 //! Variables, the paths into them, and stores.
 
 use lunargoo_gla::{Access, AccessKind, Memory, Value};
-use lunargoo_lang::{BuiltIn, Keyword, Storage, Type};
+use lunargoo_lang::{BuiltIn, Keyword, Stage, Storage, Type};
 use lunargoo_tree::{Kind, Local};
 
 use super::{DagBuilder, Form, Id, Node, Region};
@@ -33,6 +33,7 @@ impl<'c> DagBuilder<'c> {
         let mut path = &access.path[..];
         // An invocation writes only its own vertex, and must say so, even where LLVM knows its number.
         if self.shader.behaviour(access.call).writes
+            && self.shader.header.stage == Stage::TessellationControl
             && variable.is_per_vertex(self.shader.header.stage)
             && !path.is_empty()
         {

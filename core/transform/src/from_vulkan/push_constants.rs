@@ -1,21 +1,26 @@
 //! Each push constant becomes a uniform of its own, since each stage may declare another part of them.
 
-use lunargoo_lang::{LayoutName, Needs, Remap, Rules, Target, Type};
+use lunargoo_lang::{LayoutName, Needs, Remap, Result, Rules, Site, Target, Type};
 use lunargoo_tree::Tree;
 
 use crate::origin::{Origin, Origins};
 use crate::{Transform, flatten_blocks};
 
 pub const SPLIT_PUSH_CONSTANTS: Transform =
-    Transform::of_stage("split-push-constants", Target::splits_push_constants, |stage| {
+    Transform::checked("split-push-constants", Target::splits_push_constants, |stage| {
         make_uniforms(stage.tree, &mut stage.origins, &mut stage.needs)
     });
 
-fn make_uniforms(tree: &mut Tree, origins: &mut Origins, needs: &mut Needs<'_>) {
+fn make_uniforms(tree: &mut Tree, origins: &mut Origins, needs: &mut Needs<'_>) -> Result<()> {
     for index in 0..tree.globals.len() {
         let variable = tree.globals[index].variable.clone();
         let is_pushed = variable.storage.is_interface() && variable.qualifiers.states(LayoutName::PushConstant);
         let Some(block) = variable.block().filter(|_| is_pushed) else { continue };
+        // Each of the many shaders of a stage would need a binding of its own.
+        if tree.header.stage.is_ray_tracing() {
+            let message = "--uniforms cannot move the push constants of a ray tracing shader";
+            return Err(Site::Declaration(block.name()).error(message.into()));
+        }
         let places = Rules::of_block(&variable).members(block);
         for ((global, member), placed) in
             flatten_blocks::split(tree, index, needs, &mut Default::default()).zip(&block.members).zip(places)
@@ -30,4 +35,5 @@ fn make_uniforms(tree: &mut Tree, origins: &mut Origins, needs: &mut Needs<'_>) 
             });
         }
     }
+    Ok(())
 }

@@ -30,7 +30,7 @@ fn bindings_of(stage: Stage, kind: Option<Resource>) -> Range<u32> {
         Stage::TessellationEvaluation => (2, 3),
         Stage::Geometry => (3, 4),
         Stage::Fragment => (4, 0),
-        Stage::Compute => return 0..u32::MAX,
+        _ => return 0..u32::MAX,
     };
     let (place, count) = match kind {
         None if stage == Stage::Fragment => return in_vulkan * BINDINGS_OF_A_STAGE..u32::MAX,

@@ -103,7 +103,7 @@ fn uniform_locations_of(stage: Stage) -> Range<u32> {
         Stage::TessellationEvaluation => 576..640,
         Stage::Geometry => 640..704,
         Stage::Fragment => 704..u32::MAX,
-        Stage::Compute => 0..u32::MAX,
+        _ => 0..u32::MAX,
     }
 }
 

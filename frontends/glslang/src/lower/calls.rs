@@ -42,7 +42,7 @@ impl<'c> Lowering<'c> {
     ) -> Result<Operand<'c>> {
         let (function, signature) = &self.unit.functions[name];
         let (mut values, mut targets) = (Vec::new(), Vec::new());
-        for (argument, parameter) in arguments.iter().zip(&signature.parameters) {
+        for (argument, parameter) in self.unit.arguments(arguments).zip(&signature.parameters) {
             note(self, argument)?;
             let place = self.place(argument)?;
             if parameter.direction != Direction::Out {
@@ -76,6 +76,9 @@ impl<'c> Lowering<'c> {
         if name.starts_with("interpolateAt") || (name.starts_with("atomic") && !name.starts_with("atomicCounter")) {
             return self.on_place(node, op, name, arguments);
         }
+        if arguments.first().is_some_and(|first| self.type_of(first).is_ok_and(|ty| ty.is_ray_query())) {
+            return self.on_ray_query(node, name, arguments);
+        }
         if op == Op::NonUniform {
             return self.expression(&arguments[0]).map(|operand| self.non_uniform(operand));
         }
@@ -87,6 +90,9 @@ impl<'c> Lowering<'c> {
             if is_output { targets.push(place) } else { inputs.push(self.read(&place)) }
         }
         self.locate(node.span);
+        if matches!(op, Op::TraceRay | Op::ExecuteCallable) {
+            super::rays::check_last_is_constant(node, name, &inputs)?;
+        }
         if op == Op::Mix && inputs[2].ty.is_bool() {
             inputs.reverse();
             return Ok(self.compute(Op::Select, inputs, result, self.precision_of(node)));

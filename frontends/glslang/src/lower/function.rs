@@ -1,14 +1,14 @@
 //! Functions: their signatures, their local variables, and their prologues and epilogues.
 
-use lunargoo_gla::{Block, Builder, Operand, Scope, Shader, Value};
+use lunargoo_gla::{Block, Builder, Cache, Operand, Scope, Shader, Value};
 use lunargoo_lang::{Direction, Keyword, Parameter, Qualifiers, Result, Signature, Span, Storage, Type, Variable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::globals::Globals;
 use super::places::{Base, Place};
-use super::qualifiers;
 use super::types::Types;
 use super::unset::{self, Unset};
+use super::{qualifiers, rays};
 use crate::ast::{self, Kind, Node, Program};
 
 /// What the lowering of every function needs.
@@ -20,6 +20,9 @@ pub struct Unit<'a> {
     /// By mangled name.
     pub functions: FxHashMap<&'a str, (Value<'a>, Signature)>,
     called_in_loops: FxHashSet<&'a str>,
+    /// By symbol: the variable that each parameter which is a ray query stands for, and the global of each local one.
+    pub bound_queries: FxHashMap<usize, usize>,
+    pub ray_queries: Cache<usize, Value<'a>>,
 }
 
 /// Where `break` and `continue` lead.
@@ -60,13 +63,33 @@ impl<'a> Unit<'a> {
         nodes: &[&'a Node],
     ) -> Result<Self> {
         let called_in_loops = unset::called_in_loops(nodes);
-        let mut unit = Self { shader, program, types, globals, functions: FxHashMap::default(), called_in_loops };
+        let mut unit = Self {
+            shader,
+            program,
+            types,
+            globals,
+            functions: FxHashMap::default(),
+            called_in_loops,
+            bound_queries: rays::bind_parameters(program)?,
+            ray_queries: Cache::default(),
+        };
         for node in nodes {
             let signature = unit.signature(node)?;
             let value = if function_of(node).name == "main(" { shader.main() } else { shader.add_function(&signature) };
             unit.functions.insert(&function_of(node).name, (value, signature));
         }
         Ok(unit)
+    }
+
+    /// Those that its signature has.
+    fn parameters(&self, function: &ast::Function) -> Vec<usize> {
+        function.parameters.iter().copied().filter(|symbol| !self.bound_queries.contains_key(symbol)).collect()
+    }
+
+    /// Those for the parameters of the signature.
+    pub fn arguments<'n>(&self, all: &'n [Node]) -> impl Iterator<Item = &'n Node> + use<'a, 'n> {
+        let program = self.program;
+        all.iter().filter(move |argument| !rays::is_ray_query(program, argument.ty))
     }
 
     fn signature(&self, node: &Node) -> Result<Signature> {
@@ -86,7 +109,7 @@ impl<'a> Unit<'a> {
             name: function.name.split('(').next().unwrap_or_default().to_owned(),
             result: self.types.get(node.ty, node.span)?,
             precision: self.types.precision(node.ty),
-            parameters: function.parameters.iter().map(parameter).collect::<Result<_>>()?,
+            parameters: self.parameters(function).iter().map(parameter).collect::<Result<_>>()?,
         })
     }
 
@@ -133,7 +156,7 @@ impl<'a> Unit<'a> {
                 arguments.iter().zip(is_output).filter(|(_, out)| **out).for_each(|(argument, _)| note(argument))
             }
             Kind::Call(name, arguments) => {
-                let given = arguments.iter().zip(&self.functions[name.as_str()].1.parameters);
+                let given = self.arguments(arguments).zip(&self.functions[name.as_str()].1.parameters);
                 given
                     .filter(|(_, parameter)| parameter.direction != Direction::In)
                     .for_each(|(argument, _)| note(argument));
@@ -187,6 +210,9 @@ impl<'c> Lowering<'c> {
     }
 
     pub fn local(&mut self, index: usize, span: Span) -> Result<Place<'c>> {
+        if rays::is_ray_query(self.unit.program, self.unit.program.symbols[index].ty) {
+            return self.ray_query(index, span);
+        }
         if !self.locals.contains_key(&index) {
             let symbol = &self.unit.program.symbols[index];
             let qualifiers = qualifiers::convert(&symbol.qualifiers, self.unit.types.precision(symbol.ty), span)?;
@@ -198,7 +224,7 @@ impl<'c> Lowering<'c> {
 
     fn take_parameters(&mut self, source: &ast::Function, signature: &Signature) {
         let mut arguments = self.function.arguments().into_iter();
-        for (&symbol, parameter) in source.parameters.iter().zip(&signature.parameters) {
+        for (symbol, parameter) in self.unit.parameters(source).into_iter().zip(&signature.parameters) {
             let Parameter { name, ty, direction, qualifiers } = parameter;
             let given = if *direction == Direction::Out { None } else { arguments.next() };
             let place = match (given, self.written.get(&symbol)) {
@@ -232,9 +258,9 @@ impl<'c> Lowering<'c> {
         if !self.is_reachable {
             return;
         }
-        let copied = source.parameters.iter().zip(&signature.parameters);
+        let copied = self.unit.parameters(source).into_iter().zip(&signature.parameters);
         let copied = copied.filter(|(_, parameter)| parameter.direction != Direction::In);
-        let places = self.result.iter().chain(copied.map(|(symbol, _)| &self.locals[symbol]));
+        let places = self.result.iter().chain(copied.map(|(symbol, _)| &self.locals[&symbol]));
         let values: Vec<Value> = places.map(|place| self.read(place).value).collect();
         self.b.return_all(&signature.returned_type(), values);
     }

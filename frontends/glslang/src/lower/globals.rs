@@ -2,7 +2,8 @@
 
 use lunargoo_gla::{Cache, Shader, Value, cached};
 use lunargoo_lang::{
-    Constant, Diagnostic, Keyword, Layout, LayoutName, Precision, Result, Span, Storage, Type, Usage, Variable,
+    BuiltIn, Constant, Diagnostic, Keyword, Layout, LayoutName, Precision, Qualifiers, Result, Span, Storage, Type,
+    Usage, Variable,
 };
 
 use super::qualifiers;
@@ -153,6 +154,13 @@ impl<'a> Globals<'a> {
                 (!symbol.value.is_empty()).then(|| crate::ast::constant(variable.ty.clone(), &symbol.value));
             Ok(self.add(variable, initializer.as_ref()))
         })
+    }
+
+    /// A built-in input that the source need not name.
+    pub fn input(&self, built_in: BuiltIn, ty: Type) -> Value<'a> {
+        let qualifiers = Qualifiers::of_precision(self.shader.header.ceiling);
+        let new = || self.add(Variable::new(built_in.name(), ty, Storage::In, qualifiers), None);
+        *self.roots.borrow_mut().entry((built_in.name().into(), Storage::In)).or_insert_with(new)
     }
 
     /// From the variable's own layout, or else from the last default before it.

@@ -59,6 +59,16 @@ pub fn check_subroutines(program: &Program, target: Option<NamedTarget>) -> Resu
     Ok(())
 }
 
+/// glslang's tree does not tell what these bring from what is supported.
+pub fn check_extensions(header: &Header) -> Result<()> {
+    const REFUSED: [&str; 4] =
+        ["GL_EXT_opacity_micromap", "GL_EXT_ray_flags_primitive_culling", "GL_NV_mesh_shader", "GL_NV_ray_tracing"];
+    header.extensions.iter().find(|extension| REFUSED.contains(&extension.name.as_str())).map_or(Ok(()), |found| {
+        Err(Diagnostic::error(Span::default(), format!("the extension {} is not supported", found.name))
+            .at_token(&found.name))
+    })
+}
+
 /// In OpenGL's GLSL another unit may have them.
 pub fn check_stage_layouts(header: &Header) -> Result<()> {
     use LayoutName::*;

@@ -10,6 +10,7 @@ mod header;
 mod offsets;
 mod places;
 mod qualifiers;
+mod rays;
 mod specialised;
 mod statements;
 mod types;
@@ -35,6 +36,7 @@ pub fn lower_for(
 ) -> Result<Shader> {
     header::check_subroutines(program, target)?;
     let mut shader = Shader::new(header::header(program, stage, target, may_lower_precision));
+    header::check_extensions(&shader.header)?;
     if target.is_some_and(|target| target.api != Api::OpenGl) {
         header::check_stage_layouts(&shader.header)?;
     }

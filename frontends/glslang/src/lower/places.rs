@@ -114,9 +114,13 @@ impl<'c> Lowering<'c> {
     }
 
     fn symbol(&mut self, index: usize, span: Span) -> Result<Place<'c>> {
+        let index = self.unit.bound_queries.get(&index).copied().unwrap_or(index);
         let (unit, symbol) = (self.unit, &self.unit.program.symbols[index]);
         if specialised::is_specialised(symbol) {
             return self.specialised(index, span);
+        }
+        if let Some(place) = self.other_form_of_built_in(&symbol.name) {
+            return Ok(place);
         }
         if Globals::is_global(symbol) {
             return Ok(self.global(unit.globals.root(symbol, span)?));

@@ -23,6 +23,10 @@ impl Lowering<'_> {
             Kind::Declare(symbol) => self.declare(*symbol, node.span),
             Kind::Switch(selector, body) => self.switch(selector, body),
             Kind::Jump(jump, value) => self.leave_by(*jump, value.as_deref()),
+            // Within an expression it stays a call that does not return, and LLVM drops what follows.
+            Kind::BuiltIn { name, .. } if Op::named(name).info().effects.ends_invocation() => {
+                self.expression(node).map(|_| self.end_invocation())
+            }
             _ => self.expression(node).map(drop),
         }
     }
@@ -111,6 +115,16 @@ impl Lowering<'_> {
         Ok(())
     }
 
+    fn end_by(&mut self, op: Op) {
+        self.b.signal(op);
+        self.end_invocation();
+    }
+
+    fn end_invocation(&mut self) {
+        self.b.unreachable();
+        self.is_reachable = false;
+    }
+
     fn leave_by(&mut self, jump: Jump, value: Option<&Node>) -> Result<()> {
         match jump {
             Jump::Break => self.jump(self.exits.on_break.expect("glslang checked")),
@@ -124,11 +138,10 @@ impl Lowering<'_> {
                 self.jump(self.epilogue);
             }
             Jump::Demote => self.b.signal(Op::Demote),
-            Jump::Discard | Jump::Terminate => {
-                self.b.signal(if matches!(jump, Jump::Discard) { Op::Discard } else { Op::Terminate });
-                self.b.unreachable();
-                self.is_reachable = false;
-            }
+            Jump::Discard => self.end_by(Op::Discard),
+            Jump::Terminate => self.end_by(Op::Terminate),
+            Jump::IgnoreIntersection => self.end_by(Op::IgnoreIntersection),
+            Jump::TerminateRay => self.end_by(Op::TerminateRay),
         }
         Ok(())
     }

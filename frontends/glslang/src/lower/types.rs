@@ -45,7 +45,8 @@ impl<'a> Types<'a> {
         let ty = &self.program.types[index];
         let takes_precision = match &ty.base {
             Base::Scalar(name) => matches!(name.as_str(), "int" | "uint" | "float"),
-            base => matches!(base, Base::Opaque(_)),
+            Base::Opaque(name) => Handle::parse(name).is_none_or(|handle| !handle.is_for_rays()),
+            _ => false,
         };
         let declared = if self.shader.header.has_precision() { ty.precision() } else { Some(Precision::High) };
         declared.filter(|_| takes_precision && self.shader.header.ceiling.is_some())

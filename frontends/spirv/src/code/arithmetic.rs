@@ -50,13 +50,21 @@ impl<'c> Lowering<'c> {
         Ok((ty != Type::Void).then_some(result))
     }
 
-    fn check_stage(&self, op: Op) -> Result<()> {
+    pub fn check_stage(&self, op: Op) -> Result<()> {
         let stages: &[Stage] = match op {
             Op::EmitVertex | Op::EndPrimitive | Op::EmitStreamVertex | Op::EndStreamPrimitive => &[Stage::Geometry],
             Op::Demote | Op::HelperInvocation | Op::BeginInvocationInterlock | Op::EndInvocationInterlock => {
                 &[Stage::Fragment]
             }
-            _ if op.info().effects == Effects::Derivative => &[Stage::Fragment, Stage::Compute],
+            Op::SetMeshOutputs => &[Stage::Mesh],
+            Op::EmitMeshTasks => &[Stage::Task],
+            Op::TraceRay => &[Stage::RayGeneration, Stage::ClosestHit, Stage::Miss],
+            Op::ExecuteCallable => &[Stage::RayGeneration, Stage::ClosestHit, Stage::Miss, Stage::Callable],
+            Op::ReportIntersection => &[Stage::Intersection],
+            Op::IgnoreIntersection | Op::TerminateRay => &[Stage::AnyHit],
+            _ if op.info().effects == Effects::Derivative => {
+                &[Stage::Fragment, Stage::Compute, Stage::Task, Stage::Mesh]
+            }
             _ => return Ok(()),
         };
         let stage = self.unit.entry.stage;

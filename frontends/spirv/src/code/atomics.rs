@@ -108,8 +108,9 @@ impl<'c> Lowering<'c> {
         if place.ty == Type::Opaque(Handle::Counter) {
             return self.read(&place).and_then(|counter| self.counter(i, counter));
         }
-        let variable =
-            self.variable_of(&place).filter(|variable| matches!(variable.storage, Storage::Buffer | Storage::Shared));
+        let variable = self
+            .variable_of(&place)
+            .filter(|variable| matches!(variable.storage, Storage::Buffer | Storage::Shared | Storage::TaskPayload));
         let Some(variable) = variable else { refuse!("an atomic operation is on neither a buffer nor shared memory") };
         let is_read_only = is_qualified(&variable, &place, Keyword::ReadOnly);
         ensure!(i.op == S::AtomicLoad || !is_read_only, "an atomic operation changes memory that is not writable");

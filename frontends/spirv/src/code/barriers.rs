@@ -31,8 +31,12 @@ impl Lowering<'_> {
                 self.b.signal(Op::SubgroupBarrier);
             }
             Scope::Workgroup => {
-                let has_groups = matches!(self.unit.entry.stage, Stage::Compute | Stage::TessellationControl);
-                ensure!(has_groups, "only compute and tessellation control shaders have barriers for a work group");
+                let stage = self.unit.entry.stage;
+                let has_groups = stage.has_work_groups() || stage == Stage::TessellationControl;
+                ensure!(
+                    has_groups,
+                    "only compute, task, mesh and tessellation control shaders have barriers for a work group"
+                );
                 // `barrier` orders shared memory by itself.
                 self.fence(memory, semantics - SHARED_MEMORY)?;
                 self.b.signal(Op::Barrier);
@@ -43,10 +47,10 @@ impl Lowering<'_> {
     }
 
     pub fn fence(&self, number: u32, semantics: MemorySemantics) -> Result<()> {
-        let is_compute = self.unit.entry.stage == Stage::Compute;
+        let has_groups = self.unit.entry.stage.has_work_groups();
         let kinds = [BUFFER_MEMORY, SHARED_MEMORY, IMAGE_MEMORY, COUNTER_MEMORY].into_iter().filter(|&kind| {
             semantics.contains(kind)
-                && (kind != SHARED_MEMORY || is_compute)
+                && (kind != SHARED_MEMORY || has_groups)
                 && (kind != COUNTER_MEMORY || !self.unit.shader.header.is_vulkan)
         });
         let op = match (scope(number)?, &kinds.collect::<Vec<_>>()[..]) {
@@ -56,7 +60,7 @@ impl Lowering<'_> {
             }
             (Scope::Subgroup, _) => Op::SubgroupMemoryBarrier,
             (_, &[kind]) => Op::of_spirv_form(Form::Fence(Scope::Device, kind)).unwrap_or(Op::MemoryBarrier),
-            (Scope::Workgroup, _) if is_compute => Op::GroupMemoryBarrier,
+            (Scope::Workgroup, _) if has_groups => Op::GroupMemoryBarrier,
             _ => Op::MemoryBarrier,
         };
         self.b.signal(op);

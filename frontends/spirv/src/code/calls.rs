@@ -176,7 +176,7 @@ impl<'a> Lowering<'a> {
             };
             // An image would need the qualifiers of its variable.
             let is_unfit = |part: &Type| match part {
-                ty @ Type::Opaque(_) => ty.is_counter() || ty.has_usage(Usage::Storage),
+                ty @ Type::Opaque(_) => ty.is_counter() || ty.is_ray_query() || ty.has_usage(Usage::Storage),
                 _ => part.is_runtime_array(),
             };
             !ty.contains(&is_unfit) && parameter(unit, declared).is_ok_and(|parameter| parameter.ty == *ty)

@@ -132,6 +132,16 @@ impl<'c> Lowering<'c> {
                 self.b.branch(condition, self.target(if_true, blocks), self.target(if_false, blocks));
             }
             S::Switch => self.switch(end, blocks)?,
+            S::IgnoreIntersectionKHR | S::TerminateRayKHR => {
+                let op = if end.op == S::TerminateRayKHR { Op::TerminateRay } else { Op::IgnoreIntersection };
+                self.check_stage(op)?;
+                self.b.signal(op);
+                self.b.unreachable();
+            }
+            S::EmitMeshTasksEXT => {
+                self.launch_meshes(end)?;
+                self.b.unreachable();
+            }
             S::Kill | S::TerminateInvocation => {
                 ensure!(self.unit.entry.stage == Stage::Fragment, "only a fragment shader can discard");
                 // `discard` is what becomes `OpTerminateInvocation` from SPIR-V 1.6 on.

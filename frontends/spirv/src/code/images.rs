@@ -18,6 +18,7 @@ pub struct Extras {
     pub offset: Option<Id>,
     pub offsets: Option<Id>,
     pub sample: Option<Id>,
+    pub least_level: Option<Id>,
     /// Whether a texel of fewer bits is widened as a signed number, if that is stated.
     is_signed: Option<bool>,
 }
@@ -40,7 +41,7 @@ impl Extras {
                 I::CONST_OFFSETS | I::OFFSETS => extras.offsets = Some(next()?),
                 I::SAMPLE => extras.sample = Some(next()?),
                 I::MAKE_TEXEL_AVAILABLE | I::MAKE_TEXEL_VISIBLE => _ = next()?,
-                I::MIN_LOD => refuse!("a least level of detail is not supported"),
+                I::MIN_LOD => extras.least_level = Some(next()?),
                 I::SIGN_EXTEND | I::ZERO_EXTEND => extras.is_signed = Some(operand == I::SIGN_EXTEND),
                 // The qualifiers of the image's variable say the rest, other than a hint for the cache.
                 _ => {}

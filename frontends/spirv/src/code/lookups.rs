@@ -1,7 +1,8 @@
 //! Reads of textures.
 
+use lunargoo_gla::{Callee, Passing};
 use lunargoo_lang::ops::spirv::{Form, Level, Lookup};
-use lunargoo_lang::{Image, Literal, Op, Scalar, Stage, Type, Usage};
+use lunargoo_lang::{Image, Literal, Op, Scalar, Type, Usage};
 use rspirv::spirv::{Dim, Op as S};
 
 use super::images::{Extras, axes};
@@ -19,6 +20,8 @@ type Operands<'c> = Vec<Operand<'c>>;
 
 impl<'c> Lowering<'c> {
     pub fn lookup(&mut self, i: &Instruction) -> Result<Operand<'c>> {
+        let plain = Instruction { op: crate::uses::without_residency(i.op), ..*i };
+        let (is_sparse, i) = (plain.op != i.op, &plain);
         let compares = crate::uses::compares(i.op);
         let is_gather = matches!(i.op, S::ImageGather | S::ImageDrefGather);
         let extras = Extras::read(i.from(if is_gather || compares == Some(true) { 3 } else { 2 })?)?;
@@ -34,10 +37,47 @@ impl<'c> Lowering<'c> {
             Some(_) => self.sample(i, image, &extras, &mut operands)?,
         };
         ensure!(form.offsets == 0 || image.dim != Dim::DimCube, "a `{image}` takes no offset");
+        let form = Lookup { is_sparse, is_clamped: extras.least_level.is_some(), ..form };
         let Some(op) = Op::of_spirv_form(Form::Lookup(form)) else { refuse!("GLSL has no such look-up") };
         let ty = Type::Vector(image.scalar, if image.is_shadow && !is_gather { 1 } else { 4 });
+        if is_sparse {
+            let is_lacking = matches!(image.dim, Dim::Dim1D | Dim::DimBuffer)
+                || (lacks_levels(image) && form.level == Level::Explicit);
+            ensure!(!is_lacking, "GLSL has no such sparse look-up in a `{image}`");
+            let has_component =
+                is_gather && !image.is_shadow && operands.last().is_some_and(|last| last.ty.is_scalar());
+            return self.sparse(
+                i,
+                op,
+                &operands,
+                ty,
+                has_component || (form.level == Level::Implicit && extras.bias.is_some()),
+            );
+        }
         let result = self.on_handle(op, &operands, &ty);
         self.as_declared(result, i)
+    }
+
+    /// The code of residency and the texel. GLSL takes the texel last, unless one optional operand `follows` it.
+    fn sparse(
+        &mut self,
+        i: &Instruction,
+        op: Op,
+        operands: &[Operand<'c>],
+        texel: Type,
+        follows: bool,
+    ) -> Result<Operand<'c>> {
+        let ty = self.unit.ty(i.ty)?;
+        let is_pair = matches!(ty, Type::Struct(_)) && ty.part_count() == 2 && ty.part(0).with_sign(true) == Type::INT;
+        let Some(Type::Vector(scalar, lanes)) = is_pair.then(|| ty.part(1)) else {
+            refuse!("the result is no struct of a code and a texel")
+        };
+        let mut callee = Callee::new(op, Type::INT, operands.iter().map(|operand| operand.ty.clone()));
+        callee.parameters.insert(operands.len() - usize::from(follows), (Passing::Out, texel.clone()));
+        let returned = self.b.call_op(&callee, &Operand::values(operands));
+        let part = |index: u32, ty: Type| Operand::new(self.b.extract(returned, index), ty, self.ceiling());
+        let (code, texel) = (part(0, ty.part(0)), self.leading_of(part(1, texel), lanes, scalar)?);
+        self.assemble(&ty, vec![code, texel], None)
     }
 
     fn fetch(&mut self, i: &Instruction, image: Image, extras: &Extras, operands: &mut Operands<'c>) -> Result<Lookup> {
@@ -64,7 +104,7 @@ impl<'c> Lowering<'c> {
         }
         let offsets = offset.is_some().into();
         operands.extend(offset);
-        Ok(Lookup { level: Level::Fetch, is_projective: false, offsets })
+        Ok(Lookup::new(Level::Fetch, offsets))
     }
 
     fn gather(
@@ -99,7 +139,7 @@ impl<'c> Lowering<'c> {
             ensure!(component.value.as_int().is_none_or(|number| number < 4), "a texel has only four components");
             operands.extend((self.known(&component) != Some(0.0)).then_some(component));
         }
-        Ok(Lookup { level: Level::Gather, is_projective: false, offsets })
+        Ok(Lookup::new(Level::Gather, offsets))
     }
 
     fn sample(
@@ -149,6 +189,10 @@ impl<'c> Lowering<'c> {
         if let Some(id) = extras.offset {
             operands.push(self.constant(id).and_then(|offset| self.leading_of(offset, axes(image), Scalar::Int))?);
         }
+        if let Some(id) = extras.least_level {
+            ensure!(image.has_levels() && extras.level.is_none(), "this look-up takes no least level");
+            operands.push(self.leading(id, 1, Scalar::Float)?);
+        }
         if let Some(id) = extras.bias {
             ensure!(level == Level::Implicit && image.has_levels(), "this look-up takes no bias");
             operands.push(self.leading(id, 1, Scalar::Float)?);
@@ -156,7 +200,7 @@ impl<'c> Lowering<'c> {
         if lacks_levels(image) && (level == Level::Explicit || (extras.bias.is_some() && image.is_arrayed)) {
             self.unit.need(&["GL_EXT_texture_shadow_lod"]);
         }
-        Ok(Lookup { level, is_projective, offsets: extras.offset.is_some().into() })
+        Ok(Lookup { is_projective, ..Lookup::new(level, extras.offset.is_some().into()) })
     }
 
     /// Whether to read level 0 with plain `texture`, which does that in the stages that have no derivatives, and which
@@ -165,7 +209,7 @@ impl<'c> Lowering<'c> {
         let is_plain = |op: Op| matches!(op.info().spirv.form, Form::Lookup(Lookup { level: Level::Implicit, .. }));
         let is_old_spelling =
             self.unit.spellings.iter().any(|callee| is_plain(callee.op) && callee.inputs().next() == Some(sampler));
-        !matches!(self.unit.entry.stage, Stage::Fragment | Stage::Compute) && (lacks_levels(image) || is_old_spelling)
+        !self.unit.entry.stage.may_have_derivatives() && (lacks_levels(image) || is_old_spelling)
     }
 
     /// GLSL puts the depth to compare among the coordinates, where there is room.

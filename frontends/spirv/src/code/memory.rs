@@ -51,6 +51,10 @@ impl<'c> Lowering<'c> {
     pub fn local(&mut self, variable: &Instruction) -> Result<Place<'c>> {
         let (class, pointee) = self.unit.pointer_type(variable.ty)?;
         ensure!(class == StorageClass::Function, "a variable of the storage class {class:?} is inside a function");
+        let ty = self.unit.data_type(pointee)?;
+        if ty.is_ray_query() {
+            return Ok(self.whole_variable(self.unit.ray_query(variable, ty)?, pointee));
+        }
         // glslang copies each argument to a variable of this name.
         let name = self.unit.name(variable.id).filter(|name| name != "param").unwrap_or_default();
         let place =

@@ -9,16 +9,18 @@ mod control;
 mod conversions;
 mod extended;
 mod images;
+mod integer_dots;
 mod lookups;
 mod memory;
 mod places;
 mod precision;
+mod rays;
 mod remainders;
 mod subgroups;
 
 use lunargoo_gla::{Block, Builder, Operand, Scope, Value};
 use lunargoo_lang::Type;
-use lunargoo_lang::ops::spirv::Instruction as Code;
+use lunargoo_lang::ops::spirv::{INTEGER_DOTS, Instruction as Code};
 use places::Place;
 use rspirv::spirv::{Decoration, Op as S};
 use rustc_hash::FxHashMap;
@@ -220,13 +222,20 @@ impl<'c> Lowering<'c> {
             S::FunctionCall => self.call(i)?,
             S::ExtInst => self.extended(i)?,
             S::ControlBarrier | S::MemoryBarrier => self.barrier(i).map(|()| None)?,
+            S::TraceRayKHR | S::TraceNV | S::ExecuteCallableKHR | S::ExecuteCallableNV => {
+                self.call_shaders(i).map(|()| None)?
+            }
             S::Image | S::ImageRead | S::ImageWrite => self.image_access(i)?,
             S::ImageQuerySize
             | S::ImageQuerySizeLod
             | S::ImageQueryLod
             | S::ImageQueryLevels
             | S::ImageQuerySamples => Some(self.image_query(i)?),
-            op if op == S::ImageFetch || crate::uses::compares(op).is_some() => Some(self.lookup(i)?),
+            op if matches!(op, S::ImageFetch | S::ImageSparseFetch) || crate::uses::compares(op).is_some() => {
+                Some(self.lookup(i)?)
+            }
+            op if rays::ray_query_row(op).is_some() => self.on_ray_query(i)?,
+            op if INTEGER_DOTS.iter().any(|row| row.0 == op) => Some(self.integer_dot(i)?),
             op if atomics::is_atomic(op) => self.atomic(i)?,
             op if subgroups::is_collective(op) => Some(self.collective(i)?),
             _ => self.operation(i)?,

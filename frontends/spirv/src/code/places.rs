@@ -2,7 +2,7 @@
 //! module gives it and the type that it has in GLSL.
 
 use lunargoo_gla::{Typed, Value};
-use lunargoo_lang::{BuiltIn, Op, Precision, Qualifiers, Scalar, Storage, Type, Variable};
+use lunargoo_lang::{BuiltIn, Op, Precision, Qualifiers, Scalar, Stage, Storage, Type, Variable};
 use rspirv::spirv::{Decoration, Op as S};
 
 use super::{Lowering, Operand};
@@ -226,6 +226,7 @@ impl<'c> Lowering<'c> {
     }
 
     pub fn read(&self, place: &Place<'c>) -> Result<Operand<'c>> {
+        ensure!(!place.ty.is_ray_query(), "a ray query is copied");
         if place.ty.handle().is_some() {
             ensure!(!place.ty.contains(&Type::is_runtime_array), "an array of no length is copied");
             return Ok(self.read_whole(place));
@@ -310,10 +311,16 @@ impl<'c> Lowering<'c> {
 
     fn check_writable(&self, place: &Place) -> Result<()> {
         let variable = self.variable_of(place).expect("memory is a variable");
-        let is_read_only = matches!(variable.storage, Storage::In | Storage::Uniform | Storage::Specialised);
+        let stage = self.unit.entry.stage;
+        let is_read_only = match variable.storage {
+            Storage::In | Storage::Uniform | Storage::Specialised => true,
+            Storage::TaskPayload => stage != Stage::Task,
+            Storage::HitAttribute => stage != Stage::Intersection,
+            _ => variable.is_shader_record(),
+        };
         ensure!(!is_read_only, "the `{}` variable `{}` is written", <&str>::from(variable.storage), variable.name);
         ensure!(
-            place.is_own_vertex || !variable.is_per_vertex(self.unit.entry.stage),
+            place.is_own_vertex || stage == Stage::Mesh || !variable.is_per_vertex(stage),
             "`{}` is written at an index other than gl_InvocationID, which GLSL does not allow",
             variable.name
         );

@@ -14,9 +14,7 @@ use crate::problem::Result;
 /// What is said on a block goes for all its members, and SPIR-V repeats it on each.
 fn hoist(members: &mut [Member], block: &mut Qualifiers) {
     let mut common = members[0].qualifiers.keywords.clone();
-    common.retain(|&keyword| {
-        (keyword == Keyword::Patch || keyword >= Keyword::Coherent) && members.iter().all(|m| m.qualifiers.has(keyword))
-    });
+    common.retain(|&keyword| keyword >= Keyword::Patch && members.iter().all(|m| m.qualifiers.has(keyword)));
     common.into_iter().for_each(|keyword| block.add(keyword));
     for Qualifiers { keywords, layout, .. } in members.iter_mut().map(|member| &mut member.qualifiers) {
         keywords.retain(|&keyword| !block.has(keyword));

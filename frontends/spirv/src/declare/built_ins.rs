@@ -18,6 +18,15 @@ use crate::problem::{Result, ensure, refuse};
 /// The members of `gl_PerVertex`, in its order.
 const PER_VERTEX: [BuiltIn; 4] = [BuiltIn::Position, BuiltIn::PointSize, BuiltIn::ClipDistance, BuiltIn::CullDistance];
 
+/// Those of `gl_MeshPerPrimitiveEXT`.
+const PER_PRIMITIVE: [BuiltIn; 5] = [
+    BuiltIn::PrimitiveId,
+    BuiltIn::Layer,
+    BuiltIn::ViewportIndex,
+    BuiltIn::CullPrimitiveEXT,
+    BuiltIn::PrimitiveShadingRateKHR,
+];
+
 fn initial(stage: Stage) -> char {
     match stage {
         Stage::Vertex => 'v',
@@ -26,6 +35,14 @@ fn initial(stage: Stage) -> char {
         Stage::Geometry => 'g',
         Stage::Fragment => 'f',
         Stage::Compute => 'k',
+        Stage::Task => 't',
+        Stage::Mesh => 'm',
+        Stage::RayGeneration => 'R',
+        Stage::Intersection => 'I',
+        Stage::AnyHit => 'A',
+        Stage::ClosestHit => 'H',
+        Stage::Miss => 'M',
+        Stage::Callable => 'C',
     }
 }
 
@@ -33,15 +50,17 @@ fn initial(stage: Stage) -> char {
 /// the module gives any length that is left out.
 fn describe(built_in: BuiltIn) -> Option<(&'static str, &'static str, &'static str)> {
     use BuiltIn::*;
-    const ALL: &str = "vcegfk";
+    const ALL: &str = "vcegtmfkRIAHMC";
     Some(match built_in {
-        Position => ("ceg", "vceg", "vec4"),
-        PointSize => ("ceg", "vceg", "float"),
-        ClipDistance | CullDistance => ("cegf", "vceg", "float[]"),
-        VertexId | InstanceId | VertexIndex | InstanceIndex | BaseVertex | BaseInstance | DrawIndex => ("v", "", "int"),
-        PrimitiveId => ("cegf", "g", "int"),
+        Position => ("ceg", "vcegm", "vec4"),
+        PointSize => ("ceg", "vcegm", "float"),
+        ClipDistance | CullDistance => ("cegf", "vcegm", "float[]"),
+        VertexId | VertexIndex | InstanceIndex | BaseVertex | BaseInstance => ("v", "", "int"),
+        InstanceId => ("vIAH", "", "int"),
+        DrawIndex => ("vtm", "", "int"),
+        PrimitiveId => ("cegfIAH", "gm", "int"),
         InvocationId => ("cg", "", "int"),
-        Layer | ViewportIndex => ("f", "veg", "int"),
+        Layer | ViewportIndex => ("f", "vegm", "int"),
         TessLevelOuter => ("e", "c", "float[4]"),
         TessLevelInner => ("e", "c", "float[2]"),
         TessCoord => ("e", "", "vec3"),
@@ -55,12 +74,24 @@ fn describe(built_in: BuiltIn) -> Option<(&'static str, &'static str, &'static s
         FragStencilRefEXT => ("", "f", "int"),
         FragSizeEXT => ("f", "", "ivec2"),
         BaryCoordKHR | BaryCoordNoPerspKHR => ("f", "", "vec3"),
-        PrimitiveShadingRateKHR => ("", "vg", "int"),
-        NumWorkgroups | WorkgroupId | LocalInvocationId | GlobalInvocationId => ("k", "", "uvec3"),
-        LocalInvocationIndex | NumSubgroups | SubgroupId => ("k", "", "uint"),
+        PrimitiveShadingRateKHR => ("", "vgm", "int"),
+        NumWorkgroups | WorkgroupId | LocalInvocationId | GlobalInvocationId => ("ktm", "", "uvec3"),
+        LocalInvocationIndex | NumSubgroups | SubgroupId => ("ktm", "", "uint"),
         SubgroupSize | SubgroupLocalInvocationId => (ALL, "", "uint"),
         SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask => (ALL, "", "uvec4"),
         DeviceIndex | ViewIndex => (ALL, "", "int"),
+        PrimitivePointIndicesEXT => ("", "m", "uint[]"),
+        PrimitiveLineIndicesEXT => ("", "m", "uvec2[]"),
+        PrimitiveTriangleIndicesEXT => ("", "m", "uvec3[]"),
+        CullPrimitiveEXT => ("", "m", "bool"),
+        LaunchIdKHR | LaunchSizeKHR => ("RIAHMC", "", "uvec3"),
+        WorldRayOriginKHR | WorldRayDirectionKHR => ("IAHM", "", "vec3"),
+        RayTminKHR | RayTmaxKHR => ("IAHM", "", "float"),
+        IncomingRayFlagsKHR | CullMaskKHR => ("IAHM", "", "uint"),
+        InstanceCustomIndexKHR | RayGeometryIndexKHR => ("IAH", "", "int"),
+        ObjectRayOriginKHR | ObjectRayDirectionKHR => ("IAH", "", "vec3"),
+        ObjectToWorldKHR | WorldToObjectKHR => ("IAH", "", "mat4x3"),
+        HitKindKHR => ("AH", "", "uint"),
         _ => return None,
     })
 }
@@ -160,8 +191,8 @@ impl<'c> Unit<'c> {
         })
     }
 
-    /// The members of `gl_PerVertex` that the entry point has, whether in a block or each by itself.
-    fn per_vertex_parts(&self, storage: Storage, is_arrayed: bool) -> Result<Vec<(BuiltIn, Subject, Id)>> {
+    /// The members of a block of `all` that the entry point has, whether in a block or each by itself.
+    fn block_parts(&self, all: &[BuiltIn], storage: Storage, is_arrayed: bool) -> Result<Vec<(BuiltIn, Subject, Id)>> {
         let mut parts = Vec::new();
         for &id in self.entry.interface {
             let (class, mut ty) = self.pointer_type(self.module.type_id(id)?)?;
@@ -180,9 +211,10 @@ impl<'c> Unit<'c> {
         let has = |wanted: Capability| self.module.all(Op::Capability).any(|found| found.operands == [wanted as u32]);
         let is_block_member = |subject: Subject| subject.1.is_some();
         parts.retain(|&(built_in, subject, _)| match built_in {
+            _ if !all.contains(&built_in) => false,
             BuiltIn::ClipDistance => !is_block_member(subject) || has(Capability::ClipDistance),
             BuiltIn::CullDistance => !is_block_member(subject) || has(Capability::CullDistance),
-            other => PER_VERTEX.contains(&other),
+            _ => true,
         });
         parts.sort_by_key(|part| part.0 as u32);
         parts.dedup_by_key(|part| part.0);
@@ -190,12 +222,16 @@ impl<'c> Unit<'c> {
     }
 
     fn captures_built_ins(&self) -> bool {
-        let parts = || self.per_vertex_parts(Storage::Out, false).unwrap_or_default();
+        let parts = || self.block_parts(&PER_VERTEX, Storage::Out, false).unwrap_or_default();
         self.entry.has(ExecutionMode::Xfb) && parts().iter().any(|part| self.module.has(part.1, Decoration::Offset))
     }
 
     fn per_vertex_block(&self, storage: Storage, members: Vec<Member>) -> Type {
-        let key = if storage == Storage::In { "$gl_PerVertex" } else { "$gl_PerVertex$1" };
+        let key = match (storage, self.entry.stage) {
+            (Storage::In, _) => "$gl_PerVertex",
+            (_, Stage::Mesh) => "$gl_MeshPerVertexEXT",
+            _ => "$gl_PerVertex$1",
+        };
         Type::Struct(self.shader.add_struct(Struct { key: key.into(), is_block: true, members }))
     }
 
@@ -205,7 +241,7 @@ impl<'c> Unit<'c> {
             return Ok(());
         }
         let (mut members, mut qualifiers) = (Vec::new(), Qualifiers::default());
-        for (_, subject, ty) in self.per_vertex_parts(Storage::Out, false)? {
+        for (_, subject, ty) in self.block_parts(&PER_VERTEX, Storage::Out, false)? {
             let mut member = self.built_in_member(subject, ty, Storage::Out)?;
             member.qualifiers.keywords.clear();
             let is_holder = |&id: &Id| {
@@ -225,14 +261,12 @@ impl<'c> Unit<'c> {
         Ok(())
     }
 
-    /// `gl_in` or `gl_out`.
+    /// `gl_in`, `gl_out` or `gl_MeshVerticesEXT`.
     fn per_vertex_array(&self, storage: Storage, length: u32) -> Result<Value<'c>> {
-        let name = if storage == Storage::In { Known::In } else { Known::Out }.name();
+        let output = if self.entry.stage == Stage::Mesh { Known::MeshVertices } else { Known::Out };
+        let name = if storage == Storage::In { Known::In } else { output }.name();
         cached(&self.named, (name.into(), storage), || {
-            let parts = self.per_vertex_parts(storage, true)?.into_iter();
-            let members =
-                parts.map(|(_, subject, ty)| self.built_in_member(subject, ty, storage)).collect::<Result<Vec<_>>>()?;
-            ensure!(!members.is_empty(), "{name} is not in the interface of the entry point");
+            let members = self.arrayed_members(&PER_VERTEX, storage, name)?;
             let is_redeclared = members.iter().any(|m| m.ty.is_aggregate() || m.qualifiers.has(Keyword::Invariant));
             if is_redeclared {
                 self.needs.borrow_mut().push(Since::desktop(410));
@@ -241,6 +275,24 @@ impl<'c> Unit<'c> {
             let variable = Variable::new(name, ty, storage, Qualifiers::default());
             Ok(self.shader.add_global(&Variable { is_redeclared, ..variable }, None))
         })
+    }
+
+    fn per_primitive_array(&self, length: u32) -> Result<Value<'c>> {
+        let name = Known::MeshPrimitives.name();
+        cached(&self.named, (name.into(), Storage::Out), || {
+            let members = self.arrayed_members(&PER_PRIMITIVE, Storage::Out, name)?;
+            let block =
+                self.shader.add_struct(Struct { key: "$gl_MeshPerPrimitiveEXT".into(), is_block: true, members });
+            let qualifiers = Qualifiers { keywords: vec![Keyword::PerPrimitive], ..Qualifiers::default() };
+            let ty = Type::Array(Rc::new(Type::Struct(block)), length);
+            Ok(self.shader.add_global(&Variable::new(name, ty, Storage::Out, qualifiers), None))
+        })
+    }
+
+    fn arrayed_members(&self, all: &[BuiltIn], storage: Storage, name: &str) -> Result<Vec<Member>> {
+        let parts = self.block_parts(all, storage, true)?;
+        ensure!(!parts.is_empty(), "{name} is not in the interface of the entry point");
+        parts.into_iter().map(|(_, subject, ty)| self.built_in_member(subject, ty, storage)).collect()
     }
 
     /// `None` unless the variable is a built-in, or a block of them.
@@ -256,12 +308,15 @@ impl<'c> Unit<'c> {
             && (is_in_source || self.module.has(Subject(inner.id, Some(0)), Decoration::BuiltIn));
         let stage = self.entry.stage;
         let is_arrayed = stage.is_arrayed(storage);
+        let first = own.or(self.built_in_of(Subject(inner.id, Some(0)))?);
+        let is_per_primitive =
+            is_arrayed && stage == Stage::Mesh && first.is_some_and(|first| PER_PRIMITIVE.contains(&first));
         let array = || {
-            let declaration = self.module.expect(pointee, Op::TypeArray)?;
-            self.per_vertex_array(storage, self.integer(declaration.word(1)?)?)
+            let length = self.integer(self.module.expect(pointee, Op::TypeArray)?.word(1)?)?;
+            if is_per_primitive { self.per_primitive_array(length) } else { self.per_vertex_array(storage, length) }
         };
         Ok(Some(match own {
-            Some(own) if is_arrayed && PER_VERTEX.contains(&own) => {
+            Some(own) if is_per_primitive || (is_arrayed && PER_VERTEX.contains(&own)) => {
                 Root::PerVertex(array()?, Known::from_spirv(own, stage, storage).expect("it has a row").name())
             }
             Some(_) => Root::Variable(self.built_in(variable.id.into(), pointee, storage)?),

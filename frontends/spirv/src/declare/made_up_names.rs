@@ -33,11 +33,12 @@ impl Unit<'_> {
         let stem = match (storage, self.entry.stage) {
             (Storage::In, Stage::Vertex) => "attribute",
             (Storage::Out, Stage::Fragment) => "target",
-            (Storage::Out, Stage::Vertex) | (Storage::In, Stage::Fragment) => "varying",
+            (Storage::Out, Stage::Vertex | Stage::Mesh) | (Storage::In, Stage::Fragment) => "varying",
             (Storage::Uniform, _) if *ty != Type::Void && ty.handle().is_none() => "uniform",
             (Storage::Uniform | Storage::Buffer, _) => "resource",
             (Storage::In, _) => "input",
             (Storage::Out, _) => "output",
+            _ if storage.is_payload() => "payload",
             _ => return "global".into(),
         };
         let number = |decoration| self.module.decoration(id, decoration);

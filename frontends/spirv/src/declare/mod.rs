@@ -8,6 +8,7 @@ mod formulas;
 mod interpolation;
 mod made_up_names;
 mod packing;
+mod payloads;
 mod types;
 mod variables;
 

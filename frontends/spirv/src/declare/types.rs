@@ -65,6 +65,8 @@ impl Unit<'_> {
                 Type::Struct(self.add_struct(self.struct_name(declaration.id), self.members(declaration)?))
             }
             (Op::TypeSampler, _) => Type::Opaque(Handle::Sampler { is_shadow: false }),
+            (Op::TypeAccelerationStructureKHR, _) => Type::Opaque(Handle::AccelerationStructure),
+            (Op::TypeRayQueryKHR, _) => Type::Opaque(Handle::RayQuery),
             (Op::TypeImage | Op::TypeSampledImage, _) => Type::Opaque(Handle::Image(self.image(declaration.id)?)),
             (Op::TypePointer, &[class, pointee]) if class == StorageClass::PhysicalStorageBuffer as u32 => {
                 self.reference_to(pointee)

@@ -1,7 +1,7 @@
 //! The variables outside functions.
 
 use lunargoo_gla::{Shader, Value};
-use lunargoo_lang::decorations::{KEYWORDS, NUMBERED};
+use lunargoo_lang::decorations::{KEYWORDS, NUMBERED, PAYLOADS};
 use lunargoo_lang::{Handle, Keyword, Layout, LayoutName, Qualifiers, Stage, Storage, Type, Usage, Variable};
 use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, ImageFormat, Op, StorageClass};
 
@@ -16,16 +16,19 @@ pub enum Root<'c> {
     Variable(Value<'c>),
     /// `gl_PerVertex` with no instance name. Each member is a variable of its own.
     BuiltIns(Storage),
-    /// This member of every element of `gl_in` or `gl_out`.
+    /// This member of every element of `gl_in`, `gl_out` or a mesh shader's like.
     PerVertex(Value<'c>, &'static str),
 }
 
 pub(super) fn storage_of(class: StorageClass, is_buffer_block: bool) -> Result<Storage> {
+    if let Some(row) = PAYLOADS.iter().find(|row| row.1 == class) {
+        return Ok(row.0);
+    }
     Ok(match class {
         StorageClass::Input => Storage::In,
         StorageClass::Output => Storage::Out,
         StorageClass::Uniform if is_buffer_block => Storage::Buffer,
-        StorageClass::StorageBuffer => Storage::Buffer,
+        StorageClass::StorageBuffer | StorageClass::ShaderRecordBufferKHR => Storage::Buffer,
         StorageClass::Uniform | StorageClass::UniformConstant => Storage::Uniform,
         StorageClass::PushConstant | StorageClass::AtomicCounter => Storage::Uniform,
         StorageClass::Workgroup => Storage::Shared,
@@ -57,6 +60,7 @@ impl<'c> Unit<'c> {
                     }
                     StorageClass::Input | StorageClass::Output => self.entry.interface.contains(&variable.id),
                     StorageClass::Private => false,
+                    _ if PAYLOADS.iter().any(|row| row.1 == class) => self.entry.interface.contains(&variable.id),
                     _ => self.entry.is_alone,
                 };
                 if is_wanted { self.root(variable).map(drop) } else { Ok(()) }
@@ -117,9 +121,14 @@ impl<'c> Unit<'c> {
             self.source.is_none() || !storage.is_interface(),
             "glslang's module has a variable that its source lacks"
         );
+        self.check_payload(storage)?;
         let declared = match class {
+            _ if storage.is_payload() => self.plain_variable(variable, storage)?,
             _ if is_block || self.needs_block(variable, storage)? => self.block_variable(variable, &inner, storage)?,
-            StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::PushConstant => {
+            StorageClass::Uniform
+            | StorageClass::StorageBuffer
+            | StorageClass::PushConstant
+            | StorageClass::ShaderRecordBufferKHR => {
                 refuse!("a variable of the storage class {class:?} is no block")
             }
             _ => self.plain_variable(variable, storage)?,
@@ -131,8 +140,11 @@ impl<'c> Unit<'c> {
             Some(_) => {
                 let is_set_by_code = matches!(storage, Storage::Private | Storage::Out);
                 // Each invocation would set it, perhaps after another has written it.
-                let is_shared = storage == Storage::Out && self.entry.stage == Stage::TessellationControl;
-                ensure!(!is_shared, "an initialiser on an output of a tessellation control shader is not supported");
+                let is_shared = storage == Storage::Out && self.entry.stage.shares_outputs();
+                ensure!(
+                    !is_shared,
+                    "an initialiser on an output of a tessellation control or mesh shader is not supported"
+                );
                 ensure!(is_set_by_code, "an initialiser on a variable of the storage class {class:?} is not supported");
                 None
             }
@@ -152,12 +164,16 @@ impl<'c> Unit<'c> {
             _ => self.type_as_used(pointee, used)?,
         };
         let name = self.global_name(variable.id, || self.made_up_name(variable.id, storage, &ty));
-        ensure!(storage == Storage::Uniform || !ty.contains_opaque(), "{}", crate::problem::HANDLE_IN_VARIABLE);
+        let home = if ty.is_ray_query() { Storage::Private } else { Storage::Uniform };
+        ensure!(storage == home || !ty.contains_opaque(), "{}", crate::problem::HANDLE_IN_VARIABLE);
         let is_unsized = ty.contains(&Type::is_runtime_array);
         ensure!(!is_unsized || ty.handle().is_some(), "`{name}` is an array of no length");
         let mut qualifiers = self.qualifiers(variable.id.into(), storage, &ty);
         if matches!(storage, Storage::In | Storage::Out) {
             qualifiers.keywords = self.interpolation(pointee, storage, &qualifiers.keywords)?;
+        }
+        if let Some(op) = storage.passed_by() {
+            qualifiers.set(LayoutName::Location, self.payload_location(variable, op));
         }
         if ty.has_usage(Usage::Storage) {
             let format = self.innermost(pointee)?.choice(6, ImageFormat::from_u32)?;
@@ -209,6 +225,10 @@ impl<'c> Unit<'c> {
         let mut qualifiers = self.qualifiers(variable.id.into(), storage, &Type::Void);
         if class == StorageClass::PushConstant {
             qualifiers.layout = vec![Layout::word(LayoutName::PushConstant)];
+        }
+        if class == StorageClass::ShaderRecordBufferKHR {
+            ensure!(self.entry.stage.is_ray_tracing(), "only the stages of ray tracing have a shader record");
+            qualifiers.layout = vec![Layout::word(LayoutName::ShaderRecord)];
         }
         let members = self.block_members(block, storage, &mut qualifiers)?;
         let is_unfit = |ty: &Type| ty.contains_opaque() || (storage != Storage::Buffer && ty.is_runtime_array());

@@ -22,6 +22,7 @@ impl Gl {
             Stage::Geometry => glow::GEOMETRY_SHADER,
             Stage::Fragment => glow::FRAGMENT_SHADER,
             Stage::Compute => glow::COMPUTE_SHADER,
+            _ => return Err(Error::Compile { stage, log: "OpenGL has no such stage".into() }),
         };
         let gl = &self.calls;
         // SAFETY: glow passes the string with its length.

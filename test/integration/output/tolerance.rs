@@ -140,10 +140,11 @@ fn a_precomputed_uniform_has_no_range_until_it_is_named() {
 
 #[test]
 fn a_range_that_matches_nothing_gets_a_warning() {
-    let ranges = "--range 'lights[1]=0..1' --range 'Scene.t*=0..1' --range count=0..1 --range tnit=0..1";
+    let ranges =
+        "--range 'lights[1]=0..1' --range 'Scene.t*=0..1' --range count=0..1 --range tnit=0..1 --range gla_frag0=0..1";
     let warnings = shader("", "colour = a;").run(&format!("{UNIT} {ranges} x.frag")).exits(0).err;
     assert_has(&warnings, &["`count` to give a range", "`tnit` to give a range"]);
-    assert_lacks(&warnings, &["`lights", "`Scene", "`*`"]);
+    assert_lacks(&warnings, &["`lights", "`Scene", "`*`", "`gla_"]);
 }
 
 #[test]

@@ -91,3 +91,14 @@ fn a_chain_of_matrices_is_compared_as_it_is_written() {
     assert_has(&folder.run("--precompute --gpu amd a.vert").output(), &["gla_vert0 * p"]);
     assert_has(&folder.run(&format!("{VERIFY} --precompute --gpu amd a.vert")).output(), &["same"]);
 }
+
+#[test]
+fn a_stage_may_declare_the_uniforms_of_its_neighbour() {
+    let vertex =
+        "#version 330\nuniform mat4 P, V; in vec4 p; out vec4 v; void main() { gl_Position = P * V * p; v = p; }";
+    let fragment = "#version 330\nuniform float s; in vec4 v; out vec4 c; void main() { c = v * log(abs(s) + 1.0); }";
+    let folder = Folder::with(&[("a.vert", vertex), ("a.frag", fragment)]);
+    let options = "--precompute --gpu amd --target vulkan a.vert a.frag";
+    assert_has(&folder.run(options).output(), &["gla_vert0", "gla_frag0"]);
+    assert_has(&folder.run(&format!("{VERIFY} --trials 2 {options}")).output(), &["3 same"]);
+}

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use lunargoo_driver::{ErrorKind, FloatMode, Level, Options};
+use lunargoo_driver::{ErrorKind, FloatMode, Gpu, Level, Options};
 use lunargoo_lang::Stage;
 use lunargoo_precision::{Compiled, Tree, files};
 
@@ -25,7 +25,10 @@ fn options(level: Level, float: FloatMode) -> Options {
 }
 
 pub fn compile(source: &Tree, level: Level, float: FloatMode) -> Compiled {
-    Compiled::new(source, options(level, float)).unwrap()
+    let mut options = options(level, float);
+    // It has no preamble, so products of uniforms are rewritten too.
+    options.gpus = vec![Gpu::Amd];
+    Compiled::new(source, options).unwrap()
 }
 
 /// What is printed for `main` when it is given `body`, on one line. The output `o` is a highp colour.

@@ -211,7 +211,9 @@ impl Interface {
         self.entries.iter().filter(|(key, _)| !key.1.starts_with("gl_")).find_map(|((role, path), new)| {
             let Some(old) = new.original.as_ref().and_then(|path| original.entry(*role, path)) else {
                 let is_colour = *role == Role::Output && has_built_in_colour;
-                let is_expected = is_colour || (*role == Role::Resource && is_precomputed(path));
+                // The block that gathers loose uniforms is shared, so it has those of the other stages too.
+                let may_be_added = is_precomputed(path) || path.starts_with("gla_Uniforms.");
+                let is_expected = is_colour || (*role == Role::Resource && may_be_added);
                 return (!is_expected).then(|| format!("`{path}` is not in the original"));
             };
             let count = |entry: &Entry| entry.lengths.iter().map(|&length| u64::from(length)).product::<u64>();

@@ -99,5 +99,7 @@ pub fn unused_ranges(shaders: &[&Shader], ranges: &[InputRange]) -> Vec<Diagnost
         let message = format!("there is no float input, uniform or sampler `{}` to give a range", range.pattern);
         Diagnostic::warning(Span::default(), message)
     };
-    ranges.iter().filter(|range| range.pattern != "*" && !is_used(range)).map(warn).collect()
+    // Precomputed uniforms are not yet made.
+    let must_match = |range: &InputRange| range.pattern != "*" && !range.pattern.starts_with(OURS);
+    ranges.iter().filter(|range| must_match(range) && !is_used(range)).map(warn).collect()
 }

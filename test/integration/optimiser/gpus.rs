@@ -91,3 +91,14 @@ fn a_varying_is_interpolated_once_for_a_loop_and_for_branches_that_shared_it() {
         "vec2 p = a.xy; if (s > t) o = texture(image, p); else if (s > 0.0) o = textureLod(image, p, 2.0); else o = b;";
     assert_lacks(&checked(&shader(body), ""), &["image, a.xy"]);
 }
+
+#[test]
+fn a_choice_of_one_number_does_not_become_a_choice_of_vectors() {
+    let shine = |value: &str| {
+        format!(
+            "vec4 k = vec4(0); if (a.x > 0.0) k = {value} * pow(abs(a.y), s) * exp(a.z) * tan(a.w); o = sin(b) + k;"
+        )
+    };
+    assert_has(&checked(&shader(&shine("b")), ""), &["+="]);
+    assert_lacks(&checked(&shader(&shine("vec4(1)")), ""), &["+="]);
+}

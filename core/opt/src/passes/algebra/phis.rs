@@ -105,6 +105,10 @@ pub fn zero_in_one_arm<'c>(r: &Rewriter<'c>, term: &Term<'c>) -> Option<Value<'c
         let is_zero = |incoming: Value<'c>| r.number(&choice.with(incoming)) == Some(0.0);
         let (busy, block) =
             phi.incoming().find(|incoming| !is_zero(incoming.0)).filter(|_| phi.operands().any(is_zero))?;
+        // One number for all lanes is one choice, which would become one for each lane.
+        if term.ty.lanes() > 1 && r.repeated_lane(&choice.with(shader.without_precision(busy))).is_some() {
+            return None;
+        }
         let arms = Arms::of(r, phi, term.value).filter(|arms| arms.fork() != block)?;
         let is_product = |x: &Typed<'c>| r.only(Op::Multiply, x).is_some();
         // The sum was free as part of a multiply-add, and must stay so.

@@ -118,7 +118,7 @@ impl Printer<'_> {
         self.line("}");
     }
 
-    fn repeat(&mut self, Loop { start, test, step, body, tests_last, .. }: &Loop) {
+    fn repeat(&mut self, Loop { start, test, step, body, tests_last, hint, .. }: &Loop) {
         let list = |statements: &[Stmt]| {
             statements.iter().map(|statement| self.simple(statement)).collect::<Vec<_>>().join(", ")
         };
@@ -128,7 +128,8 @@ impl Printer<'_> {
             false if start.is_empty() && step.is_empty() => (format!("while ({test}) {{"), "}".into()),
             false => (format!("for ({}; {test}; {}) {{", list(start), list(step)), "}".into()),
         };
-        self.line(&opening);
+        let hint = hint.filter(|_| self.tree.header.is_vulkan).map(|hint| format!("[[{}]] ", <&str>::from(hint)));
+        self.line(&(hint.unwrap_or_default() + &opening));
         self.indented(body);
         self.line(&closing);
     }

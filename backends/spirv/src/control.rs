@@ -1,6 +1,6 @@
 //! Statements, and the choices within expressions that become branches.
 
-use lunargoo_lang::{Effects, Op as Operation, Type};
+use lunargoo_lang::{Effects, LoopHint, Op as Operation, Type};
 use lunargoo_tree::{Case, Expr, Kind, Loop, Stmt};
 use rspirv::dr::Operand;
 use rspirv::spirv::{LoopControl, Op, SelectionControl, Word};
@@ -209,7 +209,12 @@ impl Writer<'_> {
         let header_block = self.body.blocks.len() - 1;
         locals.iter().enumerate().for_each(|(which, &local)| self.phi(local, &header.edges, which));
 
-        let loop_merge = [ids([merge.label, next_trip.label]), vec![Operand::LoopControl(LoopControl::NONE)]].concat();
+        let control = match found.hint {
+            Some(LoopHint::Unroll) => LoopControl::UNROLL,
+            Some(LoopHint::DontUnroll) => LoopControl::DONT_UNROLL,
+            None => LoopControl::NONE,
+        };
+        let loop_merge = [ids([merge.label, next_trip.label]), vec![Operand::LoopControl(control)]].concat();
         let first_test = found.test.as_ref().filter(|_| !found.tests_last);
         let is_in_header = first_test.is_some_and(|test| !has_branch(test));
         if !is_in_header {

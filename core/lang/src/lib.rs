@@ -14,6 +14,7 @@ mod input_range;
 mod interface;
 pub mod layout;
 mod layout_name;
+mod loop_hint;
 pub mod ops;
 mod qualifiers;
 mod remap;
@@ -37,6 +38,7 @@ pub use interface::{
 };
 pub use layout::{Packing, Placed, Rules};
 pub use layout_name::LayoutName;
+pub use loop_hint::LoopHint;
 pub use ops::{Effects, Glsl, Op, Overload, PrecisionRule};
 pub use qualifiers::{Keyword, Layout, Qualifiers};
 pub use remap::{Packed, PackedDimension, PackedMember, Remap, Slot, constant_macro};

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use lunargoo_gla::Cfg;
-use lunargoo_lang::{Constant, Op, Type};
+use lunargoo_lang::{Constant, LoopHint, Op, Type};
 use lunargoo_tree::{Expr, Kind, Local, Position, Stmt};
 use rustc_hash::FxHashMap;
 
@@ -20,6 +20,7 @@ pub(super) struct Block {
     /// The header of the loop after which invocations meet here.
     pub merges: Option<usize>,
     pub is_counted_loop: bool,
+    pub hint: Option<LoopHint>,
     /// It matters which invocations run it together, so it must not be copied.
     pub is_convergent: bool,
     pub position: Position,
@@ -78,8 +79,8 @@ pub(super) fn write(
             }
         }
         let is_convergent = block.nodes.iter().any(|&id| dag.nodes[id].behaviour.is_convergent);
-        let dag::Block { merges, is_counted_loop, position, .. } = *block;
-        blocks.push(Block { statements, choice, successors, merges, is_counted_loop, is_convergent, position });
+        let dag::Block { merges, is_counted_loop, hint, position, .. } = *block;
+        blocks.push(Block { statements, choice, successors, merges, is_counted_loop, hint, is_convergent, position });
     }
     blocks.extend(edges);
     blocks

@@ -225,8 +225,13 @@ impl Nester<'_> {
         statements.splice(start..start, self.flags.get(&again).map(|flag| idioms::set(flag, false)));
         let latch = self.steps.iter().find(|step| *step.1 == header).map(|step| *step.0);
         let step = latch.map_or(step, |latch| std::mem::take(&mut self.blocks[latch].statements));
-        let whole =
-            Stmt::Loop(Loop { step, body: statements, position: self.blocks[header].position, ..Loop::default() });
+        let whole = Stmt::Loop(Loop {
+            step,
+            body: statements,
+            position: self.blocks[header].position,
+            hint: self.blocks[header].hint,
+            ..Loop::default()
+        });
         self.resume(before.into_iter().chain([whole]).chain(after).collect(), body.breaking, frame)
     }
 

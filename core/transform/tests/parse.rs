@@ -232,12 +232,14 @@ impl<'t> Parser<'t> {
     /// Its test is read after its start, which may declare what the test names.
     fn repeat(&mut self) -> Stmt {
         let (head, start) = (self.until("\n", |p| (p.next(), p.peek() == ",")), self.part("start"));
-        let tokens: Vec<&str> =
+        let mut tokens: Vec<&str> =
             head.iter().flat_map(|&(token, comma)| [Some(token), comma.then_some(",")]).flatten().collect();
+        let hint = tokens.first().and_then(|word| word.parse().ok());
+        tokens.drain(..usize::from(hint.is_some()));
         tokens.iter().skip(1).rev().for_each(|token| self.tokens.push_front(token));
         let test = (!tokens.is_empty()).then(|| self.expr());
         let (body, step, tests_last) = (self.part("body"), self.part("step"), tokens.first() == Some(&"again"));
-        Stmt::Loop(Loop { start, test, step, body, tests_last, ..Loop::default() })
+        Stmt::Loop(Loop { start, test, step, body, tests_last, hint, ..Loop::default() })
     }
 
     fn case(&mut self, ty: &Type) -> Case {

@@ -1,6 +1,6 @@
 //! Statements.
 
-use lunargoo_lang::Constant;
+use lunargoo_lang::{Constant, LoopHint};
 
 use crate::expr::{Expr, Position};
 
@@ -28,6 +28,7 @@ pub struct Loop {
     pub body: Vec<Stmt>,
     /// As in `do ... while`. Such a loop has a test, and no start or step.
     pub tests_last: bool,
+    pub hint: Option<LoopHint>,
     pub position: Position,
 }
 

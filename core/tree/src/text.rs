@@ -129,7 +129,8 @@ impl Printer {
             Stmt::Loop(of) => {
                 let parts = [("start", &of.start), ("body", &of.body), ("step", &of.step)];
                 let test = optional(if of.tests_last { " again " } else { " while " }, &of.test);
-                (format!("loop{test}"), parts.map(|(label, list)| (label.into(), list)).into())
+                let hint = of.hint.map(|hint| format!(" {}", <&str>::from(hint))).unwrap_or_default();
+                (format!("loop{hint}{test}"), parts.map(|(label, list)| (label.into(), list)).into())
             }
             Stmt::Switch(selector, cases) => {
                 let label = |case: &Case| {

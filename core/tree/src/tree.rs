@@ -64,6 +64,14 @@ impl Tree {
         self.drop_unused_constants(|global| !global.variable.is_built_in());
     }
 
+    pub fn has_loop_hints(&self) -> bool {
+        let mut found = false;
+        for statement in self.functions.iter().flat_map(|function| &function.body) {
+            statement.walk(&mut |inner| found |= matches!(inner, Stmt::Loop(of) if of.hint.is_some()));
+        }
+        found
+    }
+
     /// Whether any code names each.
     pub fn used_globals(&self) -> Vec<bool> {
         let mut used = vec![false; self.globals.len()];

@@ -308,6 +308,8 @@ private:
             optional(loop->getBody());
             optional(loop->getTerminal());
             wire.flag(loop->testFirst());
+            wire.flag(loop->getUnroll());
+            wire.flag(loop->getDontUnroll());
         } else if (TIntermSwitch* choice = n.getAsSwitchNode()) {
             wire.variant(Kind::Switch);
             node(*choice->getCondition());

@@ -217,6 +217,9 @@ pub enum Kind {
         body: Option<Box<Node>>,
         step: Option<Box<Node>>,
         tests_first: bool,
+        /// Its attributes.
+        unroll: bool,
+        dont_unroll: bool,
     },
     Switch(Box<Node>, Vec<Node>),
     /// With no value it is `default`.

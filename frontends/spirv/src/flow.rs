@@ -1,7 +1,8 @@
 //! The flow graph of a function, and the places in it for the markers of loops.
 
 use lunargoo_gla::Graph;
-use rspirv::spirv::Op;
+use lunargoo_lang::LoopHint;
+use rspirv::spirv::{LoopControl, Op};
 use rustc_hash::FxHashMap;
 
 use crate::binary::{Id, Instruction};
@@ -79,6 +80,13 @@ impl<'m> Flow<'m> {
     pub fn loop_merge(&self, header: usize) -> Option<usize> {
         let of = self.graph.loop_headed_by(header)?;
         self.merge(header, Op::LoopMerge).filter(|&merge| merge > header && !of.contains(merge))
+    }
+
+    pub fn loop_hint(&self, header: usize) -> Option<LoopHint> {
+        let declaration =
+            self.blocks[header].instructions.iter().rev().nth(1).filter(|found| found.op == Op::LoopMerge)?;
+        let control = LoopControl::from_bits_truncate(*declaration.operands.get(2)?);
+        LoopHint::of(control.contains(LoopControl::UNROLL), control.contains(LoopControl::DONT_UNROLL))
     }
 
     /// The edge from the test of a loop that tests first to its body.

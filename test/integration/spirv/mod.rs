@@ -2,6 +2,7 @@
 
 mod contracts;
 pub mod drawing;
+mod hints;
 mod lavapipe;
 mod meaning;
 mod modern;

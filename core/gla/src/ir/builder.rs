@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use lunargoo_lang::{Constant, Literal, Op, Precision, Scalar, Type, Variable};
+use lunargoo_lang::{Constant, Literal, LoopHint, Op, Precision, Scalar, Type, Variable};
 use rustc_hash::FxHashMap;
 
 use super::values::NAME_END;
@@ -322,7 +322,12 @@ impl<'c> Builder<'c> {
 
     /// The `gla.loop` of a header, for its `gla.merge` to name.
     pub fn loop_marker(&self) -> Typed<'c> {
-        Typed::new(self.opaque_op(Op::Loop, &Type::INT, &[]), Type::INT)
+        self.hinted_loop_marker(None)
+    }
+
+    pub fn hinted_loop_marker(&self, hint: Option<LoopHint>) -> Typed<'c> {
+        let hint = hint.map(|hint| Typed::new(self.index(hint as u32), Type::INT));
+        Typed::new(self.opaque_op(Op::Loop, &Type::INT, hint.as_slice()), Type::INT)
     }
 
     /// An operation with no operands and no result.

@@ -20,6 +20,7 @@
 //! - **`gla.precise(x)`** marks a value that was stored in a `precise` variable.
 //! - **Loops** carry markers. `gla.loop` stands in the header, and `gla.merge` names it where
 //!   invocations meet again after the loop. `gla.body` keeps the test apart from the body.
+//!   An operand of `gla.loop` is the number of a `LoopHint`.
 //! - **Vulkan.** `gla.combine` makes a sampler of a texture and a sampler state, and `gla.nonuniformEXT` marks
 //!   an index or a handle. What a buffer reference leads to is one variable for each type of reference,
 //!   and the first index of the path is the reference. [`specialisation`] has its own rules.

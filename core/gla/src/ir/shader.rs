@@ -5,13 +5,14 @@ use std::rc::Rc;
 
 use lunargoo_lang::ops::spirv::{Form, Level, Lookup};
 use lunargoo_lang::{
-    Constant, Effects, Header, Op, Precision, Qualifiers, Signature, Stage, Storage, Struct, Target, Type, Variable,
+    Constant, Effects, Header, LoopHint, Op, Precision, Qualifiers, Signature, Stage, Storage, Struct, Target, Type,
+    Variable,
 };
 use rustc_hash::FxHashSet;
 
 use super::{Callee, Memory, Native, metadata};
 use crate::cache::{Cache, cached};
-use crate::llvm::{Attribute, Module, Opcode, Ty, Value, ValueId};
+use crate::llvm::{Attribute, Block, Module, Opcode, Ty, Value, ValueId};
 
 const MAIN: &str = "main";
 
@@ -366,6 +367,12 @@ impl Shader {
 
     pub fn is_marker(&self, instruction: Value) -> bool {
         self.callee(instruction).is_some_and(|callee| callee.op.info().effects == Effects::Marker)
+    }
+
+    /// What the source asks for the loop that starts at `header`.
+    pub fn loop_hint(&self, header: Block) -> Option<LoopHint> {
+        let marker = header.instructions().find(|&i| self.is_call_of(i, Op::Loop))?;
+        LoopHint::ALL.get(marker.operands().next()?.as_int()? as usize).copied()
     }
 
     /// What inference gave an instruction of Bottom IR. For a comparison, the precision that it runs at.

@@ -103,7 +103,7 @@ operations! {
     Index "index" "any(any, int)" .special().precision_of_first(1).spirv(Spirv::SPECIAL);
     At "at" "any(any, int)" .per_lane().special().cost(0);
     Precise "precise" "any(any)" .special().cost(0);
-    Loop "loop" "int()" .effects(Marker).special().cost(0);
+    Loop "loop" "int(...)" .effects(Marker).special().cost(0);
     Body "body" "void()" .effects(Marker).special().cost(0);
     Merge "merge" "void(int)" .effects(Marker).special().cost(0);
     Discard "discard" "void()" .effects(Kill).special().spirv(op(S::Kill));

@@ -3,7 +3,7 @@
 //! LLVM cannot count trips through `gla.*` calls, so a chosen loop gets a plain counter of its own.
 
 use lunargoo_gla::{Block, Cfg, IntPredicate, Loop, Opcode, Shader, Value};
-use lunargoo_lang::{Effects, Op, Storage};
+use lunargoo_lang::{Effects, LoopHint, Op, Storage};
 use rustc_hash::FxHashSet;
 
 use super::fast_math::FastMath;
@@ -22,6 +22,8 @@ const SIZE_PER_INSTRUCTION: f32 = 6.0;
 /// The same two, where the copies let work on uniforms move to the host. No driver can do that for itself.
 const MAX_PRECOMPUTED_SIZE: u32 = 1000;
 const SIZE_PER_PRECOMPUTED: f32 = 24.0;
+/// For a loop that asks to be unrolled. A larger one hands the hint on to the driver.
+const MAX_HINTED_SIZE: u32 = 1000;
 
 pub(super) fn choose(s: &Session, function: Value) -> bool {
     let cfg = Cfg::new(function);
@@ -98,6 +100,11 @@ fn pays<'c>(s: &Session<'c>, cfg: &Cfg<'c>, of: &Loop, bound: &Bound) -> bool {
     let copied = body.iter().filter(|i| !invariants.contains(i));
     let size = copied.map(|&i| cost::size(shader, i)).sum::<u32>().saturating_sub(OVERHEAD).max(1);
     let size = size * bound.trips;
+    match shader.loop_hint(cfg.blocks[of.header]) {
+        Some(LoopHint::DontUnroll) => return bound.trips <= 1,
+        Some(LoopHint::Unroll) if size <= MAX_HINTED_SIZE && s.settings.level != Level::Size => return true,
+        _ => {}
+    }
     bound.trips <= 1
         || (size <= MAX_SIZE && (body.iter().any(indexes_private_array) || is_worth_its_text(s, cfg, of, size)))
         || (s.settings.precomputes

@@ -9,7 +9,7 @@ mod row_major;
 mod varyings;
 
 use lunargoo_gla::{Behaviour, Cfg, Opcode, Shader, Value, ValueId};
-use lunargoo_lang::{Capabilities, Constant, Direction, Literal, Op, Precision, Signature, Type};
+use lunargoo_lang::{Capabilities, Constant, Direction, Literal, LoopHint, Op, Precision, Signature, Type};
 use lunargoo_opt::analysis::trips;
 use lunargoo_tree::{Kind, Local, Position};
 use rustc_hash::FxHashMap;
@@ -98,6 +98,7 @@ pub(super) struct Block {
     /// The header of the loop after which invocations meet here.
     pub merges: Option<usize>,
     pub is_counted_loop: bool,
+    pub hint: Option<LoopHint>,
     /// Of its first instruction that has one.
     pub position: Position,
 }
@@ -173,6 +174,9 @@ pub(super) fn build(shader: &Shader, target: &Capabilities, function: Value, cfg
             cfg.successors[to].iter().any(|&next| of.contains(next) && starts_body(shader, cfg.blocks[next]))
         });
         b.dag.blocks[of.header].is_counted_loop = !(has_more_tests && target.general_loops);
+    }
+    for of in &cfg.loops {
+        b.dag.blocks[of.header].hint = shader.loop_hint(cfg.blocks[of.header]);
     }
     b.dag
 }

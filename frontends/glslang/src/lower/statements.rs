@@ -1,7 +1,7 @@
 //! Control flow.
 
 use lunargoo_gla::Block;
-use lunargoo_lang::{Op, Result, Type};
+use lunargoo_lang::{LoopHint, Op, Result, Type};
 
 use super::function::{Exits, Lowering};
 use crate::ast::{Jump, Kind, Node};
@@ -17,8 +17,9 @@ impl Lowering<'_> {
             Kind::Selection { condition, then, otherwise } => {
                 self.conditional(condition, [then.as_deref(), otherwise.as_deref()])
             }
-            Kind::Loop { test, body, step, tests_first } => {
-                self.repeat(test.as_deref(), body.as_deref(), step.as_deref(), *tests_first)
+            Kind::Loop { test, body, step, tests_first, unroll, dont_unroll } => {
+                let hint = LoopHint::of(*unroll, *dont_unroll);
+                self.repeat(test.as_deref(), body.as_deref(), step.as_deref(), *tests_first, hint)
             }
             Kind::Declare(symbol) => self.declare(*symbol, node.span),
             Kind::Switch(selector, body) => self.switch(selector, body),
@@ -51,11 +52,12 @@ impl Lowering<'_> {
         body: Option<&Node>,
         step: Option<&Node>,
         tests_first: bool,
+        hint: Option<LoopHint>,
     ) -> Result<()> {
         let [header, next, merge] = ["loop", "continue", "merge"].map(|name| self.new_block(name));
         self.jump(header);
         self.enter(header);
-        let marker = self.b.loop_marker();
+        let marker = self.b.hinted_loop_marker(hint);
         if let Some(test) = test.filter(|_| tests_first) {
             let (condition, start) = (self.expression(test)?.value, self.new_block("body"));
             self.b.branch(condition, start, merge);

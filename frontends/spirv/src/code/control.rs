@@ -71,7 +71,7 @@ impl<'c> Lowering<'c> {
 
     fn mark_loop(&self, header: usize, blocks: &mut Blocks<'c>) {
         let (flow, here) = (self.frame.flow, self.b.block());
-        let marker = self.b.loop_marker();
+        let marker = self.b.hinted_loop_marker(flow.loop_hint(header));
         let stand_in = |name: &str, op: Op, operands: &[Typed], to: usize| {
             let block = self.new_block(name);
             self.b.move_to_end(block);

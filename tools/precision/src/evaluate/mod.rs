@@ -119,7 +119,7 @@ impl<'t> Evaluator<'t> {
                 let side = if self.decide(condition)? != 0.0 { then } else { otherwise };
                 self.statements(side.as_deref())
             }
-            Kind::Loop { test, body, step, tests_first } => {
+            Kind::Loop { test, body, step, tests_first, .. } => {
                 for trip in 0..MAX_TRIPS {
                     let test = test.as_deref().filter(|_| *tests_first || trip > 0);
                     if test.map(|test| self.decide(test)).transpose()? == Some(0.0) {

@@ -58,7 +58,7 @@ impl<'p> Writer<'p> {
     pub fn mesh_output_count(&self, output: &Variable) -> u32 {
         let is_marked = |qualifiers: &Qualifiers| qualifiers.has(Keyword::PerPrimitive);
         let is_per_primitive = is_marked(&output.qualifiers)
-            || output.block().is_some_and(|block| block.members.iter().any(|member| is_marked(&member.qualifiers)))
+            || output.block().is_some_and(|block| block.members.iter().all(|member| is_marked(&member.qualifiers)))
             || output.built_in().is_some_and(BuiltIn::is_primitive_indices);
         self.stage_number(if is_per_primitive { LayoutName::MaxPrimitives } else { LayoutName::MaxVertices })
             .unwrap_or(1)

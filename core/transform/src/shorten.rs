@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use lunargoo_lang::{Effects, Op, Scalar, Storage, Type};
+use lunargoo_lang::{Effects, Op, Scalar, Stage, Storage, Type};
 use lunargoo_tree::{Expr, Function, Global, Kind, Local, Stmt, Tree};
 
 use crate::Transform;
@@ -26,7 +26,7 @@ fn run(tree: &mut Tree, has_short_names: bool) {
         }
         shorten_list(&mut function.body, &function.locals, &mut mentions);
         if has_short_names {
-            copy_long_names(function, &tree.globals);
+            copy_long_names(function, &tree.globals, tree.header.stage);
         }
     }
 }
@@ -101,7 +101,7 @@ fn as_choice(statement: &Stmt) -> Option<Stmt> {
     })
 }
 
-fn copy_long_names(function: &mut Function, globals: &[Global]) {
+fn copy_long_names(function: &mut Function, globals: &[Global], stage: Stage) {
     let mut reads: BTreeMap<usize, usize> = BTreeMap::new();
     let (mut needs_variables, mut indexed) = (false, Vec::new());
     for statement in &function.body {
@@ -122,6 +122,7 @@ fn copy_long_names(function: &mut Function, globals: &[Global]) {
         let variable = &globals[global].variable;
         // Integers may be indices or bounds, of which old versions ask more.
         let is_value = matches!(variable.storage, Storage::In | Storage::Uniform)
+            && !variable.is_changing_input(stage)
             && matches!(variable.ty, Type::Vector(..) | Type::Matrix { .. })
             && variable.ty.scalar() == Some(Scalar::Float);
         let declaration = variable.name.len()

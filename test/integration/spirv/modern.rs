@@ -184,3 +184,67 @@ fn only_stages_that_can_have_a_binding_of_their_own_precompute() {
     assert_has(&folder.run("--precompute a.mesh").output(), &["binding = 18) uniform gla_meshPrecomputed"]);
     assert_lacks(&folder.run("--precompute a.rmiss").output(), &["Precomputed"]);
 }
+
+#[test]
+fn the_end_of_a_ray_is_read_again_in_the_shortest_text() {
+    let text = "#version 460\n#extension GL_EXT_ray_tracing : require
+        void main() { for (uint kind = 0u; kind < 2u; kind++) reportIntersectionEXT(gl_RayTmaxEXT * 0.5, kind);
+            reportIntersectionEXT(gl_RayTmaxEXT * 0.25, 2u); reportIntersectionEXT(gl_RayTmaxEXT * 0.75, 3u); }";
+    let output = Folder::with(&[("a.rint", text)]).run("-Os --obfuscate a.rint").output();
+    assert_eq!(output.matches("reportIntersectionEXT(gl_RayTmaxEXT").count(), 3, "{output}");
+}
+
+const MESH: &str = "#extension GL_EXT_mesh_shader : require
+    layout(local_size_x = 1) in; layout(triangles, max_vertices = 7, max_primitives = 2) out;";
+
+#[test]
+fn a_block_with_any_member_for_each_vertex_is_as_long_as_the_vertices() {
+    let text = format!(
+        "#version 460\n{MESH} layout(location = 0) out Both {{ vec4 a; perprimitiveEXT vec4 b; }} both[];
+        void main() {{ SetMeshOutputsEXT(7, 2); both[6].a = vec4(1); both[0].b = vec4(2); }}"
+    );
+    assert_has(&listing(&Folder::with(&[("a.mesh", &text)]), "a.mesh"), &["OpTypeArray %Both %int_7"]);
+}
+
+#[test]
+fn a_mesh_shader_for_es_is_refused_at_its_version() {
+    let folder = Folder::with(&[("a.mesh", &format!("#version 320 es\n{MESH} void main() {{}}"))]);
+    assert_has(&folder.run("a.mesh").exits(1).err, &["a.mesh:1:", "need version 450"]);
+}
+
+#[test]
+fn a_whole_array_of_indices_is_stored_by_its_elements() {
+    let module = r#"OpCapability MeshShadingEXT
+        OpExtension "SPV_EXT_mesh_shader"
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint MeshEXT %main "main" %indices
+        OpExecutionMode %main LocalSize 1 1 1
+        OpExecutionMode %main OutputLinesEXT
+        OpExecutionMode %main OutputVertices 2
+        OpExecutionMode %main OutputPrimitivesEXT 2
+        OpDecorate %indices BuiltIn PrimitiveLineIndicesEXT
+        %void = OpTypeVoid
+        %signature = OpTypeFunction %void
+        %uint = OpTypeInt 32 0
+        %pair = OpTypeVector %uint 2
+        %zero = OpConstant %uint 0
+        %one = OpConstant %uint 1
+        %two = OpConstant %uint 2
+        %pairs = OpTypeArray %pair %two
+        %forth = OpConstantComposite %pair %zero %one
+        %back = OpConstantComposite %pair %one %zero
+        %both = OpConstantComposite %pairs %forth %back
+        %pointer = OpTypePointer Output %pairs
+        %indices = OpVariable %pointer Output
+        %main = OpFunction %void None %signature
+        %entry = OpLabel
+        OpSetMeshOutputsEXT %two %two
+        OpStore %indices %both
+        OpReturn
+        OpFunctionEnd"#;
+    let steps = format!(
+        "spirv-as --target-env spv1.4 a.txt -o a.spv && lunargoo a.spv -o a.mesh && {GLSLANG} a.mesh && cat a.mesh"
+    );
+    let output = Folder::with(&[("a.txt", module)]).shell(&steps).output();
+    assert_has(&output, &["gl_PrimitiveLineIndicesEXT[1] = uvec2(1u, 0u);"]);
+}

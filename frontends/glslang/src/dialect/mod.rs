@@ -92,8 +92,8 @@ fn check_stage(own: Version, grammar: Version, stage: Stage, unit: &Unit) -> Res
             "tessellation shaders need version 310 es or 150, or GL_ARB_tessellation_shader"
         }
         Stage::Geometry if !own.has(Since::both(150, 310)) => "geometry shaders need version 310 es or 150",
-        Stage::Task | Stage::Mesh if !own.has(Since::both(450, 320)) || !unit.enables("GL_EXT_mesh_shader") => {
-            "task and mesh shaders need version 320 es or 450, and GL_EXT_mesh_shader"
+        Stage::Task | Stage::Mesh if !own.has(Since::desktop(450)) || !unit.enables("GL_EXT_mesh_shader") => {
+            "task and mesh shaders need version 450, and GL_EXT_mesh_shader"
         }
         _ if stage.is_ray_tracing() && !(own.has(Since::desktop(460)) && unit.enables("GL_EXT_ray_tracing")) => {
             "ray tracing shaders need version 460, and GL_EXT_ray_tracing"

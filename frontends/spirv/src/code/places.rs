@@ -272,7 +272,9 @@ impl<'c> Lowering<'c> {
         if place.is_volatile {
             return self.volatile_access(place, Some(operand)).map(drop);
         }
-        if !is_whole {
+        // GLSL gives these arrays no length, so it cannot assign one.
+        let built_in = self.variable_of(place).and_then(|variable| variable.built_in());
+        if !is_whole || (place.path.is_empty() && built_in.is_some_and(|own| own.is_primitive_indices())) {
             return (0..ty.part_count()).try_for_each(|index| {
                 self.write(&self.step(place.clone(), self.b.index(index))?, self.part(&operand, index)?)
             });

@@ -26,6 +26,8 @@ pub struct Model {
     pub has_preamble: bool,
     /// A vertex shader's position is computed once more, to sort triangles into tiles.
     pub repeats_position: bool,
+    /// A sum, a product or a read gives its result at the other width for free, if all its uses want that.
+    pub folds_conversions: bool,
     /// How much of a side is taken to be skipped, where invocations may disagree on the branch.
     pub skipped: f32,
     /// Arithmetic at 16 bits, over the same at 32.
@@ -51,22 +53,26 @@ pub struct Model {
 #[rustfmt::skip]
 const MODELS: [Model; Gpu::COUNT] = [
     Model {
-        has_preamble: true, repeats_position: true, skipped: 0.0, half: 0.5, further_varying: 0.0,
+        has_preamble: true, repeats_position: true, folds_conversions: true,
+        skipped: 0.0, half: 0.5, further_varying: 0.0,
         plain: 0.97, choice: 0.95, slow: 4.52, whole: 1.33, conversion: 1.00, uniform: 0.00, varying: 1.00,
         attribute: 0.28, output: 0.44, lookup: 7.45, memory: 8.15, branch: 6.62, start: 0.00,
     },
     Model {
-        has_preamble: false, repeats_position: true, skipped: 0.0, half: 0.6, further_varying: 0.0,
+        has_preamble: false, repeats_position: true, folds_conversions: false,
+        skipped: 0.0, half: 0.6, further_varying: 0.0,
         plain: 0.95, choice: 2.07, slow: 6.94, whole: 0.60, conversion: 0.77, uniform: 0.15, varying: 1.00,
         attribute: 4.55, output: 1.83, lookup: 11.78, memory: 10.16, branch: 13.54, start: 0.00,
     },
     Model {
-        has_preamble: true, repeats_position: false, skipped: 0.0, half: 1.0, further_varying: 3.0,
+        has_preamble: true, repeats_position: false, folds_conversions: false,
+        skipped: 0.0, half: 1.0, further_varying: 3.0,
         plain: 0.97, choice: 1.21, slow: 3.59, whole: 1.40, conversion: 0.00, uniform: 0.00, varying: 1.00,
         attribute: 2.23, output: 0.77, lookup: 9.93, memory: 9.00, branch: 5.35, start: 0.00,
     },
     Model {
-        has_preamble: false, repeats_position: false, skipped: 0.25, half: 1.0, further_varying: 0.0,
+        has_preamble: false, repeats_position: false, folds_conversions: false,
+        skipped: 0.25, half: 1.0, further_varying: 0.0,
         plain: 1.80, choice: 1.27, slow: 2.18, whole: 1.06, conversion: 0.00, uniform: 0.19, varying: 4.06,
         attribute: 0.00, output: 0.00, lookup: 0.28, memory: 2.33, branch: 8.00, start: 2.02,
     },

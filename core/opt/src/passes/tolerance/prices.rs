@@ -35,7 +35,7 @@ impl Item {
             Kind::Work if self.site >= FIRST_SITE && self.users.iter().all(differs) => 1.0,
             Kind::Work | Kind::Product if low[self.site] => model.half,
             Kind::Work | Kind::Product => 1.0,
-            Kind::Conversion { can_fold_for: Some(all) } if gpu == Gpu::Adreno && all.iter().all(differs) => 0.0,
+            Kind::Conversion { can_fold_for: Some(all) } if model.folds_conversions && all.iter().all(differs) => 0.0,
             Kind::Conversion { .. } => model.conversion,
         }
     }

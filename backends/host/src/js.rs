@@ -18,7 +18,7 @@ pub fn write(blocks: &[Block], work: Option<&Precomputation>) -> String {
         members.iter().for_each(|member| describe(&mut text, member, 4));
         text.push_str("  ] },\n");
     }
-    text += "};\n";
+    text += "};\n\n";
     text += include_str!("write.js");
     work.inspect(|work| define(&mut text, work));
     text

@@ -1,8 +1,24 @@
+/**
+ * @typedef {object} Member
+ * @property {string} name
+ * @property {number} offset
+ * @property {string} [type] As DataView names it. A struct has `members` instead.
+ * @property {Member[]} [members]
+ * @property {{ length: number | null, stride: number }[]} [array]
+ * @property {number} [columns]
+ * @property {number} [rows]
+ * @property {number} [columnStride]
+ * @property {number} [rowStride]
+ */
 
 /**
  * Stores `values` in a DataView, at the offsets of one of `blocks`. Members that `values` lacks are left as they are.
  * A struct is an object, and an array of structs an array of those. Anything else is a number, or a flat list of them
  * with no padding, in which matrices go by columns.
+ *
+ * @param {DataView} view
+ * @param {{ members: Member[] }} block
+ * @param {Record<string, any>} values
  */
 export function write(view, block, values, start = 0) {
   for (const member of block.members) {
@@ -19,8 +35,8 @@ export function write(view, block, values, start = 0) {
         at += (element % (length ?? Infinity)) * stride;
         element = Math.floor(element / (length ?? Infinity));
       }
-      if (member.members) write(view, member, list[index], at);
-      else view["set" + member.type](at, list[index], true);
+      if (member.members) write(view, { members: member.members }, list[index], at);
+      else view[/** @type {"setFloat32"} */ (`set${member.type}`)](at, list[index], true);
     }
   }
 }

@@ -9,18 +9,19 @@ for (const entry of table.tBodies) {
   });
 }
 
-headings.forEach((heading, column) => heading.addEventListener("click", () => {
-  const direction = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-  headings.forEach(other => other.removeAttribute("aria-sort"));
-  heading.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
-  const compare = (a, b) => {
-    // Empty cells come last, in either direction.
-    if (!a.textContent || !b.textContent) return !a.textContent - !b.textContent;
-    return direction * (a.dataset.key ? a.dataset.key - b.dataset.key : a.textContent.localeCompare(b.textContent));
-  };
-  const sorted = [...table.tBodies].sort((a, b) => compare(a.rows[0].cells[column], b.rows[0].cells[column]));
-  sorted.forEach(entry => table.tFoot.before(entry));
-}));
+for (const [column, heading] of headings.entries())
+  heading.addEventListener("click", () => {
+    const direction = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+    for (const other of headings) other.removeAttribute("aria-sort");
+    heading.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
+    const compare = (a, b) => {
+      // Empty cells come last, in either direction.
+      if (!a.textContent || !b.textContent) return !a.textContent - !b.textContent;
+      return direction * (a.dataset.key ? a.dataset.key - b.dataset.key : a.textContent.localeCompare(b.textContent));
+    };
+    const sorted = [...table.tBodies].sort((a, b) => compare(a.rows[0].cells[column], b.rows[0].cells[column]));
+    table.tFoot.before(...sorted);
+  });
 
 document.querySelector("#filter").addEventListener("input", ({ target }) => {
   for (const entry of table.tBodies) {

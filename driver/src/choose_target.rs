@@ -2,7 +2,7 @@
 
 use lunargoo_gla::Shader;
 use lunargoo_lang as inner;
-use lunargoo_lang::{Api, NamedTarget, Target};
+use lunargoo_lang::{Api, NamedTarget, Target, UniformForm};
 
 use crate::{Emit, Options};
 
@@ -33,12 +33,21 @@ pub fn target(shader: &Shader, options: &Options) -> Target {
     }
     target.avoided = options.avoided;
     (target.flips_y, target.clip_depth, target.uniforms) = (options.flip_y, options.clip_depth, options.uniforms);
+    target.language = options.language();
+    if !target.is_glsl() {
+        // They have neither loose uniforms nor push constants.
+        target.uniforms.get_or_insert(UniformForm::Block);
+    }
     target
 }
 
 /// One run has one target, which for SPIR-V is in the terms of 4.60.
 pub fn check_one_language(target: &Target, options: &Options) -> inner::Result<()> {
     match options.target {
+        Some(named) if options.emit.contains(&Emit::Spirv) && !target.is_glsl() => {
+            let message = format!("the target {named} is no SPIR-V, so a module needs a run of its own");
+            Err(inner::Diagnostic::error(inner::Span::default(), message))
+        }
         Some(named) if options.emit.contains(&Emit::Glsl) && named.0.version != target.version && target.is_named() => {
             let message = format!("SPIR-V is for OpenGL 4.6, so GLSL for the target {named} needs a run of its own");
             Err(inner::Diagnostic::error(inner::Span::default(), message))

@@ -175,7 +175,11 @@ impl Compiler {
         let mut draft = self.draft(stages, &mut setting, &Work::new(), transform)?;
         let kept = setting.steps.iter().find(|step| !step.asked.is_of_device);
         if let Some(step) = kept.filter(|_| own_back_ends::any_lacks_if(&self.options)) {
-            let message = format!("SPIR-V has no `#if` to keep for `{}`; give it with -D or -U", step.asked.name);
+            let name = &step.asked.name;
+            let message = match self.options.target.filter(|target| !target.is_glsl()) {
+                Some(target) => format!("the target {target} keeps no `#if` for `{name}`; give it with -D or -U"),
+                None => format!("SPIR-V has no `#if` to keep for `{name}`; give it with -D or -U"),
+            };
             return Err(Error { diagnostics: vec![step.error(message)] });
         }
         draft.warnings.splice(..0, setting.assumptions());
@@ -218,10 +222,10 @@ impl Compiler {
             for (&form, code) in forms.iter().zip(written.next().unwrap_or_default()) {
                 match code {
                     // It is not yet the whole text, since that of other settings may join it.
-                    Code::Text(text) if form == Emit::Glsl => {
+                    Code::Text(text) if unit.target.is_glsl() => {
                         listings.push(Listing::of_printed(&text, &unit.notes, &kept::declarations(unit, tree)?));
                     }
-                    Code::Text(text) => output.add(form, text),
+                    Code::Text(text) => output.add(form, unit.notes.as_line_comments() + &text),
                     Code::Words(words) => output.spirv = Some(words),
                 }
             }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use lunargoo_frontend_glslang::Limits;
-use lunargoo_lang::{ClipDepth, Form, Forms, InputRange, UniformForm};
+use lunargoo_lang::{ClipDepth, Form, Forms, InputRange, Language, UniformForm};
 use lunargoo_opt::analysis::cost::Gpu;
 use lunargoo_opt::passes::{FloatMode, Level, Optimisation, Settings};
 use regex_lite::{Regex, RegexBuilder};
@@ -19,7 +19,7 @@ use crate::{Include, Included, OptionError, Source, Stage, Target};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Emit {
-    /// The optimised shader.
+    /// The optimised shader, as text. It is in another language where [`Options::target`] names one.
     Glsl,
     /// Top IR, as LLVM's text. It is for reading, and may change in any release.
     Top,
@@ -293,6 +293,10 @@ impl Options {
     #[doc(hidden)]
     pub fn find_include(&self, name: &str, from: &str, is_system: bool, stage: Stage) -> Result<Source, String> {
         self.includer.find(name, from, is_system, stage)
+    }
+
+    pub(crate) fn language(&self) -> Language {
+        self.target.map_or(Language::Glsl, |target| target.1)
     }
 
     pub(crate) fn settings(&self) -> Settings {

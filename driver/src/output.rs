@@ -55,9 +55,14 @@ impl Output {
         self.forms.retain(|made| made.0 != form);
     }
 
-    /// The optimised shader, if [`Emit::Glsl`] was asked for.
-    pub fn glsl(&self) -> Option<&str> {
+    /// The optimised shader in the language of the target, if [`Emit::Glsl`] was asked for, as it is by default.
+    pub fn code(&self) -> Option<&str> {
         self.text(Emit::Glsl)
+    }
+
+    /// The same as [`Self::code`], which is the better name where the target is not GLSL.
+    pub fn glsl(&self) -> Option<&str> {
+        self.code()
     }
 
     /// The words of the module, if [`Emit::Spirv`] was asked for.

@@ -11,7 +11,7 @@ use lunargoo_tree::Tree;
 use crate::macro_setting::Setting;
 use crate::room::{self, Work};
 use crate::unit::{self, Stages, Unit};
-use crate::{Diagnostic, Emit, Error, Options, choose_target, kept, read, reflect, stats};
+use crate::{Diagnostic, Emit, Error, Options, choose_target, kept, own_back_ends, read, reflect, stats};
 
 /// What a tool does to each stage's Top IR.
 pub type Change<'a> = &'a mut dyn FnMut(&Shader) -> inner::Result<()>;
@@ -37,8 +37,9 @@ impl<'s> Program<'s> {
         unit::each(&mut program.units, |unit| change(&unit.shader))?;
         program.keep_ir(Emit::Top, options);
 
-        let mut settings = options.settings();
-        program.once(|_| back_ends.iter().try_for_each(|back_end| grant(&back_end.wishes(), &mut settings)))?;
+        let (mut settings, of_target) = (options.settings(), own_back_ends::for_target(options));
+        let mut wishes = back_ends.iter().map(|back_end| back_end.wishes()).chain([of_target.wishes()]);
+        program.once(|_| wishes.try_for_each(|wishes| grant(&wishes, &mut settings)))?;
         program.fix_constants(options)?;
         program.optimise(options, &settings, work)?;
         program.keep_ir(Emit::Bottom, options);
@@ -53,7 +54,7 @@ impl<'s> Program<'s> {
         // With no back end, the forms below still show the tree for the target.
         for (index, trees) in std::iter::repeat_n(trees, back_ends.len().max(1)).enumerate() {
             let own = back_ends.get(index).and_then(|back_end| back_end.lowering());
-            let transforms = own.unwrap_or_else(|| lunargoo_backend_glsl::lower::transforms(Default::default()));
+            let transforms = own.or_else(|| of_target.lowering()).unwrap_or_default();
             let trees = program.lower(trees, &transforms)?;
             if let Some(back_end) = back_ends.get_mut(index) {
                 let stages = program.units.iter().zip(&trees);
@@ -69,7 +70,7 @@ impl<'s> Program<'s> {
 
         program.each(|unit, tree| {
             if options.emit.contains(&Emit::Reflect) {
-                unit.forms.push((Emit::Reflect, reflect::report(unit, tree)?));
+                unit.forms.push((Emit::Reflect, reflect::report(unit, tree, of_target.facts(tree, &unit.target))?));
             }
             unit.forms.extend(options.emit.contains(&Emit::Tree).then(|| (Emit::Tree, tree.to_string())));
             Ok(())

@@ -29,7 +29,7 @@ pub struct Compile {
     /// Text that the host puts after #version
     #[arg(long, value_name = "FILE")]
     prelude: Vec<PathBuf>,
-    /// The language to write: 100, 300es, 310es, 310es-aep, 320es, 110 to 460, or vulkan; also as -300es [default: the input's]
+    /// The language to write: 100, 300es, 310es, 310es-aep, 320es, 110 to 460, vulkan, wgsl, hlsl or msl; also as -300es [default: the input's]
     #[arg(long, value_name = "T", overrides_with = "target")]
     target: Option<Target>,
     /// The device's limits (gl_Max*), in glslang's .conf format
@@ -41,7 +41,7 @@ pub struct Compile {
     /// Rename all that the application cannot see
     #[arg(long)]
     obfuscate: bool,
-    /// What to write [default: glsl]
+    /// What to write [default: glsl, which is the shader in the language of --target]
     #[arg(long, value_name = "WHAT", value_parser = one_of(FORMS))]
     emit: Option<Emit>,
     /// Only preprocess, as --emit preprocessed does
@@ -221,6 +221,7 @@ impl Compile {
     pub fn options_to_compare(&self) -> Result<Options, UsageError> {
         let options = self.settings()?.options;
         let changes = [
+            (options.target.is_some_and(|target| !target.is_glsl()), "this --target is no GLSL"),
             (options.flip_y, "--flip-y changes the position"),
             (options.clip_depth.is_some(), "--clip-depth changes the position"),
             (

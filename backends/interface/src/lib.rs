@@ -6,6 +6,8 @@ mod stage;
 mod views;
 mod wishes;
 
+use std::collections::BTreeMap;
+
 use lunargoo_lang as inner;
 use lunargoo_lang::Target;
 use lunargoo_transform::Transform;
@@ -28,6 +30,12 @@ pub trait BackEnd {
     #[doc(hidden)]
     fn lowering(&self) -> Option<Vec<Transform>> {
         None
+    }
+
+    /// What reflection is to say of a tree that has been through its lowering, besides what the tree says.
+    #[doc(hidden)]
+    fn facts(&self, _tree: &Tree, _target: &Target) -> Facts {
+        Facts::default()
     }
 
     /// Called once for each stage, in pipeline order.
@@ -61,6 +69,18 @@ impl Refusal {
 pub fn hand_over<T>(tree: &Tree, target: &Target, back_end: &mut dyn BackEnd<Output = T>) -> inner::Result<T> {
     back_end.write(Shader(&views::Form::new(tree, target))).map_err(|refusal| refusal.0)
 }
+
+/// Fields of reflection that only one back end knows.
+#[doc(hidden)]
+#[derive(Debug, Default)]
+pub struct Facts {
+    pub of_stage: Fields,
+    /// By the index among the globals.
+    pub of_globals: BTreeMap<usize, Fields>,
+}
+
+#[doc(hidden)]
+pub type Fields = BTreeMap<&'static str, serde_json::Value>;
 
 /// What our own back ends write.
 #[doc(hidden)]

@@ -46,7 +46,8 @@ pub use resource::Resource;
 pub use scalar::{Precision, Scalar};
 pub use stage::{Stage, Storage};
 pub use target::{
-    Capabilities, ClipDepth, NamedTarget, Needs, ONLY_IN_VULKAN, Site, SourceModule, Target, UniformForm, language,
+    Capabilities, ClipDepth, Language, NamedTarget, Needs, ONLY_IN_VULKAN, Site, SourceModule, Target, UniformForm,
+    language,
 };
 pub use types::{Member, Struct, Type};
 pub use version::{Api, GPU_SHADER4, Profile, Since, Version, feature};

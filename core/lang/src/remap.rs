@@ -68,6 +68,8 @@ pub enum Remap {
     BlockLayout { name: String, layout: &'static str },
     /// A variable of a type that the target lacks, such as `sampler2DRect`.
     Retyped { name: String, from: String, to: String },
+    /// The sampler that was one with `texture`, for a language that keeps the two apart.
+    SplitSampler { name: String, texture: String },
 
     /// A texture with the sampler that it is read through. A texture that is only fetched from has none.
     CombinedSampler { name: String, texture: String, sampler: Option<String> },
@@ -92,6 +94,7 @@ impl Remap {
             | Self::AtomicCounter { name, .. }
             | Self::BlockLayout { name, .. }
             | Self::Retyped { name, .. }
+            | Self::SplitSampler { name, .. }
             | Self::CombinedSampler { name, .. }
             | Self::PushConstant { name, .. }
             | Self::SpecialisationConstant { name, .. }

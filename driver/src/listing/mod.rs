@@ -29,6 +29,21 @@ pub struct Notes {
     pub pragmas: Vec<String>,
 }
 
+impl Notes {
+    /// The comments, for another language. Blocks nest in WGSL, and a backslash or `??/` can join lines in the others.
+    pub fn as_line_comments(&self) -> String {
+        const LINE_ENDS: [char; 7] = ['\n', '\r', '\x0b', '\x0c', '\u{85}', '\u{2028}', '\u{2029}'];
+        let lines = self.comments.iter().flat_map(|comment| comment.split(LINE_ENDS));
+        let comment = |line: &str| {
+            let line = line.replace('\0', " ");
+            let start = if line.starts_with("//") { "" } else { "// " };
+            let end = if line.trim_end().ends_with('\\') || line.trim_end().ends_with("??/") { " //" } else { "" };
+            format!("{start}{}{end}\n", line.trim_end())
+        };
+        lines.map(comment).collect()
+    }
+}
+
 fn items(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<Item> {
     lines.into_iter().map(|line| Item::Lines(format!("{}\n", line.as_ref()))).collect()
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use lunargoo_backend_interface::Fields;
 use lunargoo_lang::Remap;
 use serde::Serialize;
 use serde_json::Value;
@@ -17,6 +18,9 @@ pub struct Report {
     pub stage: &'static str,
     pub language: String,
     pub api: &'static str,
+    /// The back end's own.
+    #[serde(flatten)]
+    pub facts: Fields,
     pub extensions: Vec<String>,
     pub stage_layout: Vec<StageLayout>,
     pub inputs: Vec<Item>,
@@ -78,6 +82,9 @@ pub struct Item {
     /// `location`, `binding`, `offset`, `size` and their like.
     #[serde(flatten)]
     pub numbers: BTreeMap<&'static str, i64>,
+    /// The back end's own.
+    #[serde(flatten)]
+    pub facts: Fields,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub row_major: Option<bool>,
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -9,23 +9,24 @@ use std::collections::HashSet;
 use format::{Item, Precomputed, Report, StageLayout};
 use items::Describer;
 use lunargoo_backend_host::Block;
+use lunargoo_backend_interface::Facts;
 use lunargoo_lang::{Api, Handle, LayoutName, Result, Storage, Type, Usage, Variable};
 use lunargoo_tree::{Kind, Tree};
 
 use crate::unit::Unit;
 
 /// `tree` has been adapted to its target.
-pub fn report(unit: &Unit<'_>, tree: &Tree) -> Result<String> {
-    Ok(serde_json::to_string_pretty(&describe(unit, tree)?).expect("the report is plain data") + "\n")
+pub fn report(unit: &Unit<'_>, tree: &Tree, facts: Facts) -> Result<String> {
+    Ok(serde_json::to_string_pretty(&describe(unit, tree, facts)?).expect("the report is plain data") + "\n")
 }
 
 /// What host code has types for.
 pub fn blocks(unit: &Unit<'_>, tree: &Tree) -> Result<Vec<Block>> {
-    Ok(layouts::blocks(&describe(unit, tree)?))
+    Ok(layouts::blocks(&describe(unit, tree, Facts::default())?))
 }
 
-fn describe(unit: &Unit<'_>, tree: &Tree) -> Result<Report> {
-    let header = &tree.header;
+fn describe(unit: &Unit<'_>, tree: &Tree, mut facts: Facts) -> Result<Report> {
+    let (header, target) = (&tree.header, &unit.target);
     let stage_layout = header
         .layouts
         .iter()
@@ -33,9 +34,15 @@ fn describe(unit: &Unit<'_>, tree: &Tree) -> Result<Report> {
     let mut report = Report {
         version: format::VERSION,
         stage: header.stage.into(),
-        language: header.version.to_string(),
-        api: if unit.target.api == Api::Vulkan { "vulkan" } else { "opengl" },
-        extensions: header.extensions.iter().map(|extension| extension.name.clone()).collect(),
+        language: if target.is_glsl() { header.version.to_string() } else { target.language.word().to_owned() },
+        api: target.language.api().unwrap_or(if target.api == Api::Vulkan { "vulkan" } else { "opengl" }),
+        facts: facts.of_stage,
+        extensions: header
+            .extensions
+            .iter()
+            .filter(|_| target.is_glsl())
+            .map(|extension| extension.name.clone())
+            .collect(),
         stage_layout: stage_layout.collect(),
         remaps: tree.remaps.clone(),
         ..Report::default()
@@ -47,7 +54,8 @@ fn describe(unit: &Unit<'_>, tree: &Tree) -> Result<Report> {
         let Some(list) = list_for(variable, &mut report).filter(|_| is_declared) else { continue };
         // Types and the stage's layout use constants too, so the code alone does not tell.
         let used = (variable.storage != Storage::Specialised).then_some(is_used);
-        let mut item = Item { used, ..describer.global(global)? };
+        let facts = facts.of_globals.remove(&index).unwrap_or_default();
+        let mut item = Item { used, facts, ..describer.global(global)? };
         if variable.block().is_some() {
             (0..).zip(&mut item.members).for_each(|(n, member)| member.used = Some(used_members.contains(&(index, n))));
         }

@@ -26,7 +26,7 @@ use super::input::{self, FilesRead};
 use super::job::{self, Job};
 use super::messages::{Message, Outcome};
 use super::workers::{self, Crash};
-use super::{Status, UsageError, choices, files};
+use super::{Status, UsageError, files};
 
 /// What became of a variant.
 #[derive(Deserialize, Serialize)]
@@ -94,7 +94,7 @@ fn build(variant: &Variant, job: &Job<'_>, recipe: String, out_dir: &Path) -> Re
             let file = variant.file(output.stage(), form);
             let bytes = job::host_code(output, form, Path::new(&file)).unwrap_or_else(|| job::bytes(output, form));
             staged.push(files::stage(&out_dir.join(&file), &bytes)?);
-            let (stage, form) = (output.stage().suffix().to_owned(), choices::name_of(form).to_owned());
+            let (stage, form) = (output.stage().suffix().to_owned(), variant.name_of(form).to_owned());
             outputs.push(File { stage, form, file, hash: input::hash(&bytes) });
         }
     }

@@ -42,7 +42,18 @@ impl Variant {
 
     /// From the folder of results.
     pub fn file(&self, stage: Stage, form: Emit) -> String {
-        format!("{}.{}{}", self.stem, stage.suffix(), ending(form))
+        let ending = self.other_language(form).map_or_else(|| ending(form), |target| format!(".{}", target.suffix()));
+        format!("{}.{}{ending}", self.stem, stage.suffix())
+    }
+
+    /// As the index spells it.
+    pub fn name_of(&self, form: Emit) -> &'static str {
+        self.other_language(form).map_or_else(|| choices::name_of(form), Target::language)
+    }
+
+    /// The target, if `form` is the shader's text and that is no GLSL.
+    fn other_language(&self, form: Emit) -> Option<Target> {
+        self.target.filter(|target| form == Emit::Glsl && !target.is_glsl())
     }
 
     pub fn settings(&self) -> Settings {

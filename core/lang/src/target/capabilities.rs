@@ -31,6 +31,7 @@ pub struct Capabilities {
     pub(super) largest_array_value: Option<u64>,
     /// The API for which handles will be declared again.
     pub(super) handles_of: Option<Api>,
+    pub(super) passes_handles: bool,
     pub(super) avoided: Forms,
     /// For each row of the table.
     pub(super) ops: Vec<bool>,
@@ -71,6 +72,9 @@ impl Capabilities {
     /// declared in another way for the target, and each use must name its variable.
     pub fn cannot_pass(&self, ty: &Type) -> bool {
         let has_handle = |test: fn(&Handle) -> bool| ty.contains(&|ty| matches!(ty, Type::Opaque(own) if test(own)));
+        if !self.passes_handles {
+            return ty.contains_opaque();
+        }
         self.handles_of.is_some_and(|api| match api {
             Api::Vulkan if ty.is_aggregate() => ty.contains_opaque(),
             Api::Vulkan => has_handle(Handle::is_only_in_opengl),

@@ -6,6 +6,7 @@ pub mod language;
 mod module;
 mod needs;
 mod offers;
+mod output_language;
 mod reserved;
 
 use std::fmt;
@@ -15,6 +16,7 @@ pub use conventions::{ClipDepth, UniformForm};
 pub use module::SourceModule;
 pub use needs::{Needs, Site};
 pub use offers::{ABSORBED_IN_SPIRV, ANDROID_PACK, IN_ANDROID_PACK, NamedTarget, ONLY_IN_VULKAN};
+pub use output_language::Language;
 use strum::IntoEnumIterator;
 
 use crate::{
@@ -27,6 +29,8 @@ use crate::{
 pub struct Target {
     pub version: Version,
     pub api: Api,
+    /// For any but GLSL, `version` and `api` are those of the Vulkan GLSL that it is made from.
+    pub language: Language,
     /// `None` for a shader that came as GLSL.
     pub source_module: Option<SourceModule>,
     /// The user vouches that a stage which is compiled apart declares the same inputs and outputs.
@@ -59,6 +63,9 @@ pub struct Target {
 
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.is_glsl() {
+            return f.write_str(self.language.word());
+        }
         self.named.unwrap_or(NamedTarget { version: self.version, has_android_pack: false, api: self.api }).fmt(f)
     }
 }
@@ -71,6 +78,7 @@ impl Target {
         Self {
             version: header.version,
             api: if header.is_vulkan { Api::Vulkan } else { Api::OpenGl },
+            language: Language::Glsl,
             source_module: None,
             neighbours_declare_alike: false,
             avoided: Forms::default(),
@@ -120,6 +128,16 @@ impl Target {
         self.named.is_some()
     }
 
+    /// Whether it is GLSL, or the SPIR-V that is made from that.
+    pub fn is_glsl(&self) -> bool {
+        self.language == Language::Glsl
+    }
+
+    /// Whether the shader was written for Vulkan.
+    pub fn is_from_vulkan(&self) -> bool {
+        self.source_is_vulkan
+    }
+
     pub fn is_vulkan(&self) -> bool {
         self.api == Api::Vulkan
     }
@@ -160,14 +178,15 @@ impl Target {
         let lacks = |since: Since| !self.has(since);
         let is_replaced = match image.dim {
             _ if image.usage == Usage::External => self.is_vulkan(),
-            Dim::Dim1D => self.version.is_es(),
+            // Those of WebGPU and Metal have no levels.
+            Dim::Dim1D => self.version.is_es() || !self.is_glsl(),
             // The coordinates are divided by the size.
             Dim::DimRect if lacks(Op::TextureSize.info().since) => false,
             Dim::DimRect => self.is_vulkan() || lacks(language::of_type(&Type::Opaque(Handle::Image(image)))),
             _ => false,
         };
         let usage = if image.usage == Usage::External { Usage::Combined } else { image.usage };
-        (is_replaced && self.is_named()).then_some(Image { usage, dim: Dim::Dim2D, ..image })
+        (is_replaced && (self.is_named() || !self.is_glsl())).then_some(Image { usage, dim: Dim::Dim2D, ..image })
     }
 
     /// Whether a vertex input of integers is to be one of floats.
@@ -264,6 +283,7 @@ impl Target {
                 Some(256)
             },
             handles_of: if self.extracts_handles() { Some(Api::Vulkan) } else { self.is_named().then_some(self.api) },
+            passes_handles: self.is_glsl(),
             avoided: Form::iter().filter(|&form| self.avoids(form)).collect(),
             ops: Op::ALL.iter().map(|op| self.has(op.info().since)).collect(),
             hidden: self.hidden.clone(),

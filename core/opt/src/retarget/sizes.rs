@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 /// Works on Top IR, so that the optimiser sees the values. Returns a record and a warning for each constant.
 pub fn fix_sizes(shader: &Shader, target: &Target) -> Result<Vec<(Remap, Diagnostic)>> {
-    if !target.leaves_vulkan() {
+    if !target.leaves_vulkan() && target.is_glsl() {
         return Ok(Vec::new());
     }
     let mut constants = Vec::new();
@@ -20,7 +20,7 @@ pub fn fix_sizes(shader: &Shader, target: &Target) -> Result<Vec<(Remap, Diagnos
         }
     }
     // The loops and indices of ES 1.00 can be checked only against numbers.
-    let fixes_all = !target.has(feature::GENERAL_LOOPS);
+    let fixes_all = !target.has(feature::GENERAL_LOOPS) || !target.language.has_open_constants();
     let sizes: FxHashSet<u32> = constants
         .iter()
         .filter(|(v, ..)| fixes_all || v.is_built_in() || shader.is_length(&v.name) || in_formulas.contains(&v.name))

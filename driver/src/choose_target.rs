@@ -31,6 +31,7 @@ pub fn target(shader: &Shader, options: &Options) -> Target {
         // WebGL and many lists leave the prefix out.
         target.allow(&format!("GL_{}", name.trim_start_matches("GL_")));
     }
+    target.vulkan_version = options.target.and_then(|named| named.2);
     target.avoided = options.avoided;
     (target.flips_y, target.clip_depth, target.uniforms) = (options.flip_y, options.clip_depth, options.uniforms);
     target.language = options.language();

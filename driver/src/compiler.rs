@@ -17,7 +17,8 @@ use crate::pipeline::{Change, Program};
 use crate::room::Work;
 use crate::unit::Stages;
 use crate::{
-    Diagnostic, Emit, Error, Level, Options, Output, Source, Translation, kept, own_back_ends, read, read_glsl, reflect,
+    Diagnostic, Emit, Error, Level, Options, Output, Source, Translation, entry_points, kept, own_back_ends, read,
+    read_glsl, reflect,
 };
 
 /// glslang and the structurizer recurse as deep as the shader nests. Untouched pages cost nothing.
@@ -45,6 +46,9 @@ impl Compiler {
     /// With no `#version` line a program is ES 1.00 if all of it is valid as that, and else desktop 1.10.
     pub fn compile(&self, sources: &[Source]) -> Result<Translation, Error> {
         guarded(sources, |stages| {
+            if let Some(whole) = entry_points::compile(sources, &self.options) {
+                return whole;
+            }
             let (only_preprocessed, others): (Vec<Emit>, _) =
                 self.options.emit.iter().partition(|&&form| form == Emit::Preprocessed);
             if only_preprocessed.is_empty() {

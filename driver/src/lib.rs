@@ -6,6 +6,7 @@ pub mod backend;
 mod choose_target;
 mod compiler;
 mod diagnostic;
+mod entry_points;
 mod include;
 mod kept;
 mod listing;

@@ -99,7 +99,7 @@ impl Branches<'_> {
     }
 
     fn changes_version(&self, asked: &Asked) -> bool {
-        self.target.is_some_and(|Target(named, _)| (named.version.number, named.version.is_es()) != asked.version)
+        self.target.is_some_and(|Target(named, ..)| (named.version.number, named.version.is_es()) != asked.version)
     }
 
     fn may_keep(&self, asked: &Asked) -> bool {

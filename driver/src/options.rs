@@ -67,6 +67,8 @@ pub struct Options {
     pub drop_unused: bool,
     /// Give short names to all that the application cannot see.
     pub obfuscate: bool,
+    /// Keep each statement's file and line, as `#line` or `OpLine`. A module also gets the text of the source.
+    pub debug_lines: bool,
     /// The sources are Vulkan GLSL. This is assumed of those that are valid only as that, and for
     /// [`Emit::Spirv`] with no target, of all that are valid as that.
     pub vulkan: bool,
@@ -121,6 +123,7 @@ impl Default for Options {
             target: None,
             drop_unused: false,
             obfuscate: false,
+            debug_lines: false,
             vulkan: false,
             auto_map_locations: false,
             extensions: Vec::new(),

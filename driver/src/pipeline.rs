@@ -6,12 +6,12 @@ use lunargoo_lang::{self as inner, Glsl, Op, Span};
 use lunargoo_opt::passes::{Level, Settings, tolerance};
 use lunargoo_opt::{retarget, uniforms};
 use lunargoo_transform::{Lowering, Transform};
-use lunargoo_tree::Tree;
+use lunargoo_tree::{File, Tree};
 
 use crate::macro_setting::Setting;
 use crate::room::{self, Work};
 use crate::unit::{self, Stages, Unit};
-use crate::{Diagnostic, Emit, Error, Options, choose_target, kept, own_back_ends, read, reflect, stats};
+use crate::{Diagnostic, Emit, Error, Options, Source, choose_target, kept, own_back_ends, read, reflect, stats};
 
 /// What a tool does to each stage's Top IR.
 pub type Change<'a> = &'a mut dyn FnMut(&Shader) -> inner::Result<()>;
@@ -194,6 +194,10 @@ fn structurize(unit: &Unit<'_>, options: &Options) -> Tree {
     let mut tree = lunargoo_structurize::structurize(&unit.shader, &unit.target.capabilities());
     tree.remaps.clone_from(&unit.remaps);
     tree.reserved_names = kept::reserved_names(unit, options);
+    if options.debug_lines {
+        let file = |source: &Source| File { name: source.name.clone(), text: source.text.as_str().into() };
+        tree.files = unit.sources.iter().map(|source| file(source)).collect();
+    }
     if options.drop_unused {
         tree.drop_unused_interface();
     }

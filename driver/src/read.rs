@@ -19,7 +19,7 @@ impl Source {
         let (bytes, unread) = (bytes.as_ref(), Self::new(name, Stage::Vertex, ""));
         match spirv::entry_point(bytes, Choice { name: entry, stage: None }) {
             Ok((entry, stage)) => {
-                let module = Some(Module { bytes: bytes.to_vec(), entry: Some(entry) });
+                let module = Some(Module { bytes: bytes.into(), entry: Some(entry), is_whole: false });
                 Ok(Self { stage: Stage::from_inner(stage), module, ..unread })
             }
             Err(error) => Err(Error { diagnostics: vec![Diagnostic::new(error, &[&unread])] }),
@@ -69,7 +69,9 @@ fn read_module<'s>(stage: Stage, sources: &[&'s Source], options: &Options) -> R
     if options.emit.contains(&Emit::Ast) {
         return Err(refuse("a SPIR-V module has no syntax tree"));
     }
-    let choice = Choice { name: module.entry.as_deref().or(options.entry.as_deref()), stage: Some(stage.inner()) };
+    let name = module.entry.as_deref().or(options.entry.as_deref());
+    // The stage of a whole module is no choice of the user's.
+    let choice = Choice { name, stage: Some(stage.inner()).filter(|_| !module.is_whole || name.is_some()) };
     let output = |is_vulkan: bool| choose_target::named_target(options, is_vulkan);
     let Read { shader, files } = spirv::read(&module.bytes, choice, &output);
     let files: Vec<Source> = files.into_iter().map(|file| Source::new(file.name, stage, file.text)).collect();

@@ -1,5 +1,7 @@
 //! A shader's text, however it was saved, or its SPIR-V, and its stage.
 
+use std::sync::Arc;
+
 use lunargoo_frontend_spirv as spirv;
 
 use crate::Stage;
@@ -15,9 +17,11 @@ pub struct Source {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Module {
-    pub bytes: Vec<u8>,
+    pub bytes: Arc<[u8]>,
     /// If it was chosen when the source was made.
     pub entry: Option<String>,
+    /// Whether it has several entry points, and stands for them all.
+    pub is_whole: bool,
 }
 
 impl Source {
@@ -28,7 +32,7 @@ impl Source {
     /// [`Options::entry`](crate::Options::entry) names.
     pub fn new(name: impl Into<String>, stage: Stage, text: impl AsRef<[u8]>) -> Self {
         let bytes = text.as_ref();
-        let module = Self::is_spirv(bytes).then(|| Module { bytes: bytes.to_vec(), entry: None });
+        let module = Self::is_spirv(bytes).then(|| Module { bytes: bytes.into(), entry: None, is_whole: false });
         Self { name: name.into(), stage, text: if module.is_some() { String::new() } else { decode(bytes) }, module }
     }
 

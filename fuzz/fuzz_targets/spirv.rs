@@ -1,19 +1,20 @@
-//! Any bytes must be refused, or else go all the way to GLSL with no fault.
+//! Any bytes must be refused, or else go all the way to GLSL or SPIR-V with no fault.
 
 #![no_main]
 
 use fastrand::Rng;
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
-use lunargoo_driver::{Compiler, ErrorKind, Level, Options, Source};
-use lunargoo_frontend_spirv::{Choice, read};
+use lunargoo_driver::{Compiler, Emit, ErrorKind, Level, Options, Source};
 
 const HEADER_WORDS: usize = 5;
 
 fn translate(bytes: &[u8]) {
-    let result = Source::spirv("", bytes, None).and_then(|source| {
+    let result = Source::whole_module("", bytes).and_then(|source| {
         let mut options = Options::default();
-        // The generator's number, which means nothing to the reader, lets the fuzzer choose the level.
+        // The generator's number, which means nothing to the reader, lets the fuzzer choose the options.
         options.level = if bytes[8] & 1 == 0 { Level::None } else { Level::Speed };
+        options.emit = vec![if bytes[8] & 2 == 0 { Emit::Glsl } else { Emit::Spirv }];
+        options.debug_lines = bytes[8] & 4 != 0;
         Compiler::new(options).compile(&[source])
     });
     if let Err(error) = result {
@@ -55,7 +56,7 @@ fn change(parts: &mut Vec<Vec<u32>>, random: &mut Rng) {
         8 if own.len() > 1 => _ = own.pop(),
         9 => parts.swap(here, there),
         10 if parts.len() > 2 => _ = parts.remove(here),
-        _ => parts[0][2] ^= 1,
+        _ => parts[0][2] ^= 1 << random.u8(..3),
     }
 }
 

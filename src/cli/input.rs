@@ -91,7 +91,11 @@ impl Reader {
             _ => files::failure("read", path, &cause).into(),
         })?;
         if stage.is_none() && (Source::is_spirv(&bytes) || has_suffix(path, "spv")) {
-            return Ok(Source::spirv(name, bytes, entry)?);
+            return Ok(if entry.is_some() {
+                Source::spirv(name, bytes, entry)
+            } else {
+                Source::whole_module(name, bytes)
+            }?);
         }
         match stage.or(Stage::from_path(path)) {
             Some(stage) => Ok(Source::new(name, stage, bytes)),

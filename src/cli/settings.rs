@@ -29,7 +29,7 @@ pub struct Compile {
     /// Text that the host puts after #version
     #[arg(long, value_name = "FILE")]
     prelude: Vec<PathBuf>,
-    /// The language to write: 100, 300es, 310es, 310es-aep, 320es, 110 to 460, vulkan, wgsl, hlsl or msl; also as -300es [default: the input's]
+    /// The language to write: 100, 300es, 310es, 310es-aep, 320es, 110 to 460, vulkan, vulkan1.0 to vulkan1.4, wgsl, hlsl or msl; also as -300es [default: the input's]
     #[arg(long, value_name = "T", overrides_with = "target")]
     target: Option<Target>,
     /// The device's limits (gl_Max*), in glslang's .conf format
@@ -41,6 +41,9 @@ pub struct Compile {
     /// Rename all that the application cannot see
     #[arg(long)]
     obfuscate: bool,
+    /// Keep each statement's file and line, as #line or OpLine
+    #[arg(short = 'g')]
+    debug_lines: bool,
     /// What to write [default: glsl, which is the shader in the language of --target]
     #[arg(long, value_name = "WHAT", value_parser = one_of(FORMS))]
     emit: Option<Emit>,
@@ -102,7 +105,7 @@ pub struct Compile {
     /// Read GLSL by way of glslang's SPIR-V
     #[arg(short = 'V')]
     through_spirv: bool,
-    /// The entry point, in a SPIR-V module that has several
+    /// One entry point of a SPIR-V module that has several [default: all, for --emit spirv]
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,
     /// Take some errors for warnings
@@ -272,6 +275,7 @@ impl Compile {
         }
         options.drop_unused |= self.drop_unused;
         options.obfuscate |= self.obfuscate;
+        options.debug_lines |= self.debug_lines;
         options.vulkan |= self.vulkan;
         options.auto_map_locations |= self.auto_map_locations;
         options.flip_y |= self.flip_y;

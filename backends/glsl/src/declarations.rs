@@ -26,6 +26,7 @@ impl Printer<'_> {
         for extension in &header.extensions {
             self.line(&format!("#extension {} : {}", extension.name, extension.behaviour));
         }
+        self.allow_lines();
         if header.invariant_all {
             self.line("#pragma STDGL invariant(all)");
         }
@@ -57,6 +58,7 @@ impl Printer<'_> {
         let (constants, variables): (Vec<_>, Vec<_>) =
             declared.partition(|(global, _)| global.variable.storage == Storage::Specialised);
         self.gap();
+        self.list_files();
         constants.iter().for_each(|(global, name)| self.global(global, name));
         let (referents, variables): (Vec<_>, Vec<_>) =
             variables.into_iter().partition(|(global, _)| global.variable.is_referenced());
@@ -75,6 +77,16 @@ impl Printer<'_> {
             for keyword in STATED_APART.into_iter().filter(|&keyword| variable.qualifiers.has(keyword)) {
                 self.line(&format!("{} {};", <&str>::from(keyword), variable.name));
             }
+        }
+    }
+
+    pub(crate) fn link_checks(&mut self) {
+        if !self.tree.link_checks.is_empty() && !self.style.is_compact {
+            self.gap();
+            self.line("// Unused. Stages that give one name to two descriptors fail to link on these.");
+        }
+        for check in &self.tree.link_checks {
+            self.line(&format!("{};", self.declaration(&check.qualifiers, "uniform", &check.ty, &check.name)));
         }
     }
 

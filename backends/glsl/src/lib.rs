@@ -7,6 +7,7 @@ mod declarations;
 mod defaults;
 mod expressions;
 mod hints;
+mod lines;
 pub mod lower;
 mod minify;
 mod names;
@@ -47,6 +48,7 @@ impl BackEnd for Glsl {
         let mut printer = Printer::new(tree, target, self.0);
         printer.header();
         printer.declarations();
+        printer.link_checks();
         printer.subroutine_types_and_uniforms();
         for function in printer.definitions() {
             printer.function = function;
@@ -76,7 +78,12 @@ impl<'a> Printer<'a> {
     }
 
     fn line(&mut self, line: &str) {
-        let lines = if self.style.is_compact { vec![(0, line)] } else { wrap::lines(line, 4 * self.depth) };
+        let lines = match 4 * self.depth {
+            _ if self.style.is_compact => vec![(0, line)],
+            // All of a statement must be on the line that it is said to be on.
+            indent if self.states_lines() => vec![(indent, line)],
+            indent => wrap::lines(line, indent),
+        };
         for (indent, line) in lines {
             self.text.extend(std::iter::repeat_n(" ", indent).chain([line, "\n"]));
         }

@@ -13,7 +13,7 @@ pub fn transforms(style: Style) -> Vec<Transform> {
     // From here on a shader for OpenGL is in OpenGL's terms, whichever API it was written for.
     list.extend(VULKAN_TO_OPENGL);
     // These read the locations and the bindings that `ADAPT_DECLARATIONS` drops.
-    list.extend([MATCH_VARYINGS, SETTLE_LONE_LAYOUTS]);
+    list.extend([MATCH_VARYINGS, SETTLE_LONE_LAYOUTS, CHECK_DESCRIPTORS]);
     // What these make may need a stand-in in its turn.
     list.extend([SPLIT_ATTRIBUTES, CLIP_VERTEX]);
     // Code that the target cannot say gets a stand-in.

@@ -43,12 +43,18 @@ impl Printer<'_> {
     }
 
     fn statement(&mut self, statement: &Stmt) {
+        self.locate(statement);
         match statement {
             Stmt::If(..) => self.conditional(statement),
-            Stmt::Loop(found) => self.repeat(found),
-            Stmt::Switch(selector, cases) => self.switch(selector, cases),
+            Stmt::Loop(found) => self.repeat(found, &self.attribute(statement)),
+            Stmt::Switch(selector, cases, _) => self.switch(selector, cases, &self.attribute(statement)),
             _ => self.line(&format!("{};", self.simple(statement))),
         }
+    }
+
+    /// What stands before a statement that has a hint.
+    fn attribute(&self, statement: &Stmt) -> String {
+        statement.hint().filter(|_| self.tree.header.is_vulkan).map(|hint| format!("[[{hint}]] ")).unwrap_or_default()
     }
 
     /// A statement that holds no others, without its semicolon.
@@ -101,13 +107,13 @@ impl Printer<'_> {
     }
 
     fn conditional(&mut self, mut statement: &Stmt) {
-        let mut opening = "if";
-        while let Stmt::If(condition, then, otherwise) = statement {
-            self.line(&format!("{opening} ({}) {{", self.text_of(condition)));
+        let mut opening = "";
+        while let Stmt::If(condition, then, otherwise, _) = statement {
+            self.line(&format!("{opening}{}if ({}) {{", self.attribute(statement), self.text_of(condition)));
             self.indented(then);
             match &otherwise[..] {
                 [] => break,
-                [next @ Stmt::If(..)] => (statement, opening) = (next, "} else if"),
+                [next @ Stmt::If(..)] if !self.states_lines() => (statement, opening) = (next, "} else "),
                 _ => {
                     self.line("} else {");
                     self.indented(otherwise);
@@ -118,7 +124,7 @@ impl Printer<'_> {
         self.line("}");
     }
 
-    fn repeat(&mut self, Loop { start, test, step, body, tests_last, hint, .. }: &Loop) {
+    fn repeat(&mut self, Loop { start, test, step, body, tests_last, .. }: &Loop, attribute: &str) {
         let list = |statements: &[Stmt]| {
             statements.iter().map(|statement| self.simple(statement)).collect::<Vec<_>>().join(", ")
         };
@@ -128,14 +134,13 @@ impl Printer<'_> {
             false if start.is_empty() && step.is_empty() => (format!("while ({test}) {{"), "}".into()),
             false => (format!("for ({}; {test}; {}) {{", list(start), list(step)), "}".into()),
         };
-        let hint = hint.filter(|_| self.tree.header.is_vulkan).map(|hint| format!("[[{}]] ", <&str>::from(hint)));
-        self.line(&(hint.unwrap_or_default() + &opening));
+        self.line(&format!("{attribute}{opening}"));
         self.indented(body);
         self.line(&closing);
     }
 
-    fn switch(&mut self, selector: &Expr, cases: &[Case]) {
-        self.line(&format!("switch ({}) {{", self.text_of(selector)));
+    fn switch(&mut self, selector: &Expr, cases: &[Case], attribute: &str) {
+        self.line(&format!("{attribute}switch ({}) {{", self.text_of(selector)));
         for Case { values, is_default, body } in cases {
             let mut labels: Vec<String> =
                 values.iter().map(|value| format!("case {}:", self.constant(value).text)).collect();

@@ -14,6 +14,10 @@ use crate::module::ids;
 const ORDERS: MemorySemantics =
     MemorySemantics::ACQUIRE.union(MemorySemantics::RELEASE).union(MemorySemantics::ACQUIRE_RELEASE);
 
+/// The semantics that only Vulkan's memory model has.
+const OF_VULKAN_MODEL: MemorySemantics =
+    MemorySemantics::MAKE_AVAILABLE.union(MemorySemantics::MAKE_VISIBLE).union(MemorySemantics::OUTPUT_MEMORY);
+
 fn opcode_of(op: Operation, scalar: Scalar) -> Option<Op> {
     if let Instruction::Core(opcode) = op.info().spirv.instruction(scalar)? { Some(opcode) } else { None }
 }
@@ -33,7 +37,7 @@ fn capability_of_atomic(opcode: Op, scalar: Scalar) -> Option<Capability> {
 
 impl Writer<'_> {
     pub fn scope(&mut self, scope: Scope) -> Operand {
-        Operand::IdScope(self.splat_constant(&Type::UINT, scope as i128))
+        Operand::IdScope(self.scope_id(scope))
     }
 
     fn semantics(&mut self, mut semantics: MemorySemantics) -> Operand {
@@ -54,21 +58,29 @@ impl Writer<'_> {
 
     /// A queue family is a scope only in Vulkan's memory model. The device holds it.
     fn stated_scope(&mut self, scope: &Expr) -> Operand {
-        let scope = Scope::from_u32(self.stated_number(scope)).filter(|&scope| scope != Scope::QueueFamily);
+        let scope = Scope::from_u32(self.stated_number(scope));
+        let scope = scope.filter(|&scope| scope != Scope::QueueFamily || self.has_vulkan_memory_model());
         self.scope(scope.unwrap_or(Scope::Device))
     }
 
-    /// From the kinds of storage and the semantics. Coherent memory is always available and visible in this model.
-    fn stated_semantics(&mut self, arguments: &[Expr]) -> Operand {
+    /// From the kinds of storage and the semantics. In GLSL's model, coherent memory is always available and visible.
+    fn stated_semantics(&mut self, arguments: &[Expr], is_volatile: bool) -> Operand {
         let bits = arguments.iter().fold(0, |bits, argument| bits | self.stated_number(argument));
-        let semantics = MemorySemantics::from_bits_truncate(bits) & (ORDERS | ALL_MEMORY);
-        let orders_something = semantics.intersects(ORDERS) && semantics.intersects(ALL_MEMORY);
-        self.semantics(if orders_something { semantics } else { MemorySemantics::empty() })
+        let stated = MemorySemantics::from_bits_truncate(bits);
+        let of_model = if self.has_vulkan_memory_model() { OF_VULKAN_MODEL } else { MemorySemantics::empty() };
+        let mut semantics = stated & (ORDERS | ALL_MEMORY | of_model);
+        if !semantics.intersects(ORDERS) || !semantics.intersects(ALL_MEMORY | MemorySemantics::OUTPUT_MEMORY) {
+            semantics = MemorySemantics::empty();
+        }
+        let is_volatile = is_volatile || stated.contains(MemorySemantics::VOLATILE);
+        semantics.set(MemorySemantics::VOLATILE, is_volatile && self.has_vulkan_memory_model());
+        self.semantics(semantics)
     }
 
     pub fn fence(&mut self, scope: Scope, memory: MemorySemantics, stated: &[Expr]) -> Value {
+        let scope = if scope == Scope::Device { self.widest_scope() } else { scope };
         let operands = match stated {
-            [scope, semantics @ ..] => vec![self.stated_scope(scope), self.stated_semantics(semantics)],
+            [scope, semantics @ ..] => vec![self.stated_scope(scope), self.stated_semantics(semantics, false)],
             [] => vec![self.scope(scope), self.semantics(memory | MemorySemantics::ACQUIRE_RELEASE)],
         };
         self.act(Op::MemoryBarrier, operands)
@@ -78,6 +90,10 @@ impl Writer<'_> {
         let order = MemorySemantics::ACQUIRE_RELEASE;
         let (execution, memory, semantics) = match (op, self.tree.header.stage) {
             (Operation::SubgroupBarrier, _) => (Scope::Subgroup, Scope::Subgroup, order | ALL_MEMORY),
+            (_, stage) if stage.shares_outputs() && self.has_vulkan_memory_model() => {
+                let shared = if stage.has_work_groups() { SHARED_MEMORY } else { MemorySemantics::empty() };
+                (Scope::Workgroup, Scope::Workgroup, order | shared | MemorySemantics::OUTPUT_MEMORY)
+            }
             // There it orders the outputs, by definition, and nothing else.
             (_, Stage::TessellationControl) => (Scope::Workgroup, Scope::Invocation, MemorySemantics::empty()),
             _ => (Scope::Workgroup, Scope::Workgroup, order | SHARED_MEMORY),
@@ -87,7 +103,7 @@ impl Writer<'_> {
         }
         let operands = match stated {
             [execution, memory, semantics @ ..] => {
-                vec![self.stated_scope(execution), self.stated_scope(memory), self.stated_semantics(semantics)]
+                vec![self.stated_scope(execution), self.stated_scope(memory), self.stated_semantics(semantics, false)]
             }
             _ => vec![self.scope(execution), self.scope(memory), self.semantics(semantics)],
         };
@@ -128,14 +144,15 @@ impl Writer<'_> {
                 self.scope(if matches!(place.class, StorageClass::Workgroup | StorageClass::TaskPayloadWorkgroupEXT) {
                     Scope::Workgroup
                 } else {
-                    Scope::Device
+                    self.widest_scope()
                 })
             }
         };
         let mut operands = vec![Operand::IdRef(pointer), scope];
         // An exchange with comparison has semantics for each outcome, and takes its values the other way round.
         for outcome in 0..count.max(1) {
-            operands.push(self.stated_semantics(stated.get(1 + 2 * outcome..3 + 2 * outcome).unwrap_or_default()));
+            let semantics = stated.get(1 + 2 * outcome..3 + 2 * outcome).unwrap_or_default();
+            operands.push(self.stated_semantics(semantics, place.coherence.is_volatile));
         }
         operands.extend(self.expressions(values).iter().rev().map(Value::operand));
         if opcode == Op::AtomicStore {

@@ -1,6 +1,6 @@
 //! Statements, and the choices within expressions that become branches.
 
-use lunargoo_lang::{Effects, LoopHint, Op as Operation, Type};
+use lunargoo_lang::{BranchHint, Effects, LoopHint, Op as Operation, Span, Type};
 use lunargoo_tree::{Case, Expr, Kind, Loop, Stmt};
 use rspirv::dr::Operand;
 use rspirv::spirv::{LoopControl, Op, SelectionControl, Word};
@@ -42,14 +42,20 @@ fn has_branch(expr: &Expr) -> bool {
 }
 
 impl Writer<'_> {
-    fn merge_selection(&mut self, merge: Word) {
-        self.push(Op::SelectionMerge, vec![Operand::IdRef(merge), Operand::SelectionControl(SelectionControl::NONE)]);
+    fn merge_selection(&mut self, merge: Word, hint: Option<BranchHint>) {
+        let control = match hint {
+            Some(BranchHint::Flatten) => SelectionControl::FLATTEN,
+            Some(BranchHint::Branch) => SelectionControl::DONT_FLATTEN,
+            None => SelectionControl::NONE,
+        };
+        self.push(Op::SelectionMerge, vec![Operand::IdRef(merge), Operand::SelectionControl(control)]);
     }
 
     pub fn statements(&mut self, list: &[Stmt]) {
         for statement in list {
             if self.body.is_open {
-                self.statement(statement);
+                let span = if self.tree.files.is_empty() { Span::default() } else { statement.position().0 };
+                self.at(span, |writer| writer.statement(statement));
             }
         }
     }
@@ -77,9 +83,9 @@ impl Writer<'_> {
                 // A mention of `gl_SampleID` is there to make the shader run for each sample.
                 self.module.kept.extend(matches!(expr.kind, Kind::Global(_)).then_some(value.id));
             }
-            Stmt::If(condition, then, otherwise) => self.if_else(condition, [then, otherwise]),
+            Stmt::If(condition, then, otherwise, hint) => self.if_else(condition, [then, otherwise], *hint),
             Stmt::Loop(found) => self.repeat(found),
-            Stmt::Switch(selector, cases) => self.switch(selector, cases),
+            Stmt::Switch(selector, cases, hint) => self.switch(selector, cases, *hint),
             Stmt::Break | Stmt::Continue => {
                 let label = self.jump(statement);
                 self.end_block(Op::Branch, ids([label]));
@@ -106,7 +112,7 @@ impl Writer<'_> {
         label
     }
 
-    fn if_else(&mut self, mut condition: &Expr, mut arms: [&Vec<Stmt>; 2]) {
+    fn if_else(&mut self, mut condition: &Expr, mut arms: [&Vec<Stmt>; 2], hint: Option<BranchHint>) {
         let is_negated = condition.op() == Some(Operation::Not);
         if is_negated {
             (condition, arms) = (&condition.operands[0], [arms[1], arms[0]]);
@@ -114,7 +120,9 @@ impl Writer<'_> {
         let condition = self.expression(condition).id;
         let is_in_loop = self.body.constructs.last().is_some_and(|construct| construct.next_trip.is_some());
         // A lone `break` out of a loop needs no construct of its own.
-        if let (true, [[Stmt::Break], []] | [[], [Stmt::Break]]) = (is_in_loop, arms.map(Vec::as_slice)) {
+        if let (true, [[Stmt::Break], []] | [[], [Stmt::Break]]) =
+            (is_in_loop && hint.is_none(), arms.map(Vec::as_slice))
+        {
             let (exit, next) = (self.jump(&Stmt::Break), self.module.id());
             let [yes, no] = arms.map(|arm| if arm.is_empty() { next } else { exit });
             self.end_block(Op::BranchConditional, ids([condition, yes, no]));
@@ -123,7 +131,7 @@ impl Writer<'_> {
 
         let locals = self.assigned(arms);
         let (mut merge, start, header) = (self.join_of(&locals), self.edge(&locals), self.body.blocks.len() - 1);
-        self.merge_selection(merge.label);
+        self.merge_selection(merge.label, hint);
         let mut targets = [0; 2];
         for side in if is_negated { [1, 0] } else { [0, 1] } {
             let arm = Join { edges: vec![start.clone()], ..self.join_of(&locals) };
@@ -154,7 +162,7 @@ impl Writer<'_> {
         };
         let (condition, header, merge) = (self.expression(&expr.operands[0]).id, self.label(), self.module.id());
         let labels = sides.map(|side| if side.is_some() { self.module.id() } else { merge });
-        self.merge_selection(merge);
+        self.merge_selection(merge, None);
         self.end_block(Op::BranchConditional, ids([condition, labels[0], labels[1]]));
         let mut incoming = Vec::new();
         for (side, label) in sides.into_iter().zip(labels) {
@@ -170,7 +178,7 @@ impl Writer<'_> {
         self.observe(Op::Phi, &expr.ty, is_relaxed(&expr.ty, expr.precision), ids(incoming))
     }
 
-    fn switch(&mut self, selector: &Expr, cases: &[Case]) {
+    fn switch(&mut self, selector: &Expr, cases: &[Case], hint: Option<BranchHint>) {
         let selector = self.expression(selector);
         let locals = self.assigned(cases.iter().map(|case| &case.body));
         let (mut merge, start) = (self.join_of(&locals), self.edge(&locals));
@@ -186,7 +194,7 @@ impl Writer<'_> {
                 operands.push(Operand::IdRef(entry.label));
             }
         }
-        self.merge_selection(merge.label);
+        self.merge_selection(merge.label, hint);
         self.end_block(Op::Switch, operands);
 
         self.body.constructs.push(Construct { merge, next_trip: None });

@@ -71,6 +71,9 @@ impl Writer<'_> {
             decorations
                 .extend(matches!(keyword, Keyword::Volatile | Keyword::NonPrivate).then_some(Decoration::Coherent));
         }
+        if self.has_vulkan_memory_model() {
+            decorations.retain(|decoration| !matches!(decoration, Decoration::Coherent | Decoration::Volatile));
+        }
         decorations.sort_unstable();
         decorations.dedup();
         decorations.into_iter().for_each(|decoration| self.module.decorate(subject, decoration, None));
@@ -140,7 +143,9 @@ impl Writer<'_> {
         let stage = self.tree.header.stage;
         let is_before_geometry = storage == Storage::Out && stage < Stage::Geometry;
         // This is how a load sees an earlier trace, or from SPIR-V 1.6 on a demotion.
-        if built_in.can_change(stage) && (built_in != BuiltIn::HelperInvocation || self.minor_version >= 6) {
+        let can_change =
+            built_in.can_change(stage) && (built_in != BuiltIn::HelperInvocation || self.minor_version >= 6);
+        if can_change && !self.has_vulkan_memory_model() {
             self.module.decorate(subject, Decoration::Volatile, None);
         }
         let is_of_subgroup = built_in.is_ballot_mask()

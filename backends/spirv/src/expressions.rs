@@ -15,6 +15,10 @@ impl Writer<'_> {
     }
 
     pub fn expression(&mut self, expr: &Expr) -> Value {
+        self.at(expr.position.0, |writer| writer.value_of(expr))
+    }
+
+    fn value_of(&mut self, expr: &Expr) -> Value {
         let is_relaxed = is_relaxed(&expr.ty, expr.precision);
         let of_id = |id| Value { id, ty: expr.ty.clone(), is_relaxed };
         match &expr.kind {

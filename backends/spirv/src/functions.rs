@@ -142,7 +142,11 @@ impl Writer<'_> {
         let home = if is_pointer {
             let class = if is_handle { class_of_handle(&parameter.ty) } else { StorageClass::Function };
             ty = self.pointer_to(ty, class);
-            Home::Memory(Place { stored, is_fixed: is_handle, ..Place::new(id, &parameter.ty, class, is_relaxed) })
+            let mut place = Place { stored, is_fixed: is_handle, ..Place::new(id, &parameter.ty, class, is_relaxed) };
+            if parameter.ty.has_usage(Usage::Storage) {
+                place.coherence = self.coherence(place.coherence, &parameter.qualifiers);
+            }
+            Home::Memory(place)
         } else {
             Home::Value(Some(id))
         };
@@ -152,7 +156,10 @@ impl Writer<'_> {
             self.module.mark(id, Decoration::RelaxedPrecision);
         }
         // The parameter is all that the function's own accesses can see of the image.
-        if parameter.ty.has_usage(Usage::Storage) && parameter.qualifiers.is_volatile() {
+        if parameter.ty.has_usage(Usage::Storage)
+            && parameter.qualifiers.is_volatile()
+            && !self.has_vulkan_memory_model()
+        {
             self.module.mark(id, Decoration::Coherent);
             if parameter.qualifiers.has(Keyword::Volatile) {
                 self.module.mark(id, Decoration::Volatile);

@@ -97,6 +97,14 @@ impl Writer<'_> {
         place.is_buffer = variable.storage == Storage::Buffer;
         place.is_fixed = matches!(variable.storage, Storage::In | Storage::Uniform | Storage::Const)
             && !variable.is_changing_input(self.tree.header.stage);
+        place.coherence = match variable.storage {
+            Storage::Shared => self.coherence_of_shared(),
+            _ if variable.is_changing_input(self.tree.header.stage) => self.coherence_of_changing_input(),
+            _ if place.is_buffer || variable.ty.has_usage(Usage::Storage) => {
+                self.coherence(place.coherence, qualifiers)
+            }
+            _ => place.coherence,
+        };
         let can_hold_handles =
             (variable.storage == Storage::Uniform && variable.block().is_none()) || variable.ty.is_ray_query();
         if variable.ty.contains_opaque() && !can_hold_handles {

@@ -8,6 +8,7 @@ use rspirv::spirv::{Capability, ImageOperands, Op, StorageClass, Word};
 
 use crate::Writer;
 use crate::instructions::Value;
+use crate::memory_model::Coherence;
 use crate::module::ids;
 use crate::places::Place;
 use crate::types::Stored;
@@ -20,6 +21,7 @@ pub fn image_of(ty: &Type) -> Option<Image> {
 pub struct Resource {
     pub value: Value,
     stored: Stored,
+    coherence: Coherence,
 }
 
 /// The optional operands, each under its bit, and in the order of the bits.
@@ -55,7 +57,7 @@ impl Writer<'_> {
     pub fn resource(&mut self, expr: &Expr) -> Resource {
         let Some((combine, is_non_uniform)) = combination(expr) else {
             let place = self.handle(expr);
-            return Resource { value: self.load(&place), stored: place.stored };
+            return Resource { value: self.load(&place), stored: place.stored, coherence: place.coherence };
         };
         let [texture, sampler] = [0, 1].map(|index| self.resource(&combine.operands[index]).value);
         // It has the texture's type even if it compares depths. It must be in the block that uses it, so is not shared.
@@ -66,7 +68,11 @@ impl Writer<'_> {
             self.module.require(Capability::SampledImageArrayNonUniformIndexing);
             self.module.mark_non_uniform(id);
         }
-        Resource { value: Value { id, ty: expr.ty.clone(), ..texture }, stored: Stored::Plain }
+        Resource {
+            value: Value { id, ty: expr.ty.clone(), ..texture },
+            stored: Stored::Plain,
+            coherence: Coherence::default(),
+        }
     }
 
     /// Without any sampler.
@@ -78,7 +84,7 @@ impl Writer<'_> {
             }
             return id;
         }
-        let Resource { value, stored } = self.resource(expr);
+        let Resource { value, stored, .. } = self.resource(expr);
         if image.usage != Usage::Combined {
             return value.id;
         }
@@ -232,7 +238,7 @@ impl Writer<'_> {
             return Some(self.compute(opcode, ty, is_relaxed, ids(arguments)));
         }
 
-        let Resource { value, stored } = self.resource(handle);
+        let Resource { value, stored, coherence } = self.resource(handle);
         if op == Operation::SubpassLoad {
             arguments.insert(0, self.splat_constant(&Type::Vector(Scalar::Int, 2), 0));
         } else if stored == Stored::Plain {
@@ -241,8 +247,12 @@ impl Writer<'_> {
                 _ => Capability::StorageImageWriteWithoutFormat,
             });
         }
-        let sample = image.is_multisampled.then(|| (ImageOperands::SAMPLE, arguments.remove(1)));
-        let operands = [ids([value.id]), ids(arguments), optional_operands(sample.into_iter().collect())].concat();
+        let sample = image.is_multisampled.then(|| Operand::IdRef(arguments.remove(1)));
+        let (mut bits, scope) = self.texel_access(coherence, op == Operation::ImageStore);
+        bits.set(ImageOperands::SAMPLE, sample.is_some());
+        let optional =
+            (!bits.is_empty()).then_some(Operand::ImageOperands(bits)).into_iter().chain(sample).chain(scope);
+        let operands = [ids([value.id]), ids(arguments), optional.collect()].concat();
         Some(if opcode == Op::ImageWrite {
             self.act(opcode, operands)
         } else {

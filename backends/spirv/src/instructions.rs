@@ -49,7 +49,7 @@ pub fn outputs_of_pair(expr: &Expr) -> &[Expr] {
 
 impl Writer<'_> {
     pub fn push(&mut self, op: Op, operands: Vec<Operand>) {
-        self.body.push(statement(op, operands));
+        self.append(statement(op, operands));
     }
 
     /// A new instruction, which goes if nothing uses it.
@@ -65,7 +65,7 @@ impl Writer<'_> {
         if leads_to_resource && operands.iter().any(is_non_uniform) {
             self.module.mark_non_uniform(id);
         }
-        self.body.push(Instruction::new(op, Some(ty), Some(id), operands));
+        self.append(Instruction::new(op, Some(ty), Some(id), operands));
         id
     }
 

@@ -5,6 +5,7 @@
 //!
 //! This crate is internal to lunargoo, and has no stable API.
 
+mod annotations;
 mod atomics;
 mod constructors;
 mod control;
@@ -15,7 +16,10 @@ mod globals;
 mod images;
 mod instructions;
 mod integer_dots;
+mod join;
+mod lines;
 mod lower;
+mod memory_model;
 mod modes;
 mod module;
 mod operations;
@@ -23,9 +27,11 @@ mod phis;
 mod places;
 mod rays;
 mod types;
+mod version;
 
+pub use join::join;
 use lunargoo_backend_interface::{BackEnd, Code, Refusal, Shader};
-use lunargoo_lang::{BuiltIn, Diagnostic, Handle, Keyword, Result, SourceModule, Span, Target, Variable};
+use lunargoo_lang::{BuiltIn, Diagnostic, Result, SourceModule, Span, Target, VulkanVersion};
 use lunargoo_transform::Transform;
 use lunargoo_tree::Tree;
 use rspirv::spirv::{Capability, Word};
@@ -50,18 +56,14 @@ impl BackEnd for Spirv {
 
 fn write(tree: &Tree, target: &Target, keeps_names: bool) -> Result<Vec<u32>> {
     let source = target.source_module.as_ref();
-    // Under Vulkan, a module must load wherever its source did.
-    let minor_version = match source.filter(|_| !target.is_named()) {
-        _ if !target.is_vulkan() => 0,
-        Some(source) => source.minor_version,
-        None if tree.header.stage.is_only_in_vulkan() || tree.variables().any(is_for_meshes_or_rays) => 4,
-        None => 3,
-    };
+    let minor_version = version::choose(tree, target);
     let mut writer = Writer {
         tree,
         source,
         is_vulkan: target.is_vulkan(),
         minor_version,
+        vulkan_version: target.vulkan_version,
+        lines: Default::default(),
         module: module::Module::new(keeps_names),
         types: Default::default(),
         globals: vec![None; tree.globals.len()],
@@ -72,17 +74,15 @@ fn write(tree: &Tree, target: &Target, keeps_names: bool) -> Result<Vec<u32>> {
         error: None,
     };
     writer.require_stage();
+    if writer.has_vulkan_memory_model() {
+        writer.module.require(Capability::VulkanMemoryModel);
+    }
+    writer.describe_sources();
     writer.declare_interface();
     let main = writer.write_functions();
     writer.entry_point(main);
-    writer.error.map_or_else(|| writer.module.assemble(minor_version), Err)
-}
-
-/// Vulkan's extensions for these need SPIR-V 1.4.
-fn is_for_meshes_or_rays(variable: &Variable) -> bool {
-    let members = variable.block().into_iter().flat_map(|block| &block.members).map(|member| &member.qualifiers);
-    variable.ty.handle().is_some_and(Handle::is_for_rays)
-        || members.chain([&variable.qualifiers]).any(|qualifiers| qualifiers.has(Keyword::PerPrimitive))
+    writer.annotate();
+    writer.error.map_or_else(|| writer.module.assemble(minor_version, target.vulkan_version), Err)
 }
 
 struct Writer<'p> {
@@ -91,6 +91,8 @@ struct Writer<'p> {
     is_vulkan: bool,
     /// Of SPIR-V 1.x.
     minor_version: u8,
+    vulkan_version: Option<VulkanVersion>,
+    lines: lines::Lines,
     module: module::Module,
     types: types::Types,
     /// Those that have been declared.
@@ -109,7 +111,8 @@ struct Writer<'p> {
 impl Writer<'_> {
     /// Whether buffers have the class `StorageBuffer`, or else `Uniform`.
     fn has_storage_buffers(&self) -> bool {
-        self.minor_version >= 3 || (self.is_vulkan && self.source.is_some_and(|source| source.has_storage_buffers))
+        let has_extension = |source: &SourceModule| source.has_storage_buffers && source.minor_version < 3;
+        self.minor_version >= 3 || (self.is_vulkan && self.source.is_some_and(has_extension))
     }
 
     /// Whether a Vulkan module with this capability was the source.

@@ -3,10 +3,10 @@
 use lunargoo_lang::decorations::{BUILT_IN_MODES, STAGE_MODES, STAGES};
 use lunargoo_lang::{
     BuiltIn, Keyword, Layout, LayoutName, Mode, Packing, Qualifiers, Rules, Scalar, Stage, Storage, Type, Variable,
-    WORK_GROUP_SIZE,
+    VulkanVersion, WORK_GROUP_SIZE,
 };
 use rspirv::dr::Operand;
-use rspirv::spirv::{self, Capability, Decoration, ExecutionMode, Op, SourceLanguage, Word};
+use rspirv::spirv::{self, Capability, Decoration, ExecutionMode, Op, Word};
 
 use crate::Writer;
 use crate::module::{Subject, ids, literals, statement};
@@ -111,8 +111,12 @@ impl<'p> Writer<'p> {
     pub fn entry_point(&mut self, main: Word) {
         let header = &self.tree.header;
         for (mode, numbers) in self.modes() {
-            let operands = [vec![Operand::IdRef(main), Operand::ExecutionMode(mode)], literals(numbers)].concat();
-            self.module.sections.execution_modes.push(statement(Op::ExecutionMode, operands));
+            let (op, values) = match mode {
+                ExecutionMode::LocalSizeId => (Op::ExecutionModeId, ids(numbers)),
+                _ => (Op::ExecutionMode, literals(numbers)),
+            };
+            let operands = [vec![Operand::IdRef(main), Operand::ExecutionMode(mode)], values].concat();
+            self.module.sections.execution_modes.push(statement(op, operands));
         }
         let model = STAGES.iter().find(|row| row.0 == header.stage).expect("each stage has a row").1;
         let name = self.source.map_or("main", |source| &source.entry_point);
@@ -120,11 +124,6 @@ impl<'p> Writer<'p> {
             vec![Operand::ExecutionModel(model), Operand::IdRef(main), Operand::LiteralString(name.into())];
         operands.extend(ids(self.interface.iter().copied()));
         self.module.sections.entry_points.push(statement(Op::EntryPoint, operands));
-        if self.module.keeps_names {
-            let language = if header.version.is_es() { SourceLanguage::ESSL } else { SourceLanguage::GLSL };
-            let operands = vec![Operand::SourceLanguage(language), Operand::LiteralBit32(header.version.number.into())];
-            self.module.sections.debug_string_source.push(statement(Op::Source, operands));
-        }
     }
 
     fn modes(&mut self) -> Vec<(ExecutionMode, Vec<u32>)> {
@@ -154,7 +153,6 @@ impl<'p> Writer<'p> {
         plain.extend(self.tree.header.modes.iter().filter_map(|mode| match mode {
             Mode::SubgroupUniformControlFlow => Some(ExecutionMode::SubgroupUniformControlFlowKHR),
             Mode::MaximalReconvergence => Some(ExecutionMode::MaximallyReconvergesKHR),
-            // GLSL's own model gives all that it asks for, since what is not private is made coherent.
             Mode::VulkanMemoryModel => None,
         }));
 
@@ -172,7 +170,10 @@ impl<'p> Writer<'p> {
                 (has(&[SpacingEqual, SpacingFractionalEven, SpacingFractionalOdd]), SpacingEqual, vec![]),
                 (has(&[VertexOrderCw, VertexOrderCcw]), VertexOrderCcw, vec![]),
             ],
-            stage if stage.has_work_groups() => vec![(false, LocalSize, self.work_group_size())],
+            stage if stage.has_work_groups() => {
+                let (mode, size) = self.work_group_size();
+                vec![(false, mode, size)]
+            }
             _ => Vec::new(),
         };
         modes.extend(plain.into_iter().map(|mode| (mode, Vec::new())));
@@ -182,15 +183,21 @@ impl<'p> Writer<'p> {
         modes
     }
 
-    /// The default. If any dimension can be specialised, a `WorkgroupSize` constant overrides it.
-    fn work_group_size(&mut self) -> Vec<u32> {
+    /// The default. If any dimension can be specialised, a `WorkgroupSize` constant overrides it, unless the
+    /// source gave ids in its place.
+    fn work_group_size(&mut self) -> (ExecutionMode, Vec<u32>) {
         let size = WORK_GROUP_SIZE.map(|(_, default, _)| self.stage_number(default).unwrap_or(1));
         if WORK_GROUP_SIZE.iter().any(|&(_, _, id)| self.stage_number(id).is_some()) {
             let parts = WORK_GROUP_SIZE.iter().zip(size).map(|(&(name, _, id), default)| match self.stage_number(id) {
                 Some(_) => self.expression(&self.tree.global(self.tree.specialised(name))).id,
                 None => self.splat_constant(&Type::UINT, default.into()),
             });
-            let parts = parts.collect();
+            let parts: Vec<Word> = parts.collect();
+            let has_ids = self.is_vulkan && self.vulkan_version.is_none_or(|named| named >= VulkanVersion::V1_3);
+            if has_ids && self.source.is_some_and(|source| source.has_size_ids) {
+                self.module.kept.extend(&parts);
+                return (ExecutionMode::LocalSizeId, parts);
+            }
             let id = self.composite(&Type::Vector(Scalar::Uint, 3), false, parts).id;
             self.module.decorate(
                 Subject::Whole(id),
@@ -199,6 +206,6 @@ impl<'p> Writer<'p> {
             );
             self.module.kept.insert(id);
         }
-        size.to_vec()
+        (ExecutionMode::LocalSize, size.to_vec())
     }
 }

@@ -7,6 +7,7 @@ use rspirv::spirv::{MemoryAccess, Op, StorageClass, Word};
 
 use crate::Writer;
 use crate::instructions::{Value, is_relaxed};
+use crate::memory_model::Coherence;
 use crate::module::ids;
 use crate::types::Stored;
 
@@ -34,6 +35,7 @@ pub struct Place {
     pub alignment: Option<u32>,
     /// The type of the block that it is in.
     pub block: Option<Word>,
+    pub coherence: Coherence,
 }
 
 impl Place {
@@ -50,6 +52,7 @@ impl Place {
             is_buffer: false,
             alignment: None,
             block: None,
+            coherence: Coherence::default(),
         }
     }
 
@@ -134,7 +137,11 @@ impl Writer<'_> {
         let index = known.unwrap_or(1);
         let part = place.ty.part(index);
         if let Type::Struct(fields) = &place.ty {
-            place.is_relaxed = is_relaxed(&part, fields.members[index as usize].qualifiers.precision);
+            let qualifiers = &fields.members[index as usize].qualifiers;
+            place.is_relaxed = is_relaxed(&part, qualifiers.precision);
+            if place.is_buffer {
+                place.coherence = self.coherence(place.coherence, qualifiers);
+            }
         }
         if let Stored::LaidOut(rules) = place.stored {
             let offset = match &place.ty {
@@ -164,16 +171,17 @@ impl Writer<'_> {
         self.reuse(Op::AccessChain, ty, false, ids([place.base].into_iter().chain(place.path.iter().copied())))
     }
 
-    /// The pointer, the value if it is a store, and the alignment.
+    /// The pointer, the value if it is a store, and how the memory is accessed.
     fn access(&mut self, place: &Place, value: Option<Word>) -> Vec<Operand> {
-        let mut operands = ids([self.pointer(place)].into_iter().chain(value));
-        if let Some(alignment) = place.alignment {
-            let least =
-                place.ty.scalar().map_or(8, |scalar| if scalar == Scalar::Bool { 4 } else { scalar.bits() / 8 });
-            operands
-                .extend([Operand::MemoryAccess(MemoryAccess::ALIGNED), Operand::LiteralBit32(alignment.max(least))]);
-        }
-        operands
+        [ids([self.pointer(place)].into_iter().chain(value)), self.memory_operands(place, value.is_some())].concat()
+    }
+
+    pub fn memory_operands(&mut self, place: &Place, is_store: bool) -> Vec<Operand> {
+        let least = place.ty.scalar().map_or(8, |scalar| if scalar == Scalar::Bool { 4 } else { scalar.bits() / 8 });
+        let alignment = place.alignment.map(|alignment| Operand::LiteralBit32(alignment.max(least)));
+        let (mut bits, scope) = self.pointer_access(place.coherence, is_store);
+        bits.set(MemoryAccess::ALIGNED, alignment.is_some());
+        (!bits.is_empty()).then_some(Operand::MemoryAccess(bits)).into_iter().chain(alignment).chain(scope).collect()
     }
 
     /// Whether `place` is an aggregate that goes part by part, since its type is not that of a value.
@@ -195,7 +203,9 @@ impl Writer<'_> {
             let parts = parts.collect();
             return self.composite(&place.ty, place.is_relaxed, parts);
         }
-        let (ty, operands) = (self.type_id(&place.ty, place.stored), self.access(place, None));
+        let ty = self.type_id(&place.ty, place.stored);
+        // An image's coherence is that of its texels, and not of its handle.
+        let operands = if place.ty.contains_opaque() { ids([self.pointer(place)]) } else { self.access(place, None) };
         let read = if place.is_fixed { Self::reuse } else { Self::emit };
         let id = read(self, Op::Load, ty, place.is_relaxed, operands);
         let value = Value { id, ty: place.ty.clone(), is_relaxed: place.is_relaxed };

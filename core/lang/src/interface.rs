@@ -48,6 +48,11 @@ impl Variable {
         self.block().map_or(&self.name, |block| block.name())
     }
 
+    /// Among the variables of its storage. Only a block can lack a name of its own.
+    pub fn unique_name(&self) -> &str {
+        if self.name.is_empty() { self.visible_name() } else { &self.name }
+    }
+
     pub fn is_built_in(&self) -> bool {
         built_in::is_reserved(&self.name) || self.block().is_some_and(Struct::is_built_in)
     }

@@ -10,11 +10,11 @@ mod diagnostic;
 mod forms;
 mod formula;
 mod handle;
+mod hints;
 mod input_range;
 mod interface;
 pub mod layout;
 mod layout_name;
-mod loop_hint;
 pub mod ops;
 mod qualifiers;
 mod remap;
@@ -31,6 +31,7 @@ pub use diagnostic::{Diagnostic, Result, Severity, Span};
 pub use forms::{Form, Forms};
 pub use formula::{Formula, WORK_GROUP_SIZE};
 pub use handle::{Dim, Handle, Image, Usage};
+pub use hints::{BranchHint, HINT_EXTENSION, LoopHint};
 pub use input_range::InputRange;
 pub use interface::{
     Direction, Extension, Header, Mode, OPTIMIZE_OFF, Parameter, Signature, StageLayout, Subroutine, SubroutineRole,
@@ -38,7 +39,6 @@ pub use interface::{
 };
 pub use layout::{Packing, Placed, Rules};
 pub use layout_name::LayoutName;
-pub use loop_hint::LoopHint;
 pub use ops::{Effects, Glsl, Op, Overload, PrecisionRule};
 pub use qualifiers::{Keyword, Layout, Qualifiers};
 pub use remap::{Packed, PackedDimension, PackedMember, Remap, Slot, constant_macro};
@@ -46,8 +46,8 @@ pub use resource::Resource;
 pub use scalar::{Precision, Scalar};
 pub use stage::{Stage, Storage};
 pub use target::{
-    Capabilities, ClipDepth, Language, NamedTarget, Needs, ONLY_IN_VULKAN, Site, SourceModule, Target, UniformForm,
-    language,
+    Annotation, Capabilities, ClipDepth, Language, NamedTarget, Needs, ONLY_IN_VULKAN, Site, SourceModule, Target,
+    UniformForm, VulkanVersion, language,
 };
 pub use types::{Member, Struct, Type};
 pub use version::{Api, GPU_SHADER4, Profile, Since, Version, feature};

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use lunargoo_gla::Cfg;
-use lunargoo_lang::{Constant, LoopHint, Op, Type};
+use lunargoo_lang::{BranchHint, Constant, LoopHint, Op, Type};
 use lunargoo_tree::{Expr, Kind, Local, Position, Stmt};
 use rustc_hash::FxHashMap;
 
@@ -21,6 +21,8 @@ pub(super) struct Block {
     pub merges: Option<usize>,
     pub is_counted_loop: bool,
     pub hint: Option<LoopHint>,
+    /// For its choice.
+    pub branch_hint: Option<BranchHint>,
     /// It matters which invocations run it together, so it must not be copied.
     pub is_convergent: bool,
     pub position: Position,
@@ -80,7 +82,18 @@ pub(super) fn write(
         }
         let is_convergent = block.nodes.iter().any(|&id| dag.nodes[id].behaviour.is_convergent);
         let dag::Block { merges, is_counted_loop, hint, position, .. } = *block;
-        blocks.push(Block { statements, choice, successors, merges, is_counted_loop, hint, is_convergent, position });
+        let branch_hint = cfg.blocks[index].terminator().branch_hint();
+        blocks.push(Block {
+            statements,
+            choice,
+            successors,
+            merges,
+            is_counted_loop,
+            hint,
+            branch_hint,
+            is_convergent,
+            position,
+        });
     }
     blocks.extend(edges);
     blocks

@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use lunargoo_gla::Graph;
-use lunargoo_lang::{Capabilities, Form, Op};
+use lunargoo_lang::{BranchHint, Capabilities, Form, Op};
 use lunargoo_tree::{Case, Expr, Kind, Local, Loop, Stmt, ends_in_jump};
 
 use super::blocks::{Block, Choice};
@@ -59,7 +59,7 @@ impl Code {
         Self { statements: statements.into(), ..Self::default() }
     }
 
-    fn conditional(condition: Expr, [then, otherwise]: [Self; 2]) -> Self {
+    fn conditional(condition: Expr, [then, otherwise]: [Self; 2], hint: Option<BranchHint>) -> Self {
         let is_turned = otherwise.statements.len() < then.statements.len();
         let (mut code, [short, long]) =
             (Self::default(), if is_turned { [otherwise, then] } else { [then, otherwise] });
@@ -67,12 +67,12 @@ impl Code {
         // All the rest of a function may follow an early exit, so that is not moved.
         if ends_in_jump(&short) {
             let condition = if is_turned { condition.negated() } else { condition };
-            code.statements.push_back(Stmt::If(condition, short, Vec::new()));
+            code.statements.push_back(Stmt::If(condition, short, Vec::new(), hint));
             code.append(long);
         } else {
             let long = code.absorb(long);
             let [then, otherwise] = if is_turned { [long, short] } else { [short, long] };
-            code.statements = idioms::conditional(condition, then, otherwise).into();
+            code.statements = idioms::conditional(condition, then, otherwise, hint).into();
         }
         code
     }
@@ -163,7 +163,8 @@ impl Nester<'_> {
             Choice::None => self.sequence(&merge_blocks, frame, |this, frame| this.edge(node, successors[0], frame)),
             Choice::Branch(condition) => self.sequence(&merge_blocks, frame, |this, frame| {
                 let inside = Frame { branches: frame.branches + 1, ..frame };
-                Code::conditional(condition, [0, 1].map(|side| this.edge(node, successors[side], inside)))
+                let sides = [0, 1].map(|side| this.edge(node, successors[side], inside));
+                Code::conditional(condition, sides, this.blocks[node].branch_hint)
             }),
             Choice::Switch(selector, values) => {
                 let order = self.order_of_cases(node, &mut merge_blocks);
@@ -196,7 +197,7 @@ impl Nester<'_> {
             let mut follower = self.block(node, before(index + 1));
             if let Some(skips) = skips {
                 follower.statements =
-                    idioms::conditional(skips.negated(), follower.statements.into(), Vec::new()).into();
+                    idioms::conditional(skips.negated(), follower.statements.into(), Vec::new(), None).into();
             }
             code.append(follower);
         }
@@ -297,7 +298,11 @@ impl Nester<'_> {
         }
         let cases = cases.into_iter().map(|case| case.0).collect();
         // With no `continue`, the flag guards the rest of the trip, as an `if` of the source did.
-        self.resume(vec![Stmt::Switch(selector, cases)], breaking, Frame { on_continue, ..frame })
+        self.resume(
+            vec![Stmt::Switch(selector, cases, self.blocks[node].branch_hint)],
+            breaking,
+            Frame { on_continue, ..frame },
+        )
     }
 
     /// A loop or a switch, and then the next leg of each flagged jump that broke out of it.
@@ -306,7 +311,7 @@ impl Nester<'_> {
         for label in broke_out {
             let leg = code.absorb(self.plain_jump(label, frame).unwrap_or_else(|| self.flagged_leg(label, frame)));
             if !leg.is_empty() {
-                code.statements.push_back(Stmt::If(self.flags[&label].clone(), leg, Vec::new()));
+                code.statements.push_back(Stmt::If(self.flags[&label].clone(), leg, Vec::new(), None));
             }
         }
         code

@@ -1,11 +1,16 @@
 //! Idioms that people write: `for` loops, early exits, and assignments to some lanes.
 
-use lunargoo_lang::{Capabilities, Constant, Form, Op, Signature, Type};
+use lunargoo_lang::{BranchHint, Capabilities, Constant, Form, Op, Signature, Type};
 use lunargoo_tree::{Case, Expr, Kind, Local, Loop, Stmt, ends_in_jump};
 use rustc_hash::FxHashMap;
 
 /// An `if`, with no `else` after a side that ends in a jump.
-pub(super) fn conditional(condition: Expr, then: Vec<Stmt>, otherwise: Vec<Stmt>) -> Vec<Stmt> {
+pub(super) fn conditional(
+    condition: Expr,
+    then: Vec<Stmt>,
+    otherwise: Vec<Stmt>,
+    hint: Option<BranchHint>,
+) -> Vec<Stmt> {
     let should_swap = match (ends_in_jump(&then), ends_in_jump(&otherwise)) {
         (true, true) => otherwise.len() < then.len(),
         (false, false) => then.is_empty() || (!otherwise.is_empty() && condition.op() == Some(Op::Not)),
@@ -16,14 +21,15 @@ pub(super) fn conditional(condition: Expr, then: Vec<Stmt>, otherwise: Vec<Stmt>
     if then.is_empty() {
         Vec::new()
     } else if ends_in_jump(&then) {
-        otherwise.insert(0, Stmt::If(condition, then, Vec::new()));
+        otherwise.insert(0, Stmt::If(condition, then, Vec::new(), hint));
         otherwise
-    } else if let ([Stmt::If(second, inner, none)], []) = (&mut then[..], &otherwise[..])
+    } else if let ([Stmt::If(second, inner, none, inner_hint)], []) = (&mut then[..], &otherwise[..])
         && none.is_empty()
+        && *inner_hint == hint
     {
-        vec![Stmt::If(Expr::chain(Op::And, condition, second.clone()), std::mem::take(inner), Vec::new())]
+        vec![Stmt::If(Expr::chain(Op::And, condition, second.clone()), std::mem::take(inner), Vec::new(), hint)]
     } else {
-        vec![Stmt::If(condition, then, otherwise)]
+        vec![Stmt::If(condition, then, otherwise, hint)]
     }
 }
 
@@ -90,8 +96,8 @@ fn drop_unread_flags(list: &mut Vec<Stmt>, is_unread: &dyn Fn(usize) -> bool) {
     {
         statement.lists_mut().into_iter().for_each(|inner| drop_unread_flags(inner, is_unread));
         match statement {
-            Stmt::If(condition, then, otherwise) if then.is_empty() => {
-                list.extend(conditional(condition, then, otherwise))
+            Stmt::If(condition, then, otherwise, hint) if then.is_empty() => {
+                list.extend(conditional(condition, then, otherwise, hint))
             }
             _ => list.push(statement),
         }
@@ -102,7 +108,7 @@ fn drop_unread_flags(list: &mut Vec<Stmt>, is_unread: &dyn Fn(usize) -> bool) {
 fn drop_last(list: &mut Vec<Stmt>, jump: &Stmt) {
     match list.last_mut() {
         Some(last) if last == jump => _ = list.pop(),
-        Some(Stmt::If(_, then, otherwise)) if !otherwise.is_empty() || then.len() > 1 => {
+        Some(Stmt::If(_, then, otherwise, _)) if !otherwise.is_empty() || then.len() > 1 => {
             [then, otherwise].into_iter().for_each(|side| drop_last(side, jump))
         }
         _ => {}
@@ -116,7 +122,7 @@ fn polish_list(list: &mut Vec<Stmt>, target: &Capabilities) {
         let (before, rest) = list.split_at_mut(index);
         match &mut rest[0] {
             Stmt::Assign(target, value) => assign_only_changed_lanes(target, value),
-            Stmt::Switch(_, cases) => drop_empty_default(cases),
+            Stmt::Switch(_, cases, _) => drop_empty_default(cases),
             Stmt::Loop(found) => {
                 if let Some(start) = shape_loop(found, target).and_then(|counter| find_start(before, &counter)) {
                     found.start.push(before[start].clone());
@@ -148,7 +154,9 @@ fn drop_empty_default(cases: &mut Vec<Case>) {
 /// The condition on which `statement` does nothing but leave the loop.
 pub(super) fn leaves_if(statement: Option<&Stmt>) -> Option<&Expr> {
     match statement {
-        Some(Stmt::If(condition, then, otherwise)) if then == &[Stmt::Break] && otherwise.is_empty() => Some(condition),
+        Some(Stmt::If(condition, then, otherwise, _)) if then == &[Stmt::Break] && otherwise.is_empty() => {
+            Some(condition)
+        }
         _ => None,
     }
 }

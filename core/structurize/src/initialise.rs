@@ -81,7 +81,7 @@ impl Flow {
             _ => statement.expressions().into_iter().for_each(|value| self.read(value, &unset)),
         }
         match statement {
-            Stmt::If(_, then, otherwise) => {
+            Stmt::If(_, then, otherwise, _) => {
                 joined(self.list(then, Some(unset.clone())), self.list(otherwise, Some(unset)))
             }
             Stmt::Loop(found) => self.breakable(|flow| {
@@ -91,7 +91,7 @@ impl Flow {
                 flow.loops -= 1;
                 found.test.as_ref().and(if found.tests_last { at_end } else { before })
             }),
-            Stmt::Switch(_, cases) => self.breakable(|flow| {
+            Stmt::Switch(_, cases, _) => self.breakable(|flow| {
                 let enter = |fallen: Unset, case: &Case| flow.list(&case.body, joined(fallen, Some(unset.clone())));
                 let at_end = cases.iter().fold(None, enter);
                 joined(at_end, (!cases.iter().any(|case| case.is_default)).then_some(unset))

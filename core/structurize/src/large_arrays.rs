@@ -46,7 +46,7 @@ impl Arrays<'_> {
             let op = if left.ty.is_scalar() { Op::NotEqual } else { Op::Different };
             let precision = left.precision.max(right.precision);
             let differs = Expr { precision, ..Expr::logical(op, vec![left, right]) };
-            Stmt::If(differs, vec![idioms::set(&same, false)], Vec::new())
+            Stmt::If(differs, vec![idioms::set(&same, false)], Vec::new(), None)
         };
         self.each_part(&expr.operands[0], &expr.operands[1], &compare, into);
         *expr = if expr.op() == Some(Op::Same) { same } else { same.negated() };

@@ -14,7 +14,7 @@ use super::idioms;
 
 /// Returns what must come before the loop, and what must come straight after it.
 pub(super) fn move_out(body: &mut Vec<Stmt>, locals: &mut Vec<Local>) -> Option<(Option<Stmt>, Vec<Stmt>)> {
-    let Some(Stmt::If(_, failure, otherwise)) = body.first_mut() else { return None };
+    let Some(Stmt::If(_, failure, otherwise, _)) = body.first_mut() else { return None };
     let work = failure.strip_suffix(&[Stmt::Break]).unwrap_or(failure);
     if work.is_empty() || !otherwise.is_empty() || !ends_in_jump(failure) || idioms::continues(work) || breaks(work) {
         return None;
@@ -28,12 +28,12 @@ pub(super) fn move_out(body: &mut Vec<Stmt>, locals: &mut Vec<Local>) -> Option<
     let mut rest = body.split_off(1);
     set_at_breaks(&mut rest, &flag);
     body.append(&mut rest);
-    Some((Some(idioms::set(&flag, false)), vec![Stmt::If(flag.negated(), work, Vec::new())]))
+    Some((Some(idioms::set(&flag, false)), vec![Stmt::If(flag.negated(), work, Vec::new(), None)]))
 }
 
 fn breaks(list: &[Stmt]) -> bool {
     list.iter().any(|statement| match statement {
-        Stmt::If(_, then, otherwise) => breaks(then) || breaks(otherwise),
+        Stmt::If(_, then, otherwise, _) => breaks(then) || breaks(otherwise),
         _ => *statement == Stmt::Break,
     })
 }
@@ -41,7 +41,7 @@ fn breaks(list: &[Stmt]) -> bool {
 fn set_at_breaks(list: &mut Vec<Stmt>, flag: &Expr) {
     for mut statement in std::mem::take(list) {
         match &mut statement {
-            Stmt::If(_, then, otherwise) => [then, otherwise].into_iter().for_each(|side| set_at_breaks(side, flag)),
+            Stmt::If(_, then, otherwise, _) => [then, otherwise].into_iter().for_each(|side| set_at_breaks(side, flag)),
             Stmt::Break => list.push(idioms::set(flag, true)),
             _ => {}
         }

@@ -22,7 +22,7 @@ pub(super) fn join(blocks: &mut [Block]) {
         while let Some((second, [side, shared])) =
             next_test(blocks, &entries, first).filter(|(second, _)| terms[first] + terms[*second] <= MAX_TERMS)
         {
-            let Block { choice, successors, is_convergent, .. } = std::mem::take(&mut blocks[second]);
+            let Block { choice, successors, is_convergent, branch_hint, .. } = std::mem::take(&mut blocks[second]);
             let (Choice::Branch(a), Choice::Branch(b)) = (std::mem::take(&mut blocks[first].choice), choice) else {
                 unreachable!("it was matched as one")
             };
@@ -37,6 +37,7 @@ pub(super) fn join(blocks: &mut [Block]) {
             let block = &mut blocks[first];
             (block.choice, block.successors) = (Choice::Branch(condition), targets);
             block.is_convergent |= is_convergent;
+            block.branch_hint = branch_hint;
         }
     }
 }
@@ -58,7 +59,8 @@ fn next_test(blocks: &[Block], entries: &[usize], first: usize) -> Option<(usize
             && second != first
             && is_branch(block)
             && block.statements.is_empty()
-            && block.merges.is_none();
+            && block.merges.is_none()
+            && (block.branch_hint == blocks[first].branch_hint || blocks[first].branch_hint.is_none());
         let can_combine = only_tests
             && is_same_target(targets[1 - side], block.successors[shared])
             && block.successors[1 - shared] != targets[1 - side];

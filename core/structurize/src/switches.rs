@@ -41,12 +41,12 @@ fn make_branches(blocks: &mut Vec<Block>, mut index: usize, globals: &[Global], 
         precision: selector.precision,
         ..Expr::logical(Op::Equal, vec![selector.clone(), Expr::constant(value)])
     };
-    let successors = std::mem::take(&mut block.successors);
+    let (successors, branch_hint) = (std::mem::take(&mut block.successors), block.branch_hint);
     let mut cases = successors.iter().zip(values).skip(1).peekable();
     while let Some((&to, values)) = cases.next() {
         let test = values.into_iter().map(is_case).reduce(|either, or| Expr::chain(Op::Or, either, or));
         let otherwise = if cases.peek().is_some() { blocks.len() } else { successors[0] };
-        blocks.extend(cases.peek().map(|_| Block::default()));
+        blocks.extend(cases.peek().map(|_| Block { branch_hint, ..Block::default() }));
         blocks[index].choice = Choice::Branch(test.expect("a value leads to each case"));
         blocks[index].successors = vec![to, otherwise];
         index = otherwise;

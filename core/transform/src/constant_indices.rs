@@ -99,7 +99,9 @@ impl Arrays<'_> {
                 arm[0].rewrite_roots(&mut |root| fix(root, &element, index));
                 self.list(&mut arm, copies).map(|()| arm)
             };
-            list.extend(choose(&element, copies, arm, |test, then, otherwise| vec![Stmt::If(test, then, otherwise)])?);
+            list.extend(choose(&element, copies, arm, |test, then, otherwise| {
+                vec![Stmt::If(test, then, otherwise, None)]
+            })?);
         }
         Ok(())
     }

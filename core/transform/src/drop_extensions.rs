@@ -3,13 +3,13 @@
 //! Only where we know all that an extension brings. Any other stays: it may change the rules of the
 //! language in a way that no operation shows.
 
-use lunargoo_lang::{BuiltIn, LoopHint};
+use lunargoo_lang::{BuiltIn, HINT_EXTENSION};
 use lunargoo_tree::{Kind, Tree};
 use rustc_hash::FxHashSet;
 
 use crate::Transform;
 
-/// Nothing of these is left once a shader has been parsed, but for the hints of loops in Vulkan GLSL.
+/// Nothing of these is left once a shader has been parsed, but for the hints of loops and branches in Vulkan GLSL.
 const ONLY_FOR_SOURCE: [&str; 6] = [
     "GL_ARB_shading_language_include",
     "GL_EXT_control_flow_attributes",
@@ -59,6 +59,6 @@ fn drop_unused(tree: &mut Tree) {
         (ONLY_FUNCTIONS.contains(&name) && !has_unknown_function) || ONLY_A_VARIABLE.iter().any(|row| row.0 == name)
     };
     let is_needed = |name: &str| !ONLY_FOR_SOURCE.contains(&name) && (!is_known(name) || needed.contains(name));
-    let has_hints = tree.header.is_vulkan && tree.has_loop_hints();
-    tree.header.extensions.retain(|own| is_needed(&own.name) || (has_hints && own.name == LoopHint::EXTENSION));
+    let has_hints = tree.header.is_vulkan && tree.has_hints();
+    tree.header.extensions.retain(|own| is_needed(&own.name) || (has_hints && own.name == HINT_EXTENSION));
 }

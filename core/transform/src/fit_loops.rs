@@ -69,7 +69,7 @@ fn with_one_more_trip(of: &Loop, counter: usize) -> Option<Loop> {
     let mut tests = Vec::new();
     for statement in of.body.iter().take_while(|statement| !continues(std::slice::from_ref(statement))) {
         match statement {
-            Stmt::If(leaves, then, _) if *then == [Stmt::Break] => {
+            Stmt::If(leaves, then, ..) if *then == [Stmt::Break] => {
                 add_conjuncts(leaves.clone().negated(), counter, &mut tests)
             }
             _ => {}
@@ -89,14 +89,17 @@ fn with_bound_first(of: &Loop, counter: usize) -> Option<Loop> {
         Some(test) => (0, test.clone()),
         None => {
             let place = body.iter().position(|statement| !only_declares(statement))?;
-            let Stmt::If(leaves, then, otherwise) = body.remove(place) else { return None };
+            let Stmt::If(leaves, then, otherwise, _) = body.remove(place) else { return None };
             (then == [Stmt::Break] && otherwise.is_empty()).then(|| (place, leaves.negated()))?
         }
     };
     let mut tests = Vec::new();
     add_conjuncts(test, counter, &mut tests);
     let bound = tests.remove(tests.iter().position(|test| is_bound(test, counter))?);
-    body.splice(place..place, tests.into_iter().map(|test| Stmt::If(test.negated(), vec![Stmt::Break], Vec::new())));
+    body.splice(
+        place..place,
+        tests.into_iter().map(|test| Stmt::If(test.negated(), vec![Stmt::Break], Vec::new(), None)),
+    );
     Some(Loop { test: Some(bound), body, ..of.clone() }).filter(fits)
 }
 

@@ -8,6 +8,7 @@
 mod adapt_declarations;
 mod agree_varyings;
 mod cap_precision;
+mod check_descriptors;
 mod clip_distances;
 mod constant_indices;
 mod convert_position;
@@ -46,6 +47,7 @@ mod to_spirv;
 pub use adapt_declarations::ADAPT_DECLARATIONS;
 pub use agree_varyings::AGREE_VARYINGS;
 pub use cap_precision::CAP_PRECISION;
+pub use check_descriptors::CHECK_DESCRIPTORS;
 pub use clip_distances::{CLIP_VERTEX, SIZE_DISTANCES};
 pub use constant_indices::CONSTANT_INDICES;
 pub use convert_position::CONVERT_POSITION;

@@ -82,7 +82,7 @@ fn shorten_list(list: &mut Vec<Stmt>, locals: &[Local], mentions: &mut [u32]) {
 
 /// `if (c) x = a; else x = b;` is `x = c ? a : b;`, which also runs one side only.
 fn as_choice(statement: &Stmt) -> Option<Stmt> {
-    let Stmt::If(condition, then, otherwise) = statement else { return None };
+    let Stmt::If(condition, then, otherwise, None) = statement else { return None };
     let ([Stmt::Assign(target, a)], [Stmt::Assign(other, b)]) = (&then[..], &otherwise[..]) else { return None };
     // Neither side may lend the other a precision, or have an effect.
     let is_plain = |side: &Expr| {

@@ -1,7 +1,7 @@
 //! Makes the header that of the target, with the extensions that the transforms before it have turned on, and records
 //! what they changed in the interface.
 
-use lunargoo_lang::{Extension, LoopHint, Needs};
+use lunargoo_lang::{Extension, HINT_EXTENSION, Needs};
 use lunargoo_tree::Tree;
 
 use crate::Transform;
@@ -16,9 +16,9 @@ fn state(tree: &mut Tree, needs: &mut Needs<'_>) {
         tree.header.states_version = true;
         tree.header.extensions = needs.extensions();
     }
-    let is_stated = tree.header.extensions.iter().any(|extension| extension.name == LoopHint::EXTENSION);
-    if tree.header.is_vulkan && !is_stated && tree.has_loop_hints() {
-        tree.header.extensions.push(Extension { name: LoopHint::EXTENSION.into(), behaviour: "require".into() });
+    let is_stated = tree.header.extensions.iter().any(|extension| extension.name == HINT_EXTENSION);
+    if tree.header.is_vulkan && !is_stated && tree.has_hints() {
+        tree.header.extensions.push(Extension { name: HINT_EXTENSION.into(), behaviour: "require".into() });
     }
     for mut remap in needs.remaps.drain(..) {
         let name = remap.name_mut();

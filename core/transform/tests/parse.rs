@@ -200,18 +200,25 @@ impl<'t> Parser<'t> {
         list
     }
 
+    fn branch_hint(&mut self) -> Option<lunargoo_lang::BranchHint> {
+        self.peek().parse().ok().inspect(|_| _ = self.next())
+    }
+
     fn statement(&mut self) -> Stmt {
         let statement = match self.next() {
             "let" => Stmt::Declare(self.local(), self.eat("=").then(|| self.expr())),
             "break" => Stmt::Break,
             "continue" => Stmt::Continue,
             "return" => Stmt::Return((self.peek() != "\n").then(|| self.expr())),
-            "if" => return Stmt::If(self.head(), self.part("then"), self.part("else")),
+            "if" => {
+                let hint = self.branch_hint();
+                return Stmt::If(self.head(), self.part("then"), self.part("else"), hint);
+            }
             "loop" => return self.repeat(),
             "switch" => {
-                let selector = self.head();
+                let (hint, selector) = (self.branch_hint(), self.head());
                 let cases = std::iter::from_fn(|| self.eat("case").then(|| self.case(&selector.ty))).collect();
-                return Stmt::Switch(selector, cases);
+                return Stmt::Switch(selector, cases, hint);
             }
             first => {
                 self.tokens.push_front(first);

@@ -12,4 +12,4 @@ mod validate;
 
 pub use expr::{Expr, Kind, Local, Position};
 pub use stmt::{Case, Loop, Stmt, ends_in_jump};
-pub use tree::{Function, Global, Tree};
+pub use tree::{File, Function, Global, Tree};

@@ -1,6 +1,6 @@
 //! Statements.
 
-use lunargoo_lang::{Constant, LoopHint};
+use lunargoo_lang::{BranchHint, Constant, LoopHint};
 
 use crate::expr::{Expr, Position};
 
@@ -10,9 +10,9 @@ pub enum Stmt {
     Assign(Expr, Expr),
     /// A call for its effect, or `discard` and its kin.
     Evaluate(Expr),
-    If(Expr, Vec<Stmt>, Vec<Stmt>),
+    If(Expr, Vec<Stmt>, Vec<Stmt>, Option<BranchHint>),
     Loop(Loop),
-    Switch(Expr, Vec<Case>),
+    Switch(Expr, Vec<Case>, Option<BranchHint>),
     Break,
     Continue,
     Return(Option<Expr>),
@@ -41,11 +41,31 @@ pub struct Case {
 }
 
 impl Stmt {
+    /// What the source asks for it, as GLSL's attribute is spelled.
+    pub fn hint(&self) -> Option<&'static str> {
+        match self {
+            Self::If(.., hint) | Self::Switch(.., hint) => hint.map(Into::into),
+            Self::Loop(of) => of.hint.map(Into::into),
+            _ => None,
+        }
+    }
+
+    /// That of its outermost expression that has one. The value of an assignment counts before its target.
+    pub fn position(&self) -> Position {
+        let mut found = if let Self::Loop(of) = self { of.position } else { Position::default() };
+        let mut level: Vec<&Expr> = self.expressions().into_iter().rev().collect();
+        while found.0.line == 0 && !level.is_empty() {
+            found = level.iter().map(|expr| expr.position).find(|own| own.0.line > 0).unwrap_or_default();
+            level = level.iter().flat_map(|expr| &expr.operands).collect();
+        }
+        found
+    }
+
     /// The expressions that belong to it, not to a statement within it.
     pub fn expressions(&self) -> Vec<&Expr> {
         match self {
             Self::Assign(target, value) => vec![target, value],
-            Self::Evaluate(value) | Self::If(value, ..) | Self::Switch(value, _) => vec![value],
+            Self::Evaluate(value) | Self::If(value, ..) | Self::Switch(value, ..) => vec![value],
             Self::Declare(_, value) | Self::Return(value) | Self::Loop(Loop { test: value, .. }) => {
                 value.iter().collect()
             }
@@ -56,7 +76,7 @@ impl Stmt {
     pub fn expressions_mut(&mut self) -> Vec<&mut Expr> {
         match self {
             Self::Assign(target, value) => vec![target, value],
-            Self::Evaluate(value) | Self::If(value, ..) | Self::Switch(value, _) => vec![value],
+            Self::Evaluate(value) | Self::If(value, ..) | Self::Switch(value, ..) => vec![value],
             Self::Declare(_, value) | Self::Return(value) | Self::Loop(Loop { test: value, .. }) => {
                 value.iter_mut().collect()
             }
@@ -72,18 +92,18 @@ impl Stmt {
 
     pub fn lists(&self) -> Vec<&Vec<Self>> {
         match self {
-            Self::If(_, then, otherwise) => vec![then, otherwise],
+            Self::If(_, then, otherwise, _) => vec![then, otherwise],
             Self::Loop(Loop { start, step, body, .. }) => vec![start, body, step],
-            Self::Switch(_, cases) => cases.iter().map(|case| &case.body).collect(),
+            Self::Switch(_, cases, _) => cases.iter().map(|case| &case.body).collect(),
             _ => Vec::new(),
         }
     }
 
     pub fn lists_mut(&mut self) -> Vec<&mut Vec<Self>> {
         match self {
-            Self::If(_, then, otherwise) => vec![then, otherwise],
+            Self::If(_, then, otherwise, _) => vec![then, otherwise],
             Self::Loop(Loop { start, step, body, .. }) => vec![start, body, step],
-            Self::Switch(_, cases) => cases.iter_mut().map(|case| &mut case.body).collect(),
+            Self::Switch(_, cases, _) => cases.iter_mut().map(|case| &mut case.body).collect(),
             _ => Vec::new(),
         }
     }
@@ -105,7 +125,7 @@ pub fn ends_in_jump(list: &[Stmt]) -> bool {
     match list.last() {
         Some(Stmt::Break | Stmt::Continue | Stmt::Return(_)) => true,
         Some(Stmt::Evaluate(expr)) => expr.op().is_some_and(|op| op.info().effects.ends_invocation()),
-        Some(Stmt::If(_, then, otherwise)) => ends_in_jump(then) && ends_in_jump(otherwise),
+        Some(Stmt::If(_, then, otherwise, _)) => ends_in_jump(then) && ends_in_jump(otherwise),
         _ => false,
     }
 }

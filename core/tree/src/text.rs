@@ -68,6 +68,7 @@ impl Display for Tree {
                 )?;
             }
         }
+        self.link_checks.iter().try_for_each(|check| writeln!(f, "link_check {}: {}", check.name, check.ty))?;
         self.renames.iter().try_for_each(|(from, to)| writeln!(f, "rename {from} {to}"))?;
         self.functions.iter().enumerate().for_each(|(index, function)| printer.function(index, function));
         f.write_str(&printer.text)
@@ -116,6 +117,7 @@ impl Printer {
         let optional = |before: &str, value: &Option<Expr>| {
             value.as_ref().map_or(String::new(), |value| format!("{before}{}", self.expr(value)))
         };
+        let hint = statement.hint().map(|hint| format!(" {hint}")).unwrap_or_default();
         let (line, parts) = match statement {
             Stmt::Declare(local, value) => {
                 let (name, ty) = &self.locals[*local];
@@ -123,22 +125,21 @@ impl Printer {
             }
             Stmt::Assign(target, value) => (format!("{} = {}", self.expr(target), self.expr(value)), Vec::new()),
             Stmt::Evaluate(value) => (self.expr(value), Vec::new()),
-            Stmt::If(test, then, otherwise) => {
-                (format!("if {}", self.expr(test)), vec![("then".to_owned(), then), ("else".into(), otherwise)])
+            Stmt::If(test, then, otherwise, _) => {
+                (format!("if{hint} {}", self.expr(test)), vec![("then".to_owned(), then), ("else".into(), otherwise)])
             }
             Stmt::Loop(of) => {
                 let parts = [("start", &of.start), ("body", &of.body), ("step", &of.step)];
                 let test = optional(if of.tests_last { " again " } else { " while " }, &of.test);
-                let hint = of.hint.map(|hint| format!(" {}", <&str>::from(hint))).unwrap_or_default();
                 (format!("loop{hint}{test}"), parts.map(|(label, list)| (label.into(), list)).into())
             }
-            Stmt::Switch(selector, cases) => {
+            Stmt::Switch(selector, cases, _) => {
                 let label = |case: &Case| {
                     let values = case.values.iter().map(ToString::to_string);
                     format!("case {}", joined(values.chain(case.is_default.then(|| "default".into()))))
                 };
                 (
-                    format!("switch {}", self.expr(selector)),
+                    format!("switch{hint} {}", self.expr(selector)),
                     cases.iter().map(|case| (label(case), &case.body)).collect(),
                 )
             }

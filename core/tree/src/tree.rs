@@ -22,12 +22,23 @@ pub struct Tree {
     pub remaps: Vec<Remap>,
     /// Names that the printer must give to nothing, since the text around its own has them.
     pub reserved_names: Vec<String>,
+    /// Uniforms that nothing uses, which are declared only so that a wrong pair of stages does not link.
+    pub link_checks: Vec<Variable>,
+    /// What positions refer to, if the output is to keep them. Otherwise none.
+    pub files: Vec<File>,
+}
+
+#[derive(Clone)]
+pub struct File {
+    pub name: String,
+    /// Empty if it is not known.
+    pub text: Rc<str>,
 }
 
 impl Tree {
     pub fn new(header: Header) -> Self {
-        let (structs, globals, functions, renames, remaps, reserved_names) = Default::default();
-        Self { header, structs, globals, functions, renames, remaps, reserved_names }
+        let (structs, globals, functions, renames, remaps, reserved_names, link_checks, files) = Default::default();
+        Self { header, structs, globals, functions, renames, remaps, reserved_names, link_checks, files }
     }
 
     pub fn global(&self, index: usize) -> Expr {
@@ -64,10 +75,10 @@ impl Tree {
         self.drop_unused_constants(|global| !global.variable.is_built_in());
     }
 
-    pub fn has_loop_hints(&self) -> bool {
+    pub fn has_hints(&self) -> bool {
         let mut found = false;
         for statement in self.functions.iter().flat_map(|function| &function.body) {
-            statement.walk(&mut |inner| found |= matches!(inner, Stmt::Loop(of) if of.hint.is_some()));
+            statement.walk(&mut |inner| found |= inner.hint().is_some());
         }
         found
     }

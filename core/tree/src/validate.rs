@@ -80,7 +80,7 @@ impl Scope<'_> {
                 self.leave(&of.start);
                 return Ok(());
             }
-            Stmt::Switch(selector, _) => {
+            Stmt::Switch(selector, ..) => {
                 ensure(selector.ty.is_scalar() && selector.ty.is_integer(), "a selector is one integer")?;
                 jumps.breaks = true;
             }

@@ -52,7 +52,8 @@ impl Listing {
     /// `text` is the GLSL back end's.
     pub fn of_printed(text: &str, notes: &Notes, constants: &[String]) -> Self {
         let mut lines = text.split_inclusive('\n').peekable();
-        let opening = std::iter::from_fn(|| lines.next_if(|it| it.starts_with("#version") || it.starts_with("//")));
+        let opening =
+            std::iter::from_fn(|| lines.next_if(|it| it.starts_with("#version") || it.starts_with("// LunarGOO")));
         let opening = opening.collect();
         let extensions = std::iter::from_fn(|| lines.next_if(|line| line.starts_with("#extension")));
         Self {

@@ -46,6 +46,8 @@ fn next_piece<'t>(lines: &mut impl Iterator<Item = &'t str>) -> Option<String> {
     let mut text = lines.next()?.to_owned();
     let is_whole = |text: &str| match text.trim() {
         text if text.starts_with("#if") => text.ends_with("#endif"),
+        // It belongs to the statement after it.
+        text if text.starts_with("#line") => text.contains('\n') && text.ends_with([';', '{', '}']),
         text if text.starts_with("case ") || text == "default:" => true,
         text => text.is_empty() || text.starts_with('#') || text.ends_with([';', '{', '}']),
     };

@@ -302,6 +302,8 @@ private:
             node(*selection->getCondition());
             optional(selection->getTrueBlock());
             optional(selection->getFalseBlock());
+            wire.flag(selection->getFlatten());
+            wire.flag(selection->getDontFlatten());
         } else if (TIntermLoop* loop = n.getAsLoopNode()) {
             wire.variant(Kind::Loop);
             optional(loop->getTest());
@@ -314,6 +316,8 @@ private:
             wire.variant(Kind::Switch);
             node(*choice->getCondition());
             nodes(choice->getBody()->getSequence());
+            wire.flag(choice->getFlatten());
+            wire.flag(choice->getDontFlatten());
         } else if (n.getAsBranchNode()) {
             branch(*n.getAsBranchNode());
         } else {

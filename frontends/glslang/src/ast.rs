@@ -178,6 +178,12 @@ pub struct Node {
 }
 
 #[derive(Debug, Deserialize, Serialize)]
+pub struct BranchAttributes {
+    pub flatten: bool,
+    pub branch: bool,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
 pub enum Kind {
     Symbol(usize),
     Constant(Vec<Literal>),
@@ -211,6 +217,7 @@ pub enum Kind {
         condition: Box<Node>,
         then: Option<Box<Node>>,
         otherwise: Option<Box<Node>>,
+        attributes: BranchAttributes,
     },
     Loop {
         test: Option<Box<Node>>,
@@ -221,7 +228,7 @@ pub enum Kind {
         unroll: bool,
         dont_unroll: bool,
     },
-    Switch(Box<Node>, Vec<Node>),
+    Switch(Box<Node>, Vec<Node>, BranchAttributes),
     /// With no value it is `default`.
     Case(Option<Box<Node>>),
     Jump(Jump, Option<Box<Node>>),
@@ -270,11 +277,11 @@ impl Node {
             Kind::Step { target: only, .. } | Kind::Member(only, _) | Kind::Swizzle(only, _) | Kind::Length(only) => {
                 vec![only]
             }
-            Kind::Selection { condition, then, otherwise } => {
+            Kind::Selection { condition, then, otherwise, .. } => {
                 std::iter::once(&**condition).chain(present([then, otherwise])).collect()
             }
             Kind::Loop { test, body, step, .. } => present([test, body, step]).collect(),
-            Kind::Switch(selector, body) => std::iter::once(&**selector).chain(body).collect(),
+            Kind::Switch(selector, body, _) => std::iter::once(&**selector).chain(body).collect(),
             Kind::Case(only) | Kind::Jump(_, only) | Kind::Function(Function { body: only, .. }) => {
                 present([only]).collect()
             }

@@ -39,6 +39,15 @@ fn stage_of(model: ExecutionModel) -> Result<Stage> {
     Ok(row.0)
 }
 
+pub fn all(module: &Module) -> Result<Vec<(String, Stage)>> {
+    let read = |start: &Instruction| {
+        start.blame(|| Ok((start.string(2)?.0, stage_of(start.choice(0, ExecutionModel::from_u32)?)?)))
+    };
+    let all = module.all(Op::EntryPoint).map(read).collect::<Result<Vec<_>>>()?;
+    ensure!(!all.is_empty(), "the module has no entry point");
+    Ok(all)
+}
+
 impl<'w> Entry<'w> {
     pub fn choose(module: &Module<'w>, choice: Choice) -> Result<Self> {
         let read = |start: &Instruction<'w>| {

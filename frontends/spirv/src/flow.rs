@@ -1,8 +1,8 @@
 //! The flow graph of a function, and the places in it for the markers of loops.
 
 use lunargoo_gla::Graph;
-use lunargoo_lang::LoopHint;
-use rspirv::spirv::{LoopControl, Op};
+use lunargoo_lang::{BranchHint, LoopHint};
+use rspirv::spirv::{LoopControl, Op, SelectionControl};
 use rustc_hash::FxHashMap;
 
 use crate::binary::{Id, Instruction};
@@ -70,10 +70,14 @@ impl<'m> Flow<'m> {
         self.blocks[node].instructions.last().map_or(Op::Unreachable, |end| end.op)
     }
 
+    /// The operands of the instruction that declares a construct of this kind at `node`.
+    fn construct(&self, node: usize, kind: Op) -> Option<&[u32]> {
+        Some(self.blocks[node].instructions.iter().rev().nth(1).filter(|found| found.op == kind)?.operands)
+    }
+
     /// Where the construct of this kind that `node` starts is closed.
     fn merge(&self, node: usize, kind: Op) -> Option<usize> {
-        let declaration = self.blocks[node].instructions.iter().rev().nth(1).filter(|found| found.op == kind)?;
-        self.node(*declaration.operands.first()?)
+        self.node(*self.construct(node, kind)?.first()?)
     }
 
     /// Where invocations meet again after the loop that `header` starts.
@@ -83,10 +87,13 @@ impl<'m> Flow<'m> {
     }
 
     pub fn loop_hint(&self, header: usize) -> Option<LoopHint> {
-        let declaration =
-            self.blocks[header].instructions.iter().rev().nth(1).filter(|found| found.op == Op::LoopMerge)?;
-        let control = LoopControl::from_bits_truncate(*declaration.operands.get(2)?);
+        let control = LoopControl::from_bits_truncate(*self.construct(header, Op::LoopMerge)?.get(2)?);
         LoopHint::of(control.contains(LoopControl::UNROLL), control.contains(LoopControl::DONT_UNROLL))
+    }
+
+    pub fn branch_hint(&self, node: usize) -> Option<BranchHint> {
+        let control = SelectionControl::from_bits_truncate(*self.construct(node, Op::SelectionMerge)?.get(1)?);
+        BranchHint::of(control.contains(SelectionControl::FLATTEN), control.contains(SelectionControl::DONT_FLATTEN))
     }
 
     /// The edge from the test of a loop that tests first to its body.

@@ -30,9 +30,9 @@ use dialect::Dialect;
 use entry::Entry;
 pub use expressible::check_expressible;
 use lunargoo_gla::Shader;
-use lunargoo_lang::{Api, NamedTarget, Precision, Result, SourceModule, Stage};
+use lunargoo_lang::{Annotation, Api, Mode, NamedTarget, Precision, Result, SourceModule, Stage};
 use module::Module;
-use rspirv::spirv::{Capability, Decoration, Op, StorageClass};
+use rspirv::spirv::{BuiltIn, Capability, Decoration, ExecutionMode, MemoryModel, Op, StorageClass};
 use uses::Uses;
 
 /// Which entry point is meant. With neither field, the module must have just one.
@@ -64,6 +64,14 @@ pub fn entry_point(bytes: &[u8], choice: Choice) -> Result<(String, Stage)> {
     Ok((entry.name, entry.stage))
 }
 
+/// The name and the stage of each entry point. There is at least one.
+pub fn entry_points(bytes: &[u8]) -> Result<Vec<(String, Stage)>> {
+    let words = binary::words(bytes)?;
+    Module::parse(&words, |_, _| 0)
+        .and_then(|module| entry::all(&module))
+        .map_err(|problem| problem.without_line().into())
+}
+
 /// The language that is to be written, given whether the module is for Vulkan. `None` stands for the module's own.
 pub type Output<'a> = &'a dyn Fn(bool) -> Option<NamedTarget>;
 
@@ -73,13 +81,19 @@ pub fn read(bytes: &[u8], choice: Choice, output: Output) -> Read {
         let module = Module::parse(&words, |place, _| place as u32 + 1).map_err(problem::Problem::without_line)?;
         files.extend(module.files.iter().map(|(_, file)| file.clone()));
         let entry = Entry::choose(&module, choice)?;
-        Ok((lower(&module, &entry, output)?, describe(&module, &entry, words[1])?))
+        let (shader, annotations) = lower(&module, &entry, output)?;
+        Ok((shader, describe(&module, &entry, words[1], annotations)?))
     });
     Read { shader: shader.map_err(Into::into), files }
 }
 
 /// `version` is the word of the module's header.
-fn describe(module: &Module, entry: &Entry, version: u32) -> problem::Result<SourceModule> {
+fn describe(
+    module: &Module,
+    entry: &Entry,
+    version: u32,
+    annotations: Vec<Annotation>,
+) -> problem::Result<SourceModule> {
     let first_words = |op: Op| module.all(op).filter_map(|found| found.word(0).ok());
     let blocks = module.functions.values().flat_map(|function| &function.blocks);
     Ok(SourceModule {
@@ -90,15 +104,21 @@ fn describe(module: &Module, entry: &Entry, version: u32) -> problem::Result<Sou
         terminates: blocks.filter_map(|block| block.instructions.last()).any(|end| end.op == Op::TerminateInvocation),
         has_aliases: module.all(Op::Variable).any(|variable| module.has(variable.id, Decoration::Aliased)),
         for_other_stage: entry.layouts_for_other_stage()?,
+        has_size_ids: entry.has(ExecutionMode::LocalSizeId)
+            && !module.values_of(Decoration::BuiltIn).any(|own| own == BuiltIn::WorkgroupSize as u32),
+        annotations,
     })
 }
 
 /// What a shader needs of GLSL is known only once it is lowered, and its header is written first. So if the first
 /// guess does not serve, it is lowered again.
-fn lower(module: &Module, entry: &Entry, output: Output) -> problem::Result<Shader> {
+fn lower(module: &Module, entry: &Entry, output: Output) -> problem::Result<(Shader, Vec<Annotation>)> {
     let mut dialect = Dialect::guess(module, entry)?;
     let output = output(dialect.header.is_vulkan);
     dialect.output_is_vulkan &= output.is_none_or(|named| named.api == Api::Vulkan);
+    let has_vulkan_model =
+        module.all(Op::MemoryModel).any(|model| model.word(1).ok() == Some(MemoryModel::Vulkan as u32));
+    dialect.header.modes.extend((has_vulkan_model && dialect.output_is_vulkan).then_some(Mode::VulkanMemoryModel));
     dialect.output_has_bit_operators =
         output.is_none_or(|named| named.version.has(lunargoo_lang::Op::BitAnd.info().since));
     let uses = Uses::find(module, entry.function)?;
@@ -109,14 +129,14 @@ fn lower(module: &Module, entry: &Entry, output: Output) -> problem::Result<Shad
         let shader = Shader::new(header);
         let unit = Unit::new(module, entry, &uses, &shader, dialect, None);
         code::lower(&unit)?;
-        let needs = unit.needs.take();
-        Ok((shader, needs))
+        let (needs, annotations) = (unit.needs.take(), unit.annotations()?);
+        Ok((shader, needs, annotations))
     };
-    let (mut shader, needs) = lower_in(&dialect)?;
+    let (mut shader, needs, mut annotations) = lower_in(&dialect)?;
     if dialect.revise(&shader, needs) {
-        shader = lower_in(&dialect)?.0;
+        (shader, _, annotations) = lower_in(&dialect)?;
     }
-    Ok(finish(shader))
+    Ok((finish(shader), annotations))
 }
 
 /// Reads the module that glslang made of the GLSL shader `source`. All code comes from the module. The header and the

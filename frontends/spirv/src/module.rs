@@ -68,6 +68,10 @@ impl<'w> Module<'w> {
                         let file = module.file(file)?;
                         span = Span { file: file_index(file, &module.files[file].1.name), line, column };
                     }
+                    Op::ExtInst if module.is_debug_line(&instruction)? => {
+                        let (file, line) = module.debug_line(&instruction)?;
+                        span = Span { file: file_index(file, &module.files[file].1.name), line, column: 0 };
+                    }
                     Op::NoLine => span = Span::default(),
                     Op::Nop => {}
                     _ => module.add(instruction, &mut open)?,
@@ -114,6 +118,22 @@ impl<'w> Module<'w> {
     fn is_debug_information(&self, instruction: &Instruction) -> Result<bool> {
         let set = self.instruction_set(instruction)?;
         Ok(set.contains("DebugInfo") || (set.starts_with("NonSemantic.") && set != "NonSemantic.DebugPrintf"))
+    }
+
+    fn is_debug_line(&self, instruction: &Instruction) -> Result<bool> {
+        const DEBUG_LINE: u32 = 103;
+        Ok(instruction.word(1)? == DEBUG_LINE
+            && self.instruction_set(instruction)? == "NonSemantic.Shader.DebugInfo.100")
+    }
+
+    /// The place of its file, and its first line.
+    fn debug_line(&mut self, instruction: &Instruction) -> Result<(usize, u32)> {
+        let source = self.expect(instruction.word(2)?, Op::ExtInst)?;
+        let file = self.file(source.word(2)?)?;
+        if let Some(&text) = source.operands.get(3).filter(|_| self.files[file].1.text.is_empty()) {
+            self.files[file].1.text = self.expect(text, Op::String)?.string(0)?.0;
+        }
+        Ok((file, self.expect(instruction.word(3)?, Op::Constant)?.word(0)?))
     }
 
     /// The name of the set that an `OpExtInst` is from.
@@ -166,7 +186,9 @@ impl<'w> Module<'w> {
             }
             Op::ExecutionMode | Op::ExecutionModeId | Op::Variable => {}
             Op::String | Op::Source | Op::SourceExtension | Op::ModuleProcessed => {}
-            Op::DecorationGroup | Op::DecorateId | Op::DecorateString | Op::MemberDecorateString => {}
+            Op::DecorateId | Op::DecorateString => _ = instruction.choice(1, Decoration::from_u32)?,
+            Op::MemberDecorateString => _ = instruction.choice(2, Decoration::from_u32)?,
+            Op::DecorationGroup => {}
             _ => self.measure(instruction)?,
         }
         Ok(())

@@ -6,7 +6,7 @@ use crate::support::{Folder, assert_has, assert_lacks, repository};
 
 /// The disassembly of a module that must be valid in `environment`.
 #[track_caller]
-fn listing(folder: &Folder, module: &str, environment: &str) -> String {
+pub fn listing(folder: &Folder, module: &str, environment: &str) -> String {
     folder.shell(&format!("spirv-val --target-env {environment} {module} && spirv-dis --no-indent {module}")).output()
 }
 
@@ -182,4 +182,54 @@ fn a_specialised_array_that_runs_into_its_neighbour_is_refused() {
     let folder = sums("uint a[N]; uint total;");
     assert_has(&folder.run("--set N=2 a.comp").output(), &["offset = 12"]);
     assert_has(&folder.run("--set N=4 a.comp").fails(1), &["`a` end at byte 16"]);
+}
+
+#[test]
+fn the_version_of_vulkan_can_be_named() {
+    let source = "#version 450\nlayout(binding = 0) buffer Data { uint total; };\nvoid main() { total++; }";
+    let folder = Folder::with(&[("a.comp", source)]);
+    folder.shell("glslangValidator --target-env vulkan1.3 a.comp -o a.spv").output();
+    for (vulkan, spirv) in [("1.0", "1.0"), ("1.1", "1.3"), ("1.2", "1.5"), ("1.3", "1.6"), ("1.4", "1.6")] {
+        for input in ["a.comp", "a.spv"] {
+            folder.run(&format!("--target vulkan{vulkan} --emit spirv {input} -o b.spv")).exits(0);
+            let text = listing(&folder, "b.spv", &format!("vulkan{}", vulkan.min("1.3")));
+            assert_has(&text, &[&format!("Version: {spirv}")]);
+            assert_lacks(&text, &["OpExtension"]);
+        }
+    }
+}
+
+#[test]
+fn what_vulkan_1_0_lacks_is_refused() {
+    let votes = "#version 450\n#extension GL_KHR_shader_subgroup_vote : require
+        layout(binding = 0) buffer Data { uint total; };\nvoid main() { if (subgroupAny(total > 1u)) total++; }";
+    let rays = "#version 460\n#extension GL_EXT_ray_tracing : require\nvoid main() {}";
+    let folder = Folder::with(&[("a.comp", votes), ("a.rmiss", rays)]);
+    for (input, what) in [("a.comp", "subgroup operations"), ("a.rmiss", "meshes and rays")] {
+        let error = folder.run(&format!("--target vulkan1.0 --emit spirv {input} -o b.spv")).fails(1);
+        assert_has(&error, &[what, "vulkan1.1 or later", input]);
+        folder.run(&format!("--target vulkan1.1 --emit spirv {input} -o b.spv")).exits(0);
+    }
+}
+
+#[test]
+fn what_a_compiler_of_hlsl_tells_the_application_stays() {
+    let source = "AppendStructuredBuffer<float4> found : register(u1);
+        float4 main(float4 place : SV_Position, float2 uv : TEXCOORD3) : SV_Target0 { found.Append(place); return uv.xyxy; }";
+    let folder = Folder::with(&[("a.frag", source)]);
+    let there = "glslangValidator --quiet -D -V -e main -fhlsl_functionality1 --auto-map-bindings a.frag -o a.spv";
+    let add_type = r#"spirv-dis a.spv | sed 's/OpDecorateId \(%[^ ]*\).*/&\nOpDecorateString \1 UserTypeGOOGLE "appendstructuredbuffer"/
+        s/OpExtension.*/&\nOpExtension "SPV_GOOGLE_user_type"/' | spirv-as --target-env vulkan1.0 -o a.spv -"#;
+    folder.shell(&format!("{there} && {add_type}")).output();
+    for (target, environment) in [("vulkan", "vulkan1.0"), ("vulkan1.2", "vulkan1.2")] {
+        folder.run(&format!("--target {target} --emit spirv a.spv -o b.spv")).exits(0);
+        let expected = [
+            "%uv UserSemantic \"TEXCOORD3\"",
+            "%gl_FragCoord UserSemantic \"SV_POSITION\"",
+            "UserSemantic \"SV_TARGET0\"",
+            "%found UserTypeGOOGLE \"appendstructuredbuffer\"",
+            "OpDecorateId %found CounterBuffer %found_count",
+        ];
+        assert_has(&listing(&folder, "b.spv", environment), &expected);
+    }
 }

@@ -1,4 +1,4 @@
-//! The hints of loops steer the unroller, and reach the driver on the loops that remain.
+//! The hints of loops and branches steer the optimiser, and reach the driver on what remains.
 
 use crate::support::{Folder, assert_has, assert_lacks};
 
@@ -24,10 +24,24 @@ fn a_hint_overrules_the_cost_model() {
 }
 
 #[test]
-fn a_loop_that_remains_keeps_its_hint() {
+fn a_branch_is_flattened_or_kept_as_its_hint_says() {
+    let [dear, cheap] = [
+        "float x = v[0], y = v[1]; HINT if (n > 0) { y = pow(sin(x), y); y = cos(y) * tan(y) + exp(y) * log(y); } v[2] = y;",
+        "float x = v[0], y = v[1]; HINT if (x > y) y = x + 1.0; else y = -x; v[2] = y;",
+    ];
+    let output = |code: &str, hint: &str| shader(&code.replace("HINT", hint)).run("a.comp").output();
+    assert_has(&output(dear, ""), &["if ("]);
+    assert_lacks(&output(dear, "[[flatten]]"), &["if (", "#extension"]);
+    assert_lacks(&output(cheap, ""), &["if ("]);
+    assert_has(&output(cheap, "[[branch]]"), &["[[branch]] if ("]);
+}
+
+#[test]
+fn what_remains_keeps_its_hint() {
     let folder = shader(
-        "if (n > 0) { [[unroll]] for (int i = 0; i < n; ++i) if (v[i] > 0.0) v[i] = 1.0; } else v[2] = 3.0;\n\
-         [[dont_unroll]] do { v[0] += 1.0; } while (v[0] < v[1]);",
+        "[[flatten]] if (n > 0 && v[3] > 1.0) { [[unroll]] for (int i = 0; i < n; ++i) if (v[i] > 0.0) v[i] = 1.0; } else v[2] = 3.0;\n\
+         [[dont_unroll]] do { v[0] += 1.0; } while (v[0] < v[1]);\n\
+         [[branch]] switch (n) { case 1: v[1] = 2.0; case 2: v[2] += 1.0; break; case 7: v[5] = 0.0; }",
     );
     let list = "spirv-val b.spv && spirv-dis b.spv";
     for steps in [
@@ -36,7 +50,10 @@ fn a_loop_that_remains_keeps_its_hint() {
         format!("lunargoo -Os a.comp -o b.comp && {GLSLANG} b.comp -o b.spv"),
         format!("{GLSLANG} a.comp -o a.spv && lunargoo a.spv -o b.comp && {GLSLANG} b.comp -o b.spv"),
     ] {
-        assert_has(&folder.shell(&format!("{steps} && {list}")).output(), &[" Unroll\n", " DontUnroll\n"]);
+        assert_has(
+            &folder.shell(&format!("{steps} && {list}")).output(),
+            &[" Unroll\n", " DontUnroll\n", " Flatten\n", " DontFlatten\n"],
+        );
     }
     assert_lacks(&folder.run("--target 310es a.comp").output(), &["[[", "#extension"]);
 }

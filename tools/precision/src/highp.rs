@@ -47,7 +47,7 @@ impl Counter<'_> {
             Kind::Assign { operator: None, target, value } => self.note_target(target, Some(value)),
             Kind::Assign { target, .. } | Kind::Step { target, .. } => self.note_target(target, None),
             // It may be printed as a chain of `if`s.
-            Kind::Switch(selector, body) => {
+            Kind::Switch(selector, body, _) => {
                 let labels = body.iter().filter(|node| matches!(node.kind, Kind::Case(Some(_)))).count();
                 self.add(self.rules.of(selector), times.saturating_mul(labels as u64));
             }

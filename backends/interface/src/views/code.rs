@@ -85,7 +85,7 @@ impl<'a> Statement<'a> {
             }
             Stmt::Assign(target, value) => Self::Assign { target: view(target), value: view(value) },
             Stmt::Evaluate(value) => Self::Evaluate(view(value)),
-            Stmt::If(test, then, otherwise) => {
+            Stmt::If(test, then, otherwise, _) => {
                 Self::If { condition: view(test), then: list(then), otherwise: list(otherwise) }
             }
             Stmt::Loop(found) => Self::Loop {
@@ -95,7 +95,7 @@ impl<'a> Statement<'a> {
                 body: list(&found.body),
                 tests_last: found.tests_last,
             },
-            Stmt::Switch(selector, cases) => {
+            Stmt::Switch(selector, cases, _) => {
                 Self::Switch { selector: view(selector), cases: cases.iter().map(case).collect() }
             }
             Stmt::Break => Self::Break,

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use rspirv::dr::{self, Instruction, Operand};
+use rspirv::spirv::Decoration::{CounterBuffer, UserSemantic, UserTypeGOOGLE};
 use rspirv::spirv::{BuiltIn, Capability, Op, Word};
 use rustc_hash::FxHashMap;
 
@@ -13,6 +14,14 @@ pub fn declare(sections: &mut dr::Module, mut needed: Vec<Capability>, minor_ver
     needed.extend(of_numbers(sections));
     let (mut choices, mut extensions) = (Vec::new(), BTreeSet::new());
     for instruction in sections.all_inst_iter() {
+        if let Some(&Operand::Decoration(own @ (UserSemantic | UserTypeGOOGLE | CounterBuffer))) =
+            instruction.operands.get(1)
+        {
+            // Of the two extensions that bring the instruction, this is the one that compilers of HLSL ask for.
+            extensions.extend((minor_version < 4).then_some("SPV_GOOGLE_hlsl_functionality1"));
+            extensions.extend((own == UserTypeGOOGLE).then_some("SPV_GOOGLE_user_type"));
+            continue;
+        }
         let of_operands = instruction.operands.iter().filter(|operand| can_need_something(operand, minor_version));
         let needs = of_operands.map(|operand| (operand.required_capabilities(), operand.required_extensions()));
         let own = (instruction.class.capabilities.to_vec(), instruction.class.extensions.to_vec());

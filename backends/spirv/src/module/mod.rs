@@ -3,7 +3,7 @@
 mod capabilities;
 mod prune;
 
-use lunargoo_lang::{Diagnostic, Result, Span};
+use lunargoo_lang::{Diagnostic, Result, Span, VulkanVersion};
 use rspirv::binary::Assemble;
 use rspirv::dr::{self, Instruction, Operand};
 use rspirv::spirv::{AddressingModel, Capability, Decoration, MemoryModel, Op, Word};
@@ -144,15 +144,18 @@ impl Module {
         }
     }
 
-    pub fn assemble(mut self, minor_version: u8) -> Result<Vec<Word>> {
+    pub fn assemble(mut self, minor_version: u8, named: Option<VulkanVersion>) -> Result<Vec<Word>> {
         prune::forbid_contraction(&mut self);
         prune::drop_unused(&mut self);
         let (mut sections, bound) = (self.sections, self.last_id + 1);
         let declared = capabilities::declare(&mut sections, self.capabilities, minor_version);
+        crate::version::check(named, minor_version, &declared)?;
         let has_addresses = declared.contains(&Capability::PhysicalStorageBufferAddresses);
         let addressing =
             if has_addresses { AddressingModel::PhysicalStorageBuffer64 } else { AddressingModel::Logical };
-        let models = vec![Operand::AddressingModel(addressing), Operand::MemoryModel(MemoryModel::GLSL450)];
+        let memory =
+            if declared.contains(&Capability::VulkanMemoryModel) { MemoryModel::Vulkan } else { MemoryModel::GLSL450 };
+        let models = vec![Operand::AddressingModel(addressing), Operand::MemoryModel(memory)];
         sections.memory_model = Some(statement(Op::MemoryModel, models));
 
         // OpenGL takes SPIR-V 1.0, and 1.3 only with the extension that brings subgroups.

@@ -73,4 +73,14 @@ pub fn drop_unused(module: &mut Module) {
         &mut sections.types_global_values,
     ];
     blocks.map(|block| &mut block.instructions).chain(lists).for_each(|list| list.retain(is_live));
+    // What a line was for may have gone.
+    for block in sections.functions.iter_mut().flat_map(|function| &mut function.blocks) {
+        block.instructions.dedup_by(|next, earlier| {
+            let is_replaced = [&next, &earlier].iter().all(|own| own.class.opcode == Op::Line);
+            if is_replaced {
+                std::mem::swap(next, earlier);
+            }
+            is_replaced
+        });
+    }
 }

@@ -20,7 +20,7 @@
 //! - **`gla.precise(x)`** marks a value that was stored in a `precise` variable.
 //! - **Loops** carry markers. `gla.loop` stands in the header, and `gla.merge` names it where
 //!   invocations meet again after the loop. `gla.body` keeps the test apart from the body.
-//!   An operand of `gla.loop` is the number of a `LoopHint`.
+//!   An operand of `gla.loop` is the number of a `LoopHint`. A branch has its hint as `gla.hint` metadata.
 //! - **Vulkan.** `gla.combine` makes a sampler of a texture and a sampler state, and `gla.nonuniformEXT` marks
 //!   an index or a handle. What a buffer reference leads to is one variable for each type of reference,
 //!   and the first index of the path is the reference. [`specialisation`] has its own rules.
@@ -36,6 +36,7 @@
 mod access;
 mod builder;
 mod callee;
+mod hints;
 mod metadata;
 mod native;
 mod operand;

@@ -4,7 +4,9 @@ use std::cell::Cell;
 
 use inkwell::context::Context;
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::debuginfo::{LLVMDIBuilderCreateDebugLocation, LLVMInstructionGetDebugLoc};
+use inkwell::llvm_sys::debuginfo::{
+    LLVMDIBuilderCreateDebugLocation, LLVMInstructionGetDebugLoc, LLVMInstructionSetDebugLoc,
+};
 use inkwell::llvm_sys::prelude::LLVMBuilderRef;
 use inkwell::values::AsValueRef;
 use lunargoo_lang::Span;
@@ -51,7 +53,7 @@ impl<'c> Builder<'c> {
     }
 
     pub fn set_span(&self, span: Span, scope: Scope) {
-        let (context, scope, no_caller) = (self.own(scope.1), scope.0.as_mut_ptr(), std::ptr::null_mut());
+        let (context, scope, no_caller) = (self.own(scope.context), scope.in_file(span.file), std::ptr::null_mut());
         let location = ffi!(LLVMDIBuilderCreateDebugLocation(context, span.line, span.column, scope, no_caller));
         ffi!(LLVMSetCurrentDebugLocation2(self.inner.as_mut_ptr(), location));
     }
@@ -60,13 +62,16 @@ impl<'c> Builder<'c> {
         Value::of(self.context.i32_type().const_int(index.into(), false).as_value_ref())
     }
 
-    /// Moves an instruction here.
+    /// Moves an instruction here. It keeps its source line.
     pub fn take(&self, instruction: Value) {
         assert!(instruction.is_instruction());
-        let name = instruction.name();
+        let (name, line) = (instruction.name(), ffi!(LLVMInstructionGetDebugLoc(self.own(instruction))));
         ffi_edit!(LLVMInstructionRemoveFromParent(self.own(instruction)));
         ffi_edit!(LLVMInsertIntoBuilder(self.raw(), self.own(instruction)));
         instruction.set_name(&name);
+        if !line.is_null() {
+            ffi!(LLVMInstructionSetDebugLoc(self.own(instruction), line));
+        }
     }
 
     pub fn copy(&self, instruction: Value) -> Value<'c> {

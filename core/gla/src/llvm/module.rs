@@ -8,7 +8,9 @@ use inkwell::debug_info::{
     debug_metadata_version,
 };
 use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::debuginfo::LLVMDIBuilderCreateLexicalBlockFile;
 use inkwell::llvm_sys::debuginfo::LLVMSetSubprogram;
+use inkwell::llvm_sys::prelude::LLVMMetadataRef;
 use inkwell::llvm_sys::prelude::LLVMModuleRef;
 use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMLinkage};
 use inkwell::module::FlagBehavior;
@@ -30,7 +32,23 @@ pub struct Module {
 
 /// The function that source lines belong to.
 #[derive(Clone, Copy)]
-pub struct Scope<'c>(pub(super) DISubprogram<'c>, pub(super) &'c Context);
+pub struct Scope<'c> {
+    function: DISubprogram<'c>,
+    file: u32,
+    lines: &'c DebugInfoBuilder<'c>,
+    pub(super) context: &'c Context,
+}
+
+impl Scope<'_> {
+    /// A function has code from other files if it includes one, or if another compiler has inlined into it.
+    pub(super) fn in_file(self, file: u32) -> LLVMMetadataRef {
+        if file == self.file {
+            return self.function.as_mut_ptr();
+        }
+        let file = self.lines.create_file(&file.to_string(), "").as_mut_ptr();
+        ffi!(LLVMDIBuilderCreateLexicalBlockFile(self.lines.as_mut_ptr(), self.function.as_mut_ptr(), file, 0))
+    }
+}
 
 /// An attribute of a function or of one call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -229,12 +247,12 @@ impl Module {
     pub fn add_scope(&self, function: Value, file: u32) -> Scope<'_> {
         assert!(function.is_function());
         let lines = self.lines.as_ref().expect("scopes are added before they are finished");
-        let file = lines.create_file(&file.to_string(), "");
+        let (own_file, file) = (file, lines.create_file(&file.to_string(), ""));
         let ty = lines.create_subroutine_type(file, None, &[], DIFlags::ZERO);
         let outer = file.as_debug_info_scope();
         let scope = lines.create_function(outer, "", None, file, 0, ty, true, true, 0, DIFlags::ZERO, true);
         ffi!(LLVMSetSubprogram(function.raw_for(&self.context), scope.as_mut_ptr()));
-        Scope(scope, &self.context)
+        Scope { function: scope, file: own_file, lines, context: &self.context }
     }
 
     /// Must follow the last [`Self::add_scope`].

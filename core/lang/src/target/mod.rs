@@ -13,7 +13,7 @@ use std::fmt;
 
 pub use capabilities::Capabilities;
 pub use conventions::{ClipDepth, UniformForm};
-pub use module::SourceModule;
+pub use module::{Annotation, SourceModule, VulkanVersion};
 pub use needs::{Needs, Site};
 pub use offers::{ABSORBED_IN_SPIRV, ANDROID_PACK, IN_ANDROID_PACK, NamedTarget, ONLY_IN_VULKAN};
 pub use output_language::Language;
@@ -33,6 +33,8 @@ pub struct Target {
     pub language: Language,
     /// `None` for a shader that came as GLSL.
     pub source_module: Option<SourceModule>,
+    /// The oldest that must load the module, if the user has named one.
+    pub vulkan_version: Option<VulkanVersion>,
     /// The user vouches that a stage which is compiled apart declares the same inputs and outputs.
     pub neighbours_declare_alike: bool,
     /// The user has said that the device has no `highp` in fragment shaders.
@@ -80,6 +82,7 @@ impl Target {
             api: if header.is_vulkan { Api::Vulkan } else { Api::OpenGl },
             language: Language::Glsl,
             source_module: None,
+            vulkan_version: None,
             neighbours_declare_alike: false,
             avoided: Forms::default(),
             flips_y: false,

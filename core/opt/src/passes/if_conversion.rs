@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 
 use lunargoo_gla::{Block, Cfg, Opcode, Pass, Shader, Value, reachable, trace_lane};
-use lunargoo_lang::Op;
+use lunargoo_lang::{BranchHint, Op};
 use rustc_hash::FxHashSet;
 
 use super::{Session, simplify_cfg};
@@ -31,7 +31,10 @@ pub(super) fn run(s: &Session, function: Value) -> bool {
         |choice: &Choice| s.settings.flatten_limit.is_some() || !choice.work.iter().any(|&i| s.shader.is_exact(i));
     let cfg = Cfg::new(function);
     let prices = LazyCell::new(|| Prices::new(s.shader, &cfg));
-    flatten_where(s, &cfg, |choice| is_free(choice) && choice.pays(s, &prices))
+    flatten_where(s, &cfg, |choice| match choice.branch.branch_hint() {
+        Some(hint) => hint == BranchHint::Flatten,
+        None => is_free(choice) && choice.pays(s, &prices),
+    })
 }
 
 /// Appendix A of ES 1.00 wants an index that a loop's counter gives to be one expression, at any level.
@@ -127,6 +130,8 @@ impl<'c> Choice<'c> {
             let [if_true, if_false] = self.chosen(phi);
             let select = s.b.select(condition, if_true, if_false);
             s.b.name_after(select, phi);
+            // So that `sink` does not make a branch of it again.
+            select.set_branch_hint(self.branch.branch_hint().filter(|_| select.is(Opcode::Select)));
             for (index, (_, from)) in (0..).zip(phi.incoming()) {
                 if self.sides.contains(&from) {
                     phi.set_operand(index, select);

@@ -26,7 +26,11 @@ pub(super) fn run(s: &Session, function: Value) -> bool {
     };
     let is_choice = |i: &Value| {
         let may_be_index = !has_general_loops && i.ty().int_bits().is_some();
-        i.is(Opcode::Select) && !i.operand(0).ty().is_vector() && !i.ty().is_bool() && !may_be_index
+        i.is(Opcode::Select)
+            && !i.operand(0).ty().is_vector()
+            && !i.ty().is_bool()
+            && !may_be_index
+            && i.branch_hint().is_none()
     };
     let mut depths: FxHashMap<Block, u32> = FxHashMap::default();
     for node in cfg.nodes().filter(may_split) {

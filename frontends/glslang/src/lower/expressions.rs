@@ -57,7 +57,7 @@ impl<'c> Lowering<'c> {
             Kind::Length(array) => self.length(array),
             Kind::BuiltIn { name, arguments, is_output } => self.built_in(node, name, arguments, is_output),
             Kind::Call(name, arguments) => self.call(node, name, arguments),
-            Kind::Selection { condition, then: Some(then), otherwise: Some(otherwise) }
+            Kind::Selection { condition, then: Some(then), otherwise: Some(otherwise), .. }
                 if self.type_of(node)? != Type::Void =>
             {
                 self.choice(node, condition, [then, otherwise])

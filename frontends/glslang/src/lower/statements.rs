@@ -1,7 +1,7 @@
 //! Control flow.
 
 use lunargoo_gla::Block;
-use lunargoo_lang::{LoopHint, Op, Result, Type};
+use lunargoo_lang::{BranchHint, LoopHint, Op, Result, Type};
 
 use super::function::{Exits, Lowering};
 use crate::ast::{Jump, Kind, Node};
@@ -14,15 +14,18 @@ impl Lowering<'_> {
         self.locate(node.span);
         match &node.kind {
             Kind::Sequence(statements) => statements.iter().try_for_each(|statement| self.statement(statement)),
-            Kind::Selection { condition, then, otherwise } => {
-                self.conditional(condition, [then.as_deref(), otherwise.as_deref()])
+            Kind::Selection { condition, then, otherwise, attributes } => {
+                let hint = BranchHint::of(attributes.flatten, attributes.branch);
+                self.conditional(condition, [then.as_deref(), otherwise.as_deref()], hint)
             }
             Kind::Loop { test, body, step, tests_first, unroll, dont_unroll } => {
                 let hint = LoopHint::of(*unroll, *dont_unroll);
                 self.repeat(test.as_deref(), body.as_deref(), step.as_deref(), *tests_first, hint)
             }
             Kind::Declare(symbol) => self.declare(*symbol, node.span),
-            Kind::Switch(selector, body) => self.switch(selector, body),
+            Kind::Switch(selector, body, attributes) => {
+                self.switch(selector, body, BranchHint::of(attributes.flatten, attributes.branch))
+            }
             Kind::Jump(jump, value) => self.leave_by(*jump, value.as_deref()),
             // Within an expression it stays a call that does not return, and LLVM drops what follows.
             Kind::BuiltIn { name, .. } if Op::named(name).info().effects.ends_invocation() => {
@@ -32,11 +35,12 @@ impl Lowering<'_> {
         }
     }
 
-    fn conditional(&mut self, condition: &Node, sides: [Option<&Node>; 2]) -> Result<()> {
+    fn conditional(&mut self, condition: &Node, sides: [Option<&Node>; 2], hint: Option<BranchHint>) -> Result<()> {
         let condition = self.expression(condition)?.value;
         let (then, merge) = (self.new_block("then"), self.new_block("join"));
         let otherwise = if sides[1].is_some() { self.new_block("else") } else { merge };
         self.b.branch(condition, then, otherwise);
+        self.b.hint_branch(hint);
         for (block, side) in [then, otherwise].into_iter().zip(sides).filter(|(block, _)| *block != merge) {
             self.enter(block);
             side.map_or(Ok(()), |side| self.statement(side))?;
@@ -81,7 +85,7 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    fn switch(&mut self, selector: &Node, body: &[Node]) -> Result<()> {
+    fn switch(&mut self, selector: &Node, body: &[Node], hint: Option<BranchHint>) -> Result<()> {
         let (selector, merge) = (self.expression(selector)?, self.new_block("merge"));
         let (mut default, mut cases, mut starts) = (merge, Vec::new(), Vec::<Option<Block>>::new());
         for statement in body {
@@ -100,6 +104,7 @@ impl Lowering<'_> {
             }
         }
         self.b.switch(selector.value, default, &cases);
+        self.b.hint_branch(hint);
         self.is_reachable = false;
         let outer = self.exits.on_break.replace(merge);
         for (statement, start) in body.iter().zip(starts) {

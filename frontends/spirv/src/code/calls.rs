@@ -95,7 +95,6 @@ impl<'a> Lowering<'a> {
         b.set_span(first, scope);
         let epilogue = Block::append_to(function, epilogue);
         let frame = Frame { flow, items: FxHashMap::default(), node: 0, result: None, epilogue };
-        let scope = (scope, first.file);
         let mut lowering =
             Self { unit, b, function, scope, frame, is_exact: false, whole_lookups: FxHashMap::default() };
         lowering.frame.result = lowering.result_variable(flow)?;

@@ -55,6 +55,7 @@ impl<'c> Lowering<'c> {
             self.locate(end);
             self.set_phis(&mut blocks)?;
             end.blame(|| self.terminator(end, &blocks))?;
+            self.b.hint_branch(flow.branch_hint(node));
         }
         self.enter(self.frame.epilogue);
         Ok(())

@@ -67,8 +67,7 @@ struct Lowering<'a> {
     unit: &'a Unit<'a>,
     b: Builder<'a>,
     function: Value<'a>,
-    /// Lines are kept for one file, the first that the function names.
-    scope: (Scope<'a>, u32),
+    scope: Scope<'a>,
     frame: Frame<'a>,
     /// Whether the instruction at hand is `NoContraction`.
     is_exact: bool,
@@ -157,9 +156,8 @@ impl<'c> Lowering<'c> {
     }
 
     fn locate(&mut self, instruction: &Instruction) {
-        let (scope, file) = self.scope;
-        if instruction.span.line > 0 && instruction.span.file == file {
-            self.b.set_span(instruction.span, scope);
+        if instruction.span.line > 0 {
+            self.b.set_span(instruction.span, self.scope);
         }
     }
 

@@ -1,6 +1,7 @@
 //! All that stands outside functions. Each thing is declared when it is first asked for, so that what only another
 //! entry point uses is never looked at.
 
+mod annotations;
 mod blocks;
 mod built_ins;
 mod constants;

@@ -198,3 +198,35 @@ fn generated_programs_link_and_their_values_arrive() {
     // Refusing everything must not pass.
     assert!(drawn.iter().sum::<usize>() >= 4 * drawn.len(), "few were translated: {drawn:?}");
 }
+
+#[test]
+fn lone_stages_link_only_if_a_name_means_one_descriptor() {
+    let device = Device::open(Driver::Software).unwrap();
+    let resources = [("sampler2D map;", "texture(map, vec2(0.5))"), ("Scene { vec4 tint; } scene;", "scene.tint")];
+    // With no `set`, a stage is valid for both APIs.
+    for ((declaration, value), set) in
+        resources.into_iter().flat_map(|resource| [(resource, "set = 0, "), (resource, "")])
+    {
+        let stage = |stage: Stage, set: &str, binding: u32, start: &str| {
+            (
+                stage,
+                format!("#version 450\nlayout({set}binding = {binding}) uniform {declaration}\n{start} = {value}; }}"),
+            )
+        };
+        for (target, binding) in ["100", "300es", "330"].into_iter().flat_map(|target| [(target, 1), (target, 2)]) {
+            let stages = [
+                stage(Stage::Vertex, "set = 0, ", 1, "void main() { gl_Position"),
+                stage(Stage::Fragment, set, binding, "layout(location = 0) out vec4 c;\nvoid main() { c"),
+            ];
+            let Ok(stages) = translate(&stages, target, false, true) else { panic!("it is refused for {target}") };
+            let link = |gl: &Gl| {
+                let kinds = [lunargoo_gl::Stage::Vertex, lunargoo_gl::Stage::Fragment].into_iter().zip(&stages);
+                gl.link(&Vec::from_iter(kinds.map(|(kind, own)| gl.compile(kind, &own.text).unwrap())), &[]).is_ok()
+            };
+            let links =
+                device.context(if target == "330" { Api::Desktop } else { Api::Es }).unwrap().run(link).unwrap();
+            assert_eq!(links, binding == 1, "{}", listing(stages.iter().map(|own| &own.text)));
+            assert!(!stages[1].report.to_string().contains("gla_slot"));
+        }
+    }
+}

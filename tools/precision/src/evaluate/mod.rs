@@ -115,7 +115,7 @@ impl<'t> Evaluator<'t> {
     fn statement(&mut self, node: &Node) -> Result<Flow, Stop> {
         match &node.kind {
             Kind::Sequence(list) => self.statements(list),
-            Kind::Selection { condition, then, otherwise } => {
+            Kind::Selection { condition, then, otherwise, .. } => {
                 let side = if self.decide(condition)? != 0.0 { then } else { otherwise };
                 self.statements(side.as_deref())
             }
@@ -133,7 +133,7 @@ impl<'t> Evaluator<'t> {
                 }
                 Err(Stop::Unsupported("a loop that does not end".into()))
             }
-            Kind::Switch(selector, body) => self.switch(selector, body),
+            Kind::Switch(selector, body, _) => self.switch(selector, body),
             Kind::Case(_) | Kind::Declare(_) => Ok(Flow::Next),
             Kind::Jump(Jump::Break, _) => Ok(Flow::Break),
             Kind::Jump(Jump::Continue, _) => Ok(Flow::Continue),
@@ -217,7 +217,7 @@ impl<'t> Evaluator<'t> {
                 vec![turn(all([left, right]))]
             }
             Kind::Operator(name, _) | Kind::BuiltIn { name, .. } => self.operation(node, name)?,
-            Kind::Selection { condition, then: Some(then), otherwise: Some(otherwise) } => {
+            Kind::Selection { condition, then: Some(then), otherwise: Some(otherwise), .. } => {
                 let unknown = unknown();
                 match self.speculate(condition)? {
                     Some(holds) => self.expression(if holds != 0.0 { then } else { otherwise })?,

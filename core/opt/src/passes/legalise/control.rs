@@ -52,6 +52,7 @@ pub(super) fn lower_switches(s: &Session, function: Value) {
             let test = tests.reduce(|either, or| b.binary(Opcode::Or, either, or)).expect("a group has a case");
             let (here, next) = (b.block(), Block::append_to(function, "case"));
             b.branch(test, to, next);
+            b.hint_branch(switch.branch_hint());
             move_edge(s, to, origin, here, 1);
             b.move_to_end(next);
         }

@@ -173,17 +173,3 @@ pub struct Test {
     #[arg(long, value_name = "FILE.html")]
     pub report: Option<PathBuf>,
 }
-
-/// LunarGOO spelled `--target 300es` as `-300es`.
-pub fn with_targets_spelled_out(words: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
-    let mut are_options = true;
-    let spell = |word: OsString| {
-        are_options &= word != "--";
-        let version = word
-            .to_str()
-            .and_then(|word| word.strip_prefix('-'))
-            .filter(|rest| are_options && rest.starts_with(|c: char| c.is_ascii_digit()));
-        version.map(|version| format!("--target={version}").into()).unwrap_or(word)
-    };
-    words.into_iter().map(spell).collect()
-}

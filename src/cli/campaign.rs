@@ -106,7 +106,7 @@ pub fn run(arguments: &Campaign) -> Result<Status, UsageError> {
     let finish = |job: &Job, result: Result<Option<(Source, Summary)>, UsageError>| {
         let shown = |(source, summary)| report(job, &source, &summary, arguments.faults.as_deref(), &mut totals);
         if let Err(error) = result.and_then(|done| done.map_or(Ok(()), shown)) {
-            status = error.show();
+            status = Status::after_showing(error);
         }
     };
     parallel::each(&jobs, arguments.running.jobs, true, work, finish)?;

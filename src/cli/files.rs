@@ -5,14 +5,11 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use lunargoo::{Source, Stage};
+pub use lunargoo_settings::files::{failure, read_text};
 use tempfile::NamedTempFile;
 
 use super::UsageError;
 use super::input::Reader;
-
-pub fn failure(verb: &str, path: &Path, cause: &dyn std::fmt::Display) -> UsageError {
-    UsageError(format!("cannot {verb} {}: {cause}", path.display()))
-}
 
 /// For a command that has no use for a record of what was read.
 pub fn read(path: &Path, stage: Option<Stage>) -> Result<Source, UsageError> {
@@ -20,17 +17,6 @@ pub fn read(path: &Path, stage: Option<Stage>) -> Result<Source, UsageError> {
         let texts: Vec<&str> = outcome.messages.iter().map(|message| message.rendered.as_str()).collect();
         UsageError(texts.join("\n").trim_start_matches("error: ").to_owned())
     })
-}
-
-pub fn read_text(path: &Path) -> Result<String, UsageError> {
-    let bytes = fs::File::open(path).and_then(lunargoo_driver::read_bounded);
-    bytes.map(|bytes| lunargoo_driver::decode(&bytes)).map_err(|cause| failure("read", path, &cause))
-}
-
-/// An empty file is what a failed query of the device leaves, and would silently stand for the default limits.
-pub fn read_limits(path: &Path) -> Result<String, UsageError> {
-    let text = Some(read_text(path)?).filter(|text| !text.trim().is_empty());
-    text.ok_or_else(|| UsageError(format!("{}: the file of limits is empty", path.display())))
 }
 
 /// A result that is on disk, but not yet under its name.

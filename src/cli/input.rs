@@ -8,11 +8,10 @@ use std::{fs, io};
 use lunargoo::{Options, Source, Stage};
 use lunargoo_driver::{read_bounded, read_regular};
 
+use super::choices::STAGES;
 use super::messages::Outcome;
 use super::settings::Settings;
 use super::{UsageError, files};
-
-pub const STAGES: &str = "vert, tesc, tese, geom, task, mesh, frag, comp, rgen, rint, rahit, rchit, rmiss and rcall";
 
 pub fn has_suffix(path: &Path, suffix: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(suffix))

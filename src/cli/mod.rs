@@ -3,7 +3,6 @@
 mod arguments;
 mod batch;
 mod campaign;
-mod choices;
 mod depfile;
 mod drivers;
 mod files;
@@ -19,7 +18,6 @@ mod parallel;
 mod plan;
 mod regress;
 mod search;
-mod settings;
 mod shrink;
 mod translate;
 mod verify;
@@ -30,6 +28,7 @@ use std::process::ExitCode;
 
 use arguments::{Arguments, Command};
 use clap::Parser;
+use lunargoo_settings::{UsageError, choices, settings, with_targets_spelled_out};
 
 /// Why a command did not succeed. Where there are several, the greatest counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize, serde::Serialize)]
@@ -46,17 +45,10 @@ impl Status {
     fn of(error: &lunargoo::Error) -> Self {
         if error.is_fault() { Self::Fault } else { Self::Refused }
     }
-}
 
-/// Wrong usage, or a file that could not be read or written.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-struct UsageError(String);
-
-impl UsageError {
-    fn show(self) -> Status {
-        say(&format!("error: {self}"));
-        Status::Usage
+    fn after_showing(error: UsageError) -> Self {
+        say(&format!("error: {error}"));
+        Self::Usage
     }
 }
 
@@ -65,7 +57,7 @@ pub fn run() -> ExitCode {
     if std::env::var_os("RUST_BACKTRACE").is_none() {
         std::panic::set_hook(Box::new(|_| {}));
     }
-    let arguments = Arguments::parse_from(arguments::with_targets_spelled_out(std::env::args_os()));
+    let arguments = Arguments::parse_from(with_targets_spelled_out(std::env::args_os()));
     let result = std::panic::catch_unwind(|| match &arguments.command {
         Some(Command::Batch(batch)) => Ok(batch.build.messages.conclude(batch::run(batch))),
         Some(Command::Test(test)) => regress::run(test),
@@ -77,7 +69,7 @@ pub fn run() -> ExitCode {
         Some(Command::Man { out_dir }) => help::man(out_dir.as_deref()),
         None => Ok(arguments.translate.build.messages.conclude(translate::run(&arguments.translate))),
     });
-    let status = result.map(|ended| ended.unwrap_or_else(UsageError::show)).unwrap_or_else(|_| {
+    let status = result.map(|ended| ended.unwrap_or_else(Status::after_showing)).unwrap_or_else(|_| {
         say("error: a fault in lunargoo itself; please report it, with what RUST_BACKTRACE=1 shows");
         Status::Fault
     });

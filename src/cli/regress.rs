@@ -18,9 +18,9 @@ pub fn run(arguments: &Test) -> Result<Status, UsageError> {
         write: &|path, text| files::write(path, text).map_err(|error| error.0),
         wants_page: arguments.report.is_some(),
     };
-    let mut survey = suite.survey()?;
+    let mut survey = suite.survey().map_err(usage)?;
     check_files(&suite, &mut survey, arguments)?;
-    let report = suite.run(&survey, arguments.bless)?;
+    let report = suite.run(&survey, arguments.bless).map_err(usage)?;
     files::print(report.to_string())?;
     arguments.report.iter().try_for_each(|path| files::write(path, report.page()))?;
     Ok(if report.has_failures() { Status::Refused } else { Status::Done })
@@ -43,7 +43,7 @@ fn check_files(suite: &Suite<'_>, survey: &mut Survey, arguments: &Test) -> Resu
     if plan.has_files_at_stake() {
         for name in &survey.tests {
             plan.read(&suite.tests.join(name))?;
-            let (source, line) = suite.read(name)?;
+            let (source, line) = suite.read(name).map_err(usage)?;
             let included = includes::named_by(source, &settings(&line).unwrap_or_default(), suite.tests);
             included.iter().try_for_each(|path| plan.read(path))?;
         }
@@ -52,8 +52,6 @@ fn check_files(suite: &Suite<'_>, survey: &mut Survey, arguments: &Test) -> Resu
     Ok(())
 }
 
-impl From<lunargoo_regress::Error> for UsageError {
-    fn from(error: lunargoo_regress::Error) -> Self {
-        Self(error.to_string())
-    }
+fn usage(error: lunargoo_regress::Error) -> UsageError {
+    UsageError(error.to_string())
 }

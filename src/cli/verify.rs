@@ -88,7 +88,7 @@ pub fn run(arguments: &Verify) -> Result<Status, UsageError> {
             files::print(&finding.text)
         };
         if let Err(error) = findings.and_then(|findings| findings.iter().try_for_each(show)) {
-            statuses.push(error.show());
+            statuses.push(Status::after_showing(error));
         }
     };
     parallel::each(&jobs, arguments.running.jobs.or((jobs.len() == 1).then_some(1)), jobs.len() > 1, work, finish)?;

@@ -1,8 +1,9 @@
 //! How the library's choices are spelled on the command line and in manifests.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use lunargoo::{ClipDepth, Emit, FloatMode, Gpu, Level, UniformForm};
+use lunargoo_driver::{ClipDepth, Emit, FloatMode, Gpu, Level, UniformForm};
 
+pub const STAGES: &str = "vert, tesc, tese, geom, task, mesh, frag, comp, rgen, rint, rahit, rchit, rmiss and rcall";
 pub const FORMS: &[(&str, Emit)] = &[
     ("glsl", Emit::Glsl),
     ("spirv", Emit::Spirv),

@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValuesParser as Names;
 use clap::{Args, Parser};
-use lunargoo::{ClipDepth, Emit, FloatMode, Gpu, Level, Options, Stage, Target, UniformForm};
+use lunargoo_driver::{ClipDepth, Emit, FloatMode, Gpu, Level, Options, Stage, Target, UniformForm};
 
-use super::arguments::with_targets_spelled_out;
-use super::choices::{CLIP_DEPTHS, FLOAT_MODES, FORMS, GPUS, LEVELS, UNIFORM_FORMS, one_of};
-use super::{UsageError, files, input};
+use super::choices::{CLIP_DEPTHS, FLOAT_MODES, FORMS, GPUS, LEVELS, STAGES, UNIFORM_FORMS, one_of};
+use super::{UsageError, files, with_targets_spelled_out};
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Compiling")]
@@ -137,8 +136,8 @@ pub struct Compile {
     pub in_place: bool,
 }
 
-fn stage(text: &str) -> Result<Stage, String> {
-    Stage::from_suffix(text).ok_or_else(|| format!("the stages are {}", input::STAGES))
+pub fn stage(text: &str) -> Result<Stage, String> {
+    Stage::from_suffix(text).ok_or_else(|| format!("the stages are {STAGES}"))
 }
 
 pub fn macro_name(text: &str) -> Result<String, &'static str> {
@@ -202,13 +201,17 @@ impl Settings {
 impl Compile {
     /// Reads options that stand in a file.
     pub fn parse_line(line: &str) -> Result<Self, String> {
+        Self::parse_words(shlex::split(line).ok_or("a quotation is not closed")?)
+    }
+
+    /// As [`Self::parse_line`], for options that are already apart.
+    pub fn parse_words(words: Vec<String>) -> Result<Self, String> {
         #[derive(Parser)]
         #[command(no_binary_name = true, disable_help_flag = true)]
         struct Line {
             #[command(flatten)]
             compile: Compile,
         }
-        let words = shlex::split(line).ok_or("a quotation is not closed")?;
         let parsed = Line::try_parse_from(with_targets_spelled_out(words.into_iter().map(Into::into)));
         parsed.map(|line| line.compile).map_err(|error| {
             error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: ").to_owned()

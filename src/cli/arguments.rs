@@ -7,6 +7,7 @@ use clap::{ArgAction, Args, Parser, Subcommand};
 
 use super::messages::Messages;
 use super::settings::Compile;
+use super::shard::Shard;
 use super::{campaign, mutate, shrink, verify};
 
 const EXAMPLES: &str = "\
@@ -29,6 +30,7 @@ Examples:
   lunargoo batch shaders --out-dir built --report built.html
   lunargoo batch shaders --out-dir built --emit spirv --suffix .spv
   lunargoo batch --manifest shaders.toml --out-dir built
+  lunargoo batch --manifest shaders.toml --out-dir part2 --shard 2/3
 
 A manifest:
   version = 1
@@ -61,6 +63,9 @@ pub enum Command {
     /// Translate each shader under some paths, or each variant in a manifest, on all cores
     #[command(after_help = BATCH_EXAMPLES)]
     Batch(Batch),
+    /// Put the results and indexes of a manifest's shards together
+    #[command(after_help = "Examples:\n  lunargoo merge part1 part2 part3 --out-dir built")]
+    Merge(Merge),
     /// Compare test shaders with their golden files
     #[command(after_help = TEST_EXAMPLES)]
     Test(Test),
@@ -126,6 +131,9 @@ pub struct Batch {
     /// How many shaders to translate at once [default: one for each core]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     pub jobs: Option<u16>,
+    /// Build only the Kth of N equal parts of the work, for one of N machines
+    #[arg(long, value_name = "K/N")]
+    pub shard: Option<Shard>,
     /// Write a page that shows what became of each shader
     #[arg(long, value_name = "FILE.html")]
     pub report: Option<PathBuf>,
@@ -133,6 +141,18 @@ pub struct Batch {
     pub build: Build,
     #[command(flatten)]
     pub compile: Compile,
+}
+
+#[derive(Debug, Args)]
+pub struct Merge {
+    /// The folders that `batch --manifest FILE --shard K/N` wrote, with every K among them
+    #[arg(value_name = "DIR", required = true)]
+    pub folders: Vec<PathBuf>,
+    /// Where the results and index.json go; it may be one of those
+    #[arg(long, value_name = "DIR")]
+    pub out_dir: PathBuf,
+    #[command(flatten)]
+    pub messages: Messages,
 }
 
 // For build systems.

@@ -21,7 +21,9 @@ pub fn run(arguments: &Batch) -> Result<Status, Outcome> {
     }
     let settings = arguments.compile.settings()?;
     let shaders = search::shaders(arguments)?;
+    // Those of all shards, so that none writes over what another reads.
     check_files(&shaders, &settings, arguments)?;
+    let shaders = own_share(shaders, arguments);
     let (mut tally, mut depfile) = (Tally::new(arguments), Depfile::default());
     let work = |(output, input): &(PathBuf, PathBuf)| {
         let job = Job { inputs: slice::from_ref(input), settings: &settings };
@@ -39,6 +41,14 @@ pub fn run(arguments: &Batch) -> Result<Status, Outcome> {
     let status = tally.finish(None)?;
     arguments.build.depfile.iter().try_for_each(|path| files::write(path, depfile.to_bytes()))?;
     Ok(status)
+}
+
+/// Of `shaders`, which are outputs with their inputs.
+fn own_share(shaders: Vec<(PathBuf, PathBuf)>, arguments: &Batch) -> Vec<(PathBuf, PathBuf)> {
+    let Some(shard) = arguments.shard else { return shaders };
+    let names = shaders.iter().map(|(output, _)| output.strip_prefix(&arguments.out_dir).unwrap_or(output));
+    let places = shard.select(names.map(|name| name.as_os_str().as_encoded_bytes()));
+    places.into_iter().map(|place| shaders[place].clone()).collect()
 }
 
 /// With what every batch writes besides its results.

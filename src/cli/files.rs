@@ -37,6 +37,14 @@ pub fn update(path: &Path, text: String) -> Result<(), UsageError> {
     if path.is_file() && fs::read(path).is_ok_and(|old| old == text.as_bytes()) { Ok(()) } else { write(path, text) }
 }
 
+/// It may be gone already.
+pub fn delete(path: &Path) -> Result<(), UsageError> {
+    match fs::remove_file(path) {
+        Err(cause) if path.symlink_metadata().is_ok() => Err(failure("delete", path, &cause)),
+        _ => Ok(()),
+    }
+}
+
 pub fn stage(path: &Path, text: impl AsRef<[u8]>) -> Result<Staged, UsageError> {
     let text = text.as_ref();
     let existing = fs::metadata(path).ok();

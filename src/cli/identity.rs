@@ -52,6 +52,14 @@ impl Places {
         if place.is_symlink() { place.canonicalize().unwrap_or(place) } else { place }
     }
 
+    /// The way to `path` from `folder`, which is canonical.
+    pub fn name_from(&mut self, folder: &Path, path: &Path) -> String {
+        let path = self.of(path);
+        let shared = folder.iter().zip(&path).take_while(|(a, b)| a == b).count();
+        let up = folder.iter().skip(shared).map(|_| Component::ParentDir);
+        up.chain(path.components().skip(shared)).collect::<PathBuf>().to_string_lossy().into_owned()
+    }
+
     fn of_folder(&mut self, folder: &Path) -> PathBuf {
         if let Some(known) = self.0.get(folder) {
             return known.clone();

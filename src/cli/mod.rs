@@ -18,6 +18,7 @@ mod parallel;
 mod plan;
 mod regress;
 mod search;
+mod shard;
 mod shrink;
 mod translate;
 mod verify;
@@ -60,6 +61,7 @@ pub fn run() -> ExitCode {
     let arguments = Arguments::parse_from(with_targets_spelled_out(std::env::args_os()));
     let result = std::panic::catch_unwind(|| match &arguments.command {
         Some(Command::Batch(batch)) => Ok(batch.build.messages.conclude(batch::run(batch))),
+        Some(Command::Merge(merge)) => Ok(merge.messages.conclude(manifest::merge::run(merge).map_err(Into::into))),
         Some(Command::Test(test)) => regress::run(test),
         Some(Command::Verify(arguments)) => verify::run(arguments),
         Some(Command::Mutate(arguments)) => Ok(arguments.messages.conclude(mutate::run(arguments))),

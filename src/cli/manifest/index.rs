@@ -1,31 +1,41 @@
 //! `index.json`, which leads from a variant to its files.
 
 use std::collections::{BTreeMap, HashMap};
+use std::fs;
+use std::path::Path;
 
-use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
+use super::part::Part;
 use super::variants::Variant;
+use crate::cli::identity::Places;
+use crate::cli::{UsageError, files};
 
-pub const NAME: &str = "index.json";
 const FORMAT_VERSION: u32 = 1;
 
-#[derive(Serialize)]
-pub struct Index<'a> {
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Index {
     version: u32,
-    variants: Vec<Row<'a>>,
+    pub variants: Vec<Row>,
     /// The groups of variants whose files hold the same bytes.
     pub identical: Vec<Vec<String>>,
+    /// Only in the index of a shard.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Part>,
 }
 
-#[derive(Serialize)]
-struct Row<'a> {
-    id: String,
-    name: &'a str,
+#[derive(Deserialize, Serialize)]
+pub struct Row {
+    #[serde(default)]
+    pub id: String,
+    pub name: String,
     target: Option<String>,
-    defines: BTreeMap<&'a str, &'a str>,
-    failed: bool,
-    outputs: &'a [File],
+    #[serde(default)]
+    defines: BTreeMap<String, String>,
+    #[serde(default)]
+    pub failed: bool,
+    pub outputs: Vec<File>,
     same_as: Option<String>,
 }
 
@@ -38,58 +48,58 @@ pub struct File {
     pub hash: String,
 }
 
-/// A variant in the index of an earlier run.
-#[derive(Deserialize)]
-pub struct Listed {
-    pub name: String,
-    pub outputs: Vec<File>,
-}
-
-/// `None` if lunargoo did not write it.
-pub fn parse(bytes: &[u8]) -> Option<Vec<Listed>> {
-    #[derive(Deserialize)]
-    #[serde(deny_unknown_fields)]
-    struct Stored {
-        version: u32,
-        variants: Vec<Listed>,
-        #[serde(rename = "identical")]
-        _identical: IgnoredAny,
-    }
-    let index = serde_json::from_slice::<Stored>(bytes).ok()?;
-    (index.version == FORMAT_VERSION).then_some(index.variants)
-}
-
-impl<'a> Index<'a> {
+impl Row {
     /// A variant that failed has no files.
-    pub fn new(variants: impl IntoIterator<Item = (&'a Variant, Option<&'a [File]>)>) -> Self {
-        let (mut rows, mut groups, mut by_content) = (Vec::new(), Vec::<Vec<String>>::new(), HashMap::new());
-        for (variant, files) in variants {
-            let same_as = files.and_then(|files| {
-                let content: Vec<_> = files.iter().map(|file| (&file.stage, &file.form, &file.hash)).collect();
-                let group = *by_content.entry(content).or_insert_with(|| {
-                    groups.push(Vec::new());
-                    groups.len() - 1
-                });
-                let first = groups[group].first().cloned();
-                groups[group].push(variant.id());
-                first
+    pub fn new(variant: &Variant, files: Option<&[File]>) -> Self {
+        let defines = variant.defines.iter().filter_map(|(name, value)| Some((name.clone(), value.clone()?)));
+        Self {
+            id: variant.id(),
+            name: variant.subject.name.clone(),
+            target: variant.target.map(|target| target.to_string()),
+            defines: defines.collect(),
+            failed: files.is_none(),
+            outputs: files.unwrap_or_default().to_vec(),
+            same_as: None,
+        }
+    }
+}
+
+impl Index {
+    /// Finds which of `rows` are the same.
+    pub fn new(mut rows: Vec<Row>, shard: Option<Part>) -> Self {
+        let (mut groups, mut by_content) = (Vec::<Vec<String>>::new(), HashMap::new());
+        for Row { id, outputs, same_as, .. } in rows.iter_mut().filter(|row| !row.failed) {
+            let content: Vec<_> = outputs.iter().map(|file| (&file.stage, &file.form, &file.hash)).collect();
+            let group = *by_content.entry(content).or_insert_with(|| {
+                groups.push(Vec::new());
+                groups.len() - 1
             });
-            let defines = variant.defines.iter().filter_map(|(name, value)| Some((name.as_str(), value.as_deref()?)));
-            rows.push(Row {
-                id: variant.id(),
-                name: &variant.subject.name,
-                target: variant.target.map(|target| target.to_string()),
-                defines: defines.collect(),
-                failed: files.is_none(),
-                outputs: files.unwrap_or_default(),
-                same_as,
-            });
+            *same_as = groups[group].first().cloned();
+            groups[group].push(id.clone());
         }
         groups.retain(|group| group.len() > 1);
-        Self { version: FORMAT_VERSION, variants: rows, identical: groups }
+        Self { version: FORMAT_VERSION, variants: rows, identical: groups, shard }
+    }
+
+    /// `None` if lunargoo did not write it.
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
+        serde_json::from_slice::<Self>(bytes).ok().filter(|index| index.version == FORMAT_VERSION)
     }
 
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).expect("the index is plain data") + "\n"
     }
+}
+
+/// Those of an earlier run, in a folder that is about to be written to. Fails if the file is someone else's.
+pub fn earlier_rows(name: &Path) -> Result<Vec<Row>, UsageError> {
+    let path = Places::default().of(name);
+    if !path.exists() {
+        return Ok(Vec::new());
+    }
+    let bytes = path.is_file().then(|| fs::read(&path)).transpose();
+    let bytes = bytes.map_err(|cause| files::failure("read", name, &cause))?;
+    let reason = "the file that is there is no index of lunargoo's; move it, or use another --out-dir";
+    let index = bytes.as_deref().and_then(Index::parse).ok_or_else(|| files::failure("write", name, &reason))?;
+    Ok(index.variants)
 }

@@ -58,5 +58,5 @@ fn a_run_that_is_killed_leaves_no_process_and_can_be_run_again() {
     assert_has(&folder.read("out/a.frag"), &[FOLDED]);
     fs::remove_file(folder.path("in/b.frag")).unwrap();
     folder.write("in/b.frag", FRAGMENT);
-    assert_has(&folder.run("batch --manifest in/m.toml --out-dir out").exits(0).err, &["3 translated"]);
+    assert_has(&folder.run("batch --manifest in/m.toml --out-dir out").exits(0).err, &["2 translated, 1 up to date"]);
 }

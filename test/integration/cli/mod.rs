@@ -8,5 +8,6 @@ mod manifests;
 mod reflection;
 mod reports;
 mod runner;
+mod shards;
 mod streams;
 mod translate;

@@ -21,6 +21,7 @@ impl Printer<'_> {
             Type::Vector(scalar, _) if constant.uniform_value().is_some() => literals(scalar, &scalars[..1]),
             Type::Matrix { scalar, rows, .. } if is_diagonal(scalars, rows as usize) => literals(scalar, &scalars[..1]),
             Type::Vector(scalar, _) | Type::Matrix { scalar, .. } => literals(scalar, scalars),
+            Type::Cooperative(ref matrix) => literals(matrix.scalar, scalars),
             Type::Opaque(_) | Type::Reference(_) => match ty.as_string() {
                 Some(text) => return Printed::new(quoted(text), Binding::Postfix),
                 None => vec!["uvec2(0u)".into()],
@@ -36,7 +37,7 @@ impl Printer<'_> {
             // Suffixes for these come only with arithmetic on them, and storage does not bring that.
             (_, Scalar::Int8 | Scalar::Int16) => return self.converted(value, Scalar::Int, scalar),
             (_, Scalar::Uint8 | Scalar::Uint16) => return self.converted(value, Scalar::Uint, scalar),
-            (_, Scalar::Half) => return self.converted(value, Scalar::Float, scalar),
+            (_, Scalar::Half | Scalar::BFloat) => return self.converted(value, Scalar::Float, scalar),
             (Literal::Float(value), Scalar::Double) if !value.is_finite() => {
                 return self.converted(Literal::Float(value), Scalar::Float, scalar);
             }
@@ -87,7 +88,7 @@ fn is_diagonal(entries: &[Literal], rows: usize) -> bool {
         .all(|(index, &entry)| entry == if index / rows == index % rows { entries[0] } else { Literal::Float(0.0) })
 }
 
-fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     let escaped = |c: char| match c {
         '"' | '\\' | '\n' | '\r' | '\t' => c.escape_default().to_string(),
         _ if c.is_ascii_control() => format!("\\{:03o}", u32::from(c)),

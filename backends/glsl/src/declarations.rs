@@ -11,9 +11,12 @@ use crate::Printer;
 /// A built-in takes these in statements of their own.
 const STATED_APART: [Keyword; 2] = [Keyword::Invariant, Keyword::Precise];
 
+/// With the decorations among them before it.
 fn layout(entries: &[Layout]) -> Option<String> {
-    (!entries.is_empty())
-        .then(|| format!("layout({})", entries.iter().map(Layout::to_string).collect::<Vec<_>>().join(", ")))
+    let plain: Vec<String> =
+        entries.iter().filter(|entry| entry.name.decoration().is_none()).map(Layout::to_string).collect();
+    let plain = (!plain.is_empty()).then(|| format!("layout({})", plain.join(", ")));
+    entries.iter().filter_map(crate::intrinsics::decoration).chain(plain).reduce(|all, next| all + " " + &next)
 }
 
 impl Printer<'_> {
@@ -96,6 +99,7 @@ impl Printer<'_> {
         }
         let mut qualifiers = variable.qualifiers.clone();
         qualifiers.keywords.retain(|keyword| !variable.is_built_in() || !STATED_APART.contains(keyword));
+        let is_zeroed = qualifiers.keywords.pop_if(|last| *last == Keyword::Zeroed).is_some();
         let mut ty = variable.ty.clone();
         if variable.is_per_vertex(self.tree.header.stage) {
             ty = Type::Array(ty.part(0).into(), 0);
@@ -122,7 +126,8 @@ impl Printer<'_> {
             None => {
                 let formula = variable.formula.as_ref().map(|formula| self.text_of(&self.tree.formula(formula)));
                 let value = formula.or_else(|| initializer.as_ref().map(|value| self.constant(value).text));
-                let value = value.map(|value| format!(" = {value}")).unwrap_or_default();
+                let value =
+                    value.or(is_zeroed.then(|| "{}".into())).map(|value| format!(" = {value}")).unwrap_or_default();
                 self.line(&format!("{}{value};", self.declaration(&qualifiers, storage, &ty, name)));
             }
         }

@@ -5,6 +5,8 @@ use lunargoo_tree::{Expr, Kind};
 
 use crate::Printer;
 
+const MATRIX_LAYOUTS: [&str; 2] = ["gl_CooperativeMatrixLayoutRowMajor", "gl_CooperativeMatrixLayoutColumnMajor"];
+
 /// From the loosest to the tightest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Binding {
@@ -114,6 +116,12 @@ impl Printer<'_> {
                 return Printed::call(&arguments.pop().expect("the uniform comes last"), &arguments);
             }
             Kind::Call(function) => return Printed::call(&self.names.functions[*function], &arguments()),
+            Kind::Op(Op::CooperativeLoad | Op::CooperativeStore, name) => {
+                let mut arguments = arguments();
+                let layout = expr.operands[4].as_index().and_then(|number| MATRIX_LAYOUTS.get(number as usize));
+                layout.inspect(|&&layout| arguments[4] = layout.into());
+                return Printed::call(name, &arguments);
+            }
             Kind::Op(op, name) => {
                 return self.operation(*op, &expr.operands).unwrap_or_else(|| Printed::call(name, &arguments()));
             }
@@ -144,7 +152,10 @@ impl Printer<'_> {
                     let [condition, if_true] = [0, 1].map(|index| operand(index).tighter_than(Binding::Choice));
                     (format!("{condition} ? {if_true} : {}", operand(2).text), Binding::Choice)
                 }
-                Op::ArrayLength => (format!("{}.length()", operand(0).text), Binding::Postfix),
+                Op::BFloatDot => {
+                    (format!("{}({}, {})", Op::Dot.info().name, operand(0).text, operand(1).text), Binding::Postfix)
+                }
+                Op::ArrayLength | Op::CooperativeLength => (format!("{}.length()", operand(0).text), Binding::Postfix),
                 Op::Discard | Op::Demote | Op::Terminate | Op::IgnoreIntersection | Op::TerminateRay => {
                     (op.info().name.to_owned(), Binding::Postfix)
                 }

@@ -54,6 +54,8 @@ pub fn suggest(tree: &Tree, function: &Function) -> Vec<Option<String>> {
 
 impl Hint {
     fn of(name: &str) -> Option<Self> {
+        // A specialised size is the constant `gl_WorkGroupSize.x`.
+        let name = name.split('.').next()?;
         let stem = match name.strip_prefix("gl_") {
             // What is left of `gl_in` is a keyword.
             Some(rest) => rest.strip_prefix(char::is_uppercase).map(|tail| rest[..1].to_lowercase() + tail)?,

@@ -7,6 +7,7 @@ mod declarations;
 mod defaults;
 mod expressions;
 mod hints;
+mod intrinsics;
 mod lines;
 pub mod lower;
 mod minify;
@@ -45,9 +46,11 @@ impl BackEnd for Glsl {
 
     fn write(&mut self, shader: Shader<'_>) -> Result<Code, Refusal> {
         let (tree, target) = shader.tree();
+        intrinsics::check(&tree.header.intrinsics).map_err(Refusal)?;
         let mut printer = Printer::new(tree, target, self.0);
         printer.header();
         printer.declarations();
+        printer.intrinsics();
         printer.link_checks();
         printer.subroutine_types_and_uniforms();
         for function in printer.definitions() {

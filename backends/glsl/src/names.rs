@@ -2,11 +2,15 @@
 
 use std::rc::Rc;
 
-use lunargoo_lang::{Glsl, Op, Scalar, Storage, Struct, Target, Type, built_in, feature};
+use lunargoo_lang::{
+    CooperativeMatrix, CooperativeMatrixUse, Extent, Glsl, Op, Scalar, Storage, Struct, Target, Type, built_in, feature,
+};
 use lunargoo_tree::{Function, Global, Kind, Local, Stmt, Tree};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Style, hints};
+
+const SUBGROUP_SCOPE: u32 = 3;
 
 pub struct Names {
     /// The structs that the output declares, each after those that it contains.
@@ -18,6 +22,12 @@ pub struct Names {
     pub functions: Vec<String>,
     /// For each function. `None` for one that is not declared.
     pub locals: Vec<Vec<Option<String>>>,
+    /// Of the specialisation constants, by their names in types.
+    constants: FxHashMap<String, String>,
+    /// For a function that is declared only for what it requires of SPIR-V.
+    pub requirements: String,
+    /// Whether `gl_ScopeSubgroup` can be named.
+    has_scopes: bool,
     /// Before 1.30, only an extension has that type.
     has_uint: bool,
 }
@@ -80,6 +90,7 @@ impl Names {
             expr.ty.note_structs(&mut other_structs);
             match &expr.kind {
                 Kind::Global(global) => _ = used_globals.insert(*global),
+                Kind::Op(Op::BFloatDot, _) => _ = scope.reserve(Op::Dot.info().name),
                 Kind::Op(op, name) if op.info().glsl != Glsl::Special => _ = scope.reserve(name),
                 _ => {}
             }
@@ -148,7 +159,11 @@ impl Names {
                 .map(|(index, m)| if is_hidden { short_name(index) } else { renamed(&m.name) });
             (fields.key.clone(), names.collect())
         };
+        let constants = tree.variables().filter(|variable| variable.storage == Storage::Specialised);
         Self {
+            constants: constants.map(|variable| (variable.name.clone(), renamed(&variable.name))).collect(),
+            requirements: Scope { outer: Some(&scope), ..Scope::default() }.fresh("spirvRequirements"),
+            has_scopes: target.has(Op::ControlBarrier.info().since),
             has_uint: target.version.has(feature::FULL_INTEGERS),
             declared_structs,
             structs,
@@ -175,8 +190,25 @@ impl Names {
             Type::Struct(fields) => self.structs[&fields.key].clone(),
             Type::Reference(key) => self.structs[&**key].clone(),
             Type::Vector(Scalar::Uint, 1) if !self.has_uint => "unsigned int".into(),
+            Type::Cooperative(matrix) => self.of_cooperative(matrix),
             other => other.to_string(),
         }
+    }
+
+    fn of_cooperative(&self, matrix: &CooperativeMatrix) -> String {
+        let [mut scope, rows, columns] = matrix.extents.each_ref().map(|extent| match extent {
+            Extent::Fixed(number) => number.to_string(),
+            Extent::Specialised(name) => self.constants[&**name].clone(),
+        });
+        if self.has_scopes && matrix.extents[0] == Extent::Fixed(SUBGROUP_SCOPE) {
+            scope = "gl_ScopeSubgroup".into();
+        }
+        let usage = match matrix.usage {
+            CooperativeMatrixUse::MatrixAKHR => "gl_MatrixUseA",
+            CooperativeMatrixUse::MatrixBKHR => "gl_MatrixUseB",
+            CooperativeMatrixUse::MatrixAccumulatorKHR => "gl_MatrixUseAccumulator",
+        };
+        format!("coopmat<{}, {scope}, {rows}, {columns}, {usage}>", <&str>::from(matrix.scalar))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Constructors and conversions.
 
-use lunargoo_lang::{Scalar, Type};
+use lunargoo_lang::{CooperativeMatrix, Scalar, Type};
 use lunargoo_tree::{Expr, Kind};
 use rspirv::spirv::Op;
 
@@ -27,6 +27,9 @@ impl Writer<'_> {
         if ty.is_aggregate() {
             let parts = expr.operands.iter().map(|operand| self.expression(operand).id).collect();
             return self.composite(ty, is_relaxed, parts);
+        }
+        if let Some(matrix) = ty.cooperative() {
+            return self.construct_cooperative(matrix, first);
         }
         let (Some(scalar), Some(_)) = (ty.scalar(), first.ty.scalar()) else {
             let address = self.expression(first);
@@ -131,15 +134,22 @@ impl Writer<'_> {
         self.compute(Op::CompositeConstruct, &ty, is_relaxed, ids(pieces))
     }
 
-    /// A scalar or a vector, as lanes of `to`.
+    /// A scalar, a vector or a cooperative matrix, as lanes or elements of `to`.
     pub fn convert(&mut self, value: &Value, to: Scalar, is_low: bool) -> Value {
-        let (from, ty) = (value.ty.scalar().expect("it is made of scalars"), value.ty.with_scalar(to));
+        let (from, ty) = match value.ty.cooperative() {
+            Some(own) => (own.scalar, Type::Cooperative(CooperativeMatrix { scalar: to, ..own.clone() }.into())),
+            None => (value.ty.scalar().expect("it is made of scalars"), value.ty.with_scalar(to)),
+        };
         let is_relaxed = is_low && ty.takes_precision();
         let op = match (from, to) {
             _ if from == to => return value.clone(),
             (Scalar::Bool, _) => {
                 let [one, zero] = [1, 0].map(|number| self.splat_constant(&ty, number));
                 return self.compute(Op::Select, &ty, is_relaxed, ids([value.id, one, zero]));
+            }
+            (Scalar::BFloat, Scalar::Bool) => {
+                let wide = self.convert(value, Scalar::Float, false);
+                return self.convert(&wide, to, false);
             }
             (_, Scalar::Bool) => {
                 let op = if from.is_float() { Op::FUnordNotEqual } else { Op::INotEqual };

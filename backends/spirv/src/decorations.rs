@@ -81,6 +81,8 @@ impl Writer<'_> {
             let word = entry.name;
             if let Some((row, value)) = NUMBERED.iter().find(|row| row.0 == word).zip(entry.value) {
                 self.module.number(subject, row.1, value as u32);
+            } else if let Some(number) = word.decoration() {
+                self.module.decorate_by_number(subject, number, entry.value.map(|value| value as u32));
             } else if !is_said_otherwise(word) {
                 self.refuse(name, format!("`{name}`: SPIR-V has no form for `layout({word})`"));
             }

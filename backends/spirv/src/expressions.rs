@@ -2,6 +2,7 @@
 
 use lunargoo_lang::{Constant, Scalar, Storage, Type};
 use lunargoo_tree::{Expr, Kind};
+use rspirv::dr::Operand;
 use rspirv::spirv::Op;
 
 use crate::Writer;
@@ -12,6 +13,10 @@ use crate::places::{Home, Place};
 impl Writer<'_> {
     pub fn expressions(&mut self, operands: &[Expr]) -> Vec<Value> {
         operands.iter().map(|operand| self.expression(operand)).collect()
+    }
+
+    pub fn operands(&mut self, list: &[Expr]) -> Vec<Operand> {
+        self.expressions(list).iter().map(Value::operand).collect()
     }
 
     pub fn expression(&mut self, expr: &Expr) -> Value {

@@ -1,5 +1,6 @@
 //! Functions, their variables, and calls.
 
+use lunargoo_lang::intrinsics::Intrinsic;
 use lunargoo_lang::{Direction, Keyword, Type, Usage};
 use lunargoo_tree::{Expr, Function, Kind, Local, Tree};
 use rspirv::dr::{self, Instruction, Operand};
@@ -63,6 +64,10 @@ fn addressed_locals(tree: &Tree, function: &Function) -> Vec<bool> {
         statement.walk_expressions(&mut |expr| match expr.kind {
             Kind::Index if expr.known_index().is_none() && !matches!(expr.operands[0].ty, Type::Vector(..)) => {
                 note(expr)
+            }
+            Kind::Op(_, ref name) => {
+                let pointer = tree.header.intrinsics.function(name).and_then(Intrinsic::pointer);
+                pointer.into_iter().for_each(|at| note(&expr.operands[at]));
             }
             Kind::Call(callee) => {
                 let arguments = tree.functions[callee].signature.parameters.iter().zip(&expr.operands);

@@ -18,6 +18,10 @@ pub fn class_of_handle(ty: &Type) -> StorageClass {
     if ty.is_counter() { StorageClass::AtomicCounter } else { StorageClass::UniformConstant }
 }
 
+pub fn is_shared_block(variable: &Variable) -> bool {
+    variable.storage == Storage::Shared && variable.block().is_some()
+}
+
 impl Writer<'_> {
     /// Declares what the application can see, used or not. Built-ins and private variables wait for their first use.
     pub fn declare_interface(&mut self) {
@@ -81,7 +85,10 @@ impl Writer<'_> {
             Storage::Uniform | Storage::Buffer => StorageClass::Uniform,
             Storage::Shared => {
                 if variable.block().is_some() {
-                    self.refuse("shared", "a `shared` block needs SPIR-V 1.4".into());
+                    self.module.require(Capability::WorkgroupMemoryExplicitLayoutKHR);
+                    if self.minor_version < 4 {
+                        self.refuse("shared", "a `shared` block needs SPIR-V 1.4".into());
+                    }
                 }
                 StorageClass::Workgroup
             }
@@ -123,6 +130,9 @@ impl Writer<'_> {
         let mut operands = vec![Operand::StorageClass(class)];
         let initializer = initializer.as_ref().filter(|value| !holds_reference(&value.ty));
         operands.extend(initializer.map(|value| Operand::IdRef(self.constant(value))));
+        if qualifiers.has(Keyword::Zeroed) {
+            operands.push(Operand::IdRef(self.module.share(Op::ConstantNull, Some(pointee), Vec::new())));
+        }
         let pointer = self.pointer_to(pointee, class);
         place.base = self.module.define(Op::Variable, Some(pointer), operands);
         let subject = Subject::Whole(place.base);
@@ -132,7 +142,8 @@ impl Writer<'_> {
             self.module.kept.insert(place.base);
             self.qualify(subject, &self.qualifiers_of(variable), &variable.name);
         }
-        if self.may_alias(variable) {
+        let overlaps = is_shared_block(variable) && self.variables().filter(|other| is_shared_block(other)).count() > 1;
+        if overlaps || self.may_alias(variable) {
             self.module.mark(place.base, Decoration::Aliased);
         }
         if matches!(class, StorageClass::Input | StorageClass::Output) || self.minor_version >= 4 {
@@ -195,7 +206,7 @@ impl Writer<'_> {
     /// Requires what it takes to keep 8-bit and 16-bit numbers there.
     fn allow_storing(&mut self, ty: &Type, class: StorageClass, storage: Storage) {
         use Capability::*;
-        for scalar in [Scalar::Int8, Scalar::Uint8, Scalar::Int16, Scalar::Uint16, Scalar::Half] {
+        for scalar in [Scalar::Int8, Scalar::Uint8, Scalar::Int16, Scalar::Uint16, Scalar::Half, Scalar::BFloat] {
             let [byte, word] = match storage {
                 _ if !ty.contains(&|part| part.scalar() == Some(scalar)) => continue,
                 _ if class == StorageClass::PushConstant => [StoragePushConstant8, StoragePushConstant16],
@@ -205,6 +216,10 @@ impl Writer<'_> {
                 Storage::Buffer => [StorageBuffer8BitAccess, StorageBuffer16BitAccess],
                 Storage::Uniform => [UniformAndStorageBuffer8BitAccess, UniformAndStorageBuffer16BitAccess],
                 Storage::In | Storage::Out => [Int8, StorageInputOutput16],
+                Storage::Shared if matches!(ty.innermost(), Type::Struct(fields) if fields.is_block) => {
+                    [WorkgroupMemoryExplicitLayout8BitAccessKHR, WorkgroupMemoryExplicitLayout16BitAccessKHR]
+                }
+                _ if scalar == Scalar::BFloat => continue,
                 _ => [Int8, if scalar.is_float() { Float16 } else { Int16 }],
             };
             self.module.require(if scalar.bits() == 8 { byte } else { word });
@@ -213,7 +228,7 @@ impl Writer<'_> {
 }
 
 pub fn stored(variable: &Variable) -> Stored {
-    if variable.block().is_some() && matches!(variable.storage, Storage::Uniform | Storage::Buffer) {
+    if variable.block().is_some() && matches!(variable.storage, Storage::Uniform | Storage::Buffer | Storage::Shared) {
         return Stored::LaidOut(Rules::of_block(variable));
     }
     variable.qualifiers.format().map_or(Stored::Plain, Stored::Image)

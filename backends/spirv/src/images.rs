@@ -41,6 +41,9 @@ fn combination(expr: &Expr) -> Option<(&Expr, bool)> {
 
 /// Which operand of a sparse look-up gets the texel.
 pub fn sparse_texel(call: &Expr) -> Option<usize> {
+    if call.op()? == Operation::SparseImageLoad {
+        return Some(call.operands.len() - 1);
+    }
     let Form::Lookup(lookup @ Lookup { is_sparse: true, .. }) = call.op()?.info().spirv.form else { return None };
     let image = image_of(&call.operands[0].ty)?;
     let has_reference = image.is_shadow && (lookup.level == Level::Gather || image.coordinates() == 4);
@@ -210,16 +213,22 @@ impl Writer<'_> {
         let operands = [ids([source, coordinates.id].into_iter().chain(extra)), optional_operands(optional)].concat();
         let Some(texel) = texel else { return Some(self.observe(opcode, &expr.ty, is_relaxed, operands)) };
         let sparse = SPARSE_LOOKUPS.iter().find(|row| row.0 == opcode)?.1;
-        let both = self.observe(sparse, &Type::Tuple([expr.ty.clone(), texel.ty.clone()].into()), false, operands);
+        Some(self.read_sparsely(sparse, &expr.ty, &texel, operands))
+    }
+
+    /// Writes `texel`, and gives the code of residency.
+    fn read_sparsely(&mut self, opcode: Op, code: &Type, texel: &Expr, operands: Vec<Operand>) -> Value {
+        let both = self.observe(opcode, &Type::Tuple([code.clone(), texel.ty.clone()].into()), false, operands);
         let value = self.part(&both, 1);
-        self.assign(&texel, &value);
-        Some(self.part(&both, 0))
+        self.assign(texel, &value);
+        self.part(&both, 0)
     }
 
     pub fn image_operation(&mut self, op: Operation, expr: &Expr, is_relaxed: bool) -> Option<Value> {
         let (handle, ty) = (expr.operands.first()?, &expr.ty);
         let image = image_of(&handle.ty)?;
-        let mut arguments: Vec<Word> = self.expressions(&expr.operands[1..]).iter().map(|value| value.id).collect();
+        let (inputs, texel) = expr.operands.split_at(sparse_texel(expr).unwrap_or(expr.operands.len()));
+        let mut arguments: Vec<Word> = self.expressions(&inputs[1..]).iter().map(|value| value.id).collect();
         let opcode = match op {
             Operation::TextureQueryLod => {
                 arguments.insert(0, self.resource(handle).value.id);
@@ -229,7 +238,7 @@ impl Writer<'_> {
             Operation::TextureSize | Operation::ImageSize => Op::ImageQuerySize,
             Operation::TextureQueryLevels => Op::ImageQueryLevels,
             Operation::TextureSamples | Operation::ImageSamples => Op::ImageQuerySamples,
-            Operation::ImageLoad | Operation::SubpassLoad => Op::ImageRead,
+            Operation::ImageLoad | Operation::SparseImageLoad | Operation::SubpassLoad => Op::ImageRead,
             Operation::ImageStore => Op::ImageWrite,
             _ => return None,
         };
@@ -253,6 +262,9 @@ impl Writer<'_> {
         let optional =
             (!bits.is_empty()).then_some(Operand::ImageOperands(bits)).into_iter().chain(sample).chain(scope);
         let operands = [ids([value.id]), ids(arguments), optional.collect()].concat();
+        if let [texel] = texel {
+            return Some(self.read_sparsely(Op::ImageSparseRead, ty, texel, operands));
+        }
         Some(if opcode == Op::ImageWrite {
             self.act(opcode, operands)
         } else {

@@ -221,7 +221,7 @@ impl Writer<'_> {
 fn follow(whole: &Type, path: &[u32]) -> (Type, Option<usize>) {
     path.iter().fold((whole.clone(), Some(0)), |(ty, steps), &index| match ty {
         Type::Vector(_, 1) => (ty, steps),
-        Type::SpecialisedArray(..) => (ty.part(index), steps.map(|steps| steps + 1)),
+        Type::SpecialisedArray(..) | Type::Cooperative(_) => (ty.part(index), steps.map(|steps| steps + 1)),
         _ => (ty.part(index), steps.filter(|_| index < ty.part_count()).map(|steps| steps + 1)),
     })
 }

@@ -118,6 +118,7 @@ impl<'p> Writer<'p> {
             let operands = [vec![Operand::IdRef(main), Operand::ExecutionMode(mode)], values].concat();
             self.module.sections.execution_modes.push(statement(op, operands));
         }
+        self.declare_intrinsics(main);
         let model = STAGES.iter().find(|row| row.0 == header.stage).expect("each stage has a row").1;
         let name = self.source.map_or("main", |source| &source.entry_point);
         let mut operands =

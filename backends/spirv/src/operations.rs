@@ -1,10 +1,10 @@
 //! Operations, by the SPIR-V column of the operation table.
 
 use lunargoo_lang::ops::spirv::{Form, Instruction};
-use lunargoo_lang::{Effects, Op as Operation, PrecisionRule, Scalar, Type};
+use lunargoo_lang::{Effects, Op as Operation, PrecisionRule, Scalar, Type, feature};
 use lunargoo_tree::Expr;
 use rspirv::dr::Operand;
-use rspirv::spirv::{Capability, GlslStd450Op, NonsemanticDebugprintfOp, Op, Scope};
+use rspirv::spirv::{Capability, GlslStd450Op, NonsemanticDebugprintfOp, Op};
 
 use crate::Writer;
 use crate::control::is_branch;
@@ -26,7 +26,14 @@ impl Writer<'_> {
         let value = match op.info().spirv.form {
             // A specialisation constant has no branches, and the side that it does not choose does no harm.
             _ if is_branch(expr) && self.body.function.is_some() => Some(self.branch_for_value(expr)),
-            Form::Missing => None,
+            Form::Missing => {
+                self.tree.header.intrinsics.function(name).and_then(|function| self.intrinsic(function, expr))
+            }
+            Form::Elementwise(plain) => self.elementwise(plain, expr),
+            Form::Clock(scope) => {
+                let scope = self.scope(scope);
+                Some(self.perform(Op::ReadClockKHR, &expr.ty, false, vec![scope]))
+            }
             Form::Special => self.special(op, expr, is_relaxed),
             Form::Plain => self.plain_operation(op, expr, is_relaxed),
             Form::Pair => self.pair(op, expr, is_relaxed),
@@ -75,10 +82,17 @@ impl Writer<'_> {
                 copy
             }
             Operation::Barrier | Operation::SubgroupBarrier | Operation::ControlBarrier => self.barrier(op, operands),
-            Operation::Clock | Operation::Clock2x32 => {
-                let scope = self.scope(Scope::Subgroup);
-                self.perform(Op::ReadClockKHR, ty, false, vec![scope])
+            Operation::BFloatDot => {
+                self.module.require(Capability::BFloat16DotProductKHR);
+                let mut values = self.expressions(operands);
+                // `OpDot` takes only vectors, and there is no other product.
+                for value in values.iter_mut().filter(|value| value.ty.is_scalar()) {
+                    let zero = self.splat_constant(ty, 0);
+                    *value = self.composite(&ty.with_lanes(2), false, vec![value.id, zero]);
+                }
+                self.compute(Op::Dot, ty, false, values.iter().map(Value::operand).collect())
             }
+            _ if op.info().since == feature::COOPERATIVE_MATRICES => self.cooperative(op, expr)?,
             Operation::Ballot => {
                 let predicate = self.expression(&operands[0]);
                 let mask =

@@ -6,8 +6,8 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use lunargoo_lang::Type;
 use lunargoo_lang::ops::spirv::Form;
+use lunargoo_lang::{Op as Operation, Type};
 use lunargoo_tree::{Expr, Kind, Stmt};
 use rspirv::dr::{self, Instruction, Operand};
 use rspirv::spirv::{Op, Word};
@@ -76,6 +76,9 @@ impl Writer<'_> {
                 let texels =
                     statement.expressions().into_iter().filter_map(|root| root.operands.get(sparse_texel(root)?));
                 texels.for_each(&mut note);
+                let loads =
+                    statement.expressions().into_iter().filter(|root| root.op() == Some(Operation::CooperativeLoad));
+                loads.for_each(|load| note(&load.operands[0]));
             });
         }
         assigned

@@ -172,11 +172,11 @@ impl Writer<'_> {
     }
 
     /// The pointer, the value if it is a store, and how the memory is accessed.
-    fn access(&mut self, place: &Place, value: Option<Word>) -> Vec<Operand> {
+    pub fn access(&mut self, place: &Place, value: Option<Word>) -> Vec<Operand> {
         [ids([self.pointer(place)].into_iter().chain(value)), self.memory_operands(place, value.is_some())].concat()
     }
 
-    pub fn memory_operands(&mut self, place: &Place, is_store: bool) -> Vec<Operand> {
+    fn memory_operands(&mut self, place: &Place, is_store: bool) -> Vec<Operand> {
         let least = place.ty.scalar().map_or(8, |scalar| if scalar == Scalar::Bool { 4 } else { scalar.bits() / 8 });
         let alignment = place.alignment.map(|alignment| Operand::LiteralBit32(alignment.max(least)));
         let (mut bits, scope) = self.pointer_access(place.coherence, is_store);

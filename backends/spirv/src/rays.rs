@@ -20,10 +20,6 @@ impl Writer<'_> {
         Some(Operand::IdRef(place.base))
     }
 
-    fn operands(&mut self, list: &[Expr]) -> Vec<Operand> {
-        self.expressions(list).iter().map(Value::operand).collect()
-    }
-
     /// A trace, or a call of a callable shader.
     pub fn call_shaders(&mut self, op: Operation, call: &Expr) -> Option<Value> {
         let (location, rest) = call.operands.split_last()?;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use lunargoo_lang::{Constant, Handle, Image, Literal, Member, Rules, Scalar, Struct, Type, Usage, layout};
 use rspirv::dr::{Instruction, Operand};
-use rspirv::spirv::{Capability, Decoration, Dim, ImageFormat, Op, StorageClass, Word};
+use rspirv::spirv::{Capability, Decoration, Dim, FPEncoding, ImageFormat, Op, StorageClass, Word};
 use rustc_hash::FxHashMap;
 
 use crate::Writer;
@@ -43,6 +43,10 @@ impl Writer<'_> {
             Type::Void => self.module.share(Op::TypeVoid, None, Vec::new()),
             Type::Vector(Scalar::Bool, _) if stored != Stored::Plain => self.plain(&ty.with_scalar(Scalar::Uint)),
             Type::Vector(Scalar::Bool, 1) => self.module.share(Op::TypeBool, None, Vec::new()),
+            Type::Vector(Scalar::BFloat, 1) => {
+                let operands = vec![Operand::LiteralBit32(16), Operand::FPEncoding(FPEncoding::BFloat16KHR)];
+                self.module.share(Op::TypeFloat, None, operands)
+            }
             Type::Vector(scalar, 1) if scalar.is_float() => {
                 self.module.share(Op::TypeFloat, None, literals([scalar.bits()]))
             }
@@ -69,6 +73,7 @@ impl Writer<'_> {
                 self.module.share(Op::TypeStruct, None, ids(parts))
             }
             Type::Opaque(name) => self.opaque_type(name, stored),
+            Type::Cooperative(matrix) => self.cooperative_type(matrix),
             Type::Reference(key) => self.reference_type(key).0,
         };
         // A reference may have led back to this type.
@@ -212,6 +217,10 @@ impl Writer<'_> {
                 return self.compute(Op::Bitcast, &constant.ty, false, ids([address])).id;
             }
             Type::Opaque(_) => return self.undefined(&constant.ty).id,
+            Type::Cooperative(_) => {
+                let element = self.constant(&constant.part(0));
+                self.module.share(Op::ConstantComposite, Some(ty), ids([element]))
+            }
             whole if whole.is_aggregate() && constant.scalars.iter().all(is_zero) && !holds_reference(whole) => {
                 self.module.share(Op::ConstantNull, Some(ty), Vec::new())
             }
@@ -234,6 +243,7 @@ pub fn scalar_constant(scalar: Scalar, value: Literal) -> (Op, Vec<Operand>) {
         Scalar::Bool => return (if value.is_true() { Op::ConstantTrue } else { Op::ConstantFalse }, Vec::new()),
         Scalar::Half => Operand::LiteralBit32(half::f16::from_f64_const(value.float()).to_bits().into()),
         Scalar::Float => Operand::LiteralBit32((value.float() as f32).to_bits()),
+        Scalar::BFloat => Operand::LiteralBit32((value.float() as f32).to_bits() >> 16),
         Scalar::Double => Operand::LiteralBit64(value.float().to_bits()),
         Scalar::Int64 | Scalar::Uint64 => Operand::LiteralBit64(value.int() as u64),
         _ => Operand::LiteralBit32(value.int() as u32),

@@ -51,6 +51,8 @@ impl Literal {
             (Scalar::Float, Self::Int(value)) => Self::Float(f64::from(value as f32)),
             (Scalar::Float, _) => Self::Float(f64::from(self.float() as f32)),
             (Scalar::Half, _) => Self::Float(half::f16::from_f64_const(self.float()).to_f64()),
+            // Towards zero, as glslang writes such a constant.
+            (Scalar::BFloat, _) => Self::Float(f32::from_bits((self.float() as f32).to_bits() & !0xFFFF).into()),
             _ => {
                 let spare = 128 - scalar.bits();
                 let shifted = self.int() << spare;
@@ -63,7 +65,7 @@ impl Literal {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Constant {
     pub ty: Type,
-    /// Every scalar in it, in order. Matrices go column by column.
+    /// Every scalar in it, in order. Matrices go column by column. A cooperative matrix has one for all its elements.
     pub scalars: Vec<Literal>,
 }
 
@@ -71,7 +73,7 @@ impl Constant {
     /// Converts each scalar to its place in `ty`. Any that are missing are zero.
     pub fn new(ty: Type, scalars: impl IntoIterator<Item = Literal>) -> Self {
         fn fill(ty: &Type, from: &mut dyn Iterator<Item = Literal>, into: &mut Vec<Literal>) {
-            if let Some(scalar) = ty.scalar() {
+            if let Some(scalar) = ty.scalar().or(ty.cooperative().map(|matrix| matrix.scalar)) {
                 into.extend((0..ty.size()).map(|_| from.next().unwrap_or(Literal::Int(0)).to(scalar)));
             } else if let Type::Opaque(_) | Type::Reference(_) = ty {
                 into.push(from.next().unwrap_or(Literal::Int(0)));

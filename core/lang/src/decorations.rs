@@ -70,6 +70,18 @@ pub const NUMBERED: &[(LayoutName, Decoration)] = &[
     (ConstantId, Decoration::SpecId),
 ];
 
+/// Whether a decoration that is given by its number may be passed on unread. The translation rests on those that GLSL
+/// has words for.
+pub fn can_be_opaque(number: u32) -> bool {
+    use Decoration as D;
+    Decoration::from_u32(number).is_none_or(|known| {
+        KEYWORDS.iter().all(|row| row.1 != known)
+            && NUMBERED.iter().all(|row| row.1 != known)
+            && !(D::RelaxedPrecision..=D::CPacked).contains(&known)
+            && !matches!(known, D::NoContraction | D::NonUniform)
+    })
+}
+
 /// The entries of `layout(...) in;` and `layout(...) out;`. The entry's number, if any, is the mode's operand.
 /// `local_size_x` and its kin make one mode together, and are not here.
 pub const STAGE_MODES: &[(LayoutName, Storage, ExecutionMode)] = &[

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use strum::{EnumString, IntoStaticStr};
 
+use crate::intrinsics::Intrinsics;
 use crate::{
     BuiltIn, Formula, Keyword, Layout, LayoutName, Op, Precision, Qualifiers, Stage, Storage, Struct, Type, Version,
     built_in,
@@ -40,7 +41,19 @@ impl Variable {
 
     /// Whether it is an input whose value can change while the shader runs.
     pub fn is_changing_input(&self, stage: Stage) -> bool {
-        self.storage == Storage::In && self.built_in().is_some_and(|own| own.can_change(stage))
+        self.storage == Storage::In
+            && (self.is_numbered_built_in() || self.built_in().is_some_and(|own| own.can_change(stage)))
+    }
+
+    /// Whether `spirv_decorate` makes a built-in of it, of which nothing more is known.
+    pub fn is_numbered_built_in(&self) -> bool {
+        self.qualifiers.states(LayoutName::Decoration(spirv::Decoration::BuiltIn as u32))
+    }
+
+    /// Whether it or a member has `spirv_decorate`.
+    pub fn is_decorated(&self) -> bool {
+        let members = self.block().into_iter().flat_map(|block| &block.members).map(|member| &member.qualifiers);
+        members.chain([&self.qualifiers]).flat_map(|own| &own.layout).any(|entry| entry.name.decoration().is_some())
     }
 
     /// The name that the application knows it by: for a block, the block's own.
@@ -237,6 +250,7 @@ pub struct Header {
     /// The other pragmas that GLSL output repeats, such as [`OPTIMIZE_OFF`].
     pub pragmas: Vec<String>,
     pub modes: Vec<Mode>,
+    pub intrinsics: Intrinsics,
     pub subroutines: Vec<Subroutine>,
     /// The guarded forms that the source has.
     pub forms: crate::forms::Forms,

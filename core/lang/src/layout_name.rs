@@ -12,6 +12,9 @@ use strum::{EnumString, IntoStaticStr};
 #[rustfmt::skip]
 pub enum LayoutName {
     #[strum(disabled)] Format(ImageFormat),
+    /// A decoration of SPIR-V by its number, which GLSL writes apart as `spirv_decorate(...)`.
+    #[strum(disabled)]
+    Decoration(u32),
     // Numbers.
     Location, Component, Index, Set, Binding, Offset, Align, InputAttachmentIndex, ConstantId,
     // Transform feedback.
@@ -65,11 +68,21 @@ const FORMATS: &[(&str, ImageFormat)] = &[
 impl LayoutName {
     /// As GLSL spells it.
     pub fn word(self) -> &'static str {
-        let Self::Format(format) = self else { return self.into() };
-        FORMATS.iter().find(|row| row.1 == format).map_or("unknown", |row| row.0)
+        match self {
+            Self::Format(format) => FORMATS.iter().find(|row| row.1 == format).map_or("unknown", |row| row.0),
+            Self::Decoration(_) => "spirv_decorate",
+            _ => self.into(),
+        }
+    }
+
+    pub fn decoration(self) -> Option<u32> {
+        if let Self::Decoration(number) = self { Some(number) } else { None }
     }
 
     pub fn named(word: &str) -> Option<Self> {
+        if let Some(number) = word.strip_prefix("spirv_decorate(") {
+            return number.strip_suffix(')')?.parse().ok().map(Self::Decoration);
+        }
         word.parse().ok().or_else(|| FORMATS.iter().find(|row| row.0 == word).map(|row| Self::Format(row.1)))
     }
 
@@ -84,7 +97,8 @@ impl LayoutName {
 
 impl fmt::Display for LayoutName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.word())
+        f.write_str(self.word())?;
+        self.decoration().map_or(Ok(()), |number| write!(f, "({number})"))
     }
 }
 

@@ -5,6 +5,7 @@
 
 pub mod built_in;
 mod constant;
+mod cooperative;
 pub mod decorations;
 mod diagnostic;
 mod forms;
@@ -13,6 +14,7 @@ mod handle;
 mod hints;
 mod input_range;
 mod interface;
+pub mod intrinsics;
 pub mod layout;
 mod layout_name;
 pub mod ops;
@@ -27,6 +29,7 @@ mod version;
 
 pub use built_in::BuiltIn;
 pub use constant::{Constant, Literal};
+pub use cooperative::{CooperativeMatrix, CooperativeMatrixUse, Extent};
 pub use diagnostic::{Diagnostic, Result, Severity, Span};
 pub use forms::{Form, Forms};
 pub use formula::{Formula, WORK_GROUP_SIZE};

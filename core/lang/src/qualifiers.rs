@@ -36,6 +36,8 @@ pub enum Keyword {
     Restrict,
     ReadOnly,
     WriteOnly,
+    /// Of shared memory that starts as zero. GLSL says it with the initialiser `{}`.
+    Zeroed,
 }
 
 /// One entry of `layout(...)`.

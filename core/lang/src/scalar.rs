@@ -38,6 +38,9 @@ pub enum Scalar {
     Half,
     Float,
     Double,
+    /// The upper half of a `float`. It is moved and converted, and has no arithmetic but its own `dot`.
+    #[strum(serialize = "bfloat16_t")]
+    BFloat,
 }
 
 impl Scalar {
@@ -45,7 +48,7 @@ impl Scalar {
         match self {
             Self::Bool => 1,
             Self::Int8 | Self::Uint8 => 8,
-            Self::Int16 | Self::Uint16 | Self::Half => 16,
+            Self::Int16 | Self::Uint16 | Self::Half | Self::BFloat => 16,
             Self::Int | Self::Uint | Self::Float => 32,
             Self::Int64 | Self::Uint64 | Self::Double => 64,
         }
@@ -56,7 +59,7 @@ impl Scalar {
     }
 
     pub fn is_float(self) -> bool {
-        matches!(self, Self::Half | Self::Float | Self::Double)
+        matches!(self, Self::Half | Self::Float | Self::Double | Self::BFloat)
     }
 
     pub fn is_integer(self) -> bool {
@@ -86,6 +89,7 @@ impl Scalar {
             Self::Half => "f16",
             Self::Float => "",
             Self::Double => "d",
+            Self::BFloat => "bf16",
         }
     }
 }

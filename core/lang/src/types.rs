@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use strum::IntoEnumIterator;
 
-use crate::{BuiltIn, Handle, Image, Precision, Qualifiers, Scalar, Usage, built_in};
+use crate::{BuiltIn, CooperativeMatrix, Handle, Image, Precision, Qualifiers, Scalar, Usage, built_in};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
@@ -23,6 +23,8 @@ pub enum Type {
     SpecialisedArray(Rc<Type>, Rc<str>),
     Struct(Rc<Struct>),
     Opaque(Handle),
+    /// It has elements, but only the driver knows how many. It is no number, so no rule of arithmetic applies to it.
+    Cooperative(Rc<CooperativeMatrix>),
     /// The address of a buffer block, by the block's key. See [`crate::Variable::is_referenced`].
     Reference(Rc<str>),
     /// What a call with `out` parameters gives: its result, if any, and then those.
@@ -91,6 +93,17 @@ impl Type {
     /// Of an array of either kind.
     pub fn element(&self) -> Option<&Self> {
         if let Self::Array(element, _) | Self::SpecialisedArray(element, _) = self { Some(element) } else { None }
+    }
+
+    pub fn cooperative(&self) -> Option<&CooperativeMatrix> {
+        if let Self::Cooperative(matrix) = self { Some(matrix) } else { None }
+    }
+
+    /// The specialisation constants that it or its elements are sized by. Those of members are left out.
+    pub fn sizing_constants(&self) -> impl Iterator<Item = &Rc<str>> {
+        let levels = std::iter::successors(Some(self), |ty| ty.element());
+        let lengths = levels.filter_map(|ty| if let Self::SpecialisedArray(_, name) = ty { Some(name) } else { None });
+        lengths.chain(self.innermost().cooperative().into_iter().flat_map(CooperativeMatrix::constants))
     }
 
     /// What a vector, a matrix or an array of them is made of.
@@ -230,6 +243,10 @@ impl Type {
         self.contains(&|ty| matches!(ty, Self::Opaque(_)))
     }
 
+    pub fn contains_cooperative(&self) -> bool {
+        self.contains(&|ty| ty.cooperative().is_some())
+    }
+
     pub fn contains_array(&self) -> bool {
         self.contains(&|ty| ty.element().is_some())
     }
@@ -242,6 +259,7 @@ impl Type {
     pub fn part_count(&self) -> u32 {
         match self {
             Self::Void | Self::Opaque(_) | Self::Reference(_) | Self::SpecialisedArray(..) | Self::Vector(_, 1) => 0,
+            Self::Cooperative(_) => 0,
             Self::Vector(_, count) | Self::Matrix { columns: count, .. } | Self::Array(_, count) => *count,
             Self::Struct(fields) => fields.members.len() as u32,
             Self::Tuple(parts) => parts.len() as u32,
@@ -256,6 +274,7 @@ impl Type {
             Self::Array(element, _) | Self::SpecialisedArray(element, _) => Self::clone(element),
             Self::Struct(fields) => fields.members[index as usize].ty.clone(),
             Self::Tuple(parts) => parts[index as usize].clone(),
+            Self::Cooperative(matrix) => Self::Vector(matrix.scalar, 1),
             Self::Void | Self::Opaque(_) | Self::Reference(_) => unreachable!("{self} has no parts"),
         }
     }
@@ -264,6 +283,7 @@ impl Type {
     pub fn part_precision(&self, index: u32, whole: Option<Precision>) -> Option<Precision> {
         match self {
             Self::Struct(fields) => fields.members[index as usize].qualifiers.precision,
+            Self::Cooperative(_) => self.part(index).takes_precision().then_some(Precision::High),
             _ => whole,
         }
     }
@@ -272,7 +292,7 @@ impl Type {
     pub fn size(&self) -> u64 {
         match self {
             Self::Void => 0,
-            Self::Opaque(_) | Self::Reference(_) => 1,
+            Self::Opaque(_) | Self::Reference(_) | Self::Cooperative(_) => 1,
             Self::SpecialisedArray(element, _) => element.size().saturating_mul(NOMINAL_LENGTH),
             Self::Vector(_, lanes) => u64::from(*lanes),
             Self::Matrix { columns, rows, .. } => u64::from(columns * rows),
@@ -298,6 +318,9 @@ impl Type {
         }
         if text.starts_with('$') {
             return find_struct(text).map(Self::Struct);
+        }
+        if let Some(matrix) = CooperativeMatrix::parse(text) {
+            return Some(Self::Cooperative(Rc::new(matrix)));
         }
         let with_prefix = |prefix: &str| Scalar::iter().find(|scalar| scalar.vector_prefix() == prefix);
         if let Some((prefix, lanes)) = text.split_once("vec") {
@@ -341,6 +364,7 @@ impl fmt::Display for Type {
             Self::Array(..) | Self::SpecialisedArray(..) => write!(f, "{}{}", self.innermost(), self.dimensions()),
             Self::Struct(fields) => f.write_str(&fields.key),
             Self::Opaque(handle) => handle.fmt(f),
+            Self::Cooperative(matrix) => matrix.fmt(f),
             Self::Tuple(parts) => write!(f, "({})", parts.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")),
         }
     }
@@ -352,7 +376,8 @@ mod tests {
 
     #[test]
     fn names_read_back() {
-        for name in ["void", "uint", "u16vec3", "dmat2x4", "mat3", "bvec2[3][]", "isampler2DArray[2]", "&$Node[N][2]"] {
+        let names = ["void", "uint", "u16vec3", "dmat2x4", "mat3", "bvec2[3][]", "isampler2DArray[2]", "&$Node[N][2]"];
+        for name in names.into_iter().chain(["bf16vec2", "coopmat<bfloat16_t,3,vecs,16,2>[N]"]) {
             assert_eq!(Type::parse(name, &|_| None).unwrap().to_string(), name);
         }
     }

@@ -115,6 +115,11 @@ pub mod feature {
     pub const MESHES: Since = Since::extension(&["GL_EXT_mesh_shader"]);
     pub const RAY_TRACING: Since = Since::extension(&["GL_EXT_ray_tracing"]);
     pub const RAY_QUERIES: Since = Since::extension(&["GL_EXT_ray_query"]);
+    pub const COOPERATIVE_MATRICES: Since = Since::extension(&["GL_KHR_cooperative_matrix"]);
+    pub const BFLOAT16: Since = Since::extension(&["GL_EXT_bfloat16"]);
+    pub const SPIRV_INTRINSICS: Since = Since::extension(&["GL_EXT_spirv_intrinsics"]);
+    pub const SHARED_BLOCKS: Since = Since::extension(&["GL_EXT_shared_memory_block"]);
+    pub const QUAD_CONTROL: Since = Since::extension(&["GL_EXT_shader_quad_control"]);
     pub const FRAMEBUFFER_FETCH: Since =
         Since::extension(&["GL_EXT_shader_framebuffer_fetch", "GL_EXT_shader_framebuffer_fetch_non_coherent"]);
     pub const INVARIANT: Since = Since::both(120, 100);

@@ -26,6 +26,9 @@ pub fn optimise(
     requests: &mut [precompute::Request],
 ) -> Result<()> {
     let shaders: Vec<&Shader> = stages.iter().map(|stage| stage.0).collect();
+    let controls_floats = shaders.iter().any(|shader| shader.header.intrinsics.controls_floats());
+    let settings = &if controls_floats { settings.under_float_controls() } else { settings.clone() };
+    interfaces::check_decorations(&shaders)?;
     interfaces::check_uniforms(&shaders)?;
     interfaces::check_kept(&shaders, kept)?;
     let boundary = |later: usize| {
@@ -37,7 +40,7 @@ pub fn optimise(
     let in_stage = |index: usize| move |error: Diagnostic| (index, error);
     let is_wanted = settings.wants(Optimisation::CrossStage);
 
-    let mut requests = requests.iter_mut().filter(|_| settings.level != Level::None);
+    let mut requests = requests.iter_mut().filter(|_| settings.level != Level::None && !controls_floats);
     let mut precomputers = Vec::new();
     for (index, pipeline) in pipelines.iter().enumerate() {
         pipeline.prepare().map_err(in_stage(index))?;

@@ -48,6 +48,7 @@ impl Arrays<'_> {
     fn must_split(&self, value: &Expr) -> bool {
         let is_array = value.ty.contains_array() && !value.ty.contains_specialised_array();
         is_array
+            && !self.target.constructs(&value.ty)
             && match value.kind {
                 Kind::Call(_) => false,
                 Kind::Constant(_) | Kind::Construct => true,

@@ -153,5 +153,5 @@ fn is_built_by_element(dag: &Dag, node: &Node, target: &Capabilities) -> bool {
         }
         _ => false,
     };
-    is_constructor && !target.array_constructors && !node.ty.contains_opaque()
+    is_constructor && !target.constructs(&node.ty) && !node.ty.contains_opaque()
 }

@@ -39,7 +39,7 @@ mod storage_types;
 mod switches;
 
 use lunargoo_gla::{Cfg, Shader, Value, ValueId};
-use lunargoo_lang::{Capabilities, Constant, Precision, Qualifiers, Storage, Variable};
+use lunargoo_lang::{Capabilities, Constant, Op, Precision, Qualifiers, Storage, Variable};
 use lunargoo_tree::{Expr, Function, Global, Tree};
 use rustc_hash::FxHashMap;
 
@@ -79,7 +79,7 @@ fn structure_function(shader: &Shader, target: &Capabilities, function: Value, s
     let mut arrays = arrays::Arrays { target, locals: &mut locals, has_precision: shader.header.ceiling.is_some() };
     arrays.loop_over_large(&mut body);
     idioms::polish(&mut body, &dag.signature, target);
-    if !target.array_constructors {
+    if !target.array_constructors || target.knows(Op::CooperativeLoad) {
         arrays.split(&mut body);
     }
     if shader.header.is_vulkan {

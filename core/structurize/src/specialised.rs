@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use lunargoo_lang::{Member, Struct, Type, WORK_GROUP_SIZE};
-use lunargoo_tree::{Global, Tree};
+use lunargoo_lang::{CooperativeMatrix, Extent, Member, Struct, Type, WORK_GROUP_SIZE};
+use lunargoo_tree::{Global, Kind, Tree};
 use rustc_hash::FxHashMap;
 
 /// `constants` are the shader's globals of `Storage::Const`, of which the fixed ones are the scalars.
@@ -33,7 +33,12 @@ pub(super) fn resolve_fixed(tree: &mut Tree, constants: &[Global]) {
         function.signature.parameters.iter_mut().for_each(|parameter| resolve(&mut parameter.ty));
         function.locals.iter_mut().for_each(|local| resolve(&mut local.ty));
     }
-    tree.rewrite_expressions(&mut |expr| resolve(&mut expr.ty));
+    tree.rewrite_expressions(&mut |expr| {
+        resolve(&mut expr.ty);
+        if let Kind::Constant(constant) = &mut expr.kind {
+            resolve(&mut constant.ty);
+        }
+    });
 }
 
 #[derive(Default)]
@@ -51,6 +56,13 @@ impl Fixed<'_> {
                 None => Type::SpecialisedArray(Rc::new(self.resolved(element)), Rc::clone(name)),
             },
             Type::Struct(fields) => Type::Struct(Rc::clone(&self.structs[&fields.key])),
+            Type::Cooperative(matrix) => {
+                let extents = matrix.extents.clone().map(|extent| match &extent {
+                    Extent::Specialised(name) => self.values.get(&**name).copied().map_or(extent, Extent::Fixed),
+                    Extent::Fixed(_) => extent,
+                });
+                Type::Cooperative(Rc::new(CooperativeMatrix { extents, ..**matrix }))
+            }
             other => other.clone(),
         }
     }

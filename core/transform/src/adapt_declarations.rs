@@ -27,6 +27,10 @@ fn adapt(tree: &mut Tree, needs: &mut Needs<'_>) -> Result<()> {
         }
     }
     tree.header.layouts.retain(|declared| !declared.layout.is_empty());
+    if tree.header.intrinsics != Default::default() {
+        let what = if tree.header.intrinsics.controls_floats() { "a float control" } else { "a SPIR-V intrinsic" };
+        needs.require(feature::SPIRV_INTRINSICS, what, Site::Declaration(feature::SPIRV_INTRINSICS.extensions[0]))?;
+    }
     // Only stages that feed another may have it from ES 3.00 on.
     tree.header.invariant_all &= needs.target.has(language::keyword(Keyword::Invariant))
         && !(stage == Stage::Fragment && needs.target.has(feature::IN_AND_OUT));
@@ -159,6 +163,7 @@ fn adapt_variable(Global { variable, initializer }: &mut Global, tree: &Tree, ne
         && (0..variable.ty.part_count()).any(|index| variable.ty.part(index).is_aggregate());
     let rules = [
         (storage == Storage::Buffer, feature::BUFFER_BLOCKS, "a buffer block"),
+        (storage == Storage::Shared && variable.block().is_some(), feature::SHARED_BLOCKS, "a `shared` block"),
         (storage == Storage::InOut, feature::FRAMEBUFFER_FETCH, "an `inout` variable"),
         (is_varying && has_integers, feature::FULL_INTEGERS, "an input or output of integers"),
         (

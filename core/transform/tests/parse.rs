@@ -88,6 +88,7 @@ impl<'t> Parser<'t> {
             invariant_all: false,
             pragmas: Vec::new(),
             modes: Vec::new(),
+            intrinsics: Default::default(),
             subroutines: Vec::new(),
             forms: Default::default(),
             ceiling: version.is_es().then_some(Precision::High),

@@ -56,13 +56,8 @@ impl Tree {
             return;
         }
         let mut named: FxHashSet<String> = FxHashSet::default();
-        let mut note = |ty: &Type| {
-            for level in std::iter::successors(Some(ty), |ty| ty.element()) {
-                if let Type::SpecialisedArray(_, length) = level {
-                    named.insert(length.to_string());
-                }
-            }
-        };
+        let mut note = |ty: &Type| named.extend(ty.sizing_constants().map(|name| name.to_string()));
+        self.walk_expressions(&mut |expr| note(&expr.ty));
         self.structs.iter().flat_map(|fields| &fields.members).for_each(|member| note(&member.ty));
         self.globals.iter().for_each(|global| note(&global.variable.ty));
         for function in &self.functions {

@@ -121,7 +121,10 @@ impl Scope<'_> {
                 *index < whole.part_count() && gives(&whole.part(*index))
             }
             (Kind::Index, [whole, index]) => {
-                let has_elements = whole.element().is_some() || whole.is_matrix() || whole.lanes() > 1;
+                let has_elements = whole.element().is_some()
+                    || whole.is_matrix()
+                    || whole.lanes() > 1
+                    || whole.cooperative().is_some();
                 let is_index = (index.is_scalar() && index.is_integer()) || matches!(index, Type::Reference(_));
                 has_elements && is_index && gives(&whole.part(0))
             }

@@ -52,13 +52,16 @@ constexpr FetchedVariable fetchedVariables[] = {
     {"gl_LastFragStencilARM", "lowp int gl_LastFragStencilARM;", 3, 1},
 };
 
-// The operator of a function that glslang has in only some of the versions that have it, or in none.
+// The operator of a function that glslang has in only some of the versions that have it, or in none. It would fold
+// the bits of a bfloat as if there were 32, so those casts take the operators of halves, which it leaves alone.
 TOperator missingOperator(std::string_view name)
 {
     static const std::map<std::string_view, TOperator> named = {
         {"allInvocationsEXT", EOpAllInvocations}, {"allInvocationsEqualEXT", EOpAllInvocationsEqual},
         {"anyInvocationEXT", EOpAnyInvocation},   {"texture4", EOpTextureGather},
         {"textureQueryLOD", EOpTextureQueryLod},  {"truncate", EOpTrunc},
+        {"bfloat16BitsToIntEXT", EOpFloat16BitsToInt16}, {"bfloat16BitsToUintEXT", EOpFloat16BitsToUint16},
+        {"intBitsToBFloat16EXT", EOpInt16BitsToFloat16}, {"uintBitsToBFloat16EXT", EOpUint16BitsToFloat16},
     };
     if (const auto found = named.find(name); found != named.end())
         return found->second;

@@ -191,6 +191,7 @@ private:
         writeModes(program, tree);
         notes.extensions.writeTo(program);
         writeStageLayouts(program, tree);
+        writeIntrinsics(program, tree);
     }
 
     const Request& request;

@@ -92,6 +92,36 @@ void addComputeLayouts(Layouts& in, const TIntermediate& tree)
     in.word(groups == LayoutDerivativeGroupLinear, khr ? "derivative_group_linearKHR" : "derivative_group_linearNV");
 }
 
+// The word that SPIR-V has for a literal operand. A string has several.
+std::optional<uint32_t> wordOf(const TIntermConstantUnion& literal)
+{
+    const TConstUnion& value = literal.getConstArray()[0];
+    switch (literal.getBasicType()) {
+    case EbtInt: return uint32_t(value.getIConst());
+    case EbtUint: return value.getUConst();
+    case EbtBool: return value.getBConst();
+    case EbtFloat: {
+        const float real = float(value.getDConst());
+        uint32_t bits;
+        std::memcpy(&bits, &real, sizeof bits);
+        return bits;
+    }
+    default: return std::nullopt;
+    }
+}
+
+// Gives false if any has more operands than one number.
+bool addDecorations(Layouts& layouts, const TSpirvDecorate& all)
+{
+    for (const auto& [number, operands] : all.decorates) {
+        const std::optional<uint32_t> operand = operands.size() == 1 ? wordOf(*operands[0]) : std::nullopt;
+        if (!operands.empty() && !operand)
+            return false;
+        layouts.value(true, ("spirv_decorate(" + std::to_string(uint32_t(number)) + ")").c_str(), operand);
+    }
+    return true;
+}
+
 // glslang has NVIDIA's names for those of ray tracing.
 const char* storageName(TStorageQualifier storage)
 {
@@ -122,6 +152,9 @@ void writeQualifiers(Wire& wire, const TQualifier& q, bool precise)
         storage = "out";
     wire.text(storage);
 
+    Layouts layouts;
+    const TSpirvDecorate* decorations = q.hasSpirvDecorate() ? &q.getSpirvDecorate() : nullptr;
+    const bool isParameter = q.isParamInput() || q.isParamOutput();
     writeWords(wire, {
         {q.invariant, "invariant"},
         {q.noContraction || precise, "precise"},
@@ -149,13 +182,15 @@ void writeQualifiers(Wire& wire, const TQualifier& q, bool precise)
         {q.restrict, "restrict"},
         {q.readonly, "readonly"},
         {q.writeonly, "writeonly"},
-        {q.nullInit, "= {}"},
-        {q.hasSpirvDecorate(), "spirv_decorate"},
+        {q.nullInit, "zeroed"},
+        {decorations && !addDecorations(layouts, *decorations), "spirv_decorate with several operands"},
+        {decorations && !decorations->decorateIds.empty(), "spirv_decorate_id"},
+        {decorations && !decorations->decorateStrings.empty(), "spirv_decorate_string"},
+        {isParameter && q.isSpirvByReference(), "spirv_by_reference"},
         {q.isBufferType(), "buffer_type"},
         {q.layoutDescriptorHeap, "descriptor_heap"},
     });
 
-    Layouts layouts;
     layouts.word(q.layoutBufferReference, "buffer_reference");
     layouts.value(q.hasBufferReferenceAlign(), "buffer_reference_align", int64_t(1) << (q.layoutBufferReferenceAlign & 31));
     layouts.value(q.hasSpecConstantId(), "constant_id", q.layoutSpecConstantId);
@@ -191,6 +226,31 @@ void writeModes(Wire& wire, const TIntermediate& tree)
         {tree.getSubgroupUniformControlFlow(), "subgroup_uniform_control_flow"},
         {tree.getMaximallyReconverges(), "maximally_reconverges"},
     });
+}
+
+void writeIntrinsics(Wire& wire, const TIntermediate& tree)
+{
+    List extensions, capabilities, modes, functions;
+    if (tree.hasSpirvRequirement()) {
+        for (const TString& name : tree.getSpirvRequirement().extensions)
+            extensions.add().text(name.c_str());
+        for (int number : tree.getSpirvRequirement().capabilities)
+            capabilities.add().number(uint32_t(number));
+    }
+    const TSpirvExecutionMode none, &stated = tree.hasSpirvExecutionMode() ? tree.getSpirvExecutionMode() : none;
+    bool hasString = false;
+    for (const auto& [number, operands] : stated.modes) {
+        Wire& mode = modes.add();
+        mode.number(uint32_t(number));
+        mode.number(operands.size());
+        for (const TIntermConstantUnion* operand : operands) {
+            hasString |= !wordOf(*operand);
+            mode.number(wordOf(*operand).value_or(0));
+        }
+    }
+    for (const List* list : {&extensions, &capabilities, &modes, &functions})
+        list->writeTo(wire);
+    writeWords(wire, {{hasString, "spirv_execution_mode"}, {!stated.modeIds.empty(), "spirv_execution_mode_id"}});
 }
 
 void writeStageLayouts(Wire& wire, const TIntermediate& tree)

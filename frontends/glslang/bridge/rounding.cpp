@@ -38,6 +38,11 @@ double rounded(double value, TBasicType type)
 {
     if (type == EbtFloat)
         return float(value);
+    // Towards zero, as glslang writes such a constant.
+    if (type == EbtBFloat16 && std::isfinite(float(value)) && value != 0.0) {
+        const int lastPlace = std::max(std::ilogb(value), -126) - 7;
+        return std::ldexp(std::trunc(std::ldexp(double(float(value)), -lastPlace)), lastPlace);
+    }
     if (type != EbtFloat16 || !std::isfinite(value) || value == 0.0)
         return value;
     const int lastPlace = std::max(std::ilogb(value), -14) - 10;

@@ -13,16 +13,18 @@ namespace bridge {
 namespace {
 
 // These enums mirror those of src/ast.rs.
-enum class Base { Void, Scalar, Opaque, Struct, Unsupported, Reference, String };
+enum class Base { Void, Scalar, Opaque, Struct, Unsupported, Reference, String, Cooperative };
+enum class Argument { Value, Literal, Pointer };
 enum class Jump { Break, Continue, Return, Discard, Demote, Terminate, IgnoreIntersection, TerminateRay };
 enum class Kind {
     Symbol, Constant, Operator, Assign, Step, Index, Member, Swizzle, Construct, Comma, Length, BuiltIn, Call,
-    Selection, Loop, Switch, Case, Jump, Sequence, Function, Declare, Unsupported,
+    Selection, Loop, Switch, Case, Jump, Sequence, Function, Declare, Unsupported, Intrinsic,
 };
 
 bool isScalar(TBasicType type)
 {
-    return type == EbtBool || isTypeInt(type) || type == EbtFloat16 || type == EbtFloat || type == EbtDouble;
+    return type == EbtBool || isTypeInt(type) || type == EbtFloat16 || type == EbtFloat || type == EbtDouble ||
+           type == EbtBFloat16;
 }
 
 // The symbol of an operator, or of the operator in a compound assignment.
@@ -151,6 +153,7 @@ public:
         referentRecords.writeTo(wire);
         types.writeTo(wire);
         structs.writeTo(wire);
+        instructions.writeTo(wire);
     }
 
 private:
@@ -229,6 +232,15 @@ private:
         } else if (isScalar(basic) && !isCooperative) {
             record.variant(Base::Scalar);
             record.text(type.getBasicString());
+        } else if (type.isCoopMatKHR() && type.getTypeParameters() && type.getTypeParameters()->arraySizes->getNumDims() == 4) {
+            const TArraySizes& extents = *type.getTypeParameters()->arraySizes;
+            record.variant(Base::Cooperative);
+            record.text(type.getBasicString());
+            for (int extent = 0; extent < 3; ++extent) {
+                record.number(uint32_t(extents.getDimSize(extent)));
+                writeFormula(record, extents.getDimNode(extent));
+            }
+            record.number(extents.getDimNode(3) ? UINT32_MAX : type.getCoopMatKHRuse());
         } else if (text != nullptr) {
             record.variant(Base::String);
             record.raw(view(*text));
@@ -394,6 +406,8 @@ private:
         } else if (op == EOpDeclare) {
             wire.variant(Kind::Declare);
             wire.number(symbolIndex(*n.getOperand()->getAsSymbolNode()));
+        } else if (op == EOpSpirvInst) {
+            intrinsic(n, n.getSpirvInstruction(), operands);
         } else if (op == EOpArrayLength) {
             wire.variant(Kind::Length);
             node(*n.getOperand());
@@ -436,6 +450,8 @@ private:
                 wire.number(symbol.getName().empty() ? symbols.size() - 1 : symbolIndex(symbol));
             }
             return optional(children.size() > 1 ? children[1] : nullptr);
+        case EOpSpirvInst:
+            return intrinsic(n, n.getSpirvInstruction(), {children.begin(), children.end()});
         case EOpFunctionCall:
             if (!n.isUserDefined())
                 return builtIn(n, {children.begin(), children.end()});
@@ -448,6 +464,27 @@ private:
             wire.variant(Kind::Construct);
             nodes(children);
         }
+    }
+
+    // Calls share an entry only if they can be overloads of one function.
+    void intrinsic(const TIntermOperator& n, const TSpirvInstruction& instruction, const std::vector<TIntermNode*>& arguments)
+    {
+        Wire record;
+        record.text(view(instruction.set));
+        record.number(uint32_t(instruction.id));
+        record.number(arguments.size());
+        for (TIntermNode* argument : arguments) {
+            const TQualifier& passed = argument->getAsTyped()->getQualifier();
+            record.variant(passed.isSpirvLiteral() ? Argument::Literal : passed.isSpirvByReference() ? Argument::Pointer : Argument::Value);
+        }
+        TString result;
+        n.getType().appendMangledName(result);
+        auto [entry, isNew] = instructionIndices.emplace(record.bytes + result.c_str(), instructions.size());
+        if (isNew)
+            instructions.add().append(record);
+        wire.variant(Kind::Intrinsic);
+        wire.number(entry->second);
+        nodes(arguments);
     }
 
     // Spellings such as `texture` and `texture2D` leave one tree, and the source may mention both.
@@ -526,8 +563,8 @@ private:
     std::unordered_map<TIntermNode*, size_t> formulaIndices;
     std::vector<const TType*> referents;
     std::map<std::string_view, size_t> referentIndices;
-    List types, structs;
-    std::unordered_map<std::string, size_t> typeIndices;
+    List types, structs, instructions;
+    std::unordered_map<std::string, size_t> typeIndices, instructionIndices;
     std::unordered_map<const TTypeList*, size_t> structIndices;
 };
 

@@ -18,6 +18,9 @@ void writeStageLayouts(Wire&, const glslang::TIntermediate&);
 // The names of lunargoo_lang::Mode.
 void writeModes(Wire&, const glslang::TIntermediate&);
 
+// lunargoo_lang's Intrinsics, with no functions, and then the directives that it has no room for.
+void writeIntrinsics(Wire&, const glslang::TIntermediate&);
+
 // ast::Spirv: glslang's own, for shaders that are to go through that form. It changes the tree.
 void writeSpirv(Wire&, glslang::TIntermediate&);
 

@@ -4,6 +4,7 @@
 //! variants here is the protocol. Implicit conversions are spelled out, and constant expressions
 //! are already folded.
 
+use lunargoo_lang::intrinsics::{Argument, Intrinsics};
 use lunargoo_lang::{Constant, Extension, Layout, Precision, Span, Subroutine};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -49,6 +50,10 @@ pub struct Program {
     /// Every `#extension` line, in order.
     pub extensions: Vec<Extension>,
     pub layouts: Vec<StageLayout>,
+    /// With no functions.
+    pub intrinsics: Intrinsics,
+    /// The directives of `GL_EXT_spirv_intrinsics` that it leaves out.
+    pub unsupported: Vec<String>,
     /// Functions, and the initialisers of globals.
     pub root: Vec<Node>,
     /// The globals come first, in the order of their declarations.
@@ -58,6 +63,15 @@ pub struct Program {
     pub referents: Vec<Referent>,
     pub types: Vec<Type>,
     pub structs: Vec<Struct>,
+    pub instructions: Vec<Instruction>,
+}
+
+/// What `spirv_instruction` says of a function.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Instruction {
+    pub set: String,
+    pub opcode: u32,
+    pub arguments: Vec<Argument>,
 }
 
 /// What glslang forgets, as it was read from the tokens.
@@ -147,6 +161,15 @@ pub enum Base {
     Reference(usize),
     /// A literal, with its text.
     String(Vec<u8>),
+    Cooperative(Cooperative),
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Cooperative {
+    pub scalar: String,
+    /// The scope, the rows and the columns, each with its formula if it is specialised.
+    pub extents: [(u32, Option<usize>); 3],
+    pub usage: u32,
 }
 
 #[derive(Debug, Deserialize, Serialize)]
@@ -237,6 +260,8 @@ pub enum Kind {
     /// Of a local that has no initialiser, by its symbol.
     Declare(usize),
     Unsupported,
+    /// By its instruction.
+    Intrinsic(usize, Vec<Node>),
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
@@ -271,6 +296,7 @@ impl Node {
             | Kind::Construct(all)
             | Kind::Comma(all)
             | Kind::Call(_, all)
+            | Kind::Intrinsic(_, all)
             | Kind::Sequence(all) => all.iter().collect(),
             Kind::BuiltIn { arguments, .. } => arguments.iter().collect(),
             Kind::Assign { target: first, value: second, .. } | Kind::Index(first, second) => vec![first, second],

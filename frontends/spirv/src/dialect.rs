@@ -74,8 +74,12 @@ impl Dialect {
             None => DESKTOP[0],
         };
         let is_vulkan = entry.stage.is_only_in_vulkan() || !is_for_opengl(module, entry);
+        let intrinsics = crate::float_controls::read(module, entry)?;
+        ensure!(is_vulkan || !intrinsics.controls_floats(), "float controls are supported only for Vulkan");
+        needs.extend(intrinsics.controls_floats().then_some(feature::SPIRV_INTRINSICS));
         let header = Header {
             stage: entry.stage,
+            intrinsics,
             version,
             states_version: true,
             extensions: Vec::new(),
@@ -153,6 +157,8 @@ fn note_declarations(shader: &Shader, needs: &mut Vec<Since>) {
         needs.extend(variable.built_in().and_then(|known| known.since(stage)));
         let is_varying = matches!(variable.storage, Storage::In | Storage::Out);
         needs.extend((is_varying && variable.block().is_some()).then_some(feature::IO_BLOCKS));
+        let is_shared_block = variable.storage == Storage::Shared && variable.block().is_some();
+        needs.extend(is_shared_block.then_some(feature::SHARED_BLOCKS));
     };
     for (_, variable) in shader.globals() {
         note(&variable, &variable.ty, &variable.qualifiers);
@@ -236,6 +242,14 @@ fn needs_of(capability: Capability) -> Result<Since> {
         DotProduct | DotProductInputAll | DotProductInput4x8BitPacked | MeshShadingEXT => {
             return Ok(Since::desktop(450));
         }
+        DenormPreserve | DenormFlushToZero | SignedZeroInfNanPreserve | RoundingModeRTE | RoundingModeRTZ => &[],
+        FloatControls2 | GroupNonUniformRotateKHR | WorkgroupMemoryExplicitLayoutKHR => &[],
+        WorkgroupMemoryExplicitLayout8BitAccessKHR => &["GL_EXT_shader_explicit_arithmetic_types_int8"],
+        WorkgroupMemoryExplicitLayout16BitAccessKHR => &["GL_EXT_shader_explicit_arithmetic_types"],
+        // glslang has its functions under this extension too.
+        QuadControlKHR => &["GL_KHR_shader_subgroup_vote"],
+        BFloat16TypeKHR | BFloat16DotProductKHR | BFloat16CooperativeMatrixKHR => return Ok(feature::BFLOAT16),
+        CooperativeMatrixKHR => &["GL_KHR_memory_scope_semantics"],
         RayTracingKHR | RayTracingNV | RayQueryKHR | RayCullMaskKHR => return Ok(Since::desktop(460)),
         Int8 | DotProductInput4x8Bit => &["GL_EXT_shader_explicit_arithmetic_types_int8"],
         Int16 => &["GL_EXT_shader_explicit_arithmetic_types_int16"],

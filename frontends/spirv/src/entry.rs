@@ -20,7 +20,7 @@ pub struct Entry<'w> {
     pub interface: &'w [Id],
     /// Whether the module has no other.
     pub is_alone: bool,
-    modes: Vec<(ExecutionMode, Instruction<'w>)>,
+    pub modes: Vec<(ExecutionMode, Instruction<'w>)>,
 }
 
 /// One dimension of a work group.
@@ -116,7 +116,11 @@ impl<'w> Entry<'w> {
             mode,
             M::OriginLowerLeft | M::DepthReplacing | M::StencilRefReplacingEXT | M::Xfb | M::LocalSize | M::LocalSizeId
         );
-        if is_on_built_in || is_implied || RULES.iter().any(|row| row.0 == mode) {
+        if is_on_built_in
+            || is_implied
+            || crate::float_controls::is_float_control(mode)
+            || RULES.iter().any(|row| row.0 == mode)
+        {
             return Ok(None);
         }
         let Some((name, storage)) = decorations::stage_layout(mode, self.stage) else {

@@ -18,6 +18,7 @@ mod declare;
 mod dialect;
 mod entry;
 mod expressible;
+mod float_controls;
 mod flow;
 mod module;
 mod names;
@@ -95,6 +96,9 @@ fn describe(
     annotations: Vec<Annotation>,
 ) -> problem::Result<SourceModule> {
     let first_words = |op: Op| module.all(op).filter_map(|found| found.word(0).ok());
+    // Those are `Aliased` whenever there are several.
+    let is_shared =
+        |variable: &binary::Instruction| variable.operands.first() == Some(&(StorageClass::Workgroup as u32));
     let blocks = module.functions.values().flat_map(|function| &function.blocks);
     Ok(SourceModule {
         entry_point: entry.name.clone(),
@@ -102,7 +106,9 @@ fn describe(
         has_storage_buffers: first_words(Op::TypePointer).any(|class| class == StorageClass::StorageBuffer as u32),
         capabilities: first_words(Op::Capability).filter_map(Capability::from_u32).collect(),
         terminates: blocks.filter_map(|block| block.instructions.last()).any(|end| end.op == Op::TerminateInvocation),
-        has_aliases: module.all(Op::Variable).any(|variable| module.has(variable.id, Decoration::Aliased)),
+        has_aliases: module
+            .all(Op::Variable)
+            .any(|variable| !is_shared(variable) && module.has(variable.id, Decoration::Aliased)),
         for_other_stage: entry.layouts_for_other_stage()?,
         has_size_ids: entry.has(ExecutionMode::LocalSizeId)
             && !module.values_of(Decoration::BuiltIn).any(|own| own == BuiltIn::WorkgroupSize as u32),

@@ -214,7 +214,7 @@ impl<'w> Module<'w> {
                 &operands[..operands.len().min(1)]
             }
             Op::TypeArray | Op::TypeRuntimeArray | Op::TypeStruct | Op::TypeFunction => operands,
-            Op::ConstantComposite | Op::SpecConstantComposite => operands,
+            Op::ConstantComposite | Op::SpecConstantComposite | Op::TypeCooperativeMatrixKHR => operands,
             Op::SpecConstantOp => {
                 let operands = instruction.from(1)?;
                 let ids = match instruction.choice(0, Op::from_u32)? {

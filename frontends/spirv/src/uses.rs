@@ -200,6 +200,10 @@ impl<'m> Uses<'m> {
                 self.note_access(*pointer, access);
                 self.write(*pointer, *value);
             }
+            (Op::CooperativeMatrixLoadKHR, [pointer, _, _, access @ ..])
+            | (Op::CooperativeMatrixStoreKHR, [pointer, _, _, _, access @ ..]) => {
+                _ = self.note_access(*pointer, access)
+            }
             (Op::CopyMemory, &[to, from, ref access @ ..]) => {
                 // A lone set of operands is for both sides.
                 let rest = self.note_access(to, access);
@@ -229,7 +233,8 @@ impl<'m> Uses<'m> {
                     self.pass(argument, parameter.id);
                 }
             }
-            (Op::ImageRead, &[image, _, mask, ..]) | (Op::ImageWrite, &[image, _, _, mask, ..]) => {
+            (Op::ImageRead | Op::ImageSparseRead, &[image, _, mask, ..])
+            | (Op::ImageWrite, &[image, _, _, mask, ..]) => {
                 let (mask, found) = (ImageOperands::from_bits_truncate(mask), &mut self.mention(image).access);
                 found.is_coherent |= mask.contains(ImageOperands::NON_PRIVATE_TEXEL);
                 found.is_volatile |= mask.contains(ImageOperands::VOLATILE_TEXEL);

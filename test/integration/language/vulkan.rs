@@ -129,7 +129,7 @@ fn shared_blocks_lie_over_one_another() {
 
 #[test]
 fn a_type_that_we_lack_is_refused() {
-    let text = "#version 460\n#extension GL_KHR_cooperative_matrix : require\n#extension GL_KHR_memory_scope_semantics : require\n\
-                coopmat<float, gl_ScopeSubgroup, 16, 16, gl_MatrixUseA> tile;\nvoid main() {}";
+    let text = "#version 460\n#extension GL_NV_cooperative_matrix : require\n#extension GL_KHR_memory_scope_semantics : require\n\
+                fcoopmatNV<32, gl_ScopeSubgroup, 16, 16> tile;\nvoid main() {}";
     assert_has(&Folder::with(&[("a.comp", text)]).run("a.comp").fails(1), &["a.comp:4:", "is not supported"]);
 }

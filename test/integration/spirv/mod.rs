@@ -1,5 +1,6 @@
 //! SPIR-V, in and out.
 
+mod compute;
 mod contracts;
 pub mod drawing;
 mod entry_points;

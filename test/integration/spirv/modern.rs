@@ -25,7 +25,7 @@ fn listing(folder: &Folder, input: &str) -> String {
 }
 
 #[track_caller]
-fn assert_in_order(text: &str, parts: &[&str]) {
+pub fn assert_in_order(text: &str, parts: &[&str]) {
     parts.iter().fold(text, |rest, part| {
         rest.split_once(part).unwrap_or_else(|| panic!("no `{part}` in its place:\n{text}")).1
     });

@@ -7,4 +7,4 @@ mod types;
 pub use code::{Case, Expression, ExpressionKind, Literal, Statement};
 pub(crate) use shader::Form;
 pub use shader::{Function, Layout, Shader, Storage, Variable, VariableId};
-pub use types::{Array, Length, Member, Precision, Scalar, Struct, Type};
+pub use types::{Array, Cooperative, Length, Member, Precision, Scalar, Struct, Type};

@@ -38,12 +38,15 @@ pub enum Scalar {
     Int(u32),
     Uint(u32),
     Float(u32),
+    /// The upper 16 bits of a `float`.
+    BFloat16,
 }
 
 impl Scalar {
     fn of(scalar: inner::Scalar) -> Self {
         match scalar {
             inner::Scalar::Bool => Self::Bool,
+            inner::Scalar::BFloat => Self::BFloat16,
             _ if scalar.is_float() => Self::Float(scalar.bits()),
             _ if scalar.is_signed() => Self::Int(scalar.bits()),
             _ => Self::Uint(scalar.bits()),
@@ -79,6 +82,8 @@ pub enum Type<'a> {
     Reference(Struct<'a>),
     /// The format of `debugPrintfEXT`.
     String,
+    /// The invocations of a group each hold some of its elements. A constant has one number, for all of them.
+    Cooperative(Cooperative<'a>),
 }
 
 impl<'a> Type<'a> {
@@ -98,6 +103,7 @@ impl<'a> Type<'a> {
                 let fields = form.tree.structs.iter().find(|fields| *fields.key == **key);
                 Self::Reference(Struct { form, fields: fields.expect("a reference is to a known block") })
             }
+            inner::Type::Cooperative(matrix) => Self::Cooperative(Cooperative { form, matrix }),
             inner::Type::Tuple(_) => unreachable!("the tree has no tuples"),
         }
     }
@@ -110,7 +116,7 @@ fn name_of(handle: &inner::Handle) -> &'static str {
     names.entry(handle.to_string()).or_insert_with_key(|name| name.clone().leak())
 }
 
-/// The length of an array.
+/// The length of an array, or a number in the type of a cooperative matrix.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Length<'a> {
@@ -150,6 +156,41 @@ impl<'a> Array<'a> {
 impl fmt::Debug for Array<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "[{:?}; {:?}]", self.element(), self.length())
+    }
+}
+
+/// The type of a cooperative matrix.
+#[derive(Clone, Copy)]
+pub struct Cooperative<'a> {
+    form: &'a Form<'a>,
+    matrix: &'a inner::CooperativeMatrix,
+}
+
+impl<'a> Cooperative<'a> {
+    /// The type of its elements.
+    pub fn scalar(self) -> Scalar {
+        Scalar::of(self.matrix.scalar)
+    }
+
+    /// Its scope, by SPIR-V's number, its rows and its columns.
+    pub fn extents(self) -> [Length<'a>; 3] {
+        self.matrix.extents.each_ref().map(|extent| match extent {
+            inner::Extent::Fixed(number) => Length::Fixed(*number),
+            inner::Extent::Specialised(name) => {
+                Length::Specialised(Variable::new(self.form, None, self.form.tree.specialised(name)))
+            }
+        })
+    }
+
+    /// 0 for the left factor, 1 for the right one, and 2 for an accumulator.
+    pub fn usage(self) -> u32 {
+        self.matrix.usage as u32
+    }
+}
+
+impl fmt::Debug for Cooperative<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self.matrix, f)
     }
 }
 

@@ -9,10 +9,15 @@ use rustc_hash::FxHashMap;
 
 use super::statement;
 
-/// `needed` are those that the grammar cannot tell. Gives all that are in force, the implied ones too.
-pub fn declare(sections: &mut dr::Module, mut needed: Vec<Capability>, minor_version: u8) -> BTreeSet<Capability> {
+/// `needed` and `named` are those that the grammar cannot tell. Gives all that are in force, the implied ones too.
+pub fn declare(
+    sections: &mut dr::Module,
+    mut needed: Vec<Capability>,
+    named: &[String],
+    minor_version: u8,
+) -> BTreeSet<Capability> {
     needed.extend(of_numbers(sections));
-    let (mut choices, mut extensions) = (Vec::new(), BTreeSet::new());
+    let (mut choices, mut extensions) = (Vec::new(), BTreeSet::from_iter(named.iter().map(String::as_str)));
     for instruction in sections.all_inst_iter() {
         if let Some(&Operand::Decoration(own @ (UserSemantic | UserTypeGOOGLE | CounterBuffer))) =
             instruction.operands.get(1)
@@ -50,9 +55,8 @@ pub fn declare(sections: &mut dr::Module, mut needed: Vec<Capability>, minor_ver
     extensions.extend(in_force.iter().filter_map(|&own| most_standard(Operand::Capability(own).required_extensions())));
     let sets = sections.ext_inst_imports.iter().map(|import| import.operands[0].unwrap_literal_string());
     extensions.extend(sets.filter_map(|set| match set {
-        "GLSL.std.450" => None,
         _ if set.starts_with("NonSemantic.") => Some("SPV_KHR_non_semantic_info"),
-        _ => Some(set),
+        _ => set.starts_with("SPV_").then_some(set),
     }));
     let extension = |name: &str| statement(Op::Extension, vec![Operand::LiteralString(name.to_owned())]);
     sections.extensions = extensions.into_iter().map(extension).collect();
@@ -92,7 +96,10 @@ fn of_numbers(sections: &dr::Module) -> Vec<Capability> {
         let capability = match (instruction.class.opcode, first) {
             (Op::TypeInt, Some(Operand::LiteralBit32(8))) => Some(Capability::Int8),
             (Op::TypeInt, Some(Operand::LiteralBit32(16))) => Some(Capability::Int16),
-            (Op::TypeFloat, Some(Operand::LiteralBit32(16))) => Some(Capability::Float16),
+            // With an encoding it is a bfloat, whose capability the grammar has.
+            (Op::TypeFloat, Some(Operand::LiteralBit32(16))) if instruction.operands.len() == 1 => {
+                Some(Capability::Float16)
+            }
             (op @ (Op::TypeInt | Op::TypeFloat), Some(Operand::LiteralBit32(64))) => {
                 needed.push(if op == Op::TypeInt { Capability::Int64 } else { Capability::Float64 });
                 None

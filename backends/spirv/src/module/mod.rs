@@ -12,6 +12,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// An instruction's length has 16 bits.
 const MAX_WORDS: usize = 0xFFFF;
 
+/// Stands for an instruction that the grammar may lack. Its last operand is the true opcode.
+pub const NUMBERED: Op = Op::Nop;
+
 /// An instruction without its result.
 pub type Key = (Op, Option<Word>, Vec<Operand>);
 
@@ -55,6 +58,10 @@ pub struct Module {
     named: FxHashSet<Word>,
     /// Those that the grammar cannot tell from the instructions.
     capabilities: Vec<Capability>,
+    /// Those that the grammar lacks.
+    unknown_capabilities: Vec<u32>,
+    /// Those that the shader names.
+    pub extensions: Vec<String>,
     /// The results that stay even if nothing uses them.
     pub kept: FxHashSet<Word>,
     /// The values that are assigned to `precise` variables.
@@ -124,6 +131,11 @@ impl Module {
         self.sections.annotations.push(subject.annotated([Op::Decorate, Op::MemberDecorate], operands));
     }
 
+    pub fn decorate_by_number(&mut self, subject: Subject, number: u32, operand: Option<u32>) {
+        let operands = literals(std::iter::once(number).chain(operand));
+        self.sections.annotations.push(subject.annotated([Op::Decorate, Op::MemberDecorate], operands));
+    }
+
     pub fn mark(&mut self, id: Word, decoration: Decoration) {
         self.decorate(Subject::Whole(id), decoration, None);
     }
@@ -144,11 +156,20 @@ impl Module {
         }
     }
 
+    pub fn require_by_number(&mut self, number: u32) {
+        match Capability::from_u32(number) {
+            Some(known) => self.require(known),
+            None => self.unknown_capabilities.push(number),
+        }
+    }
+
     pub fn assemble(mut self, minor_version: u8, named: Option<VulkanVersion>) -> Result<Vec<Word>> {
         prune::forbid_contraction(&mut self);
         prune::drop_unused(&mut self);
         let (mut sections, bound) = (self.sections, self.last_id + 1);
-        let declared = capabilities::declare(&mut sections, self.capabilities, minor_version);
+        let declared = capabilities::declare(&mut sections, self.capabilities, &self.extensions, minor_version);
+        let unknown = self.unknown_capabilities.into_iter().map(|number| statement(Op::Capability, literals([number])));
+        sections.capabilities.extend(unknown);
         crate::version::check(named, minor_version, &declared)?;
         let has_addresses = declared.contains(&Capability::PhysicalStorageBufferAddresses);
         let addressing =
@@ -165,6 +186,9 @@ impl Module {
         for instruction in sections.all_inst_iter() {
             let start = words.len();
             instruction.assemble_into(&mut words);
+            if let Some(opcode) = words.pop_if(|_| instruction.class.opcode == NUMBERED) {
+                words[start] = ((words.len() - start) as u32) << 16 | opcode;
+            }
             let length = words.len() - start;
             if length > MAX_WORDS {
                 let name = instruction.class.opname;

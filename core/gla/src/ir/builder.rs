@@ -47,6 +47,13 @@ impl<'c> Builder<'c> {
 
     /// One of LLVM's instructions where that means the same for all operands, and else a call.
     pub fn op(&self, op: Op, result: &Type, operands: &[Typed<'c>]) -> Value<'c> {
+        // No rule of the other floats holds for a bfloat, so it has rows that nothing rewrites.
+        let mut types = operands.iter().map(|operand| &operand.ty).chain([result]);
+        let op = match op {
+            Op::Convert if types.any(|ty| ty.scalar() == Some(Scalar::BFloat)) => Op::Cast,
+            Op::Dot if result.scalar() == Some(Scalar::BFloat) => Op::BFloatDot,
+            _ => op,
+        };
         self.native_op(op, result, operands).unwrap_or_else(|| self.opaque_op(op, result, operands))
     }
 
@@ -71,7 +78,8 @@ impl<'c> Builder<'c> {
     }
 
     pub fn call_op(&self, callee: &Callee, operands: &[Value]) -> Value<'c> {
-        self.call(self.shader.declare(callee), operands)
+        let exact = self.shader.is_controlled(callee).then(|| Callee { is_exact: true, ..callee.clone() });
+        self.call(self.shader.declare(exact.as_ref().unwrap_or(callee)), operands)
     }
 
     fn native_op(&self, op: Op, result: &Type, operands: &[Typed<'c>]) -> Option<Value<'c>> {
@@ -79,7 +87,9 @@ impl<'c> Builder<'c> {
             return Some(self.select(operands[0].value, operands[1].value, operands[2].value));
         }
         let (Type::Vector(scalar, _), Type::Vector(to, lanes)) = (&operands.first()?.ty, result) else { return None };
-        if operands.iter().any(|operand| !matches!(operand.ty, Type::Vector(..))) {
+        // LLVM folds as it builds, and by its own rules.
+        let has_own_rules = self.shader.header.intrinsics.has_own_rules_for(*scalar);
+        if has_own_rules || operands.iter().any(|operand| !matches!(operand.ty, Type::Vector(..))) {
             return None;
         }
         let operand = |index: usize| self.splat(operands[index].value, *lanes);
@@ -185,6 +195,7 @@ impl<'c> Builder<'c> {
     pub fn index_into(&self, whole: &Typed<'c>, index: Value) -> Typed<'c> {
         match index.as_int().filter(|&index| index < whole.ty.part_count().into()) {
             Some(index) => self.part(whole, index as u32),
+            None if whole.ty.cooperative().is_some() && whole.value.is_constant() => self.part(whole, 0),
             None => {
                 let (ty, index) = (whole.ty.part(0), Typed::new(index, Type::INT));
                 Typed::new(self.opaque_op(Op::Index, &ty, &[whole.clone(), index]), ty)

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::str::FromStr;
 
+use lunargoo_lang::intrinsics::{Intrinsic, Intrinsics, NumberedMode};
 use lunargoo_lang::{
     Constant, Extension, Formula, Header, Layout, LayoutName, Literal, Member, Op, Parameter, Qualifiers, Signature,
     StageLayout, Storage, Struct, Subroutine, Type, Variable,
@@ -22,6 +23,7 @@ const EXTENSIONS: &str = "gla.extensions";
 const PRAGMAS: &str = "gla.pragmas";
 const SUBROUTINES: &str = "gla.subroutines";
 const LAYOUT: &str = "gla.layout";
+const INTRINSICS: &str = "gla.intrinsics";
 
 const REDECLARED: &str = "redeclared";
 const NO_VERSION_LINE: &str = "no #version";
@@ -169,6 +171,43 @@ pub fn read_signature(items: &[Metadata], structs: FindStruct) -> Option<Signatu
     Some(Signature { name, result, precision: qualifiers.precision, parameters: lists(parameters, parameter)? })
 }
 
+/// `"extension", name` or `"capability", number` or `"mode", number...` or `"function", name, set, opcode, argument...`
+fn write_intrinsics(module: &Module, Intrinsics { extensions, capabilities, modes, functions }: &Intrinsics) {
+    let add = |kind: &'static str, rest: Vec<String>| {
+        module.add_named_metadata(INTRINSICS, std::iter::once(word(kind)).chain(rest.into_iter().map(Text)).collect());
+    };
+    extensions.iter().for_each(|name| add("extension", vec![name.clone()]));
+    capabilities.iter().for_each(|number| add("capability", vec![number.to_string()]));
+    for NumberedMode { number, operands } in modes {
+        add("mode", std::iter::once(number).chain(operands).map(u32::to_string).collect());
+    }
+    for Intrinsic { name, set, opcode, arguments } in functions {
+        let arguments = arguments.iter().map(|argument| <&str>::from(argument).to_owned());
+        add("function", [name.clone(), set.clone(), opcode.to_string()].into_iter().chain(arguments).collect());
+    }
+}
+
+fn read_intrinsics(module: &Module) -> Option<Intrinsics> {
+    let mut all = Intrinsics::default();
+    for node in module.named_metadata(INTRINSICS) {
+        let items = node.items();
+        match (text(items.first()?)?, &items[1..]) {
+            ("extension", [name]) => all.extensions.push(parsed(name)?),
+            ("capability", [number]) => all.capabilities.push(parsed(number)?),
+            ("mode", [number, rest @ ..]) => {
+                let operands = rest.iter().map(parsed).collect::<Option<_>>()?;
+                all.modes.push(NumberedMode { number: parsed(number)?, operands });
+            }
+            ("function", [name, set, opcode, rest @ ..]) => {
+                let (opcode, arguments) = (parsed(opcode)?, rest.iter().map(parsed).collect::<Option<_>>()?);
+                all.functions.push(Intrinsic { name: parsed(name)?, set: parsed(set)?, opcode, arguments });
+            }
+            _ => return None,
+        }
+    }
+    Some(all)
+}
+
 pub fn write_header(module: &Module, header: &Header, main: Value) {
     module.add_named_metadata(ENTRY_POINT, vec![Metadata::Value(main), word(header.stage)]);
     let mut language = vec![Text(header.version.to_string())];
@@ -179,6 +218,7 @@ pub fn write_header(module: &Module, header: &Header, main: Value) {
     language.extend(header.modes.iter().map(|&mode| word(mode)));
     language.extend(header.forms.iter().map(word));
     module.add_named_metadata(LANGUAGE, language);
+    write_intrinsics(module, &header.intrinsics);
     for extension in &header.extensions {
         module.add_named_metadata(EXTENSIONS, vec![Text(extension.name.clone()), Text(extension.behaviour.clone())]);
     }
@@ -219,6 +259,7 @@ pub fn read_header(module: &Module) -> Option<Header> {
         invariant_all: language.contains(&word(INVARIANT_ALL)),
         pragmas: lists(&all(PRAGMAS), |items| parsed(items.first()?))?,
         modes: language.iter().filter_map(parsed).collect(),
+        intrinsics: read_intrinsics(module)?,
         forms: language.iter().filter_map(parsed).collect(),
         ceiling: language.iter().find_map(parsed),
     })

@@ -26,6 +26,8 @@
 //!   and the first index of the path is the reference. [`specialisation`] has its own rules.
 //! - **Rays.** A trace or a call names its payload by a constant location, and may change any payload or buffer.
 //!   A ray query is a private global, which its operations take as atomics take a buffer.
+//! - **Intrinsics.** An instruction that the shader gives by its number is a call with no row, which the header
+//!   explains. Where float controls change the rules of a width, all its arithmetic is `gla.exact.*` from the start.
 //! - **Names and lines.** A value named `colour$...` was held by the variable `colour`. Lines are
 //!   `!dbg` locations, which printing leaves out.
 //!
@@ -36,6 +38,7 @@
 mod access;
 mod builder;
 mod callee;
+mod cooperative;
 mod hints;
 mod metadata;
 mod native;

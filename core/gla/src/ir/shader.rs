@@ -138,10 +138,10 @@ impl Shader {
         root.set_metadata(metadata::VARIABLE, metadata::write_variable(variable));
     }
 
-    /// Whether the specialisation constant `name` is the length of any array.
+    /// Whether the specialisation constant `name` is the length of any array, or sizes a cooperative matrix.
     pub fn is_length(&self, name: &str) -> bool {
         let types = self.cache.named_types.borrow();
-        types.keys().any(|ty| matches!(ty, Type::SpecialisedArray(_, length) if **length == *name))
+        types.keys().flat_map(Type::sizing_constants).any(|constant| **constant == *name)
     }
 
     /// Lists the interface variables that no code names. A front end calls it last.
@@ -289,6 +289,16 @@ impl Shader {
     /// Whether it is arithmetic that a position, `precise` or `invariant` reaches.
     pub fn is_exact(&self, instruction: Value) -> bool {
         self.callee(instruction).is_some_and(|callee| callee.is_exact)
+    }
+
+    /// Whether it is arithmetic to which the shader's float controls give rules of their own.
+    pub fn is_controlled(&self, callee: &Callee) -> bool {
+        let intrinsics = &self.header.intrinsics;
+        let has_own_rules = |ty: &Type| ty.scalar().is_some_and(|scalar| intrinsics.has_own_rules_for(scalar));
+        intrinsics.controls_floats()
+            && callee.op.info().effects == Effects::Pure
+            && !matches!(callee.op, Op::At | Op::Precise | Op::Index | Op::NonUniform)
+            && callee.inputs().chain([&callee.result]).any(has_own_rules)
     }
 
     pub fn is_call_of(&self, instruction: Value, op: Op) -> bool {

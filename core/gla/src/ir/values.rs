@@ -40,6 +40,7 @@ impl Shader {
         let parts = || (0..ty.part_count()).map(|index| self.llvm_type(&ty.part(index))).collect::<Vec<_>>();
         match ty {
             Type::Void => self.module.void(),
+            Type::Vector(Scalar::BFloat, lanes) => self.module.bfloat().with_lanes(*lanes),
             Type::Vector(scalar, lanes) if scalar.is_float() => self.module.float(scalar.bits()).with_lanes(*lanes),
             Type::Vector(scalar, lanes) => self.module.int(scalar.bits()).with_lanes(*lanes),
             Type::Array(element, length) => self.llvm_type(element).array(*length),
@@ -49,8 +50,8 @@ impl Shader {
             Type::Opaque(_) | Type::Reference(_) => {
                 self.named_type(ty, || self.module.structure(&ty.to_string(), &[self.module.int(64)]))
             }
-            Type::SpecialisedArray(element, _) => {
-                self.named_type(ty, || self.module.structure(&ty.to_string(), &[self.llvm_type(element)]))
+            Type::SpecialisedArray(..) | Type::Cooperative(_) => {
+                self.named_type(ty, || self.module.structure(&ty.to_string(), &[self.llvm_type(&ty.part(0))]))
             }
             Type::Tuple(_) => self.module.structure("", &parts()),
         }
@@ -73,6 +74,7 @@ impl Shader {
             Shape::Int(bits) => Type::Vector(Scalar::integer(bits, true)?, 1),
             Shape::Float(16) => Type::Vector(Scalar::Half, 1),
             Shape::Float(32) => Type::FLOAT,
+            Shape::BFloat => Type::Vector(Scalar::BFloat, 1),
             Shape::Float(_) => Type::Vector(Scalar::Double, 1),
             Shape::Vector(lane, lanes @ 2..=4) => self.glsl_type(lane)?.with_lanes(lanes),
             Shape::Array(element, length) => Type::Array(Rc::new(self.glsl_type(element)?), length),
@@ -90,6 +92,7 @@ impl Shader {
             (Type::Vector(_, 1), Some(&Literal::Float(value))) => ty.float(value),
             (Type::Vector(_, 1), Some(value)) => ty.int(value.int()),
             (Type::Opaque(_) | Type::Reference(_) | Type::SpecialisedArray(..), _) => ty.zero(),
+            (Type::Cooperative(_), _) => ty.aggregate(&[self.llvm_constant(&constant.part(0))]),
             (whole, _) => ty.aggregate(
                 &(0..whole.part_count()).map(|index| self.llvm_constant(&constant.part(index))).collect::<Vec<_>>(),
             ),
@@ -111,7 +114,8 @@ impl Shader {
                     value.as_float().map(Literal::Float).or(value.as_int().map(|bits| Literal::Int(bits.into())))?,
                 );
             } else {
-                (0..ty.part_count()).try_for_each(|index| gather(value.element(index)?, &ty.part(index), into))?;
+                let count = if ty.cooperative().is_some() { 1 } else { ty.part_count() };
+                (0..count).try_for_each(|index| gather(value.element(index)?, &ty.part(index), into))?;
             }
             Some(())
         }

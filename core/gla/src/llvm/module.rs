@@ -192,6 +192,10 @@ impl Module {
         Ty::of(ty.as_type_ref())
     }
 
+    pub fn bfloat(&self) -> Ty<'_> {
+        Ty::of(self.context.bf16_type().as_type_ref())
+    }
+
     /// The struct of that name, made if it is new. With no name it is a literal struct.
     pub fn structure(&self, name: &str, members: &[Ty]) -> Ty<'_> {
         let mut raw = Ty::all_raw_for(members, &self.context);

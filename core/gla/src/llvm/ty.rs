@@ -29,6 +29,7 @@ pub enum Shape<'c> {
     Void,
     Int(u32),
     Float(u32),
+    BFloat,
     Vector(Ty<'c>, u32),
     Array(Ty<'c>, u32),
     /// The name is empty for a literal struct.
@@ -56,6 +57,7 @@ impl<'c> Ty<'c> {
             Kind::LLVMVoidTypeKind => Shape::Void,
             Kind::LLVMIntegerTypeKind => Shape::Int(ffi!(LLVMGetIntTypeWidth(self.raw()))),
             Kind::LLVMHalfTypeKind => Shape::Float(16),
+            Kind::LLVMBFloatTypeKind => Shape::BFloat,
             Kind::LLVMFloatTypeKind => Shape::Float(32),
             Kind::LLVMDoubleTypeKind => Shape::Float(64),
             Kind::LLVMVectorTypeKind => Shape::Vector(self.lane(), self.lanes()),
@@ -91,7 +93,10 @@ impl<'c> Ty<'c> {
 
     /// Whether it is a float or a vector of them.
     pub fn is_float(self) -> bool {
-        matches!(self.lane().kind(), Kind::LLVMHalfTypeKind | Kind::LLVMFloatTypeKind | Kind::LLVMDoubleTypeKind)
+        matches!(
+            self.lane().kind(),
+            Kind::LLVMHalfTypeKind | Kind::LLVMBFloatTypeKind | Kind::LLVMFloatTypeKind | Kind::LLVMDoubleTypeKind
+        )
     }
 
     /// The width of an integer, or of the lanes of a vector of them.

@@ -171,6 +171,15 @@ impl OpInfo {
         self.lookup(effects).gives(Precision::High)
     }
 
+    /// An operation on cooperative matrices, which their whole group must run together.
+    const fn cooperative(self, effects: Effects) -> Self {
+        self.effects(effects)
+            .gives(Precision::High)
+            .cost(8)
+            .since(crate::feature::COOPERATIVE_MATRICES)
+            .spirv(spirv::Spirv::SPECIAL)
+    }
+
     /// An operation on the ray query that is its first operand.
     const fn query(self, effects: Effects, opcode: ::spirv::Op) -> Self {
         let spirv = spirv::op(opcode).form(spirv::Form::RayQuery);

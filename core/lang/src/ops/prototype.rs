@@ -25,6 +25,7 @@ pub struct Overload {
 
 fn generic_admits(word: &str, scalar: Scalar) -> Option<bool> {
     Some(match word {
+        _ if scalar == Scalar::BFloat && (word.starts_with("gen") || word == "mat") => false,
         "genF" => scalar.is_float(),
         "genI" => scalar.is_integer(),
         "genB" => scalar == Scalar::Bool,
@@ -40,7 +41,11 @@ fn fill_in(word: &str, scalar: Scalar, lanes: u32) -> Option<Type> {
         ("any" | "...", _) => None,
         ("genB", _) => Some(Type::Vector(Scalar::Bool, lanes)),
         ("scalar", _) => Some(Type::Vector(scalar, 1)),
-        ("mat", _) => (scalar.is_float() && lanes > 1).then_some(Type::Matrix { scalar, columns: lanes, rows: lanes }),
+        ("mat", _) => (generic_admits("genF", scalar)? && lanes > 1).then_some(Type::Matrix {
+            scalar,
+            columns: lanes,
+            rows: lanes,
+        }),
         _ if word.starts_with("gen") => generic_admits(word, scalar)?.then_some(Type::Vector(scalar, lanes)),
         (_, Some(stem)) => Some(Type::parse(&format!("{stem}2"), &|_| None)?.with_lanes(lanes)),
         _ => Type::parse(word, &|_| None),

@@ -45,6 +45,10 @@ pub enum Form {
     Fence(Scope, MemorySemantics),
     /// A pointer to the query, and the operands. Which intersection is meant is a number, where GLSL has a bool.
     RayQuery,
+    /// The instruction of this other row, on each element of cooperative matrices.
+    Elementwise(Op),
+    /// `OpReadClockKHR` with this scope.
+    Clock(Scope),
     /// The signs of the operands choose the instruction. A packed one has four bytes in each integer.
     IntegerDot {
         is_packed: bool,
@@ -196,6 +200,14 @@ pub const SPARSE_LOOKUPS: [(spirv::Op, spirv::Op); 7] = [
     (spirv::Op::ImageDrefGather, spirv::Op::ImageSparseDrefGather),
 ];
 
+pub(super) const fn elementwise(op: Op) -> Spirv {
+    Spirv::of_form(Form::Elementwise(op))
+}
+
+pub(super) const fn clock(scope: Scope) -> Spirv {
+    Spirv::of_form(Form::Clock(scope))
+}
+
 pub(super) const fn integer_dot(is_packed: bool) -> Spirv {
     Spirv::of_form(Form::IntegerDot { is_packed })
 }
@@ -234,6 +246,11 @@ impl Op {
             rows
         });
         ROWS.get(&instruction).map_or(&[], Vec::as_slice)
+    }
+
+    /// The row that does the same to each element of cooperative matrices.
+    pub fn elementwise(self) -> Option<Self> {
+        Self::of_spirv_form(Form::Elementwise(self))
     }
 
     /// The first row of this form, which is how to find a lookup, a quad swap or a fence.

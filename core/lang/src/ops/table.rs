@@ -4,17 +4,20 @@
 use spirv::GroupOperation::{ClusteredReduce, ExclusiveScan, InclusiveScan, Reduce};
 use spirv::{GlslStd450Op as G, Op as S, Scope, SpvAmdShaderTrinaryMinmaxOp as T};
 
-use super::Effects::{Access, Anything, Barrier, Collective, Derivative, Fetch, Finish, Kill, Marker, Observe, Write};
+use super::Effects::{
+    Access, Anything, Barrier, Collective, Derivative, Fetch, Finish, Kill, Marker, Observe, Pure, Write,
+};
 use super::Fold::{Lane, Pair, Real, Whole};
 use super::Glsl::{Infix, Prefix, Relation};
 use super::spirv::{
-    ALL_MEMORY, BUFFER_MEMORY, COUNTER_MEMORY, Form, IMAGE_MEMORY, Level, SHARED_MEMORY, Spirv, clamped, ext, exts,
-    fence, integer_dot, integers, numbers, op, project, sample, sparse, sparse_clamped, trinary,
+    ALL_MEMORY, BUFFER_MEMORY, COUNTER_MEMORY, Form, IMAGE_MEMORY, Level, SHARED_MEMORY, Spirv, clamped, clock,
+    elementwise, ext, exts, fence, integer_dot, integers, numbers, op, project, sample, sparse, sparse_clamped,
+    trinary,
 };
 use super::{OpInfo, fold};
 use crate::Literal::{Bool, Float, Int};
 use crate::Precision::{High, Low, Medium};
-use crate::feature::{MESHES, RAY_TRACING};
+use crate::feature::{BFLOAT16, MESHES, QUAD_CONTROL, RAY_TRACING};
 use crate::{Scalar, Since, Type};
 
 const fn both(desktop: u16, es: u16) -> Since {
@@ -62,6 +65,7 @@ const INTERPOLATION: Since = both(400, 320).or(&["GL_ARB_gpu_shader5", "GL_OES_s
 const PACK_2X16: Since = both(420, 300).or(&["GL_ARB_shading_language_packing"]);
 const PACK_4X8: Since = both(400, 310).or(&["GL_ARB_shading_language_packing", "GL_ARB_gpu_shader5"]);
 const PACK_UNORM: Since = both(400, 300).or(PACK_4X8.extensions);
+const REAL_TIME: Since = extension(&["GL_EXT_shader_realtime_clock"]);
 const SAMPLE_COUNTS: Since = desktop(450).or(&["GL_ARB_shader_texture_image_samples"]);
 const SCOPES: Since = extension(&["GL_KHR_memory_scope_semantics"]);
 const SMALL_TYPES: Since = extension(&["GL_EXT_shader_explicit_arithmetic_types"]);
@@ -289,6 +293,14 @@ operations! {
         .spirv(op(S::Bitcast));
     Uint16BitsToHalf "uint16BitsToHalf" "f16vecN(u16vecN)" .per_lane().exactly(Whole(fold::reinterpret)).gives(High).cost(0).since(SMALL_TYPES)
         .spirv(op(S::Bitcast));
+    BFloatBitsToInt "bfloat16BitsToIntEXT" "i16vecN(bf16vecN)" .gives(High).cost(0).since(BFLOAT16)
+        .spirv(op(S::Bitcast));
+    IntBitsToBFloat "intBitsToBFloat16EXT" "bf16vecN(i16vecN)" .gives(High).cost(0).since(BFLOAT16)
+        .spirv(op(S::Bitcast));
+    BFloatBitsToUint "bfloat16BitsToUintEXT" "u16vecN(bf16vecN)" .gives(High).cost(0).since(BFLOAT16)
+        .spirv(op(S::Bitcast));
+    UintBitsToBFloat "uintBitsToBFloat16EXT" "bf16vecN(u16vecN)" .gives(High).cost(0).since(BFLOAT16)
+        .spirv(op(S::Bitcast));
     PackDouble2x32 "packDouble2x32" "double(uvec2)" .exactly(Whole(fold::reinterpret)).gives(High).cost(0).since(DOUBLES)
         .spirv(ext(G::PackDouble2x32));
     UnpackDouble2x32 "unpackDouble2x32" "uvec2(double)" .exactly(Whole(fold::reinterpret)).gives(High).cost(0).since(DOUBLES)
@@ -459,6 +471,22 @@ operations! {
     PackedDot "dotPacked4x8EXT" "int(int, int)" .gives(High).since(INTEGER_DOT).spirv(integer_dot(true));
     PackedDotAdd "dotPacked4x8AccSatEXT" "int(int, int, int)" .gives(High).since(INTEGER_DOT).spirv(integer_dot(true));
 
+    // GLSL calls it `dot`. It cannot be taken apart as that can.
+    BFloatDot "bfloat16Dot" "bfloat16_t(bf16vecN, bf16vecN)" .special().gives(High).since(BFLOAT16).spirv(Spirv::SPECIAL);
+
+    // Cooperative matrices. A load or a store takes the matrix, an array, an element of that, a stride and a layout.
+    CooperativeLoad "coopMatLoad" "void(out any, any, genI, uint, int)" .cooperative(Barrier);
+    CooperativeStore "coopMatStore" "void(any, any, genI, uint, int)" .cooperative(Barrier);
+    CooperativeMulAdd "coopMatMulAdd" "any(any, any, any, ...)" .cooperative(Collective);
+    CooperativeLength "coopMatLength" "int(any)" .cooperative(Pure).special().cost(0);
+    CooperativeConvert "coopMatConvert" "any(any)" .cooperative(Collective).special();
+    CooperativeScale "coopMatScale" "any(any, any)" .cooperative(Collective).glsl(Infix("*"));
+    CooperativeAdd "coopMatAdd" "any(any, any)" .cooperative(Collective).glsl(Infix("+")).spirv(elementwise(Op::Add));
+    CooperativeSubtract "coopMatSubtract" "any(any, any)" .cooperative(Collective).glsl(Infix("-")).spirv(elementwise(Op::Subtract));
+    CooperativeMultiply "coopMatMultiply" "any(any, any)" .cooperative(Collective).glsl(Infix("*")).spirv(elementwise(Op::Multiply));
+    CooperativeDivide "coopMatDivide" "any(any, any)" .cooperative(Collective).glsl(Infix("/")).spirv(elementwise(Op::Divide));
+    CooperativeNegate "coopMatNegate" "any(any)" .cooperative(Collective).glsl(Prefix("-")).spirv(elementwise(Op::Negate));
+
     // Derivatives and interpolation.
     DFdx "dFdx" "genF(genF)" .per_lane().effects(Derivative).cost(2).since(DERIVATIVES).spirv(op(S::DPdx));
     DFdy "dFdy" "genF(genF)" .per_lane().effects(Derivative).cost(2).since(DERIVATIVES).spirv(op(S::DPdy));
@@ -568,6 +596,7 @@ operations! {
     ImageSamples "imageSamples" "int(any)" .effects(Fetch).gives(High).since(SAMPLE_COUNTS)
         .spirv(op(S::ImageQuerySamples));
     ImageLoad "imageLoad" "any(any, any, ...)" .lookup(Observe).since(IMAGES).spirv(Spirv::SPECIAL);
+    SparseImageLoad "sparseImageLoadARB" "int(any, any, ...)" .sparse_lookup(Observe).since(SPARSE).spirv(Spirv::SPECIAL);
     ImageStore "imageStore" "void(any, any, any, ...)" .lookup(Write).since(IMAGES).spirv(Spirv::SPECIAL);
     ImageAtomicAdd "imageAtomicAdd" "any(any, any, any, ...)" .effects(Write).gives(High).cost(8).since(IMAGE_ATOMICS)
         .spirv(numbers(S::AtomicFAddEXT, S::AtomicIAdd, S::AtomicIAdd).form(Form::ImageAtomic));
@@ -728,8 +757,10 @@ operations! {
         .spirv(op(S::EmitStreamVertex));
     EndStreamPrimitive "EndStreamPrimitive" "void(int)" .effects(Anything).since(desktop(400).or(&["GL_ARB_gpu_shader5"]))
         .spirv(op(S::EndStreamPrimitive));
-    Clock "clockARB" "uint64_t()" .effects(Write).since(CLOCK).spirv(Spirv::SPECIAL);
-    Clock2x32 "clock2x32ARB" "uvec2()" .effects(Write).gives(High).since(CLOCK).spirv(Spirv::SPECIAL);
+    Clock "clockARB" "uint64_t()" .effects(Write).since(CLOCK).spirv(clock(Scope::Subgroup));
+    Clock2x32 "clock2x32ARB" "uvec2()" .effects(Write).gives(High).since(CLOCK).spirv(clock(Scope::Subgroup));
+    RealTime "clockRealtimeEXT" "uint64_t()" .effects(Write).since(REAL_TIME).spirv(clock(Scope::Device));
+    RealTime2x32 "clockRealtime2x32EXT" "uvec2()" .effects(Write).gives(High).since(REAL_TIME).spirv(clock(Scope::Device));
     HelperInvocation "helperInvocationEXT" "bool()" .effects(Observe).since(DEMOTE).spirv(op(S::IsHelperInvocationEXT));
 
     // Votes, ballots and subgroups.
@@ -787,6 +818,10 @@ operations! {
         .spirv(op(S::GroupNonUniformShuffleUp).form(Form::Group(None)));
     SubgroupShuffleDown "subgroupShuffleDown" "genT(genT, uint)" .effects(Collective).since(subgroup!("shuffle_relative"))
         .spirv(op(S::GroupNonUniformShuffleDown).form(Form::Group(None)));
+    SubgroupRotate "subgroupRotate" "genT(genT, uint)" .effects(Collective).since(subgroup!("rotate"))
+        .spirv(op(S::GroupNonUniformRotateKHR).form(Form::Group(None)));
+    SubgroupClusteredRotate "subgroupClusteredRotate" "genT(genT, uint, uint)" .effects(Collective).since(subgroup!("rotate"))
+        .spirv(op(S::GroupNonUniformRotateKHR).form(Form::Group(None)));
     SubgroupAdd "subgroupAdd" "genT(genT)" .effects(Collective).since(subgroup!("arithmetic"))
         .spirv(GROUP_ADD.group(Reduce));
     SubgroupMul "subgroupMul" "genT(genT)" .effects(Collective).since(subgroup!("arithmetic"))
@@ -851,4 +886,6 @@ operations! {
         .spirv(op(S::GroupNonUniformQuadSwap).form(Form::QuadSwap(1)));
     SubgroupQuadSwapDiagonal "subgroupQuadSwapDiagonal" "genT(genT)" .effects(Collective).since(subgroup!("quad"))
         .spirv(op(S::GroupNonUniformQuadSwap).form(Form::QuadSwap(2)));
+    SubgroupQuadAll "subgroupQuadAll" "bool(bool)" .effects(Collective).since(QUAD_CONTROL).spirv(op(S::GroupNonUniformQuadAllKHR));
+    SubgroupQuadAny "subgroupQuadAny" "bool(bool)" .effects(Collective).since(QUAD_CONTROL).spirv(op(S::GroupNonUniformQuadAnyKHR));
 }

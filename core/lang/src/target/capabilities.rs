@@ -45,6 +45,12 @@ impl Capabilities {
         self.avoided.has(form)
     }
 
+    /// Whether the arrays in `ty` may be written as lists of their elements. glslang has no such list of cooperative
+    /// matrices.
+    pub fn constructs(&self, ty: &Type) -> bool {
+        self.array_constructors && !ty.contains_cooperative()
+    }
+
     /// Whether a pass may introduce `op`.
     pub fn has_op(&self, op: Op) -> bool {
         self.knows(op) && !self.hides(op.info().name)

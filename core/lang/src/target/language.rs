@@ -12,6 +12,8 @@ const NOWHERE: Since = Since::extension(&[]);
 pub fn of_type(ty: &Type) -> Since {
     match ty {
         Type::Vector(Scalar::Uint, _) => feature::FULL_INTEGERS,
+        Type::Vector(Scalar::BFloat, _) => feature::BFLOAT16,
+        Type::Cooperative(_) => feature::COOPERATIVE_MATRICES,
         Type::Vector(Scalar::Double, _) | Type::Matrix { scalar: Scalar::Double, .. } => {
             Since::desktop(400).or(&["GL_ARB_gpu_shader_fp64"])
         }
@@ -72,6 +74,7 @@ pub fn keyword(keyword: Keyword) -> Since {
         Keyword::Sample => Since::both(400, 320).or(&["GL_OES_shader_multisample_interpolation", "GL_ARB_gpu_shader5"]),
         Keyword::Patch => feature::TESSELLATION,
         Keyword::PerPrimitive => feature::MESHES,
+        Keyword::Zeroed => Since::extension(&["GL_EXT_null_initializer"]),
         Keyword::Coherent | Keyword::Volatile | Keyword::Restrict | Keyword::ReadOnly | Keyword::WriteOnly => IMAGES,
         Keyword::ExplicitInterpolation => Since::extension(&["GL_AMD_shader_explicit_vertex_parameter"]),
         Keyword::PerVertexNv | Keyword::PerVertex => {
@@ -103,6 +106,8 @@ pub fn layout(name: LayoutName, storage: Storage, ty: &Type, of: Stage) -> Since
         Std430 => feature::BUFFER_BLOCKS,
         Scalar => Since::extension(&["GL_EXT_scalar_block_layout"]),
         ShaderRecord => feature::RAY_TRACING,
+        Decoration(_) => feature::SPIRV_INTRINSICS,
+        FullQuads | QuadDerivatives => feature::QUAD_CONTROL,
         BufferReference | BufferReferenceAlign => BUFFER_REFERENCES,
         // Where the target has no specialisation, it is printed as a macro.
         ConstantId => Since::ALWAYS,

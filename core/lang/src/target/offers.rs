@@ -50,7 +50,8 @@ pub const ABSORBED_IN_SPIRV: [&str; 5] = [
 ];
 
 /// No OpenGL driver has these.
-pub const ONLY_IN_VULKAN: [&str; 16] = [
+pub const ONLY_IN_VULKAN: [&str; 22] = [
+    "GL_EXT_bfloat16",
     "GL_EXT_buffer_reference",
     "GL_EXT_buffer_reference2",
     "GL_EXT_buffer_reference_uvec2",
@@ -61,10 +62,15 @@ pub const ONLY_IN_VULKAN: [&str; 16] = [
     "GL_EXT_mesh_shader",
     "GL_EXT_multiview",
     "GL_EXT_nonuniform_qualifier",
+    "GL_EXT_null_initializer",
     "GL_EXT_ray_query",
     "GL_EXT_ray_tracing",
     "GL_EXT_samplerless_texture_functions",
     "GL_EXT_scalar_block_layout",
+    "GL_EXT_shader_quad_control",
+    "GL_EXT_shared_memory_block",
+    "GL_EXT_spirv_intrinsics",
+    "GL_KHR_cooperative_matrix",
     "GL_KHR_memory_scope_semantics",
     "GL_KHR_vulkan_glsl",
 ];

@@ -259,6 +259,18 @@ pub fn check_kept(shaders: &[&Shader], kept: &[String]) -> super::Result<()> {
     }
 }
 
+/// Nothing is known of what such a decoration does to a value on its way between the stages.
+pub fn check_decorations(shaders: &[&Shader]) -> super::Result<()> {
+    for (index, shader) in shaders.iter().enumerate().filter(|_| shaders.len() > 1) {
+        let mut passed = shader.globals_of(Storage::In).chain(shader.globals_of(Storage::Out));
+        if let Some((_, variable)) = passed.find(|(_, variable)| variable.is_decorated()) {
+            let name = variable.visible_name();
+            return Err((index, error(name, format!("`{name}` has `spirv_decorate`, so its stage cannot be linked"))));
+        }
+    }
+    Ok(())
+}
+
 /// In OpenGL, uniforms of one name are one uniform.
 pub fn check_uniforms(shaders: &[&Shader]) -> super::Result<()> {
     let mut earlier: rustc_hash::FxHashMap<String, End<'_>> = Default::default();

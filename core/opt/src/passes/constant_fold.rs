@@ -97,6 +97,10 @@ fn fold<'c>(s: &Session<'c>, fast_math: &FastMath, instruction: Value<'c>) -> Op
     let operand = |index: u32| Typed::new(instruction.operand(index), callee.parameters[index as usize].1.clone());
     match callee.op {
         Op::At | Op::Precise => Some(instruction.operand(0)).filter(|value| value.is_constant()),
+        Op::Index if operand(0).ty.cooperative().is_some() => {
+            operand(0).value.is_constant().then(|| s.b.index_into(&operand(0), operand(1).value).value)
+        }
+        _ if s.shader.is_controlled(&callee) => None,
         Op::Index if operand(1).value.is_constant() => Some(s.b.index_into(&operand(0), operand(1).value).value),
         Op::Index if operand(0).value.is_constant() => choose_from_table(s, &operand(0), operand(1).value),
         Op::Index => {

@@ -135,8 +135,12 @@ fn moved_last<'c>(shader: &'c Shader, old: Value) -> Value<'c> {
 pub(super) fn describe_effects(s: &Session) {
     let shader = s.shader;
     for function in shader.functions_in_call_order().into_iter().filter(|&function| function != shader.main()) {
-        let is_local =
-            |i: Value| i.called().is_none() || shader.access(i).is_some_and(|a| a.variable.storage == Storage::Local);
+        let is_local = |i: Value| {
+            i.called().is_none()
+                || shader
+                    .access(i)
+                    .is_some_and(|a| a.variable.storage == Storage::Local && (a.is_load() || a.is_store()))
+        };
         let behaviours: Vec<_> =
             function.instructions().into_iter().filter(|&i| !is_local(i)).map(|i| shader.behaviour(i)).collect();
         if behaviours.iter().all(|behaviour| !behaviour.reads && !behaviour.writes) {

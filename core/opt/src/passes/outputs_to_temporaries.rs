@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use lunargoo_gla::{Access, Cfg, Memory, Opcode, Typed, Value};
+use lunargoo_gla::{Access, AccessKind, Cfg, Memory, Opcode, Typed, Value};
 use lunargoo_lang::{Stage, Storage, Type};
 
 use super::Session;
@@ -13,7 +13,9 @@ use super::sroa::Slots;
 
 pub(super) fn run(s: &Session, function: Value) -> bool {
     let shader = s.shader;
-    if function != shader.main() || shader.header.stage == Stage::Geometry {
+    // An intrinsic may end the invocation, or hand the outputs on.
+    let has_intrinsics = !shader.header.intrinsics.functions.is_empty();
+    if function != shader.main() || shader.header.stage == Stage::Geometry || has_intrinsics {
         return false;
     }
     let cfg = Cfg::new(function);
@@ -27,6 +29,7 @@ pub(super) fn run(s: &Session, function: Value) -> bool {
             let is_vector =
                 matches!(access.ty(), Type::Vector(..)) && access.indexed_types().iter().all(Type::is_aggregate);
             is_vector
+                && access.kind != AccessKind::Other
                 && access.memory == Memory::Private
                 && access.constant_path().is_some()
                 && cfg.node_of(access.call).is_some()

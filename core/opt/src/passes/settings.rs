@@ -105,6 +105,11 @@ impl Settings {
         Self { level: Level::Basic, overrides, ..Self::default() }
     }
 
+    /// A shader that says how its floats round gets no other result than it wrote, and keeps its work to itself.
+    pub(crate) fn under_float_controls(&self) -> Self {
+        Self { float: FloatMode::Strict, precomputes: false, tolerance: None, ..self.clone() }
+    }
+
     /// Those on which nothing may get dearer.
     pub fn gpus(&self) -> impl Iterator<Item = Gpu> + Clone {
         Gpu::all().filter(|gpu| self.gpus.is_empty() || self.gpus.contains(gpu))

@@ -41,10 +41,12 @@ fn promote(s: &Session, function: Value, roots: Vec<Value>) -> bool {
         if accesses.iter().any(|access| access.kind == AccessKind::Other) {
             continue;
         }
+        // GLSL has no table of cooperative matrices.
+        let may_be_constant = !accesses.first().is_some_and(|access| access.variable.ty.contains_cooperative());
         if drop_unread(&accesses)
-            || replace_unchanging(s, &accesses, &is_set_first)
+            || (may_be_constant && replace_unchanging(s, &accesses, &is_set_first))
             || split(s, function, &accesses)
-            || replace_table(s, &accesses, &is_set_first)
+            || (may_be_constant && replace_table(s, &accesses, &is_set_first))
         {
             changed |= !accesses.is_empty();
             if root.is_instruction() {
@@ -159,8 +161,10 @@ fn split(s: &Session, function: Value, accesses: &[Access]) -> bool {
         return false;
     }
     let can_split = |access: &&Access| {
-        let is_in_range =
-            !access.indexed_types().iter().zip(&access.path).any(|(ty, &index)| verify::is_out_of_range(ty, index));
+        // A value of a cooperative matrix has no parts.
+        let is_no_part =
+            |(ty, &index): (&Type, &Value)| ty.cooperative().is_some() || verify::is_out_of_range(ty, index);
+        let is_in_range = !access.indexed_types().iter().zip(&access.path).any(is_no_part);
         access.constant_path().is_some() && is_in_range && access.ty().size() <= MAX_COPIED_SCALARS
     };
     let can_split = own.iter().all(can_split);

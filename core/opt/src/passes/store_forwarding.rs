@@ -118,8 +118,12 @@ impl<'c> Knowledge<'c> {
         }
         let spares_private =
             s.shader.callee(instruction).is_some_and(|callee| s.shader.effects(&callee) != Effects::Anything);
-        let survives =
-            |place: &Access| place.memory == Memory::Private && (spares_private || place.root.is_instruction());
+        let given = s.shader.access(instruction).map(|access| access.root);
+        let survives = |place: &Access| {
+            place.memory == Memory::Private
+                && (spares_private || place.root.is_instruction())
+                && Some(place.root) != given
+        };
         self.held.retain(|(place, _)| survives(place));
         self.unread.retain(survives);
     }

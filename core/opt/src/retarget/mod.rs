@@ -155,6 +155,9 @@ fn check_call(shader: &Shader, call: Value, callee: &Callee, needs: &mut Needs<'
     let what = describe(callee.op, &callee.name);
     match callee.op {
         _ if becomes_loop(callee, needs.target) => {}
+        Op::Unknown if shader.header.intrinsics.function(&callee.name).is_some() => {
+            needs.require(feature::SPIRV_INTRINSICS, "a SPIR-V intrinsic", site)?
+        }
         Op::Unknown => needs.require_unknown(&callee.name, shader.header.version, site)?,
         _ => needs.require(textures::since(callee, shader.header.stage).unwrap_or(since(callee)), &what, site)?,
     }

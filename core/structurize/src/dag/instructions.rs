@@ -1,7 +1,8 @@
 //! The node for each kind of instruction.
 
 use lunargoo_gla::{AccessKind, Callee, Cfg, Native, Opcode, Passing, Value, ir};
-use lunargoo_lang::{Constant, Direction, Op, Precision, Type};
+use lunargoo_lang::intrinsics::Intrinsic;
+use lunargoo_lang::{Constant, Direction, Op, Precision, Type, feature};
 use lunargoo_opt::analysis::precision::sources;
 use lunargoo_tree::Kind;
 
@@ -40,7 +41,9 @@ impl<'c> DagBuilder<'c> {
             },
             _ => self.native(instruction),
         };
-        if id >= first_new && self.dag.nodes[id].name.is_none() {
+        let node = &self.dag.nodes[id];
+        let is_loaded_matrix = node.form == Form::Output && node.ty.cooperative().is_some();
+        if (id >= first_new || is_loaded_matrix) && node.name.is_none() {
             self.dag.nodes[id].name = ir::source_name(shader.without_precision(instruction));
         }
         self.ids.insert(instruction, id);
@@ -202,16 +205,30 @@ impl<'c> DagBuilder<'c> {
                     .iter()
                     .map(|(passing, ty)| (direction(*passing), ty.clone(), precision, None));
                 let values: Vec<Value> = call.operands().collect();
-                let operands = match callee.op {
+                let mut operands = match callee.op {
                     Op::Add | Op::Subtract | Op::Multiply | Op::Divide if callee.inputs().all(|input| *input == ty) => {
                         self.operands_of_operator(callee.op, &values, &ty)
                     }
                     _ => place
                         .into_iter()
-                        .chain(self.arguments(values.into_iter().skip(skipped), parameters.collect()))
+                        .chain(self.arguments(values.iter().copied().skip(skipped), parameters.collect()))
                         .collect(),
                 };
-                let is_constructor = matches!(callee.op, Op::Convert | Op::Cast);
+                // IR has the variable first, wherever GLSL has it.
+                let position = match callee.op {
+                    Op::CooperativeLoad | Op::CooperativeStore => Some(1),
+                    _ => self.shader.header.intrinsics.function(&callee.name).and_then(Intrinsic::pointer),
+                };
+                position.inspect(|&position| operands[..=position].rotate_left(1));
+                // glslang would fold a constant expression with no regard for float controls, or for the width of a bfloat.
+                let is_misfolded = self.shader.is_controlled(callee)
+                    || (callee.op.info().since == feature::BFLOAT16 && values.len() == 1);
+                if is_misfolded && !values.is_empty() && values.iter().all(|value| value.is_constant()) {
+                    let first = self.dag.nodes[operands[0]].ty.clone();
+                    let precision = precision.filter(|_| first.takes_precision());
+                    operands[0] = self.add(Form::Copy, first, precision, vec![operands[0]]);
+                }
+                let is_constructor = matches!(callee.op, Op::Convert | Op::Cast | Op::CooperativeConvert);
                 let kind = if is_constructor { Kind::Construct } else { Kind::Op(callee.op, callee.name.clone()) };
                 let count = if place.is_some() { 0 } else { sources(self.shader, call).count() };
                 self.compute(kind, ty, precision, operands, count)

@@ -138,6 +138,7 @@ fn find(stages: &[Lowering<'_>], stage: usize, storage: Storage) -> Vec<Place> {
     let places = (0..stages.get(stage).map_or(0, |stage| stage.tree.globals.len())).map(|global| (stage, global));
     places
         .filter(|&place| variable(stages, place).storage == storage && !variable(stages, place).is_built_in())
+        .filter(|&place| !variable(stages, place).is_numbered_built_in())
         .collect()
 }
 

@@ -79,6 +79,9 @@ impl<'c> Lowering<'c> {
         if arguments.first().is_some_and(|first| self.type_of(first).is_ok_and(|ty| ty.is_ray_query())) {
             return self.on_ray_query(node, name, arguments);
         }
+        if matches!(op, Op::CooperativeLoad | Op::CooperativeStore) {
+            return self.move_cooperative(node, op, arguments);
+        }
         if op == Op::NonUniform {
             return self.expression(&arguments[0]).map(|operand| self.non_uniform(operand));
         }
@@ -119,7 +122,7 @@ impl<'c> Lowering<'c> {
     }
 
     /// An argument that may have to be a constant, or be marked as not uniform.
-    fn argument(&mut self, node: &Node) -> Result<Place<'c>> {
+    pub fn argument(&mut self, node: &Node) -> Result<Place<'c>> {
         if let Some(root) = self.unit.types.derived_integer(node)? {
             return Ok(self.global(root));
         }
@@ -167,8 +170,11 @@ impl<'c> Lowering<'c> {
         Ok(Operand::new(lanes.map_or(value, |lanes| self.b.swizzle(value, &lanes)), ty, precision))
     }
 
-    /// Of an array that has no size until run time. glslang folds all others.
+    /// Of a cooperative matrix, or of an array that has no size until run time. glslang folds all others.
     pub fn length(&mut self, array: &Node) -> Result<Operand<'c>> {
+        if let ty @ Type::Cooperative(_) = self.type_of(array)? {
+            return Ok(Operand::new(self.b.cooperative_length(&ty), Type::INT, self.unit.shader.header.ceiling));
+        }
         let place = self.place(array)?;
         let (Base::Memory(root), Type::Array(_, 0)) = (place.base, &place.ty) else {
             return Ok(Operand { value: self.b.index(place.ty.part_count()), ty: Type::INT, precision: None });

@@ -10,6 +10,9 @@ impl<'c> Lowering<'c> {
     pub fn construct(&mut self, node: &Node, arguments: &[Node]) -> Result<Operand<'c>> {
         let (ty, arguments) = (self.type_of(node)?, self.expressions(arguments)?);
         self.locate(node.span);
+        if ty.cooperative().is_some() {
+            return self.construct_cooperative(node, &ty, arguments[0].clone());
+        }
         let is_address = matches!(arguments[0].ty, Type::Reference(_));
         let precision = if is_address {
             self.unit.shader.header.ceiling

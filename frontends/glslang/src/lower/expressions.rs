@@ -43,7 +43,8 @@ impl<'c> Lowering<'c> {
             Kind::Step { target, is_increment, is_postfix } => {
                 let place = self.place(target)?;
                 let old = self.read(&place);
-                let one = self.b.number(&Type::Vector(old.ty.scalar().expect("only numbers step"), 1), Literal::Int(1));
+                let unit = old.ty.scalar().map_or(old.ty.clone(), |scalar| Type::Vector(scalar, 1));
+                let one = self.b.number(&unit, Literal::Int(1));
                 let symbol = if *is_increment { "+" } else { "-" };
                 let new = self.operator(symbol, vec![old.clone(), one.into()], old.ty.clone(), old.precision);
                 let new = self.write(&place, new);
@@ -57,6 +58,7 @@ impl<'c> Lowering<'c> {
             Kind::Length(array) => self.length(array),
             Kind::BuiltIn { name, arguments, is_output } => self.built_in(node, name, arguments, is_output),
             Kind::Call(name, arguments) => self.call(node, name, arguments),
+            Kind::Intrinsic(index, arguments) => self.intrinsic(node, *index, arguments),
             Kind::Selection { condition, then: Some(then), otherwise: Some(otherwise), .. }
                 if self.type_of(node)? != Type::Void =>
             {
@@ -138,6 +140,9 @@ impl<'c> Lowering<'c> {
             "^^" => Op::NotEqual,
             _ => Op::spelled(symbol).expect("the bridge gives only GLSL's operators"),
         };
+        if ty.cooperative().is_some() {
+            return self.cooperative_operator(op, operands, ty);
+        }
         // glslang leaves `i += 1u` and `f *= 2` to its back ends where one side is a scalar.
         if let (Some(scalar), false) =
             (ty.scalar().filter(|_| !ty.is_bool()), matches!(op, Op::ShiftLeft | Op::ShiftRight))
@@ -153,6 +158,7 @@ impl<'c> Lowering<'c> {
         node.walk(&mut |node| {
             size += 1;
             is_harmless &= match &node.kind {
+                _ if matches!(self.unit.program.types[node.ty].base, crate::ast::Base::Cooperative(_)) => false,
                 Kind::Symbol(symbol) => {
                     !matches!(self.unit.program.symbols[*symbol].qualifiers.storage.as_str(), "buffer" | "shared")
                 }

@@ -4,7 +4,7 @@ use lunargoo_gla::{Block, Builder, Cache, Operand, Scope, Shader, Value};
 use lunargoo_lang::{Direction, Keyword, Parameter, Qualifiers, Result, Signature, Span, Storage, Type, Variable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::globals::Globals;
+use super::globals::{Globals, is_zeroed};
 use super::places::{Base, Place};
 use super::types::Types;
 use super::unset::{self, Unset};
@@ -136,6 +136,11 @@ impl<'a> Unit<'a> {
         f.b.move_to_end(entry);
         f.locate(node.span);
         f.take_parameters(source, signature);
+        for symbol in
+            self.program.symbols.iter().filter(|it| is_main && it.qualifiers.storage == "global" && is_zeroed(it))
+        {
+            f.zero(&f.global(self.globals.root(symbol, symbol.span)?), symbol.span)?;
+        }
         let initialisers = initialisers.iter().copied().filter(|_| is_main);
         initialisers.chain(source.body.as_deref()).try_for_each(|statement| f.statement(statement))?;
         f.jump(f.epilogue);
@@ -162,6 +167,11 @@ impl<'a> Unit<'a> {
                     .for_each(|(argument, _)| note(argument));
             }
             _ => {}
+        });
+        // Only memory has an address.
+        function.walk(&mut |node| {
+            let pointed_at = Lowering::pointed_at(self.program, node).and_then(Node::root_symbol);
+            written.extend(pointed_at.map(|(symbol, _)| (symbol, true)));
         });
         written
     }
@@ -196,7 +206,7 @@ impl<'c> Lowering<'c> {
 
     /// `is_indexed` says whether it is written at an index found at run time.
     pub fn new_variable(&self, name: &str, ty: &Type, qualifiers: &Qualifiers, is_indexed: bool) -> Place<'c> {
-        let base = if ty.is_aggregate() || is_indexed {
+        let base = if ty.is_aggregate() || is_indexed || ty.cooperative().is_some() {
             let qualifiers = Qualifiers::of_precision(qualifiers.precision);
             Base::Memory(self.b.add_local(self.function, &Variable::new(name, ty.clone(), Storage::Local, qualifiers)))
         } else {

@@ -29,6 +29,22 @@ fn storage_of(symbol: &Symbol) -> Option<Storage> {
     }
 }
 
+/// `= {}` and `spirv_decorate`, where they would be lost.
+fn check_extras(symbol: &Symbol, span: Span) -> Result<()> {
+    let is_decorated = symbol.qualifiers.layout.iter().any(|entry| entry.name.decoration().is_some());
+    let what = match symbol.qualifiers.storage.as_str() {
+        _ if is_decorated && symbol.name.starts_with("gl_") => "`spirv_decorate` on a name with `gl_`",
+        "const" | "const (read only)" | "uniform" if is_zeroed(symbol) => "`= {}` on a constant or a uniform",
+        _ => return Ok(()),
+    };
+    Err(Diagnostic::error(span, format!("`{}`: {what} is not supported", symbol.name)).at_token(&symbol.name))
+}
+
+/// Whether its initialiser is `{}`.
+pub fn is_zeroed(symbol: &Symbol) -> bool {
+    symbol.qualifiers.keywords.iter().any(|word| word.parse() == Ok(Keyword::Zeroed))
+}
+
 impl<'a> Globals<'a> {
     /// Declares all but the built-ins that the shader leaves as they are, which wait for their first use.
     pub fn declare(shader: &'a Shader, program: &'a Program, types: &'a Types<'a>) -> Result<Self> {
@@ -37,6 +53,7 @@ impl<'a> Globals<'a> {
         globals.referents = (0..program.referents.len()).map(|index| globals.referent(index)).collect::<Result<_>>()?;
         for symbol in &program.symbols {
             let span = if symbol.span.line == 0 { Span { line: 1, ..symbol.span } } else { symbol.span };
+            check_extras(symbol, span)?;
             let Some(storage) = storage_of(symbol) else {
                 let storage = symbol.qualifiers.storage.as_str();
                 if !matches!(
@@ -180,6 +197,8 @@ impl<'a> Globals<'a> {
         qualifiers.layout.extend(self.bindless_layout(symbol, &ty));
         let captures = matches!(ty.innermost(), Type::Struct(block) if block.members.iter().any(|m| m.qualifiers.states(LayoutName::XfbOffset)));
         qualifiers::drop_defaults(&mut qualifiers, captures);
+        // Any other variable is cleared by code.
+        qualifiers.keywords.retain(|&keyword| keyword != Keyword::Zeroed || storage == Storage::Shared);
         // glslang calls everything smooth that is nothing else.
         qualifiers.keywords.retain(|&keyword| keyword != Keyword::Smooth || was_declared("smooth"));
         let written_on_it = self.program.layouts.iter().filter(|found| found.on == symbol.name);

@@ -1,11 +1,11 @@
 //! What holds for the whole shader.
 
 use lunargoo_lang::{
-    Api, Diagnostic, Extension, Header, Layout, LayoutName, NamedTarget, Precision, Profile, Result, Span, Stage,
+    Api, Diagnostic, Extension, Header, Layout, LayoutName, Mode, NamedTarget, Precision, Profile, Result, Span, Stage,
     StageLayout, Storage, Subroutine, SubroutineRole, Version, feature,
 };
 
-use crate::ast::{Kind, Literal, Program};
+use crate::ast::{Base, Kind, Literal, Program};
 use crate::mend::VIEW_COUNT;
 
 pub fn header(program: &Program, stage: Stage, target: Option<NamedTarget>, may_lower_precision: bool) -> Header {
@@ -32,10 +32,19 @@ pub fn header(program: &Program, stage: Stage, target: Option<NamedTarget>, may_
         invariant_all: program.invariant_all,
         pragmas: program.written.pragmas.clone(),
         subroutines: program.written.subroutines.clone(),
-        modes: program.modes.iter().map(|mode| mode.parse().expect("the bridge names them")).collect(),
+        modes: modes(program),
+        intrinsics: super::intrinsics::declare(program),
         forms: super::forms::find(program),
         ceiling: keeps_precision.then(|| highest.unwrap_or(Precision::Medium)),
     }
+}
+
+fn modes(program: &Program) -> Vec<Mode> {
+    let mut modes: Vec<Mode> = program.modes.iter().map(|mode| mode.parse().expect("the bridge names them")).collect();
+    // SPIR-V has cooperative matrices only in this model. glslang chooses it only where it sees a variable of one.
+    let has_matrices = program.types.iter().any(|ty| matches!(ty.base, Base::Cooperative(_)));
+    modes.extend(Some(Mode::VulkanMemoryModel).filter(|mode| has_matrices && !modes.contains(mode)));
+    modes
 }
 
 pub fn check_subroutines(program: &Program, target: Option<NamedTarget>) -> Result<()> {

@@ -2,11 +2,13 @@
 
 mod calls;
 mod construct;
+mod cooperative;
 mod expressions;
 mod forms;
 mod function;
 mod globals;
 mod header;
+mod intrinsics;
 mod offsets;
 mod places;
 mod qualifiers;
@@ -37,6 +39,7 @@ pub fn lower_for(
     header::check_subroutines(program, target)?;
     let mut shader = Shader::new(header::header(program, stage, target, may_lower_precision));
     header::check_extensions(&shader.header)?;
+    intrinsics::check_modes(program)?;
     if target.is_some_and(|target| target.api != Api::OpenGl) {
         header::check_stage_layouts(&shader.header)?;
     }

@@ -1,7 +1,7 @@
 //! Qualifiers as the source wrote them, from what glslang made of them.
 
 use lunargoo_lang::LayoutName::*;
-use lunargoo_lang::{Diagnostic, Layout, Precision, Qualifiers, Result, Span};
+use lunargoo_lang::{Diagnostic, Layout, Precision, Qualifiers, Result, Span, decorations};
 
 use crate::ast;
 
@@ -11,6 +11,15 @@ pub fn convert(from: &ast::Qualifiers, precision: Option<Precision>, span: Span)
     for word in &from.keywords {
         let refusal = || Diagnostic::error(span, format!("the qualifier `{word}` is not supported")).at_token(word);
         qualifiers.add(word.parse().map_err(|_| refusal())?);
+    }
+    for number in from.layout.iter().filter_map(|entry| entry.name.decoration()) {
+        let why = match from.storage.as_str() {
+            _ if !decorations::can_be_opaque(number) => "GLSL has a word of its own for it",
+            "in" | "out" | "uniform" | "buffer" => continue,
+            _ => "it is not on an input, an output, a uniform or a buffer",
+        };
+        let message = format!("`spirv_decorate({number})` is not supported, since {why}");
+        return Err(Diagnostic::error(span, message).at_token("spirv_decorate"));
     }
     Ok(qualifiers)
 }

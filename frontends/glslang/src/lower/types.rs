@@ -97,6 +97,7 @@ impl<'a> Types<'a> {
             Base::Struct(fields) => Type::Struct(self.structure(*fields, declared, span)?),
             Base::Reference(referent) => Type::Reference(self.referent_key(*referent).into()),
             Base::String(text) => Type::Opaque(Handle::String(String::from_utf8_lossy(text).into())),
+            Base::Cooperative(matrix) => self.cooperative(matrix, span)?,
             Base::Unsupported(name) => return Err(unsupported(name)),
         };
         if dimensions.len() > MAX_DIMENSIONS {

@@ -6,10 +6,11 @@
 //! starts by reading it.
 
 use lunargoo_gla::{Operand, Typed, reachable};
-use lunargoo_lang::{Op, Precision, Qualifiers, Result, Span, Type};
+use lunargoo_lang::{Diagnostic, Op, Precision, Qualifiers, Result, Span, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::function::Lowering;
+use super::globals::is_zeroed;
 use super::places::{Base, Place};
 use crate::ast::{self, Kind, Literal, Node, Program};
 
@@ -129,6 +130,9 @@ pub fn called_in_loops<'n>(functions: &[&'n Node]) -> FxHashSet<&'n str> {
 
 impl<'c> Lowering<'c> {
     pub fn declare(&mut self, symbol: usize, span: Span) -> Result<()> {
+        if is_zeroed(&self.unit.program.symbols[symbol]) {
+            return self.local(symbol, span).and_then(|place| self.zero(&place, span));
+        }
         let is_in_loop = self.exits.on_continue.is_some();
         let version = self.unit.shader.header.version;
         let clears_long = match self.unset.0.get(&symbol).and_then(|declared| declared.start) {
@@ -145,6 +149,16 @@ impl<'c> Lowering<'c> {
         if is_wanted && has_zero && !place.ty.contains_specialised_array() {
             self.clear(&place);
         }
+        Ok(())
+    }
+
+    /// For the initialiser `{}`.
+    pub fn zero(&mut self, variable: &Place<'c>, span: Span) -> Result<()> {
+        if variable.ty.contains_specialised_array() {
+            let message = "`= {}` on an array of specialised length is supported only in shared memory";
+            return Err(Diagnostic::error(span, message).at_token(&variable.name));
+        }
+        self.clear(variable);
         Ok(())
     }
 

@@ -3,14 +3,14 @@
 use lunargoo_gla::{Callee, Passing};
 use lunargoo_lang::ops::spirv::{Form, Instruction as Code};
 use lunargoo_lang::{Effects, Glsl, Op, Precision, Scalar, Stage, Type};
-use rspirv::spirv::Op as S;
+use rspirv::spirv::{Op as S, Scope};
 
 use super::{Lowering, Operand};
 use crate::binary::{Id, Instruction};
 use crate::problem::{Result, ensure, refuse};
 
 fn is_floats(ty: &Type) -> bool {
-    matches!(ty, Type::Vector(..)) && ty.is_float()
+    matches!(ty, Type::Vector(scalar, _) if scalar.is_float() && *scalar != Scalar::BFloat)
 }
 
 fn is_integers(ty: &Type) -> bool {
@@ -160,6 +160,12 @@ impl<'c> Lowering<'c> {
                     (self.value_of(i.word(1)?, &left.ty)?, if i.op == S::LogicalAnd { Op::And } else { Op::Or });
                 self.compute(op, &[left, right.clone()], &right.ty, None)
             }
+            S::Dot if self.unit.ty(i.ty)? == Type::Vector(Scalar::BFloat, 1) => {
+                let ty = self.unit.ty(i.ty)?;
+                let left = self.value_that(i.word(0)?, "a vector of its result", |own| own.with_lanes(1) == ty)?;
+                let right = self.value_of(i.word(1)?, &left.ty)?;
+                self.compute(Op::BFloatDot, &[left, right], &ty, None)
+            }
             S::SRem | S::FRem => self.remainder(i)?,
             // Under `-V` it is the source's own `%`.
             S::SMod if self.unit.source.is_none() => self.remainder(i)?,
@@ -168,9 +174,12 @@ impl<'c> Lowering<'c> {
             }
             S::FUnordLessThanEqual | S::FUnordGreaterThanEqual => self.unusual_comparison(i)?,
             S::ReadClockKHR => {
-                let is_own = self.unit.integer(i.word(0)?)? == rspirv::spirv::Scope::Subgroup as u32;
-                ensure!(is_own, "the device's clock is not supported");
-                let halves = self.compute(Op::Clock2x32, &[], &Type::UINT.with_lanes(2), self.stated(i));
+                let op = match Scope::from_u32(self.unit.integer(i.word(0)?)?) {
+                    Some(Scope::Subgroup) => Op::Clock2x32,
+                    Some(Scope::Device) => Op::RealTime2x32,
+                    _ => refuse!("only the subgroup and the device have a clock"),
+                };
+                let halves = self.compute(op, &[], &Type::UINT.with_lanes(2), self.stated(i));
                 self.reinterpret(halves, &self.unit.ty(i.ty)?)?
             }
             _ => return Ok(None),
@@ -181,7 +190,7 @@ impl<'c> Lowering<'c> {
         let operands = self.values(&i.words::<2>()?)?;
         let (left, right) = (&operands[0].ty, &operands[1].ty);
         let scalar = left.scalar().filter(|scalar| scalar.is_float() && right.scalar() == Some(*scalar));
-        let scalar = scalar.filter(|_| !left.is_aggregate() && !right.is_aggregate());
+        let scalar = scalar.filter(|&scalar| scalar != Scalar::BFloat && !left.is_aggregate() && !right.is_aggregate());
         let (op, (columns, rows)) = match (i.op, extent(left), extent(right)) {
             (S::VectorTimesScalar, whole @ (1, 2..), (1, 1)) | (S::MatrixTimesScalar, whole @ (2.., _), (1, 1)) => {
                 (Op::Multiply, whole)

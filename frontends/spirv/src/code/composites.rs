@@ -10,6 +10,11 @@ use crate::problem::{HANDLE_IN_VARIABLE, Result, ensure};
 /// In a shuffle, a lane whose value does not matter.
 const UNDEFINED_LANE: u32 = u32::MAX;
 
+/// Whether it has parts that cannot be counted, which only a variable can be indexed for.
+fn is_indexed_in_memory(ty: &Type) -> bool {
+    ty.contains_specialised_array() || ty.contains_cooperative()
+}
+
 impl<'c> Lowering<'c> {
     /// `None` for any other instruction.
     pub fn composite(&mut self, i: &Instruction) -> Result<Option<Operand<'c>>> {
@@ -17,14 +22,14 @@ impl<'c> Lowering<'c> {
             S::CompositeConstruct => self.construct(i)?,
             S::CompositeExtract => {
                 let (whole, path) = (self.value(i.word(0)?)?, i.from(1)?);
-                if whole.ty.contains_specialised_array() {
+                if is_indexed_in_memory(&whole.ty) {
                     return self.through_memory(i.word(0)?, path, None).map(Some);
                 }
                 path.iter().try_fold(whole, |whole, &index| self.part(&whole, index))?
             }
             S::CompositeInsert => {
                 let (part, whole, path) = (self.value(i.word(0)?)?, self.value(i.word(1)?)?, i.from(2)?);
-                if whole.ty.contains_specialised_array() {
+                if is_indexed_in_memory(&whole.ty) {
                     return self.through_memory(i.word(1)?, path, Some(part)).map(Some);
                 }
                 ensure!(!whole.ty.contains_opaque(), "{}", HANDLE_IN_VARIABLE);
@@ -126,8 +131,7 @@ impl<'c> Lowering<'c> {
         Ok(Operand { value: self.b.insert(whole.value, index, new.value), ..whole })
     }
 
-    /// Reads a part of the value `whole`, or gives `whole` with `new` there. Only a variable can be indexed if its length
-    /// is specialised.
+    /// Reads a part of the value `whole`, or gives `whole` with `new` there.
     fn through_memory(&mut self, whole: Id, path: &[u32], new: Option<Operand<'c>>) -> Result<Operand<'c>> {
         let value = self.value(whole)?;
         let variable = self.new_variable("", self.unit.module.type_id(whole)?, self.ceiling(), true)?;

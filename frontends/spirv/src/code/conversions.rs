@@ -35,8 +35,7 @@ impl<'c> Lowering<'c> {
             }
             _ => return Ok(None),
         };
-        let rounds_otherwise = self.unit.module.has(i.id, rspirv::spirv::Decoration::FPRoundingMode);
-        ensure!(!rounds_otherwise, "GLSL cannot choose how a conversion rounds");
+        ensure!(!self.rounds_otherwise(i), "GLSL cannot choose how a conversion rounds");
         let (operand, ty) = (self.value(i.word(0)?)?, self.unit.ty(i.ty)?);
         let is_kind = |ty: &Type, sign: Option<bool>| shape(ty).is_some() && ty.is_float() == sign.is_none();
         let fits = is_kind(&operand.ty, from) && is_kind(&ty, to) && operand.ty.lanes() == ty.lanes();
@@ -48,6 +47,10 @@ impl<'c> Lowering<'c> {
         let operand = self.b.hold(operand, self.stated(i)).with_sign(from == Some(true));
         let result = self.convert(&operand, &ty.with_sign(to == Some(true)), self.stated(i));
         Ok(Some(result.with_sign(ty.is_signed())))
+    }
+
+    pub fn rounds_otherwise(&self, conversion: &Instruction) -> bool {
+        self.unit.module.has(conversion.id, rspirv::spirv::Decoration::FPRoundingMode)
     }
 
     pub fn convert(&self, operand: &Operand<'c>, to: &Type, precision: Option<Precision>) -> Operand<'c> {

@@ -195,6 +195,11 @@ impl<'c> Lowering<'c> {
         extras.check_sign(image)?;
         let (mut operands, ty) =
             (self.texel((handle, image), i.word(1)?, extras.sample)?, Type::Vector(image.scalar, 4));
+        if i.op == S::ImageSparseRead {
+            let has_form = image.usage == Usage::Storage && !matches!(image.dim, Dim::Dim1D | Dim::DimBuffer);
+            ensure!(has_form, "GLSL has no sparse read of a `{image}`");
+            return self.sparse(i, Op::SparseImageLoad, &operands, ty, false).map(Some);
+        }
         if i.op == S::ImageRead {
             let op = if image.usage == Usage::Subpass { Op::SubpassLoad } else { Op::ImageLoad };
             let result = self.on_handle(op, &operands, &ty);

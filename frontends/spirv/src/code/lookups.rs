@@ -59,7 +59,7 @@ impl<'c> Lowering<'c> {
     }
 
     /// The code of residency and the texel. GLSL takes the texel last, unless one optional operand `follows` it.
-    fn sparse(
+    pub fn sparse(
         &mut self,
         i: &Instruction,
         op: Op,

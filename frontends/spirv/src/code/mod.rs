@@ -7,6 +7,7 @@ mod calls;
 mod composites;
 mod control;
 mod conversions;
+mod cooperative;
 mod extended;
 mod images;
 mod integer_dots;
@@ -165,7 +166,7 @@ impl<'c> Lowering<'c> {
         self.unit.spend(1)?;
         self.locate(instruction);
         self.is_exact = self.unit.module.has(instruction.id, Decoration::NoContraction)
-            && self.unit.ty(instruction.ty).is_ok_and(|ty| ty.is_float());
+            && self.unit.ty(instruction.ty).is_ok_and(|ty| ty.is_float() || ty.cooperative().is_some());
         let item = self.item_of(instruction)?;
         let item = match (item, std::mem::take(&mut self.is_exact)) {
             (Some(Item::Value(operand)), true) if !operand.value.is_constant() => Item::Exact(operand),
@@ -217,13 +218,15 @@ impl<'c> Lowering<'c> {
             S::Load => Some(self.load(i)?),
             S::Store | S::CopyMemory => self.store(i).map(|()| None)?,
             S::ArrayLength => Some(self.array_length(i)?),
+            S::CooperativeMatrixLoadKHR => Some(self.load_cooperative(i)?),
+            S::CooperativeMatrixStoreKHR => self.store_cooperative(i).map(|()| None)?,
             S::FunctionCall => self.call(i)?,
             S::ExtInst => self.extended(i)?,
             S::ControlBarrier | S::MemoryBarrier => self.barrier(i).map(|()| None)?,
             S::TraceRayKHR | S::TraceNV | S::ExecuteCallableKHR | S::ExecuteCallableNV => {
                 self.call_shaders(i).map(|()| None)?
             }
-            S::Image | S::ImageRead | S::ImageWrite => self.image_access(i)?,
+            S::Image | S::ImageRead | S::ImageSparseRead | S::ImageWrite => self.image_access(i)?,
             S::ImageQuerySize
             | S::ImageQuerySizeLod
             | S::ImageQueryLod
@@ -243,6 +246,9 @@ impl<'c> Lowering<'c> {
 
     /// One that takes only values.
     fn operation(&mut self, i: &Instruction) -> Result<Option<Operand<'c>>> {
+        if let Some(result) = self.cooperative(i)? {
+            return Ok(Some(result));
+        }
         if let Some(result) = self.composite(i)? {
             return Ok(Some(result));
         }

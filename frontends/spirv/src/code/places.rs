@@ -92,7 +92,7 @@ impl<'c> Lowering<'c> {
         ensure!(!ty.contains_opaque(), "{}", HANDLE_IN_VARIABLE);
         ensure!(!ty.contains(&Type::is_runtime_array), "a local variable is an array of no length");
         let precision = precision.filter(|_| ty.takes_precision());
-        let base = if ty.is_aggregate() || is_indexed {
+        let base = if ty.is_aggregate() || is_indexed || ty.cooperative().is_some() {
             let variable = Variable::new(name, ty.clone(), Storage::Local, Qualifiers::of_precision(precision));
             Base::Memory(self.b.add_local(self.function, &variable))
         } else {
@@ -136,7 +136,8 @@ impl<'c> Lowering<'c> {
         let has_parts = matches!(declaration.op, S::TypeArray | S::TypeRuntimeArray | S::TypeVector | S::TypeMatrix);
         let is_indexable =
             !matches!(place.ty, Type::Struct(_)) && (place.ty.element().is_some() || place.ty.part_count() > 0);
-        ensure!(has_parts && is_indexable, "a `{}` cannot be indexed like this", place.ty);
+        let is_cooperative = declaration.op == S::TypeCooperativeMatrixKHR && place.ty.cooperative().is_some();
+        ensure!(is_cooperative || (has_parts && is_indexable), "a `{}` cannot be indexed like this", place.ty);
         place.enter(index, 0);
         place.pointee = declaration.word(0)?;
         match place.per_vertex_member.take() {
@@ -311,7 +312,7 @@ impl<'c> Lowering<'c> {
         Ok(())
     }
 
-    fn check_writable(&self, place: &Place) -> Result<()> {
+    pub fn check_writable(&self, place: &Place) -> Result<()> {
         let variable = self.variable_of(place).expect("memory is a variable");
         let stage = self.unit.entry.stage;
         let is_read_only = match variable.storage {

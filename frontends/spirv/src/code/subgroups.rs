@@ -36,12 +36,15 @@ impl<'c> Lowering<'c> {
             }
             form => form,
         };
-        let Some(&op) = rows.iter().find(|op| op.info().spirv.form == form) else {
-            refuse!("GLSL has no such subgroup operation")
-        };
+        // One instruction rotates, in clusters or not.
+        let fits = |op: &&Op| op.info().spirv.form == form && (**op != Op::SubgroupRotate || ids.len() == 2);
+        let Some(&op) = rows.iter().find(fits) else { refuse!("GLSL has no such subgroup operation") };
         let mut operands = self.values(ids)?;
         if let (Form::Group(Some(GroupOperation::ClusteredReduce)), &[_, size]) = (form, ids) {
             operands[1] = self.constant(size)?;
+        }
+        if let (Op::SubgroupClusteredRotate, &[_, _, size]) = (op, ids) {
+            operands[2] = self.constant(size)?;
         }
         match operands.first().and_then(|first| first.ty.scalar()) {
             Some(Scalar::Int8 | Scalar::Uint8) => self.unit.need(&["GL_EXT_shader_subgroup_extended_types_int8"]),

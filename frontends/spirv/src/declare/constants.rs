@@ -23,6 +23,7 @@ fn literal(scalar: Scalar, words: &[u32]) -> Result<Literal> {
         Scalar::Half => Literal::Float(half::f16::from_bits(bits as u16).to_f64()),
         Scalar::Float => Literal::Float(f32::from_bits(bits as u32).into()),
         Scalar::Double => Literal::Float(f64::from_bits(bits)),
+        Scalar::BFloat => Literal::Float(half::bf16::from_bits(bits as u16).to_f64()),
         _ => Literal::Int(bits.into()).to(scalar),
     })
 }
@@ -64,9 +65,11 @@ impl<'c> Unit<'c> {
             (Op::ConstantTrue | Op::SpecConstantTrue, &Type::BOOL) => scalar(Literal::Bool(true)),
             (Op::ConstantFalse | Op::SpecConstantFalse, &Type::BOOL) => zero.value,
             (Op::Constant | Op::SpecConstant, &Type::Vector(kind, 1)) => scalar(literal(kind, declaration.operands)?),
-            (Op::ConstantComposite | Op::SpecConstantComposite, ty) if ty.part_count() > 0 => {
+            (Op::ConstantComposite | Op::SpecConstantComposite, ty)
+                if ty.part_count() > 0 || ty.cooperative().is_some() =>
+            {
                 let parts = declaration.operands.iter().map(|&part| self.constant(part)).collect::<Result<Vec<_>>>()?;
-                let fits = parts.len() == ty.part_count() as usize
+                let fits = parts.len() == ty.part_count().max(1) as usize
                     && (0..).zip(&parts).all(|(index, part)| part.ty == ty.part(index));
                 ensure!(fits, "the parts of a constant do not make a `{ty}`");
                 zero.value.ty().aggregate(&parts.iter().map(|part| part.value).collect::<Vec<_>>())

@@ -253,7 +253,10 @@ impl Attempt<'_, '_> {
             }
             _ => {
                 let ty = self.unit.data_type(id)?;
-                ensure!(!ty.is_bool() && !ty.contains_opaque(), "a block cannot hold a `{ty}`");
+                ensure!(
+                    !ty.is_bool() && !ty.contains_opaque() && !ty.contains_cooperative(),
+                    "a block cannot hold a `{ty}`"
+                );
                 if ty.is_matrix() && member.1.is_some() {
                     let stride = module.decoration(member, Decoration::MatrixStride);
                     let is_same_way = module.has(member, Decoration::RowMajor) == is_row_major;

@@ -3,8 +3,11 @@
 
 use std::rc::Rc;
 
-use lunargoo_lang::{BuiltIn as Known, Handle, Image, Member, Qualifiers, Scalar, Storage, Struct, Type, Usage};
-use rspirv::spirv::{BuiltIn, Decoration, Dim, Op, StorageClass};
+use lunargoo_lang::{
+    BuiltIn as Known, CooperativeMatrix, CooperativeMatrixUse, Extent, Handle, Image, Member, Qualifiers, Scalar,
+    Storage, Struct, Type, Usage,
+};
+use rspirv::spirv::{BuiltIn, Decoration, Dim, FPEncoding, Op, StorageClass};
 
 use super::{Unit, cached};
 use crate::binary::{Id, Instruction};
@@ -51,11 +54,14 @@ impl Unit<'_> {
                 None => refuse!("there are no integers of {bits} bits"),
             },
             (Op::TypeFloat, [16]) => scalar(Scalar::Half),
+            (Op::TypeFloat, &[16, encoding]) if encoding == FPEncoding::BFloat16KHR as u32 => scalar(Scalar::BFloat),
             (Op::TypeFloat, [32]) => Type::FLOAT,
             (Op::TypeFloat, [64]) => scalar(Scalar::Double),
             (Op::TypeVector, &[lane, lanes @ 2..=4]) if self.ty(lane)?.is_scalar() => self.ty(lane)?.with_lanes(lanes),
             (Op::TypeMatrix, &[column, columns @ 2..=4]) => match self.ty(column)? {
-                Type::Vector(scalar, rows @ 2..) if scalar.is_float() => Type::Matrix { scalar, columns, rows },
+                Type::Vector(scalar @ (Scalar::Half | Scalar::Float | Scalar::Double), rows @ 2..) => {
+                    Type::Matrix { scalar, columns, rows }
+                }
                 other => refuse!("`{other}` cannot be the column of a matrix"),
             },
             (Op::TypeArray, &[element, _]) | (Op::TypeRuntimeArray, &[element]) => {
@@ -63,6 +69,14 @@ impl Unit<'_> {
             }
             (Op::TypeStruct, _) => {
                 Type::Struct(self.add_struct(self.struct_name(declaration.id), self.members(declaration)?))
+            }
+            (Op::TypeCooperativeMatrixKHR, &[element, scope, rows, columns, usage]) => {
+                let (element, usage) = (self.ty(element)?, CooperativeMatrixUse::from_u32(self.integer(usage)?));
+                let (Type::Vector(scalar, 1), Some(usage), false) = (&element, usage, element.is_bool()) else {
+                    refuse!("there is no such cooperative matrix of `{element}`")
+                };
+                let extents = [self.extent(scope)?, self.extent(rows)?, self.extent(columns)?];
+                Type::Cooperative(Rc::new(CooperativeMatrix { scalar: *scalar, extents, usage }))
             }
             (Op::TypeSampler, _) => Type::Opaque(Handle::Sampler { is_shadow: false }),
             (Op::TypeAccelerationStructureKHR, _) => Type::Opaque(Handle::AccelerationStructure),
@@ -76,6 +90,22 @@ impl Unit<'_> {
         })
     }
 
+    /// A size that is computed from specialisation constants may be 0 until the application sets them.
+    fn can_be_size(&self, id: Id, default: i128) -> bool {
+        let least = i128::from(self.module.expect(id, Op::SpecConstantOp).is_err());
+        (least..=MAX_SCALARS.into()).contains(&default)
+    }
+
+    /// The scope, the rows or the columns of a cooperative matrix.
+    fn extent(&self, id: Id) -> Result<Extent> {
+        let default = self.default_integer(id)?;
+        ensure!(self.can_be_size(id, default), "a cooperative matrix has a size or a scope of {default}");
+        Ok(match self.is_specialised(id) {
+            true => Extent::Specialised(self.specialised_name(id)?.into()),
+            false => Extent::Fixed(default as u32),
+        })
+    }
+
     /// The array that `declaration` is, with another type of element.
     pub(super) fn array_of(&self, element: Type, declaration: &Instruction) -> Result<Type> {
         if declaration.op == Op::TypeRuntimeArray {
@@ -83,7 +113,7 @@ impl Unit<'_> {
         }
         let length = declaration.word(1)?;
         let default = self.default_integer(length)?;
-        ensure!((1..=MAX_SCALARS.into()).contains(&default), "an array has {default} elements");
+        ensure!(self.can_be_size(length, default), "an array has {default} elements");
         Ok(match self.is_specialised(length) {
             true => Type::SpecialisedArray(Rc::new(element), self.specialised_name(length)?.into()),
             false => Type::Array(Rc::new(element), default as u32),

@@ -109,7 +109,7 @@ impl<'c> Unit<'c> {
         let storage = storage_of(class, is_buffer_block)?;
         let is_block = inner.op == Op::TypeStruct
             && (is_buffer_block || self.module.has(inner.id, Decoration::Block))
-            && !matches!(class, StorageClass::Private | StorageClass::Workgroup | StorageClass::UniformConstant);
+            && !matches!(class, StorageClass::Private | StorageClass::UniformConstant);
         let names = [self.name(inner.id).filter(|_| is_block), self.name(variable.id)];
         if let Some(root) = names.into_iter().flatten().find_map(|name| self.source_variable(&name, storage)) {
             return Ok(Root::Variable(root));
@@ -122,7 +122,7 @@ impl<'c> Unit<'c> {
             "glslang's module has a variable that its source lacks"
         );
         self.check_payload(storage)?;
-        let declared = match class {
+        let mut declared = match class {
             _ if storage.is_payload() => self.plain_variable(variable, storage)?,
             _ if is_block || self.needs_block(variable, storage)? => self.block_variable(variable, &inner, storage)?,
             StorageClass::Uniform
@@ -135,7 +135,15 @@ impl<'c> Unit<'c> {
         };
         let is_passed = matches!(storage, Storage::In | Storage::Out);
         ensure!(!is_passed || !declared.ty.contains(&Type::is_bool), "an input or output cannot hold a bool");
+        let can_hold_matrices = storage == Storage::Private || !declared.ty.contains_cooperative();
+        ensure!(can_hold_matrices, "a cooperative matrix is in a variable of the storage class {class:?}");
         let initializer = match variable.operands.get(1) {
+            Some(&value) if class == StorageClass::Workgroup => {
+                self.module.expect(value, Op::ConstantNull)?;
+                ensure!(!is_block, "GLSL cannot make a `shared` block start as zero");
+                declared.qualifiers.add(Keyword::Zeroed);
+                None
+            }
             Some(&value) if class == StorageClass::UniformConstant => Some(self.literal(value)?),
             Some(_) => {
                 let is_set_by_code = matches!(storage, Storage::Private | Storage::Out);

@@ -121,7 +121,8 @@ fn in_place_lets_a_shader_replace_its_own_source() {
 fn a_source_that_was_replaced_is_never_deleted_as_an_old_result() {
     let folder = project();
     folder.run("batch --manifest m.toml --out-dir . --in-place --report page.html").exits(0);
-    assert_has(&folder.read("page.html"), &["twice"]);
+    // The page has the source as it was. Its text is compressed there, so its size stands for it.
+    assert_has(&folder.read("page.html"), &[&format!("\"bytes\":{},", FRAGMENT.len())]);
     folder.write("m.toml", MANIFEST.replace("a.frag", "a.vert") + "name = 'other'");
     folder.run("batch --manifest m.toml --out-dir .").exits(0);
     assert_has(&folder.read("a.frag"), &[FOLDED]);

@@ -6,7 +6,6 @@ mod crashes;
 mod lost_files;
 mod manifests;
 mod reflection;
-mod reports;
 mod runner;
 mod shards;
 mod streams;

@@ -8,6 +8,8 @@ pub mod settings;
 
 use std::ffi::OsString;
 
+use lunargoo_driver::{Error, Source};
+
 /// Wrong usage, or a file that could not be read or written.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -25,4 +27,9 @@ pub fn with_targets_spelled_out(words: impl IntoIterator<Item = OsString>) -> Ve
         version.map(|version| format!("--target={version}").into()).unwrap_or(word)
     };
     words.into_iter().map(spell).collect()
+}
+
+/// A SPIR-V module whose stage was not given: the entry point of `--entry`, or else all of them.
+pub fn module(name: &str, bytes: &[u8], entry: Option<&str>) -> Result<Source, Error> {
+    if entry.is_some() { Source::spirv(name, bytes, entry) } else { Source::whole_module(name, bytes) }
 }

@@ -90,11 +90,7 @@ impl Reader {
             _ => files::failure("read", path, &cause).into(),
         })?;
         if stage.is_none() && (Source::is_spirv(&bytes) || has_suffix(path, "spv")) {
-            return Ok(if entry.is_some() {
-                Source::spirv(name, bytes, entry)
-            } else {
-                Source::whole_module(name, bytes)
-            }?);
+            return Ok(lunargoo_settings::module(&name, &bytes, entry)?);
         }
         match stage.or(Stage::from_path(path)) {
             Some(stage) => Ok(Source::new(name, stage, bytes)),

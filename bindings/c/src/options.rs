@@ -73,7 +73,7 @@ impl Options {
         for &(name, stage, bytes) in given {
             let stage = stage.map(settings::stage).transpose().map_err(Failure::bad_argument)?.or(self.settings.stage);
             if stage.is_none() && Source::is_spirv(bytes) {
-                match Source::spirv(name, bytes, self.settings.options.entry.as_deref()) {
+                match lunargoo_settings::module(name, bytes, self.settings.options.entry.as_deref()) {
                     Ok(module) => sources.push(module),
                     Err(error) => return Ok(Compilation::refused(&error)),
                 }

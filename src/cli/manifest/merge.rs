@@ -24,6 +24,9 @@ struct Found<'a> {
     rows: Vec<Row>,
 }
 
+/// Results, each with the folder that has it.
+type Copies<'a> = Vec<(&'a Path, &'a File)>;
+
 /// Nothing is written until all is checked, and nothing is ever deleted.
 pub fn run(arguments: &Merge) -> Result<Status, UsageError> {
     let (shards, out_dir) = (find(&arguments.folders)?, &arguments.out_dir);
@@ -126,9 +129,8 @@ fn check_agreement(shards: &[Found<'_>]) -> Result<(), UsageError> {
     }
 }
 
-/// Holds `out_dir` to the rules of a run's folder. Gives its new state, and the results that it lacks, each with the
-/// folder that has it.
-fn claim<'s>(shards: &'s [Found<'_>], out_dir: &Path) -> Result<(State, Vec<(&'s Path, &'s File)>), UsageError> {
+/// Holds `out_dir` to the rules of a run's folder. Gives its new state, and the results that it lacks.
+fn claim<'s>(shards: &'s [Found<'_>], out_dir: &Path) -> Result<(State, Copies<'s>), UsageError> {
     let (manifest, place) = (&shards[0].part.manifest, Places::default().of(out_dir));
     let states: Vec<State> = STATE.runs_in(&place).map(|run| State::load(&place, run)).collect();
     let mut owners = states.iter().filter_map(|state| state.manifest.as_ref().or(state.merged_from.as_ref()));

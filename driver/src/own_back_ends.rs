@@ -22,14 +22,14 @@ pub fn for_form(form: Emit, options: &Options) -> Option<Own> {
 }
 
 /// `None` if this build has left it out.
-pub fn for_language(language: Language, options: &Options) -> Option<Own> {
+fn for_language(language: Language, options: &Options) -> Option<Own> {
     match language {
         Language::Glsl => {
             Some(Box::new(Glsl(Style { is_obfuscated: options.obfuscate, is_compact: options.level == Level::Size })))
         }
         #[cfg(feature = "naga")]
         Language::Wgsl | Language::Hlsl | Language::Msl => {
-            Some(Box::new(lunargoo_backend_naga::Naga { keeps_names: !options.obfuscate }))
+            Some(Box::new(lunargoo_backend_naga::Naga { language, keeps_names: !options.obfuscate }))
         }
         #[cfg(not(feature = "naga"))]
         Language::Wgsl | Language::Hlsl | Language::Msl => None,

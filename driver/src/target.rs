@@ -6,8 +6,6 @@ use std::str::FromStr;
 use lunargoo_lang::{Language, NamedTarget, VulkanVersion};
 use strum::IntoEnumIterator;
 
-use crate::{Options, own_back_ends};
-
 /// A value that an option cannot take.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
@@ -42,8 +40,8 @@ impl FromStr for Target {
 
     fn from_str(name: &str) -> Result<Self, OptionError> {
         if let Some(language) = Language::iter().find(|&own| own != Language::Glsl && own.word() == name) {
-            return own_back_ends::for_language(language, &Options::default())
-                .map(|_| Self(NamedTarget::VULKAN, language, None))
+            return cfg!(feature = "naga")
+                .then_some(Self(NamedTarget::VULKAN, language, None))
                 .ok_or_else(|| OptionError(format!("this build has no target `{name}`; it needs the feature `naga`")));
         }
         if let Ok(version) = name.parse() {

@@ -12,8 +12,11 @@ use lunargoo_tree::{Expr, Kind, Tree};
 use crate::edit::{edit_members, in_arrays_of};
 use crate::{Lowering, Transform};
 
-pub const AGREE_VARYINGS: Transform =
-    Transform::of_program("agree-varyings", |target| target.is_named() && target.api != Api::Vulkan, agree);
+pub const AGREE_VARYINGS: Transform = Transform::of_program(
+    "agree-varyings",
+    |target| (target.is_named() && target.api != Api::Vulkan) || !target.is_glsl(),
+    agree,
+);
 
 fn agree(stages: &mut [Lowering<'_>]) {
     let graphics = stages.partition_point(|stage| stage.tree.header.stage != Stage::Compute);

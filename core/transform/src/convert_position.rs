@@ -46,7 +46,7 @@ fn convert(stages: &mut [Lowering<'_>]) {
         let position = tree.variables().position(|variable| variable.is(BuiltIn::Position));
         let Some(position) = position.filter(|&global| is_last && tree.used_globals()[global]) else { continue };
         finish(tree, position, target);
-        if target.flips_y && !target.changes_api() {
+        if target.flips_y && !target.changes_api() && target.is_glsl() {
             let message = "the API stays the same, so flipping y reverses the winding, and the application must take \
                            the other face for the front";
             needs.warn(name, message.into());

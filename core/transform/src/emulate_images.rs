@@ -7,9 +7,7 @@
 //! | external | is read alike |
 
 use lunargoo_lang::ops::spirv::{Form, Level};
-use lunargoo_lang::{
-    Constant, Dim, Image, Literal, Needs, Op, Remap, Result, Scalar, Since, Site, Target, Type, Usage,
-};
+use lunargoo_lang::{Constant, Dim, Image, Literal, Needs, Op, Remap, Result, Scalar, Since, Site, Type, Usage};
 use lunargoo_tree::{Expr, Kind, Tree};
 
 use crate::Transform;
@@ -17,8 +15,11 @@ use crate::edit::{arithmetic, construct, converted, retype_images, swizzle};
 
 const SHADOW_LEVELS: Since = Since::extension(&["GL_EXT_texture_shadow_lod"]);
 
-pub const EMULATE_IMAGES: Transform =
-    Transform::checked("emulate-images", Target::is_named, |stage| emulate(stage.tree, &mut stage.needs));
+pub const EMULATE_IMAGES: Transform = Transform::checked(
+    "emulate-images",
+    |target| target.is_named() || !target.is_glsl(),
+    |stage| emulate(stage.tree, &mut stage.needs),
+);
 
 fn emulate(tree: &mut Tree, needs: &mut Needs<'_>) -> Result<()> {
     let target = needs.target;

@@ -7,7 +7,8 @@
 //! Needs: subpass inputs that are not yet fetches, since those read the row that is really drawn.
 
 use lunargoo_lang::{
-    BuiltIn, Constant, LayoutName, Literal, Needs, Op, Qualifiers, Remap, Result, Site, Stage, Storage, Type, Variable,
+    BuiltIn, Constant, LayoutName, Literal, Needs, Op, Qualifiers, Remap, Result, Site, Stage, Storage, Target, Type,
+    Variable,
 };
 use lunargoo_tree::{Expr, Kind, Tree};
 
@@ -17,7 +18,13 @@ use crate::{Transform, names};
 const HEIGHT: &str = "gla_FramebufferHeight";
 
 pub const FLIP_FRAGMENTS: Transform =
-    Transform::checked("flip-fragments", |target| target.flips_y, |stage| flip(stage.tree, &mut stage.needs));
+    Transform::checked("flip-fragments", reverses_rows, |stage| flip(stage.tree, &mut stage.needs));
+
+/// The APIs of the other languages show OpenGL's picture upright with no flip, and so hold its rows in reverse. To them,
+/// a shader for Vulkan with no flip is one whose viewport has a negative height, which changes no fragment's code.
+fn reverses_rows(target: &Target) -> bool {
+    if target.is_glsl() { target.flips_y } else { !target.flips_y && !target.is_from_vulkan() }
+}
 
 fn flip(tree: &mut Tree, needs: &mut Needs<'_>) -> Result<()> {
     if tree.header.stage != Stage::Fragment {

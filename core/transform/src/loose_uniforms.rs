@@ -11,8 +11,10 @@ pub const REFUSE_LOOSE_UNIFORMS: Transform = Transform::of_program(
     "refuse-loose-uniforms",
     |target| target.is_vulkan() && target.uniforms.is_some_and(|form| form != UniformForm::Block),
     |stages| {
-        let message = "Vulkan has no uniforms outside blocks, so their only form is `block`";
-        stages[0].error = Some(Site::Code(Span::default()).error(message.into()));
+        let target = stages[0].needs.target;
+        let lacker = if target.is_glsl() { "Vulkan" } else { target.language.title() };
+        let message = format!("{lacker} has no uniforms outside blocks, so their only form is `block`");
+        stages[0].error = Some(Site::Code(Span::default()).error(message));
     },
 );
 

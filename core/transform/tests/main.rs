@@ -9,9 +9,11 @@ use std::path::{Path, PathBuf};
 
 use lunargoo_backend_glsl::{Glsl, Style};
 use lunargoo_backend_interface::BackEnd;
+use lunargoo_backend_naga::Naga;
 use lunargoo_backend_spirv::Spirv;
-use lunargoo_lang::{ClipDepth, NamedTarget, Target, UniformForm};
+use lunargoo_lang::{ClipDepth, Language, NamedTarget, Target, UniformForm};
 use lunargoo_transform::{Lowering, Transform, lower};
+use strum::IntoEnumIterator;
 
 fn folder(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(name).join("transforms")
@@ -23,7 +25,9 @@ fn names_in(folder: &Path) -> BTreeSet<String> {
 
 fn all_transforms() -> Vec<Transform> {
     let glsl = [false, true].map(|is_obfuscated| Glsl(Style { is_obfuscated, is_compact: true }).lowering());
-    glsl.into_iter().chain([Spirv { keeps_names: true }.lowering()]).flatten().flatten().collect()
+    let others =
+        [Spirv { keeps_names: true }.lowering(), Naga { language: Language::Wgsl, keeps_names: true }.lowering()];
+    glsl.into_iter().chain(others).flatten().flatten().collect()
 }
 
 fn setting<'t>(text: &'t str, name: &str) -> Option<&'t str> {
@@ -47,13 +51,18 @@ fn choose(option: &str, target: &mut Target) {
 
 fn result_of(text: &str) -> String {
     let mut trees = parse::trees(text);
-    let named = setting(text, "target").map(|name| match name {
+    let language = Language::iter().find(|language| setting(text, "target") == Some(language.word()));
+    // For another language, as for Vulkan, a shader that was written for Vulkan keeps its own terms.
+    let named = setting(text, "target").filter(|_| language.is_none() || !trees[0].header.is_vulkan);
+    let named = named.map(|name| match name {
+        _ if language.is_some() => NamedTarget::VULKAN,
         "spirv" => NamedTarget::OPENGL_SPIRV,
         _ => NamedTarget::parse(name).expect("a target"),
     });
     let target = |header| named.map_or_else(|| Target::new(header, Vec::new()), |named| Target::named(header, named));
     let mut targets: Vec<Target> = trees.iter().map(|tree| target(&tree.header)).collect();
     for target in &mut targets {
+        target.language = language.unwrap_or(Language::Glsl);
         target.lacks_highp = setting(text, "undefined") == Some("GL_FRAGMENT_PRECISION_HIGH");
         setting(text, "options")
             .into_iter()

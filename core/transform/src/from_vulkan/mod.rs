@@ -15,6 +15,9 @@ mod samplers;
 mod subpass_inputs;
 mod varyings;
 
+pub use push_constants::SPLIT_PUSH_CONSTANTS;
+pub use subpass_inputs::FETCH_SUBPASS_INPUTS;
+
 use crate::split_varying_blocks::SPLIT_VARYING_BLOCKS;
 use crate::{SPLIT_STRUCT_VARYINGS, Transform};
 
@@ -22,8 +25,8 @@ pub const VULKAN_TO_OPENGL: [Transform; 14] = [
     constants::RECORD_CONSTANTS,
     built_ins::OPENGL_BUILT_INS,
     samplers::COMBINE_SAMPLERS,
-    subpass_inputs::FETCH_SUBPASS_INPUTS,
-    push_constants::SPLIT_PUSH_CONSTANTS,
+    FETCH_SUBPASS_INPUTS,
+    SPLIT_PUSH_CONSTANTS,
     // Push constants are no block by now, so their layout need not be one of OpenGL's.
     block_layouts::RESTATE_BLOCK_LAYOUTS,
     SPLIT_VARYING_BLOCKS,

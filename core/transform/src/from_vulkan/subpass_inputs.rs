@@ -1,15 +1,16 @@
-//! OpenGL has no subpass inputs, so `subpassLoad(colour)` becomes `texelFetch(colour, ivec2(gl_FragCoord.xy), 0)`.
+//! Only Vulkan has subpass inputs, so `subpassLoad(colour)` becomes `texelFetch(colour, ivec2(gl_FragCoord.xy), 0)`.
 
-use lunargoo_lang::{BuiltIn, Dim, Image, LayoutName, Needs, Op, Remap, Scalar, Target, Type, Usage};
+use lunargoo_lang::{BuiltIn, Dim, Image, LayoutName, Needs, Op, Remap, Scalar, Type, Usage};
 use lunargoo_tree::{Expr, Kind, Tree};
 
 use crate::Transform;
 use crate::edit::{built_in_input, converted, retype_images};
 
-pub const FETCH_SUBPASS_INPUTS: Transform =
-    Transform::of_stage("fetch-subpass-inputs", Target::leaves_vulkan, |stage| {
-        fetch_subpass_inputs(stage.tree, &mut stage.needs)
-    });
+pub const FETCH_SUBPASS_INPUTS: Transform = Transform::of_stage(
+    "fetch-subpass-inputs",
+    |target| target.leaves_vulkan() || !target.is_glsl(),
+    |stage| fetch_subpass_inputs(stage.tree, &mut stage.needs),
+);
 
 fn fetch_subpass_inputs(tree: &mut Tree, needs: &mut Needs<'_>) {
     let mut has_any = false;

@@ -147,10 +147,6 @@ impl Writer<'_> {
                 let [one, zero] = [1, 0].map(|number| self.splat_constant(&ty, number));
                 return self.compute(Op::Select, &ty, is_relaxed, ids([value.id, one, zero]));
             }
-            (Scalar::BFloat, Scalar::Bool) => {
-                let wide = self.convert(value, Scalar::Float, false);
-                return self.convert(&wide, to, false);
-            }
             (_, Scalar::Bool) => {
                 let op = if from.is_float() { Op::FUnordNotEqual } else { Op::INotEqual };
                 let zero = self.splat_constant(&value.ty, 0);

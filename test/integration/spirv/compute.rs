@@ -262,6 +262,16 @@ fn what_an_intrinsic_cannot_carry_is_refused() {
 }
 
 #[test]
+fn a_stage_with_a_decoration_of_its_own_is_not_linked() {
+    let head = "#version 450\n#extension GL_EXT_spirv_intrinsics : require\n";
+    let vertex = format!("{head}layout(location = 0) spirv_decorate(64000) out vec4 v; void main() {{ v = vec4(1); }}");
+    let fragment =
+        format!("{head}layout(location = 0) in vec4 v; layout(location = 0) out vec4 c; void main() {{ c = v; }}");
+    let folder = Folder::with(&[("a.vert", &vertex), ("a.frag", &fragment)]);
+    assert_has(&folder.run("--target vulkan --link a.vert a.frag --out-dir out").fails(1), &["stage cannot be linked"]);
+}
+
+#[test]
 fn float_controls_survive_and_nothing_is_folded_against_them() {
     let wanted =
         [("RoundingModeRTZ 32", 1), ("DenormFlushToZero 32", 1), ("OpFSub", 1), ("OpFMul", 3), ("OpConvertSToF", 1)];

@@ -19,6 +19,7 @@ void main() {
     wide[2] = float(dot(lanes.zy, pair)) + float(dot(lanes, bf16vec4(bfloat16_t(2.0))));
     brief[0] = uintBitsToBFloat16EXT(bfloat16BitsToUintEXT(brief[1]) ^ bits);
     brief[2] = uintBitsToBFloat16EXT(uint16_t(0x4049));
+    brief[3] = i > 1u ? bfloat16_t(1.0) : bfloat16_t(0.0);
     wide[3] = float(int(lanes.w));
 
     coopmat<bfloat16_t, gl_ScopeSubgroup, 16, 16, gl_MatrixUseA> a;

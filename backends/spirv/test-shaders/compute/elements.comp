@@ -30,9 +30,9 @@ void main() {
     chosen *= pair.second;
     chosen *= pair.weight;
     Real both[2] = {Real(1.0), Real(2.0)};
-    Real changed = both[mode & 1u];
+    Real changed = both[1];
     changed[1] = chosen[0] + Real(4.0)[0];
     if (gl_LocalInvocationIndex == 1u) changed[0] += (2.0 * kept[1]);
-    coopMatStore(changed + chosen, words, 32, 8, gl_CooperativeMatrixLayoutRowMajor);
+    coopMatStore(changed + chosen * both[mode & 1u], words, 32, 8, gl_CooperativeMatrixLayoutRowMajor);
     coopMatStore(Tile(uint, Accumulator)(whole), words, 96, 8, gl_CooperativeMatrixLayoutRowMajor);
 }

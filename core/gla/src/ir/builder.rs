@@ -48,9 +48,14 @@ impl<'c> Builder<'c> {
     /// One of LLVM's instructions where that means the same for all operands, and else a call.
     pub fn op(&self, op: Op, result: &Type, operands: &[Typed<'c>]) -> Value<'c> {
         // No rule of the other floats holds for a bfloat, so it has rows that nothing rewrites.
-        let mut types = operands.iter().map(|operand| &operand.ty).chain([result]);
+        let converts = |scalar| [&operands[0].ty, result].iter().any(|ty| ty.scalar() == Some(scalar));
         let op = match op {
-            Op::Convert if types.any(|ty| ty.scalar() == Some(Scalar::BFloat)) => Op::Cast,
+            // Neither language converts between these two.
+            Op::Convert if converts(Scalar::BFloat) && converts(Scalar::Bool) => {
+                let wide = self.build(op, &result.with_scalar(Scalar::Float), &[&operands[0]]);
+                return self.op(op, result, &[wide]);
+            }
+            Op::Convert if converts(Scalar::BFloat) => Op::Cast,
             Op::Dot if result.scalar() == Some(Scalar::BFloat) => Op::BFloatDot,
             _ => op,
         };

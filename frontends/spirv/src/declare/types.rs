@@ -100,10 +100,14 @@ impl Unit<'_> {
     fn extent(&self, id: Id) -> Result<Extent> {
         let default = self.default_integer(id)?;
         ensure!(self.can_be_size(id, default), "a cooperative matrix has a size or a scope of {default}");
-        Ok(match self.is_specialised(id) {
-            true => Extent::Specialised(self.specialised_name(id)?.into()),
-            false => Extent::Fixed(default as u32),
-        })
+        if !self.is_specialised(id) {
+            return Ok(Extent::Fixed(default as u32));
+        }
+        let variable = |root| self.shader.variable(root).expect("a global is a variable");
+        let own = variable(self.specialised(id)?);
+        // To glslang, each `gl_WorkGroupSize.x` makes another type, so it gets a name.
+        let named = if own.is_built_in() { variable(self.derive(id)?) } else { own };
+        Ok(Extent::Specialised(named.name.as_str().into()))
     }
 
     /// The array that `declaration` is, with another type of element.

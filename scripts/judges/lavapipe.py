@@ -109,44 +109,58 @@ def mismatch(vertex: Module, fragment: Module) -> str:
     return ""
 
 
-def make_pipeline(vertex: Module, fragment: Module) -> None:
-    """With no attachments. Each C struct is packed by its `struct` format, and kept until the process ends."""
-    vulkan, kept = ctypes.CDLL("libvulkan.so.1"), []
+class Lavapipe:
+    """A device. Each C struct is packed by its `struct` format, and kept until the process ends."""
 
-    def held(data: bytes) -> int:
-        kept.append(ctypes.create_string_buffer(data, len(data) + 256))
-        return ctypes.addressof(kept[-1])
+    def __init__(self) -> None:
+        self.library = ctypes.CDLL("libvulkan.so.1")
+        self.kept: list[ctypes.Array[ctypes.c_char]] = []
+        held, info, call, make = self.held, self.info, self.call, self.make
+        application = held(struct.pack("IPPIPII", 0, 0, 0, 0, 0, 0, 1 << 22 | 3 << 12))
+        instance = make("Instance", info(1, "P", application))
+        devices, properties = (ctypes.c_uint64 * 16)(), (ctypes.c_uint32 * 256)()
+        call("EnumeratePhysicalDevices", instance, held(struct.pack("I", len(devices))), ctypes.addressof(devices))
+        for physical in filter(None, devices):
+            call("GetPhysicalDeviceProperties", physical, ctypes.addressof(properties))
+            if properties[4] == 4:
+                break
+        else:
+            sys.exit("no Vulkan device runs on the CPU")
+        # All the features of Vulkan 1.0 to 1.3 that it has.
+        features = 0
+        for kind in (53, 51, 49, 1000059000):
+            features = held(struct.pack("IP", kind, features))
+        call("GetPhysicalDeviceFeatures2", physical, features)
+        queue = info(2, "IIP", 0, 1, held(struct.pack("f", 1)))
+        self.device = make("Device", physical, held(struct.pack("IPIIP", 3, features, 0, 1, queue)))
 
-    def info(kind: int, layout: str = "", *fields: float) -> int:
+    def held(self, data: bytes) -> int:
+        self.kept.append(ctypes.create_string_buffer(data, len(data) + 256))
+        return ctypes.addressof(self.kept[-1])
+
+    def info(self, kind: int, layout: str = "", *fields: float) -> int:
         """It starts with its type, no chain and no flags, and what is not given is 0."""
-        return held(struct.pack(f"IPI{layout}", kind, 0, 0, *fields))
+        return self.held(struct.pack(f"IPI{layout}", kind, 0, 0, *fields))
 
-    def call(name: str, *arguments: int) -> None:
-        if (result := getattr(vulkan, f"vk{name}")(*map(ctypes.c_void_p, arguments))) and "Get" not in name:
+    def call(self, name: str, *arguments: int) -> None:
+        result = getattr(self.library, f"vk{name}")(*map(ctypes.c_void_p, arguments))
+        if result and not name.startswith(("Get", "Cmd", "Update")):  # These return nothing.
             sys.exit(f"vk{name} gave {result}")
 
-    def make(name: str, *arguments: int) -> int:
+    def receive(self, name: str, *arguments: int) -> int:
+        """Calls a function whose last parameter receives a handle or an address."""
         handle = ctypes.c_uint64()
-        call(f"Create{name}", *arguments, 0, ctypes.addressof(handle))
+        self.call(name, *arguments, ctypes.addressof(handle))
         return handle.value
 
-    instance = make("Instance", info(1, "P", held(struct.pack("IPPIPII", 0, 0, 0, 0, 0, 0, 1 << 22 | 3 << 12))))
-    devices, properties = (ctypes.c_uint64 * 16)(), (ctypes.c_uint32 * 256)()
-    call("EnumeratePhysicalDevices", instance, held(struct.pack("I", len(devices))), ctypes.addressof(devices))
-    for physical in filter(None, devices):
-        call("GetPhysicalDeviceProperties", physical, ctypes.addressof(properties))
-        if properties[4] == 4:
-            break
-    else:
-        sys.exit("no Vulkan device runs on the CPU")
-    # All the features of Vulkan 1.0 to 1.3 that it has.
-    features = 0
-    for kind in (53, 51, 49, 1000059000):
-        features = held(struct.pack("IP", kind, features))
-    call("GetPhysicalDeviceFeatures2", physical, features)
-    queue = info(2, "IIP", 0, 1, held(struct.pack("f", 1)))
-    device = make("Device", physical, held(struct.pack("IPIIP", 3, features, 0, 1, queue)))
+    def make(self, name: str, *arguments: int) -> int:
+        return self.receive(f"Create{name}", *arguments, 0)
 
+
+def make_pipeline(vertex: Module, fragment: Module) -> None:
+    """With no attachments."""
+    vulkan = Lavapipe()
+    held, info, make, device = vulkan.held, vulkan.info, vulkan.make, vulkan.device
     descriptors = sorted((*vertex.descriptors(), *fragment.descriptors()))
     sets: list[dict[int, bytes]] = [{} for _ in range(descriptors[-1][0][0] + 1 if descriptors else 0)]
     for (number, binding), kind, count in descriptors:

@@ -34,16 +34,21 @@ document.getElementById("logs").textContent = JSON.stringify(%s.map(judge));
 </script>"""
 
 
+def chromium(work: str) -> list[str]:
+    """The command, for a new profile in the folder `work`."""
+    return [
+        "chromium", "--headless", "--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--no-first-run",
+        "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync",
+        *(["--no-sandbox"] if os.geteuid() == 0 else []), f"--user-data-dir={work}/profile",
+    ]
+
+
 def all_on_webgl(programs: list[list[tuple[int, str]]]) -> list[str]:
     """For each, the browser's log, or nothing if it takes them. Starting the browser costs more than a program does."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as work:
         page = Path(work, "page.html")
         page.write_text(PAGE % json.dumps(programs).replace("<", "\\u003c"))
-        browser = [
-            "chromium", "--headless", "--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--no-first-run",
-            "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync",
-            *(["--no-sandbox"] if os.geteuid() == 0 else []), f"--user-data-dir={work}/profile", "--dump-dom",
-        ]
+        browser = [*chromium(work), "--dump-dom"]
         limit = 120 + 2 * len(programs)
         dom = subprocess.run([*browser, page.as_uri()], capture_output=True, text=True, timeout=limit, check=False)
     found = re.search(r'(?s)<pre id="logs">(.+?)</pre>', dom.stdout)

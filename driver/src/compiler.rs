@@ -120,7 +120,7 @@ impl Compiler {
             return Ok(translation);
         }
         let mut translation = self.translate_each_setting(stages)?;
-        if self.options.precompute && lacks_if && !self.wants_host_code() {
+        if self.options.precompute && self.options.emit.contains(&Emit::Spirv) && !self.wants_host_code() {
             translation.warnings.extend(self.doubt_host_code(stages, &translation));
         }
         for (output, sources) in translation.stages.iter_mut().zip(stages.values()) {

@@ -1,7 +1,7 @@
 //! SPIR-V lets either tessellation stage describe the patch, and HLSL does it in the first. In GLSL each part of the
 //! description has one stage, so it moves there. A module that is written keeps it where it was.
 
-use lunargoo_lang::{Diagnostic, Layout, LayoutName, Result, Span, StageLayout, Storage};
+use lunargoo_lang::{Diagnostic, Language, Layout, LayoutName, Result, Span, StageLayout, Storage};
 
 use crate::unit::{self, Unit};
 use crate::{Emit, Error, Options, Stage};
@@ -14,7 +14,7 @@ const WINDINGS: &[LayoutName] = &[LayoutName::Cw, LayoutName::Ccw, LayoutName::I
 
 pub fn describe_for_glsl(units: &mut [Unit<'_>], options: &Options) -> std::result::Result<(), Error> {
     // With no forms, a back end of the user's is given GLSL's terms.
-    if !options.emit.is_empty() && !options.emit.contains(&Emit::Glsl) {
+    if options.language() != Language::Glsl || (!options.emit.is_empty() && !options.emit.contains(&Emit::Glsl)) {
         return Ok(());
     }
     let given = |stage: Stage| units.iter().find(|unit| unit.stage == stage).map(for_other_stage);

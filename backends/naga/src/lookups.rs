@@ -71,9 +71,9 @@ impl Writer<'_> {
         if call.ty.is_integer() {
             return match image.dim {
                 Dim::Dim2D if !is_implicit && are_zero(level) => self.nearest_texel(&call.ty, sample, offset),
-                _ => {
-                    self.lacks(&format!("sampling of a `{image}`; use `texelFetch`, or in 2D `textureLod` at level 0"))
-                }
+                _ => self.lacks(&format!(
+                    "sampling of the type `{image}`; use `texelFetch`, or in 2D `textureLod` at level 0"
+                )),
             };
         }
         let level = match (level, last) {

@@ -75,7 +75,15 @@ pub fn of_resources(tree: &Tree, language: Language) -> Vec<Slot> {
         let is_writable =
             matches!(kind, Resource::Buffer | Resource::Image) && !variable.qualifiers.has(Keyword::ReadOnly);
         let is_open = variable.block().is_some() && variable.ty.contains(&Type::is_runtime_array);
-        Some(Slot { global, binding, table, number: Some(binding.binding - offset), is_used, is_writable, is_open })
+        Some(Slot {
+            global,
+            binding,
+            table,
+            number: Some(binding.binding.saturating_sub(offset)),
+            is_used,
+            is_writable,
+            is_open,
+        })
     };
     let mut slots: Vec<Slot> = tree.variables().zip(tree.used_globals()).enumerate().filter_map(describe).collect();
     slots.sort_by_key(|slot| slot.binding);

@@ -5,8 +5,10 @@
 //! Guarantees: a look-up that filters is given `combine(texture, sampler)`, and any other a texture. A texture and a
 //! sampler that compare depths say so in their types.
 
+use std::collections::BTreeMap;
+
 use lunargoo_lang::ops::spirv::{Form, Level};
-use lunargoo_lang::{Handle, Image, LayoutName, Needs, Op, Remap, Resource, Result, Site, Slot, Type, Usage, Variable};
+use lunargoo_lang::{Handle, Image, LayoutName, Needs, Op, Remap, Result, Site, Slot, Storage, Type, Usage, Variable};
 use lunargoo_tree::{Expr, Kind, Tree};
 use rustc_hash::FxHashMap;
 
@@ -18,7 +20,8 @@ use crate::{Transform, names};
 pub const SAMPLER_BINDING_OFFSET: u32 = 500;
 
 pub const SPLIT_SAMPLERS: Transform = Transform::checked("split-samplers", super::applies, |stage| {
-    split(stage.tree, &mut stage.needs)?;
+    part_shared_bindings(stage.tree, &mut stage.needs);
+    split(stage.tree, &mut stage.needs);
     state_comparisons(stage.tree, &stage.needs)
 });
 
@@ -27,7 +30,20 @@ fn filters(call: &Expr) -> bool {
     call.op().is_some_and(|op| is_lookup(op) || op == Op::TextureQueryLod)
 }
 
-fn split(tree: &mut Tree, needs: &mut Needs<'_>) -> Result<()> {
+/// A module from HLSL may declare the halves of one combined descriptor as two variables.
+fn part_shared_bindings(tree: &mut Tree, needs: &mut Needs<'_>) {
+    let textures = tree.variables().filter(|own| own.storage == Storage::Uniform && own.ty.has_usage(Usage::Texture));
+    let textures: BTreeMap<Slot, String> = textures.map(|own| (slot_of(own), own.name.clone())).collect();
+    for sampler in tree.variables_mut().filter(|own| matches!(own.ty, Type::Opaque(Handle::Sampler { .. }))) {
+        let slot = slot_of(sampler);
+        if let Some(texture) = textures.get(&slot) {
+            sampler.qualifiers.set(LayoutName::Binding, slot.binding.saturating_add(SAMPLER_BINDING_OFFSET));
+            needs.remaps.push(Remap::SplitSampler { name: sampler.name.clone(), texture: texture.clone() });
+        }
+    }
+}
+
+fn split(tree: &mut Tree, needs: &mut Needs<'_>) {
     let mut is_filtered = vec![false; tree.globals.len()];
     tree.rewrite_expressions(&mut |expr| {
         // With no arrays of resources left, the mark means nothing.
@@ -47,7 +63,7 @@ fn split(tree: &mut Tree, needs: &mut Needs<'_>) -> Result<()> {
         let &Type::Opaque(Handle::Image(image @ Image { usage: Usage::Combined, .. })) = &whole.ty else { continue };
         retype(tree, index, Type::Opaque(Handle::Image(Image { usage: Usage::Texture, ..image })));
         if is_filtered {
-            pairs.insert(index, (whole.ty.clone(), add_sampler(tree, whole, image.is_shadow, needs)?));
+            pairs.insert(index, (whole.ty.clone(), add_sampler(tree, whole, image.is_shadow, needs)));
         }
     }
     tree.rewrite_expressions(&mut |expr| {
@@ -60,24 +76,15 @@ fn split(tree: &mut Tree, needs: &mut Needs<'_>) -> Result<()> {
                 Expr::new(Kind::op(Op::Combine), ty.clone(), texture.precision, vec![texture, sampler.clone()]);
         }
     });
-    Ok(())
 }
 
-fn add_sampler(tree: &mut Tree, whole: Variable, is_shadow: bool, needs: &mut Needs<'_>) -> Result<Expr> {
-    let (own, texture) = (slot_of(&whole), whole.name.clone());
-    let slot = Slot { binding: own.binding.saturating_add(SAMPLER_BINDING_OFFSET), ..own };
-    let is_rival = |other: &&Variable| Resource::of(other).is_some() && slot_of(other) == slot;
-    // Two textures of one binding are refused if both are used, and for that reason.
-    if let Some(rival) = tree.variables().filter(is_rival).find(|other| !other.name.ends_with("_sampler")) {
-        let (binding, rival) = (slot.binding, rival.visible_name());
-        let message = format!("the sampler of `{texture}` needs binding {binding}, which `{rival}` has");
-        return Err(Site::Declaration(needs.source_name(&texture)).error(message));
-    }
+fn add_sampler(tree: &mut Tree, whole: Variable, is_shadow: bool, needs: &mut Needs<'_>) -> Expr {
+    let (texture, binding) = (whole.name.clone(), slot_of(&whole).binding.saturating_add(SAMPLER_BINDING_OFFSET));
     let name = names::unused_instance(tree, &names::joined(&texture, "sampler"));
     let mut sampler = Variable { name: name.clone(), ty: Type::Opaque(Handle::Sampler { is_shadow }), ..whole };
-    sampler.qualifiers.set(LayoutName::Binding, slot.binding);
+    sampler.qualifiers.set(LayoutName::Binding, binding);
     needs.remaps.push(Remap::SplitSampler { name, texture });
-    Ok(tree.add_global(sampler))
+    tree.add_global(sampler)
 }
 
 /// In Vulkan it is the pair that says whether depths are compared.

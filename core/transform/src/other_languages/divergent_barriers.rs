@@ -1,7 +1,7 @@
 //! WGSL takes a barrier only where its own analysis proves that all invocations of a work group arrive together. No
 //! directive turns that off, so this finds what a browser would refuse, and gives the line.
 //!
-//! It follows section 15.2 of the WGSL specification, but a variable that may differ anywhere differs everywhere.
+//! It follows the uniformity analysis of WGSL, but a variable that may differ anywhere differs everywhere.
 //!
 //! Needs: buffers and images that say whether they are `readonly`.
 

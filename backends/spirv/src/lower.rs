@@ -1,5 +1,7 @@
 //! What the tree goes through before it is written. Each transform runs only for the targets that need it.
 
+mod distances;
+
 use lunargoo_transform::*;
 
 pub fn transforms() -> Vec<Transform> {
@@ -11,6 +13,7 @@ pub fn transforms() -> Vec<Transform> {
     // What follows knows only the built-ins and the qualifiers of OpenGL 4.6.
     list.extend([EMULATE_IMAGES, DRAW_PARAMETERS, REPLACE_BUILT_INS, AGREE_VARYINGS, ADAPT_DECLARATIONS]);
     list.extend(OPENGL_TO_SPIRV);
+    list.push(distances::MEASURE_DISTANCES);
     // So that the names and extensions are those of the GLSL for the same target, and one reflection serves both.
     list.extend([RENAME_RESERVED, STATE_TARGET, DROP_EXTENSIONS]);
     list

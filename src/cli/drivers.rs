@@ -1,6 +1,6 @@
 //! What `verify` and `campaign` share: finding shaders, and the processes that run them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
@@ -91,12 +91,15 @@ impl<'a> Drivers<'a> {
 
 /// The files among `roots`, and the shaders under the folders. Each has its path from the folder that it was found in.
 pub fn find_shaders(roots: &[PathBuf]) -> Result<Vec<(PathBuf, PathBuf)>, UsageError> {
+    find_files(roots, |path| Stage::from_path(path).is_some())
+}
+
+/// As [`find_shaders`], where `is_shader` says which files under a folder count.
+pub fn find_files(roots: &[PathBuf], is_shader: fn(&Path) -> bool) -> Result<Vec<(PathBuf, PathBuf)>, UsageError> {
     let mut found = Vec::new();
     for root in roots {
         if root.is_dir() {
-            found.extend(
-                search::files_under(root, None)?.into_iter().filter(|file| Stage::from_path(&file.0).is_some()),
-            );
+            found.extend(search::files_under(root, None)?.into_iter().filter(|file| is_shader(&file.0)));
         } else {
             found.push((root.clone(), root.file_name().unwrap_or_default().into()));
         }

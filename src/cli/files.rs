@@ -13,7 +13,12 @@ use super::input::Reader;
 
 /// For a command that has no use for a record of what was read.
 pub fn read(path: &Path, stage: Option<Stage>) -> Result<Source, UsageError> {
-    Reader::default().source(path, stage, None).map_err(|outcome| {
+    read_entry(path, stage, None)
+}
+
+/// `entry` chooses among the entry points of a module.
+pub fn read_entry(path: &Path, stage: Option<Stage>, entry: Option<&str>) -> Result<Source, UsageError> {
+    Reader::default().source(path, stage, entry).map_err(|outcome| {
         let texts: Vec<&str> = outcome.messages.iter().map(|message| message.rendered.as_str()).collect();
         UsageError(texts.join("\n").trim_start_matches("error: ").to_owned())
     })

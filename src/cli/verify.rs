@@ -1,10 +1,11 @@
 //! `lunargoo verify`
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use lunargoo::{Compiler, Emit, Source, Stage};
-use lunargoo_verify::{Doubt, Picture, Report, Request, Settings, Verdict, Verifier};
+use lunargoo_verify::{Doubt, Picture, Report, Request, Settings, Sides, Verdict, Verifier, VulkanSides};
 
 use super::drivers::{self, Drivers, Running};
 use super::input::has_suffix;
@@ -69,8 +70,8 @@ pub fn run(arguments: &Verify) -> Result<Status, UsageError> {
         lunargoo_verify::serve();
     }
     let options = arguments.compile.options_to_compare()?;
-    if options.emit != [Emit::Glsl] {
-        return Err(UsageError("verify runs GLSL, so it takes no --emit, -E, -a or -i".into()));
+    if options.emit.iter().any(|form| !matches!(form, Emit::Glsl | Emit::Spirv)) {
+        return Err(UsageError("verify runs GLSL and SPIR-V, so it takes no other --emit, and no -E, -a or -i".into()));
     }
     let (jobs, compiler) = (find_jobs(arguments, options.link)?, Compiler::new(options));
     check_files(&jobs, arguments)?;
@@ -118,14 +119,24 @@ fn picture_paths(folder: &Path, shader: &Path, is_program: bool) -> [PathBuf; 3]
     ["original", "other", "difference"].map(|side| format!("{stem}.{side}.png").into())
 }
 
+fn is_shader(path: &Path) -> bool {
+    Stage::from_path(path).is_some() || has_suffix(path, "spv")
+}
+
+fn without_spv(path: &Path) -> PathBuf {
+    if has_suffix(path, "spv") { path.with_extension("") } else { path.to_owned() }
+}
+
 fn find_jobs(arguments: &Verify, links: bool) -> Result<Vec<Job>, UsageError> {
     let is_one = !arguments.each && arguments.files.iter().all(|path| !path.is_dir());
     let mut jobs: BTreeMap<PathBuf, Job> = BTreeMap::new();
-    for (path, relative) in drivers::find_shaders(&arguments.files)? {
+    for (path, relative) in drivers::find_files(&arguments.files, is_shader)? {
         let key = match (is_one, links) {
             (true, _) => PathBuf::new(),
-            (_, true) if Stage::from_path(&path) == Some(Stage::Compute) => path.clone(),
-            (_, true) if has_suffix(&path, "glsl") => path.with_extension("").with_extension(""),
+            (_, true) if Stage::from_path(without_spv(&path)) == Some(Stage::Compute) => path.clone(),
+            (_, true) if has_suffix(&path, "glsl") || has_suffix(&path, "spv") => {
+                path.with_extension("").with_extension("")
+            }
             (_, true) => path.with_extension(""),
             _ => path.clone(),
         };
@@ -156,7 +167,8 @@ struct Task<'t> {
 
 impl<'t> Task<'t> {
     fn new(arguments: &'t Verify, compiler: &'t Compiler, job: &'t Job) -> Result<Self, UsageError> {
-        let sources = job.files.iter().map(|file| files::read(&file.0, arguments.compile.stage));
+        let entry = compiler.options().entry.as_deref();
+        let sources = job.files.iter().map(|file| files::read_entry(&file.0, arguments.compile.stage, entry));
         let sources: Vec<Source> = sources.collect::<Result<_, _>>()?;
         let stages = BTreeSet::from_iter(sources.iter().map(Source::stage)).into_iter().collect();
         Ok(Self { arguments, compiler, job, sources, stages })
@@ -181,42 +193,86 @@ impl<'t> Task<'t> {
 
     /// Linking may change what passes between stages, so they can then be judged only together.
     fn parts(&self) -> Vec<Vec<Stage>> {
-        let pipeline: Vec<Stage> = self.stages.iter().copied().filter(|&stage| stage != Stage::Compute).collect();
-        let is_linked = |stage: &Stage| self.compiler.options().link && pipeline.len() > 1 && pipeline.contains(stage);
-        let alone = self.stages.iter().filter(|stage| !is_linked(stage)).map(|&stage| vec![stage]);
-        alone.chain((pipeline.len() > 1).then(|| pipeline.clone())).collect()
+        let others = self.stages.iter().copied().filter(|&stage| stage != Stage::Compute);
+        let (rays, graphics): (Vec<Stage>, Vec<Stage>) = others.partition(|stage| stage.inner().is_ray_tracing());
+        let is_linked = |stage: &Stage| self.compiler.options().link && graphics.len() > 1 && graphics.contains(stage);
+        let alone = Vec::from_iter(self.stages.iter().filter(|stage| !is_linked(stage)).map(|&stage| vec![stage]));
+        alone.into_iter().chain([graphics, rays].into_iter().filter(|pipeline| pipeline.len() > 1)).collect()
+    }
+
+    fn refusal(&self, error: &lunargoo::Error) -> Vec<Finding> {
+        let text = format!("{}: refused\n", self.names(&self.stages));
+        let diagnostics = error.diagnostics().iter().map(|found| found.render(has_colour())).collect();
+        vec![Finding { status: Status::of(error), kind: "refused", text, diagnostics }]
+    }
+
+    fn on_opengl(&self, verifiers: &mut [Verifier; 2], sides: &Sides, part: &[Stage], settings: &Settings) -> Report {
+        let mut report = match sides.request(part, settings) {
+            Ok(request) if self.job.against.is_empty() => with_second_opinion(verifiers, &request),
+            Ok(request) => verifiers[0].compare(&request),
+            Err(reason) => Verdict::Unjudged(Doubt::Other, reason).into(),
+        };
+        report.notes.splice(..0, sides.note.clone());
+        report
     }
 
     fn verify(&self, drivers: &Drivers<'_>, verifiers: &mut [Verifier; 2]) -> Result<Vec<Finding>, UsageError> {
-        let sides = match lunargoo_verify::Sides::new(self.compiler, &self.sources, &self.against()?) {
+        let (options, against) = (self.compiler.options(), self.against()?);
+        let for_vulkan = match VulkanSides::new(self.compiler, &self.sources, &against).transpose() {
             Ok(sides) => sides,
-            Err(error) => {
-                let text = format!("{}: refused\n", self.names(&self.stages));
-                let diagnostics = error.diagnostics().iter().map(|found| found.render(has_colour())).collect();
-                return Ok(vec![Finding { status: Status::of(&error), kind: "refused", text, diagnostics }]);
-            }
+            Err(error) => return Ok(self.refusal(&error)),
         };
+        let (cell, mut as_glsl) = (OnceCell::new(), options.clone());
+        as_glsl.emit = vec![Emit::Glsl];
+        let for_opengl = || cell.get_or_init(|| Sides::new(&Compiler::new(as_glsl.clone()), &self.sources, &against));
+        if for_vulkan.is_none() {
+            if let Err(error) = for_opengl() {
+                return Ok(self.refusal(error));
+            }
+            if options.emit.contains(&Emit::Spirv) {
+                let names = self.names(&self.stages);
+                return Err(UsageError(format!("{names} is run on OpenGL, as GLSL, so it takes no --emit spirv")));
+            }
+        }
         let (seed, wants_pictures) = (self.arguments.seed, self.arguments.pictures.is_some());
-        let settings = Settings { seed, wants_pictures, ..self.arguments.running.settings(self.compiler.options()) };
+        let settings = Settings { seed, wants_pictures, ..self.arguments.running.settings(options) };
         let mut findings = Vec::new();
-        for part in self.parts() {
-            let Report { verdict, notes, pictures } = match sides.request(&part, &settings) {
-                Ok(request) if self.job.against.is_empty() => with_second_opinion(verifiers, &request),
-                Ok(request) => verifiers[0].compare(&request),
-                Err(reason) => Verdict::Unjudged(Doubt::Other, reason).into(),
+        let entries = for_vulkan.iter().filter(|_| self.arguments.compile.stage.is_none());
+        let mut parts =
+            Vec::from_iter(entries.flat_map(VulkanSides::entry_points).map(|entry| (self.stages.clone(), Some(entry))));
+        if parts.is_empty() {
+            parts.extend(self.parts().into_iter().map(|part| (part, None)));
+        }
+        for (part, entry) in parts {
+            let on_vulkan = for_vulkan.as_ref().map(|sides| {
+                let mut report = verifiers[0].compare_on_vulkan(match &entry {
+                    Some((name, stage)) => sides.entry_request(name, *stage, &settings),
+                    None => sides.request(&part, &settings),
+                });
+                report.notes.extend(sides.note.clone().filter(|_| entry.is_none()));
+                report
+            });
+            let mut on_opengl = || Some(self.on_opengl(verifiers, for_opengl().as_ref().ok()?, &part, &settings));
+            let Report { verdict, notes, pictures } = match on_vulkan {
+                // A module that was asked for has no stand-in.
+                Some(report) if options.emit.contains(&Emit::Spirv) || entry.is_some() => report,
+                Some(report) => or_stand_in(report, on_opengl),
+                None => on_opengl().expect("it has compiled"),
             };
             let (status, kind) = match &verdict {
                 Verdict::Same => (Status::Done, "same"),
                 Verdict::Different(_) => (Status::Refused, "different"),
-                Verdict::Unjudged(Doubt::NoDriver, reason) => {
+                // Other shaders may be OpenGL's.
+                Verdict::Unjudged(Doubt::NoDriver, reason) if for_vulkan.is_none() => {
                     drivers.note_lack(reason);
                     break;
                 }
                 Verdict::Unjudged(..) => (Status::Unjudged, "not judged"),
             };
-            let notes: String = sides.note.iter().chain(&notes).map(|note| format!("  {note}\n")).collect();
+            let notes: String = notes.iter().map(|note| format!("  {note}\n")).collect();
             pictures.map_or(Ok(()), |pictures| self.write_pictures(&pictures, part.len() > 1))?;
-            let text = format!("{}: {verdict}\n{notes}", self.names(&part));
+            let entry = entry.map_or(String::new(), |(name, _)| format!(", entry point `{}`", name.escape_debug()));
+            let text = format!("{}{entry}: {verdict}\n{notes}", self.names(&part));
             findings.push(Finding { status, kind, text, diagnostics: Vec::new() });
         }
         Ok(findings)
@@ -227,6 +283,18 @@ impl<'t> Task<'t> {
         let Some((folder, fragment)) = self.arguments.pictures.as_ref().zip(fragment) else { return Ok(()) };
         let paths = picture_paths(folder, &self.job.files[fragment].1, is_program);
         paths.iter().zip(pictures).try_for_each(|(path, picture)| files::write(path, picture.to_png()))
+    }
+}
+
+/// Where Vulkan cannot run the original, a verdict on stand-ins for OpenGL is better than none.
+fn or_stand_in(on_vulkan: Report, on_opengl: impl FnOnce() -> Option<Report>) -> Report {
+    let Verdict::Unjudged(Doubt::NoDriver | Doubt::Unfit, reason) = &on_vulkan.verdict else { return on_vulkan };
+    match on_opengl().filter(|report| !matches!(report.verdict, Verdict::Unjudged(..))) {
+        Some(mut report) => {
+            report.notes.insert(0, format!("it was not run on Vulkan: {reason}"));
+            report
+        }
+        None => on_vulkan,
     }
 }
 

@@ -1,11 +1,11 @@
 //! `--flip-y` and `--clip-depth`: one scene, drawn through OpenGL and through Vulkan with the same state.
 
-use ash::vk::PrimitiveTopology;
 use lunargoo::{ClipDepth, Compiler, Options, Source, Stage};
 use lunargoo_gl::{Api, Attribute, Device, Driver, Format, Numeric, Primitive, Scalar, Shape, Texels, Vertices};
+use lunargoo_vulkan::PrimitiveTopology;
 
 use crate::spirv::drawing::{self, Inputs, Vectors};
-use crate::spirv::pipelines::{Module, Pipeline, SIZE};
+use crate::spirv::pipelines::{Module, SIZE};
 use crate::support::{Folder, assert_has, assert_lacks};
 
 const VERTEX: &str = "#version 450
@@ -128,7 +128,7 @@ impl Scene {
         };
         let uniforms = &[[f32::from(SIZE), 0.0, 0.0, 0.0]];
         let inputs = Inputs { positions: &POSITIONS, texels: &texels(), uniforms, culls: self.culls };
-        drawing::draw(&Pipeline::build(modules, topology).unwrap(), &inputs)
+        drawing::draw(modules, topology, &inputs)
     }
 
     #[track_caller]

@@ -34,7 +34,7 @@ fn shaders() -> Folder {
 }
 
 fn words(folder: &Folder, name: &str) -> Vec<u32> {
-    ash::util::read_spv(&mut fs::File::open(folder.path(name)).unwrap()).unwrap()
+    lavapipe::read_module(&folder.path(name))
 }
 
 /// A line for each instruction. rspirv's own loader has no place for `OpExecutionModeId`.

@@ -1,7 +1,5 @@
 //! Instructions and decorations that GLSL has no one word for mean what SPIR-V's specification says.
 
-use std::fs;
-
 use super::lavapipe;
 use crate::support::{Folder, assert_has, assert_lacks, assert_line};
 
@@ -107,7 +105,7 @@ fn assert_computes(ty: &str, code: &str, rows: &[[u32; 3]]) {
     let folder = compute("", &globals, &body);
     for route in ["-O0", "-O2", "spirv"] {
         _ = if route == "spirv" { listing(&folder) } else { glsl(&folder, "comp", route) };
-        let words = ash::util::read_spv(&mut fs::File::open(folder.path("out.spv")).unwrap()).unwrap();
+        let words = lavapipe::read_module(&folder.path("out.spv"));
         let after = lavapipe::dispatch(&words, &data, &[]);
         for (n, (row, known, wanted)) in expected.iter().enumerate() {
             // glslang folds `a >= b` as `!(a < b)`, so it must not be the one to compare a constant NaN.

@@ -1,5 +1,5 @@
-//! Meshes, rays, integer dot products and sparse look-ups. Debian 12's lavapipe runs none of them, so the modules are
-//! validated, and what the optimiser must leave is looked for.
+//! Meshes, rays, integer dot products and sparse look-ups. The modules are validated, and what the optimiser must
+//! leave is looked for. `tools/verify_modern.rs` runs them.
 
 use std::fs;
 

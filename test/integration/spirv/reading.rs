@@ -30,7 +30,7 @@ fn module_of(name: &str, source: &str, options: &str) -> Folder {
 fn run(folder: &Folder, module: &str, constants: &[(u32, u32)]) -> Vec<u32> {
     // Quarters from -8 to 8, so that sums and products are exact.
     let data = std::array::from_fn(|at| (((at * at + 37 * at) % 65) as f32 / 4.0 - 8.0).to_bits());
-    let words = ash::util::read_spv(&mut fs::File::open(folder.path(module)).unwrap()).unwrap();
+    let words = lavapipe::read_module(&folder.path(module));
     let after = lavapipe::dispatch(&words, &data, constants);
     assert!(after.iter().zip(data).filter(|(after, before)| *after != before).count() >= 8, "{module} shows little");
     after

@@ -82,7 +82,7 @@ fn compare(name: &str, source: &str, data: &[u32; lavapipe::WORDS], constants: &
     let run = |compiler: &str| {
         let check = format!("{compiler} a.comp -o a.spv && {VALIDATE} vulkan1.1 a.spv || {{ echo {name}; exit 1; }}");
         folder.shell(&check).output();
-        let module = ash::util::read_spv(&mut fs::File::open(folder.path("a.spv")).unwrap()).unwrap();
+        let module = lavapipe::read_module(&folder.path("a.spv"));
         lavapipe::dispatch(&module, data, constants)
     };
     let expected = run("glslangValidator --target-env vulkan1.1");

@@ -3,5 +3,7 @@
 mod mutate;
 mod verify;
 mod verify_faults;
+mod verify_modern;
 mod verify_precompute;
 mod verify_tolerance;
+mod verify_vulkan;

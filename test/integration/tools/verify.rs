@@ -306,7 +306,8 @@ fn a_planted_fault_is_found_and_shrunk() {
 #[test]
 fn a_stand_in_has_its_own_bindings_and_names() {
     let text = "#version 450\nlayout(binding = 0) uniform sampler2D map; layout(location = 1) in vec2 uv;
-        layout(location = 0) out vec4 c; void main() { c = texture(map, uv); }";
+        layout(binding = 0) uniform U { vec4 tint; };
+        layout(location = 0) out vec4 c; void main() { c = texture(map, uv) * tint; }";
     for options in ["--target vulkan", "--vulkan --target 300es"] {
         let out = Folder::with(&[("a.frag", text)]).run(&format!("{VERIFY} --trials 1 {options} a.frag")).output();
         assert_has(&out, &["a.frag: same", "stood in"]);

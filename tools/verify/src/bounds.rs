@@ -59,6 +59,17 @@ impl Bounds {
         bounds
     }
 
+    /// Gives one element of `path`, or all, the last of `ranges` that covers any of `names`. Says whether one does.
+    pub fn add(&mut self, ranges: &[InputRange], names: &[String], path: &str, element: Option<usize>) -> bool {
+        let Some(range) = ranges.iter().rfind(|range| names.iter().any(|name| range.covers(name))) else {
+            return false;
+        };
+        let (path, indices) = interface::split(path);
+        let element = indices.last().copied().or(element).unwrap_or(ALL);
+        self.0.entry(path).or_default().insert(element, (range.low.into(), range.high.into()));
+        true
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -1,4 +1,4 @@
-//! Runs two forms of a program on the machine's GL driver, with the same seeded inputs, and compares.
+//! Runs two forms of a program on the machine's GL or Vulkan driver, with the same seeded inputs, and compares.
 //!
 //! A [`Verifier`] sends each [`Request`] to a child process, which [`serve`]s them until it is dropped, or until a
 //! shader hangs the driver or brings it down. `docs/verify.md` says what is fed and what is compared, and
@@ -22,10 +22,13 @@ mod special;
 mod text;
 mod trial;
 mod verifier;
+mod vulkan;
+mod vulkan_sides;
 
 pub use pictures::Picture;
 pub use precomputed::Precomputed;
-pub use request::{Doubt, Precisions, Promise, Report, Request, Settings, Unit, Verdict};
+pub use request::{Code, Doubt, Precisions, Promise, Report, Request, Settings, Unit, Verdict, VulkanRequest};
 pub use serve::serve;
 pub use sides::Sides;
 pub use verifier::{Driver, Verifier};
+pub use vulkan_sides::VulkanSides;

@@ -13,6 +13,11 @@ const ZOOM: usize = 8;
 pub struct Picture(Vec<[u8; 4]>);
 
 impl Picture {
+    /// For a target whose top row came first.
+    pub(crate) fn upside_down(self) -> Self {
+        Self(self.0.chunks(SIDE.into()).rev().flatten().copied().collect())
+    }
+
     pub fn to_png(&self) -> Vec<u8> {
         let (side, mut bytes) = (u32::from(SIDE) * ZOOM as u32, Vec::new());
         let rows = self.0.chunks(SIDE.into()).rev().flat_map(|row| [row; ZOOM]);

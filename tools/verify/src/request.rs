@@ -114,6 +114,37 @@ pub struct Request {
     pub settings: Settings,
 }
 
+/// One stage, for a Vulkan driver.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub enum Code {
+    /// Its compilation units, of which there is at least one.
+    Glsl(Vec<Unit>),
+    Spirv {
+        suffix: String,
+        words: Vec<u32>,
+        /// It chooses among several entry points of the stage.
+        entry: Option<String>,
+    },
+}
+
+impl Code {
+    pub fn stage(&self) -> Stage {
+        match self {
+            Self::Glsl(units) => units[0].stage(),
+            Self::Spirv { suffix, .. } => Stage::from_suffix(suffix).expect("it was made from a stage"),
+        }
+    }
+}
+
+/// Each side has the same stages, in pipeline order.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct VulkanRequest {
+    pub original: Vec<Code>,
+    /// One or more forms of the other side. The worst verdict counts.
+    pub others: Vec<Vec<Code>>,
+    pub settings: Settings,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Verdict {
     Same,
@@ -130,6 +161,8 @@ pub enum Doubt {
     NoDriver,
     /// The original cannot be run.
     Original,
+    /// On Vulkan, the driver, glslang or the harness lacks something that the original needs.
+    Unfit,
     /// The driver did not refuse the other, but it could not be run to its end.
     Other,
     /// Both ran and agreed, but the results show nothing.

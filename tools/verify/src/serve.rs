@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::judge::Judge;
-use crate::{Doubt, Report, Request, Verdict};
+use crate::{Doubt, Report, Request, Settings, Verdict, VulkanRequest, vulkan};
 
 /// Starts each message. What comes before it is skipped, since a driver may print to standard output.
 const MARK: u8 = 0xF5;
@@ -21,9 +21,31 @@ pub enum Side {
     Other,
 }
 
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub enum Question {
+    Gl(Request),
+    Vulkan(VulkanRequest),
+}
+
+impl Question {
+    pub fn settings(&mut self) -> &mut Settings {
+        match self {
+            Self::Gl(Request { settings, .. }) | Self::Vulkan(VulkanRequest { settings, .. }) => settings,
+        }
+    }
+
+    pub fn has_original_of(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Gl(own), Self::Gl(other)) => own.original == other.original,
+            (Self::Vulkan(own), Self::Vulkan(other)) => own.original == other.original,
+            _ => false,
+        }
+    }
+}
+
 #[derive(Debug, Deserialize, Serialize)]
 pub enum Message {
-    /// With the driver's name.
+    /// With the GL driver's name.
     Opened(String),
     Running(Side),
     Done(Report),
@@ -49,7 +71,12 @@ fn tell(message: &Message) {
     _ = send(&mut io::stdout().lock(), message);
 }
 
-/// The driver, with a context for each API that has been needed.
+/// Tells the parent whom to blame if what comes next never ends.
+pub fn announce(side: Side) {
+    tell(&Message::Running(side));
+}
+
+/// The GL driver, with a context for each API that has been needed.
 pub struct Machine {
     device: &'static Device,
     contexts: Vec<(Api, Context<'static>)>,
@@ -71,32 +98,38 @@ impl Machine {
         Ok(self.contexts.iter_mut().find(|known| known.0 == api).map(|known| &mut known.1).expect("it is there by now"))
     }
 
-    /// Tells the parent whom to blame if `work` never ends.
     pub fn run<T>(&mut self, side: Side, api: Api, work: impl FnOnce(&Gl) -> T) -> Result<T, Error> {
-        tell(&Message::Running(side));
+        announce(side);
         self.context(api)?.run(work)
     }
 }
 
 /// Answers a [`Verifier`](crate::Verifier) over standard input and output, and ends the process when that has gone.
 pub fn serve() -> ! {
-    let (sender, requests) = mpsc::channel::<(bool, Request)>();
+    let (sender, requests) = mpsc::channel::<(bool, Question)>();
     // On a thread of its own, so that a hung driver does not outlive the parent.
     thread::spawn(move || {
         while receive(&mut io::stdin().lock()).is_ok_and(|request| sender.send(request).is_ok()) {}
         process::exit(0)
     });
-    let mut judge = None;
-    for (is_software, request) in requests {
-        let report = match judge.get_or_insert_with(|| Machine::open(is_software).map(Judge::new)) {
-            Ok(judge) => panic::catch_unwind(AssertUnwindSafe(|| judge.judge(&request))).unwrap_or_else(|cause| {
-                let message =
-                    cause.downcast_ref::<String>().map(String::as_str).or(cause.downcast_ref::<&str>().copied());
-                let detail = format!("a fault in lunargoo itself; please report it: {}", message.unwrap_or("a panic"));
-                Verdict::Unjudged(Doubt::Other, detail).into()
-            }),
-            Err(error) => Verdict::Unjudged(Doubt::NoDriver, error.to_string()).into(),
+    let (mut judge, mut device) = (None, None);
+    for (is_software, question) in requests {
+        let answer = || match &question {
+            Question::Gl(request) => match judge.get_or_insert_with(|| Machine::open(is_software).map(Judge::new)) {
+                Ok(judge) => judge.judge(request),
+                Err(error) => Verdict::Unjudged(Doubt::NoDriver, error.to_string()).into(),
+            },
+            Question::Vulkan(request) => match device.get_or_insert_with(|| lunargoo_vulkan::Device::open(is_software))
+            {
+                Ok(device) => vulkan::judge(device, request),
+                Err(error) => Verdict::Unjudged(Doubt::NoDriver, error.to_string()).into(),
+            },
         };
+        let report = panic::catch_unwind(AssertUnwindSafe(answer)).unwrap_or_else(|cause| {
+            let message = cause.downcast_ref::<String>().map(String::as_str).or(cause.downcast_ref::<&str>().copied());
+            let detail = format!("a fault in lunargoo itself; please report it: {}", message.unwrap_or("a panic"));
+            Verdict::Unjudged(Doubt::Other, detail).into()
+        });
         tell(&Message::Done(report));
     }
     process::exit(0)

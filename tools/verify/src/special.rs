@@ -30,10 +30,10 @@ pub struct Hints {
     /// It tests for NaN or infinity.
     pub knows_non_finite: bool,
     /// Its version gives an integer 32 bits.
-    has_long_integers: bool,
-    has_integers: bool,
-    has_inputs: bool,
-    has_matrices: bool,
+    pub has_long_integers: bool,
+    pub has_integers: bool,
+    pub has_inputs: bool,
+    pub has_matrices: bool,
     /// The driver cannot be kept from regrouping its arithmetic, and does so differently for equal programs.
     pub is_regrouped: bool,
 }

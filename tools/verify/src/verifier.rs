@@ -8,14 +8,14 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 use std::{env, thread};
 
-use crate::serve::{self, Message, Side};
-use crate::{Doubt, Report, Request, Settings, Unit, Verdict};
+use crate::serve::{self, Message, Question, Side};
+use crate::{Doubt, Report, Request, Verdict, VulkanRequest};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Driver {
-    /// The one that EGL prefers.
+    /// The one that EGL prefers, and on Vulkan a GPU if there is one.
     Default,
-    /// Mesa's software renderer.
+    /// Mesa's software renderer, which on Vulkan is lavapipe.
     Llvmpipe,
     /// Mesa's interpreter, which is slow and has no tessellation, but has faults of its own rather than llvmpipe's.
     Softpipe,
@@ -37,8 +37,8 @@ pub struct Verifier {
     timeout: Duration,
     server: Option<Server>,
     renderer: Option<String>,
-    /// The last original that the driver did not live through with special inputs.
-    too_much_for: Vec<Unit>,
+    /// The last question whose original the driver did not live through with special inputs.
+    too_much_for: Option<Question>,
 }
 
 struct Server {
@@ -62,7 +62,7 @@ impl Verifier {
             timeout,
             server: None,
             renderer: None,
-            too_much_for: Vec::new(),
+            too_much_for: None,
         }
     }
 
@@ -79,22 +79,33 @@ impl Verifier {
 
     /// What was learnt of an original is kept for as long as the requests that follow have the same one.
     pub fn compare(&mut self, request: &Request) -> Report {
-        if self.too_much_for != request.original {
-            let report = self.ask(request);
+        self.answer(Question::Gl(request.clone()))
+    }
+
+    pub fn compare_on_vulkan(&mut self, request: VulkanRequest) -> Report {
+        if self.driver == Driver::Softpipe {
+            return Verdict::Unjudged(Doubt::NoDriver, "softpipe has no Vulkan".to_owned()).into();
+        }
+        self.answer(Question::Vulkan(request))
+    }
+
+    fn answer(&mut self, mut question: Question) -> Report {
+        if self.too_much_for.as_ref().is_none_or(|known| !known.has_original_of(&question)) {
+            let report = self.ask(&question);
             let has_failed = self.server.is_none() && matches!(report.verdict, Verdict::Unjudged(Doubt::Original, _));
-            if !has_failed || !request.settings.has_special_inputs {
+            if !has_failed || !question.settings().has_special_inputs {
                 return report;
             }
-            self.too_much_for.clone_from(&request.original);
+            self.too_much_for = Some(question.clone());
         }
-        let settings = Settings { has_special_inputs: false, ..request.settings.clone() };
-        let mut report = self.ask(&Request { settings, ..request.clone() });
+        question.settings().has_special_inputs = false;
+        let mut report = self.ask(&question);
         let note = "only ordinary inputs were tried, since with the others the original hangs or kills the driver";
         report.notes.extend((report.verdict == Verdict::Same).then(|| note.to_owned()));
         report
     }
 
-    fn ask(&mut self, request: &Request) -> Report {
+    fn ask(&mut self, question: &Question) -> Report {
         let mut server = match self.server.take().map_or_else(|| self.start(), Ok) {
             Ok(server) => server,
             Err(cause) => {
@@ -103,7 +114,7 @@ impl Verifier {
             }
         };
         // If it has died, the messages will say so.
-        _ = serve::send(&mut server.requests, &(self.driver != Driver::Default, request));
+        _ = serve::send(&mut server.requests, &(self.driver != Driver::Default, question));
         let mut running = None;
         let what = loop {
             match server.messages.recv_timeout(self.timeout) {
@@ -126,7 +137,9 @@ impl Verifier {
         let (doubt, place) = match running {
             Some(Side::Original) => (Doubt::Original, "on the original"),
             Some(Side::Other) => (Doubt::Other, "on the other, though not on the original"),
-            None if self.renderer.is_some() => (Doubt::Original, "before it ran a shader"),
+            None if self.renderer.is_some() && matches!(question, Question::Gl(_)) => {
+                (Doubt::Original, "before it ran a shader")
+            }
             None => (Doubt::NoDriver, "as it started"),
         };
         Verdict::Unjudged(doubt, format!("the driver {what} {place}")).into()

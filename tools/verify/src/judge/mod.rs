@@ -1,34 +1,27 @@
-//! Comes to a verdict with as few runs as it can, since the driver is slow to compile each.
-//!
-//! Most translations match the original as both stand. Only if they do not are both run again at highp, and only
-//! if they still do not is the original probed, to learn which of its results it has no claim to.
-//! That is done for the ordinary inputs, and if they show no difference, for the special ones.
+//! Runs two sides on a GL driver, and comes to a verdict.
 
+mod results;
 mod tolerance;
 
 use std::cell::OnceCell;
 
 use lunargoo_gl::Api;
 use lunargoo_lang::{Scalar, Stage, Storage};
+pub use results::{Comparison, Reruns, Traits, quoted};
 
 use crate::bounds::Bounds;
-use crate::compare::{Departure, Expectations, OUTLIERS, Probes, Standard};
+use crate::compare::{Probes, Standard};
 use crate::interface::Interface;
 use crate::program::{self, Program};
-use crate::run::{self, Failure, Fixed, Harness, Run, Subject, gist};
+use crate::run::{self, Failure, Fixed, Harness, Item, Run, Subject, gist};
 use crate::serve::{Machine, Side};
-use crate::special::{Hints, Kind};
+use crate::special::Hints;
 use crate::text::probe::{self, RUNAWAY, Reach};
 use crate::trial::{self, Trial};
-use crate::{Doubt, Precisions, Promise, Report, Request, Settings, Unit, Verdict, pictures, qualifiers};
+use crate::{Doubt, Precisions, Promise, Report, Request, Settings, Unit, Verdict, qualifiers};
 
-/// The error that is always allowed where the original has mediump or lowp values, and where it has none.
-const HALF_FLOOR: f64 = 1.0 / 128.0;
-const FULL_FLOOR: f64 = 1.0 / 65536.0;
 /// Of 16 bits.
-const HALF_ROUNDING: f64 = 1.0 / 1024.0;
-/// What a driver's own regrouping may do where special inputs make terms cancel.
-const REGROUPING: f64 = 0.01;
+pub const HALF_ROUNDING: f64 = 1.0 / 1024.0;
 
 pub struct Judge {
     machine: Machine,
@@ -65,6 +58,12 @@ struct Other {
     interface: Interface,
     written: Run,
     at_highp: OnceCell<Option<Run>>,
+}
+
+struct Sides<'s, 'm> {
+    machine: &'m mut Machine,
+    original: &'s Original,
+    other: &'s Other,
 }
 
 impl Judge {
@@ -191,6 +190,10 @@ impl Original {
         }
     }
 
+    fn own_subject(&self) -> Subject<'_> {
+        self.subject(&self.program, &self.interface)
+    }
+
     fn read_other(&self, machine: &mut Machine, units: &[Unit]) -> Result<Program, Verdict> {
         let version = self.program.first().header.version;
         let program = Program::read(units, Some(version)).map_err(|log| {
@@ -247,17 +250,21 @@ impl Original {
     }
 
     fn judge_results(&self, machine: &mut Machine, other: &Other, standard: Standard, settings: &Settings) -> Report {
-        let report = self.judge_ordinary(machine, other, standard, settings);
-        let is_blind = match report.verdict {
-            Verdict::Different(_) => return report,
-            Verdict::Same => false,
-            Verdict::Unjudged(..) => true,
+        let is_es = self.program.api() == Api::Es;
+        // The driver does not use every mediump that it is offered, so a faithful translation can expose more of them.
+        let offers = |word| self.program.shaders.iter().any(|shader| shader.mentions(word));
+        let traits = Traits {
+            has_precisions: is_es,
+            has_halves: is_es && ["mediump", "lowp", "sampler2D", "samplerCube"].into_iter().any(offers),
+            is_regrouped: self.hints.is_regrouped,
+            // Before 1.30 an integer need not have 32 bits, or wrap.
+            has_short_integers: [&self.program, &other.program].iter().any(|it| it.first().header.version.number < 130),
+            has_inputs: self.has_inputs(),
+            has_floats: self.has_floats(),
         };
-        self.judge_special(machine, other, standard, is_blind, settings).unwrap_or(report)
-    }
-
-    fn ordinary_trials(&self) -> &[Trial] {
-        &self.trials[..self.trials.partition_point(|trial| trial.special.is_none())]
+        let (written, trials, probes) = ([&self.written, &other.written], &self.trials[..], &self.probes);
+        let reruns = &mut Sides { machine, original: self, other };
+        Comparison { written, trials, probes, standard, settings, traits, reruns }.judge().0
     }
 
     /// The runs of the original and of the other in which the driver has nothing to do at 16 bits.
@@ -270,75 +277,6 @@ impl Original {
         let old = self.at_highp.get_or_init(|| exact(Side::Original, &self.program, &self.interface));
         let new = other.at_highp.get_or_init(|| exact(Side::Other, &other.program, &other.interface));
         [old.as_ref().unwrap_or(&self.written), new.as_ref().unwrap_or(&other.written)]
-    }
-
-    fn judge_ordinary(&self, machine: &mut Machine, other: &Other, standard: Standard, settings: &Settings) -> Report {
-        let (trials, is_es) = (self.ordinary_trials(), self.program.api() == Api::Es);
-        let expect = |run, probes| Expectations::new(run, trials, probes, standard);
-        let expected = expect(&self.written, self.probes.get().and_then(Option::as_ref).filter(|_| !is_es));
-        let departures = expected.departures(&other.written);
-        if departures.is_empty() || standard.is_exact {
-            return self.report(&expected, &other.written, departures, settings);
-        }
-        let [old, new] = self.at_highp(machine, other);
-        // The driver does not use every mediump that it is offered, so a faithful translation can expose more of them.
-        let offers = |word| self.program.shaders.iter().any(|shader| shader.mentions(word));
-        let is_half = is_es && ["mediump", "lowp", "sampler2D", "samplerCube"].into_iter().any(offers);
-        let floor = if is_half { HALF_FLOOR } else { FULL_FLOOR + standard.rounding };
-        let departures_from = |expected: &Expectations<'_>| {
-            let mut departures = expected.departures(new);
-            departures.extend(expected.lost_precision([old, &self.written], [new, &other.written], floor));
-            departures
-        };
-        let expected = expect(old, self.probes.get().and_then(Option::as_ref));
-        let departures = departures_from(&expected);
-        if departures.is_empty() || self.probes.get().is_some() {
-            return self.report(&expected, new, departures, settings);
-        }
-        let probes = self
-            .probes
-            .get_or_init(|| run_probes(machine, self.subject(&self.program, &self.interface), trials, Reach::Indices));
-        let expected = expect(old, probes.as_ref());
-        self.report(&expected, new, departures_from(&expected), settings)
-    }
-
-    /// `None` if they add nothing. `is_blind` says that the ordinary inputs showed nothing.
-    fn judge_special(
-        &self,
-        machine: &mut Machine,
-        other: &Other,
-        standard: Standard,
-        is_blind: bool,
-        settings: &Settings,
-    ) -> Option<Report> {
-        let standard = if self.hints.is_regrouped { Standard { rounding: REGROUPING, ..standard } } else { standard };
-        // Before 1.30 an integer need not have 32 bits, or wrap.
-        let is_old = [&self.program, &other.program].iter().any(|side| side.first().header.version.number < 130);
-        let is_fair = |trial: &&Trial| trial.special.is_some_and(|kind| kind != Kind::Bits || !is_old);
-        let trials: Vec<Trial> = self.trials.iter().filter(is_fair).copied().collect();
-        let expected = Expectations::new(&self.written, &trials, None, standard);
-        let failed = expected.failed_trials(&other.written);
-        if standard.is_exact || failed.is_empty() {
-            let is_news = !failed.is_empty() || (is_blind && expected.blindness(self.has_inputs()).is_none());
-            return is_news
-                .then(|| self.report(&expected, &other.written, expected.departures(&other.written), settings));
-        }
-        let [old, new] = self.at_highp(machine, other);
-        let failed = Expectations::new(old, &failed, None, standard).failed_trials(new);
-        let subject = self.subject(&self.program, &self.interface);
-        // Where a clamp rids the original of a NaN of its own making, the other may give any number, but not the NaN.
-        let spoilt = Expectations::new(old, &failed, None, standard).spoilt_trials(new);
-        let (guarded, rest): (Vec<_>, Vec<_>) =
-            failed.iter().partition(|&&trial| spoilt.contains(&trial) && !standard.is_lenient(trial));
-        let groups =
-            [(guarded, Reach::Approximations), (rest, Reach::Clamps)].into_iter().filter(|group| !group.0.is_empty());
-        let probes =
-            groups.filter_map(|(trials, reach)| run_probes(machine, subject, &trials, reach)).flatten().collect();
-        let probed = Expectations::new(old, &failed, Some(&probes), standard);
-        let has_flips = !Expectations::new(old, self.ordinary_trials(), None, standard).failed_trials(new).is_empty();
-        let failed = if has_flips { probed.widely_failed_trials(new) } else { probed.failed_trials(new) };
-        let expected = Expectations::new(old, &failed, Some(&probes), standard);
-        (!failed.is_empty()).then(|| self.report(&expected, new, expected.departures(new), settings))
     }
 
     /// A difference that no result shows, since we fill blocks as the driver lays them out, and set every uniform.
@@ -356,49 +294,6 @@ impl Original {
                 && self.written.initial_values.get(key).is_some_and(|was| !was.iter().zip(*is).all(is_close))
         });
         moved.or(changed.map(|((name, _), _)| format!("`{name}` has lost or changed its initialiser")))
-    }
-
-    fn report(
-        &self,
-        expected: &Expectations<'_>,
-        new: &Run,
-        departures: Vec<Departure>,
-        settings: &Settings,
-    ) -> Report {
-        // Only floats round, so with none nothing can flip. Special inputs are there to find what flips.
-        let allowance = if settings.promise == Promise::Exact || !self.has_floats() { 0.0 } else { OUTLIERS };
-        let is_fault = |found: &Departure| found.share > allowance || found.trial.special.is_some();
-        let (faults, outliers): (Vec<_>, Vec<_>) = departures.into_iter().partition(is_fault);
-        let described = |found: &Departure| format!("{} {}", quoted(&found.output), found.detail);
-        let pictures = settings.wants_pictures.then(|| pictures::of(expected, new, faults.first())).flatten();
-        let mut notes = Vec::new();
-        let verdict = match (faults.first(), expected.blindness(self.has_inputs())) {
-            (Some(first), _) => {
-                let place = first.place.filter(|_| first.trial.special.is_some());
-                let subject = self.subject(&self.program, &self.interface);
-                let inputs = place.and_then(|(item, index)| run::inputs_at(subject, first.trial, item, index));
-                notes.extend(inputs.map(|inputs| format!("there, {inputs}")));
-                notes.extend(faults[1..].iter().map(described));
-                Verdict::Different(described(first))
-            }
-            (None, Some(reason)) => Verdict::Unjudged(Doubt::Blind, format!("the original shows nothing: {reason}")),
-            (None, None) => {
-                notes.extend(
-                    outliers
-                        .iter()
-                        .map(|found| format!("taken for comparisons that rounding has flipped: {}", described(found))),
-                );
-                let unseen: Vec<String> = expected.unseen().into_iter().map(quoted).collect();
-                notes.extend(
-                    (!unseen.is_empty()).then(|| format!("no value was defined and steady for {}", unseen.join(", "))),
-                );
-                notes.extend(expected.thin().map(|(name, share)| {
-                    format!("only {:.0}% of the values were defined and steady for {}", share * 100.0, quoted(name))
-                }));
-                Verdict::Same
-            }
-        };
-        Report { verdict, notes, pictures }
     }
 
     /// With none, a constant result is all that there is to show.
@@ -426,8 +321,18 @@ impl Original {
     }
 }
 
-fn quoted(name: &str) -> String {
-    if name.contains(' ') { name.to_owned() } else { format!("`{name}`") }
+impl<'s> Reruns<'s> for Sides<'s, '_> {
+    fn at_highp(&mut self) -> [&'s Run; 2] {
+        self.original.at_highp(self.machine, self.other)
+    }
+
+    fn probes(&mut self, trials: &[Trial], farthest: Reach) -> Option<Probes> {
+        run_probes(self.machine, self.original.own_subject(), trials, farthest)
+    }
+
+    fn inputs_at(&self, trial: Trial, item: Item, index: usize) -> Option<String> {
+        run::inputs_at(self.original.own_subject(), trial, item, index)
+    }
 }
 
 fn other_failed(failure: Failure) -> Verdict {

@@ -147,7 +147,7 @@ impl Original {
         failed.sort();
         failed.dedup();
         let (ordinary, special): (Vec<_>, Vec<_>) = failed.iter().partition(|trial| trial.special.is_none());
-        let subject = self.subject(&self.program, &self.interface);
+        let subject = self.own_subject();
         let groups = [(ordinary, Reach::Indices), (special, Reach::Clamps)].into_iter().filter(|own| !own.0.is_empty());
         let probes: compare::Probes =
             groups.filter_map(|(trials, reach)| run_probes(machine, subject, &trials, reach)).flatten().collect();
@@ -171,7 +171,7 @@ impl Original {
             Stage::Fragment => discarding_out_of_range(shader, text, &self.hints.bounds),
             _ => text.to_owned(),
         });
-        let subject = crate::run::Subject { program: &program, ..self.subject(&self.program, &self.interface) };
+        let subject = crate::run::Subject { program: &program, ..self.own_subject() };
         let failed = |_| Verdict::Unjudged(Doubt::Original, "cannot tell which pixels have inputs in range".to_owned());
         run(machine, Side::Original, subject, &self.trials).map(Some).map_err(failed)
     }
@@ -207,7 +207,7 @@ impl Original {
             if is_excused {
                 report.notes.push(format!("taken for the original's own rounding: {detail}"));
             } else {
-                let subject = self.subject(&self.program, &self.interface);
+                let subject = self.own_subject();
                 let inputs = inputs_at(subject, one.trial, one.old.item, index / one.old.width);
                 report.notes.extend(inputs.map(|inputs| format!("there, {inputs}")));
                 report.verdict = Verdict::Different(detail);

@@ -37,11 +37,7 @@ impl Fixed {
                 };
                 let named: Vec<_> = leaves.iter().filter(|leaf| is_named(&leaf.0)).collect();
                 let count = named.iter().map(|leaf| leaf.1.size() as usize).sum::<usize>();
-                let numbers =
-                    numbers(text).filter(|numbers| count == 0 || numbers.len() == count || numbers.len() == 1);
-                let numbers =
-                    numbers.ok_or_else(|| format!("`{name}` needs {count} numbers, but is set to `{text}`"))?;
-                let mut numbers = numbers.into_iter().cycle();
+                let mut numbers = set_numbers(name, text, count)?;
                 for (suffix, ty) in named {
                     let (path, indices) = interface::split(format!("{root}{suffix}").trim_start_matches('.'));
                     let element = interface.entry(Role::Resource, &path).map_or(0, |entry| entry.element(&indices));
@@ -82,6 +78,12 @@ impl Fixed {
         }
         words
     }
+}
+
+/// What `--set` gives to something with `count` scalars, over and over.
+pub fn set_numbers(name: &str, text: &str, count: usize) -> Result<impl Iterator<Item = f64> + use<>, String> {
+    let numbers = numbers(text).filter(|numbers| count == 0 || numbers.len() == count || numbers.len() == 1);
+    Ok(numbers.ok_or_else(|| format!("`{name}` needs {count} numbers, but is set to `{text}`"))?.into_iter().cycle())
 }
 
 fn numbers(text: &str) -> Option<Vec<f64>> {

@@ -11,11 +11,15 @@ mod varyings;
 
 use std::collections::BTreeMap;
 
-pub use fixed::Fixed;
-pub use inputs::inputs_at;
+pub use fixed::{Fixed, set_numbers};
+pub use inputs::{inputs_at, listed, shown_input};
 use lunargoo_gl::{self as gl, Gl, Numeric};
 use lunargoo_lang::{Scalar, Type};
-pub use passes::{CLEAR, Colour, DEPTH, SIDE};
+pub use neighbours::{PATCH, VERTICES};
+pub use passes::{
+    CLEAR, Colour, DEPTH, SIDE, SPRITE, cleared, colour_channel, corners, depth_results, tile_corners, tile_of,
+};
+pub use resources::{UNSIZED, texture_extent};
 pub use varyings::{discarding_out_of_range, setting_outputs};
 
 use crate::interface::Interface;
@@ -67,6 +71,7 @@ impl Channel {
 /// By the name of the output in the original.
 pub type Results = BTreeMap<String, Channel>;
 
+#[derive(Default)]
 pub struct Run {
     pub trials: BTreeMap<Trial, Results>,
     pub colours: Vec<Colour>,
@@ -158,7 +163,7 @@ pub fn numeric(ty: &Type) -> Option<Numeric> {
 }
 
 /// `count` words out of every `stride`, from `first` on.
-fn columns(table: &[u32], stride: usize, first: usize, count: usize) -> Vec<u32> {
+pub fn columns(table: &[u32], stride: usize, first: usize, count: usize) -> Vec<u32> {
     if count == stride {
         return table.to_owned();
     }

@@ -16,12 +16,14 @@ use crate::trial::{self, Trial};
 pub const SIDE: u16 = 32;
 /// Of a point that has special inputs, and of one that shows `gl_PointCoord`.
 const TILE: u16 = 4;
-const SPRITE: u16 = 11;
+pub const SPRITE: u16 = 11;
 /// For a shader that tells them apart.
 const INSTANCES: u16 = 6;
 /// What a pixel holds until it is drawn.
 pub const CLEAR: f64 = 23456.0;
 pub const DEPTH: &str = "the depth";
+/// Two triangles, of which one faces away.
+const SQUARE: [[u16; 2]; 6] = [[0, 0], [1, 0], [1, 1], [0, 0], [0, 1], [1, 1]];
 const VEC4: Numeric = Numeric::vector(Scalar::Float, 4);
 
 #[derive(Clone, Debug)]
@@ -51,10 +53,10 @@ pub struct Pass<'s> {
 }
 
 /// Eight triangles that tile the target, half of them facing away, with unequal z and w.
-fn corners() -> Vec<[f32; 4]> {
+pub fn corners() -> Vec<[f32; 4]> {
     let corner = |vertex: u16| {
         let (square, index) = (vertex / 6 % 4, vertex % 6);
-        let [x, y] = [[0, 0], [1, 0], [1, 1], [0, 0], [0, 1], [1, 1]][usize::from(index)];
+        let [x, y] = SQUARE[usize::from(index)];
         let (z, w) = (f32::from((3 * square + index) % 7) / 4.0 - 0.75, 1.0 + f32::from((square + index) % 3) / 4.0);
         [(f32::from(square % 2 + x) - 1.0) * w, (f32::from(square / 2 + y) - 1.0) * w, z * w, w]
     };
@@ -66,6 +68,13 @@ fn tiles() -> Vec<[f32; 4]> {
     let centre = |tile: u16| f32::from(2 * tile * TILE + TILE) / f32::from(SIDE) - 1.0;
     let across = SIDE / TILE;
     (0..VERTICES).map(|vertex| [centre(vertex % across), centre(vertex / across), 0.25, 1.0]).collect()
+}
+
+/// The same squares as two triangles each.
+pub fn tile_corners() -> Vec<[f32; 4]> {
+    let offset = |corner: u16| (2.0 * f32::from(corner) - 1.0) * f32::from(TILE) / f32::from(SIDE);
+    let corners = |[x, y, z, w]: [f32; 4]| SQUARE.map(|[right, up]| [x + offset(right), y + offset(up), z, w]);
+    tiles().into_iter().flat_map(corners).collect()
 }
 
 /// The vertex whose point of [`tiles`] covers a pixel.
@@ -234,24 +243,38 @@ fn pixels(
     colours: &[Colour],
     vertices: &Vertices,
 ) -> Result<Results, Failure> {
-    let clear = |scalar: Scalar| if scalar.is_float() { (CLEAR as f32).to_bits() } else { CLEAR as u32 };
-    gl.clear(targets, |index| [clear(colours[index].ty.scalar); 4]);
+    gl.clear(targets, |index| [cleared(colours[index].ty.scalar); 4]);
     gl.draw(targets, vertices)?;
     let (tables, depths) = gl.read_targets(targets)?;
-    let channel = |scalar, width, words, before| Channel { scalar, width, item: Item::Pixel, words, before };
+    let writes = original.used(Storage::Out).any(|variable| variable.name.starts_with("gl_FragDepth"));
+    let mut results = depth_results(depths, original.mentions("discard"), writes);
+    results
+        .extend(colours.iter().zip(tables).map(|(own, table)| (own.name.clone(), colour_channel(&table, 0, own.ty))));
+    Ok(results)
+}
+
+/// [`CLEAR`] as a word.
+pub fn cleared(scalar: Scalar) -> u32 {
+    if scalar.is_float() { (CLEAR as f32).to_bits() } else { CLEAR as u32 }
+}
+
+/// An output that starts at the component `first` of a target.
+pub fn colour_channel(target: &[u32], first: usize, ty: Numeric) -> Channel {
+    let words = columns(target, 4, first, ty.rows);
+    let before = Some(vec![cleared(ty.scalar); words.len()]);
+    Channel { scalar: ty.scalar, width: ty.rows, item: Item::Pixel, words, before }
+}
+
+/// What depths that were cleared to 1 show of an original that may discard fragments, or write their depths.
+pub fn depth_results(depths: Vec<u32>, discards: bool, writes: bool) -> Results {
+    let channel = |scalar, words, before| Channel { scalar, width: 1, item: Item::Pixel, words, before };
     let mut results = Results::new();
-    for (Colour { name, ty, .. }, table) in colours.iter().zip(tables) {
-        let words = columns(&table, 4, 0, ty.rows);
-        let before = vec![clear(ty.scalar); words.len()];
-        results.insert(name.clone(), channel(ty.scalar, ty.rows, words, Some(before)));
-    }
-    if original.mentions("discard") {
+    if discards {
         let kept = depths.iter().map(|&depth| u32::from(depth != 1_f32.to_bits())).collect();
-        results.insert("whether a fragment is kept".to_owned(), channel(Scalar::Bool, 1, kept, None));
+        results.insert("whether a fragment is kept".to_owned(), channel(Scalar::Bool, kept, None));
     }
     // Depths that the original does not write are still compared, but are no sign of life.
-    let writes = original.used(Storage::Out).any(|variable| variable.name.starts_with("gl_FragDepth"));
     let before = if writes { vec![1_f32.to_bits(); depths.len()] } else { depths.clone() };
-    results.insert(DEPTH.to_owned(), channel(Scalar::Float, 1, depths, Some(before)));
-    Ok(results)
+    results.insert(DEPTH.to_owned(), channel(Scalar::Float, depths, Some(before)));
+    results
 }

@@ -13,7 +13,7 @@ use crate::text::probe::{self, LIMIT, POISON, UNSET};
 use crate::trial::Trial;
 
 /// The elements of an array whose length is known only at run time.
-const UNSIZED: usize = 512;
+pub const UNSIZED: usize = 512;
 const INT: Numeric = Numeric::vector(Scalar::Int, 1);
 
 pub struct Resources<'s> {
@@ -177,17 +177,7 @@ impl<'s> Resources<'s> {
             Some(_) => Shape::Rectangle,
             None => kind.shape,
         };
-        let extent = match shape {
-            Shape::Line => [8, 1, 1],
-            Shape::LineArray => [8, 1, 3],
-            Shape::Flat if kind.is_image => [32, 32, 1],
-            Shape::Flat | Shape::Rectangle | Shape::Multisample => [16, 8, 1],
-            Shape::FlatArray | Shape::MultisampleArray => [8, 4, 3],
-            Shape::Volume => [8, 4, 4],
-            Shape::Cube => [4, 4, 6],
-            Shape::CubeArray => [4, 4, 12],
-            Shape::Buffer => [256, 1, 1],
-        };
+        let extent = texture_extent(shape, kind.is_image);
         let texels =
             Texels { shape: kind.shape, format, extent, has_levels: !kind.is_image && shape != Shape::Rectangle };
         let stream = trial.stream(&names.1, Numeric::vector(kind.scalar, 4), self.hints);
@@ -238,6 +228,20 @@ impl Placed {
         let starts =
             self.elements.iter().flat_map(|element| self.components.iter().map(move |within| element.1 + within));
         starts.flat_map(|start| start..start + words_in(self.ty.scalar))
+    }
+}
+
+pub fn texture_extent(shape: Shape, is_image: bool) -> [u16; 3] {
+    match shape {
+        Shape::Line => [8, 1, 1],
+        Shape::LineArray => [8, 1, 3],
+        Shape::Flat if is_image => [32, 32, 1],
+        Shape::Flat | Shape::Rectangle | Shape::Multisample => [16, 8, 1],
+        Shape::FlatArray | Shape::MultisampleArray => [8, 4, 3],
+        Shape::Volume => [8, 4, 4],
+        Shape::Cube => [4, 4, 6],
+        Shape::CubeArray => [4, 4, 12],
+        Shape::Buffer => [256, 1, 1],
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{Editor, Token};
 
 /// A literal this large is there to be compared with infinity.
-const NEARLY_INFINITE: f64 = 1e30;
+pub const NEARLY_INFINITE: f64 = 1e30;
 
 /// Its literals, with 0 and 1, in rising order. One that follows a minus comes with both signs.
 pub fn constants<'t>(texts: impl Iterator<Item = &'t str>) -> Vec<f64> {
@@ -47,7 +47,7 @@ pub fn solutions<'t>(texts: impl Iterator<Item = &'t str>) -> Vec<f64> {
     in_order(all.into_iter().map(|value| value as f32).filter(|value| value.is_normal()).map(f64::from).collect())
 }
 
-fn in_order(mut values: Vec<f64>) -> Vec<f64> {
+pub fn in_order(mut values: Vec<f64>) -> Vec<f64> {
     values.sort_by(f64::total_cmp);
     values.dedup();
     values

@@ -306,9 +306,10 @@ fn a_planted_fault_is_found_and_shrunk() {
 #[test]
 fn a_stand_in_has_its_own_bindings_and_names() {
     let text = "#version 450\nlayout(binding = 0) uniform sampler2D map; layout(location = 1) in vec2 uv;
-        layout(binding = 0) uniform U { vec4 tint; };
+        layout(binding = B) uniform U { vec4 tint; };
         layout(location = 0) out vec4 c; void main() { c = texture(map, uv) * tint; }";
-    for options in ["--target vulkan", "--vulkan --target 300es"] {
+    // In OpenGL a sampler and a block may share a number, and one of them must then move.
+    for options in ["-D B=0 --target vulkan", "-D B=1 --vulkan --target 300es"] {
         let out = Folder::with(&[("a.frag", text)]).run(&format!("{VERIFY} --trials 1 {options} a.frag")).output();
         assert_has(&out, &["a.frag: same", "stood in"]);
     }

@@ -212,7 +212,9 @@ impl Interface {
             let Some(old) = new.original.as_ref().and_then(|path| original.entry(*role, path)) else {
                 let is_colour = *role == Role::Output && has_built_in_colour;
                 // The block that gathers loose uniforms is shared, so it has those of the other stages too.
-                let may_be_added = is_precomputed(path) || path.starts_with("gla_Uniforms.");
+                // A lone stage marks its descriptors with uniforms that nothing uses.
+                let is_ours = path.starts_with("gla_Uniforms.") || path.starts_with("gla_slot_");
+                let may_be_added = is_precomputed(path) || is_ours;
                 let is_expected = is_colour || (*role == Role::Resource && may_be_added);
                 return (!is_expected).then(|| format!("`{path}` is not in the original"));
             };

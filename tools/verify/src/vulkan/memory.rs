@@ -80,7 +80,7 @@ impl Walk<'_> {
             return unfit("a block is too large to fill");
         }
         match (module.ty(ty), self.converted) {
-            (Type::Numeric(Numeric { scalar, rows: 1, .. }), Some(target)) if scalar == Scalar::Uint64 => {
+            (Type::Numeric(Numeric { scalar: Scalar::Uint64, rows: 1, .. }), Some(target)) => {
                 self.pointers.push((suffix, start, target));
             }
             (Type::Pointer(_, target), _) => self.pointers.push((suffix, start, target)),

@@ -256,6 +256,18 @@ impl<B: BackEnd> BackEnd for Foreign<'_, B> {
     }
 
     fn write(&mut self, shader: backend::Shader<'_>) -> Result<B::Output, Refusal> {
+        // The views do not show these, so what it wrote would silently lack them.
+        let header = &shader.tree().0.header;
+        let hidden = if header.intrinsics.controls_floats() {
+            Some("float controls")
+        } else if !header.intrinsics.modes.is_empty() {
+            Some("`spirv_execution_mode`")
+        } else {
+            header.modes.contains(&inner::Mode::MaximalReconvergence).then_some("maximal reconvergence")
+        };
+        if let Some(what) = hidden {
+            return Err(Refusal::new(format!("only lunargoo's own back ends can keep {what}")).at_name("main"));
+        }
         panic::catch_unwind(AssertUnwindSafe(|| self.back_end.write(shader))).unwrap_or_else(|cause| {
             *self.panic = Some(cause);
             panic::resume_unwind(Box::new(()))

@@ -56,11 +56,27 @@ impl Writer<'_> {
         })
     }
 
-    /// A queue family is a scope only in Vulkan's memory model. The device holds it.
-    fn stated_scope(&mut self, scope: &Expr) -> Operand {
-        let scope = Scope::from_u32(self.stated_number(scope));
-        let scope = scope.filter(|&scope| scope != Scope::QueueFamily || self.has_vulkan_memory_model());
-        self.scope(scope.unwrap_or(Scope::Device))
+    fn stated_scope(&mut self, scope: &Expr) -> Scope {
+        Scope::from_u32(self.stated_number(scope)).unwrap_or(Scope::Device)
+    }
+
+    fn is_before_subgroups(&self) -> bool {
+        self.is_vulkan && self.minor_version < 3
+    }
+
+    /// Where the target lacks `scope`, one that holds it.
+    fn memory_scope(&mut self, scope: Scope) -> Operand {
+        let is_lacking = match scope {
+            Scope::QueueFamily => !self.has_vulkan_memory_model(),
+            Scope::Subgroup => self.is_before_subgroups(),
+            _ => false,
+        };
+        self.scope(if is_lacking { self.widest_scope() } else { scope })
+    }
+
+    fn stated_memory_scope(&mut self, scope: &Expr) -> Operand {
+        let scope = self.stated_scope(scope);
+        self.memory_scope(scope)
     }
 
     /// From the kinds of storage and the semantics. In GLSL's model, coherent memory is always available and visible.
@@ -80,8 +96,8 @@ impl Writer<'_> {
     pub fn fence(&mut self, scope: Scope, memory: MemorySemantics, stated: &[Expr]) -> Value {
         let scope = if scope == Scope::Device { self.widest_scope() } else { scope };
         let operands = match stated {
-            [scope, semantics @ ..] => vec![self.stated_scope(scope), self.stated_semantics(semantics, false)],
-            [] => vec![self.scope(scope), self.semantics(memory | MemorySemantics::ACQUIRE_RELEASE)],
+            [scope, semantics @ ..] => vec![self.stated_memory_scope(scope), self.stated_semantics(semantics, false)],
+            [] => vec![self.memory_scope(scope), self.semantics(memory | MemorySemantics::ACQUIRE_RELEASE)],
         };
         self.act(Op::MemoryBarrier, operands)
     }
@@ -98,12 +114,13 @@ impl Writer<'_> {
             (_, Stage::TessellationControl) => (Scope::Workgroup, Scope::Invocation, MemorySemantics::empty()),
             _ => (Scope::Workgroup, Scope::Workgroup, order | SHARED_MEMORY),
         };
-        if op == Operation::SubgroupBarrier {
+        let execution = stated.first().map_or(execution, |scope| self.stated_scope(scope));
+        if op == Operation::SubgroupBarrier || (execution == Scope::Subgroup && self.is_before_subgroups()) {
             self.module.require(Capability::GroupNonUniform);
         }
         let operands = match stated {
-            [execution, memory, semantics @ ..] => {
-                vec![self.stated_scope(execution), self.stated_scope(memory), self.stated_semantics(semantics, false)]
+            [_, memory, semantics @ ..] => {
+                vec![self.scope(execution), self.stated_memory_scope(memory), self.stated_semantics(semantics, false)]
             }
             _ => vec![self.scope(execution), self.scope(memory), self.semantics(semantics)],
         };
@@ -139,7 +156,7 @@ impl Writer<'_> {
         };
         let (values, stated) = rest.split_at_checked(count)?;
         let scope = match stated.first() {
-            Some(scope) => self.stated_scope(scope),
+            Some(scope) => self.stated_memory_scope(scope),
             None => {
                 self.scope(if matches!(place.class, StorageClass::Workgroup | StorageClass::TaskPayloadWorkgroupEXT) {
                     Scope::Workgroup

@@ -62,6 +62,9 @@ impl Writer<'_> {
             let place = self.handle(expr);
             return Resource { value: self.load(&place), stored: place.stored, coherence: place.coherence };
         };
+        if expr.ty.image().is_some_and(|image| !self.holds_sampler(image)) {
+            return self.resource(&combine.operands[0]);
+        }
         let [texture, sampler] = [0, 1].map(|index| self.resource(&combine.operands[index]).value);
         // It has the texture's type even if it compares depths. It must be in the block that uses it, so is not shared.
         let image = self.plain(&texture.ty);
@@ -88,7 +91,7 @@ impl Writer<'_> {
             return id;
         }
         let Resource { value, stored, .. } = self.resource(expr);
-        if image.usage != Usage::Combined {
+        if !self.holds_sampler(image) {
             return value.id;
         }
         let ty = self.image_type(image, stored);

@@ -8,6 +8,8 @@ use rspirv::dr::{self, Instruction, Operand};
 use rspirv::spirv::{AddressingModel, BuiltIn, ExecutionMode, Op, Word};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::annotations::put_buffers_after_counters;
+
 /// The words of a definition, and of its names and decorations, with no id of its own.
 type Declaration = Vec<Vec<Word>>;
 
@@ -100,6 +102,7 @@ pub fn join(parts: &[&[u32]]) -> Result<Vec<u32>> {
         let message = "entry points that specialise different work groups need --target vulkan1.3 to share a module";
         return Err(Diagnostic::error(Span::default(), message));
     }
+    put_buffers_after_counters(&joiner.whole.annotations, &mut joiner.whole.types_global_values);
     let mut header = dr::ModuleHeader::new(joiner.last_id + 1);
     header.set_version(1, joiner.whole.minor_version);
     let mut words = header.assemble();
@@ -171,7 +174,7 @@ impl Joiner {
     /// Numbers what stands outside functions. Also gives those of the part's ids that an earlier part has declared.
     fn share_declarations(&mut self, part: &Sections) -> (FxHashMap<Word, Word>, FxHashSet<Word>) {
         let mut notes: FxHashMap<Word, Vec<&Instruction>> = FxHashMap::default();
-        // A counter may be declared after its buffer, so it does not tell buffers apart.
+        // An entry point may use a buffer and not its counter, so that does not tell buffers apart.
         for note in part.debug_names.iter().chain(&part.annotations).filter(|it| it.class.opcode != Op::DecorateId) {
             notes.entry(subject(note)).or_default().push(note);
         }

@@ -21,7 +21,7 @@ pub struct Lines {
 }
 
 impl Writer<'_> {
-    /// A debugger shows the text.
+    /// A debugger shows the text. It would give away all that leaving out the names is to hide.
     pub fn describe_sources(&mut self) {
         let version = self.tree.header.version;
         let language = if version.is_es() { SourceLanguage::ESSL } else { SourceLanguage::GLSL };
@@ -32,6 +32,9 @@ impl Writer<'_> {
         for file in &self.tree.files {
             let (name, text) = (self.module.string(file.name.replace('\0', " ")), file.text.replace('\0', " "));
             self.lines.files.push(name);
+            if !self.module.keeps_names {
+                continue;
+            }
             let (mut op, mut operands, mut rest) = (Op::Source, [start.clone(), ids([name])].concat(), &text[..]);
             while !rest.is_empty() {
                 let end = (0..=rest.len().min(MAX_TEXT_BYTES)).rfind(|&end| rest.is_char_boundary(end)).unwrap_or(0);

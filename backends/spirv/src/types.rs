@@ -146,9 +146,14 @@ impl Writer<'_> {
         (pointer, Some(block))
     }
 
+    /// A buffer is never sampled, and from SPIR-V 1.6 on it cannot be joined with a sampler.
+    pub fn holds_sampler(&self, image: Image) -> bool {
+        image.usage == Usage::Combined && (image.dim != Dim::DimBuffer || self.minor_version < 6)
+    }
+
     fn opaque_type(&mut self, handle: &Handle, stored: Stored) -> Word {
         match *handle {
-            Handle::Image(image) if image.usage == Usage::Combined => {
+            Handle::Image(image) if self.holds_sampler(image) => {
                 let image = self.image_type(image, stored);
                 self.module.share(Op::TypeSampledImage, None, ids([image]))
             }

@@ -8,12 +8,14 @@ use rspirv::spirv::Capability;
 
 use crate::globals::is_shared_block;
 
-/// Vulkan's extensions for these need SPIR-V 1.4, which Vulkan 1.1 then has too.
-const NEED_1_4: [Capability; 4] = [
+/// Vulkan's extensions for these need SPIR-V 1.4, which Vulkan 1.1 then has too. The last two imply the one before.
+const NEED_1_4: [Capability; 6] = [
     Capability::MeshShadingEXT,
     Capability::RayTracingKHR,
     Capability::RayQueryKHR,
     Capability::WorkgroupMemoryExplicitLayoutKHR,
+    Capability::WorkgroupMemoryExplicitLayout8BitAccessKHR,
+    Capability::WorkgroupMemoryExplicitLayout16BitAccessKHR,
 ];
 
 /// Of SPIR-V 1.x. With no version named, a module must load wherever its source did.

@@ -29,8 +29,10 @@ fn check(stages: &mut [Lowering<'_>]) {
         if states_bindings || !(target.leaves_vulkan() || could_be_vulkans(tree)) {
             continue;
         }
-        for (name, index) in shared_names(tree, target.has(feature::UNIFORM_BLOCKS)) {
-            let own = Origin::Descriptor { slot: slot_of(&tree.globals[index].variable), sampler: None };
+        let has_blocks = target.has(feature::UNIFORM_BLOCKS);
+        for (name, index) in shared_names(tree, has_blocks) {
+            let variable = &tree.globals[index].variable;
+            let own = Origin::Descriptor { slot: slot_of(variable), sampler: None };
             let Origin::Descriptor { slot, sampler } = origins.get(&index).copied().unwrap_or(own) else { continue };
             // The name that is made up for a nameless resource tells its descriptor already.
             let made_up = format!("_resource_{}_{}_", slot.set.unwrap_or(0), slot.binding);
@@ -38,12 +40,27 @@ fn check(stages: &mut [Lowering<'_>]) {
                 continue;
             }
             let length = (number(slot) + sampler.map_or(0, |sampler| 13 * number(sampler.0))) % LONGEST + 1;
-            let (name, ty) = (names::joined("gla_slot", &name), Type::Array(Type::BOOL.into(), length));
+            let is_block = has_blocks && variable.block().is_some();
+            let name = check_name(&name, is_block.then_some(variable.storage));
+            let ty = Type::Array(Type::BOOL.into(), length);
             let is_taken = tree.link_checks.iter().any(|check| check.name == name);
             if !is_taken && names::unused_instance(tree, &name) == name {
                 tree.link_checks.push(Variable::new(&name, ty, Storage::Uniform, Qualifiers::default()));
             }
         }
+    }
+}
+
+/// Resources that OpenGL keeps apart must not meet here: `_map` and `map`, or a block and a sampler of one name.
+fn check_name(name: &str, block: Option<Storage>) -> String {
+    let kind = match block {
+        None => "gla_slot",
+        Some(Storage::Buffer) => "gla_slotOfBuffer",
+        Some(_) => "gla_slotOfBlock",
+    };
+    match name.len() - name.trim_start_matches('_').len() {
+        0 => names::joined(kind, name),
+        underscores => names::joined(&format!("{kind}{underscores}"), name),
     }
 }
 

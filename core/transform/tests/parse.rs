@@ -109,6 +109,10 @@ impl<'t> Parser<'t> {
                 tree.header.layouts.push(StageLayout { storage: self.word(), layout: self.qualifiers().layout })
             }
             "rename" => _ = tree.renames.insert(self.word(), self.word()),
+            "link_check" => {
+                let (name, (ty, qualifiers)) = (self.next(), self.typed());
+                tree.link_checks.push(Variable::new(name, ty, lunargoo_lang::Storage::Uniform, qualifiers));
+            }
             kind @ ("struct" | "block") => {
                 let key = self.word();
                 let members = self.lines(|p| {

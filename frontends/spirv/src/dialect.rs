@@ -8,7 +8,7 @@ use rspirv::spirv::{
     AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, Op, SourceLanguage, StorageClass,
 };
 
-use crate::entry::Entry;
+use crate::entry::{self, Entry};
 use crate::module::Module;
 use crate::problem::{Result, ensure, refuse};
 
@@ -60,6 +60,7 @@ impl Dialect {
         if let Some(stray) = module.stray {
             return stray.blame(|| refuse!("this instruction cannot stand outside a function"));
         }
+        crate::decorations::check(module)?;
         let Some(model) = module.all(Op::MemoryModel).next() else { refuse!("the module has no memory model") };
         model.blame(|| {
             let addressing = model.choice(0, AddressingModel::from_u32)?;
@@ -73,7 +74,9 @@ impl Dialect {
             Some(_) => ES_320,
             None => DESKTOP[0],
         };
-        let is_vulkan = entry.stage.is_only_in_vulkan() || !is_for_opengl(module, entry);
+        // All the entry points of a module are for one API.
+        let has_vulkan_stage = entry::stages(module).any(|stage| stage.is_only_in_vulkan());
+        let is_vulkan = has_vulkan_stage || !is_for_opengl(module);
         let intrinsics = crate::float_controls::read(module, entry)?;
         ensure!(is_vulkan || !intrinsics.controls_floats(), "float controls are supported only for Vulkan");
         needs.extend(intrinsics.controls_floats().then_some(feature::SPIRV_INTRINSICS));
@@ -93,7 +96,8 @@ impl Dialect {
             // A module has no other way to spell a table.
             forms: [Form::ArrayConstructors].into_iter().collect(),
         };
-        Ok(Self { states_sets: is_vulkan && is_only_for_vulkan(module, entry), needs, ..Self::of(header) })
+        let states_sets = has_vulkan_stage || (is_vulkan && is_only_for_vulkan(module));
+        Ok(Self { states_sets, needs, ..Self::of(header) })
     }
 
     /// Takes the first version that has all that `shader` and `more` need. Returns whether anything changed.
@@ -185,28 +189,32 @@ fn has_built_in(module: &Module, wanted: [BuiltIn; 2]) -> bool {
     module.values_of(Decoration::BuiltIn).filter_map(BuiltIn::from_u32).any(|found| wanted.contains(&found))
 }
 
-/// Whether it has anything that Vulkan forbids, or says that it was made for OpenGL.
-fn is_for_opengl(module: &Module, entry: &Entry) -> bool {
+/// On any entry point.
+fn has_mode(module: &Module, wanted: ExecutionMode) -> bool {
+    module.all(Op::ExecutionMode).any(|mode| mode.word(1).ok() == Some(wanted as u32))
+}
+
+/// Whether it has anything that Vulkan forbids outside ray tracing, or says that it was made for OpenGL.
+fn is_for_opengl(module: &Module) -> bool {
     let is_loose = |(class, ty): (StorageClass, Op)| {
         let is_data =
             matches!(ty, Op::TypeBool | Op::TypeInt | Op::TypeFloat | Op::TypeVector | Op::TypeMatrix | Op::TypeStruct);
         class == StorageClass::AtomicCounter || (class == StorageClass::UniformConstant && is_data)
     };
     let mut notes = module.all(Op::ModuleProcessed).filter_map(|note| note.string(0).ok());
-    entry.has(ExecutionMode::OriginLowerLeft)
-        || entry.has(ExecutionMode::PixelCenterInteger)
+    has_mode(module, ExecutionMode::OriginLowerLeft)
+        || has_mode(module, ExecutionMode::PixelCenterInteger)
         || has_built_in(module, [BuiltIn::VertexId, BuiltIn::InstanceId])
         || variables(module).any(is_loose)
         || notes.any(|(note, _)| note.starts_with("client opengl"))
 }
 
-fn is_only_for_vulkan(module: &Module, entry: &Entry) -> bool {
+fn is_only_for_vulkan(module: &Module) -> bool {
     let is_vulkans = |(class, ty)| {
         class == StorageClass::PushConstant
             || matches!(ty, Op::TypeImage | Op::TypeSampler | Op::TypeAccelerationStructureKHR)
     };
-    entry.stage.is_only_in_vulkan()
-        || entry.has(ExecutionMode::OriginUpperLeft)
+    has_mode(module, ExecutionMode::OriginUpperLeft)
         || has_built_in(module, [BuiltIn::VertexIndex, BuiltIn::InstanceIndex])
         || module.values_of(Decoration::DescriptorSet).any(|set| set != 0)
         || variables(module).any(is_vulkans)

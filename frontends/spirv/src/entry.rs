@@ -39,6 +39,11 @@ fn stage_of(model: ExecutionModel) -> Result<Stage> {
     Ok(row.0)
 }
 
+/// Of the entry points whose execution models are supported.
+pub fn stages<'m>(module: &'m Module) -> impl Iterator<Item = Stage> + 'm {
+    module.all(Op::EntryPoint).filter_map(|start| stage_of(start.choice(0, ExecutionModel::from_u32).ok()?).ok())
+}
+
 pub fn all(module: &Module) -> Result<Vec<(String, Stage)>> {
     let read = |start: &Instruction| {
         start.blame(|| Ok((start.string(2)?.0, stage_of(start.choice(0, ExecutionModel::from_u32)?)?)))

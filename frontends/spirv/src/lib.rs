@@ -15,6 +15,7 @@
 mod binary;
 mod code;
 mod declare;
+mod decorations;
 mod dialect;
 mod entry;
 mod expressible;

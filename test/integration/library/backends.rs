@@ -355,3 +355,23 @@ fn the_tree_is_printed_after_the_target_with_its_lines() {
         &["stage frag 120", "@gl_FragColor.x = sin<float>(@x)  ; line 4"],
     );
 }
+
+#[test]
+fn a_mode_that_a_back_end_cannot_see_is_refused() {
+    for (declaration, attribute, what) in [
+        ("spirv_execution_mode(capabilities = [4468], 4463, 32);", "", "float controls"),
+        ("spirv_execution_mode(9);", "", "spirv_execution_mode"),
+        ("", "[[maximally_reconverges]]", "maximal reconvergence"),
+    ] {
+        let text = format!(
+            "#version 450\n#extension GL_EXT_spirv_intrinsics : require
+            #extension GL_EXT_maximal_reconvergence : require
+            layout(set = 0, binding = 0) uniform B {{ float x; }};
+            layout(location = 0) out float c;
+            {declaration}
+            void main() {attribute} {{ c = x * x; }}"
+        );
+        let error = compile(Level::Speed, &text, Reader(Wishes::default(), |_| Ok(()))).unwrap_err();
+        assert_has(&error.to_string(), &["own back ends", what]);
+    }
+}

@@ -230,6 +230,70 @@ fn what_a_compiler_of_hlsl_tells_the_application_stays() {
             "%found UserTypeGOOGLE \"appendstructuredbuffer\"",
             "OpDecorateId %found CounterBuffer %found_count",
         ];
-        assert_has(&listing(&folder, "b.spv", environment), &expected);
+        let text = listing(&folder, "b.spv", environment);
+        assert_has(&text, &expected);
+        // Only a new `spirv-val` checks this order.
+        assert_has(text.split_once("%found_count = OpVariable").unwrap().1, &["%found = OpVariable"]);
     }
+}
+
+#[test]
+fn a_buffer_has_no_sampler_from_spirv_1_6_on() {
+    let source = "#version 450
+        layout(binding = 0) uniform samplerBuffer rows[2];
+        layout(binding = 1) uniform textureBuffer bare;
+        layout(binding = 2) uniform sampler how;
+        vec4 first(samplerBuffer row) { return texelFetch(row, textureSize(row) - 1); }
+        void main() { gl_Position = first(rows[1]) + texelFetch(samplerBuffer(bare, how), gl_VertexIndex); }";
+    let folder = Folder::with(&[("a.vert", source)]);
+    folder.shell("glslangValidator -V a.vert -o a.spv").output();
+    for (input, vulkan) in [("a.vert", "1.3"), ("-O0 a.vert", "1.3"), ("a.spv", "1.3"), ("a.vert", "1.2")] {
+        folder.run(&format!("--target vulkan{vulkan} --emit spirv {input} -o b.spv")).exits(0);
+        let text = listing(&folder, "b.spv", &format!("vulkan{vulkan}"));
+        assert_eq!(text.contains("OpTypeSampledImage"), vulkan == "1.2", "{text}");
+    }
+}
+
+#[test]
+fn vulkan_1_0_orders_memory_for_more_than_a_subgroup() {
+    let source = "#version 450
+        #extension GL_KHR_shader_subgroup_basic : require
+        #extension GL_KHR_memory_scope_semantics : require
+        layout(binding = 0) coherent buffer Data { uint total; uint flag; };
+        void main() { total++; STEP; }";
+    let compile = "--target vulkan1.0 --emit spirv a.comp -o a.spv";
+    let folder = Folder::with(&[("a.comp", source)]);
+    folder.run(&format!("{compile} -DSTEP=subgroupMemoryBarrier(),atomicAdd(flag,1u,gl_ScopeSubgroup,0,0)")).exits(0);
+    assert_has(&listing(&folder, "a.spv", "vulkan1.0"), &["OpMemoryBarrier %uint_1 ", "OpAtomicIAdd"]);
+    let waits = format!("{compile} -DSTEP=controlBarrier(gl_ScopeSubgroup,gl_ScopeDevice,0,0)");
+    assert_has(&folder.run(&waits).fails(1), &["subgroup operations", "vulkan1.1 or later"]);
+}
+
+#[test]
+fn shared_blocks_of_narrow_numbers_get_the_version_that_they_need() {
+    let source = "#version 450
+        #extension GL_EXT_shared_memory_block : require
+        #extension GL_EXT_shader_explicit_arithmetic_types : require
+        layout(binding = 0) buffer Data { uint total; };
+        shared Halves { uint16_t halves[2]; };
+        void main() { halves[total] = uint16_t(total); barrier(); total = uint(halves[1]); }";
+    let folder = Folder::with(&[("a.comp", source)]);
+    folder.run("--emit spirv a.comp -o a.spv").exits(0);
+    folder.run("--target vulkan1.1 --emit spirv a.spv -o b.spv").exits(0);
+    assert_has(&listing(&folder, "b.spv", "vulkan1.1spv1.4"), &["Version: 1.4"]);
+}
+
+#[test]
+fn a_decoration_whose_meaning_would_be_lost_is_refused() {
+    let folder = Folder::with(&[("a.frag", FOR_BOTH)]);
+    folder.shell("glslangValidator -V a.frag -o a.spv").output();
+    let decorate = |decoration: &str| {
+        let edit = format!("s/OpDecorate %uv .*/&\\nOpDecorate %uv {decoration}/");
+        folder.shell(&format!("spirv-dis a.spv | sed '{edit}' | spirv-as --target-env vulkan1.0 -o b.spv -")).output();
+        folder.run("b.spv")
+    };
+    for decoration in ["PassthroughNV", "PerViewNV", "SaturatedConversion"] {
+        assert_has(&decorate(decoration).fails(1), &[&format!("the decoration {decoration} is not supported")]);
+    }
+    decorate("Uniform").exits(0);
 }

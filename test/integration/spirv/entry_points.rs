@@ -65,3 +65,45 @@ fn each_keeps_its_own_work_group() {
     }
     assert_has(&folder.run("--target vulkan1.2 --emit spirv all.spv -o old.spv").fails(1), &["vulkan1.3"]);
 }
+
+#[test]
+fn all_are_for_one_api() {
+    // Outside ray tracing only OpenGL has `InstanceId`.
+    let hit = "#version 460\n#extension GL_EXT_ray_tracing : require
+        layout(location = 0) rayPayloadInEXT int found;
+        void main() { found = gl_InstanceID; }";
+    let count = "#version 450\nlayout(set = 2, binding = 0) buffer Data { uint total; };\nvoid main() { total++; }";
+    let folder = Folder::with(&[("a.rchit", hit), ("a.comp", count)]);
+    folder.shell("for f in a.rchit a.comp; do glslangValidator --target-env vulkan1.2 $f -o $f.part; done").output();
+    folder.shell("spirv-link --target-env vulkan1.2 *.part -o all.spv").output();
+    folder.run("--emit spirv all.spv -o out.spv").exits(0);
+    assert_has(&listing(&folder, "out.spv", "vulkan1.2"), &["DescriptorSet 2"]);
+    assert_has(&folder.run("--stage comp all.spv").output(), &["set = 2"]);
+
+    // Only the origin of the fragment shader tells that these are OpenGL's.
+    let folder = Folder::with(&[
+        ("a.comp", &count.replace("set = 2, ", "")),
+        ("a.frag", "#version 450\nlayout(location = 0) out vec4 c;\nvoid main() { c = gl_FragCoord; }"),
+    ]);
+    folder.shell("for f in a.frag a.comp; do glslangValidator -G $f -o $f.part; done").output();
+    folder.shell("spirv-link --target-env opengl4.5 *.part -o all.spv").output();
+    folder.run("--target vulkan1.2 --emit spirv all.spv -o out.spv").exits(0);
+    assert_has(&listing(&folder, "out.spv", "vulkan1.2"), &["OriginUpperLeft", "DescriptorSet 0"]);
+    folder.run("--emit spirv all.spv -o out.spv").exits(0);
+    assert_has(&listing(&folder, "out.spv", "opengl4.5"), &["OriginLowerLeft", "BufferBlock"]);
+}
+
+#[test]
+fn a_counter_comes_before_its_buffer_though_a_later_entry_point_brings_it() {
+    let source = "RWStructuredBuffer<uint> found : register(u1);
+        [numthreads(1, 1, 1)] void clear() { found[0] = 0; }
+        [numthreads(1, 1, 1)] void count() { found[found.IncrementCounter()] = 1; }";
+    let folder = Folder::with(&[("a.comp", source)]);
+    let glslang = "glslangValidator -D -V -fhlsl_functionality1 --auto-map-bindings a.comp";
+    folder.shell(&format!("for e in clear count; do {glslang} -e $e -o $e.part; done")).output();
+    folder.shell("spirv-link --target-env vulkan1.0 clear.part count.part -o all.spv").output();
+    folder.run("--emit spirv all.spv -o out.spv").exits(0);
+    let text = listing(&folder, "out.spv", "vulkan1.0");
+    assert_has(&text, &["OpDecorateId %found CounterBuffer %found_count"]);
+    assert_has(text.split_once("%found_count = OpVariable").unwrap().1, &["%found = OpVariable"]);
+}

@@ -57,7 +57,7 @@ fn a_compilers_error_in_the_output_points_at_the_source() {
         folder.shell(&format!("glslangValidator {glslang} b.frag")).output();
         for (function, place) in ["sin(", "cos("].into_iter().zip(expected) {
             folder.write("b.frag", output.replace(function, "missing("));
-            assert_has(&folder.shell(&format!("! glslangValidator {glslang} b.frag")).output(), &[place]);
+            assert_has(&folder.shell(&format!("! glslangValidator {glslang} b.frag 2>&1")).output(), &[place]);
         }
     }
 }
@@ -77,4 +77,13 @@ fn the_name_of_a_file_stays_text() {
     for (options, glslang) in [("", ""), ("--vulkan", "-V")] {
         folder.shell(&format!("lunargoo -g {options} a*.frag -o b.frag && glslangValidator {glslang} b.frag")).output();
     }
+}
+
+#[test]
+fn an_obfuscated_module_has_the_lines_and_not_the_text() {
+    let folder = folder();
+    folder.run("-g --obfuscate --emit spirv a.frag -o a.spv").exits(0);
+    let text = listing(&folder, "a.spv", "vulkan1.1");
+    assert_has(&text, &["OpLine", "\"wave.glsl\""]);
+    assert_lacks(&text, &["sin(x)", "colour"]);
 }

@@ -213,7 +213,7 @@ impl Interface {
                 let is_colour = *role == Role::Output && has_built_in_colour;
                 // The block that gathers loose uniforms is shared, so it has those of the other stages too.
                 // A lone stage marks its descriptors with uniforms that nothing uses.
-                let is_ours = path.starts_with("gla_Uniforms.") || path.starts_with("gla_slot_");
+                let is_ours = path.starts_with("gla_Uniforms.") || path.starts_with("gla_slot");
                 let may_be_added = is_precomputed(path) || is_ours;
                 let is_expected = is_colour || (*role == Role::Resource && may_be_added);
                 return (!is_expected).then(|| format!("`{path}` is not in the original"));

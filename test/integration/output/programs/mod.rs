@@ -230,3 +230,23 @@ fn lone_stages_link_only_if_a_name_means_one_descriptor() {
         }
     }
 }
+
+#[test]
+fn lone_stages_link_if_their_descriptors_only_have_like_names() {
+    let device = Device::open(Driver::Software).unwrap();
+    let fragment = "#version 450\nlayout(set = 0, binding = 2) uniform sampler2D map;
+        layout(location = 0) out vec4 c;\nvoid main() { c = texture(map, vec2(0.5)); }";
+    for (declaration, value) in [("sampler2D _map;", "texture(_map, vec2(0.5))"), ("map { vec4 tint; };", "tint")] {
+        let start = "#version 450\nlayout(set = 0, binding = 1) uniform";
+        let vertex = format!("{start} {declaration}\nvoid main() {{ gl_Position = {value}; }}");
+        let stages = [(Stage::Vertex, vertex), (Stage::Fragment, fragment.to_owned())];
+        let Ok(stages) = translate(&stages, "330", false, true) else { panic!("it is refused") };
+        assert!(stages.iter().all(|own| own.text.contains("gla_slot")));
+        let link = |gl: &Gl| {
+            let kinds = [lunargoo_gl::Stage::Vertex, lunargoo_gl::Stage::Fragment].into_iter().zip(&stages);
+            gl.link(&Vec::from_iter(kinds.map(|(kind, own)| gl.compile(kind, &own.text).unwrap())), &[]).is_ok()
+        };
+        let links = device.context(Api::Desktop).unwrap().run(link).unwrap();
+        assert!(links, "{}", listing(stages.iter().map(|own| &own.text)));
+    }
+}

@@ -132,7 +132,7 @@ mod glibc {
     /// `scripts/install-c` links our own code's assertions to this, so that one of glslang's refuses the shader and
     /// spares the host. The host's assertions do not come here.
     #[cfg_attr(not(test), unsafe(no_mangle))]
-    #[cfg_attr(test, allow(dead_code))]
+    #[cfg_attr(test, allow(dead_code, non_snake_case))]
     unsafe extern "C" fn __wrap___assert_fail(
         text: *const c_char,
         file: *const c_char,

@@ -58,8 +58,10 @@ fn find(folders: &[PathBuf]) -> Result<Vec<Found<'_>>, UsageError> {
     let mut found = BTreeMap::<Shard, Found<'_>>::new();
     for folder in folders {
         fs::read_dir(folder).map_err(|cause| files::failure("read", folder, &cause))?;
-        if let Some(shard) = JOURNAL.shards_in(folder).first() {
-            return Err(files::failure("merge", folder, &format!("shard {shard} has not finished; run it again")));
+        if let Some(&shard) = JOURNAL.shards_in(folder).first() {
+            let journal = JOURNAL.name(Some(shard));
+            let reason = format!("shard {shard} has not finished; run it again, or delete {journal} if N has changed");
+            return Err(files::failure("merge", folder, &reason));
         }
         let shards = INDEX.shards_in(folder);
         if shards.is_empty() {
@@ -113,14 +115,15 @@ fn check_agreement(shards: &[Found<'_>]) -> Result<(), UsageError> {
     let (mut sources, mut places) = (HashMap::new(), HashSet::new());
     let total: usize = shards.iter().map(|shard| shard.rows.len()).sum();
     for shard in shards {
-        if shard.part.build != shards[0].part.build {
-            return Err(disagreement(&shards[0], shard, "their manifests, options or versions of lunargoo differ"));
-        }
         for (name, hash) in &shard.part.sources {
             let (first, known) = *sources.entry(name).or_insert((shard, hash));
             if known != hash {
                 return Err(disagreement(first, shard, &format!("{name} was not the same for both")));
             }
+        }
+        if shard.part.build != shards[0].part.build {
+            let reason = "their manifests, sources, options or versions of lunargoo differ";
+            return Err(disagreement(&shards[0], shard, reason));
         }
     }
     match shards.iter().find(|shard| !shard.part.places.iter().all(|&place| place < total && places.insert(place))) {
@@ -165,6 +168,7 @@ fn claim<'s>(shards: &'s [Found<'_>], out_dir: &Path) -> Result<(State, Copies<'
             state.claimed.insert(output.file.clone());
             // One that is the same keeps its date.
             if state::intact(output, out_dir).is_none() {
+                check_way(&output.file, out_dir)?;
                 plan.write(&to)?;
                 copies.push((shard.folder, output));
             }
@@ -173,4 +177,18 @@ fn claim<'s>(shards: &'s [Found<'_>], out_dir: &Path) -> Result<(State, Copies<'
     shards.iter().try_for_each(|shard| plan.read(&shard.path))?;
     copies.iter().try_for_each(|(folder, output)| plan.read(&folder.join(&output.file)))?;
     Ok((state, copies))
+}
+
+/// Finds what would stop the copying halfway: a folder in the place of `file`, or a file in that of one of its folders.
+fn check_way(file: &str, out_dir: &Path) -> Result<(), UsageError> {
+    let to = out_dir.join(file);
+    if to.is_dir() {
+        return Err(files::failure("write", &to, &"it is a folder"));
+    }
+    match to.ancestors().skip(1).find(|folder| folder.symlink_metadata().is_ok()) {
+        Some(found) if !found.is_dir() => {
+            Err(files::failure("write", &to, &format!("{} is no folder; move it or delete it", found.display())))
+        }
+        _ => Ok(()),
+    }
 }

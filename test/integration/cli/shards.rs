@@ -191,6 +191,49 @@ fn only_all_the_shards_of_one_build_are_merged() {
 }
 
 #[test]
+fn shards_must_agree_on_files_that_only_one_of_them_reads() {
+    let entries = "version = 1\n[[shader]]\nfile = 'a.frag'\n[[shader]]\nfile = 'b.frag'\n";
+    let folder = Folder::with(&[("in/m.toml", entries), ("one.h", "#define LEVEL 1"), ("two.h", "#define LEVEL 2")]);
+    for name in ["a", "b"] {
+        folder.write(&format!("in/{name}.frag"), WATER.replace("\"gain.h\"", &format!("<{name}.h>")));
+        folder.write(&format!("low/{name}.h"), "#define GAIN 2.5");
+        folder.write(&format!("high/{name}.h"), "#define GAIN 3.5");
+    }
+    let usual = "-I low --prelude one.h";
+    run_shards(&folder, 2, &format!("{BUILD} {usual} --out-dir partK"));
+    let second = |options: &str| _ = folder.run(&format!("{BUILD} {options} --out-dir part2 --shard 2/2")).exits(0);
+    let merge = || folder.run("merge part1 part2 --out-dir out");
+    for options in ["-I high --prelude one.h", "-I low --prelude two.h"] {
+        second(options);
+        assert_has(&merge().fails(2), &["sources, options"]);
+    }
+    // The first shard is from before the edit, whichever shard has that file.
+    for file in ["in/a.frag", "in/b.frag", "low/a.h", "low/b.h"] {
+        let before = folder.read(file);
+        folder.write(file, format!("{before}\n// edited\n"));
+        second(usual);
+        assert_has(&merge().fails(2), &[&format!("{} was not the same", file.trim_start_matches("in/"))]);
+        folder.write(file, before);
+    }
+    second(usual);
+    merge().exits(0);
+}
+
+#[test]
+fn a_merge_that_something_is_in_the_way_of_writes_nothing() {
+    let folder = project();
+    run_shards(&folder, 2, &format!("{BUILD} --out-dir parts"));
+    folder.write("out/430", "a file where a folder goes");
+    assert_has(&folder.run("merge parts --out-dir out").fails(2), &["430 is no folder"]);
+    assert_eq!(folder.names("out"), ["430"]);
+
+    folder.shell("rm out/430 && lunargoo merge parts --out-dir out").exits(0);
+    folder.shell("rm -r out/300es out/sky/a.frag && mkdir out/sky/a.frag").exits(0);
+    assert_has(&folder.run("merge parts --out-dir out").fails(2), &["it is a folder"]);
+    assert!(!folder.path("out/300es").exists());
+}
+
+#[test]
 fn shards_and_merging_replace_no_file_of_anyone_else() {
     let folder = project();
     run_shards(&folder, 2, &format!("{BUILD} --out-dir parts"));

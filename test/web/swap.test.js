@@ -1,9 +1,10 @@
 // A swap changes nothing that an application can observe, and what cannot be swapped runs as written.
 
 import assert from "node:assert/strict";
+import { symlinkSync } from "node:fs";
 import { test } from "node:test";
 import { paint, VERTEX } from "./pages/gl.js";
-import { installed, launch, Project, pageScript, visit } from "./support.js";
+import { APP, installed, launch, Project, pageScript, visit } from "./support.js";
 
 const { fingerprint } = await installed("lunargoo/src/browser/fingerprint.js");
 const { saveRecord } = await installed("lunargoo/src/records.js");
@@ -29,6 +30,8 @@ test("the habits of applications", async (t) => {
       ["first 0", "position 1"],
     ]);
     assert.deepEqual(written.observed.transformFeedback, [7, 8]);
+    assert.deepEqual(written.observed.methodsWrapped[0], [128, 0, 0, 128, 0]);
+    assert.equal(written.observed.methodsWrapped[2].length, 5, "only the application's own calls");
   });
 
   await t.test("records are stable, and only of programs that link", async () => {
@@ -57,6 +60,7 @@ test("the habits of applications", async (t) => {
       sharedShader: [true, false, true],
       deviceMacros: [true, false, true],
       validOnlyInWebGl1: [true, false],
+      methodWrappedBeforeTheShim: [false],
       lostContext: [false],
       brokenShader: [false],
     });
@@ -142,4 +146,7 @@ test("with no records a build adds nothing, and with no program it fails", async
   assert.doesNotMatch(project.read("dist/index.html"), /lunargoo/);
   await saveRecord(project.path("lunargoo-records"), { vertex: VERTEX, fragment: paint("1.0"), active: [] });
   assert.throws(() => project.build(), /cannot run \.\/absent/);
+  // Its path starts from Vite's root, wherever Vite is run.
+  symlinkSync(`${APP}/node_modules/.bin/lunargoo`, project.path("absent"));
+  assert.match(new Project({}).run("vite", "build", project.root).all, /1 of 1 recorded programs/);
 });

@@ -27,7 +27,7 @@ const INCLUDE = /(^|\*\/)[^\S\r\n\u2028\u2029]*#\s*include|\*\/\s*include/m;
 /**
  * @param {"vert" | "frag"} stage
  * @param {string} input
- * @param {import("../types/index.js").Optimisation} options
+ * @param {import("../types/index.js").Optimisation & { root?: string }} options
  * @returns {Promise<Replacement>}
  */
 export async function replacement(stage, input, options) {
@@ -37,7 +37,7 @@ export async function replacement(stage, input, options) {
   /** @param {string[]} words */
   const translate = async (words) => {
     const all = ["-", "--stage", stage, "--prelude", DEFAULT_VERSION, ...words];
-    const { output, messages } = await run(all, options, { input });
+    const { output, messages } = await run(all, options, { input, cwd: options.root });
     // A warning says that something was renamed, or assumed of the device.
     const doubt = messages.find(isError) ?? messages.find(({ severity }) => severity === "warning");
     if (output !== null && !doubt) return output;

@@ -25,7 +25,7 @@ export function swapPlugins({ records, record, optimisation }) {
 
   /** @param {string} folder */
   async function makeTable(folder) {
-    const { script, swapped, refusals } = await buildTable(folder, optimisation);
+    const { script, swapped, refusals } = await buildTable(folder, { ...optimisation, root: config.root });
     for (const { path, reason } of refusals) config.logger.warn(`lunargoo: ${path} will run as written: ${reason}`);
     const total = swapped + refusals.length;
     if (total) config.logger.info(`lunargoo: ${swapped} of ${total} recorded programs will be swapped`);

@@ -15,7 +15,7 @@ import { Refusal, replacement } from "./replacement.js";
  * A record that cannot be used is among the refusals, and stops no other.
  *
  * @param {string} folder
- * @param {import("../types/index.js").Optimisation} options
+ * @param {import("../types/index.js").Optimisation & { root?: string }} options
  */
 export async function buildTable(folder, options, keyOf = fingerprint) {
   /** @type {{ path: string, reason: string }[]} */
@@ -63,7 +63,7 @@ export async function buildTable(folder, options, keyOf = fingerprint) {
  * Translates a text once, however many programs share it.
  *
  * @param {"vert" | "frag"} stage
- * @param {import("../types/index.js").Optimisation} options
+ * @param {import("../types/index.js").Optimisation & { root?: string }} options
  */
 function replacer(stage, options) {
   /** @type {Map<string, Promise<import("./replacement.js").Replacement>>} */

@@ -17,6 +17,8 @@ const DERIVATIVES = paint(
   #endif`,
 );
 
+const dim = (text) => text.replace("gl_FragColor =", "gl_FragColor = 0.5 *");
+
 function active(gl, program) {
   const each = (count, get) => Array.from({ length: gl.getProgramParameter(program, count) }, (_, at) => get(at));
   return [
@@ -134,6 +136,31 @@ const habits = {
     const values = new Float32Array(2);
     gl.getBufferSubData(gl.TRANSFORM_FEEDBACK_BUFFER, 0, values);
     return [...values];
+  },
+
+  // Tools and engines wrap a context's methods. This one edits each shader, and hides that it does.
+  methodsWrapped() {
+    const gl = context();
+    const { shaderSource, getShaderSource } = gl;
+    const calls = [];
+    gl.shaderSource = (shader, text) => shaderSource.call(gl, shader, dim(text));
+    const edited = draw(gl, link(gl, VERTEX, RED));
+    gl.getShaderSource = (shader) => getShaderSource.call(gl, shader).replace(" 0.5 *", "");
+    for (const name of ["createProgram", "createShader", "attachShader", "detachShader", "getProgramParameter"]) {
+      const method = gl[name];
+      gl[name] = (...values) => {
+        calls.push(name);
+        return method.apply(gl, values);
+      };
+    }
+    return [edited, draw(gl, link(gl, VERTEX, GREEN)), calls];
+  },
+
+  methodWrappedBeforeTheShim() {
+    globalThis.spiedEdit = dim;
+    const colour = draw(gl, link(gl, VERTEX, BLUE));
+    globalThis.spiedEdit = undefined;
+    return colour;
   },
 
   lostContext() {

@@ -2,7 +2,10 @@
 globalThis.spied = new Map();
 globalThis.linkStatusQueries = 0;
 for (const { prototype } of [WebGLRenderingContext, WebGL2RenderingContext]) {
-  const { linkProgram, getAttachedShaders, getProgramParameter } = prototype;
+  const { linkProgram, getAttachedShaders, getProgramParameter, shaderSource } = prototype;
+  prototype.shaderSource = function (shader, text) {
+    shaderSource.call(this, shader, globalThis.spiedEdit?.(text) ?? text);
+  };
   prototype.linkProgram = function (program) {
     const texts = getAttachedShaders.call(this, program)?.map((shader) => this.getShaderSource(shader)) ?? [];
     globalThis.spied.set(program, texts.length === 2 && texts.every((text) => text.includes("// LunarGOO output")));

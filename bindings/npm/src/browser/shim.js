@@ -27,9 +27,18 @@ export function installShim(watchLinks, fingerprint, table) {
     // A shader that has been deleted lives only while some program holds it.
     const keeper = gl.createProgram();
     const [theirs, ours] = [stages.map(({ shader }) => shader), stages.map(({ type }) => gl.createShader(type))];
-    if (!keeper || !ours[0] || !ours[1]) return nativeLink();
+    // A wrapper that was there before the shim may edit the text, and the recorded source has its edits already.
+    const isTaken = ours.every((shader, at) => {
+      if (shader) gl.shaderSource(shader, entry[at]);
+      return shader && gl.getShaderSource(shader) === entry[at];
+    });
+    if (!keeper || !isTaken) {
+      for (const shader of ours) gl.deleteShader(shader);
+      gl.deleteProgram(keeper);
+      links.asWritten++;
+      return nativeLink();
+    }
     for (const [at, shader] of /** @type {WebGLShader[]} */ (ours).entries()) {
-      gl.shaderSource(shader, entry[at]);
       gl.compileShader(shader);
       gl.attachShader(keeper, theirs[at]);
       gl.detachShader(program, theirs[at]);

@@ -17,6 +17,7 @@ mod lookups;
 mod lower;
 mod operations;
 mod places;
+mod precise;
 mod print;
 mod slots;
 mod statements;

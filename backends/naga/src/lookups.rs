@@ -8,6 +8,7 @@ use naga::{BinaryOperator, Expression, Handle, ImageQuery, MathFunction, SampleL
 use crate::Writer;
 use crate::images::dimensions;
 use crate::operations::{is_known_to, known};
+use crate::print::AT_LEVEL_ZERO;
 use crate::values::Value;
 
 const COMPONENTS: [SwizzleComponent; 4] =
@@ -53,7 +54,7 @@ impl Writer<'_> {
         if call.operands[0].op() != Some(Op::Combine) {
             return self.unknown(call);
         }
-        let sample = self.locate_sample(image, lookup, &call.operands[0], place)?;
+        let mut sample = self.locate_sample(image, lookup, &call.operands[0], place)?;
         if lookup.level == Level::Gather {
             let Some(&component) =
                 last.first().map_or(Some(0), Expr::as_index).and_then(|at| COMPONENTS.get(at as usize))
@@ -81,7 +82,12 @@ impl Writer<'_> {
                 return self.cannot_write("a comparison of depths with a bias, gradients or a level other than 0");
             }
             _ if is_implicit && (image.is_shadow || last.is_empty()) => SampleLevel::Auto,
-            _ if image.is_shadow => SampleLevel::Zero,
+            _ if image.is_shadow => {
+                if self.language == Language::Msl && self.stage() == Stage::Fragment {
+                    sample.depth_ref = sample.depth_ref.map(|depth| self.mark_level_zero(depth));
+                }
+                SampleLevel::Zero
+            }
             ([level], _) => SampleLevel::Exact(self.expression(level)?.handle),
             ([x, y], _) => SampleLevel::Gradient { x: self.expression(x)?.handle, y: self.expression(y)?.handle },
             (_, [bias]) if is_implicit => SampleLevel::Bias(self.expression(bias)?.handle),
@@ -89,6 +95,13 @@ impl Writer<'_> {
             _ => SampleLevel::Exact(self.zero(&Type::FLOAT)?.handle),
         };
         self.sample(&call.ty, &sample, level, None, offset)
+    }
+
+    /// A copy of the depth, by whose name `print` finds the look-up.
+    fn mark_level_zero(&mut self, depth: Handle<Expression>) -> Handle<Expression> {
+        let copy = self.value(&Type::FLOAT, Expression::As { expr: depth, target: naga::Scalar::F32 });
+        self.name(&copy, AT_LEVEL_ZERO.into());
+        copy.handle
     }
 
     fn texel_fetch(&mut self, lookup: Lookup, call: &Expr) -> Result<Value> {

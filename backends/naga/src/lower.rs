@@ -46,6 +46,6 @@ pub fn transforms() -> Vec<Transform> {
     list.extend(&OPENGL_TO_SPIRV[gathering..]);
     // The first two go by bindings, and the others by what can be written.
     list.extend([SPLIT_SAMPLERS, STATE_ACCESS, JOIN_FENCES, REFUSE_DIVERGENT_BARRIERS]);
-    list.extend([END_FALL_THROUGH, SPLIT_SWIZZLE_STORES, STATE_TARGET]);
+    list.extend([END_DISCARDED_LOOPS, END_FALL_THROUGH, SPLIT_SWIZZLE_STORES, STATE_TARGET]);
     list
 }

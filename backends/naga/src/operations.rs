@@ -162,7 +162,8 @@ impl Writer<'_> {
             operands = operands.iter().map(|operand| self.splat(operand, ty.lanes())).collect();
         }
         match (op, &operands[..]) {
-            (Op::Precise | Op::Convert, [value]) => self.convert(value, ty.scalar().unwrap_or(Scalar::Float)),
+            (Op::Precise, [value]) => self.precise(value.clone(), None),
+            (Op::Convert, [value]) => self.convert(value, ty.scalar().unwrap_or(Scalar::Float)),
             (Op::Select, [test, yes, no]) => self.select(test, yes, no),
             (Op::Mix, [no, yes, test]) if test.ty.is_bool() => self.select(test, yes, no),
             (Op::Negate, [value]) if ty.scalar() == Some(Scalar::Uint) => {
@@ -345,14 +346,28 @@ impl Writer<'_> {
                     };
                 }
             }
-            // These give the type that they take.
-            Math::CountOneBits | Math::FirstTrailingBit | Math::FirstLeadingBit => {
-                let count = self.math(&first.ty, fun, &operands)?;
-                return self.convert(&count, ty.scalar().expect("it is an integer"));
-            }
+            Math::CountOneBits | Math::FirstTrailingBit | Math::FirstLeadingBit => return self.count_bits(fun, first),
             _ => {}
         }
         self.math(ty, fun, &operands)
+    }
+
+    /// These give the type that they take. DXC 1.6 loses track of the sign of what they take and give, so in HLSL
+    /// they take no sign, and the result is cast by its bits.
+    fn count_bits(&mut self, fun: Math, mut value: Value) -> Result<Value> {
+        if self.language != Language::Hlsl {
+            let count = self.math(&value.ty.clone(), fun, &[value])?;
+            return self.convert(&count, Scalar::Int);
+        }
+        let unsigned = value.ty.with_scalar(Scalar::Uint);
+        if fun == Math::FirstLeadingBit && value.ty.is_signed() {
+            let last = self.number(&Type::UINT, 31.0)?;
+            let signs = self.arithmetic(Binary::ShiftRight, &value, &last)?;
+            value = self.arithmetic(Binary::ExclusiveOr, &value, &signs)?;
+        }
+        let bits = if value.ty == unsigned { value } else { self.bit_cast(&value, &unsigned)? };
+        let count = self.math(&unsigned, fun, &[bits])?;
+        self.bit_cast(&count, &unsigned.with_scalar(Scalar::Int))
     }
 
     /// By GLSL's formula. Shaders count on it for edges in the wrong order, which Metal leaves undefined.

@@ -1,7 +1,7 @@
 //! Statements, and the expressions in them that are no operations.
 
 use lunargoo_lang::{Language, Result, Type};
-use lunargoo_tree::{Case, Expr, Kind, Loop, Stmt, ends_in_jump};
+use lunargoo_tree::{Case, Expr, Kind, Local, Loop, Stmt, ends_in_jump};
 use naga::{Block, Expression, Statement, SwitchCase, SwitchValue};
 
 use crate::print::IN_PLACE;
@@ -35,7 +35,10 @@ impl Writer<'_> {
         match statement {
             Stmt::Declare(local, value) => self.declare_local(*local, value.as_ref())?,
             Stmt::Assign(target, value) => {
-                let (value, place) = (self.expression(value)?, self.place(target)?);
+                let (mut value, place) = (self.expression(value)?, self.place(target)?);
+                if self.is_precise(target) {
+                    value = self.precise(value, None)?;
+                }
                 self.store(&place, &value)?;
                 // HLSL stores these in a buffer piece by piece, and computes the address for each.
                 if !matches!(target.ty, Type::Vector(..)) && matches!(target.root().kind, Kind::Global(_)) {
@@ -93,8 +96,11 @@ impl Writer<'_> {
 
     fn declare_local(&mut self, local: usize, value: Option<&Expr>) -> Result<()> {
         let name = self.body.names[local].clone();
-        let ty = self.tree.functions[self.functions.len()].locals[local].ty.clone();
-        let value = value.map(|value| self.expression(value)).transpose()?;
+        let Local { ty, is_precise, .. } = &self.tree.functions[self.functions.len()].locals[local];
+        let value = match value.map(|value| self.expression(value)).transpose()? {
+            Some(value) if *is_precise => Some(self.precise(value, name.as_deref())?),
+            value => value,
+        };
         let home = match value {
             Some(value) if !self.body.is_assigned[local] && !self.is_constant(&value) => {
                 self.name(&value, name.unwrap_or("t".into()));
@@ -104,7 +110,7 @@ impl Writer<'_> {
                 if let Some(name) = name.as_ref().filter(|_| value.is_none()) {
                     self.is_at(name);
                 }
-                let place = self.variable(name, &ty)?;
+                let place = self.variable(name, ty)?;
                 value.into_iter().try_for_each(|value| self.store(&place, &value))?;
                 Home::Place(place)
             }
@@ -235,7 +241,13 @@ impl Writer<'_> {
                 }
                 return Ok(match self.index(expr)? {
                     Index::Known(index) => self.part(&whole, index),
-                    index => Value { handle: self.access(whole.handle, index), ty: expr.ty.clone() },
+                    index => {
+                        // DXC 1.6 aborts on `mul(a, b)[i][j]`.
+                        if self.language == Language::Hlsl && is_lane {
+                            self.name(&whole, "lanes".into());
+                        }
+                        Value { handle: self.access(whole.handle, index), ty: expr.ty.clone() }
+                    }
                 });
             }
             (_, Some(Home::Value(value))) => return Ok(value),

@@ -194,15 +194,21 @@ impl Writer<'_> {
         })
     }
 
+    /// `precise` on it, or on a step towards it, asks that two shaders agree, and this is the nearest that can be said.
+    fn has_invariant_position(&self, position: &Variable) -> bool {
+        self.tree.header.invariant_all
+            || position.qualifiers.has(Keyword::Invariant)
+            || self.tree.variables().any(|variable| variable.qualifiers.has(Keyword::Precise))
+            || self.tree.functions.iter().flat_map(|function| &function.locals).any(|local| local.is_precise)
+    }
+
     /// With the type that naga wants it to have.
     fn built_in(&mut self, variable: &Variable) -> Result<(naga::BuiltIn, Type)> {
         use BuiltIn::*;
         use naga::BuiltIn as Naga;
         let (language, is_output) = (self.language, variable.storage == Storage::Out);
         let built_in = match variable.built_in() {
-            Some(Position) => Naga::Position {
-                invariant: self.tree.header.invariant_all || variable.qualifiers.has(Keyword::Invariant),
-            },
+            Some(Position) => Naga::Position { invariant: self.has_invariant_position(variable) },
             Some(FragCoord) => Naga::Position { invariant: false },
             Some(PointSize) => Naga::PointSize,
             Some(PointCoord) if language == Language::Msl => Naga::PointCoord,

@@ -148,6 +148,57 @@ fn hlsl_stores_to_a_two_row_matrix_in_a_struct_directly() {
 }
 
 #[test]
+fn hlsl_keeps_precise_and_invariant() {
+    let shader = "#version 450
+        in vec4 p; out float error; invariant out vec2 fixedUv; out vec2 looseUv;
+        void main() {
+            precise float lost = p.y - ((p.x + p.y) - p.x);
+            error = lost; fixedUv = p.xy * p.z + p.w; looseUv = p.zw * p.x + p.y;
+            gl_Position = p;
+        }";
+    let text = written("hlsl", &[(Stage::Vertex, shader)]).remove(0).0;
+    let marked: String = text.lines().filter(|line| line.trim_start().starts_with("precise ")).collect();
+    assert_has(&marked, &["(p.y - ((p.x + p.y) - p.x))", "(p.xy * p.z)"]);
+    assert_lacks(&marked, &["p.zw"]);
+}
+
+#[test]
+fn a_precise_position_is_invariant() {
+    for body in [
+        "precise gl_Position; void main() { gl_Position = p * p.x + p.y; }",
+        "void main() { precise vec4 q = p * p.x + p.y; gl_Position = q; }",
+    ] {
+        let shader = format!("#version 450\nin vec4 p; {body}");
+        for (target, mark) in TARGETS.into_iter().zip(["@invariant", "precise float4 gl_Position", "invariant]]"]) {
+            assert_has(&written(target, &[(Stage::Vertex, &shader)])[0].0, &[mark]);
+        }
+    }
+}
+
+#[test]
+fn metal_compares_depths_at_the_level_that_the_source_states() {
+    let shader = "#version 450
+        uniform sampler2DShadow map; in vec3 at; out vec3 lit;
+        void main() { lit = vec3(texture(map, at), textureLod(map, at, 0.0), textureLodOffset(map, at, 0.0, ivec2(1))); }";
+    let text = written("msl", &[(Stage::Fragment, shader)]).remove(0).0;
+    let ends = text.lines().filter(|line| line.contains("sample_compare")).map(|line| line.split_once("metal::level"));
+    assert_eq!(
+        Vec::from_iter(ends.map(|halves| Some(halves?.1))),
+        [None, Some("(0));"), Some("(0), metal::int2(1));")]
+    );
+}
+
+/// Slang takes the plainer forms, so only the text can show this.
+#[test]
+fn hlsl_avoids_what_dxc_gets_wrong() {
+    let shader = "#version 450
+        flat in ivec4 n; in vec4 v; out vec4 colour;
+        void main() { mat2 m = mat2(v); colour = vec4(findMSB(n)) + (m * m)[n.x][n.y]; }";
+    let text = written("hlsl", &[(Stage::Fragment, shader)]).remove(0).0;
+    assert_has(&text, &["asint(firstbithigh(asuint((n ^ (n >> (31u).xxxx)))))", "lanes[n.y]"]);
+}
+
+#[test]
 fn a_kernel_needs_only_its_buffers_and_their_sizes() {
     let kernel = "#version 450
         layout(local_size_x = 8, local_size_y = 2) in;

@@ -1,4 +1,4 @@
-//! HLSL, for shader model 6.0 and later. Two of naga's habits suit only wgpu, and are undone in the text.
+//! HLSL, for shader model 6.0 and later. What naga cannot say, or says only as wgpu needs it, is edited in the text.
 
 use lunargoo_lang::Result;
 use naga::back::hlsl::{BindTarget, Options, PipelineOptions, ShaderModel};
@@ -9,6 +9,8 @@ use crate::slots::{Slot, Table};
 use crate::varyings::CLIP_LOCATIONS;
 
 const POSITION: &str = ": SV_Position;";
+/// How the name of a local that must be `precise` starts. One of the shader's own that does is none the worse for it.
+pub const PRECISE: &str = "precise_";
 
 impl Writer<'_> {
     pub(super) fn hlsl(&self, info: &ModuleInfo, slots: &[Slot]) -> Result<String> {
@@ -32,9 +34,19 @@ impl Writer<'_> {
         for (index, location) in CLIP_LOCATIONS.into_iter().enumerate() {
             text = text.replace(&format!(": LOC{location};"), &format!(": SV_ClipDistance{index};"));
         }
-        let text = declare_samplers(&text, slots).and_then(|text| put_position_first(&text));
+        let text = declare_samplers(&mark_precise(&text), slots).and_then(|text| put_position_first(&text));
         text.ok_or_else(|| self.turned_down(None, &"the text is not as expected"))
     }
+}
+
+fn mark_precise(text: &str) -> String {
+    let mark = |line: &str| {
+        let code = line.trim_start();
+        let mut words = code.split(' ').skip(1);
+        let is_marked = words.next().is_some_and(|name| name.starts_with(PRECISE)) && words.next() == Some("=");
+        [&line[..line.len() - code.len()], if is_marked { "precise " } else { "" }, code].concat()
+    };
+    text.split_inclusive('\n').map(mark).collect()
 }
 
 /// naga takes each sampler from a heap, by an index in a buffer. An application expects a register.

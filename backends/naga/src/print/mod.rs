@@ -9,8 +9,10 @@ mod msl;
 
 use std::fmt::Debug;
 
+pub use hlsl::PRECISE;
 pub use loads::IN_PLACE;
 use lunargoo_lang::{Diagnostic, Effects, Keyword, Language, Result, Stage};
+pub use msl::AT_LEVEL_ZERO;
 use naga::back::wgsl;
 use naga::valid::{Capabilities, ModuleInfo, ShaderStages, SubgroupOperationSet, ValidationFlags, Validator};
 

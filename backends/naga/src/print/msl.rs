@@ -1,4 +1,5 @@
-//! Metal. No compiler has checked it, so the text stays as naga wrote it, but for where shared memory is declared.
+//! Metal. No compiler has checked it, so the text stays as naga wrote it, but for where shared memory is declared,
+//! and the level at which depths are compared.
 
 use lunargoo_lang::{BuiltIn, Result};
 use naga::back::msl::{self, BindSamplerTarget, BindTarget, EntryPointResources, Options, PipelineOptions};
@@ -9,6 +10,8 @@ use crate::slots::{Slot, Table, sizes_buffer};
 
 /// The first in which a discarded fragment goes on as a helper. It came with macOS 11 and iOS 14.
 const VERSION: (u8, u8) = (2, 3);
+/// The name of a depth that is compared at level 0. naga adds a suffix to all but the first.
+pub const AT_LEVEL_ZERO: &str = "gl_DepthAtLevelZero";
 
 impl Writer<'_> {
     pub(super) fn msl(&self, info: &ModuleInfo, slots: &[Slot]) -> Result<String> {
@@ -37,8 +40,20 @@ impl Writer<'_> {
         let (text, written) = msl::write_string(&self.module, info, &options, &pipeline)
             .map_err(|error| self.turned_down(None, &error))?;
         written.entry_point_names[0].as_ref().map_err(|error| self.turned_down(None, error))?;
+        let text = state_levels(&text);
         Ok(declare_shared_memory(&text).unwrap_or(text))
     }
+}
+
+/// naga leaves the level of a comparison out, and in a fragment shader Metal then picks one by the derivatives.
+fn state_levels(text: &str) -> String {
+    let argument = format!(", {AT_LEVEL_ZERO}");
+    let state = |rest: &str| {
+        let end = rest.find([',', ')']).unwrap_or(rest.len());
+        format!("{argument}{}, metal::level(0){}", &rest[..end], &rest[end..])
+    };
+    let mut pieces = text.split(&argument);
+    pieces.next().map(str::to_owned).into_iter().chain(pieces.map(state)).collect()
 }
 
 /// naga makes each shared variable a parameter of the kernel, whose length the application must then set. As a variable

@@ -53,8 +53,11 @@ fn printing(tree: &mut Tree, needs: &mut Needs<'_>) {
     }
 }
 
-/// Only the position can be `invariant`.
+/// But in HLSL, only the position can be `invariant`.
 fn note_exactness(tree: &Tree, needs: &mut Needs<'_>) {
+    if needs.target.language == Language::Hlsl {
+        return;
+    }
     let is_precise = tree.functions.iter().flat_map(|function| &function.locals).any(|local| local.is_precise)
         || tree.variables().any(|variable| variable.qualifiers.has(Keyword::Precise));
     let is_invariant = |own: &Variable| {

@@ -1,6 +1,7 @@
 //! What WGSL, HLSL and Metal lack, of a shader that is in Vulkan's terms.
 
 mod built_in_lengths;
+mod discarding_calls;
 mod divergent_barriers;
 mod draw_built_ins;
 mod fall_through;
@@ -12,6 +13,7 @@ mod state_access;
 mod swizzle_stores;
 
 pub use built_in_lengths::SIZE_BUILT_IN_ARRAYS;
+pub use discarding_calls::END_DISCARDED_LOOPS;
 pub use divergent_barriers::REFUSE_DIVERGENT_BARRIERS;
 pub use draw_built_ins::DRAW_BUILT_INS;
 pub use fall_through::END_FALL_THROUGH;

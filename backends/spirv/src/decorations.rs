@@ -46,6 +46,9 @@ impl Writer<'_> {
         } else if variable.storage == Storage::Out && self.tree.header.invariant_all {
             qualifiers.add(Keyword::Invariant);
         }
+        if variable.storage.is_payload() && self.source.is_some_and(|source| !source.locates_payloads) {
+            qualifiers.remove(LayoutName::Location);
+        }
         // `built_in` says that of an input, which cannot be `Coherent` too.
         qualifiers.keywords.retain(|&keyword| keyword != Keyword::Volatile || variable.storage != Storage::In);
         if matches!(variable.built_in(), Some(BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner)) {

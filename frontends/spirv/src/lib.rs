@@ -32,6 +32,7 @@ use dialect::Dialect;
 use entry::Entry;
 pub use expressible::check_expressible;
 use lunargoo_gla::Shader;
+use lunargoo_lang::decorations::PAYLOADS;
 use lunargoo_lang::{Annotation, Api, Mode, NamedTarget, Precision, Result, SourceModule, Stage};
 use module::Module;
 use rspirv::spirv::{BuiltIn, Capability, Decoration, ExecutionMode, MemoryModel, Op, StorageClass};
@@ -113,6 +114,10 @@ fn describe(
         for_other_stage: entry.layouts_for_other_stage()?,
         has_size_ids: entry.has(ExecutionMode::LocalSizeId)
             && !module.values_of(Decoration::BuiltIn).any(|own| own == BuiltIn::WorkgroupSize as u32),
+        locates_payloads: module.all(Op::Variable).any(|variable| {
+            let is_payload = PAYLOADS.iter().any(|row| variable.word(0).ok() == Some(row.1 as u32));
+            is_payload && module.has(variable.id, Decoration::Location)
+        }),
         annotations,
     })
 }

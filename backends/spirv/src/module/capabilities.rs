@@ -50,7 +50,12 @@ pub fn declare(
     }
 
     let implied: BTreeSet<Capability> = needed.iter().flat_map(|&own| with_implied(own).into_iter().skip(1)).collect();
-    let stated = in_force.iter().filter(|&&own| own == Capability::Shader || !implied.contains(&own));
+    // Old drivers look for `Shader` by name. None of them has these.
+    let has_own_stages = [Capability::MeshShadingEXT, Capability::RayTracingKHR, Capability::RayTracingNV]
+        .iter()
+        .any(|own| in_force.contains(own));
+    let stated =
+        in_force.iter().filter(|own| !implied.contains(own) || (**own == Capability::Shader && !has_own_stages));
     sections.capabilities = stated.map(|&own| statement(Op::Capability, vec![Operand::Capability(own)])).collect();
     extensions.extend(in_force.iter().filter_map(|&own| most_standard(Operand::Capability(own).required_extensions())));
     let sets = sections.ext_inst_imports.iter().map(|import| import.operands[0].unwrap_literal_string());

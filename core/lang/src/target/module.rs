@@ -24,6 +24,8 @@ pub struct SourceModule {
     pub for_other_stage: Vec<(Storage, Layout)>,
     /// Whether each entry point names the constants that size its work groups, where otherwise one built-in does.
     pub has_size_ids: bool,
+    /// Whether any payload has a location, which only GLSL and NVIDIA's instructions go by.
+    pub locates_payloads: bool,
     pub annotations: Vec<Annotation>,
 }
 

@@ -162,3 +162,11 @@ fn a_mesh_file_that_is_no_shader_is_skipped() {
     assert_has(&folder.run("in/a.mesh").fails(1), &["in/a.mesh:1:", "#version"]);
     assert_has(&folder.run("batch in --out-dir out").exits(0).err, &["warning: in/a.mesh: skipped", "1 translated"]);
 }
+
+#[test]
+fn the_readme_shows_what_its_shader_becomes() {
+    let readme = std::fs::read_to_string(crate::support::repository().join("README.md")).unwrap();
+    let blocks = Vec::from_iter(readme.split("```glsl\n").skip(1).map(|rest| rest.split_once("```").unwrap().0));
+    let [before, after] = blocks[..] else { panic!("it has {} shaders", blocks.len()) };
+    assert_has(&Folder::with(&[("a.frag", before)]).run("a.frag").output(), &[after]);
+}

@@ -108,6 +108,10 @@ impl<'t> Parser<'t> {
             "layout" => {
                 tree.header.layouts.push(StageLayout { storage: self.word(), layout: self.qualifiers().layout })
             }
+            "link_check" => {
+                let (name, (ty, qualifiers)) = (self.next(), self.typed());
+                tree.link_checks.push(Variable::new(name, ty, lunargoo_lang::Storage::Uniform, qualifiers));
+            }
             "rename" => _ = tree.renames.insert(self.word(), self.word()),
             "link_check" => {
                 let (name, (ty, qualifiers)) = (self.next(), self.typed());

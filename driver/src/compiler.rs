@@ -46,7 +46,8 @@ impl Compiler {
     /// With no `#version` line a program is ES 1.00 if all of it is valid as that, and else desktop 1.10.
     pub fn compile(&self, sources: &[Source]) -> Result<Translation, Error> {
         guarded(sources, |stages| {
-            if let Some(whole) = entry_points::compile(sources, &self.options) {
+            let compile_one = |options: &Options, part| Self::new(options.clone()).compile(&[part]);
+            if let Some(whole) = entry_points::compile(sources, &self.options, compile_one) {
                 return whole;
             }
             let (only_preprocessed, others): (Vec<Emit>, _) =

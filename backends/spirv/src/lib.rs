@@ -84,7 +84,14 @@ fn write(tree: &Tree, target: &Target, keeps_names: bool) -> Result<Vec<u32>> {
     let main = writer.write_functions();
     writer.entry_point(main);
     writer.annotate();
-    writer.error.map_or_else(|| writer.module.assemble(minor_version, target.vulkan_version), Err)
+    writer.error.map_or_else(
+        || {
+            writer
+                .module
+                .assemble(minor_version, |declared| version::check(target.vulkan_version, minor_version, declared))
+        },
+        Err,
+    )
 }
 
 struct Writer<'p> {

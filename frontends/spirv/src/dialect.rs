@@ -77,7 +77,7 @@ impl Dialect {
         // All the entry points of a module are for one API.
         let has_vulkan_stage = entry::stages(module).any(|stage| stage.is_only_in_vulkan());
         let is_vulkan = has_vulkan_stage || !is_for_opengl(module);
-        let intrinsics = crate::float_controls::read(module, entry)?;
+        let intrinsics = crate::float_controls::read(module, &entry.modes)?;
         ensure!(is_vulkan || !intrinsics.controls_floats(), "float controls are supported only for Vulkan");
         needs.extend(intrinsics.controls_floats().then_some(feature::SPIRV_INTRINSICS));
         let header = Header {

@@ -5,7 +5,6 @@ use rspirv::dr::Operand;
 use rspirv::spirv::{Decoration, ExecutionMode, FPFastMathMode as Flags, Op};
 
 use crate::binary::Instruction;
-use crate::entry::Entry;
 use crate::module::Module;
 use crate::problem::{Result, ensure, refuse};
 
@@ -14,8 +13,8 @@ pub fn is_float_control(mode: ExecutionMode) -> bool {
     numbered.is_float_control() || numbered.is_fast_math_default()
 }
 
-pub fn read(module: &Module, entry: &Entry) -> Result<Intrinsics> {
-    let stated = entry.modes.iter().filter(|mode| is_float_control(mode.0));
+pub fn read(module: &Module, modes: &[(ExecutionMode, Instruction)]) -> Result<Intrinsics> {
+    let stated = modes.iter().filter(|mode| is_float_control(mode.0));
     let modes = stated.map(|(mode, found)| found.blame(|| numbered(module, *mode, found)));
     let mut all = Intrinsics { modes: modes.collect::<Result<_>>()?, ..Intrinsics::default() };
     apply_decorations(module, &mut all.modes);

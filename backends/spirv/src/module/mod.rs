@@ -3,7 +3,9 @@
 mod capabilities;
 mod prune;
 
-use lunargoo_lang::{Diagnostic, Result, Span, VulkanVersion};
+use std::collections::BTreeSet;
+
+use lunargoo_lang::{Diagnostic, Result, Span};
 use rspirv::binary::Assemble;
 use rspirv::dr::{self, Instruction, Operand};
 use rspirv::spirv::{AddressingModel, Capability, Decoration, MemoryModel, Op, Word};
@@ -163,14 +165,19 @@ impl Module {
         }
     }
 
-    pub fn assemble(mut self, minor_version: u8, named: Option<VulkanVersion>) -> Result<Vec<Word>> {
+    /// `check` may refuse the capabilities that it turns out to need.
+    pub fn assemble(
+        mut self,
+        minor_version: u8,
+        check: impl FnOnce(&BTreeSet<Capability>) -> Result<()>,
+    ) -> Result<Vec<Word>> {
         prune::forbid_contraction(&mut self);
         prune::drop_unused(&mut self);
         let (mut sections, bound) = (self.sections, self.last_id + 1);
         let declared = capabilities::declare(&mut sections, self.capabilities, &self.extensions, minor_version);
         let unknown = self.unknown_capabilities.into_iter().map(|number| statement(Op::Capability, literals([number])));
         sections.capabilities.extend(unknown);
-        crate::version::check(named, minor_version, &declared)?;
+        check(&declared)?;
         let has_addresses = declared.contains(&Capability::PhysicalStorageBufferAddresses);
         let addressing =
             if has_addresses { AddressingModel::PhysicalStorageBuffer64 } else { AddressingModel::Logical };

@@ -113,10 +113,6 @@ impl<'t> Parser<'t> {
                 tree.link_checks.push(Variable::new(name, ty, lunargoo_lang::Storage::Uniform, qualifiers));
             }
             "rename" => _ = tree.renames.insert(self.word(), self.word()),
-            "link_check" => {
-                let (name, (ty, qualifiers)) = (self.next(), self.typed());
-                tree.link_checks.push(Variable::new(name, ty, lunargoo_lang::Storage::Uniform, qualifiers));
-            }
             kind @ ("struct" | "block") => {
                 let key = self.word();
                 let members = self.lines(|p| {

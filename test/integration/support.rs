@@ -127,6 +127,13 @@ impl Folder {
         command(self.0.path(), arguments)
     }
 
+    /// For a file that another process is writing, and may have yet to make.
+    #[track_caller]
+    pub fn wait_for_lines(&self, name: &str, count: usize) {
+        let has_them = format!("[ $(cat {name} | wc -l) -ge {count} ]");
+        self.shell(&format!("timeout 60 sh -c 'until {has_them}; do sleep 0.05; done'")).exits(0);
+    }
+
     /// Runs a line of `sh` here, with `lunargoo` on `PATH`.
     pub fn shell(&self, line: &str) -> Run {
         let programs = Path::new(env!("CARGO_BIN_EXE_lunargoo")).with_file_name("");

@@ -52,6 +52,8 @@ fn the_others_are_written_and_the_culprit_is_named() {
 fn a_run_that_is_killed_leaves_no_process_and_can_be_run_again() {
     let folder = project();
     let (mut run, _pipe, _) = start(&folder, "--manifest in/m.toml");
+    // The child is given its next shader before the run notes the last.
+    folder.wait_for_lines("out/.lunargoo-journal.jsonl", 1);
     run.kill().unwrap();
     // The child has standard output too, so this would never end while it lived.
     run.wait_with_output().unwrap();

@@ -140,7 +140,7 @@ fn a_shard_that_is_killed_and_run_again_loses_nothing() {
     let mut run = folder.command(&shard(2)).stdout(Stdio::piped()).spawn().unwrap();
     let _pipe = File::options().write(true).open(folder.path(&last)).unwrap();
     let journal = "out/.lunargoo-journal.2-of-3.jsonl";
-    folder.shell(&format!("timeout 60 sh -c 'until [ $(wc -l <{journal}) = 2 ]; do sleep 0.1; done'")).exits(0);
+    folder.wait_for_lines(journal, 2);
     run.kill().unwrap();
     run.wait_with_output().unwrap();
     folder.write(journal, folder.read(journal) + "[\"a line that was cut sh");

@@ -26,7 +26,7 @@ pub fn target(shader: &Shader, options: &Options) -> Target {
     let named = named_target(options, shader.header.is_vulkan);
     let mut target = named.map_or_else(|| shader.target(), |named| Target::named(&shader.header, named));
     target.neighbours_declare_alike = options.auto_map_locations;
-    target.lacks_highp = options.undefines("GL_FRAGMENT_PRECISION_HIGH");
+    target.lacks_highp = options.lacks_highp();
     for name in &options.extensions {
         // WebGL and many lists leave the prefix out.
         target.allow(&format!("GL_{}", name.trim_start_matches("GL_")));

@@ -13,6 +13,7 @@ use lunargoo_opt::passes::{FloatMode, Level, Optimisation, Settings};
 use regex_lite::{Regex, RegexBuilder};
 
 use crate::include::Includer;
+use crate::reading::{Reading, Witness};
 use crate::{Include, Included, OptionError, Source, Stage, Target};
 
 /// A form of the shader that the compiler can give.
@@ -104,6 +105,7 @@ pub struct Options {
     pub(crate) avoided: Forms,
     pub(crate) limits: Limits,
     pub(crate) includer: Includer,
+    pub(crate) witness: Witness,
     pub(crate) comments: Vec<Regex>,
     preludes: Vec<Source>,
     directives: String,
@@ -141,6 +143,7 @@ impl Default for Options {
             avoided: Forms::default(),
             limits: Limits::default(),
             includer: Includer::default(),
+            witness: Witness::default(),
             comments: Vec::new(),
             preludes: Vec::new(),
             directives: String::new(),
@@ -165,11 +168,12 @@ impl Options {
         self
     }
 
-    /// Whether the last word on the macro was [`Self::undefine`].
-    pub(crate) fn undefines(&self, name: &str) -> bool {
+    /// Whether the last word on its macro was [`Self::undefine`]. This alone is read from the macros without the
+    /// preprocessor, so it is added to each transcript.
+    pub(crate) fn lacks_highp(&self) -> bool {
         self.directives
             .lines()
-            .rfind(|line| line.split(' ').nth(1) == Some(name))
+            .rfind(|line| line.split(' ').nth(1) == Some("GL_FRAGMENT_PRECISION_HIGH"))
             .is_some_and(|line| line.starts_with("#undef"))
     }
 
@@ -296,6 +300,13 @@ impl Options {
     #[doc(hidden)]
     pub fn find_include(&self, name: &str, from: &str, is_system: bool, stage: Stage) -> Result<Source, String> {
         self.includer.find(name, from, is_system, stage)
+    }
+
+    /// Shows `witness` each run of the preprocessor, with its transcript. It may end the compilation by unwinding, which
+    /// then gives a fault. For lunargoo's own tools.
+    #[doc(hidden)]
+    pub fn set_witness(&mut self, witness: impl Fn(&Reading, Vec<u8>) + Send + Sync + 'static) {
+        self.witness = Witness(Some(Arc::new(witness)));
     }
 
     pub(crate) fn language(&self) -> Language {

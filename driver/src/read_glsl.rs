@@ -10,6 +10,7 @@ use lunargoo_lang::{self as inner, Api, LayoutName, ONLY_IN_VULKAN, Span};
 use crate::listing::{Listing, Notes};
 use crate::macro_setting::{Setting, Step};
 use crate::open_macros::Draft;
+use crate::reading::Reading;
 use crate::unit::{self, Stages, Unit};
 use crate::{Diagnostic, Emit, Error, Options, Output, Source, Stage};
 
@@ -68,6 +69,19 @@ pub fn to_spirv(unit: &Unit<'_>, options: &Options, setting: &Setting) -> Result
     files.with_input(dialect, setting.answers(), frontend::to_spirv)
 }
 
+/// What the witness of `options` would be shown for `reading`, in a compilation of `sources`. Nothing is parsed.
+pub fn transcribe(sources: &[Source], options: &Options, reading: &Reading) -> Vec<u8> {
+    let (stage, &Reading { default_version, is_vulkan, .. }) = (reading.stage(), reading);
+    let units: Vec<&Source> = sources.iter().filter(|source| source.stage == stage).collect();
+    let dialect = Dialect { default_version, is_vulkan, keeps_limits: false };
+    completed(Files::new(stage, &units, options).with_input(dialect, reading.answers(), frontend::transcribe), options)
+}
+
+fn completed(mut transcript: Vec<u8>, options: &Options) -> Vec<u8> {
+    transcript.push(options.lacks_highp().into());
+    transcript
+}
+
 #[derive(Clone, Copy)]
 struct Dialect {
     /// For a unit with no `#version` line.
@@ -105,6 +119,10 @@ impl<'s, 'o> Files<'s, 'o> {
         let of_target = if targets_vulkan(options) { "#define VULKAN 100\n" } else { "" };
         let preamble = &[of_target, options.preamble()].concat();
         let input = Input { stage: self.stage.inner(), units: &units, preamble, default_version };
+        let witness = options.witness.0.as_ref().map(|witness| {
+            let reading = Reading::new(self.stage, default_version, is_vulkan, &answers);
+            move |transcript| witness(&reading, completed(transcript, options))
+        });
         let host = &Host {
             preludes: units.len()..units.len() + options.preludes().len(),
             kept_macros: &options.keep_macros,
@@ -114,6 +132,7 @@ impl<'s, 'o> Files<'s, 'o> {
             target: options.target.map(|target| target.0.version),
             wants_comments: !options.comments.is_empty(),
             wants_lines: options.emit == [Emit::Preprocessed],
+            witness: witness.as_ref().map(|witness| witness as _),
         };
         work(&input, &Rules { limits: &options.limits, is_vulkan, is_relaxed: options.relaxed_errors, host }, self)
     }

@@ -23,6 +23,8 @@ pub struct Host<'a> {
     pub target: Option<Version>,
     pub wants_comments: bool,
     pub wants_lines: bool,
+    /// It is shown a transcript of what the preprocessor gave, before that is parsed. It may unwind.
+    pub witness: Option<&'a dyn Fn(Vec<u8>)>,
 }
 
 /// What was found on the way to the tree, also where there is none.
@@ -36,6 +38,8 @@ pub struct Findings {
     pub comments: Vec<String>,
     /// Whole lines, of those that mean nothing to us.
     pub pragmas: Vec<String>,
+    /// The file that each `#include` found.
+    pub included: Vec<u32>,
     /// The preprocessed text.
     pub lines: Option<Vec<String>>,
     /// How many of the diagnostics are the preprocessor's warnings. They come first.

@@ -21,6 +21,7 @@ mod preprocess;
 pub mod setting;
 mod subroutines;
 mod tokens;
+mod transcript;
 mod version;
 
 use bridge::Task;
@@ -88,6 +89,13 @@ pub fn to_spirv(input: &Input<'_>, rules: &Rules<'_>, files: &mut dyn Files) -> 
     }
 }
 
+/// What [`Host::witness`] would be shown. Nothing is parsed.
+pub fn transcribe(input: &Input<'_>, rules: &Rules<'_>, files: &mut dyn Files) -> Vec<u8> {
+    let (mut warnings, mut findings) = (Vec::new(), Findings::default());
+    let units = preprocess::run(input, rules, files, &mut warnings, &mut findings);
+    transcript::write(&units, &warnings, &findings, files)
+}
+
 fn run(
     task: Task,
     input: &Input<'_>,
@@ -97,6 +105,9 @@ fn run(
 ) -> (ast::Reply, Vec<Diagnostic>) {
     let mut diagnostics = Vec::new();
     let units = preprocess::run(input, rules, files, &mut diagnostics, findings);
+    if let Some(witness) = rules.host.witness {
+        witness(transcript::write(&units, &diagnostics, findings, files));
+    }
     let attempt = |units: &[Unit], is_second_try: bool| {
         let dialect = |unit| Dialect::of(unit, input.stage, rules.is_vulkan, is_second_try);
         let (dialects, mut written) = (units.iter().map(dialect).collect::<Result<_, _>>()?, ast::Written::default());

@@ -86,6 +86,7 @@ impl Preprocessor<'_> {
     /// `None` if `#pragma once` has closed it.
     fn find_file(&mut self, name: &str, is_system: bool) -> Result<Option<u32>, String> {
         let file = self.files.find(name, self.current.lexer.file as usize, is_system)? as u32;
+        self.findings.included.push(file);
         self.spent.inclusions += 1;
         if self.spent.inclusions > MAX_INCLUSIONS {
             return Err(format!("files are included more often than the limit of {MAX_INCLUSIONS} times"));

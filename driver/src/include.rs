@@ -85,8 +85,13 @@ fn simplified(path: &Path) -> PathBuf {
 
 /// Stops where even UTF-16 is past the front end's limit of 16 MiB, so that a huge file is refused unread.
 pub fn read_bounded(reader: impl io::Read) -> io::Result<Vec<u8>> {
+    read_expecting(reader, 8 << 10)
+}
+
+/// With room for `size` bytes from the start, one call reads them and one more finds the end.
+fn read_expecting(reader: impl io::Read, size: u64) -> io::Result<Vec<u8>> {
     const MAX_BYTES: u64 = 33 << 20;
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(size.min(MAX_BYTES) as usize + 32);
     io::Read::read_to_end(&mut reader.take(MAX_BYTES), &mut bytes)?;
     if bytes.len() as u64 == MAX_BYTES {
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, "the file is larger than the limit of 16 MiB"));
@@ -98,7 +103,7 @@ pub fn read_bounded(reader: impl io::Read) -> io::Result<Vec<u8>> {
 pub fn read_regular(path: &Path) -> io::Result<Vec<u8>> {
     match fs::metadata(path)? {
         found if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
-        found if found.is_file() => read_bounded(fs::File::open(path)?),
+        found if found.is_file() => read_expecting(fs::File::open(path)?, found.len()),
         _ => Err(io::Error::other("it is no regular file")),
     }
 }

@@ -58,7 +58,9 @@ pub struct Arguments {
     pub translate: Translate,
 }
 
+// Describing the arguments of them all would take a twentieth of the time for one shader.
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Translate each shader under some paths, or each variant in a manifest, on all cores
     #[command(after_help = BATCH_EXAMPLES)]

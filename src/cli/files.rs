@@ -66,8 +66,12 @@ pub fn stage(path: &Path, text: impl AsRef<[u8]>) -> Result<Staged, UsageError> 
     let write = || -> io::Result<Staged> {
         // A link keeps pointing where it did.
         let target = if existing.is_some() && path.is_symlink() { fs::canonicalize(path)? } else { path.to_owned() };
-        fs::create_dir_all(folder_of(&target))?;
-        if let Some(file) = unnamed::create(folder_of(&target)) {
+        let folder = folder_of(&target);
+        let file = match unnamed::create(folder) {
+            None => fs::create_dir_all(folder).map(|()| unnamed::create(folder))?,
+            file => file,
+        };
+        if let Some(file) = file {
             return fill(&file).map(|()| Staged::Unnamed(file, target));
         }
         let file = beside(&target, |name| fs::File::create_new(name))?;
@@ -102,6 +106,7 @@ impl Staged {
 #[cfg(target_os = "linux")]
 mod unnamed {
     use std::os::fd::AsRawFd;
+    use std::sync::OnceLock;
 
     use rustix::fs::{AtFlags, CWD, Mode, OFlags};
 
@@ -109,9 +114,10 @@ mod unnamed {
 
     /// `None` where the file system has no such files, or `/proc` is not there to name them by.
     pub fn create(folder: &Path) -> Option<fs::File> {
+        static HAS_HANDLES: OnceLock<bool> = OnceLock::new();
         let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
         let file = rustix::fs::open(folder, flags, Mode::from_raw_mode(0o666)).ok()?.into();
-        handle(&file).exists().then_some(file)
+        HAS_HANDLES.get_or_init(|| handle(&file).exists()).then_some(file)
     }
 
     pub fn link(file: &fs::File, name: &Path) -> io::Result<()> {

@@ -123,7 +123,7 @@ impl Reader {
         read
     }
 
-    pub fn finish(self) -> FilesRead {
+    pub fn finish(&self) -> FilesRead {
         std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use lunargoo::{Compiler, Emit, Output, Source, Stage};
+use lunargoo::{Compiler, Emit, Options, Output, Source, Stage};
 use lunargoo_report::Entry;
 
 use super::input::{FilesRead, Reader};
@@ -23,9 +23,18 @@ pub struct Compiled {
 
 impl Job<'_> {
     pub fn compile(&self) -> Result<Compiled, Outcome> {
-        let reader = Reader::default();
-        let sources = self.sources(&reader)?;
-        let translation = Compiler::new(reader.options(self.settings)).compile(&sources)?;
+        self.compile_with(&Reader::default(), |_, _| {})
+    }
+
+    /// `prepare` has the last word on the options. After a failure, `reader` still knows what was read.
+    pub fn compile_with(
+        &self,
+        reader: &Reader,
+        prepare: impl FnOnce(&mut Options, &[Source]),
+    ) -> Result<Compiled, Outcome> {
+        let (sources, mut options) = (self.sources(reader)?, reader.options(self.settings));
+        prepare(&mut options, &sources);
+        let translation = Compiler::new(options).compile(&sources)?;
         let first_input =
             |stage: Stage| sources.iter().position(|source| source.stage() == stage).expect("each stage had a source");
         let warnings = translation.warnings.iter().filter(|_| !self.settings.no_warnings).map(Message::from).collect();

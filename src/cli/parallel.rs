@@ -43,6 +43,24 @@ pub fn each<'j, J: Sync, T: Send>(
     })
 }
 
+/// Cuts many small jobs into a run for each thread, and joins the results of those. No thread is left when it returns.
+pub fn in_runs<J: Sync, T: Send>(jobs: &[J], threads: Option<u16>, work: impl Fn(&[J]) -> Vec<T> + Sync) -> Vec<T> {
+    const SHORTEST_RUN: usize = 256;
+    let (mut runs, work) = (jobs.chunks(jobs.len().div_ceil(width(threads)).max(SHORTEST_RUN)), &work);
+    let first = runs.next().unwrap_or_default();
+    thread::scope(|scope| {
+        let others: Vec<_> =
+            runs.map(|run| (run, thread::Builder::new().spawn_scoped(scope, move || work(run)))).collect();
+        let mut results = work(first);
+        for (run, thread) in others {
+            // Under a limit on threads, this one does the rest.
+            let joined = thread.map_or_else(|_| Ok(work(run)), |thread| thread.join());
+            results.extend(joined.unwrap_or_else(|cause| std::panic::resume_unwind(cause)));
+        }
+        results
+    })
+}
+
 /// How many jobs to do at once.
 pub fn width(wanted: Option<u16>) -> usize {
     wanted.map_or_else(|| thread::available_parallelism().map_or(1, usize::from), usize::from)

@@ -1,11 +1,12 @@
 //! What a command will write and read. Each command draws this up before it writes anything, so that it can refuse
 //! to write over its own input.
 
-use std::collections::{HashMap, HashSet};
-use std::fs;
+use std::collections::HashSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use lunargoo::{Emit, Source, Stage};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::identity::{FileId, Places};
 use super::input::{self, is_standard_stream};
@@ -16,13 +17,16 @@ use super::{UsageError, files, includes};
 #[derive(Default)]
 pub struct Plan {
     places: Places,
-    written: HashSet<PathBuf>,
+    /// Each place has one spelling.
+    written: FxHashSet<OsString>,
     /// The files that exist and would be replaced.
-    replaced: HashMap<FileId, Replacement>,
+    replaced: FxHashMap<FileId, Replacement>,
     /// Those that may be deleted, until they are found to be needed.
     obsolete: HashSet<FileId>,
     /// Each shader whose includes have been followed, with the folders that were searched.
     followed: HashSet<(PathBuf, Vec<PathBuf>)>,
+    /// The last that were named, since thousands of results in a row may have the same.
+    sources: (Vec<PathBuf>, Vec<FileId>),
 }
 
 struct Replacement {
@@ -53,21 +57,27 @@ impl Plan {
 
     /// `path` may be one of `sources` if `in_place`.
     pub fn write_result(&mut self, path: &Path, sources: &[PathBuf], in_place: bool) -> Result<(), UsageError> {
-        let place = self.places.of(path);
-        let found = fs::metadata(path).or_else(|_| fs::metadata(&place)).ok();
+        let (place, found) = self.places.find(path);
         // A device or a pipe loses nothing, and writing reports a folder.
         if found.as_ref().is_some_and(|found| !found.is_file()) {
             return Ok(());
         }
         if let Some(id) = found.and_then(|found| FileId::new(&place, &found)) {
-            let is_own_source = sources.iter().any(|source| FileId::of_input(source).as_ref() == Some(&id));
+            let is_own_source = !sources.is_empty() && self.ids_of(sources).contains(&id);
             self.replace(id, path, is_own_source).readers_allowed += usize::from(is_own_source && in_place);
         }
-        if self.written.insert(place) {
+        if self.written.insert(place.into()) {
             Ok(())
         } else {
             Err(files::failure("write", path, &"two results cannot go to one file"))
         }
+    }
+
+    fn ids_of(&mut self, sources: &[PathBuf]) -> &[FileId] {
+        if self.sources.0 != sources {
+            self.sources = (sources.to_vec(), sources.iter().filter_map(|source| FileId::of_input(source)).collect());
+        }
+        &self.sources.1
     }
 
     /// A file that is written only if there is something to put in it.

@@ -2,12 +2,16 @@
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
 
 use super::format::Mistake;
 use super::index::{self, Row};
 use super::journal::Journal;
 use super::own_files::{INDEX, JOURNAL, STATE};
-use super::state::{Record, State};
+use super::record::Record;
+use super::state::State;
 use super::variants::Variant;
 use crate::cli::arguments::Batch;
 use crate::cli::identity::{FileId, Places};
@@ -25,7 +29,7 @@ pub struct Folder<'a> {
     others: Vec<State>,
     pub plan: Plan,
     /// The results that earlier runs wrote, or set out to.
-    ours: HashSet<String>,
+    ours: FxHashSet<String>,
     /// Whether the state on disk lacks something that this run is about to write.
     has_new_claims: bool,
 }
@@ -79,19 +83,22 @@ impl<'a> Folder<'a> {
             // They may be another manifest's. Only what is in a record is ever deleted.
             state.claimed = state.files().cloned().chain(files_of(&listed[..own_rows])).collect();
             state.variants.clear();
-            (state.manifest, state.merged_from) = (Some(name), None);
+            (state.manifest, state.merged_from, state.is_saved) = (Some(name), None, false);
         }
         if shard.is_none() {
             // A run of the whole answers for what the shards left, too.
             for (id, record) in others.iter().flat_map(|other| &other.variants) {
-                state.variants.entry(id.clone()).or_insert_with(|| record.clone());
+                state.variants.entry(id.clone()).or_insert_with(|| {
+                    state.is_saved = false;
+                    record.clone()
+                });
             }
         }
         Ok(Self { path, shard, state, others, plan, ours, has_new_claims: !is_owner })
     }
 
     /// Of each run that has built the variant here.
-    pub fn records(&self, id: &str) -> impl Iterator<Item = &Record> {
+    pub fn records(&self, id: &str) -> impl Iterator<Item = &Arc<Record>> {
         [&self.state].into_iter().chain(&self.others).filter_map(move |state| state.variants.get(id))
     }
 
@@ -100,7 +107,7 @@ impl<'a> Folder<'a> {
     pub fn claim(&mut self, variants: &[Variant], own: &[usize]) -> Result<(), Mistake> {
         let blame =
             |variant: &Variant, error: UsageError| Mistake { bytes: variant.subject.place.clone(), message: error.0 };
-        let (mut foreign, mut wanted, mut places) = (None, HashSet::new(), Places::default());
+        let (mut foreign, mut wanted, mut places) = (None, FxHashSet::default(), Places::default());
         for (place, variant) in variants.iter().enumerate() {
             let (inputs, settings) = (&variant.subject.inputs, &variant.subject.settings);
             for (file, form) in variant.files() {
@@ -120,7 +127,10 @@ impl<'a> Folder<'a> {
         for result in self.state.results().filter(|result| !wanted.contains(&result.file)) {
             self.plan.may_delete(&self.path.join(&result.file));
         }
-        for variant in variants {
+        // Readers are counted only where a result may replace its source.
+        let reads_alike =
+            |one: &Variant, next: &Variant| Arc::ptr_eq(&one.subject, &next.subject) && !one.subject.settings.in_place;
+        for variant in variants.chunk_by(reads_alike).map(|alike| &alike[0]) {
             let read = self.plan.read_shaders(&variant.subject.inputs, &variant.subject.settings);
             read.map_err(|error| blame(variant, error))?;
         }
@@ -128,7 +138,7 @@ impl<'a> Folder<'a> {
     }
 
     /// So that the next run knows its own files, even if this one is killed.
-    pub fn begin(&self) -> Result<Journal, UsageError> {
+    pub fn begin(&mut self) -> Result<Journal, UsageError> {
         let path = self.path.join(JOURNAL.name(self.shard));
         if self.has_new_claims || path.symlink_metadata().is_ok() {
             self.state.save(self.path)?;

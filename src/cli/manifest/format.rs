@@ -12,8 +12,7 @@ const FORMAT_VERSION: i64 = 1;
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Manifest {
-    #[serde(rename = "version")]
-    _version: i64,
+    version: i64,
     /// What every entry shares.
     #[serde(default)]
     pub all: Entry,
@@ -60,7 +59,11 @@ impl From<toml::de::Error> for Mistake {
 }
 
 pub fn parse(text: &str) -> Result<Manifest, Mistake> {
-    // The version comes first, since a later one may have keys that this one lacks.
+    let parsed = toml::from_str::<Manifest>(text);
+    if parsed.as_ref().is_ok_and(|manifest| manifest.version == FORMAT_VERSION) {
+        return Ok(parsed?);
+    }
+    // A wrong version is the first mistake, since a later one may have keys that this one lacks.
     #[derive(Deserialize)]
     struct Versioned {
         version: Option<Spanned<i64>>,
@@ -70,7 +73,7 @@ pub fn parse(text: &str) -> Result<Manifest, Mistake> {
         Some(version) if *version.get_ref() != FORMAT_VERSION => {
             Err(Mistake::at(&version, format!("this lunargoo reads only manifests of version {FORMAT_VERSION}")))
         }
-        Some(_) => Ok(toml::from_str(text)?),
+        Some(_) => Ok(parsed?),
     }
 }
 

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::defines;
 use super::part::Part;
 use super::variants::Variant;
 use crate::cli::identity::Places;
@@ -51,9 +52,9 @@ pub struct File {
 impl Row {
     /// A variant that failed has no files.
     pub fn new(variant: &Variant, files: Option<&[File]>) -> Self {
-        let defines = variant.defines.iter().filter_map(|(name, value)| Some((name.clone(), value.clone()?)));
+        let defines = defines::given(&variant.defines).map(|(name, value)| (name.to_owned(), value.to_owned()));
         Self {
-            id: variant.id(),
+            id: variant.id().to_owned(),
             name: variant.subject.name.clone(),
             target: variant.target.map(|target| target.to_string()),
             defines: defines.collect(),

@@ -8,7 +8,8 @@ use super::folder::{self, NOT_OURS};
 use super::index::{self, File, Index, Row};
 use super::own_files::{INDEX, JOURNAL, STATE};
 use super::part::Part;
-use super::state::{self, State};
+use super::record;
+use super::state::State;
 use crate::cli::arguments::Merge;
 use crate::cli::identity::{FileId, Places};
 use crate::cli::plan::Plan;
@@ -31,7 +32,7 @@ type Copies<'a> = Vec<(&'a Path, &'a File)>;
 pub fn run(arguments: &Merge) -> Result<Status, UsageError> {
     let (shards, out_dir) = (find(&arguments.folders)?, &arguments.out_dir);
     check_agreement(&shards)?;
-    let (state, copies) = claim(&shards, out_dir)?;
+    let (mut state, copies) = claim(&shards, out_dir)?;
     state.save(out_dir)?;
     for (folder, output) in copies {
         let path = folder.join(&output.file);
@@ -157,7 +158,7 @@ fn claim<'s>(shards: &'s [Found<'_>], out_dir: &Path) -> Result<(State, Copies<'
     [INDEX, STATE, JOURNAL].into_iter().try_for_each(|file| plan.write(&out_dir.join(file.name(None))))?;
     for shard in shards {
         for output in shard.rows.iter().flat_map(|row| &row.outputs) {
-            let from = state::intact(output, shard.folder).ok_or_else(|| changed(&shard.folder.join(&output.file)))?;
+            let from = record::intact(output, shard.folder).ok_or_else(|| changed(&shard.folder.join(&output.file)))?;
             let (to, found) = (out_dir.join(&output.file), FileId::of(&place.join(&output.file)));
             if found == FileId::of(&from) {
                 continue;
@@ -167,7 +168,7 @@ fn claim<'s>(shards: &'s [Found<'_>], out_dir: &Path) -> Result<(State, Copies<'
             }
             state.claimed.insert(output.file.clone());
             // One that is the same keeps its date.
-            if state::intact(output, out_dir).is_none() {
+            if record::intact(output, out_dir).is_none() {
                 check_way(&output.file, out_dir)?;
                 plan.write(&to)?;
                 copies.push((shard.folder, output));

@@ -1,48 +1,44 @@
 //! `lunargoo batch --manifest`
 
+mod build;
 mod defines;
 mod folder;
 mod format;
+mod freshness;
 mod index;
 mod journal;
 pub mod merge;
 mod own_files;
 mod part;
+mod record;
+mod sharing;
 mod state;
 mod variants;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
+use std::sync::Arc;
 
+use build::Built;
 use folder::Folder;
 use format::Mistake;
-use index::{File, Index, Row};
-use lunargoo_report::Entry;
+use index::{Index, Row};
+use journal::Journal;
 use own_files::INDEX;
 use part::Part;
-use serde::{Deserialize, Serialize};
-use state::Record;
+use record::Record;
 use variants::Variant;
 
 use super::arguments::Batch;
 use super::batch::Tally;
 use super::depfile::Depfile;
-use super::identity::FileId;
 use super::input::{self, FilesRead};
-use super::job::{self, Job};
 use super::messages::{Message, Outcome};
-use super::workers::{self, Crash};
+use super::workers::{self, Crash, Peers, Turn};
 use super::{Status, UsageError, files};
 
-/// What became of a variant.
-#[derive(Deserialize, Serialize)]
-struct Built {
-    outcome: Outcome,
-    /// `None` if it failed.
-    record: Option<Record>,
-    was_current: bool,
-    entry: Option<Entry>,
-}
+/// For each variant of this run. One that has failed, or has yet to be built, has none.
+type Records = Vec<Option<Arc<Record>>>;
 
 pub fn run(path: &Path, arguments: &Batch) -> Result<Status, Outcome> {
     // A mistake on the command line is not to be blamed on an entry.
@@ -62,78 +58,89 @@ pub fn run(path: &Path, arguments: &Batch) -> Result<Status, Outcome> {
     let mut folder = Folder::open(path, &variants, arguments)?;
     folder.claim(&variants, &places).map_err(show)?;
     folder.plan.read(path)?;
-    let mut journal = folder.begin()?;
+    let journal = folder.begin()?;
 
-    let (mut tally, mut records, mut up_to_date) = (Tally::new(arguments), BTreeMap::new(), 0);
-    let finish = |&place: &usize, built: Result<Built, Crash>| {
-        let (id, input) = (variants[place].id(), &variants[place].subject.inputs[0]);
-        let built = match built {
-            Ok(built) => built,
-            Err(crash) => return tally.add(&id, &crash.blame(input), None),
-        };
-        tally.add(&id, &built.outcome, built.entry);
-        up_to_date += usize::from(built.was_current);
-        built.record.iter().filter(|_| !built.was_current).for_each(|record| journal.add(&(&id, record)));
-        records.extend(built.record.map(|record| (id, record)));
-    };
-    let work = |&place: &usize| refresh(&variants[place], &folder, arguments);
-    workers::each(&places, arguments.jobs, arguments.build.messages.is_for_people(), work, finish)?;
+    let own: Vec<&Variant> = places.iter().map(|&place| &variants[place]).collect();
+    let (current, mut tally) = (freshness::current(&own, &folder, arguments), Tally::new(arguments));
+    let records = refresh(&own, &current, journal, &mut tally, arguments)?;
+    let up_to_date = current.iter().zip(&records).filter(|(old, new)| old.is_some() && new.is_some()).count();
 
     write_index(&variants, &places, &records, (path, text), arguments)?;
-    let is_whole = records.len() == places.len();
+    let built: Vec<_> = own.iter().zip(&records).filter_map(|(it, record)| Some((it.id(), record.as_ref()?))).collect();
     let elsewhere = (0..variants.len()).filter(|place| places.binary_search(place).is_err());
-    let elsewhere: HashSet<String> = elsewhere.map(|place| variants[place].id()).collect();
-    folder.state.update(records, is_whole, &elsewhere, &folder.plan, &arguments.out_dir)?;
+    let elsewhere: HashSet<&str> = elsewhere.map(|place| variants[place].id()).collect();
+    folder.state.update(&built, built.len() == own.len(), &elsewhere, &folder.plan, &arguments.out_dir)?;
     Ok(tally.finish(Some(up_to_date))?)
 }
 
-fn refresh(variant: &Variant, folder: &Folder<'_>, arguments: &Batch) -> Built {
-    let job = Job { inputs: &variant.subject.inputs, settings: &variant.settings() };
-    // Before a result may replace its source.
-    let entry = arguments.report.is_some().then(|| job.describe(&variant.id()));
-    let recipe = state::recipe(&job);
-    let id = variant.id();
-    let current = folder.records(&id).find(|record| record.is_current(&recipe, &arguments.out_dir));
-    let (outcome, record) = match current.cloned().map_or_else(|| build(variant, &job, recipe, &arguments.out_dir), Ok)
-    {
-        Ok(record) => (Outcome::done(record.warnings.clone()), Some(record)),
-        Err(failure) => (failure, None),
-    };
-    Built { outcome, record, was_current: current.is_some(), entry }
-}
-
-fn build(variant: &Variant, job: &Job<'_>, recipe: String, out_dir: &Path) -> Result<Record, Outcome> {
-    let compiled = job.compile()?;
-    let (mut staged, mut outputs) = (Vec::new(), Vec::new());
-    for (_, output) in &compiled.stages {
-        for &form in &job.settings.options.emit {
-            let file = variant.file(output.stage(), form);
-            let bytes = job::host_code(output, form, Path::new(&file)).unwrap_or_else(|| job::bytes(output, form));
-            staged.push(files::stage(&out_dir.join(&file), &bytes)?);
-            let (stage, form) = (output.stage().suffix().to_owned(), variant.name_of(form).to_owned());
-            outputs.push(File { stage, form, file, hash: input::hash(&bytes) });
+/// Builds those of `variants` that are not `current`, and tells `tally` of all, in their order.
+fn refresh(
+    variants: &[&Variant],
+    current: &Records,
+    mut journal: Journal,
+    tally: &mut Tally<'_>,
+    arguments: &Batch,
+) -> Result<Records, UsageError> {
+    let is_stale = |&place: &usize| current[place].is_none();
+    let jobs: Vec<usize> = (0..variants.len()).filter(|place| is_stale(place) || arguments.report.is_some()).collect();
+    let families = sharing::families((0..variants.len()).filter(is_stale).map(|place| variants[place]));
+    let work = |&place: &usize, peers: &Peers| match &current[place] {
+        Some(record) => Turn::Done(build::describe(variants[place], record), None),
+        None => {
+            let family = sharing::family(variants[place]).filter(|family| families.contains(family));
+            build::run(variants[place], family, peers, arguments)
         }
-    }
-    let is_input = |output: &File| {
-        let replaced = FileId::of(&out_dir.join(&output.file));
-        job.inputs.iter().any(|input| FileId::of(input) == replaced)
     };
-    let is_in_place = job.settings.in_place && outputs.iter().any(is_input);
-    staged.into_iter().try_for_each(files::Staged::commit)?;
-    Ok(Record { recipe, read: compiled.read, outputs, warnings: compiled.warnings, is_in_place })
+
+    let (mut records, mut shared) = (Records::new(), 0);
+    let keep_until = |end: usize, records: &mut Records, tally: &mut Tally<'_>| {
+        for place in records.len()..end {
+            let warnings = current[place].iter().flat_map(|record| record.warnings.clone()).collect();
+            tally.add(variants[place].id(), &Outcome::done(warnings), None);
+            records.push(current[place].clone());
+        }
+    };
+    let finish = |&place: &usize, built: Result<Built, Crash>| {
+        keep_until(place, &mut records, tally);
+        let (id, input) = (variants[place].id(), &variants[place].subject.inputs[0]);
+        let Built { outcome, record, is_shared, entry } = built.unwrap_or_else(|crash| Built {
+            outcome: crash.blame(input),
+            record: None,
+            is_shared: false,
+            entry: None,
+        });
+        tally.add(id, &outcome, entry);
+        shared += usize::from(is_shared);
+        record.iter().for_each(|record| journal.add(&(id, record)));
+        records
+            .push(record.map(Arc::new).or_else(|| current[place].clone().filter(|_| outcome.status == Status::Done)));
+    };
+    workers::each_with_peers(&jobs, arguments.jobs, arguments.build.messages.is_for_people(), work, finish)?;
+    keep_until(variants.len(), &mut records, tally);
+    if shared > 0 {
+        arguments
+            .build
+            .messages
+            .note(&format!("shared: {shared} had the tokens of another variant, and took its result"));
+    }
+    Ok(records)
 }
 
 /// The index stands for the whole build in a depfile.
 fn write_index(
     variants: &[Variant],
     places: &[usize],
-    records: &BTreeMap<String, Record>,
+    records: &Records,
     (manifest, text): (&Path, &str),
     arguments: &Batch,
 ) -> Result<(), UsageError> {
-    let files_of = |variant: &Variant| records.get(&variant.id()).map(|record| &record.outputs[..]);
-    let rows = places.iter().map(|&place| Row::new(&variants[place], files_of(&variants[place]))).collect();
-    let all_read = || records.values().flat_map(|record| record.read.clone()).collect::<FilesRead>();
+    let files = records.iter().map(|record| record.as_ref().map(|record| &record.outputs[..]));
+    let rows = places.iter().zip(files).map(|(&place, files)| Row::new(&variants[place], files)).collect();
+    let all_read = || {
+        let mut seen = HashSet::new();
+        let sets = records.iter().flatten().map(|record| &record.read).filter(|read| seen.insert(Arc::as_ptr(read)));
+        sets.flat_map(|read| read.0.clone()).collect::<FilesRead>()
+    };
     let part = arguments.shard.map(|_| Part::new((manifest, text), variants, places.to_vec(), &all_read()));
     let index = Index::new(rows, part);
     index.identical.iter().for_each(|group| arguments.build.messages.note(&format!("identical: {}", group.join(", "))));

@@ -1,12 +1,14 @@
 //! Every combination that a manifest asks for, and the files that each is written to.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::hash_map::{self, HashMap};
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use lunargoo::{Emit, Stage, Target};
+use rustc_hash::{FxHashMap, FxHashSet};
 use toml::Spanned;
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::defines::{self, Defines};
 use super::format::{Entry, Manifest, Mistake, items};
@@ -22,6 +24,10 @@ pub struct Subject {
     pub name: String,
     pub inputs: Vec<PathBuf>,
     pub settings: Settings,
+    /// A hash of those two.
+    pub digest: u128,
+    /// Those that it may have. The stage of a module is not known until it is read.
+    stages: Vec<Stage>,
     /// The bytes of the manifest that it is written in.
     pub place: Range<usize>,
 }
@@ -30,20 +36,21 @@ pub struct Variant {
     pub subject: Arc<Subject>,
     pub target: Option<Target>,
     pub defines: Defines,
-    /// What the paths of its files start with, such as `300es/water.FOG-1`.
-    stem: String,
+    id: String,
+    /// How much of that the paths of its files start with, such as `300es/water.FOG-1`.
+    stem_length: usize,
 }
 
 impl Variant {
     /// Unique in the manifest, such as `300es/water.FOG-1.frag`.
-    pub fn id(&self) -> String {
-        format!("{}{}", self.stem, split_name(&self.subject.name).1)
+    pub fn id(&self) -> &str {
+        &self.id
     }
 
     /// From the folder of results.
     pub fn file(&self, stage: Stage, form: Emit) -> String {
         let ending = self.other_language(form).map_or_else(|| ending(form), |target| format!(".{}", target.suffix()));
-        format!("{}.{}{ending}", self.stem, stage.suffix())
+        [&self.id[..self.stem_length], ".", stage.suffix(), &ending].concat()
     }
 
     /// As the index spells it.
@@ -59,7 +66,7 @@ impl Variant {
     pub fn settings(&self) -> Settings {
         let mut settings = self.subject.settings.clone();
         settings.options.target = self.target;
-        for (name, value) in &self.defines {
+        for (name, value) in self.defines.iter().map(|define| &**define) {
             match value {
                 Some(value) => settings.options.define(name, value),
                 None => settings.options.undefine(name),
@@ -68,12 +75,12 @@ impl Variant {
         settings
     }
 
-    /// The files that it may write. The stage of a module is not known until it is read.
+    /// The files that it may write.
     pub fn files(&self) -> impl Iterator<Item = (String, Emit)> {
-        let Subject { inputs, settings, .. } = &*self.subject;
-        let stages: Option<HashSet<Stage>> = inputs.iter().map(|path| settings.stage.or(stage_in_name(path))).collect();
-        let stages = Stage::all().filter(move |stage| stages.as_ref().is_none_or(|stages| stages.contains(stage)));
-        stages.flat_map(move |stage| settings.options.emit.iter().map(move |&form| (self.file(stage, form), form)))
+        let Subject { stages, settings, .. } = &*self.subject;
+        stages
+            .iter()
+            .flat_map(move |&stage| settings.options.emit.iter().map(move |&form| (self.file(stage, form), form)))
     }
 }
 
@@ -120,9 +127,9 @@ pub fn expand(manifest: &Manifest, base: &Path, arguments: &Batch) -> Result<Vec
         return Err(Mistake { bytes: 0..0, message: "the manifest has no [[shader]] and no [[program]]".into() });
     }
 
-    let mut variants = Vec::new();
+    let (mut variants, mut lines) = (Vec::new(), Lines::new());
     for (entry, is_program) in entries {
-        let subject = Arc::new(subject(entry, is_program, all, base, arguments)?);
+        let subject = Arc::new(subject(entry, is_program, all, base, &mut lines, arguments)?);
         let targets = match entry.get_ref().targets.as_ref().or(all.targets.as_ref()) {
             Some(names) => items(names)?.iter().map(target).collect::<Result<_, _>>()?,
             None => vec![subject.settings.options.target],
@@ -135,17 +142,24 @@ pub fn expand(manifest: &Manifest, base: &Path, arguments: &Batch) -> Result<Vec
                 format!("this takes the manifest past the limit of {MAX_VARIANTS} variants"),
             ));
         }
+        let (name, suffixes) = split_name(&subject.name);
+        let folders: Vec<String> =
+            targets.iter().map(|it| it.map(|target| format!("{target}/")).unwrap_or_default()).collect();
         for defines in defines::product(&factors) {
-            let name = format!("{}{}", split_name(&subject.name).0, defines::label(&defines));
-            for &target in &targets {
-                let stem = target.map_or(name.clone(), |target| format!("{target}/{name}"));
-                variants.push((entry, Variant { subject: subject.clone(), target, defines: defines.clone(), stem }));
+            let label = defines::label(&defines);
+            for (&target, folder) in targets.iter().zip(&folders) {
+                let id = [folder, name, &label, suffixes].concat();
+                let (subject, defines, stem_length) = (subject.clone(), defines.clone(), id.len() - suffixes.len());
+                variants.push(Variant { subject, target, defines, id, stem_length });
             }
         }
     }
     check_names(&variants)?;
-    Ok(variants.into_iter().map(|(_, variant)| variant).collect())
+    Ok(variants)
 }
+
+/// Each line of `options` that has been parsed. That is slow, and many entries have the same.
+type Lines = HashMap<String, Compile>;
 
 fn target(name: &Spanned<String>) -> Result<Option<Target>, Mistake> {
     name.get_ref().parse().map(Some).map_err(|error| Mistake::at(name, error))
@@ -163,6 +177,7 @@ fn subject(
     is_program: bool,
     all: &Entry,
     base: &Path,
+    lines: &mut Lines,
     arguments: &Batch,
 ) -> Result<Subject, Mistake> {
     let own = entry.get_ref();
@@ -178,7 +193,12 @@ fn subject(
             settings.options.emit = items(forms)?.iter().map(form).collect::<Result<_, _>>()?;
         }
         if let Some(line) = &layer.options {
-            let compile = Compile::parse_line(line.get_ref()).map_err(|reason| Mistake::at(line, reason))?;
+            let compile = match lines.entry(line.get_ref().clone()) {
+                hash_map::Entry::Occupied(known) => known.into_mut(),
+                hash_map::Entry::Vacant(new) => {
+                    new.insert(Compile::parse_line(line.get_ref()).map_err(|reason| Mistake::at(line, reason))?)
+                }
+            };
             compile.apply(&mut settings, base).map_err(|error| Mistake::at(line, error))?;
         }
     }
@@ -207,7 +227,10 @@ fn subject(
         None => first.file_name().unwrap_or_default().to_string_lossy().into_owned(),
     };
     let name = if is_program && own.name.is_none() { split_name(&name).0.to_owned() } else { name };
-    Ok(Subject { name, inputs, settings, place: entry.span() })
+    let digest = xxh3_128(format!("{inputs:?} {settings:?}").as_bytes());
+    let named: Option<Vec<Stage>> = inputs.iter().map(|path| settings.stage.or(stage_in_name(path))).collect();
+    let stages = Stage::all().filter(|stage| named.as_ref().is_none_or(|named| named.contains(stage))).collect();
+    Ok(Subject { name, inputs, settings, digest, stages, place: entry.span() })
 }
 
 pub fn is_within_folder(path: &Path) -> bool {
@@ -219,18 +242,20 @@ fn with_slashes(path: &Path) -> String {
 }
 
 /// No result may land on another, even where case does not tell names apart.
-fn check_names(variants: &[(&Spanned<Entry>, Variant)]) -> Result<(), Mistake> {
-    let (mut writers, mut ids) = (HashMap::new(), HashSet::new());
-    for (index, (entry, variant)) in variants.iter().enumerate() {
+fn check_names(variants: &[Variant]) -> Result<(), Mistake> {
+    let mut writers = FxHashMap::with_capacity_and_hasher(variants.len(), Default::default());
+    let mut ids = FxHashSet::with_capacity_and_hasher(variants.len(), Default::default());
+    for (index, variant) in variants.iter().enumerate() {
+        let mistake = |message| Err(Mistake { bytes: variant.subject.place.clone(), message });
         for (file, _) in variant.files() {
             if let Some(other) = writers.insert(file.to_lowercase(), index).filter(|&other| other != index) {
-                let is_own = variants[other].0.span() == entry.span();
+                let is_own = Arc::ptr_eq(&variants[other].subject, &variant.subject);
                 let advice = if is_own { "it lists a variant twice" } else { "give this entry another `name`" };
-                return Err(Mistake::at(entry, format!("two variants would be written to {file}: {advice}")));
+                return mistake(format!("two variants would be written to {file}: {advice}"));
             }
         }
         if !ids.insert(variant.id()) {
-            return Err(Mistake::at(entry, format!("an earlier entry has the name `{}`", variant.subject.name)));
+            return mistake(format!("an earlier entry has the name `{}`", variant.subject.name));
         }
     }
     Ok(())

@@ -114,6 +114,43 @@ fn a_second_run_rebuilds_only_what_changed() {
 }
 
 #[test]
+fn an_edit_that_keeps_the_size_and_the_date_is_seen() {
+    let folder = project();
+    // So many that they are checked on several threads.
+    let values = Vec::from_iter(0..300);
+    folder.write("in/m.toml", format!("version = 1\n[[shader]]\nfile = 'water.frag'\naxes = {{ N = {values:?} }}"));
+    let edit = |name: &str| {
+        let date = fs::metadata(folder.path(name)).unwrap().modified().unwrap();
+        folder.write(name, folder.read(name).replace("0.25", "0.75"));
+        fs::File::options().write(true).open(folder.path(name)).unwrap().set_modified(date).unwrap();
+    };
+    assert_builds(&folder, "-j 2", 300, 300);
+    assert_builds(&folder, "-j 2", 0, 300);
+    ["out/water.N-3.frag", "out/water.N-299.frag"].into_iter().for_each(edit);
+    assert_builds(&folder, "-j 2", 2, 300);
+    assert_has(&folder.read("out/water.N-299.frag"), &["0.25"]);
+    edit("in/water.frag");
+    assert_builds(&folder, "-j 2", 300, 300);
+    assert_has(&folder.read("out/water.N-299.frag"), &["0.75"]);
+}
+
+#[test]
+fn a_state_of_version_1_keeps_its_variants_up_to_date() {
+    let folder = project();
+    assert_builds(&folder, "", 9, 9);
+    let (name, current) = ("out/.lunargoo-state.json", folder.json("out/.lunargoo-state.json"));
+    let mut state = current.clone();
+    let sets = state.as_object_mut().unwrap().remove("file_sets").unwrap();
+    for record in state["variants"].as_object_mut().unwrap().values_mut() {
+        record["read"] = sets[record["read"].as_u64().unwrap() as usize].clone();
+    }
+    state["version"] = json!(1);
+    folder.write(name, state.to_string());
+    assert_builds(&folder, "", 0, 9);
+    assert_eq!(folder.json(name), current);
+}
+
+#[test]
 fn another_build_of_the_compiler_rebuilds_everything() {
     let folder = project();
     assert_builds(&folder, "", 9, 9);

@@ -8,5 +8,6 @@ mod manifests;
 mod reflection;
 mod runner;
 mod shards;
+mod sharing;
 mod streams;
 mod translate;

@@ -256,12 +256,12 @@ fn modern_name(name: &str) -> Option<String> {
         _ if name.starts_with("atomicCounter") || name.contains("Invocation") => return Some(name.to_owned()),
         _ => {}
     }
-    let (start, form) = SAMPLER_KINDS.iter().find_map(|kind| name.split_once(kind))?;
-    match start {
-        "texture" | "shadow" => Some(format!("texture{form}")),
-        "texelFetch" | "textureSize" => Some(format!("{start}{form}")),
-        _ => None,
-    }
+    const STARTS: [(&str, &str); 4] =
+        [("texture", "texture"), ("shadow", "texture"), ("texelFetch", "texelFetch"), ("textureSize", "textureSize")];
+    STARTS.iter().find_map(|(old, modern)| {
+        let rest = name.strip_prefix(old)?;
+        SAMPLER_KINDS.iter().find_map(|kind| rest.strip_prefix(kind)).map(|form| [modern, form].concat())
+    })
 }
 
 #[cfg(test)]

@@ -43,18 +43,37 @@ pub struct Token {
     pub is_final: bool,
 }
 
-#[derive(Default)]
 pub struct Words {
     known: FxHashMap<Rc<str>, Word>,
+    /// Half of all tokens are one character, and need no hashing.
+    by_character: [Option<Word>; 128],
     spellings: Vec<Rc<str>>,
 }
 
+impl Default for Words {
+    fn default() -> Self {
+        const USUAL_COUNT: usize = 400;
+        let known = FxHashMap::with_capacity_and_hasher(USUAL_COUNT, Default::default());
+        Self { known, by_character: [None; 128], spellings: Vec::with_capacity(USUAL_COUNT) }
+    }
+}
+
 impl Words {
+    #[inline]
     pub fn add(&mut self, spelling: &str) -> Word {
-        if let Some(&known) = self.known.get(spelling) {
-            return known;
+        let known = match *spelling.as_bytes() {
+            [character] => self.by_character[usize::from(character)],
+            _ => self.known.get(spelling).copied(),
+        };
+        known.unwrap_or_else(|| self.add_new(spelling))
+    }
+
+    fn add_new(&mut self, spelling: &str) -> Word {
+        let word = Word(self.spellings.len() as u32);
+        if let [character] = *spelling.as_bytes() {
+            self.by_character[usize::from(character)] = Some(word);
         }
-        let (spelling, word): (Rc<str>, _) = (spelling.into(), Word(self.spellings.len() as u32));
+        let spelling: Rc<str> = spelling.into();
         self.spellings.push(Rc::clone(&spelling));
         self.known.insert(spelling, word);
         word
@@ -71,6 +90,11 @@ impl Words {
 
     pub fn spelling(&self, word: Word) -> &str {
         &self.spellings[word.index()]
+    }
+
+    /// Those of macros too, so it only tells what the code cannot have.
+    pub fn spellings(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.spellings.iter().map(|spelling| &**spelling)
     }
 
     /// With one space wherever they had any.
@@ -133,7 +157,7 @@ impl Unit {
 
     /// Whether its code has the word.
     pub fn mentions(&self, word: &str) -> bool {
-        self.words.has(word) && (0..self.code.len()).any(|index| self.text(index) == word)
+        self.words.known.get(word).is_some_and(|&word| self.code.iter().any(|token| token.word == word))
     }
 
     /// Whether any of its lines turns the extension on.

@@ -49,8 +49,9 @@ impl Preprocessor<'_> {
 
     /// A shader that requires an extension compiles only where its macro is defined, also on the lines before.
     pub(super) fn define_required_extensions(&mut self, mut lexer: Lexer) {
+        let Some(last) = lexer.last_offset_of("require") else { return };
         let mut depth = 0_usize;
-        loop {
+        while lexer.offset() < last {
             let name = lexer.takes("#").then(|| lexer.next_in_line()).flatten();
             match name.as_ref().map(|name| lexer.spelling(name)) {
                 Some("if" | "ifdef" | "ifndef") => depth += 1,

@@ -57,7 +57,7 @@ impl OpenFile {
 pub fn open(text: &str, file: u32) -> Result<Lexer, Diagnostic> {
     let fault = if text.len() > MAX_BYTES {
         format!("the file is larger than the limit of {} MiB", MAX_BYTES >> 20)
-    } else if let Some(at) = text.find('\0') {
+    } else if let Some(at) = memchr::memchr(0, text.as_bytes()) {
         format!("this is no text, or is UTF-16 with no byte order mark: byte {at} is NUL")
     } else {
         return Ok(Lexer::new(text, file));

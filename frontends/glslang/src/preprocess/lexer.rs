@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use lunargoo_lang::Span;
+use memchr::{memchr, memchr_iter, memchr3, memmem};
 
 use crate::tokens::Kind;
 
@@ -39,14 +40,14 @@ pub struct Lexer {
 impl Lexer {
     pub fn new(text: &str, file: u32) -> Self {
         let (mut joined, mut joins) = (String::new(), Vec::new());
-        let mut rest = text;
-        while let Some((before, after)) = rest.split_once("\\\n") {
-            joined += before;
+        let mut start = 0;
+        for backslash in memchr_iter(b'\\', text.as_bytes()).filter(|at| text[at + 1..].starts_with('\n')) {
+            joined += &text[start..backslash];
             joins.push(joined.len());
-            rest = after;
+            start = backslash + 2;
         }
         Self {
-            text: if joins.is_empty() { text.into() } else { (joined + rest).into() },
+            text: if joins.is_empty() { text.into() } else { (joined + &text[start..]).into() },
             joins: joins.into(),
             joins_passed: 0,
             at: 0,
@@ -70,6 +71,16 @@ impl Lexer {
             (text.to_owned(), text.starts_with("//") && gap == Some("\n"))
         };
         self.comments.replace(Vec::new()).into_iter().flatten().map(take).collect()
+    }
+
+    /// Where `word` last stands by itself, even in a comment.
+    pub fn last_offset_of(&self, word: &str) -> Option<usize> {
+        let bytes = self.text.as_bytes();
+        memmem::find_iter(bytes, word).filter(|at| !bytes.get(at + word.len()).is_some_and(is_word_part)).last()
+    }
+
+    pub fn offset(&self) -> usize {
+        self.at
     }
 
     pub fn spelling(&self, lexeme: &Lexeme) -> &str {
@@ -97,6 +108,7 @@ impl Lexer {
     }
 
     /// The next token of this line.
+    #[inline]
     pub fn next_in_line(&mut self) -> Option<Lexeme> {
         let follows_space = self.skip_space();
         let (kind, length) = first_token(&self.text[self.at..])?;
@@ -107,7 +119,7 @@ impl Lexer {
 
     /// Passes the rest of this line. False if it was the last.
     pub fn next_line(&mut self) -> bool {
-        while self.next_in_line().is_some() {}
+        self.skip_to_line_end();
         self.span();
         let has_more = self.at < self.text.len();
         if has_more {
@@ -115,6 +127,19 @@ impl Lexer {
             self.start_line(self.at);
         }
         has_more
+    }
+
+    /// It makes no tokens, since only a comment or a string can change where the line ends.
+    fn skip_to_line_end(&mut self) {
+        loop {
+            let rest = &self.text.as_bytes()[self.at..];
+            match rest {
+                [] | [b'\n', ..] => return,
+                [b'/', b'/' | b'*', ..] => self.skip_comment(),
+                [b'"', ..] => self.at += string_length(rest),
+                [_, after @ ..] => self.at += 1 + memchr3(b'\n', b'/', b'"', after).unwrap_or(after.len()),
+            }
+        }
     }
 
     /// Whether `spelling` comes next in this line. Either way, one token is passed.
@@ -134,20 +159,27 @@ impl Lexer {
     }
 
     /// Whether there was any.
+    #[inline]
     fn skip_space(&mut self) -> bool {
         let start = self.at;
         loop {
-            match self.text.as_bytes()[self.at..] {
-                [b' ' | b'\t' | b'\r' | 0x0B | 0x0C, ..] => self.at += 1,
-                [b'/', b'/', ..] => self.skip_line_comment(),
-                [b'/', b'*', ..] => self.skip_block_comment(),
-                _ => return self.at > start,
+            let bytes = self.text.as_bytes();
+            self.at +=
+                bytes[self.at..].iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r' | 0x0B | 0x0C)).count();
+            if !matches!(bytes[self.at..], [b'/', b'/' | b'*', ..]) {
+                return self.at > start;
             }
+            self.skip_comment();
         }
     }
 
+    #[inline(never)]
+    fn skip_comment(&mut self) {
+        if self.text.as_bytes()[self.at + 1] == b'/' { self.skip_line_comment() } else { self.skip_block_comment() }
+    }
+
     fn skip_line_comment(&mut self) {
-        let end = self.text[self.at..].find('\n').map_or(self.text.len(), |length| self.at + length);
+        let end = memchr(b'\n', &self.text.as_bytes()[self.at..]).map_or(self.text.len(), |length| self.at + length);
         let start = self.span();
         if let Some(&join) = self.joins.get(self.joins_passed).filter(|&&join| join < end) {
             let next = self.text[join..end].trim_start();
@@ -161,19 +193,32 @@ impl Lexer {
 
     fn skip_block_comment(&mut self) {
         let (start, text) = (self.at + 2, Rc::clone(&self.text));
-        let length = text[start..].find("*/");
+        let rest = &text.as_bytes()[start..];
+        let length = memchr_iter(b'/', rest).find(|&at| rest[..at].ends_with(b"*")).map(|at| at - 1);
         if length.is_none() {
             self.open_comment = Some(self.span());
         }
         self.at = length.map_or(text.len(), |length| start + length + 2);
         self.comments.iter_mut().for_each(|comments| comments.push(start - 2..self.at));
-        text[start..self.at].match_indices('\n').for_each(|(end, _)| self.start_line(start + end + 1));
+        memchr_iter(b'\n', &text.as_bytes()[start..self.at]).for_each(|end| self.start_line(start + end + 1));
     }
 }
 
+fn is_word_part(byte: &u8) -> bool {
+    static TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0_u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(*byte)]
+}
+
 /// The kind and length of the token that `text` starts with. `None` at the end of a line.
+#[inline]
 pub fn first_token(text: &str) -> Option<(Kind, usize)> {
-    let is_word_part = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
     let bytes = text.as_bytes();
     Some(match *bytes {
         [] | [b'\n', ..] => return None,
@@ -186,6 +231,7 @@ pub fn first_token(text: &str) -> Option<(Kind, usize)> {
             (Kind::Number, (0..bytes.len()).take_while(goes_on).count())
         }
         [first, ..] if is_word_part(&first) => (Kind::Name, bytes.iter().take_while(|byte| is_word_part(byte)).count()),
+        [b'(' | b')' | b',' | b';' | b'.' | b'{' | b'}', ..] => (Kind::Symbol, 1),
         [b'"', ..] => (Kind::String, string_length(bytes)),
         [b'<', b'<', b'=', ..] | [b'>', b'>', b'=', ..] => (Kind::Symbol, 3),
         [first @ (b'+' | b'-' | b'<' | b'>' | b'&' | b'|' | b'^' | b'#' | b':'), second, ..] if first == second => {

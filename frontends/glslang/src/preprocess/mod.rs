@@ -124,7 +124,7 @@ pub fn run(
             message: format!("in the macros of the options: {}", error.message),
             ..Diagnostic::error(Span { file, ..Span::default() }, "")
         })?;
-        for lexer in preludes.iter().chain(text.contains("require").then_some(&lexer)) {
+        for lexer in preludes.iter().chain([&lexer]) {
             preprocessor.define_required_extensions(lexer.clone());
         }
         for lexer in preludes.iter().cloned().chain([lexer]) {

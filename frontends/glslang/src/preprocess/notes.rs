@@ -21,15 +21,20 @@ pub fn is_known_pragma(words: &[&str]) -> bool {
 
 impl Preprocessor<'_> {
     /// Takes the comments that have been passed since the last call.
+    #[inline]
     pub(super) fn note_comments(&mut self) {
         if self.rules.host.wants_comments && self.author == Author::Shader {
-            let (comments, is_active) = (self.current.lexer.take_comments(), !self.is_skipping());
-            for (text, continues) in comments.into_iter().filter(|_| is_active) {
-                let text = inert(&text);
-                match self.findings.comments.last_mut().filter(|_| continues) {
-                    Some(last) => last.extend(["\n", &text]),
-                    None => self.findings.comments.push(text),
-                }
+            self.keep_comments();
+        }
+    }
+
+    fn keep_comments(&mut self) {
+        let (comments, is_active) = (self.current.lexer.take_comments(), !self.is_skipping());
+        for (text, continues) in comments.into_iter().filter(|_| is_active) {
+            let text = inert(&text);
+            match self.findings.comments.last_mut().filter(|_| continues) {
+                Some(last) => last.extend(["\n", &text]),
+                None => self.findings.comments.push(text),
             }
         }
     }

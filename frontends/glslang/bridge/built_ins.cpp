@@ -7,9 +7,9 @@
 #include "declarations.h"
 #include "glslang/MachineIndependent/Initialize.h"
 #include "glslang/MachineIndependent/ParseHelper.h"
-#include "glslang/MachineIndependent/ScanContext.h"
 #include "glslang/MachineIndependent/preprocessor/PpContext.h"
 #include "pool.h"
+#include "scanner.h"
 
 using namespace glslang;
 
@@ -19,24 +19,30 @@ namespace {
 // Each takes up to a few megabytes.
 constexpr size_t maxKeptDialects = 16;
 
+class BuiltInContext : public TParseContext {
+public:
+    using TParseContext::finish;
+    using TParseContext::TParseContext;
+};
+
 bool parseLevel(const std::string& text, const Dialect& dialect, EShLanguage stage, TSymbolTable& table)
 {
-    TInfoSink log;
-    TIntermediate unused(stage, dialect.version, dialect.profile);
-    unused.setSource(EShSourceGlsl);
-    TParseContext context(table, unused, true, dialect.version, dialect.profile, dialect.spirv(), stage, log, true);
-    TShader::ForbidIncluder includer;
-    TPpContext preprocessor(context, "", includer);
-    TScanContext scanner(context);
-    context.setScanContext(&scanner);
-    context.setPpContext(&preprocessor);
     table.push();
     if (text.find(';') == text.npos)
         return true;
-    const char* start = text.c_str();
-    size_t length = text.size();
-    TInputScanner input(1, &start, &length);
-    return context.parseShaderStrings(preprocessor, input);
+    TInfoSink log;
+    TIntermediate unused(stage, dialect.version, dialect.profile);
+    unused.setSource(EShSourceGlsl);
+    BuiltInContext context(table, unused, true, dialect.version, dialect.profile, dialect.spirv(), stage, log, true);
+    TShader::ForbidIncluder includer;
+    Characters characters(text);
+    TPpContext preprocessor(context, "", includer);
+    preprocessor.setInput(characters, false);
+    context.setPpContext(&preprocessor);
+    Scanner scanner(context, characters);
+    scanner.parse();
+    context.finish();
+    return context.getNumErrors() == 0;
 }
 
 struct FetchedVariable {

@@ -1,7 +1,7 @@
 #include "context.h"
 
 #include <algorithm>
-#include <cstdlib>
+#include <cstring>
 #include <sstream>
 #include <utility>
 
@@ -11,14 +11,14 @@
 
 using namespace glslang;
 
-int yyparse(TParseContext*);
-
 namespace bridge {
 
 void writeSpan(Wire& wire, const TSourceLoc& loc)
 {
-    // Each file is named by its index.
-    wire.number(std::strtoul(loc.getFilenameStr(), nullptr, 10) & 0xFFFF);
+    uint32_t file = 0;
+    for (const char* digit = loc.getFilenameStr(); *digit != '\0'; ++digit)
+        file = file * 10 + uint32_t(*digit - '0');
+    wire.number(file & 0xFFFF);
     wire.number(std::max(loc.line, 0));
     wire.number(std::max(loc.column, 0));
 }
@@ -71,6 +71,11 @@ Context::Context(TSymbolTable& table, TIntermediate& tree, const Dialect& dialec
 void Context::adopt(const Unit& unit, Evaluate evaluateCall)
 {
     evaluate = evaluateCall;
+    if (unit.convertsToUnsigned)
+        intermediate.addRequestedExtension(E_GL_ARB_gpu_shader5);
+    if (unit.extensions.length == 0)
+        return;
+    declareExtensions();
     std::istringstream lines{std::string(unit.extensions)};
     for (std::string line; std::getline(lines, line);) {
         std::istringstream words(line);
@@ -80,18 +85,15 @@ void Context::adopt(const Unit& unit, Evaluate evaluateCall)
         for (std::string standIn; words >> standIn;)
             standIns.emplace(name, standIn);
     }
-    if (unit.convertsToUnsigned)
-        intermediate.addRequestedExtension(E_GL_ARB_gpu_shader5);
 }
 
-bool Context::parse(TInputScanner& input, const std::vector<const TFunction*>& builtIns)
+bool Context::parse(Scanner& scanner, const std::vector<const TFunction*>& builtIns)
 {
     for (const TFunction* function : builtIns) {
         if (function->getBuiltInOp() == EOpNull)
             uncallable.insert(function->getName().c_str());
     }
-    setScanner(&input);
-    yyparse(this);
+    scanner.parse();
     finish();
     return numErrors == 0;
 }
@@ -106,18 +108,42 @@ void Context::checkBlockName(const TSourceLoc& loc, const TString& name)
         abandon(loc, name.c_str(), std::string("`") + name.c_str() + "`: a block cannot have the name of a function");
 }
 
-void Context::initializeExtensionBehavior()
+// There are hundreds, so it waits until a shader names one.
+void Context::declareExtensions()
 {
-    TParseContext::initializeExtensionBehavior();
+    if (!extensionBehavior.empty())
+        return;
+    initializeExtensionBehavior();
     for (const char* name : framebufferFetchExtensions)
         extensionBehavior[name] = EBhDisable;
     extensionBehavior["GL_EXT_draw_buffers"] = EBhDisable;
     extensionBehavior[multiDrawExtension] = EBhDisable;
 }
 
+// Only with relaxed errors does glslang tell one that is off from one that it lacks.
+TExtensionBehavior Context::getExtensionBehavior(const char* name)
+{
+    if (!relaxedErrors() && !extensionTurnedOn(name))
+        return EBhDisable;
+    declareExtensions();
+    return TParseContext::getExtensionBehavior(name);
+}
+
+bool Context::extensionTurnedOn(const char* name)
+{
+    return std::any_of(extensionsOn.begin(), extensionsOn.end(), [name](const char* on) { return std::strcmp(on, name) == 0; });
+}
+
+void Context::updateExtensionBehavior(int line, const char* name, const char* behaviour)
+{
+    declareExtensions();
+    TParseContext::updateExtensionBehavior(line, name, behaviour);
+}
+
 // The driver may have an extension that glslang lacks. If the shader uses its syntax, that is the error.
 void Context::updateExtensionBehavior(const char* name, TExtensionBehavior behaviour)
 {
+    declareExtensions();
     for (auto [standIn, end] = standIns.equal_range(name); standIn != end; ++standIn)
         TParseContext::updateExtensionBehavior(standIn->second.c_str(), behaviour);
     const bool isUnknown = std::string_view(name) != "all" && extensionBehavior.count(name) == 0;
@@ -125,6 +151,11 @@ void Context::updateExtensionBehavior(const char* name, TExtensionBehavior behav
         TParseContext::updateExtensionBehavior(name, behaviour);
     else if (behaviour != EBhDisable)
         warn(getCurrentLoc(), "is not known, and is passed on as it stands", name, "");
+    extensionsOn.clear();
+    for (const auto& [extension, state] : extensionBehavior) {
+        if (state == EBhRequire || state == EBhEnable || state == EBhWarn)
+            extensionsOn.push_back(extension.c_str());
+    }
 }
 
 void Context::noteExtension(const char* name, const char* behaviour)
@@ -136,12 +167,7 @@ void Context::noteExtension(const char* name, const char* behaviour)
 
 void Context::noteRequalified(const Words& words)
 {
-    std::set<std::string_view> builtIns;
-    for (std::string_view word : words.all()) {
-        if (word.substr(0, 3) == "gl_")
-            builtIns.insert(word);
-    }
-    for (std::string_view name : builtIns) {
+    for (std::string_view name : words.builtIns) {
         const TSymbol* symbol = symbolTable.find(TString(name));
         if (symbol == nullptr || symbol->getAsFunction())
             continue;
@@ -187,12 +213,18 @@ static bool isOnlyForRounding(const TSourceLoc& loc, std::string_view operation)
     return loc.column == 0 && operation == "!";
 }
 
+static bool convertsOperands(std::string_view operation)
+{
+    if (operation.size() == 1)
+        return std::strchr("+-*/%<>", operation[0]) != nullptr;
+    return operation == "<=" || operation == ">=" || operation == "==" || operation == "!=";
+}
+
 // The two operands of an operator come one after the other. A sign has only one, and is told apart by its serial number.
 void Context::roundMixedOperands(const TSourceLoc& loc, std::string_view operation, TIntermTyped* node)
 {
-    static const std::set<std::string_view> converting = {"+", "-", "*", "/", "%", "<", ">", "<=", ">=", "==", "!="};
     TIntermTyped* left = std::exchange(leftOperand, nullptr);
-    if (node == nullptr || converting.count(operation) == 0)
+    if (node == nullptr || !convertsOperands(operation))
         return;
     if (left != nullptr && leftOperator == loc.string) {
         if (operation == "%" && !reduceDividend(left, node))

@@ -6,8 +6,8 @@
 
 #include "built_ins.h"
 #include "glslang/MachineIndependent/ParseHelper.h"
-#include "glslang/MachineIndependent/ScanContext.h"
 #include "request.h"
+#include "scanner.h"
 #include "wire.h"
 
 namespace bridge {
@@ -31,6 +31,8 @@ struct Notes {
     void message(bool isError, const glslang::TSourceLoc&, std::string_view token, std::string_view text, bool isOurs = false);
 };
 
+// To glslang, each file is named by its index.
+inline std::string fileName(uint32_t file) { return std::to_string(file); }
 void writeSpan(Wire&, const glslang::TSourceLoc&);
 
 // Names a built-in in `Notes::redeclared`. Nameless blocks differ by their storage alone.
@@ -39,16 +41,6 @@ std::string redeclarationKey(const glslang::TString& name, const glslang::TType&
 // Thrown after an error, where glslang would crash if it went on.
 struct Abandoned {};
 
-// The scanner takes a type of a later version, such as `uint` in 1.10, for a name that is being declared. It does not
-// look it up, and the parser gets the last symbol that it did. So Context tells it when a word is no type after all.
-class Scanner : public glslang::TScanContext {
-public:
-    using TScanContext::TScanContext;
-    void sawNoType() { afterType = false; }
-    // In `float a = v.x, S;` it has lost track by the comma, and would take a struct's name for the type.
-    void expectDeclarator() { afterType = true; }
-};
-
 class Context : public glslang::TParseContext {
 public:
     Context(glslang::TSymbolTable&, glslang::TIntermediate&, const Dialect&, TInfoSink&, EShMessages, Notes&);
@@ -56,13 +48,14 @@ public:
     // Learns of the unit's dialect.
     void adopt(const Unit&, Evaluate);
     // Reads from the preprocessor that has been set. False after an error.
-    bool parse(glslang::TInputScanner&, const std::vector<const glslang::TFunction*>& builtIns);
+    bool parse(Scanner&, const std::vector<const glslang::TFunction*>& builtIns);
     void checkBlockName(const glslang::TSourceLoc&, const glslang::TString&);
     void noteRequalified(const Words&);
     [[noreturn]] void abandon(const glslang::TSourceLoc&, std::string_view token, std::string_view text);
 
-    void initializeExtensionBehavior() override;
-    using TParseContext::updateExtensionBehavior;
+    glslang::TExtensionBehavior getExtensionBehavior(const char* name) override;
+    bool extensionTurnedOn(const char* name) override;
+    void updateExtensionBehavior(int line, const char* name, const char* behaviour) override;
     void updateExtensionBehavior(const char* name, glslang::TExtensionBehavior) override;
     void error(const glslang::TSourceLoc&, const char* reason, const char* token, const char* format, ...) override;
     void rValueErrorCheck(const glslang::TSourceLoc&, const char* operation, glslang::TIntermTyped*) override;
@@ -76,6 +69,7 @@ protected:
                        glslang::TPrefixType, va_list) override;
 
 private:
+    void declareExtensions();
     void noteExtension(const char* name, const char* behaviour);
     void roundMixedOperands(const glslang::TSourceLoc&, std::string_view operation, glslang::TIntermTyped*);
     void advance(const glslang::TSourceLoc&);
@@ -87,6 +81,8 @@ private:
     Evaluate evaluate = nullptr;
     // By the name of an extension, those under which glslang has the same.
     std::multimap<std::string, std::string> standIns;
+    // glslang asks about a dozen extensions at each call, and would search all of its own for each.
+    std::vector<const char*> extensionsOn;
     // The built-in functions that glslang declares, but has no operator for.
     std::set<std::string_view> uncallable;
     bool copyingBuiltIn = false;

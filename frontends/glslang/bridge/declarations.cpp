@@ -71,7 +71,7 @@ Declarations::Declarations(std::string_view given) : text(given)
 
 void Declarations::findFunctions(const Words& words, Names& names) const
 {
-    for (std::string_view word : words.all()) {
+    for (std::string_view word : words.others) {
         if (auto found = prototypes.find(word); found != prototypes.end())
             names.insert(found->first);
     }

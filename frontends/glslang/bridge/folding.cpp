@@ -107,7 +107,7 @@ void foldCall(TIntermTyped* node, const std::vector<const TFunction*>& builtIns,
         writeLiterals(wire, constant->getConstArray());
     }
     std::vector<Number> numbers(call->getType().computeNumComponents());
-    if (!evaluate({wire.bytes.data(), wire.bytes.size()}, numbers.data(), numbers.size()))
+    if (!evaluate({wire.view().data(), wire.view().size()}, numbers.data(), numbers.size()))
         return;
     TConstUnionArray values(int(numbers.size()));
     for (size_t i = 0; i < numbers.size(); ++i)

@@ -5,7 +5,6 @@
 
 #include "calls.h"
 #include "context.h"
-#include "glslang/MachineIndependent/ScanContext.h"
 #include "glslang/Public/ResourceLimits.h"
 #include "locals.h"
 #include "pool.h"
@@ -80,8 +79,9 @@ private:
         if (dialect.isVulkan)
             tree.setOriginUpperLeft();
         TSymbolTable& table = *tables.emplace_back(std::make_unique<TSymbolTable>());
-        const Words words(unit.text);
-        Characters characters(unit);
+        const Words words(unit.vocabulary);
+        Characters characters(unit.text);
+        characters.setFile(fileName(unit.places[0].file).c_str());
         std::vector<const TFunction*> functions;
         const Library library = {dialect, unit.grammar, std::string(unit.declarations)};
         if (!builtIns.emplace_back(declareBuiltIns(library, limits, words, table, functions))) {
@@ -91,23 +91,21 @@ private:
         notes.builtInFunctions.insert(notes.builtInFunctions.end(), functions.begin(), functions.end());
         // They are in a level of the table that is this unit's own.
         const Words openLimits(request.openLimits);
-        for (std::string_view name : openLimits.all()) {
+        for (std::string_view name : openLimits.builtIns) {
             if (TSymbol* limit = table.find(TString(name)))
                 limit->getWritableType().getQualifier().makeSpecConstant();
         }
 
         Context context(table, tree, unit.grammar, log, request.isRelaxed ? EShMsgRelaxedErrors : EShMsgDefault, notes);
-        Preprocessor preprocessor(context, characters, request.task == Task::Tree);
-        Scanner scanner(context);
-        context.setScanContext(&scanner);
-        context.setPpContext(&preprocessor);
+        Tracker tracker(unit, characters, context, request.task == Task::Tree);
+        Preprocessor preprocessor(context, characters, tracker);
+        Scanner scanner(context, characters, &tracker);
         context.setLimits(limits);
-        context.initializeExtensionBehavior();
         context.adopt(unit, request.evaluate);
         reading = &characters;
         table.push();
         try {
-            if (!context.parse(characters, functions))
+            if (!context.parse(scanner, functions))
                 return false;
         } catch (const Abandoned&) {
             return false;
@@ -225,7 +223,7 @@ extern "C" void lunargoo_parse(const bridge::Request* request, bridge::Receiver 
         pool->clear();
         kept = std::move(pool);
     }
-    receiver.send(wire.bytes);
+    receiver.send(wire.view());
 }
 
 extern "C" void lunargoo_predefined_macros(const bridge::Dialect* dialect, bridge::Receiver receiver)

@@ -20,7 +20,7 @@ struct Receiver {
     void* bytes;
     void (*receive)(void* bytes, Text);
 
-    void send(const std::string& answer) const { receive(bytes, {answer.data(), answer.size()}); }
+    void send(std::string_view answer) const { receive(bytes, {answer.data(), answer.size()}); }
 };
 
 enum class Task : int { Tree, Spirv };
@@ -39,6 +39,7 @@ struct Unit {
     bool convertsToUnsigned;
     bool statesVersion;
     Text text;
+    Text vocabulary;
     const Place* places;
     size_t placeCount;
 };

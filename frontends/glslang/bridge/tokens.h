@@ -2,32 +2,45 @@
 #pragma once
 
 #include "context.h"
-#include "glslang/MachineIndependent/Scan.h"
 #include "glslang/MachineIndependent/preprocessor/PpContext.h"
 #include "request.h"
+#include "scanner.h"
 
 namespace bridge {
 
-// The characters of a unit. Its location is that of the source.
-class Characters : public glslang::TInputScanner {
+// Is told of each token of a unit. It keeps the location of the characters that of the source, and watches for what
+// glslang would get wrong.
+class Tracker {
 public:
-    explicit Characters(const Unit&);
+    // The characters are the unit's.
+    Tracker(const Unit&, Characters&, Context&, bool keepsDeclarations);
 
-    // Moves to the next token, and gives its place.
-    const Place& seekToken();
-    char startOfNextToken() const;
-    // Puts the location back on the line of `place`, which a token that ends a directive has left.
-    void stayOn(const Place& place) { loc[0].line = int(place.line); }
+    // The characters stand at its start, or at their end.
+    const Place& startToken();
+    // They have passed it. `spelling` counts only for a name.
+    void endToken(int kind, std::string_view spelling, glslang::TSourceLoc&);
 
 private:
-    const Unit& unit;
-    size_t placeIndex = 0;
+    void watchForDeclarator(std::string_view name);
+    void watchForBlock(int kind, std::string_view spelling, const glslang::TSourceLoc&);
+
+    const Place* place;
+    const Place* const lastPlace;
+    Characters& characters;
+    Context& context;
+    const bool keepsDeclarations;
+    bool followsComma = false;
+    int parentheses = 0;
+    int serialNumber = 0;
+    // The last token, if it was a name outside all functions.
+    std::string globalName;
+    glslang::TSourceLoc globalNameLoc;
 };
 
 // It finds no macro and no condition, so it only reads literals and obeys `#extension` and `#pragma`.
 class Preprocessor : public glslang::TPpContext {
 public:
-    Preprocessor(Context&, Characters&, bool keepsDeclarations);
+    Preprocessor(Context&, Characters&, Tracker&);
 
 private:
     class Input;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <tuple>
 #include <unordered_map>
 
 #include "folding.h"
@@ -18,13 +19,31 @@ enum class Argument { Value, Literal, Pointer };
 enum class Jump { Break, Continue, Return, Discard, Demote, Terminate, IgnoreIntersection, TerminateRay };
 enum class Kind {
     Symbol, Constant, Operator, Assign, Step, Index, Member, Swizzle, Construct, Comma, Length, BuiltIn, Call,
-    Selection, Loop, Switch, Case, Jump, Sequence, Function, Declare, Unsupported, Intrinsic,
+    Selection, Loop, Switch, Case, Jump, Sequence, Function, Declare, Unsupported, Intrinsic, Table,
 };
 
 bool isScalar(TBasicType type)
 {
     return type == EbtBool || isTypeInt(type) || type == EbtFloat16 || type == EbtFloat || type == EbtDouble ||
            type == EbtBFloat16;
+}
+
+bool isCooperativeType(const TType& type)
+{
+    return type.isCoopMat() || type.isCoopVecOrLongVector() || type.isTensorARM();
+}
+
+// All that we write of `void`, a scalar, a vector or a matrix. Nearly every node has such a type.
+std::optional<uint64_t> plainKey(const TType& type)
+{
+    const TBasicType basic = type.getBasicType();
+    if ((basic != EbtVoid && !isScalar(basic)) || type.isArray() || isCooperativeType(type))
+        return std::nullopt;
+    const TQualifier& qualifier = type.getQualifier();
+    uint64_t key = basic;
+    for (int part : {type.getVectorSize(), type.getMatrixCols(), type.getMatrixRows(), int(qualifier.precision)})
+        key = key << 8 | uint8_t(part);
+    return key << 1 | qualifier.isNonUniform();
 }
 
 // The symbol of an operator, or of the operator in a compound assignment.
@@ -154,16 +173,20 @@ public:
         types.writeTo(wire);
         structs.writeTo(wire);
         instructions.writeTo(wire);
+        tables.writeTo(wire);
     }
 
 private:
     size_t symbolIndex(TIntermSymbol& symbol)
     {
-        auto [entry, isNew] = symbolIndices.emplace(std::pair(symbol.getId(), view(symbol.getName())), symbols.size());
+        auto [entry, isNew] = symbolIndices.try_emplace(std::pair(symbol.getId(), view(symbol.getName())), symbols.size());
         if (isNew)
             symbols.push_back({&symbol, false});
-        // An array with no size gets the one that its highest index implies.
-        symbol.getWritableType().adoptImplicitArraySizes(false);
+        // An array with no size gets the one that its highest index implies. The uses of a variable share its members.
+        TType& type = symbol.getWritableType();
+        const bool isBuffer = type.getQualifier().storage == EvqBuffer;
+        if (!type.isStruct() || sizedStructs.insert({type.getStruct(), type.getArraySizes(), isBuffer}).second)
+            type.adoptImplicitArraySizes(false);
         symbols[entry->second].second |= symbol.getQualifier().noContraction;
         return entry->second;
     }
@@ -224,9 +247,20 @@ private:
     // A string literal has a type of its own, which holds its `text`.
     size_t typeIndex(const TType& type, const TString* text = nullptr)
     {
+        const std::optional<uint64_t> key = plainKey(type);
+        if (!key)
+            return describedTypeIndex(type, text);
+        const auto [entry, isNew] = plainTypeIndices.try_emplace(*key);
+        if (isNew)
+            entry->second = describedTypeIndex(type, nullptr);
+        return entry->second;
+    }
+
+    size_t describedTypeIndex(const TType& type, const TString* text)
+    {
         Wire record;
         const TBasicType basic = type.getBasicType();
-        const bool isCooperative = type.isCoopMat() || type.isCoopVecOrLongVector() || type.isTensorARM();
+        const bool isCooperative = isCooperativeType(type);
         if (basic == EbtVoid) {
             record.variant(Base::Void);
         } else if (isScalar(basic) && !isCooperative) {
@@ -270,7 +304,7 @@ private:
         record.variant(type.getQualifier().precision);
         record.flag(type.getQualifier().isNonUniform());
 
-        auto [entry, isNew] = typeIndices.emplace(record.bytes, types.size());
+        auto [entry, isNew] = typeIndices.try_emplace(std::string(record.view()), types.size());
         if (isNew)
             types.add().append(record);
         return entry->second;
@@ -294,15 +328,15 @@ private:
     void node(TIntermNode& n)
     {
         writeSpan(wire, n.getLoc());
-        const bool isString = n.getAsConstantUnion() && n.getAsTyped()->getBasicType() == EbtString;
+        const TIntermTyped* typed = n.getAsTyped();
+        const bool isString = typed && typed->getBasicType() == EbtString && n.getAsConstantUnion();
         const TString* text = isString ? n.getAsConstantUnion()->getConstArray()[0].getSConst() : nullptr;
-        wire.number(n.getAsTyped() ? typeIndex(n.getAsTyped()->getType(), text) : typeIndex(TType(EbtVoid)));
+        wire.number(typed ? typeIndex(typed->getType(), text) : typeIndex(TType(EbtVoid)));
         if (TIntermSymbol* symbol = n.getAsSymbolNode()) {
             wire.variant(Kind::Symbol);
             wire.number(symbolIndex(*symbol));
         } else if (TIntermConstantUnion* constant = n.getAsConstantUnion()) {
-            wire.variant(Kind::Constant);
-            writeLiterals(wire, isString ? TConstUnionArray() : constant->getConstArray());
+            literals(isString ? TConstUnionArray() : constant->getConstArray());
         } else if (n.getAsBinaryNode()) {
             binary(*n.getAsBinaryNode());
         } else if (n.getAsUnaryNode()) {
@@ -337,6 +371,21 @@ private:
         }
     }
 
+    // Each use of a named constant is a node that shares its values.
+    void literals(const TConstUnionArray& values)
+    {
+        constexpr int maxRepeatedValues = 64;
+        if (values.size() <= maxRepeatedValues) {
+            wire.variant(Kind::Constant);
+            return writeLiterals(wire, values);
+        }
+        const auto [entry, isNew] = tableIndices.try_emplace(&values[0], tables.size());
+        if (isNew)
+            writeLiterals(tables.add(), values);
+        wire.variant(Kind::Table);
+        wire.number(entry->second);
+    }
+
     void branch(TIntermBranch& n)
     {
         if (n.getFlowOp() == EOpCase || n.getFlowOp() == EOpDefault) {
@@ -353,7 +402,7 @@ private:
     void binary(TIntermBinary& n)
     {
         const char* symbol = operatorSymbol(n.getOp());
-        const std::vector<TIntermNode*> operands = {n.getLeft(), n.getRight()};
+        const std::initializer_list<TIntermNode*> operands = {n.getLeft(), n.getRight()};
         switch (n.getOp()) {
         case EOpIndexDirect:
         case EOpIndexIndirect:
@@ -397,7 +446,7 @@ private:
     void unary(TIntermUnary& n)
     {
         const TOperator op = n.getOp();
-        const std::vector<TIntermNode*> operands = {n.getOperand()};
+        const std::initializer_list<TIntermNode*> operands = {n.getOperand()};
         if (op == EOpPreIncrement || op == EOpPostIncrement || op == EOpPreDecrement || op == EOpPostDecrement) {
             wire.variant(Kind::Step);
             node(*n.getOperand());
@@ -479,7 +528,7 @@ private:
         }
         TString result;
         n.getType().appendMangledName(result);
-        auto [entry, isNew] = instructionIndices.emplace(record.bytes + result.c_str(), instructions.size());
+        auto [entry, isNew] = instructionIndices.emplace(std::string(record.view()) + result.c_str(), instructions.size());
         if (isNew)
             instructions.add().append(record);
         wire.variant(Kind::Intrinsic);
@@ -563,8 +612,11 @@ private:
     std::unordered_map<TIntermNode*, size_t> formulaIndices;
     std::vector<const TType*> referents;
     std::map<std::string_view, size_t> referentIndices;
-    List types, structs, instructions;
+    std::set<std::tuple<const TTypeList*, const TArraySizes*, bool>> sizedStructs;
+    List types, structs, instructions, tables;
+    std::unordered_map<const TConstUnion*, size_t> tableIndices;
     std::unordered_map<std::string, size_t> typeIndices, instructionIndices;
+    std::unordered_map<uint64_t, size_t> plainTypeIndices;
     std::unordered_map<const TTypeList*, size_t> structIndices;
 };
 

@@ -1,10 +1,12 @@
 // Writes postcard's wire format, which src/ast.rs reads. Fields go in the order of the Rust types.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "words.h"
 
@@ -42,12 +44,15 @@ public:
     void text(std::string_view value)
     {
         constexpr std::string_view disguise = "lunargooWord";
+        const auto isAscii = [](char c) { return (c & 0x80) == 0; };
+        if (value.find(disguise) == value.npos && std::all_of(value.begin(), value.end(), isAscii))
+            return raw(value);
         std::string plain;
         for (size_t at = 0; at < value.size(); ++at) {
             if ((at == 0 || !isWordPart(value[at - 1])) && value.substr(at, disguise.size()) == disguise)
                 at += disguise.size() - 1;
             else
-                plain.push_back(value[at] & 0x80 ? '?' : value[at]);
+                plain.push_back(isAscii(value[at]) ? value[at] : '?');
         }
         raw(plain);
     }
@@ -55,12 +60,15 @@ public:
     void raw(std::string_view value)
     {
         number(value.size());
-        bytes += value;
+        bytes.insert(bytes.end(), value.begin(), value.end());
     }
 
-    void append(const Wire& other) { bytes += other.bytes; }
+    void append(const Wire& other) { bytes.insert(bytes.end(), other.bytes.begin(), other.bytes.end()); }
 
-    std::string bytes;
+    std::string_view view() const { return {bytes.data(), bytes.size()}; }
+
+private:
+    std::vector<char> bytes;
 };
 
 // A Vec whose length is known only once all of it is written.

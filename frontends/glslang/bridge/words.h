@@ -1,14 +1,16 @@
 // The words of a shader, which decide what of glslang's built-ins it needs.
 #pragma once
 
+#include <algorithm>
+#include <set>
 #include <string_view>
-#include <unordered_set>
+#include <vector>
 
 namespace bridge {
 
 inline bool isWordPart(char c)
 {
-    return c == '_' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
 }
 
 template <typename Visit> void forEachWord(std::string_view text, Visit visit)
@@ -21,18 +23,27 @@ template <typename Visit> void forEachWord(std::string_view text, Visit visit)
     }
 }
 
-class Words {
-public:
+inline bool isBuiltInName(std::string_view name) { return name.substr(0, 3) == "gl_"; }
+
+struct Words {
     explicit Words(std::string_view text)
     {
-        forEachWord(text, [this](std::string_view word) { words.insert(word); });
+        forEachWord(text, [this](std::string_view word) {
+            if (isBuiltInName(word))
+                builtIns.insert(word);
+            else
+                others.push_back(word);
+        });
     }
 
-    bool mayUse(std::string_view name) const { return words.count(name) != 0; }
-    const std::unordered_set<std::string_view>& all() const { return words; }
+    bool mayUse(std::string_view name) const
+    {
+        return isBuiltInName(name) ? builtIns.count(name) != 0 : std::find(others.begin(), others.end(), name) != others.end();
+    }
 
-private:
-    std::unordered_set<std::string_view> words;
+    // Those that start with `gl_`. None is a function.
+    std::set<std::string_view> builtIns;
+    std::vector<std::string_view> others;
 };
 
 } // namespace bridge

@@ -64,6 +64,8 @@ pub struct Program {
     pub types: Vec<Type>,
     pub structs: Vec<Struct>,
     pub instructions: Vec<Instruction>,
+    /// The values of long constants, each once.
+    pub tables: Vec<Vec<Literal>>,
 }
 
 /// What `spirv_instruction` says of a function.
@@ -262,6 +264,8 @@ pub enum Kind {
     Unsupported,
     /// By its instruction.
     Intrinsic(usize, Vec<Node>),
+    /// A long constant, by its place in [`Program::tables`].
+    Table(usize),
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
@@ -286,41 +290,40 @@ pub struct Function {
 }
 
 impl Node {
-    pub fn children(&self) -> Vec<&Self> {
-        fn present<const N: usize>(nodes: [&Option<Box<Node>>; N]) -> impl Iterator<Item = &Node> {
-            nodes.into_iter().filter_map(Option::as_deref)
-        }
-        match &self.kind {
-            Kind::Symbol(_) | Kind::Constant(_) | Kind::Declare(_) | Kind::Unsupported => Vec::new(),
+    /// Calls `visit` on each of the nodes just below it, in order.
+    pub fn for_each_child<'n>(&'n self, mut visit: impl FnMut(&'n Self)) {
+        let (first, rest): ([Option<&Self>; 3], &[Self]) = match &self.kind {
+            Kind::Symbol(_) | Kind::Constant(_) | Kind::Table(_) | Kind::Declare(_) | Kind::Unsupported => return,
             Kind::Operator(_, all)
             | Kind::Construct(all)
             | Kind::Comma(all)
             | Kind::Call(_, all)
             | Kind::Intrinsic(_, all)
-            | Kind::Sequence(all) => all.iter().collect(),
-            Kind::BuiltIn { arguments, .. } => arguments.iter().collect(),
-            Kind::Assign { target: first, value: second, .. } | Kind::Index(first, second) => vec![first, second],
+            | Kind::Sequence(all)
+            | Kind::BuiltIn { arguments: all, .. } => return all.iter().for_each(visit),
+            Kind::Assign { target: first, value: second, .. } | Kind::Index(first, second) => {
+                ([Some(first), Some(second), None], &[])
+            }
             Kind::Step { target: only, .. } | Kind::Member(only, _) | Kind::Swizzle(only, _) | Kind::Length(only) => {
-                vec![only]
+                return visit(only);
             }
             Kind::Selection { condition, then, otherwise, .. } => {
-                std::iter::once(&**condition).chain(present([then, otherwise])).collect()
+                ([Some(condition), then.as_deref(), otherwise.as_deref()], &[])
             }
-            Kind::Loop { test, body, step, .. } => present([test, body, step]).collect(),
-            Kind::Switch(selector, body, _) => std::iter::once(&**selector).chain(body).collect(),
+            Kind::Loop { test, body, step, .. } => ([test.as_deref(), body.as_deref(), step.as_deref()], &[]),
+            Kind::Switch(selector, body, _) => ([Some(selector), None, None], body),
             Kind::Case(only) | Kind::Jump(_, only) | Kind::Function(Function { body: only, .. }) => {
-                present([only]).collect()
+                ([only.as_deref(), None, None], &[])
             }
-        }
+        };
+        first.iter().flatten().for_each(|child| visit(child));
+        rest.iter().for_each(visit);
     }
 
     /// Calls `visit` on it and on everything in it.
     pub fn walk<'n>(&'n self, visit: &mut impl FnMut(&'n Self)) {
-        let mut pending = vec![self];
-        while let Some(node) = pending.pop() {
-            visit(node);
-            pending.extend(node.children().into_iter().rev());
-        }
+        visit(self);
+        self.for_each_child(|child| child.walk(visit));
     }
 
     /// The variable that it is a part of, and whether any index on the way is found at run time.

@@ -58,6 +58,8 @@ pub struct Spelled {
     pub version: Version,
     pub dialect: Dialect,
     pub text: String,
+    /// It has the same words as the text, with few of them more than once.
+    pub vocabulary: String,
     /// The first is at offset 0.
     pub places: Vec<Place>,
 }
@@ -101,6 +103,7 @@ struct Unit {
     converts_to_unsigned: bool,
     states_version: bool,
     text: Text,
+    vocabulary: Text,
     places: *const Place,
     place_count: usize,
 }
@@ -165,7 +168,7 @@ fn answer(call: impl FnOnce(Receiver)) -> Vec<u8> {
 }
 
 fn text_of(call: impl FnOnce(Receiver)) -> String {
-    String::from_utf8_lossy(&answer(call)).into_owned()
+    String::from_utf8(answer(call)).expect("glslang's own texts are ASCII")
 }
 
 /// `open_limits` names the `gl_Max*` constants that are not to be folded, with spaces between them.
@@ -179,6 +182,7 @@ pub fn run(task: Task, units: &[Spelled], stage: Stage, rules: &Rules<'_>, open_
         converts_to_unsigned: unit.dialect.converts_to_unsigned,
         states_version: unit.version.span.is_some(),
         text: Text::of(&unit.text),
+        vocabulary: Text::of(&unit.vocabulary),
         places: unit.places.as_ptr(),
         place_count: unit.places.len(),
     };

@@ -9,7 +9,8 @@ use crate::tokens::Unit;
 
 /// The indices of the tokens that may name a limit.
 pub fn mentions(unit: &Unit) -> impl Iterator<Item = usize> {
-    (0..unit.code.len()).filter(|&index| match unit.text(index) {
+    let may_have_one = unit.words.spellings().any(|word| word.starts_with("gl_M"));
+    (0..if may_have_one { unit.code.len() } else { 0 }).filter(|&index| match unit.text(index) {
         // As the size of an input it is left to the driver anyway.
         "gl_MaxPatchVertices" => unit.text_before(index) != "[" || unit.text(index + 1) != "]",
         name => name.starts_with("gl_M"),

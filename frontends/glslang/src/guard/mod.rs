@@ -19,11 +19,12 @@ const MAX_STRUCT_MEMBERS: usize = 10_000;
 pub fn check(unit: &Unit) -> Result<()> {
     let (mut structs, mut run) = (Structs::default(), 0);
     for (index, token) in unit.code.iter().enumerate() {
-        run = if matches!(unit.text(index), "," | ";" | "{" | "}") { 0 } else { run + 1 };
+        let text = unit.words.spelling(token.word);
+        run = if matches!(text, "," | ";" | "{" | "}") { 0 } else { run + 1 };
         if run > MAX_EXPRESSION_TOKENS {
             return Err(long_expression(token.span));
         }
-        if structs.read(unit.text(index)) > MAX_STRUCT_MEMBERS {
+        if structs.read(text) > MAX_STRUCT_MEMBERS {
             let limit = format!("the limit of {MAX_STRUCT_MEMBERS}, counting those of its members");
             return Err(unit.error(index, format!("a struct has more members than {limit}")));
         }

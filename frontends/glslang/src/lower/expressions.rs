@@ -18,6 +18,12 @@ impl<'c> Lowering<'c> {
                 let constant = self.b.constant(crate::ast::constant(self.type_of(node)?, values));
                 Ok(Operand { precision: self.precision_of(node), ..constant.into() })
             }
+            Kind::Table(table) => {
+                let (unit, ty) = (self.unit, self.type_of(node)?);
+                let build = || self.b.constant(crate::ast::constant(ty.clone(), &unit.program.tables[*table])).value;
+                let value = *unit.tables.borrow_mut().entry((*table, node.ty)).or_insert_with(build);
+                Ok(Operand { value, ty, precision: self.precision_of(node) })
+            }
             Kind::Symbol(_) | Kind::Index(..) | Kind::Member(..) | Kind::Swizzle(..) => {
                 // The target may have a built-in variable at a lower precision than the source had.
                 let place = self.place(node)?;
@@ -164,6 +170,7 @@ impl<'c> Lowering<'c> {
                 }
                 Kind::Member(whole, _) => self.unit.types.referent(whole.ty).is_none(),
                 Kind::Constant(_)
+                | Kind::Table(_)
                 | Kind::Operator(..)
                 | Kind::Swizzle(..)
                 | Kind::Construct(_)

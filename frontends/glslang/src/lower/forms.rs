@@ -19,7 +19,9 @@ pub fn find(program: &Program) -> Forms {
     let mut pending: Vec<(&Node, Around)> = program.root.iter().map(|node| (node, Around::default())).collect();
     while let Some((node, around)) = pending.pop() {
         match &node.kind {
-            Kind::Constant(_) | Kind::Construct(_) if has_array(program, node.ty) => forms.add(Form::ArrayConstructors),
+            Kind::Constant(_) | Kind::Table(_) | Kind::Construct(_) if has_array(program, node.ty) => {
+                forms.add(Form::ArrayConstructors)
+            }
             Kind::Jump(Jump::Continue, _) if around.ends_in_switch => forms.add(Form::ContinueInSwitch),
             Kind::Loop { tests_first: false, .. } => forms.add(Form::DoWhile),
             Kind::Switch(..) if around.has_switch => forms.add(Form::NestedSwitch),
@@ -31,7 +33,7 @@ pub fn find(program: &Program) -> Forms {
             Kind::Loop { .. } => Around { ends_in_switch: false, ..around },
             _ => around,
         };
-        pending.extend(node.children().into_iter().map(|child| (child, inside)));
+        node.for_each_child(|child| pending.push((child, inside)));
     }
     forms
 }

@@ -23,6 +23,8 @@ pub struct Unit<'a> {
     /// By symbol: the variable that each parameter which is a ray query stands for, and the global of each local one.
     pub bound_queries: FxHashMap<usize, usize>,
     pub ray_queries: Cache<usize, Value<'a>>,
+    /// By table and type.
+    pub tables: Cache<(usize, usize), Value<'a>>,
 }
 
 /// Where `break` and `continue` lead.
@@ -72,6 +74,7 @@ impl<'a> Unit<'a> {
             called_in_loops,
             bound_queries: rays::bind_parameters(program)?,
             ray_queries: Cache::default(),
+            tables: Cache::default(),
         };
         for node in nodes {
             let signature = unit.signature(node)?;
@@ -136,13 +139,12 @@ impl<'a> Unit<'a> {
         f.b.move_to_end(entry);
         f.locate(node.span);
         f.take_parameters(source, signature);
-        for symbol in
-            self.program.symbols.iter().filter(|it| is_main && it.qualifiers.storage == "global" && is_zeroed(it))
-        {
+        let symbols = if is_main { &self.program.symbols[..] } else { &[] };
+        for symbol in symbols.iter().filter(|it| it.qualifiers.storage == "global" && is_zeroed(it)) {
             f.zero(&f.global(self.globals.root(symbol, symbol.span)?), symbol.span)?;
         }
-        let initialisers = initialisers.iter().copied().filter(|_| is_main);
-        initialisers.chain(source.body.as_deref()).try_for_each(|statement| f.statement(statement))?;
+        let initialisers = if is_main { initialisers } else { &[] };
+        initialisers.iter().copied().chain(source.body.as_deref()).try_for_each(|statement| f.statement(statement))?;
         f.jump(f.epilogue);
         f.leave(source, signature);
         Ok(())
@@ -170,8 +172,9 @@ impl<'a> Unit<'a> {
         });
         // Only memory has an address.
         function.walk(&mut |node| {
-            let pointed_at = Lowering::pointed_at(self.program, node).and_then(Node::root_symbol);
-            written.extend(pointed_at.map(|(symbol, _)| (symbol, true)));
+            if let Some((symbol, _)) = Lowering::pointed_at(self.program, node).and_then(Node::root_symbol) {
+                written.insert(symbol, true);
+            }
         });
         written
     }

@@ -164,12 +164,17 @@ impl<'c> Types<'c> {
         let ty @ Type::Vector(..) = self.get(node.ty, node.span)? else { return Ok(None) };
         match &node.kind {
             Kind::Constant(values) => return Ok(Some(Formula::Literal(crate::ast::constant(ty, values)))),
+            Kind::Table(table) => {
+                return Ok(Some(Formula::Literal(crate::ast::constant(ty, &self.program.tables[*table]))));
+            }
             Kind::Symbol(index) if is_specialised(&self.program.symbols[*index]) => return self.of_symbol(*index),
             Kind::Operator(..) | Kind::Construct(_) | Kind::Selection { .. } | Kind::Index(..) | Kind::Swizzle(..) => {}
             _ => return Ok(None),
         }
         let (mut operands, mut types) = (Vec::new(), Vec::new());
-        for child in node.children() {
+        let mut children = Vec::new();
+        node.for_each_child(|child| children.push(child));
+        for child in children {
             let Some(operand) = self.formula(child)? else { return Ok(None) };
             operands.push(operand);
             types.push(self.get(child.ty, child.span)?);

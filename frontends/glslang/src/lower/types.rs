@@ -122,6 +122,9 @@ impl<'a> Types<'a> {
     /// The place of a member among those that a redeclaration has left.
     pub fn member_index(&self, of: usize, member: u32) -> u32 {
         let Base::Struct(fields) = self.program.types[of].base else { return member };
+        if !self.program.structs[fields].name.starts_with("gl_") {
+            return member;
+        }
         let earlier = &self.program.structs[fields].members[..member as usize];
         earlier.iter().filter(|earlier| !self.is_hidden(earlier)).count() as u32
     }

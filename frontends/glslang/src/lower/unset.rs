@@ -64,7 +64,7 @@ impl Unset {
             kind => {
                 let branches = matches!(kind, Kind::Selection { .. } | Kind::Loop { .. } | Kind::Switch(..))
                     || matches!(kind, Kind::Operator(symbol, _) if symbol == "&&" || symbol == "||");
-                node.children().into_iter().for_each(|it| self.visit(it, depth + usize::from(branches), program));
+                node.for_each_child(|it| self.visit(it, depth + usize::from(branches), program));
             }
         }
     }
@@ -116,7 +116,7 @@ pub fn called_in_loops<'n>(functions: &[&'n Node]) -> FxHashSet<&'n str> {
             found.push((name, is_in_loop));
         }
         let is_in_loop = is_in_loop || matches!(node.kind, Kind::Loop { .. });
-        node.children().into_iter().for_each(|child| calls(child, is_in_loop, found));
+        node.for_each_child(|child| calls(child, is_in_loop, found));
     }
     let mut callees: FxHashMap<&str, Vec<(&str, bool)>> = FxHashMap::default();
     for node in functions {

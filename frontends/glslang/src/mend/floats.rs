@@ -13,7 +13,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Edits;
-use crate::constant_calls::UNFOLDED;
+use crate::constant_calls::is_unfolded;
 use crate::tokens::{Kind, Unit, Word};
 
 /// What some tokens hold.
@@ -75,8 +75,10 @@ pub fn round(unit: &Unit, edits: &mut Edits) {
     // Within a statement that has had `const`, the same for what it declares.
     let mut declares: Option<bool> = None;
     let (mut level, mut outer) = (Level { needs_constants: true, ..Level::default() }, Vec::new());
+    let (mut text, mut after) = ("", unit.text(0));
     for (index, token) in unit.code.iter().enumerate() {
-        let (text, before, after) = (unit.text(index), unit.text_before(index), unit.text(index + 1));
+        let before = text;
+        (text, after) = (after, unit.text(index + 1));
         match (token.kind, text) {
             (Kind::Number, _) => {
                 keep_finite(unit, index, edits);
@@ -91,10 +93,11 @@ pub fn round(unit: &Unit, edits: &mut Edits) {
                 }
                 let (constant, is_call) = (constants.get(&token.word), after == "(");
                 let is_measured = after == "." && unit.text(index + 2) == "length";
-                let is_float_type = ["float", "vec", "mat"].iter().any(|start| text.starts_with(start));
+                let is_float_type =
+                    is_call && (text.starts_with("float") || text.starts_with("vec") || text.starts_with("mat"));
                 level.add(Contents {
                     has_variable: constant.is_none() && !is_call && !is_measured && !text.starts_with("gl_Max"),
-                    has_float: constant.copied().unwrap_or(is_call && is_float_type),
+                    has_float: constant.copied().unwrap_or(is_float_type),
                     computes: is_call && !(is_float_type && holds_only_floats(unit, index + 2)),
                 });
             }
@@ -107,8 +110,8 @@ pub fn round(unit: &Unit, edits: &mut Edits) {
                     _ => false,
                 };
                 let needs_constants = text == "[" || (level.needs_constants && (is_list || text == "("));
-                let is_unfolded = || text == "(" && UNFOLDED.split_whitespace().any(|name| name == before);
-                let unfolded = ((needs_constants || declares.is_some()) && is_unfolded()).then(|| index - 1);
+                let is_unfolded = (needs_constants || declares.is_some()) && text == "(" && is_unfolded(before);
+                let unfolded = is_unfolded.then(|| index - 1);
                 let start = is_list.then_some(index + 1);
                 let inner = Level { is_list, start, needs_constants, unfolded, ..Level::default() };
                 outer.push(std::mem::replace(&mut level, inner));

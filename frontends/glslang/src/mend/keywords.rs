@@ -7,6 +7,11 @@ use crate::dialect::{Dialect, OLD_LOOKUPS};
 use crate::tokens::Unit;
 
 pub fn respell(unit: &Unit, dialect: &Dialect, stage: Stage, edits: &mut Edits) {
+    // glslang takes it for an input.
+    let is_varying_out = !matches!(stage, Stage::Vertex | Stage::Fragment) && !unit.version.is_es();
+    if !(dialect.has_gpu_shader4 || dialect.has_old_lookups || is_varying_out) {
+        return;
+    }
     for index in 0..unit.code.len() {
         match (unit.text(index), unit.text(index + 1)) {
             ("unsigned", "int") if dialect.has_gpu_shader4 => {
@@ -17,10 +22,7 @@ pub fn respell(unit: &Unit, dialect: &Dialect, stage: Stage, edits: &mut Edits) 
             (name, "(") if dialect.has_old_lookups && OLD_LOOKUPS.contains(&name) => {
                 edits.replace(index, Op::named(name).info().name);
             }
-            // glslang takes it for an input.
-            ("varying", _) if !matches!(stage, Stage::Vertex | Stage::Fragment) && !unit.version.is_es() => {
-                edits.replace(index, "out");
-            }
+            ("varying", _) if is_varying_out => edits.replace(index, "out"),
             _ => {}
         }
     }

@@ -17,7 +17,7 @@ pub use self::qualifiers::VIEW_COUNT;
 use crate::ast::Written;
 use crate::bridge::{Place, Spelled};
 use crate::dialect::Dialect;
-use crate::tokens::Unit;
+use crate::tokens::{Unit, Word, Words};
 
 /// After a type glslang's scanner passes on the last symbol that it looked up, which at first is not initialised. This
 /// has it look up a parameter.
@@ -76,31 +76,63 @@ fn spell(unit: &Unit, dialect: Dialect, stage: Stage, written: &mut Written, mut
     floats::round(unit, &mut edits);
     edits.0.sort_by_key(|edit| (edit.index, edit.kind));
 
-    let mut spelled = Spelled { version: unit.version, dialect, text: String::new(), places: Vec::new() };
-    let mut add = |text: &str, span: Span, is_conditional: bool| {
+    let (mut text, mut places) = (String::new(), Vec::with_capacity(unit.code.len() + edits.0.len() + 2));
+    let mut add = |piece: &str, span: Span, is_conditional: bool| {
         let Span { file, line, column } = span;
-        spelled.places.push(Place { offset: spelled.text.len() as u32, file, line, column, is_conditional });
-        spelled.text.extend([text, " "]);
+        places.push(Place { offset: text.len() as u32, file, line, column, is_conditional });
+        text.push_str(piece);
+        text.push(' ');
     };
-    add(PROLOGUE, Span { file: unit.end.file, ..Span::default() }, false);
+    let mut vocabulary = Vocabulary::new(unit);
+    add(vocabulary.text(PROLOGUE), Span { file: unit.end.file, ..Span::default() }, false);
     let own = unit.directives.iter().filter(|directive| !directive.is_foreign);
     let (mut edits, mut directives) = (edits.0.iter().peekable(), own.peekable());
     for index in 0..=unit.code.len() {
-        let (span, is_conditional) = unit.code.get(index).map_or((unit.end, false), |it| (it.span, it.is_conditional));
-        let mut text = if index < unit.code.len() { unit.text(index) } else { EPILOGUE };
+        let token = unit.code.get(index);
+        let (span, is_conditional) = token.map_or((unit.end, false), |it| (it.span, it.is_conditional));
+        let mut replacement = None;
         while let Some(edit) = edits.next_if(|edit| edit.index == index) {
             match edit.kind {
-                EditKind::Insert => add(&edit.text, Span { column: 0, ..span }, true),
-                EditKind::Replace => text = &edit.text,
+                EditKind::Insert => add(vocabulary.text(&edit.text), Span { column: 0, ..span }, true),
+                EditKind::Replace => replacement = Some(&edit.text),
             }
         }
         while let Some(directive) = directives.next_if(|directive| directive.position == index) {
             let span = directive.tokens[0].span;
             add("\n#", span, true);
-            directive.tokens.iter().for_each(|token| add(unit.words.spelling(token.word), token.span, true));
+            directive.tokens.iter().for_each(|token| add(vocabulary.word(token.word), token.span, true));
             add("\n", span, true);
         }
-        add(text, span, is_conditional);
+        let piece = match (replacement, token) {
+            (Some(replacement), _) => vocabulary.text(replacement),
+            (None, Some(token)) => vocabulary.word(token.word),
+            (None, None) => vocabulary.text(EPILOGUE),
+        };
+        add(piece, span, is_conditional);
     }
-    spelled
+    Spelled { version: unit.version, dialect, text, vocabulary: vocabulary.text, places }
+}
+
+/// Notes the spellings that pass through it.
+struct Vocabulary<'u> {
+    words: &'u Words,
+    /// By word.
+    is_noted: Vec<bool>,
+    text: String,
+}
+
+impl<'u> Vocabulary<'u> {
+    fn new(unit: &'u Unit) -> Self {
+        Self { words: &unit.words, is_noted: vec![false; unit.words.spellings().len()], text: String::new() }
+    }
+
+    fn word(&mut self, word: Word) -> &'u str {
+        let spelling = self.words.spelling(word);
+        if std::mem::replace(&mut self.is_noted[word.index()], true) { spelling } else { self.text(spelling) }
+    }
+
+    fn text<'t>(&mut self, text: &'t str) -> &'t str {
+        self.text.extend([text, " "]);
+        text
+    }
 }

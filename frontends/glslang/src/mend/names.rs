@@ -8,13 +8,13 @@ use lunargoo_lang::{Op, Since};
 use rustc_hash::FxHashMap;
 
 use super::Edits;
-use crate::tokens::Unit;
+use crate::tokens::{Kind, Unit};
 
 /// `bridge/wire.h` has it too. It fills whole words of SPIR-V.
 pub const DISGUISE: &str = "lunargooWord";
 
 /// The first versions in which drivers reserve a word. One that ends in `*` stands for all that start so.
-const RESERVED: [(Since, &str); 8] = [
+const RESERVED: [(Since, &str); 9] = [
     (Since::desktop(110), "dmat*"),
     (Since::both(120, 300), "centroid mat2x* mat3x* mat4x*"),
     (
@@ -26,10 +26,10 @@ const RESERVED: [(Since, &str); 8] = [
     (Since::both(130, 100), "flat superp"),
     (Since::both(140, 300), "layout"),
     (Since::both(400, 300), "patch sample subroutine"),
+    (Since::both(400, 310), "precise"),
     (Since::both(420, 300), "coherent restrict readonly writeonly resource atomic_uint"),
     (Since::both(430, 310), "buffer shared"),
 ];
-const PRECISE: Since = Since::both(400, 310);
 
 /// What may stand before a type, and so is not one.
 const BEFORE_TYPES: &str = "return else case do const in out inout uniform varying attribute buffer shared flat smooth \
@@ -47,18 +47,30 @@ pub enum Uses {
 pub fn to_disguise(units: &[Unit]) -> FxHashMap<&str, Uses> {
     let mut names = FxHashMap::default();
     for unit in units {
+        let free = free_words(unit);
+        // By word: the answers of `is_only_glslangs` and `is_fixed_function`.
+        let mut clashes = vec![None; unit.words.spellings().len()];
         let (mut parentheses, mut braces) = (0_usize, 0_usize);
-        for index in 0..unit.code.len() {
-            let (text, is_called) = (unit.text(index), unit.text(index + 1) == "(");
-            parentheses = (parentheses + usize::from(text == "(")).saturating_sub(usize::from(text == ")"));
-            braces = (braces + usize::from(text == "{")).saturating_sub(usize::from(text == "}"));
-            let is_declared = unit.is_name(index) && is_declared(unit, index, parentheses);
-            let is_global_variable = is_declared && parentheses + braces == 0 && !is_called;
-            let uses = if text.starts_with(DISGUISE) || (is_declared && is_only_glslangs(unit, text)) {
+        for (index, token) in unit.code.iter().enumerate() {
+            let text = unit.words.spelling(token.word);
+            if token.kind != Kind::Name {
+                match text {
+                    "(" => parentheses += 1,
+                    ")" => parentheses = parentheses.saturating_sub(1),
+                    "{" => braces += 1,
+                    "}" => braces = braces.saturating_sub(1),
+                    _ => {}
+                }
+                continue;
+            }
+            let (is_only_glslangs, is_fixed_function) = *clashes[token.word.index()]
+                .get_or_insert_with(|| (is_only_glslangs(unit, &free, text), is_fixed_function(unit, text)));
+            let is_called = || unit.text(index + 1) == "(";
+            let may_be_global_variable = is_fixed_function && parentheses + braces == 0 && !is_called();
+            let is_declared = (is_only_glslangs || may_be_global_variable) && is_declared(unit, index, parentheses);
+            let uses = if text.starts_with(DISGUISE) || (is_declared && is_only_glslangs) {
                 Uses::All
-            } else if (text == "length" && unit.text_before(index) == "." && !is_called)
-                || (is_global_variable && is_fixed_function(unit, text))
-            {
+            } else if (text == "length" && unit.text_before(index) == "." && !is_called()) || is_declared {
                 Uses::AllButCalls
             } else {
                 continue;
@@ -88,17 +100,24 @@ fn is_declared(unit: &Unit, index: usize, parentheses: usize) -> bool {
         ("struct", _) | ("," | "}" | "]", ";" | "=") => true,
         ("," | "}" | "]", ",") => parentheses == 0,
         (_, ";" | "," | "=" | "(" | ")" | "[") => {
-            index > 0 && unit.is_name(index - 1) && !BEFORE_TYPES.split_whitespace().any(|word| word == before)
+            index > 0 && unit.is_name(index - 1) && !BEFORE_TYPES.split(' ').any(|word| word == before)
         }
         _ => false,
     }
 }
 
-fn is_only_glslangs(unit: &Unit, name: &str) -> bool {
-    let version = unit.version;
-    let is_it = |word: &str| word.strip_suffix('*').map_or(word == name, |start| name.starts_with(start));
-    let mut free = RESERVED.iter().filter(|(since, _)| !version.has(*since));
-    if free.any(|(_, words)| words.split(' ').any(is_it)) || (name == "precise" && !version.has(PRECISE)) {
+/// Those of [`RESERVED`] that the unit's version does not reserve.
+fn free_words(unit: &Unit) -> Vec<&'static str> {
+    let free = RESERVED.iter().filter(|(since, _)| !unit.version.has(*since));
+    free.flat_map(|(_, words)| words.split(' ')).collect()
+}
+
+fn is_only_glslangs(unit: &Unit, free: &[&str], name: &str) -> bool {
+    let is_it = |word: &&str| {
+        word.as_bytes()[0] == name.as_bytes()[0]
+            && word.strip_suffix('*').map_or(*word == name, |start| name.starts_with(start))
+    };
+    if free.iter().any(is_it) {
         return true;
     }
     is_fixed_function(unit, name) && !unit.has(Op::named(name).info().since)

@@ -30,6 +30,13 @@ struct Declaration {
 pub fn read(unit: &Unit, stage: Stage, written: &mut Written, edits: &mut Edits) {
     let enables_fetch = |words: &[&str]| matches!(words, ["extension", name, _, behaviour] if name.contains("_shader_framebuffer_fetch") && *behaviour != "disable");
     let fetches = stage == Stage::Fragment && unit.directives.iter().any(|line| enables_fetch(&unit.spellings(line)));
+    let is_sought = |word: &str| {
+        word == "smooth"
+            || ["num_views", "bindless_sampler", "bindless_image"].iter().any(|it| word.eq_ignore_ascii_case(it))
+    };
+    if !fetches && !unit.words.spellings().any(is_sought) {
+        return;
+    }
     let mut is_bindless_by_default = [false; 2];
     for Declaration { outside, layouts } in declarations(unit) {
         let keyword = |word: &str| outside.iter().copied().find(|&index| unit.text(index) == word);

@@ -21,6 +21,9 @@ enum Open {
 }
 
 pub fn close(unit: &Unit, edits: &mut Edits) {
+    if !["for", "while", "do"].into_iter().any(|keyword| unit.words.has(keyword)) {
+        return;
+    }
     let mut at = 0;
     while at < unit.code.len() {
         let starts_function = unit.text(at) == "{" && matches!(unit.text_before(at), ")" | "]");

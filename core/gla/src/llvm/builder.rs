@@ -189,6 +189,17 @@ impl<'c> Builder<'c> {
         ffi_edit!(LLVMBuildStore(self.raw(), self.own(value), self.own(slot)));
     }
 
+    /// LLVM neither moves nor drops it.
+    pub fn load_volatile(&self, slot: Value) -> Value<'c> {
+        let load = self.load_slot(slot);
+        ffi!(LLVMSetVolatile(load.raw(), 1));
+        load
+    }
+
+    pub fn store_volatile(&self, slot: Value, value: Value) {
+        ffi_edit!(LLVMSetVolatile(LLVMBuildStore(self.raw(), self.own(value), self.own(slot)), 1));
+    }
+
     pub fn phi(&self, ty: Ty) -> Value<'c> {
         Value::of(ffi_edit!(LLVMBuildPhi(self.raw(), self.own(ty), NO_NAME)))
     }

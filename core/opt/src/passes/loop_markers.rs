@@ -27,7 +27,9 @@ pub(super) fn tidy(s: &Session, function: Value) -> bool {
             own_nodes.flat_map(|&node| cfg.blocks[node].instructions()).find(|&i| shader.is_call_of(i, Op::Body));
         let header = cfg.blocks[of.header].instructions().find(|&i| shader.is_call_of(i, Op::Loop));
         let merge = header.and_then(|header| header.users().next());
-        let mut later = convergent.iter().copied().filter(|&node| cfg.dominates(of.header, node) && !of.contains(node));
+        let from_header = &convergent[convergent.partition_point(|&node| node < of.header)..];
+        let mut later =
+            from_header.iter().copied().filter(|&node| cfg.dominates(of.header, node) && !of.contains(node));
         let is_before_merge = |node: usize| {
             merge.is_none_or(|merge| match cfg.node_of(merge) {
                 Some(merged) if merged == node => is_after_convergent(shader, merge),

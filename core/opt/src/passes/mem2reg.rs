@@ -99,7 +99,13 @@ impl<'c> Renamer<'c> {
     }
 
     fn at_end(&self, slot: &mut Slot<'c>, start: usize) -> Value<'c> {
+        /// Up to this many are quicker to try than the way up is to walk, which may be as long as the function.
+        const FEW: usize = 16;
         let mut node = start;
+        if slot.stores.len() + slot.meetings.len() <= FEW {
+            let all = slot.stores.keys().chain(slot.meetings.keys()).copied();
+            node = all.filter(|&above| self.cfg.dominates(above, start)).max().unwrap_or(0);
+        }
         while node != 0 && !slot.stores.contains_key(&node) && !slot.meetings.contains_key(&node) {
             node = slot.shortcuts.get(&node).copied().unwrap_or(self.cfg.dominator[node]);
         }

@@ -26,6 +26,8 @@ mod lower;
 mod mem2reg;
 mod opaque_integers;
 mod outputs_to_temporaries;
+mod oversized;
+mod peel;
 mod precision_casts;
 mod propagate_precise;
 mod reassociate;
@@ -151,7 +153,6 @@ fn simplify(s: &Session) -> Result<()> {
     s.each("constant_fold", constant_fold::run)?;
     s.each("precision_casts", precision_casts::run)?;
     for _ in 0..MAX_ROUNDS {
-        llvm.retain(|&pass| pass != InstCombine || !has_too_many_phis(s.shader));
         if uniformity::may_matter(s.shader) {
             s.each("uniformity::mark", uniformity::mark)?;
         }
@@ -185,12 +186,6 @@ fn simplify(s: &Session) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// instcombine compares each phi with every other of its block. No GPU has registers for this many.
-fn has_too_many_phis(shader: &Shader) -> bool {
-    const MAX_PHIS: usize = 1024;
-    shader.functions().into_iter().flat_map(Value::blocks).any(|block| block.phis().len() > MAX_PHIS)
 }
 
 /// What instcombine would undo.
@@ -233,7 +228,7 @@ impl<'c> Session<'c> {
     }
 
     fn llvm(&self, passes: &[Pass]) {
-        Pass::run_all(passes, &self.shader.functions());
+        oversized::run_llvm(self, passes);
     }
 
     fn each(&self, name: &str, pass: FunctionPass) -> Result<bool> {

@@ -14,6 +14,9 @@ use super::{Session, mem2reg};
 
 /// Copying a larger aggregate part by part would bloat the text.
 const MAX_COPIED_SCALARS: u64 = 256;
+/// So would copying too much in all. Then only aggregates of up to the second size are.
+const MAX_COPIED_IN_ALL: u64 = 16_384;
+const FEW_SCALARS: u64 = 64;
 
 pub(super) fn run(s: &Session, function: Value) -> bool {
     let mut roots = locals(function);
@@ -35,6 +38,7 @@ fn locals(function: Value<'_>) -> Vec<Value<'_>> {
 fn promote(s: &Session, function: Value, roots: Vec<Value>) -> bool {
     let (shader, order) = (s.shader, LazyCell::new(|| Order::new(s.shader, function)));
     let is_set_first = |store: &Access, loads: &[&Access]| order.is_set_first(store, loads);
+    let most = LazyCell::new(|| largest_to_copy(shader, function));
     let mut changed = false;
     for root in roots.into_iter().filter(|&root| shader.variable(root).is_some()) {
         let accesses = shader.accesses(root);
@@ -45,7 +49,7 @@ fn promote(s: &Session, function: Value, roots: Vec<Value>) -> bool {
         let may_be_constant = !accesses.first().is_some_and(|access| access.variable.ty.contains_cooperative());
         if drop_unread(&accesses)
             || (may_be_constant && replace_unchanging(s, &accesses, &is_set_first))
-            || split(s, function, &accesses)
+            || split(s, function, &accesses, &|size| size <= FEW_SCALARS || size <= *most)
             || (may_be_constant && replace_table(s, &accesses, &is_set_first))
         {
             changed |= !accesses.is_empty();
@@ -58,6 +62,14 @@ fn promote(s: &Session, function: Value, roots: Vec<Value>) -> bool {
         mem2reg::run(s, function);
     }
     changed
+}
+
+/// In scalars.
+fn largest_to_copy(shader: &Shader, function: Value) -> u64 {
+    let accesses = function.instructions().into_iter().filter_map(|i| shader.access(i));
+    let sizes =
+        accesses.map(|access| access.ty().size()).filter(|&size| size > FEW_SCALARS && size <= MAX_COPIED_SCALARS);
+    if sizes.sum::<u64>() <= MAX_COPIED_IN_ALL { MAX_COPIED_SCALARS } else { FEW_SCALARS }
 }
 
 fn drop_unread(accesses: &[Access]) -> bool {
@@ -152,7 +164,7 @@ fn replace_table<'c>(s: &Session, accesses: &[Access<'c>], is_set_first: IsSetFi
 }
 
 /// Where other functions read the variable and none of them writes it, the stores stay too.
-fn split(s: &Session, function: Value, accesses: &[Access]) -> bool {
+fn split(s: &Session, function: Value, accesses: &[Access], may_copy: &dyn Fn(u64) -> bool) -> bool {
     let is_load = |access: &&Access| access.is_load();
     let (own, others): (Vec<_>, Vec<_>) =
         accesses.iter().partition(|access| access.call.block().function() == function);
@@ -165,7 +177,7 @@ fn split(s: &Session, function: Value, accesses: &[Access]) -> bool {
         let is_no_part =
             |(ty, &index): (&Type, &Value)| ty.cooperative().is_some() || verify::is_out_of_range(ty, index);
         let is_in_range = !access.indexed_types().iter().zip(&access.path).any(is_no_part);
-        access.constant_path().is_some() && is_in_range && access.ty().size() <= MAX_COPIED_SCALARS
+        access.constant_path().is_some() && is_in_range && may_copy(access.ty().size())
     };
     let can_split = own.iter().all(can_split);
     if can_split {

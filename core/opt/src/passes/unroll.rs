@@ -7,7 +7,7 @@ use lunargoo_lang::{Effects, LoopHint, Op, Storage};
 use rustc_hash::FxHashSet;
 
 use super::fast_math::FastMath;
-use super::{Level, Session, licm, loop_markers, mem2reg};
+use super::{Level, Session, licm, loop_markers, mem2reg, peel};
 use crate::analysis::cost::{self, Prices};
 use crate::analysis::fragile::Need;
 use crate::analysis::rate::{Rate, Rates};
@@ -24,6 +24,8 @@ const MAX_PRECOMPUTED_SIZE: u32 = 1000;
 const SIZE_PER_PRECOMPUTED: f32 = 24.0;
 /// For a loop that asks to be unrolled. A larger one hands the hint on to the driver.
 const MAX_HINTED_SIZE: u32 = 1000;
+/// See [`peel`].
+const MAX_LOOPS_FOR_LLVM: usize = 32;
 
 pub(super) fn choose(s: &Session, function: Value) -> bool {
     let cfg = Cfg::new(function);
@@ -62,12 +64,17 @@ fn runs_once(cfg: &Cfg, of: &Loop, bound: &Bound) -> bool {
 
 /// All are chosen before any is changed, since a change frees instructions that the analyses know.
 fn mark(s: &Session, cfg: &Cfg, bounds: Vec<Option<Bound>>) -> bool {
-    let mut chose = false;
-    for (of, bound) in cfg.loops.iter().zip(bounds) {
+    let (chosen, mut has_peeled) = (bounds.iter().flatten().count(), false);
+    for (index, (of, bound)) in cfg.loops.iter().zip(bounds).enumerate() {
         if let Some(bound) = &bound {
             loop_markers::remove(s.shader, cfg, of);
+            let is_innermost = of.nodes.iter().all(|&node| cfg.loop_of[node] == Some(index));
+            if cfg.loops.len() > MAX_LOOPS_FOR_LLVM && is_innermost && cfg.exits(of).len() == 1 {
+                peel::every_trip(s, cfg, of, bound);
+                has_peeled = true;
+                continue;
+            }
             count_plainly(s, cfg, of, bound);
-            chose = true;
         }
         let property = match bound {
             None => "llvm.loop.unroll.disable",
@@ -77,7 +84,10 @@ fn mark(s: &Session, cfg: &Cfg, bounds: Vec<Option<Bound>>) -> bool {
         };
         of.latches.iter().for_each(|&latch| cfg.blocks[latch].terminator().set_loop_property(property));
     }
-    chose
+    if has_peeled {
+        cfg.blocks[0].function().remove_unreachable_blocks();
+    }
+    chosen > 0
 }
 
 fn pays<'c>(s: &Session<'c>, cfg: &Cfg<'c>, of: &Loop, bound: &Bound) -> bool {

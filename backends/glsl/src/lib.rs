@@ -25,6 +25,9 @@ use lunargoo_tree::Tree;
 pub use minify::minify;
 use names::Names;
 
+/// Deeper code stands no further in, or the text would grow with the square of its depth.
+const MAX_INDENTED_DEPTH: usize = 32;
+
 /// By default, the text is for people to read.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Style {
@@ -81,7 +84,7 @@ impl<'a> Printer<'a> {
     }
 
     fn line(&mut self, line: &str) {
-        let lines = match 4 * self.depth {
+        let lines = match 4 * self.depth.min(MAX_INDENTED_DEPTH) {
             _ if self.style.is_compact => vec![(0, line)],
             // All of a statement must be on the line that it is said to be on.
             indent if self.states_lines() => vec![(indent, line)],

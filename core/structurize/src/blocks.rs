@@ -50,11 +50,16 @@ pub(super) fn write(
     let mut writer = Writer { dag, places, homes, locals };
     let mut blocks = Vec::new();
     let mut edges = Vec::new();
+    // Where each block stands among the successors of the one at hand.
+    let mut place_of = vec![0; dag.blocks.len()];
     for (index, block) in dag.blocks.iter().enumerate() {
         let mut statements: Vec<Stmt> = block.nodes.iter().filter_map(|&id| writer.statement(id)).collect();
         let mut successors: Vec<usize> = Vec::new();
         for &to in &cfg.successors[index] {
-            successors.extend(Some(to).filter(|to| !successors.contains(to)));
+            if successors.get(place_of[to]) != Some(&to) {
+                place_of[to] = successors.len();
+                successors.push(to);
+            }
         }
         let choice = match &block.end {
             dag::End::Return(result, outputs) => {
@@ -63,11 +68,11 @@ pub(super) fn write(
             }
             dag::End::Branch(condition) if successors.len() > 1 => Choice::Branch(writer.value(*condition)),
             dag::End::Switch(selector, values) if successors.len() > 1 => {
-                let leading_to = |to: &usize| {
-                    let cases = values.iter().zip(&cfg.successors[index][1..]);
-                    cases.filter(|case| case.1 == to).map(|case| case.0.clone()).collect()
-                };
-                Choice::Switch(writer.value(*selector), successors.iter().map(leading_to).collect())
+                let mut leading_to = vec![Vec::new(); successors.len()];
+                for (value, &to) in values.iter().zip(&cfg.successors[index][1..]) {
+                    leading_to[place_of[to]].push(value.clone());
+                }
+                Choice::Switch(writer.value(*selector), leading_to)
             }
             _ => Choice::None,
         };
@@ -144,9 +149,12 @@ impl Writer<'_> {
     }
 
     fn copies(&mut self, block: &dag::Block, to: usize) -> Vec<Stmt> {
+        let [start, end] = [to, to + 1].map(|bound| block.copies.partition_point(|copy| copy.0 < bound));
+        if start == end {
+            return Vec::new();
+        }
         let [mut copies, mut counters] = [false, true].map(|is_counter| {
-            let wanted =
-                block.copies.iter().filter(|copy| copy.0 == to && self.dag.nodes[copy.1].is_counter == is_counter);
+            let wanted = block.copies[start..end].iter().filter(|copy| self.dag.nodes[copy.1].is_counter == is_counter);
             wanted.map(|&(_, phi, value)| (self.value(phi), self.value(value))).collect::<Vec<_>>()
         });
         // A counter goes last, next to its loop's header, unless it needs what the others overwrite.
@@ -175,6 +183,9 @@ impl Writer<'_> {
     /// Orders assignments that are meant to happen at once. One of a cycle goes through a new variable.
     fn in_sequence(&mut self, mut copies: Vec<(Expr, Expr)>) -> Vec<Stmt> {
         copies.retain(|(to, from)| to.kind != from.kind);
+        if copies.len() <= 1 {
+            return copies.into_iter().map(|(to, from)| Stmt::Assign(to, from)).collect();
+        }
         let is_target = |(index, (to, _)): (usize, &(Expr, Expr))| {
             if let Kind::Local(local) = to.kind { Some((local, index)) } else { None }
         };

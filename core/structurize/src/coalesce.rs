@@ -1,26 +1,21 @@
 //! Gives each named value a variable. A phi shares its variable with the values that flow into it,
 //! unless their lives overlap, so that most copies go away.
 
+use std::cell::LazyCell;
 use std::hash::{Hash, Hasher};
 
-use lunargoo_gla::{Cfg, reachable};
+use lunargoo_gla::Cfg;
 use lunargoo_tree::{Kind, Local};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::dag::{Dag, Form, Id};
-use super::forwarding::Placement;
-
-/// A block, and a place in it: phis stand at 0, and its end and edges after all else.
-type Point = (usize, usize);
-
-/// The values of one variable that each block defines or receives. Only values in the same block can overlap.
-type Presence = FxHashMap<usize, Vec<Id>>;
+use super::forwarding::{Placement, through_holds};
+use super::lives::{Group, Lives};
 
 /// The local of each named node.
 pub(super) fn assign(dag: &Dag, cfg: &Cfg, places: &[Placement], locals: &mut Vec<Local>) -> Vec<Option<usize>> {
-    let mut lives = Lives::new(dag, cfg, places);
     let mut leader: Vec<Id> = (0..dag.nodes.len()).collect();
-    let mut groups: FxHashMap<Id, Presence> = FxHashMap::default();
+    let mut groups: FxHashMap<Id, Group> = FxHashMap::default();
     let mut copies: Vec<(bool, Id, Id)> = Vec::new();
     for (from, block) in dag.blocks.iter().enumerate() {
         copies.extend(block.copies.iter().map(|&(to, phi, value)| (to > from, phi, through_holds(dag, places, value))));
@@ -29,6 +24,7 @@ pub(super) fn assign(dag: &Dag, cfg: &Cfg, places: &[Placement], locals: &mut Ve
     copies.extend(made_early.map(|copy| (true, copy, through_holds(dag, places, dag.nodes[copy].operands[0]))));
     // Back edges first, since a copy there runs on every trip. Then what was copied early for the sake of a phi.
     copies.sort_by_key(|&(is_forward, _, value)| (is_forward, dag.nodes[value].form != Form::Copy));
+    let lives = LazyCell::new(|| Lives::new(dag, cfg, places));
     for (is_forward, phi, value) in copies {
         let (a, b) = (&dag.nodes[phi], &dag.nodes[value]);
         let is_alike =
@@ -40,16 +36,13 @@ pub(super) fn assign(dag: &Dag, cfg: &Cfg, places: &[Placement], locals: &mut Ve
         if places[value] != Placement::Named || !is_alike || stays_apart || leaders[0] == leaders[1] {
             continue;
         }
-        let mut both = leaders.map(|id| (id, groups.remove(&id).unwrap_or_else(|| lives.presence(id))));
+        let mut both = leaders.map(|id| (id, groups.remove(&id).unwrap_or_else(|| lives.alone(id))));
         both.sort_by_key(|(_, group)| group.len());
         let [(_, small), (_, large)] = &mut both;
-        let meet = |(block, own): (&usize, &Vec<Id>)| {
-            large.get(block).is_some_and(|others| own.iter().any(|&a| others.iter().any(|&b| lives.overlap(a, b))))
-        };
-        if small.iter().any(meet) {
+        if lives.meet(small, large) {
             groups.extend(both);
         } else {
-            small.drain().for_each(|(block, ids)| large.entry(block).or_default().extend(ids));
+            large.extend(std::mem::take(small));
             leader[leaders[1]] = leaders[0];
             groups.insert(leaders[0], std::mem::take(large));
         }
@@ -77,13 +70,6 @@ fn find_leader(leader: &mut [Id], mut id: Id) -> Id {
     while leader[id] != id {
         leader[id] = leader[leader[id]];
         id = leader[id];
-    }
-    id
-}
-
-fn through_holds(dag: &Dag, places: &[Placement], mut id: Id) -> Id {
-    while dag.nodes[id].form == Form::Hold && places[id] == Placement::InPlace {
-        id = dag.nodes[id].operands[0];
     }
     id
 }
@@ -135,76 +121,4 @@ fn hashes(dag: &Dag) -> Vec<u64> {
         hashes[phi] = hash_of(&|hasher| [phi, value].iter().for_each(|&id| hasher.write(&hashes[id].to_le_bytes())));
     }
     hashes
-}
-
-struct Lives<'a> {
-    cfg: &'a Cfg<'a>,
-    defined: Vec<Point>,
-    /// What each node is a copy of, or else itself. Two that hold one value can share a variable while both live.
-    original: Vec<Id>,
-    /// Where each named node is read, counting reads by the expressions that are written in place.
-    used: Vec<Vec<Point>>,
-    live_in: FxHashMap<Id, FxHashSet<usize>>,
-}
-
-impl<'a> Lives<'a> {
-    fn new(dag: &Dag, cfg: &'a Cfg, places: &[Placement]) -> Self {
-        let original = |(id, node): (Id, &super::dag::Node)| {
-            if node.form == Form::Copy { through_holds(dag, places, node.operands[0]) } else { id }
-        };
-        let mut lives = Self {
-            cfg,
-            original: dag.nodes.iter().enumerate().map(original).collect(),
-            defined: vec![(0, 0); dag.nodes.len()],
-            used: vec![Vec::new(); dag.nodes.len()],
-            live_in: FxHashMap::default(),
-        };
-        let mut pending: Vec<(Id, Point)> = Vec::new();
-        for (index, block) in dag.blocks.iter().enumerate() {
-            for (position, &id) in (1..)
-                .zip(&block.nodes)
-                .filter(|&(_, &id)| matches!(places[id], Placement::Named | Placement::Statement))
-            {
-                lives.defined[id] = (index, if dag.nodes[id].form == Form::Phi { 0 } else { position });
-                pending.extend(dag.nodes[id].operands.iter().map(|&operand| (operand, (index, position))));
-            }
-            let at_end = block.end.operands().into_iter().chain(block.copies.iter().map(|copy| copy.2));
-            pending.extend(at_end.map(|id| (id, (index, usize::MAX))));
-        }
-        while let Some((id, point)) = pending.pop() {
-            match places[id] {
-                Placement::InPlace => pending.extend(dag.nodes[id].operands.iter().map(|&operand| (operand, point))),
-                _ => lives.used[id].push(point),
-            }
-        }
-        lives
-    }
-
-    /// Of the value alone. Call it before asking about that value.
-    fn presence(&mut self, id: Id) -> Presence {
-        let home = self.defined[id].0;
-        let users = self.used[id].iter().map(|point| point.0).filter(|&block| block != home);
-        let blocks = reachable(users.collect(), |block, next| {
-            next.extend(self.cfg.predecessors[block].iter().filter(|&&from| from != home))
-        });
-        let presence = blocks.iter().chain([&home]).map(|&block| (block, vec![id])).collect();
-        self.live_in.insert(id, blocks);
-        presence
-    }
-
-    fn overlap(&self, a: Id, b: Id) -> bool {
-        let is_copy_of = |copy: Id, other: Id| self.original[copy] == other;
-        let meet = self.is_live(a, self.defined[b]) || self.is_live(b, self.defined[a]);
-        self.defined[a] == self.defined[b] || (meet && !is_copy_of(a, b) && !is_copy_of(b, a))
-    }
-
-    /// Whether the value is still needed just after `point`.
-    fn is_live(&self, id: Id, (block, position): Point) -> bool {
-        let (home, start) = self.defined[id];
-        if !self.cfg.dominates(home, block) || (home == block && start > position) {
-            return false;
-        }
-        self.cfg.successors[block].iter().any(|next| self.live_in[&id].contains(next))
-            || self.used[id].iter().any(|used| used.0 == block && used.1 > position)
-    }
 }

@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use lunargoo_gla::Graph;
 use lunargoo_lang::{BranchHint, Capabilities, Form, Op};
 use lunargoo_tree::{Case, Expr, Kind, Local, Loop, Stmt, ends_in_jump};
+use rustc_hash::FxHashMap;
 
 use super::blocks::{Block, Choice};
 use super::regions::{self, Regions};
@@ -16,7 +17,8 @@ use super::{idioms, loop_exits};
 
 /// A copied jump may bring this many operators and operands with it.
 const MAX_COPIED: usize = 12;
-/// Each early exit nests the rest in one more `if`. Past this many it is a `return`, since drivers limit nesting.
+/// Each early exit nests the rest in one more `if`. Past this many it is a `return`, a `continue` or a `break`, since
+/// drivers limit nesting.
 const MAX_NESTED_EXITS: usize = 24;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,6 +45,8 @@ struct Frame {
     is_under_switch: bool,
     /// How many `if`s lead to it.
     branches: usize,
+    /// How many of those are outside the innermost loop or switch.
+    outer_branches: usize,
 }
 
 /// Statements, and the flagged jumps that are still on their way when control leaves them.
@@ -114,13 +118,11 @@ pub(super) fn nest(blocks: Vec<Block>, target: &Capabilities, locals: &mut Vec<L
             && statements.len() <= most
             && statements.iter().all(|s| idioms::is_step(s, statements.len() > 1));
         if only_steps && latch != of.header && !regions.is_inline[latch] {
-            regions
-                .merge_blocks
-                .iter_mut()
-                .chain(&mut regions.after_loop)
-                .for_each(|list| list.retain(|&node| node != latch));
             steps.insert(latch, of.header);
         }
+    }
+    for list in regions.merge_blocks.iter_mut().chain(&mut regions.after_loop) {
+        list.retain(|node| !steps.contains_key(node));
     }
     let (flags, depths, reached, misfits) = Default::default();
     let mut nester = Nester { graph: &graph, blocks, regions, target, steps, locals, flags, depths, reached, misfits };
@@ -167,9 +169,10 @@ impl Nester<'_> {
                 Code::conditional(condition, sides, this.blocks[node].branch_hint)
             }),
             Choice::Switch(selector, values) => {
-                let order = self.order_of_cases(node, &mut merge_blocks);
+                let places: FxHashMap<usize, usize> = successors.iter().copied().zip(0..).collect();
+                let order = self.order_of_cases(node, &places, &mut merge_blocks);
                 let case = |&to: &usize| {
-                    let index = successors.iter().position(|&successor| successor == to).expect("cases are successors");
+                    let index = places[&to];
                     let values = if index == 0 { Vec::new() } else { values[index].clone() };
                     Case { values, is_default: index == 0, body: Vec::new() }
                 };
@@ -215,7 +218,15 @@ impl Nester<'_> {
         self.depths.insert(again, depth);
         let step = self.take_step(header).into_iter().collect();
         let (on_break, on_continue) = (Some(frame.next), Some(again));
-        let inside = Frame { next: again, on_break, on_continue, depth, is_in_switch: false, ..frame };
+        let inside = Frame {
+            next: again,
+            on_break,
+            on_continue,
+            depth,
+            is_in_switch: false,
+            outer_branches: frame.branches,
+            ..frame
+        };
         let body = self.block_itself(header, inside);
         let mut statements: Vec<Stmt> = body.statements.into();
         let needs_for = !self.target.general_loops && self.blocks[header].is_counted_loop;
@@ -224,7 +235,8 @@ impl Nester<'_> {
         // The loop's test stays first, where `for` can take it.
         let start = usize::from(idioms::leaves_if(statements.first()).is_some());
         statements.splice(start..start, self.flags.get(&again).map(|flag| idioms::set(flag, false)));
-        let latch = self.steps.iter().find(|step| *step.1 == header).map(|step| *step.0);
+        let latch = self.graph.loop_headed_by(header).map(|of| of.latches[0]);
+        let latch = latch.filter(|latch| self.steps.get(latch) == Some(&header));
         let step = latch.map_or(step, |latch| std::mem::take(&mut self.blocks[latch].statements));
         let whole = Stmt::Loop(Loop {
             step,
@@ -245,25 +257,35 @@ impl Nester<'_> {
     }
 
     /// The successors of a switch, each with whether it is a merge block that the one before falls into.
-    /// Those are taken out of `merge_blocks`. The last merge block is where the switch ends.
-    fn order_of_cases(&self, node: usize, merge_blocks: &mut Vec<usize>) -> Vec<(usize, bool)> {
-        let successors = &self.graph.successors[node];
-        let mut chains: Vec<Vec<usize>> =
-            successors.iter().filter(|&to| !merge_blocks.contains(to)).map(|&to| vec![to]).collect();
+    /// Those are taken out of `merge_blocks`. The last merge block is where the switch ends. `places` has the index
+    /// of each successor.
+    fn order_of_cases(
+        &self,
+        node: usize,
+        places: &FxHashMap<usize, usize>,
+        merge_blocks: &mut Vec<usize>,
+    ) -> Vec<(usize, bool)> {
+        let (graph, successors) = (self.graph, &self.graph.successors[node]);
+        let own = successors.iter().copied().filter(|to| merge_blocks.binary_search(to).is_err());
+        let mut chains: Vec<Vec<usize>> = own.map(|to| vec![to]).collect();
+        // The chains that can go on, by their last cases.
+        let mut open: FxHashMap<usize, usize> = chains.iter().map(|chain| chain[0]).zip(0..).collect();
+        open.retain(|&case, _| case > node && self.regions.is_inline[case]);
         let last = merge_blocks.last().copied();
         merge_blocks.retain(|&merge| {
-            let others = self.graph.predecessors[merge].iter().filter(|&&from| from != node && from < merge);
-            let falls_in = |chain: &&mut Vec<usize>| {
-                let case = chain[chain.len() - 1];
-                case > node
-                    && (chain.len() > 1 || self.regions.is_inline[case])
-                    && others.clone().all(|&from| self.graph.dominates(case, from))
-            };
-            let chain = chains.iter_mut().find(falls_in).filter(|_| Some(merge) != last && successors.contains(&merge));
-            chain.map(|chain| chain.push(merge)).is_none()
+            let mut others = graph.predecessors[merge].iter().copied().filter(|&from| from != node && from < merge);
+            let above = |&from: &usize| (from > node).then_some(graph.dominator[from]);
+            let is_case = Some(merge) != last && places.contains_key(&merge);
+            let mut dominators = std::iter::successors(others.next().filter(|_| is_case), above);
+            let case = dominators.find(|&from| graph.dominator[from] == node);
+            let case = case.filter(|&case| others.all(|from| graph.dominates(case, from)));
+            let Some(chain) = case.and_then(|case| open.remove(&case)) else { return true };
+            chains[chain].push(merge);
+            open.insert(merge, chain);
+            false
         });
-        chains.extend(successors.iter().filter(|&to| merge_blocks.contains(to)).map(|&to| vec![to]));
-        chains.sort_by_key(|chain| (chain.contains(&successors[0]), successors.iter().position(|&to| to == chain[0])));
+        chains.extend(successors.iter().filter(|to| merge_blocks.binary_search(to).is_ok()).map(|&to| vec![to]));
+        chains.sort_by_cached_key(|chain| (chain.contains(&successors[0]), places[&chain[0]]));
         chains.into_iter().flat_map(|chain| chain.into_iter().enumerate().map(|(index, to)| (to, index > 0))).collect()
     }
 
@@ -279,6 +301,7 @@ impl Nester<'_> {
             on_continue,
             depth: frame.depth + 1,
             is_in_switch: true,
+            outer_branches: frame.branches,
             is_under_switch: !is_misfit || frame.is_under_switch,
             ..frame
         };
@@ -355,10 +378,12 @@ impl Nester<'_> {
     }
 
     fn plain_jump(&self, label: Label, frame: Frame) -> Option<Code> {
+        let is_deep = frame.branches - frame.outer_branches > MAX_NESTED_EXITS;
         Some(Code::of(match Some(label) {
-            _ if label == frame.next => Vec::new(),
+            _ if label == frame.next && !is_deep => Vec::new(),
             label if label == frame.on_break => vec![Stmt::Break],
             label if label == frame.on_continue => vec![Stmt::Continue],
+            _ if label == frame.next => Vec::new(),
             _ => return None,
         }))
     }

@@ -9,7 +9,7 @@ use lunargoo_lang::{Capabilities, Op};
 use lunargoo_tree::Kind;
 use rustc_hash::FxHashMap;
 
-use super::dag::{Dag, End, Form, Node, Region};
+use super::dag::{Dag, End, Form, Id, Node, Region};
 use super::{arrays, rematerialise};
 
 /// A statement with more operators and operands is hard to read, and may overflow an old driver's parser.
@@ -106,7 +106,8 @@ pub(super) fn decide(dag: &Dag, cfg: &Cfg, target: &Capabilities) -> Vec<Placeme
                 let may_skip = matches!(node.form, Form::Expr(Kind::Op(Op::Select | Op::And | Op::Or, _))) && place > 0;
                 let is_index = site.is_index
                     || (matches!(node.form, Form::Expr(Kind::Index) | Form::Place(Kind::Index)) && place == 1);
-                let is_stored = node.form == Form::Store && dag.nodes[node.operands[0]].operands.is_empty();
+                let is_stored = node.form == Form::Output
+                    || (node.form == Form::Store && dag.nodes[node.operands[0]].operands.is_empty());
                 let is_conditional = site.is_conditional || may_skip;
                 uses[operand].add(Uses { is_conditional, is_index, is_stored, ..site });
             }
@@ -118,6 +119,14 @@ pub(super) fn decide(dag: &Dag, cfg: &Cfg, target: &Capabilities) -> Vec<Placeme
     }
     split_large(dag, &is_free, &mut places);
     places
+}
+
+/// The node whose text stands for `id`.
+pub(super) fn through_holds(dag: &Dag, places: &[Placement], mut id: Id) -> Id {
+    while dag.nodes[id].form == Form::Hold && places[id] == Placement::InPlace {
+        id = dag.nodes[id].operands[0];
+    }
+    id
 }
 
 fn picks_from_constant_vector(dag: &Dag, id: usize, target: &Capabilities) -> bool {
@@ -145,6 +154,7 @@ fn split_large(dag: &Dag, is_free: &[bool], places: &mut [Placement]) {
 /// Whether it is an array that can only be written as a store to each element of a variable.
 fn is_built_by_element(dag: &Dag, node: &Node, target: &Capabilities) -> bool {
     let is_constructor = match node.form {
+        Form::Expr(Kind::Construct) if node.operands.is_empty() => return true,
         Form::Expr(Kind::Constant(_) | Kind::Construct) => node.ty.contains_array(),
         Form::Expr(Kind::Index) => arrays::would_construct_row(&node.ty, target),
         Form::Load => {

@@ -116,23 +116,18 @@ fn drop_last(list: &mut Vec<Stmt>, jump: &Stmt) {
 }
 
 fn polish_list(list: &mut Vec<Stmt>, target: &Capabilities) {
-    let mut index = 0;
-    while index < list.len() {
-        list[index].lists_mut().into_iter().for_each(|inner| polish_list(inner, target));
-        let (before, rest) = list.split_at_mut(index);
-        match &mut rest[0] {
+    for mut statement in std::mem::replace(list, Vec::with_capacity(list.len())) {
+        statement.lists_mut().into_iter().for_each(|inner| polish_list(inner, target));
+        match &mut statement {
             Stmt::Assign(target, value) => assign_only_changed_lanes(target, value),
             Stmt::Switch(_, cases, _) => drop_empty_default(cases),
             Stmt::Loop(found) => {
-                if let Some(start) = shape_loop(found, target).and_then(|counter| find_start(before, &counter)) {
-                    found.start.push(before[start].clone());
-                    list.remove(start);
-                    index -= 1;
-                }
+                let start = shape_loop(found, target).and_then(|counter| find_start(list, &counter));
+                found.start.extend(start.map(|start| list.remove(start)));
             }
             _ => {}
         }
-        index += 1;
+        list.push(statement);
     }
 }
 

@@ -1,4 +1,4 @@
-//! Copies and compares large arrays in loops, where the target would otherwise take them element by element.
+//! Clears, copies and compares large arrays in loops, where the target would otherwise take them element by element.
 //!
 //! ```text
 //! x = a == b;        same = true;  for (int i = 0; i < 4096; i++) if (a[i] != b[i]) same = false;  x = same;
@@ -6,17 +6,25 @@
 //!
 //! Needs: loops that have no test or start yet, since no statement can stand before those.
 
-use lunargoo_lang::Op;
+use lunargoo_lang::{Constant, Op, Type};
 use lunargoo_tree::{Expr, Kind, Local, Stmt};
 
 use super::arrays::{Arrays, counted};
 use super::idioms;
+
+/// In scalars. A language that cannot compare arrays has that written out for it, and drivers do the same.
+const MAX_COMPARED_AT_ONCE: u64 = 256;
 
 impl Arrays<'_> {
     pub fn loop_over_large(&mut self, list: &mut Vec<Stmt>) {
         for mut statement in std::mem::take(list) {
             statement.expressions_mut().into_iter().for_each(|expr| self.hoist_comparisons(expr, list));
             match &mut statement {
+                Stmt::Assign(target, value) if value.kind == Kind::Construct && value.operands.is_empty() => {
+                    let clear = |part: Expr, _| Stmt::Assign(part.clone(), Expr::constant(Constant::zero(part.ty)));
+                    self.each_part(target, target, &clear, list);
+                    continue;
+                }
                 Stmt::Assign(target, value) if self.target.loops_over(&target.ty) => {
                     // Writing one element could change what a later one is read from.
                     if value.mentions(&target.root().kind) {
@@ -37,7 +45,9 @@ impl Arrays<'_> {
 
     fn hoist_comparisons(&mut self, expr: &mut Expr, into: &mut Vec<Stmt>) {
         expr.operands.iter_mut().for_each(|operand| self.hoist_comparisons(operand, into));
-        if !matches!(expr.op(), Some(Op::Same | Op::Different)) || !self.target.loops_over(&expr.operands[0].ty) {
+        let is_large =
+            |ty: &Type| ty.contains_array() && ty.size() > MAX_COMPARED_AT_ONCE && !ty.contains_specialised_array();
+        if !matches!(expr.op(), Some(Op::Same | Op::Different)) || !is_large(&expr.operands[0].ty) {
             return;
         }
         let same = idioms::new_flag("same", self.locals);

@@ -7,7 +7,7 @@
 //! | `signs`, `dag` | the shape and type of every expression |
 //! | `rematerialise`, `forwarding` | which values are written in place, and which get a variable |
 //! | `precision` | which more need one, for a driver to compute at the right precision |
-//! | `coalesce` | which values share a variable |
+//! | `lives`, `coalesce` | which values share a variable |
 //! | `blocks` | the statements of each block, and the copies on each edge |
 //! | `short_circuit` | which branches are one `&&` or its dual |
 //! | `regions`, `control` | the nesting of `if`, loops and `switch`, for any reducible graph |
@@ -27,6 +27,7 @@ mod forwarding;
 mod idioms;
 mod initialise;
 mod large_arrays;
+mod lives;
 mod loop_exits;
 mod precision;
 mod regions;
@@ -37,26 +38,16 @@ mod signs;
 mod specialised;
 mod storage_types;
 mod switches;
+mod symbols;
 
-use lunargoo_gla::{Cfg, Shader, Value, ValueId};
-use lunargoo_lang::{Capabilities, Constant, Op, Precision, Qualifiers, Storage, Variable};
-use lunargoo_tree::{Expr, Function, Global, Tree};
-use rustc_hash::FxHashMap;
+use lunargoo_gla::{Cfg, Shader, Value};
+use lunargoo_lang::{Capabilities, Op};
+use lunargoo_tree::{Function, Tree};
+use symbols::Symbols;
 
 pub fn structurize(shader: &Shader, target: &Capabilities) -> Tree {
     let order = shader.functions_in_call_order();
-    let mut symbols =
-        Symbols { functions: order.iter().map(|function| function.id()).zip(0..).collect(), ..Symbols::default() };
-    for (root, variable) in shader.globals() {
-        let initializer = shader.initializer(root, &variable.ty);
-        let global = Global { variable: Variable::clone(&variable), initializer };
-        if variable.storage == Storage::Const {
-            symbols.named_constants.push(global);
-        } else {
-            symbols.roots.insert(root.id(), symbols.globals.len());
-            symbols.globals.push(global);
-        }
-    }
+    let mut symbols = Symbols::new(shader, &order);
     let functions =
         order.into_iter().map(|function| structure_function(shader, target, function, &mut symbols)).collect();
     let mut tree =
@@ -90,48 +81,4 @@ fn structure_function(shader: &Shader, target: &Capabilities, function: Value, s
     scopes::declare(&mut body, &locals, dag.signature.parameters.len());
     initialise::start_at_zero(&mut body, &locals);
     Function { signature: dag.signature, locals, body }
-}
-
-/// What all functions refer to.
-#[derive(Default)]
-struct Symbols {
-    globals: Vec<Global>,
-    roots: FxHashMap<ValueId, usize>,
-    functions: FxHashMap<ValueId, usize>,
-    /// The source's constants, which lend their names to equal tables.
-    named_constants: Vec<Global>,
-}
-
-impl Symbols {
-    /// The specialisation constant `name`, or the value that it was fixed to.
-    fn length(&self, name: &str) -> Expr {
-        let is_it = |global: &Global| global.variable.name == name && global.variable.storage == Storage::Specialised;
-        match self.globals.iter().position(is_it) {
-            Some(index) => Expr::global(index, &self.globals[index].variable),
-            None => Expr::index(self.default_length(name)),
-        }
-    }
-
-    /// A derived constant has no default, and glslang takes it for 1.
-    fn default_length(&self, name: &str) -> u32 {
-        let specialised = self.globals.iter().filter(|global| global.variable.storage == Storage::Specialised);
-        let mut all = specialised.chain(&self.named_constants);
-        let found = all.find(|global| global.variable.name == name && global.variable.ty.is_scalar());
-        found.and_then(|global| global.initializer.as_ref()).map_or(1, |default| default.scalars[0].int() as u32)
-    }
-    /// The global that holds a constant which is indexed at run time.
-    fn table(&mut self, constant: Constant, precision: Option<Precision>) -> usize {
-        let holds_it = |global: &Global| {
-            global.variable.storage == Storage::Const && global.initializer.as_ref() == Some(&constant)
-        };
-        let is_it = |global: &Global| holds_it(global) && global.variable.qualifiers.precision == precision;
-        let known = self.globals.iter().position(is_it);
-        let name =
-            self.named_constants.iter().find(|global| holds_it(global)).map_or("table", |global| &global.variable.name);
-        let variable = Variable::new(name, constant.ty.clone(), Storage::Const, Qualifiers::of_precision(precision));
-        known.unwrap_or_else(|| {
-            self.globals.push(Global { variable, initializer: Some(constant) });
-            self.globals.len() - 1
-        })
-    }
 }

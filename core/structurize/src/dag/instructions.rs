@@ -105,7 +105,7 @@ impl<'c> DagBuilder<'c> {
 
     fn select(&mut self, operands: &[Value], ty: Type, precision: Option<Precision>) -> Id {
         let condition = self.get(operands[0], &self.type_of(operands[0]));
-        let [if_true, if_false] = [operands[1], operands[2]].map(|value| self.get(value, &ty));
+        let [if_true, if_false] = [operands[1], operands[2]].map(|value| self.get_at(value, &ty, precision));
         if operands[0].ty().is_vector() {
             return self.compute(Kind::op(Op::Mix), ty, precision, vec![if_false, if_true, condition], 2);
         }
@@ -159,8 +159,10 @@ impl<'c> DagBuilder<'c> {
         parameters: Vec<(Direction, Type, Option<Precision>, Option<String>)>,
     ) -> Vec<Id> {
         let argument = |(direction, ty, precision, name): (Direction, Type, Option<Precision>, Option<String>)| {
-            let given =
-                (direction != Direction::Out).then(|| values.next()).flatten().map(|value| self.get(value, &ty));
+            let given = (direction != Direction::Out)
+                .then(|| values.next())
+                .flatten()
+                .map(|value| self.get_at(value, &ty, precision));
             match given {
                 Some(id) if direction == Direction::In => id,
                 _ => {
@@ -186,14 +188,11 @@ impl<'c> DagBuilder<'c> {
                 self.add(if callee.op == Op::At { Form::Hold } else { Form::Precise }, ty, precision, vec![operand])
             }
             (Op::Index, ..) => {
-                let whole = match self.shader.constant(call.operand(0), &callee.parameters[0].1) {
-                    Some(table) if table.ty.contains_array() => {
-                        let (ty, precision) = (table.ty.clone(), precision.filter(|_| table.ty.takes_precision()));
-                        let global = self.symbols.table(table, precision);
-                        self.add(Form::Expr(Kind::Global(global)), ty, precision, Vec::new())
-                    }
-                    Some(constant) => self.constant(constant),
-                    None => self.ids[&call.operand(0)],
+                let (whole, ty) = (call.operand(0), &callee.parameters[0].1);
+                let whole = match self.ids.get(&whole) {
+                    Some(&id) => id,
+                    None if ty.contains_array() => self.table(whole, ty, precision),
+                    None => self.get(whole, ty),
                 };
                 let index = self.index(call.operand(1));
                 self.compute(Kind::Index, self.dag.nodes[whole].ty.part(0), precision, vec![whole, index], 1)

@@ -4,6 +4,7 @@ use lunargoo_gla::{Opcode, Value, trace_lane};
 use lunargoo_lang::{Constant, Op, Type};
 use lunargoo_tree::Kind;
 
+use super::large_values::MAX_SPELLED_OUT;
 use super::{DagBuilder, Form, Id};
 
 type Lane<'c> = (Value<'c>, u32);
@@ -76,18 +77,22 @@ impl<'c> DagBuilder<'c> {
     }
 
     /// The constructor that ends in `insert`. `None` for a tuple, or in the middle of a run.
-    pub fn aggregate(&mut self, insert: Value) -> Option<Id> {
+    pub fn aggregate(&mut self, insert: Value<'c>) -> Option<Id> {
         let ty = self.type_of(insert);
         let continues_run = |user: Value| user.is(Opcode::InsertValue) && user.operand(1) != insert;
-        if matches!(ty, Type::Tuple(_)) || insert.users().all(continues_run) {
+        // Each of the runs that share a start would spell it out again.
+        let is_shared = ty.part_count() > MAX_SPELLED_OUT && !insert.has_one_use();
+        if matches!(ty, Type::Tuple(_)) || (insert.users().all(continues_run) && !is_shared) {
             return None;
         }
         let precision = self.shader.precision(insert).filter(|_| ty.takes_precision());
-        let mut parts: Vec<Option<Value>> = vec![None; ty.part_count() as usize];
-        for link in std::iter::successors(Some(insert), |link| {
-            Some(link.operand(0)).filter(|base| base.is(Opcode::InsertValue))
-        }) {
-            parts[link.indices()[0] as usize].get_or_insert(link.operand(1));
+        if let Some(copy) = self.changed_copy(insert, &ty, precision) {
+            return Some(copy);
+        }
+        let (mut base, mut parts) = (insert, vec![None; ty.part_count() as usize]);
+        while base.is(Opcode::InsertValue) {
+            parts[base.indices()[0] as usize].get_or_insert(base.operand(1));
+            base = base.operand(0);
         }
         if let Some(source) = self.copied_whole(&parts, &ty) {
             let source = self.get(source, &self.type_of(source));
@@ -95,7 +100,7 @@ impl<'c> DagBuilder<'c> {
         }
         let operands = (0..).zip(parts).map(|(index, part)| match part {
             Some(part) => self.get(part, &ty.part(index)),
-            None => self.get_part(insert, index, Some(&ty.part(index))),
+            None => self.get_part(base, index, Some(&ty.part(index))),
         });
         let operands = operands.collect();
         Some(self.compute(Kind::Construct, ty.clone(), precision, operands, usize::MAX))

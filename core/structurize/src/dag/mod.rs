@@ -4,6 +4,7 @@
 mod common_values;
 mod instructions;
 mod lanes;
+mod large_values;
 mod places;
 mod row_major;
 mod varyings;
@@ -14,7 +15,8 @@ use lunargoo_opt::analysis::trips;
 use lunargoo_tree::{Kind, Local, Position};
 use rustc_hash::FxHashMap;
 
-use super::{Symbols, signs};
+use super::signs;
+use super::symbols::Symbols;
 
 pub(super) type Id = usize;
 
@@ -34,7 +36,7 @@ pub(super) enum Form {
     Phi,
     /// Its operand, in a variable that it may share with a phi.
     Copy,
-    /// A variable that a call writes. It starts as its operand, if it has one.
+    /// A variable that a call or later stores write. It starts as its operand, if it has one.
     Output,
 }
 
@@ -93,7 +95,7 @@ pub(super) struct Block {
     /// Each after its operands.
     pub nodes: Vec<Id>,
     pub end: End,
-    /// For each edge out: the successor, a phi there, and its value.
+    /// For each edge out, in the order of the successors' numbers: the successor, a phi there, and its value.
     pub copies: Vec<(usize, Id, Id)>,
     /// The header of the loop after which invocations meet here.
     pub merges: Option<usize>,
@@ -161,9 +163,7 @@ pub(super) fn build(shader: &Shader, target: &Capabilities, function: Value, cfg
     }
     b.position = Position::default();
     for to in cfg.nodes() {
-        let mut predecessors = cfg.predecessors[to].clone();
-        predecessors.dedup();
-        cfg.blocks[to].phis().into_iter().for_each(|phi| b.add_copies(cfg, phi, &predecessors, to));
+        cfg.blocks[to].phis().into_iter().for_each(|phi| b.add_copies(cfg, phi, to));
     }
     b.name_row_major_columns();
     for (of, counter) in cfg.loops.iter().filter_map(|of| Some((of, trips::counter(shader, cfg, of)?))) {
@@ -186,11 +186,12 @@ fn starts_body(shader: &Shader, block: lunargoo_gla::Block) -> bool {
 }
 
 impl DagBuilder<'_> {
-    fn add_copies(&mut self, cfg: &Cfg, phi: Value, predecessors: &[usize], to: usize) {
+    fn add_copies(&mut self, cfg: &Cfg, phi: Value, to: usize) {
         let id = self.ids[&phi];
         let Node { ty, precision, .. } = self.dag.nodes[id].clone();
-        let incoming = |&from: &usize| (from, phi.incoming_from(cfg.blocks[from]).expect("a phi covers its edges"));
-        let edges: Vec<(usize, Value)> = predecessors.iter().map(incoming).collect();
+        let mut edges = Vec::from_iter(phi.incoming().filter_map(|(value, from)| Some((cfg.node(from)?, value))));
+        edges.sort_unstable_by_key(|edge| edge.0);
+        edges.dedup();
         let common = common_values::find(cfg, &edges, to).filter(|_| !ty.is_aggregate()).map(|(block, value)| {
             self.block = block;
             let operand = self.get(value, &ty);
@@ -201,7 +202,7 @@ impl DagBuilder<'_> {
             // Made before a switch rather than on its edge, a copy does not keep a case from being fallen into.
             let is_case = matches!(self.dag.blocks[from].end, End::Switch(..)) && to > from && !ty.is_aggregate();
             let value = common.filter(|common| common.0 == value).map(|common| common.1).unwrap_or_else(|| {
-                let value = self.get(value, &ty);
+                let value = self.get_at(value, &ty, precision);
                 if is_case { self.add(Form::Copy, ty.clone(), precision, vec![value]) } else { value }
             });
             self.dag.blocks[from].copies.push((to, id, value));
@@ -269,17 +270,18 @@ impl DagBuilder<'_> {
 
     /// The node for `value`, as a `ty`.
     pub fn get(&mut self, value: Value, ty: &Type) -> Id {
-        match self.shader.constant(value, ty) {
-            Some(constant) => self.constant(constant),
-            None => self.convert(self.ids[&value], ty),
+        if let Some(&id) = self.ids.get(&value) {
+            return self.convert(id, ty);
         }
+        self.large_constant(value, ty, self.shader.header.ceiling)
+            .unwrap_or_else(|| self.constant(self.shader.constant(value, ty).expect("all else has a node by now")))
     }
 
     pub fn convert(&mut self, id: Id, to: &Type) -> Id {
-        let Node { ty, precision, .. } = self.dag.nodes[id].clone();
-        if ty == *to {
+        if self.dag.nodes[id].ty == *to {
             return id;
         }
+        let precision = self.dag.nodes[id].precision;
         let operands = match to {
             Type::Array(..) => (0..to.part_count()).map(|index| self.converted_part(id, index, to)).collect(),
             _ => vec![id],
@@ -294,10 +296,11 @@ impl DagBuilder<'_> {
 
     /// A part of a value, or of a place.
     pub fn part(&mut self, whole: Id, index: u32) -> Id {
-        let Node { ty, precision, form, .. } = self.dag.nodes[whole].clone();
+        let Node { ref ty, precision, ref form, .. } = self.dag.nodes[whole];
+        let (ty, is_place) = (ty.clone(), matches!(form, Form::Place(_)));
         let (kind, operands) = match ty {
             Type::Struct(_) => (Kind::Member(index), vec![whole]),
-            Type::Vector(..) if !(matches!(form, Form::Place(_)) && self.must_not_swizzle(whole)) => {
+            Type::Vector(..) if !(is_place && self.must_not_swizzle(whole)) => {
                 (Kind::Swizzle(vec![index]), vec![whole])
             }
             // A compiler holds a constant index to the default length, whatever the application makes that.
@@ -308,7 +311,7 @@ impl DagBuilder<'_> {
             }
             _ => (Kind::Index, vec![whole, self.constant(Constant::splat(Type::INT, Literal::Int(index.into())))]),
         };
-        let form = if matches!(form, Form::Place(_)) { Form::Place(kind) } else { Form::Expr(kind) };
+        let form = if is_place { Form::Place(kind) } else { Form::Expr(kind) };
         self.add(form, ty.part(index), ty.part_precision(index, precision), operands)
     }
 

@@ -53,7 +53,7 @@ impl<'c> DagBuilder<'c> {
     pub(super) fn store(&mut self, mut place: Id, value: Value, mask: u32) -> Id {
         let Node { ty, precision, .. } = self.dag.nodes[place].clone();
         let value = if mask == 0 {
-            self.get(value, &ty)
+            self.get_at(value, &ty, precision)
         } else {
             let lanes: Vec<u32> = (0..ty.lanes()).filter(|lane| mask >> lane & 1 == 1).collect();
             let ty = ty.with_lanes(lanes.len() as u32);

@@ -59,8 +59,24 @@ fn define(name: &Spanned<String>, value: &Spanned<Value>) -> Result<Define, Mist
 }
 
 /// Those that have a value, with that.
-pub fn given(defines: &Defines) -> impl Iterator<Item = (&str, &str)> {
+fn given(defines: &Defines) -> impl Iterator<Item = (&str, &str)> {
     defines.iter().filter_map(|define| Some((define.0.as_str(), define.1.as_deref()?)))
+}
+
+/// For serde: an object of those that have a value.
+pub mod as_map {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use super::{Arc, BTreeMap, Defines, given};
+
+    pub fn serialize<S: Serializer>(defines: &Defines, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(given(defines))
+    }
+
+    pub fn deserialize<'d, D: Deserializer<'d>>(deserializer: D) -> Result<Defines, D::Error> {
+        let values = BTreeMap::<String, String>::deserialize(deserializer)?;
+        Ok(values.into_iter().map(|(name, value)| Arc::new((name, Some(value)))).collect())
+    }
 }
 
 /// What stands for the set in a file's name: `.FOG-1.QUALITY-2`, or a hash where that would be no good name.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::format::Mistake;
-use super::index::{self, Row};
+use super::index::{self, Listed};
 use super::journal::Journal;
 use super::own_files::{INDEX, JOURNAL, STATE};
 use super::record::Record;
@@ -40,12 +40,12 @@ pub fn taken_by(rival: &str, folder: &Path) -> UsageError {
 }
 
 /// With no record of the owner, an index that has none of our shaders is not ours.
-pub fn is_of_another_manifest<'n>(listed: &[Row], names: impl Iterator<Item = &'n str>) -> bool {
+pub fn is_of_another_manifest<'n>(listed: &[Listed], names: impl Iterator<Item = &'n str>) -> bool {
     let names: HashSet<&str> = names.collect();
     !listed.is_empty() && !listed.iter().any(|row| names.contains(row.name.as_str()))
 }
 
-pub fn files_of(rows: &[Row]) -> impl Iterator<Item = String> {
+pub fn files_of(rows: &[Listed]) -> impl Iterator<Item = String> {
     rows.iter().flat_map(|row| &row.outputs).map(|output| output.file.clone())
 }
 

@@ -1,12 +1,13 @@
 //! `index.json`, which leads from a variant to its files.
 
-use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::Path;
 
+use rustc_hash::FxHashMap;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::defines;
+use super::defines::{self, Defines};
 use super::part::Part;
 use super::variants::Variant;
 use crate::cli::identity::Places;
@@ -16,9 +17,9 @@ const FORMAT_VERSION: u32 = 1;
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-pub struct Index {
+pub struct Index<R = Row> {
     version: u32,
-    pub variants: Vec<Row>,
+    pub variants: Vec<R>,
     /// The groups of variants whose files hold the same bytes.
     pub identical: Vec<Vec<String>>,
     /// Only in the index of a shard.
@@ -32,12 +33,19 @@ pub struct Row {
     pub id: String,
     pub name: String,
     target: Option<String>,
-    #[serde(default)]
-    defines: BTreeMap<String, String>,
+    #[serde(default, with = "defines::as_map")]
+    defines: Defines,
     #[serde(default)]
     pub failed: bool,
     pub outputs: Vec<File>,
     same_as: Option<String>,
+}
+
+/// As much of a [`Row`] as says whose the results are.
+#[derive(Deserialize)]
+pub struct Listed {
+    pub name: String,
+    pub outputs: Box<[File]>,
 }
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -52,12 +60,11 @@ pub struct File {
 impl Row {
     /// A variant that failed has no files.
     pub fn new(variant: &Variant, files: Option<&[File]>) -> Self {
-        let defines = defines::given(&variant.defines).map(|(name, value)| (name.to_owned(), value.to_owned()));
         Self {
             id: variant.id().to_owned(),
             name: variant.subject.name.clone(),
             target: variant.target.map(|target| target.to_string()),
-            defines: defines.collect(),
+            defines: variant.defines.clone(),
             failed: files.is_none(),
             outputs: files.unwrap_or_default().to_vec(),
             same_as: None,
@@ -68,7 +75,7 @@ impl Row {
 impl Index {
     /// Finds which of `rows` are the same.
     pub fn new(mut rows: Vec<Row>, shard: Option<Part>) -> Self {
-        let (mut groups, mut by_content) = (Vec::<Vec<String>>::new(), HashMap::new());
+        let (mut groups, mut by_content) = (Vec::<Vec<String>>::new(), FxHashMap::default());
         for Row { id, outputs, same_as, .. } in rows.iter_mut().filter(|row| !row.failed) {
             let content: Vec<_> = outputs.iter().map(|file| (&file.stage, &file.form, &file.hash)).collect();
             let group = *by_content.entry(content).or_insert_with(|| {
@@ -82,18 +89,20 @@ impl Index {
         Self { version: FORMAT_VERSION, variants: rows, identical: groups, shard }
     }
 
-    /// `None` if lunargoo did not write it.
-    pub fn parse(bytes: &[u8]) -> Option<Self> {
-        serde_json::from_slice::<Self>(bytes).ok().filter(|index| index.version == FORMAT_VERSION)
-    }
-
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).expect("the index is plain data") + "\n"
     }
 }
 
+impl<R: DeserializeOwned> Index<R> {
+    /// `None` if lunargoo did not write it.
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
+        serde_json::from_str::<Self>(str::from_utf8(bytes).ok()?).ok().filter(|index| index.version == FORMAT_VERSION)
+    }
+}
+
 /// Those of an earlier run, in a folder that is about to be written to. Fails if the file is someone else's.
-pub fn earlier_rows(name: &Path) -> Result<Vec<Row>, UsageError> {
+pub fn earlier_rows(name: &Path) -> Result<Vec<Listed>, UsageError> {
     let path = Places::default().of(name);
     if !path.exists() {
         return Ok(Vec::new());

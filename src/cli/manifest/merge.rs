@@ -96,7 +96,7 @@ fn read(folder: &Path, shard: Shard) -> Result<Found<'_>, UsageError> {
     let path = folder.join(INDEX.name(Some(shard)));
     let bytes = path.is_file().then(|| fs::read(&path)).transpose();
     let bytes = bytes.map_err(|cause| files::failure("read", &path, &cause))?;
-    match bytes.as_deref().and_then(Index::parse) {
+    match bytes.as_deref().and_then(Index::<Row>::parse) {
         Some(Index { variants: rows, shard: Some(part), .. }) if part.places.len() == rows.len() => {
             Ok(Found { folder, path, part, rows })
         }

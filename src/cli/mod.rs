@@ -80,5 +80,5 @@ pub fn run() -> ExitCode {
 
 /// Writes a line to standard error, which may be closed.
 fn say(message: &str) {
-    _ = writeln!(io::stderr(), "{message}");
+    _ = io::stderr().write_all([message, "\n"].concat().as_bytes());
 }

@@ -23,8 +23,8 @@ pub struct Plan {
     replaced: FxHashMap<FileId, Replacement>,
     /// Those that may be deleted, until they are found to be needed.
     obsolete: HashSet<FileId>,
-    /// Each shader whose includes have been followed, with the folders that were searched.
-    followed: HashSet<(PathBuf, Vec<PathBuf>)>,
+    /// For each list of folders and list of preludes, with the shaders whose includes it has followed.
+    searches: FxHashMap<[Vec<PathBuf>; 2], (includes::Search, HashSet<PathBuf>)>,
     /// The last that were named, since thousands of results in a row may have the same.
     sources: (Vec<PathBuf>, Vec<FileId>),
 }
@@ -132,12 +132,16 @@ impl Plan {
         settings.files().try_for_each(|path| self.read(path))?;
         for path in inputs {
             self.read_source(path, settings.in_place)?;
+            let (search, followed) = self
+                .searches
+                .entry([settings.folders.clone(), settings.preludes.clone()])
+                .or_insert_with(|| (includes::Search::new(settings, Path::new("")), HashSet::new()));
             // One that cannot be read includes nothing, and its job will say what is wrong.
-            if self.followed.insert((path.clone(), settings.folders.clone()))
+            if followed.insert(path.clone())
                 && let Ok(bytes) = input::bytes(path)
             {
                 let source = Source::new(input::name(path), Stage::Fragment, bytes);
-                includes::named_by(source, settings, Path::new("")).iter().try_for_each(|path| self.read(path))?;
+                search.add(source).iter().try_for_each(|path| self.read(path))?;
             }
         }
         Ok(())

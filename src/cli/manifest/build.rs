@@ -31,6 +31,12 @@ pub struct Built {
     pub entry: Option<Entry>,
 }
 
+impl Built {
+    pub fn failed(outcome: Outcome) -> Self {
+        Self { outcome, record: None, is_shared: false, entry: None }
+    }
+}
+
 type Results = Vec<(Stage, Emit, Vec<u8>)>;
 
 /// One that is up to date, for the report.

@@ -92,7 +92,7 @@ fn refresh(
         }
     };
 
-    let (mut records, mut shared) = (Records::new(), 0);
+    let (mut records, mut file_sets, mut shared) = (Records::new(), HashSet::new(), 0);
     let keep_until = |end: usize, records: &mut Records, tally: &mut Tally<'_>| {
         for place in records.len()..end {
             let warnings = current[place].iter().flat_map(|record| record.warnings.clone()).collect();
@@ -103,25 +103,23 @@ fn refresh(
     let finish = |&place: &usize, built: Result<Built, Crash>| {
         keep_until(place, &mut records, tally);
         let (id, input) = (variants[place].id(), &variants[place].subject.inputs[0]);
-        let Built { outcome, record, is_shared, entry } = built.unwrap_or_else(|crash| Built {
-            outcome: crash.blame(input),
-            record: None,
-            is_shared: false,
-            entry: None,
-        });
+        let Built { outcome, mut record, is_shared, entry } =
+            built.unwrap_or_else(|crash| Built::failed(crash.blame(input)));
         tally.add(id, &outcome, entry);
         shared += usize::from(is_shared);
-        record.iter().for_each(|record| journal.add(&(id, record)));
-        records
-            .push(record.map(Arc::new).or_else(|| current[place].clone().filter(|_| outcome.status == Status::Done)));
+        if let Some(record) = &mut record {
+            journal.add(&(id, &record));
+            file_sets.insert(Arc::clone(&record.read));
+            record.read = Arc::clone(file_sets.get(&record.read).expect("it has been put there"));
+        }
+        let kept = current[place].clone().filter(|_| outcome.status == Status::Done);
+        records.push(record.map(Arc::new).or(kept));
     };
     workers::each_with_peers(&jobs, arguments.jobs, arguments.build.messages.is_for_people(), work, finish)?;
     keep_until(variants.len(), &mut records, tally);
     if shared > 0 {
-        arguments
-            .build
-            .messages
-            .note(&format!("shared: {shared} had the tokens of another variant, and took its result"));
+        let note = format!("shared: {shared} had the tokens of another variant, and took its result");
+        arguments.build.messages.note(&note);
     }
     Ok(records)
 }

@@ -17,20 +17,24 @@ fn project() -> Folder {
 
 /// Gives the run, the pipe's other end, and the id of the only child, which is reading it.
 fn start(folder: &Folder, arguments: &str) -> (Child, File, String) {
-    let run = folder
-        .command(&format!("batch {arguments} --out-dir out -j 1"))
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
+    let run = spawn(folder, arguments);
     let pipe = File::options().write(true).open(folder.path("in/b.frag")).unwrap();
+    let child = only_child(&run);
+    (run, pipe, child)
+}
+
+fn spawn(folder: &Folder, arguments: &str) -> Child {
+    let mut command = folder.command(&format!("batch {arguments} --out-dir out -j 1"));
+    command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+fn only_child(run: &Child) -> String {
     let is_child = |id: &String| {
         let status = fs::read_to_string(format!("/proc/{id}/status")).unwrap_or_default();
         status.contains(&format!("PPid:\t{}\n", run.id()))
     };
     let mut ids = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.file_name().display().to_string());
-    let child = ids.find(is_child).expect("shaders are translated in a child process");
-    (run, pipe, child)
+    ids.find(is_child).expect("shaders are translated in a child process")
 }
 
 #[test]
@@ -46,6 +50,21 @@ fn the_others_are_written_and_the_culprit_is_named() {
         ["out/a.frag", "out/c.frag"].iter().for_each(|name| assert_has(&folder.read(name), &[FOLDED]));
         assert_has(&folder.read("page.html"), &[&format!("SIG{signal}")]);
     }
+}
+
+#[test]
+fn a_crash_in_one_variant_fails_none_that_is_equal() {
+    // The result is more than a pipe holds, even with large pages, so the first variant stays at writing it.
+    let text = format!("#version 330\n#pragma {}\nvoid main() {{}}\n", format!("{:x<999} ", "").repeat(1100));
+    let manifest = "version = 1\n[[shader]]\nfile = 'a.frag'\naxes = { N = [1, 2, 3] }";
+    let folder = Folder::with(&[("a.frag", &text), ("m.toml", manifest)]);
+    folder.shell("mkdir out && mkfifo out/a.N-1.frag").exits(0);
+    let run = spawn(&folder, "--manifest m.toml");
+    let _pipe = File::open(folder.path("out/a.N-1.frag")).unwrap();
+    folder.shell(&format!("kill -KILL {}", only_child(&run))).exits(0);
+    let messages = String::from_utf8(run.wait_with_output().unwrap().stderr).unwrap();
+    assert_has(&messages, &["SIGKILL", "failed: a.N-1.frag", "2 translated, 0 up to date, 1 failed"]);
+    assert_eq!(folder.read("out/a.N-3.frag"), folder.run("a.frag").output());
 }
 
 #[test]

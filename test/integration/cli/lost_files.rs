@@ -97,6 +97,15 @@ fn a_batch_does_not_start_if_one_result_would_replace_what_another_reads() {
 }
 
 #[test]
+fn one_name_may_include_another_file_in_each_folder() {
+    let folder =
+        Folder::with(&[("in/a/x.frag", USER), ("in/b/x.frag", USER), ("in/a/gain.h", ""), ("in/b/gain.h", "")]);
+    for file in ["in/a/gain.h", "in/b/gain.h"] {
+        assert_refused(&folder, &format!("batch in --out-dir out --report {file}"), file);
+    }
+}
+
+#[test]
 fn in_place_lets_a_shader_replace_its_own_source() {
     for arguments in [
         "a.frag -o a.frag",

@@ -17,12 +17,9 @@ use crate::pipeline::{Change, Program};
 use crate::room::Work;
 use crate::unit::Stages;
 use crate::{
-    Diagnostic, Emit, Error, Level, Options, Output, Source, Translation, entry_points, kept, own_back_ends, read,
-    read_glsl, reflect,
+    Diagnostic, Emit, Error, Level, Options, Output, Source, Translation, deep_stack, entry_points, kept,
+    own_back_ends, read, read_glsl, reflect,
 };
-
-/// glslang and the structurizer recurse as deep as the shader nests. Untouched pages cost nothing.
-const STACK_BYTES: usize = 1 << 29;
 
 /// Translates shaders. It holds only its options, so any number of threads can share one.
 #[derive(Clone, Debug, Default)]
@@ -316,10 +313,16 @@ fn guarded<T>(sources: &[Source], work: impl FnOnce(&Stages<'_>) -> Result<T, Er
     }
     let mut stages = Stages::new();
     sources.iter().for_each(|source| stages.entry(source.stage).or_default().push(source));
-    panic::catch_unwind(AssertUnwindSafe(|| stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, || work(&stages))))
-        .unwrap_or_else(|cause| {
+    let fault = |message: &str| {
+        let fault = inner::Diagnostic::fault(Span::default(), message);
+        Err(Error { diagnostics: vec![Diagnostic::new(fault, &[&sources[0]])] })
+    };
+    match panic::catch_unwind(AssertUnwindSafe(|| deep_stack::run(|| work(&stages)))) {
+        Ok(Ok(result)) => result,
+        Ok(Err(cause)) => fault(&format!("cannot map a stack: {cause}")),
+        Err(cause) => {
             let message = cause.downcast_ref::<String>().map(String::as_str).or(cause.downcast_ref::<&str>().copied());
-            let fault = inner::Diagnostic::fault(Span::default(), message.unwrap_or("a panic"));
-            Err(Error { diagnostics: vec![Diagnostic::new(fault, &[&sources[0]])] })
-        })
+            fault(message.unwrap_or("a panic"))
+        }
+    }
 }

@@ -5,6 +5,7 @@
 pub mod backend;
 mod choose_target;
 mod compiler;
+pub mod deep_stack;
 mod diagnostic;
 mod entry_points;
 mod include;

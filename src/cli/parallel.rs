@@ -6,11 +6,9 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use lunargoo_driver::deep_stack::{self, DeepStack};
 
 use super::UsageError;
-
-/// So that the compiler need not map a deep stack for each shader. Untouched pages cost nothing.
-pub const STACK_BYTES: usize = 1 << 29;
 
 /// Does `work` on each of `jobs`, with `threads` at once or else one for each core.
 ///
@@ -35,7 +33,9 @@ pub fn each<'j, J: Sync, T: Send>(
         }
     };
     thread::scope(|scope| {
-        let start = || thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, serve);
+        // The tools recurse as deep as the compiler does, and so do GL drivers.
+        let start =
+            || DeepStack::take().and_then(|stack| thread::Builder::new().spawn_scoped(scope, move || stack.run(serve)));
         start().map_err(|cause| UsageError(format!("cannot start a thread: {cause}")))?;
         // Under a limit on threads, those that can start do all the work.
         _ = (1..threads).try_for_each(|_| start().map(drop));
@@ -97,7 +97,7 @@ impl<'j, J, T, F: FnMut(&'j J, T)> Queue<'j, J, T, F> {
 
 /// Under a limit on memory, stacks must leave the heap at least as much as one of them takes.
 fn most_threads() -> usize {
-    let stacks = memory_limit().and_then(|bytes| usize::try_from(bytes / STACK_BYTES as u64).ok());
+    let stacks = memory_limit().and_then(|bytes| usize::try_from(bytes / deep_stack::BYTES as u64).ok());
     stacks.map_or(usize::MAX, |stacks| stacks.saturating_sub(1).max(1))
 }
 

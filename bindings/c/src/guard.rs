@@ -3,11 +3,10 @@
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
+use lunargoo_driver::deep_stack;
+
 use crate::foreign::DefaultFloats;
 use crate::{Failure, Status};
-
-/// As much as the driver asks for. Untouched pages cost nothing.
-const STACK_BYTES: usize = 1 << 29;
 
 /// Runs `work` with C's default floating-point modes, and reports a panic as a fault.
 pub fn guarded<T>(work: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
@@ -19,8 +18,9 @@ pub fn guarded<T>(work: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failur
         }
     });
     let _floats = DefaultFloats::set();
-    // The driver would do this only if the thread's stack were short, which says nothing of a fibre's.
-    panic::catch_unwind(AssertUnwindSafe(|| stacker::grow(STACK_BYTES, work))).unwrap_or_else(|cause| {
+    let no_stack = |cause| Err(Failure { status: Status::Fault, message: format!("cannot map a stack: {cause}") });
+    // A fibre's stack may be too short even to read the options.
+    panic::catch_unwind(AssertUnwindSafe(|| deep_stack::run(work).unwrap_or_else(no_stack))).unwrap_or_else(|cause| {
         let reason = cause.downcast_ref::<String>().map(String::as_str).or(cause.downcast_ref::<&str>().copied());
         let message = format!("a fault in lunargoo itself; please report it: {}", reason.unwrap_or("a panic"));
         Err(Failure { status: Status::Fault, message })

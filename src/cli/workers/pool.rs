@@ -1,10 +1,10 @@
 //! Child processes that are each sent the number of a job, and send back its result.
 
 use std::io::{self, BufReader, Read, Write};
+use std::net;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
-use std::{net, panic, thread};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -12,7 +12,6 @@ use serde::{Deserialize, Serialize};
 use super::claims::{Claim, Claims};
 use super::job::{Crash, Peers, Turn};
 use super::process::{self, Child};
-use crate::cli::parallel::STACK_BYTES;
 use crate::cli::{messages, say};
 
 /// From a child, which then waits for a [`Claim`] or for its next job.
@@ -99,11 +98,7 @@ impl Worker {
             // The child closes the ends that are the parent's.
             channel = None;
             others.clear();
-            let serve = || _ = serve(&own_channel, work);
-            thread::scope(|scope| match thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, serve) {
-                Ok(thread) => thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause)),
-                Err(_) => serve(),
-            });
+            _ = serve(&own_channel, work);
         })?;
         Ok(Self { child, channel: channel.expect("only the child closes it"), errors })
     }

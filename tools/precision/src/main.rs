@@ -3,11 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use lunargoo_driver::{Level, Options};
+use lunargoo_driver::{Level, Options, deep_stack};
 use lunargoo_precision::{Compiled, Tree, files, highp, printed};
-
-/// glslang and the checks recurse as deep as a shader nests.
-const STACK_BYTES: usize = 1 << 29;
 
 #[derive(Default)]
 struct Totals {
@@ -27,7 +24,8 @@ fn main() -> ExitCode {
         eprintln!("usage: lunargoo-precision PATH...");
         return ExitCode::from(2);
     }
-    stacker::grow(STACK_BYTES, || run(&roots))
+    // The checks recurse as deep as a shader nests.
+    deep_stack::run(|| run(&roots)).expect("there is room for a stack")
 }
 
 fn run(roots: &[PathBuf]) -> ExitCode {

@@ -5,7 +5,7 @@ use std::env;
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
-const COMPONENTS: [&str; 6] = ["core", "scalaropts", "ipo", "analysis", "irreader", "executionengine"];
+const COMPONENTS: [&str; 5] = ["core", "scalaropts", "analysis", "irreader", "executionengine"];
 const PREFIX_VARIABLE: &str = "LLVM_SYS_221_PREFIX";
 
 const ADVICE: &str = "\
@@ -54,10 +54,10 @@ fn compile_bridge(config: &str) -> Result<(), String> {
     for flag in ask(config, &["--cxxflags"])?.split_whitespace() {
         build.flag(flag);
     }
-    // It only calls LLVM, so optimising it would just make the build longer.
-    build.cpp(true).opt_level(1).debug(false).define("NDEBUG", None).warnings(false).files([
+    build.cpp(true).opt_level(2).debug(false).define("NDEBUG", None).warnings(false).files([
         "bridge/edits.cpp",
         "bridge/passes.cpp",
+        "bridge/queries.cpp",
         "bridge/serials.cpp",
     ]);
     // A GL driver brings an LLVM of its own, which must not find our copies of the inline functions.

@@ -2,6 +2,7 @@
 
 #include "llvm/IR/BasicBlock.h"
 #include "llvm/IR/Function.h"
+#include "llvm/IR/InstrTypes.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
@@ -21,4 +22,13 @@ extern "C" LLVMValueRef lunargoo_duplicate_function(LLVMValueRef function)
 {
     ValueToValueMapTy copies;
     return wrap(CloneFunction(unwrap<Function>(function), copies));
+}
+
+extern "C" bool lunargoo_inline(LLVMValueRef handle)
+{
+    CallBase* call = unwrap<CallBase>(handle);
+    // From a call that has a line, LLVM would make a new location for each instruction that it copies.
+    call->setDebugLoc({});
+    InlineFunctionInfo info;
+    return InlineFunction(*call, info, /* MergeAttributes */ false, nullptr, /* InsertLifetime */ false).isSuccess();
 }

@@ -21,7 +21,6 @@
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PassInstrumentation.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Transforms/IPO/AlwaysInliner.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
@@ -124,12 +123,6 @@ extern "C" void lunargoo_run_passes(const LLVMValueRef* functions, size_t functi
         passes.run(function, analyses.functions);
         analyses.functions.invalidate(function, PreservedAnalyses::none());
     }
-}
-
-extern "C" void lunargoo_inline_marked(LLVMModuleRef module)
-{
-    Analyses analyses;
-    AlwaysInlinerPass(/* InsertLifetime */ false).run(*unwrap(module), analyses.modules);
 }
 
 extern "C" bool lunargoo_remove_unreachable(LLVMValueRef function)

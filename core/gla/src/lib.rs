@@ -12,7 +12,7 @@ pub mod specialised_blocks;
 pub use cache::{Cache, cached};
 pub use cfg::{Cfg, Graph, Loop, reachable};
 pub use ir::{
-    Access, AccessKind, Behaviour, Builder, Callee, Memory, Native, Operand, Passing, Shader, Typed, source_name,
-    specialisation, trace_lane, verify,
+    Access, AccessKind, Behaviour, Builder, Callee, Memory, Native, Operand, Passing, Shader, Typed, float_in_lane,
+    source_name, specialisation, trace_lane, trace_moves, verify,
 };
 pub use llvm::{Attribute, Block, FloatPredicate, IntPredicate, Memo, Opcode, Pass, Scope, Ty, Value, ValueId};

@@ -161,7 +161,7 @@ impl Shader {
     /// Whether a call picks from such an array by an index that is not constant, or takes a handle that was so picked.
     pub fn needs_uniform_index(&self, call: Value) -> bool {
         let picks = |call: Value| {
-            let root = call.called().and(call.operands().next()).filter(|root| root.is_global());
+            let root = call.called().and_then(|_| call.operands().next()).filter(|root| root.is_global());
             let has_array = root.and_then(|root| self.variable(root)).is_some_and(|v| self.has_uniform_indices(&v));
             has_array && self.access(call).is_some_and(|access| access.has_dynamic_choice(self))
         };
@@ -170,7 +170,7 @@ impl Shader {
             self.callee(operand).is_some_and(|callee| callee.result.contains_opaque())
                 && self.needs_uniform_index(operand)
         };
-        picks(call) || call.operands().any(is_picked_handle)
+        picks(call) || call.operands().any(|operand| operand.ty().is_struct_or_array() && is_picked_handle(operand))
     }
 
     /// Every access to a variable, in no particular order.

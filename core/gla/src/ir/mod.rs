@@ -54,4 +54,4 @@ pub use callee::{Callee, Passing};
 pub use native::Native;
 pub use operand::Operand;
 pub use shader::{Behaviour, Shader};
-pub use values::{source_name, trace_lane};
+pub use values::{float_in_lane, source_name, trace_lane, trace_moves};

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use lunargoo_lang::Op;
+use smallvec::SmallVec;
 
 use crate::llvm::{FloatPredicate as F, IntPredicate as I, Opcode, Value};
 
@@ -10,7 +11,7 @@ use crate::llvm::{FloatPredicate as F, IntPredicate as I, Opcode, Value};
 #[derive(Clone, Debug)]
 pub struct Native<'c> {
     pub op: Op,
-    pub operands: Vec<Value<'c>>,
+    pub operands: SmallVec<[Value<'c>; 3]>,
     /// Whether integer operands are read as signed, where that matters.
     pub signed: Option<bool>,
 }
@@ -56,8 +57,10 @@ impl<'c> Native<'c> {
 
     /// `None` for calls, phis, lane moves, terminators, and all that the legaliser rewrites.
     pub fn of(instruction: Value<'c>) -> Option<Self> {
-        let (op, signed, operands) = Self::read(instruction)?;
-        Some(Self { op, operands: instruction.operands().take(operands.end).skip(operands.start).collect(), signed })
+        let (op, signed, places) = Self::read(instruction)?;
+        let mut operands = SmallVec::new();
+        places.for_each(|index| operands.push(instruction.operand(index)));
+        Some(Self { op, operands, signed })
     }
 
     pub fn op_of(instruction: Value) -> Option<Op> {
@@ -65,19 +68,21 @@ impl<'c> Native<'c> {
     }
 
     /// With the places of its operands among the instruction's.
-    fn read(instruction: Value) -> Option<(Op, Option<bool>, Range<usize>)> {
+    #[inline]
+    fn read(instruction: Value) -> Option<(Op, Option<bool>, Range<u32>)> {
         let opcode = instruction.opcode()?;
-        let native = |op, signed| Some((op, signed, 0..usize::MAX));
+        let native = |op, signed| Some((op, signed, 0..instruction.operand_count()));
         let unary = |op, index| Some((op, None, index..index + 1));
-        let is_bool = instruction.ty().is_bool();
+        let is_bool = || instruction.ty().is_bool();
         match opcode {
+            Opcode::Call | Opcode::ShuffleVector | Opcode::ExtractElement | Opcode::InsertElement | Opcode::Phi => None,
             Opcode::FNeg => native(Op::Negate, None),
-            Opcode::Sub if !is_bool && instruction.operand(0) == instruction.ty().zero() => unary(Op::Negate, 1),
+            Opcode::Sub if !is_bool() && instruction.operand(0) == instruction.ty().zero() => unary(Op::Negate, 1),
             Opcode::Xor if instruction.operand(1) == instruction.ty().int(-1) => {
-                unary(if is_bool { Op::Not } else { Op::BitNot }, 0)
+                unary(if is_bool() { Op::Not } else { Op::BitNot }, 0)
             }
-            Opcode::Xor if is_bool => native(Op::NotEqual, None),
-            Opcode::And | Opcode::Or if is_bool && !instruction.ty().is_vector() => {
+            Opcode::Xor if is_bool() => native(Op::NotEqual, None),
+            Opcode::And | Opcode::Or if is_bool() && !instruction.ty().is_vector() => {
                 native(if opcode == Opcode::And { Op::And } else { Op::Or }, None)
             }
             Opcode::Select => native(Op::Select, None),
@@ -90,7 +95,7 @@ impl<'c> Native<'c> {
                 let sign_matters = signed != unsigned && !instruction.compares_same_sign();
                 native(op, sign_matters.then_some(predicate == signed)).filter(|_| !orders_bools)
             }
-            _ if is_bool => None,
+            _ if is_bool() => None,
             _ => BINARY.iter().find(|row| row.0 == opcode).and_then(|row| native(row.1, row.2)),
         }
     }

@@ -35,6 +35,7 @@ pub(super) struct Caches {
     callees: Cache<Value<'static>, Rc<Callee>>,
     declarations: Cache<Callee, Value<'static>>,
     signatures: Cache<ValueId, Rc<Signature>>,
+    precisions: Cache<ValueId, Precision>,
 }
 
 /// What an instruction does besides giving a value.
@@ -199,7 +200,7 @@ impl Shader {
 
     /// The shader's own functions, `main` among them.
     pub fn functions(&self) -> Vec<Value<'_>> {
-        self.module.functions().into_iter().filter(|function| function.entry().is_some()).collect()
+        self.module.definitions()
     }
 
     /// Those of all its functions.
@@ -264,9 +265,20 @@ impl Shader {
         value.delete();
     }
 
+    /// Replaces each call of these functions by a copy of the body, and deletes them. They are in call order.
+    pub fn inline(&self, functions: &[Value]) {
+        // With callers first, a body is copied to where it stays, rather than once for each level of calls on the way.
+        for &function in functions.iter().rev() {
+            function.users().collect::<Vec<_>>().into_iter().rev().for_each(Value::inline);
+            self.delete(function);
+        }
+    }
+
     /// The operation of a `gla.*` call.
+    #[inline]
     pub fn callee(&self, call: Value) -> Option<Rc<Callee>> {
-        self.cache.callees.borrow().get(&call.called()?.unbound()).cloned()
+        let function = call.called()?.unbound();
+        self.cache.callees.borrow().get(&function).cloned()
     }
 
     /// Whether any function calls an operation of some kind. It looks at the declarations alone.
@@ -388,7 +400,9 @@ impl Shader {
     /// What inference gave an instruction of Bottom IR. For a comparison, the precision that it runs at.
     pub fn precision(&self, instruction: Value) -> Option<Precision> {
         self.header.ceiling?;
-        metadata::parsed(instruction.metadata(metadata::PRECISION)?.items().first()?)
+        let node = instruction.metadata(metadata::PRECISION)?;
+        let read = || node.items().first().and_then(metadata::parsed).ok_or(());
+        cached(&self.cache.precisions, node.id(), read).ok()
     }
 
     pub fn set_precision(&self, instruction: Value, precision: Precision) {

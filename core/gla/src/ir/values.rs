@@ -18,7 +18,21 @@ pub fn source_name(value: Value) -> Option<String> {
 
 /// Follows one lane back through shuffles, inserts and extracts, to the value and lane that it came
 /// from. `None` if it is undefined.
-pub fn trace_lane(mut value: Value<'_>, mut lane: u32) -> Option<(Value<'_>, u32)> {
+pub fn trace_lane(value: Value<'_>, lane: u32) -> Option<(Value<'_>, u32)> {
+    let (source, lane) = trace_moves(value, lane)?;
+    if source.is_constant() && source.ty().is_vector() {
+        return source.element(lane).filter(|element| !element.is_undefined()).map(|element| (element, 0));
+    }
+    Some((source, lane))
+}
+
+/// The constant float in one lane.
+pub fn float_in_lane(value: Value, lane: u32) -> Option<f64> {
+    trace_moves(value, lane).and_then(|(source, lane)| source.float_in(lane))
+}
+
+/// As [`trace_lane`], but it ends at a constant vector, since reading a lane of one as a value is slow.
+pub fn trace_moves(mut value: Value<'_>, mut lane: u32) -> Option<(Value<'_>, u32)> {
     loop {
         let index = |operand: u32| value.operand(operand).as_int().map(|index| index as u32);
         (value, lane) = match value.opcode() {
@@ -29,8 +43,8 @@ pub fn trace_lane(mut value: Value<'_>, mut lane: u32) -> Option<(Value<'_>, u32
             Some(Opcode::InsertElement) if index(2) == Some(lane) => (value.operand(1), 0),
             Some(Opcode::InsertElement) if index(2).is_some() => (value.operand(0), lane),
             Some(Opcode::ExtractElement) if index(1).is_some() => (value.operand(0), index(1)?),
-            _ if value.is_constant() && value.ty().is_vector() => (value.element(lane)?, 0),
-            _ => return (!value.is_undefined()).then_some((value, lane)),
+            Some(_) => return Some((value, lane)),
+            None => return (!value.is_undefined()).then_some((value, lane)),
         };
     }
 }
@@ -68,21 +82,18 @@ impl Shader {
 
     /// With integers taken as signed. `None` for what GLSL has no type for, such as `i3`.
     pub fn glsl_type(&self, ty: Ty) -> Option<Type> {
+        if let Some(scalar) = ty.scalar() {
+            let lanes = ty.lanes();
+            return ((2..=4).contains(&lanes) || !ty.is_vector()).then_some(Type::Vector(scalar, lanes));
+        }
         Some(match ty.shape() {
             Shape::Void => Type::Void,
-            Shape::Int(1) => Type::BOOL,
-            Shape::Int(bits) => Type::Vector(Scalar::integer(bits, true)?, 1),
-            Shape::Float(16) => Type::Vector(Scalar::Half, 1),
-            Shape::Float(32) => Type::FLOAT,
-            Shape::BFloat => Type::Vector(Scalar::BFloat, 1),
-            Shape::Float(_) => Type::Vector(Scalar::Double, 1),
-            Shape::Vector(lane, lanes @ 2..=4) => self.glsl_type(lane)?.with_lanes(lanes),
             Shape::Array(element, length) => Type::Array(Rc::new(self.glsl_type(element)?), length),
             Shape::Struct(name, parts) if name.is_empty() => {
                 Type::Tuple(parts.into_iter().map(|part| self.glsl_type(part)).collect::<Option<_>>()?)
             }
             Shape::Struct(name, _) => Type::parse(&name, &|key| self.find_struct(key))?,
-            Shape::Vector(..) | Shape::Other => return None,
+            Shape::Other => return None,
         })
     }
 
@@ -115,7 +126,12 @@ impl Shader {
                 );
             } else {
                 let count = if ty.cooperative().is_some() { 1 } else { ty.part_count() };
-                (0..count).try_for_each(|index| gather(value.element(index)?, &ty.part(index), into))?;
+                for index in 0..count {
+                    match value.float_in(index) {
+                        Some(lane) => into.push(Literal::Float(lane)),
+                        None => gather(value.element(index)?, &ty.part(index), into)?,
+                    }
+                }
             }
             Some(())
         }

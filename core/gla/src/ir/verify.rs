@@ -17,7 +17,7 @@
 
 use lunargoo_lang::{Capabilities, Diagnostic, Op, Result, Span, Type};
 
-use super::{Native, Shader};
+use super::{Callee, Native, Shader};
 use crate::cfg::Cfg;
 use crate::llvm::{Opcode, Value};
 
@@ -27,6 +27,11 @@ fn fault(instruction: Value, rule: &str) -> Diagnostic {
 
 pub fn top(shader: &Shader) -> Result<()> {
     shader.module.verify().map_err(|message| Diagnostic::fault(Span::default(), message))?;
+    for call in shader.module.functions().into_iter().filter_map(|function| function.users().next()) {
+        if shader.callee(call).is_some_and(|callee| !fits_prototype(&callee)) {
+            return Err(fault(call, "a call does not fit its prototype"));
+        }
+    }
     for instruction in shader.instructions() {
         if let Some(rule) = broken_top_rule(shader, instruction) {
             return Err(fault(instruction, rule));
@@ -35,16 +40,16 @@ pub fn top(shader: &Shader) -> Result<()> {
     Ok(())
 }
 
+fn fits_prototype(callee: &Callee) -> bool {
+    let parameters: Vec<Type> = callee.parameters.iter().map(|(_, ty)| ty.clone()).collect();
+    callee.op.info().prototype.accepts(&callee.result, &parameters)
+}
+
 fn broken_top_rule(shader: &Shader, instruction: Value) -> Option<&'static str> {
     if instruction.ty().is_pointer() && !instruction.is(Opcode::Alloca) {
         return Some("a pointer is computed");
     }
-    let callee = shader.callee(instruction)?;
-    let parameters: Vec<Type> = callee.parameters.iter().map(|(_, ty)| ty.clone()).collect();
-    if !callee.op.info().prototype.accepts(&callee.result, &parameters) {
-        return Some("a call does not fit its prototype");
-    }
-    if !callee.takes_place() {
+    if !shader.callee(instruction)?.takes_place() {
         return None;
     }
     let Some(access) = shader.access(instruction) else { return Some("an access is to no variable") };

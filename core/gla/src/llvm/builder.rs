@@ -1,73 +1,106 @@
 //! Makes LLVM's own instructions. Those on constants fold at once.
 
 use std::cell::Cell;
+use std::ptr;
 
-use inkwell::context::Context;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::debuginfo::{
     LLVMDIBuilderCreateDebugLocation, LLVMInstructionGetDebugLoc, LLVMInstructionSetDebugLoc,
 };
-use inkwell::llvm_sys::prelude::LLVMBuilderRef;
+use inkwell::llvm_sys::prelude::{LLVMBuilderRef, LLVMMetadataRef};
 use inkwell::values::AsValueRef;
 use lunargoo_lang::Span;
 
-use super::{Block, FloatPredicate, Handle, IntPredicate, NO_NAME, Opcode, Scope, Ty, Value, ValueId, ffi, ffi_edit};
+use super::{
+    Block, FloatPredicate, Handle, IntPredicate, Module, NO_NAME, Opcode, Scope, Ty, Value, ValueId, ffi, ffi_edit,
+};
+
+#[derive(Clone, Copy)]
+enum Line {
+    At(Span),
+    /// An instruction's location, which lives as long as the context. It may be null.
+    As(LLVMMetadataRef),
+}
 
 pub struct Builder<'c> {
     inner: inkwell::builder::Builder<'c>,
-    context: &'c Context,
+    module: &'c Module,
+    /// What LLVM's builder has yet to be told. Nothing is built at most places.
+    before: Cell<Option<Value<'static>>>,
+    line: Cell<Option<Line>>,
     /// The instruction or the block that LLVM's builder points at.
     position: Cell<Option<ValueId>>,
 }
 
 impl<'c> Builder<'c> {
-    pub(super) fn new(context: &'c Context) -> Self {
-        Self { inner: context.create_builder(), context, position: Cell::new(None) }
+    pub(super) fn new(module: &'c Module) -> Self {
+        let (before, line, position) = Default::default();
+        Self { inner: module.context.create_builder(), module, before, line, position }
     }
 
-    fn raw(&self) -> LLVMBuilderRef {
+    fn positioned(&self) -> LLVMBuilderRef {
         // Building at a value uses it.
         self.position.get().map(ValueId::address);
-        self.inner.as_mut_ptr()
+        let raw = self.inner.as_mut_ptr();
+        if let Some(instruction) = self.before.take() {
+            ffi!(LLVMPositionBuilderBefore(raw, self.own(instruction)));
+        }
+        raw
+    }
+
+    /// For a call that makes an instruction.
+    fn raw(&self) -> LLVMBuilderRef {
+        let raw = self.positioned();
+        let location = self.line.take().map(|line| match line {
+            Line::At(Span { file, line, column }) => {
+                let (context, scope) = (self.module.context.raw(), self.module.scope_of(file));
+                ffi!(LLVMDIBuilderCreateDebugLocation(context, line, column, scope, ptr::null_mut()))
+            }
+            Line::As(location) => location,
+        });
+        if let Some(location) = location {
+            ffi!(LLVMSetCurrentDebugLocation2(raw, location));
+        }
+        raw
     }
 
     fn own<H: Handle>(&self, handle: H) -> H::Raw {
-        handle.raw_for(self.context)
+        handle.raw_for(&self.module.context)
     }
 
     pub fn move_to_end(&self, block: Block) {
         self.position.set(Some(block.id()));
-        ffi!(LLVMPositionBuilderAtEnd(self.raw(), self.own(block)));
+        self.before.set(None);
+        ffi!(LLVMPositionBuilderAtEnd(self.inner.as_mut_ptr(), self.own(block)));
     }
 
     /// New instructions go before `instruction`, and take its source line.
     pub fn move_before(&self, instruction: Value) {
         assert!(instruction.is_instruction());
         self.position.set(Some(instruction.id()));
-        ffi!(LLVMPositionBuilderBefore(self.raw(), self.own(instruction)));
-        ffi!(LLVMSetCurrentDebugLocation2(self.raw(), LLVMInstructionGetDebugLoc(instruction.raw())));
+        self.line.set(Some(Line::As(ffi!(LLVMInstructionGetDebugLoc(self.own(instruction))))));
+        self.before.set(Some(instruction.unbound()));
     }
 
     pub fn block(&self) -> Block<'c> {
-        Block::new(ffi!(LLVMGetInsertBlock(self.raw()))).expect("the builder has a position")
+        Block::new(ffi!(LLVMGetInsertBlock(self.positioned()))).expect("the builder has a position")
     }
 
-    pub fn set_span(&self, span: Span, scope: Scope) {
-        let (context, scope, no_caller) = (self.own(scope.context), scope.in_file(span.file), std::ptr::null_mut());
-        let location = ffi!(LLVMDIBuilderCreateDebugLocation(context, span.line, span.column, scope, no_caller));
-        ffi!(LLVMSetCurrentDebugLocation2(self.inner.as_mut_ptr(), location));
+    pub fn set_span(&self, span: Span, _: Scope) {
+        self.line.set(Some(Line::At(span)));
     }
 
     pub fn index(&self, index: u32) -> Value<'c> {
-        Value::of(self.context.i32_type().const_int(index.into(), false).as_value_ref())
+        Value::of(self.module.context.i32_type().const_int(index.into(), false).as_value_ref())
     }
 
     /// Moves an instruction here. It keeps its source line.
     pub fn take(&self, instruction: Value) {
         assert!(instruction.is_instruction());
         let (name, line) = (instruction.name(), ffi!(LLVMInstructionGetDebugLoc(self.own(instruction))));
+        let builder = self.raw();
         ffi_edit!(LLVMInstructionRemoveFromParent(self.own(instruction)));
-        ffi_edit!(LLVMInsertIntoBuilder(self.raw(), self.own(instruction)));
+        ffi_edit!(LLVMInsertIntoBuilder(builder, self.own(instruction)));
         instruction.set_name(&name);
         if !line.is_null() {
             ffi!(LLVMInstructionSetDebugLoc(self.own(instruction), line));
@@ -206,7 +239,7 @@ impl<'c> Builder<'c> {
 
     pub fn call(&self, function: Value, arguments: &[Value]) -> Value<'c> {
         assert!(function.is_function());
-        let mut raw = Value::all_raw_for(arguments, self.context);
+        let mut raw = Value::all_raw_for(arguments, &self.module.context);
         let ty = ffi!(LLVMGlobalGetValueType(self.own(function)));
         Value::of(ffi_edit!(LLVMBuildCall2(
             self.raw(),
@@ -235,7 +268,7 @@ impl<'c> Builder<'c> {
     }
 
     pub fn ret(&self, value: Option<Value>) {
-        ffi_edit!(LLVMBuildRet(self.raw(), value.map_or(std::ptr::null_mut(), |value| self.own(value))));
+        ffi_edit!(LLVMBuildRet(self.raw(), value.map_or(ptr::null_mut(), |value| self.own(value))));
     }
 
     pub fn unreachable(&self) {

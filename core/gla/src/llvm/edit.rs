@@ -1,7 +1,6 @@
 //! Changes to whole blocks and functions.
 
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::debuginfo::{LLVMGetSubprogram, LLVMSetSubprogram};
 use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
 
 use super::{Block, Handle, Opcode, Ty, Value, ffi, ffi_edit};
@@ -9,6 +8,7 @@ use super::{Block, Handle, Opcode, Ty, Value, ffi, ffi_edit};
 unsafe extern "C" {
     fn lunargoo_split_block(first: LLVMValueRef, name: *const u8, name_length: usize) -> LLVMBasicBlockRef;
     fn lunargoo_take_edges(block: LLVMBasicBlockRef, from: LLVMBasicBlockRef);
+    fn lunargoo_inline(call: LLVMValueRef) -> bool;
     fn lunargoo_duplicate_function(function: LLVMValueRef) -> LLVMValueRef;
 }
 
@@ -51,17 +51,21 @@ impl<'c> Value<'c> {
         Block::of(ffi_edit!(lunargoo_split_block(self.raw(), name.as_ptr(), name.len())))
     }
 
+    /// Replaces this call by a copy of the function's body.
+    pub fn inline(self) {
+        assert!(self.called().is_some_and(|function| function.entry().is_some()));
+        assert!(ffi_edit!(lunargoo_inline(self.raw())), "LLVM can inline any function of a shader");
+    }
+
     /// Adds a copy of this function to its module.
     pub fn duplicate(self) -> Self {
         assert!(self.entry().is_some());
         Self::of(ffi_edit!(lunargoo_duplicate_function(self.raw())))
     }
 
-    /// Gives this empty function the blocks and source lines of `other`. The caller replaces the arguments.
+    /// Gives this empty function the blocks of `other`. The caller replaces the arguments.
     pub fn take_body_of(self, other: Self) {
         assert!(self.entry().is_none());
         other.blocks().collect::<Vec<_>>().into_iter().for_each(|block| block.move_to(self));
-        ffi!(LLVMSetSubprogram(self.raw(), LLVMGetSubprogram(other.raw())));
-        ffi!(LLVMSetSubprogram(other.raw(), std::ptr::null_mut()));
     }
 }

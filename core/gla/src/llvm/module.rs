@@ -1,23 +1,26 @@
 //! A module, and what it takes to fill and optimise one.
 
 use std::ffi::{CStr, CString};
+use std::{iter, ptr};
 
 use inkwell::context::Context;
 use inkwell::debug_info::{
-    AsDIScope, DIFlags, DIFlagsConstants, DISubprogram, DWARFEmissionKind, DWARFSourceLanguage, DebugInfoBuilder,
+    AsDIScope, DIFlags, DIFlagsConstants, DWARFEmissionKind, DWARFSourceLanguage, DebugInfoBuilder,
     debug_metadata_version,
 };
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::debuginfo::LLVMDIBuilderCreateLexicalBlockFile;
-use inkwell::llvm_sys::debuginfo::LLVMSetSubprogram;
-use inkwell::llvm_sys::prelude::LLVMMetadataRef;
-use inkwell::llvm_sys::prelude::LLVMModuleRef;
+use inkwell::llvm_sys::prelude::{LLVMMetadataRef, LLVMModuleRef, LLVMValueRef};
 use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMLinkage};
 use inkwell::module::FlagBehavior;
 use inkwell::types::AsTypeRef;
 use inkwell::values::AnyValue;
 
 use super::{Builder, Handle, Metadata, Node, Ty, Value, ffi, ffi_edit};
+use crate::cache::Cache;
+
+unsafe extern "C" {
+    fn lunargoo_next_definition(module: LLVMModuleRef, last: LLVMValueRef) -> LLVMValueRef;
+}
 
 /// Fixed, so that LLVM decides the same on every host. Only 32-bit integers are native.
 const DATA_LAYOUT: &CStr = c"e-n32";
@@ -27,28 +30,12 @@ pub struct Module {
     // Each field borrows from those after it, and so is dropped before them.
     lines: Option<DebugInfoBuilder<'static>>,
     inner: inkwell::module::Module<'static>,
-    context: Context,
+    pub(super) context: Context,
+    scopes: Cache<u32, LLVMMetadataRef>,
 }
 
-/// The function that source lines belong to.
 #[derive(Clone, Copy)]
-pub struct Scope<'c> {
-    function: DISubprogram<'c>,
-    file: u32,
-    lines: &'c DebugInfoBuilder<'c>,
-    pub(super) context: &'c Context,
-}
-
-impl Scope<'_> {
-    /// A function has code from other files if it includes one, or if another compiler has inlined into it.
-    pub(super) fn in_file(self, file: u32) -> LLVMMetadataRef {
-        if file == self.file {
-            return self.function.as_mut_ptr();
-        }
-        let file = self.lines.create_file(&file.to_string(), "").as_mut_ptr();
-        ffi!(LLVMDIBuilderCreateLexicalBlockFile(self.lines.as_mut_ptr(), self.function.as_mut_ptr(), file, 0))
-    }
-}
+pub struct Scope<'c>(std::marker::PhantomData<&'c ()>);
 
 /// An attribute of a function or of one call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -142,14 +129,14 @@ impl Module {
         let (language, kind) = (DWARFSourceLanguage::C, DWARFEmissionKind::LineTablesOnly);
         let (lines, _) = inner
             .create_debug_info_builder(false, language, "0", "", "", true, "", 0, "", kind, 0, false, false, "", "");
-        Self { lines: Some(lines), inner, context }
+        Self { lines: Some(lines), inner, context, scopes: Cache::default() }
     }
 
     pub fn parse(text: &str) -> Result<Self, String> {
         let context = Context::create();
         let buffer = inkwell::memory_buffer::MemoryBuffer::create_from_memory_range_copy(text.as_bytes(), "shader");
         let inner = detach(context.create_module_from_ir(buffer).map_err(|error| error.to_string())?);
-        Ok(Self { lines: None, inner, context })
+        Ok(Self { lines: None, inner, context, scopes: Cache::default() })
     }
 
     /// The text of the module, without source lines.
@@ -168,7 +155,7 @@ impl Module {
     }
 
     pub fn builder(&self) -> Builder<'_> {
-        Builder::new(&self.context)
+        Builder::new(self)
     }
 
     pub fn void(&self) -> Ty<'_> {
@@ -212,7 +199,14 @@ impl Module {
     }
 
     pub fn functions(&self) -> Vec<Value<'_>> {
-        self.inner.get_functions().map(wrap).collect()
+        let first = Value::new(ffi!(LLVMGetFirstFunction(self.raw())));
+        iter::successors(first, |function| Value::new(ffi!(LLVMGetNextFunction(function.raw())))).collect()
+    }
+
+    /// The functions that have a body.
+    pub fn definitions(&self) -> Vec<Value<'_>> {
+        let after = |last: LLVMValueRef| Value::new(ffi!(lunargoo_next_definition(self.raw(), last)));
+        iter::successors(after(ptr::null_mut()), |function| after(function.raw())).collect()
     }
 
     pub fn globals(&self) -> Vec<Value<'_>> {
@@ -247,16 +241,21 @@ impl Module {
         ffi!(LLVMAddNamedMetadataOperand(self.raw(), name.as_ptr(), node));
     }
 
-    /// Lets the instructions of `function` carry source lines. A file is named by its index.
-    pub fn add_scope(&self, function: Value, file: u32) -> Scope<'_> {
-        assert!(function.is_function());
-        let lines = self.lines.as_ref().expect("scopes are added before they are finished");
-        let (own_file, file) = (file, lines.create_file(&file.to_string(), ""));
-        let ty = lines.create_subroutine_type(file, None, &[], DIFlags::ZERO);
-        let outer = file.as_debug_info_scope();
-        let scope = lines.create_function(outer, "", None, file, 0, ty, true, true, 0, DIFlags::ZERO, true);
-        ffi!(LLVMSetSubprogram(function.raw_for(&self.context), scope.as_mut_ptr()));
-        Scope { function: scope, file: own_file, lines, context: &self.context }
+    /// What the source lines of a file belong to. The file is named by its index.
+    ///
+    /// No function is tied to one, so a line is the same wherever its code is inlined, and LLVM makes no copies of it.
+    pub(super) fn scope_of(&self, file: u32) -> LLVMMetadataRef {
+        *self.scopes.borrow_mut().entry(file).or_insert_with(|| {
+            let lines = self.lines.as_ref().expect("only a front end gives lines");
+            let file = lines.create_file(&file.to_string(), "");
+            let ty = lines.create_subroutine_type(file, None, &[], DIFlags::ZERO);
+            let outer = file.as_debug_info_scope();
+            lines.create_function(outer, "", None, file, 0, ty, true, true, 0, DIFlags::ZERO, true).as_mut_ptr()
+        })
+    }
+
+    pub fn add_scope(&self, _: Value, _: u32) -> Scope<'_> {
+        Scope(std::marker::PhantomData)
     }
 
     /// Must follow the last [`Self::add_scope`].

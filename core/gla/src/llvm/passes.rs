@@ -1,8 +1,8 @@
 //! LLVM's passes, through `bridge/passes.cpp`, which has their options.
 
-use inkwell::llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
+use inkwell::llvm_sys::prelude::LLVMValueRef;
 
-use super::{Handle, Module, Value, ffi_edit};
+use super::{Handle, Value, ffi_edit};
 
 /// As in `bridge/passes.cpp`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +23,6 @@ pub enum Pass {
 
 unsafe extern "C" {
     fn lunargoo_run_passes(functions: *const LLVMValueRef, function_count: usize, passes: *const Pass, count: usize);
-    fn lunargoo_inline_marked(module: LLVMModuleRef);
     fn lunargoo_remove_unreachable(function: LLVMValueRef) -> bool;
 }
 
@@ -32,13 +31,6 @@ impl Pass {
         assert!(functions.iter().all(|function| function.entry().is_some()));
         let functions: Vec<LLVMValueRef> = functions.iter().map(|function| function.raw()).collect();
         ffi_edit!(lunargoo_run_passes(functions.as_ptr(), functions.len(), passes.as_ptr(), passes.len()));
-    }
-}
-
-impl Module {
-    /// Inlines and deletes the functions that are `alwaysinline`, in the module's order.
-    pub fn inline_marked(&self) {
-        ffi_edit!(lunargoo_inline_marked(self.raw()));
     }
 }
 

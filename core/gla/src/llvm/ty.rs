@@ -5,6 +5,7 @@ use std::ffi::CStr;
 use inkwell::llvm_sys::LLVMTypeKind as Kind;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMTypeRef};
+use lunargoo_lang::Scalar;
 
 use super::{Borrow, Handle, Value, ffi};
 
@@ -24,17 +25,36 @@ impl Handle for Ty<'_> {
     }
 }
 
+/// For what has no [`Ty::scalar`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Shape<'c> {
     Void,
-    Int(u32),
-    Float(u32),
-    BFloat,
-    Vector(Ty<'c>, u32),
     Array(Ty<'c>, u32),
     /// The name is empty for a literal struct.
     Struct(String, Vec<Ty<'c>>),
     Other,
+}
+
+/// A type seen as a vector. As in `bridge/queries.cpp`.
+#[repr(C)]
+struct Lanes {
+    kind: LaneKind,
+    bits: u16,
+    count: u32,
+}
+
+#[derive(PartialEq, Eq)]
+#[repr(u8)]
+#[expect(dead_code, reason = "the bridge makes them")]
+enum LaneKind {
+    Other,
+    Int,
+    Float,
+    BFloat,
+}
+
+unsafe extern "C" {
+    fn lunargoo_lanes(ty: LLVMTypeRef) -> Lanes;
 }
 
 impl<'c> Ty<'c> {
@@ -48,19 +68,34 @@ impl<'c> Ty<'c> {
         Ty::of(self.0)
     }
 
+    #[inline]
     fn kind(self) -> Kind {
         ffi!(LLVMGetTypeKind(self.raw()))
+    }
+
+    #[inline]
+    fn as_lanes(self) -> Lanes {
+        ffi!(lunargoo_lanes(self.raw()))
+    }
+
+    /// What GLSL calls it or its lanes, with integers taken as signed.
+    #[inline]
+    pub fn scalar(self) -> Option<Scalar> {
+        let Lanes { kind, bits, .. } = self.as_lanes();
+        match (kind, bits) {
+            (LaneKind::Other, _) => None,
+            (LaneKind::Int, 1) => Some(Scalar::Bool),
+            (LaneKind::Int, _) => Scalar::integer(bits.into(), true),
+            (LaneKind::Float, 16) => Some(Scalar::Half),
+            (LaneKind::Float, 32) => Some(Scalar::Float),
+            (LaneKind::Float, _) => Some(Scalar::Double),
+            (LaneKind::BFloat, _) => Some(Scalar::BFloat),
+        }
     }
 
     pub fn shape(self) -> Shape<'c> {
         match self.kind() {
             Kind::LLVMVoidTypeKind => Shape::Void,
-            Kind::LLVMIntegerTypeKind => Shape::Int(ffi!(LLVMGetIntTypeWidth(self.raw()))),
-            Kind::LLVMHalfTypeKind => Shape::Float(16),
-            Kind::LLVMBFloatTypeKind => Shape::BFloat,
-            Kind::LLVMFloatTypeKind => Shape::Float(32),
-            Kind::LLVMDoubleTypeKind => Shape::Float(64),
-            Kind::LLVMVectorTypeKind => Shape::Vector(self.lane(), self.lanes()),
             Kind::LLVMArrayTypeKind => {
                 ffi!(Shape::Array(Self::of(LLVMGetElementType(self.raw())), LLVMGetArrayLength2(self.raw()) as u32))
             }
@@ -75,10 +110,12 @@ impl<'c> Ty<'c> {
         }
     }
 
+    #[inline]
     pub fn is_void(self) -> bool {
         self.kind() == Kind::LLVMVoidTypeKind
     }
 
+    #[inline]
     pub fn is_vector(self) -> bool {
         self.kind() == Kind::LLVMVectorTypeKind
     }
@@ -92,25 +129,26 @@ impl<'c> Ty<'c> {
     }
 
     /// Whether it is a float or a vector of them.
+    #[inline]
     pub fn is_float(self) -> bool {
-        matches!(
-            self.lane().kind(),
-            Kind::LLVMHalfTypeKind | Kind::LLVMBFloatTypeKind | Kind::LLVMFloatTypeKind | Kind::LLVMDoubleTypeKind
-        )
+        matches!(self.as_lanes().kind, LaneKind::Float | LaneKind::BFloat)
     }
 
     /// The width of an integer, or of the lanes of a vector of them.
+    #[inline]
     pub fn int_bits(self) -> Option<u32> {
-        let lane = self.lane();
-        (lane.kind() == Kind::LLVMIntegerTypeKind).then(|| ffi!(LLVMGetIntTypeWidth(lane.raw())))
+        let lanes = self.as_lanes();
+        (lanes.kind == LaneKind::Int).then_some(lanes.bits.into())
     }
 
+    #[inline]
     pub fn is_bool(self) -> bool {
         self.int_bits() == Some(1)
     }
 
+    #[inline]
     pub fn lanes(self) -> u32 {
-        if self.is_vector() { ffi!(LLVMGetVectorSize(self.raw())) } else { 1 }
+        self.as_lanes().count
     }
 
     /// The type of one lane. Anything but a vector is its own lane.

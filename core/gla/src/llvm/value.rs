@@ -1,14 +1,34 @@
 //! Any LLVM value: an instruction, a constant, an argument, a global or a function.
 
 use std::ffi::CStr;
-use std::{fmt, iter};
+use std::sync::LazyLock;
+use std::{array, fmt, iter};
 
+use inkwell::llvm_sys::LLVMOpcode;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMUseRef, LLVMValueRef};
 use lunargoo_lang::Span;
 use rustc_hash::FxHashSet;
 
 use super::{Block, Borrow, FloatPredicate, Handle, IntPredicate, Memo, Opcode, Ty, ValueId, ffi, ffi_edit, text};
+
+// From `bridge/queries.cpp`.
+unsafe extern "C" {
+    fn lunargoo_value_kind(value: LLVMValueRef) -> u8;
+    safe fn lunargoo_opcode_of_kind(kind: u8, opcode: &mut LLVMOpcode) -> bool;
+    fn lunargoo_is_constant_data(value: LLVMValueRef) -> bool;
+    fn lunargoo_operand_count(value: LLVMValueRef) -> u32;
+    fn lunargoo_operand(value: LLVMValueRef, index: u32) -> LLVMValueRef;
+    fn lunargoo_called(value: LLVMValueRef) -> LLVMValueRef;
+    fn lunargoo_read_int(value: LLVMValueRef, bits: &mut u64) -> bool;
+    fn lunargoo_read_float(value: LLVMValueRef, lane: u32, number: &mut f64) -> bool;
+}
+
+/// By the kind of value.
+static OPCODES: LazyLock<[Option<Opcode>; 256]> = LazyLock::new(|| {
+    let mut opcode = LLVMOpcode::LLVMRet;
+    array::from_fn(|kind| lunargoo_opcode_of_kind(kind as u8, &mut opcode).then(|| opcode.into()))
+});
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Value<'c>(ValueId, Borrow<'c>);
@@ -55,8 +75,15 @@ impl<'c> Value<'c> {
         self.0
     }
 
+    #[inline]
     pub fn ty(self) -> Ty<'c> {
         Ty::of(ffi!(LLVMTypeOf(self.raw())))
+    }
+
+    pub fn has_name(self) -> bool {
+        let mut length = 0;
+        ffi!(LLVMGetValueName2(self.raw(), &mut length));
+        length > 0
     }
 
     pub fn name(self) -> String {
@@ -69,20 +96,24 @@ impl<'c> Value<'c> {
         ffi!(LLVMSetValueName2(self.raw(), name.as_ptr().cast(), name.len()));
     }
 
+    #[inline]
     pub fn is_instruction(self) -> bool {
         !ffi!(LLVMIsAInstruction(self.raw())).is_null()
     }
 
     /// Whether it is constant data. LLVM also counts globals and functions; this does not.
+    #[inline]
     pub fn is_constant(self) -> bool {
-        !ffi!(LLVMIsAConstant(self.raw())).is_null() && ffi!(LLVMIsAGlobalValue(self.raw())).is_null()
+        ffi!(lunargoo_is_constant_data(self.raw()))
     }
 
     /// `undef` or `poison`.
+    #[inline]
     pub fn is_undefined(self) -> bool {
         ffi!(LLVMIsUndef(self.raw())) != 0
     }
 
+    #[inline]
     pub fn is_global(self) -> bool {
         !ffi!(LLVMIsAGlobalVariable(self.raw())).is_null()
     }
@@ -92,14 +123,21 @@ impl<'c> Value<'c> {
     }
 
     /// The bits of a constant integer of up to 64 bits.
+    #[inline]
     pub fn as_int(self) -> Option<u64> {
-        let is_int = !ffi!(LLVMIsAConstantInt(self.raw())).is_null();
-        (is_int && self.ty().int_bits()? <= 64).then(|| ffi!(LLVMConstIntGetZExtValue(self.raw())))
+        let mut bits = 0;
+        ffi!(lunargoo_read_int(self.raw(), &mut bits)).then_some(bits)
     }
 
     pub fn as_float(self) -> Option<f64> {
-        let is_float = !ffi!(LLVMIsAConstantFP(self.raw())).is_null();
-        is_float.then(|| ffi!(LLVMConstRealGetDouble(self.raw(), &mut 0)))
+        self.float_in(0).filter(|_| !self.ty().is_vector())
+    }
+
+    /// A lane of a constant vector of floats. A scalar serves every lane.
+    #[inline]
+    pub fn float_in(self, lane: u32) -> Option<f64> {
+        let mut number = 0.0;
+        ffi!(lunargoo_read_float(self.raw(), lane, &mut number)).then_some(number)
     }
 
     /// A lane, element or member of a constant.
@@ -126,6 +164,7 @@ impl<'c> Value<'c> {
         operands.filter(|&(user, index)| user.operand(index) == self).collect()
     }
 
+    #[inline]
     pub fn is_used(self) -> bool {
         !ffi!(LLVMGetFirstUse(self.raw())).is_null()
     }
@@ -152,36 +191,35 @@ impl<'c> Value<'c> {
         self.raw()
     }
 
+    #[inline]
     pub fn opcode(self) -> Option<Opcode> {
-        self.is_instruction().then(|| ffi!(LLVMGetInstructionOpcode(self.raw())).into())
+        OPCODES[usize::from(ffi!(lunargoo_value_kind(self.raw())))]
     }
 
+    #[inline]
     pub fn is(self, opcode: Opcode) -> bool {
         self.opcode() == Some(opcode)
     }
 
+    #[inline]
     pub fn is_phi(self) -> bool {
         self.is(Opcode::Phi)
     }
 
     /// The callee of a call does not count, nor do the blocks of a terminator.
+    #[inline]
     pub fn operand_count(self) -> u32 {
-        match self.opcode() {
-            Some(Opcode::Call) => ffi!(LLVMGetNumArgOperands(self.raw())),
-            Some(Opcode::Br) => ffi!(LLVMIsConditional(self.raw())) as u32,
-            Some(Opcode::Switch) => 1,
-            Some(_) => ffi!(LLVMGetNumOperands(self.raw())) as u32,
-            None => 0,
-        }
+        ffi!(lunargoo_operand_count(self.raw()))
     }
 
+    #[inline]
     pub fn operand(self, index: u32) -> Self {
-        assert!(index < self.operand_count(), "{self:?} has no operand {index}");
-        Self::of(ffi!(LLVMGetOperand(self.raw(), index)))
+        let operand = Self::new(ffi!(lunargoo_operand(self.raw(), index)));
+        operand.unwrap_or_else(|| panic!("{self:?} has no operand {index}"))
     }
 
     pub fn operands(self) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator + Clone {
-        (0..self.operand_count()).map(move |index| Self::of(ffi!(LLVMGetOperand(self.raw(), index))))
+        (0..self.operand_count()).map(move |index| self.operand(index))
     }
 
     pub fn set_operand(self, index: u32, value: Self) {
@@ -189,6 +227,7 @@ impl<'c> Value<'c> {
         ffi_edit!(LLVMSetOperand(self.raw(), index, value.raw()));
     }
 
+    #[inline]
     pub fn block(self) -> Block<'c> {
         Block::of(ffi!(LLVMGetInstructionParent(self.instruction())))
     }
@@ -210,7 +249,7 @@ impl<'c> Value<'c> {
         let name = self.name();
         self.replace_uses_with(other);
         self.erase();
-        if !name.is_empty() && other.is_instruction() && other.name().is_empty() {
+        if !name.is_empty() && other.is_instruction() && !other.has_name() {
             other.set_name(&name);
         }
     }
@@ -219,8 +258,9 @@ impl<'c> Value<'c> {
         if self.ty().is_void() { self.erase() } else { self.replace_with(self.ty().zero()) }
     }
 
+    #[inline]
     pub fn called(self) -> Option<Self> {
-        self.is(Opcode::Call).then(|| Self::of(ffi!(LLVMGetCalledValue(self.raw()))))
+        Self::new(ffi!(lunargoo_called(self.raw())))
     }
 
     pub fn incoming(self) -> impl Iterator<Item = (Self, Block<'c>)> + Clone {

@@ -7,6 +7,7 @@
 use lunargoo_gla::{AccessKind, Cfg, Opcode, Shader, Value, ValueId};
 use lunargoo_lang::{BuiltIn, Op, Stage, Storage, Variable};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::ranges::{Range, Ranges};
 
@@ -44,6 +45,7 @@ impl Needs {
             // The last is taken first, so most values are settled by the time that they are visited.
             walk.pending.extend(function.instructions());
         }
+        walk.needs.reserve(walk.pending.len());
         for (root, variable) in shader.globals() {
             walk.raise(root, need_outside(shader.header.stage, &variable, outputs));
         }
@@ -91,7 +93,7 @@ impl<'s> Walk<'s> {
 
     fn raise(&mut self, value: Value<'s>, need: Need) {
         // An integer or a bool can only come from a float by a step, which has its own need.
-        if need > self.need(value) && !value.is_constant() && value.ty().int_bits().is_none() {
+        if need > Need::Tolerant && need > self.need(value) && !value.is_constant() && value.ty().int_bits().is_none() {
             self.needs.insert(value.id(), need);
             self.pending.push(value);
         }
@@ -135,7 +137,7 @@ impl<'s> Walk<'s> {
             return operation.operands().for_each(|operand| self.raise(operand, passed));
         }
         let ranges = &self.facts(operation).1;
-        let x: Vec<Range> = operation.operands().map(|operand| ranges.of(operand)).collect();
+        let x: SmallVec<[Range; 4]> = operation.operands().map(|operand| ranges.of(operand)).collect();
         let passed = if need == Need::Magnified && can_cancel(operation, op, &x) { Need::Sensitive } else { need };
         for (index, operand) in operation.operands().enumerate() {
             self.raise(operand, passed.max(least_need(operation, op, &x, index)));

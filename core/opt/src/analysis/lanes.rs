@@ -1,6 +1,6 @@
 //! Which lanes of each vector anything needs.
 
-use lunargoo_gla::{Access, Opcode, Shader, Value, trace_lane};
+use lunargoo_gla::{Access, Opcode, Shader, Value, trace_lane, trace_moves};
 use lunargoo_lang::Op;
 use rustc_hash::FxHashMap;
 
@@ -53,8 +53,9 @@ pub fn demanded<'c>(shader: &Shader, instructions: &[Value<'c>]) -> Demanded<'c>
         }
     }
     let mut demanded = Demanded::default();
+    let is_computed_vector = |(source, _): &(Value, u32)| source.ty().is_vector() && !source.is_constant();
     while let Some((value, lane)) = pending.pop() {
-        let Some((source, lane)) = trace_lane(value, lane).filter(|(source, _)| source.ty().is_vector()) else {
+        let Some((source, lane)) = trace_moves(value, lane).filter(is_computed_vector) else {
             continue;
         };
         let mask = demanded.entry(source).or_default();

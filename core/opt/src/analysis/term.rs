@@ -2,13 +2,14 @@
 
 use lunargoo_gla::{Native, Shader, Typed, Value};
 use lunargoo_lang::{Op, Type};
+use smallvec::SmallVec;
 
 #[derive(Clone, Debug)]
 pub struct Term<'c> {
     pub value: Value<'c>,
     pub op: Op,
     pub ty: Type,
-    pub operands: Vec<Typed<'c>>,
+    pub operands: SmallVec<[Typed<'c>; 3]>,
     /// `precise` or `invariant` reaches it.
     pub is_exact: bool,
 }
@@ -16,20 +17,32 @@ pub struct Term<'c> {
 impl<'c> Term<'c> {
     /// `None` for what takes a variable, and for phis and moves of lanes.
     pub fn of(shader: &Shader, value: Value<'c>) -> Option<Self> {
+        let mut operands = SmallVec::new();
         if let Some(callee) = shader.callee(value) {
-            let operands = value.operands().zip(callee.inputs()).map(|(value, ty)| Typed::new(value, ty.clone()));
-            return (!callee.takes_place()).then(|| Self {
+            if callee.takes_place() {
+                return None;
+            }
+            for (index, ty) in (0..).zip(callee.inputs()) {
+                operands.push(Typed::new(value.operand(index), ty.clone()));
+            }
+            return Some(Self {
                 value,
                 op: callee.op,
                 ty: callee.returned_type(),
-                operands: operands.collect(),
+                operands,
                 is_exact: callee.is_exact,
             });
         }
-        let Native { op, operands, signed } = Native::of(value)?;
-        let type_of = |value: Value| Some(shader.glsl_type(value.ty())?.with_sign(signed != Some(false)));
-        let operands = operands.into_iter().map(|value| Some(Typed::new(value, type_of(value)?)));
-        Some(Self { value, op, ty: type_of(value)?, operands: operands.collect::<Option<_>>()?, is_exact: false })
+        let native = Native::of(value)?;
+        let type_of = |value: Value| match shader.glsl_type(value.ty())? {
+            ty if native.signed == Some(false) => Some(ty.with_sign(false)),
+            ty => Some(ty),
+        };
+        let ty = type_of(value)?;
+        for &operand in &native.operands {
+            operands.push(Typed::new(operand, if operand.ty() == value.ty() { ty.clone() } else { type_of(operand)? }));
+        }
+        Some(Self { value, op: native.op, ty, operands, is_exact: false })
     }
 
     pub fn typed(&self) -> Typed<'c> {

@@ -1,36 +1,51 @@
 //! How far each float value of a function may be changed, by the float mode and by what the value reaches.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
 
-use lunargoo_gla::{Value, ValueId};
+use lunargoo_gla::{Memo, Shader, Value, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::{FloatMode, Optimisation, Session};
 use crate::analysis::fragile::{Need, Needs, OutputNeeds};
 
-type FunctionNeeds = FxHashMap<ValueId, Need>;
+type FunctionNeeds = Rc<FxHashMap<ValueId, Need>>;
 
 /// One analysis of the whole shader serves each function once, so a pass stays linear however many there are.
 #[derive(Default)]
 pub(super) struct SharedNeeds {
-    pub outputs: RefCell<OutputNeeds>,
+    outputs: RefCell<OutputNeeds>,
+    /// Most passes change nothing, and so leave the analysis good for the next.
+    latest: RefCell<Memo<FxHashMap<ValueId, FunctionNeeds>>>,
     untaken: RefCell<FxHashMap<ValueId, FunctionNeeds>>,
     /// It may have changed since it was analysed.
     last_opened: Cell<Option<ValueId>>,
 }
 
 impl SharedNeeds {
+    pub fn find(&self, shader: &Shader) -> Needs {
+        Needs::find(shader, &self.outputs.borrow())
+    }
+
+    pub fn set_outputs(&self, outputs: OutputNeeds) {
+        self.outputs.replace(outputs);
+        self.latest.take();
+    }
+
     pub fn forget(&self) {
         self.untaken.borrow_mut().clear();
     }
 
-    fn take(&self, s: &Session, function: Value) -> FunctionNeeds {
+    fn take(&self, shader: &Shader, function: Value) -> FunctionNeeds {
         let mut untaken = self.untaken.borrow_mut();
         if !untaken.contains_key(&function.id()) {
-            let needs = Needs::find(s.shader, &self.outputs.borrow());
-            let of_each =
-                |function: Value| function.instructions().into_iter().map(|i| (i.id(), needs.of(i))).collect();
-            *untaken = s.shader.functions().into_iter().map(|function| (function.id(), of_each(function))).collect();
+            *untaken = self.latest.borrow().get(shader.main(), || {
+                let needs = self.find(shader);
+                let of_each = |function: Value| {
+                    Rc::new(function.instructions().into_iter().map(|i| (i.id(), needs.of(i))).collect())
+                };
+                shader.functions().into_iter().map(|function| (function.id(), of_each(function))).collect()
+            });
         }
         untaken.remove(&function.id()).expect("each function was analysed")
     }
@@ -52,7 +67,7 @@ impl<'s> FastMath<'s> {
 
     /// An instruction that is newer than the analysis may need anything.
     pub fn need(&self, instruction: Value) -> Need {
-        let needs = self.needs.get_or_init(|| self.s.needs.take(self.s, self.function));
+        let needs = self.needs.get_or_init(|| self.s.needs.take(self.s.shader, self.function));
         needs.get(&instruction.id()).copied().unwrap_or(Need::Stepped)
     }
 

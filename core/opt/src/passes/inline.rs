@@ -69,15 +69,7 @@ pub(super) fn run(s: &Session) -> Result<()> {
             _ => {}
         }
     }
-    if inlined_sizes.is_empty() {
-        return Ok(());
-    }
-    // LLVM takes functions in the module's order. With callers first, a body is copied to where it stays, rather
-    // than once for each level of calls on the way there.
-    for &function in order.iter().rev().filter(|function| inlined_sizes.contains_key(function)) {
-        moved_last(shader, function).add_attribute(Attribute::Named("alwaysinline"));
-    }
-    shader.module().inline_marked();
+    shader.inline(&Vec::from_iter(order.into_iter().filter(|function| inlined_sizes.contains_key(function))));
     Ok(())
 }
 
@@ -120,15 +112,6 @@ fn call_that_raises_a_handle<'c>(shader: &Shader, function: Value<'c>) -> Option
             given.is_some_and(|given| given < wanted)
         })
     })
-}
-
-fn moved_last<'c>(shader: &'c Shader, old: Value) -> Value<'c> {
-    let new = shader.add_function(&shader.signature_of(old));
-    new.take_body_of(old);
-    old.arguments().into_iter().zip(new.arguments()).for_each(|(old, new)| old.replace_uses_with(new));
-    old.replace_uses_with(new);
-    shader.delete(old);
-    new
 }
 
 /// Tells LLVM which of the surviving functions only compute, so that it can share and drop their calls.

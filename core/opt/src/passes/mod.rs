@@ -78,12 +78,12 @@ impl<'s> Pipeline<'s> {
 
     /// What this stage needs of its values, its inputs among them.
     pub fn needs(&self) -> Needs {
-        Needs::find(self.0.shader, &self.0.needs.outputs.borrow())
+        self.0.needs.find(self.0.shader)
     }
 
     /// Without this, any output may be fragile.
     pub fn set_output_needs(&self, outputs: OutputNeeds) {
-        self.0.needs.outputs.replace(outputs);
+        self.0.needs.set_outputs(outputs);
     }
 
     pub fn prepare(&self) -> Result<()> {

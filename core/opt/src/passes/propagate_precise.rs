@@ -84,7 +84,7 @@ fn arithmetic<'c>(shader: &Shader, instruction: Value<'c>) -> Option<(Callee, Ve
     let Native { op, operands, .. } =
         Native::of(instruction).filter(|native| instruction.ty().is_float() && native.op != Op::Select)?;
     let ty = shader.glsl_type(instruction.ty())?;
-    Some((Callee::new(op, ty.clone(), vec![ty; operands.len()]), operands))
+    Some((Callee::new(op, ty.clone(), vec![ty; operands.len()]), operands.to_vec()))
 }
 
 struct Spread<'s> {

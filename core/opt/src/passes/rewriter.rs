@@ -4,7 +4,7 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 
-use lunargoo_gla::{Builder, Cfg, Opcode, Typed, Value, trace_lane};
+use lunargoo_gla::{Builder, Cfg, Opcode, Typed, Value, float_in_lane, trace_lane, trace_moves};
 use lunargoo_lang::{Constant, Effects, Literal, Op, Precision, Scalar, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -60,9 +60,10 @@ impl<'s> Rewriter<'s> {
 
     /// Offers each operation that is not exact to `rule`, and replaces it by what that gives.
     pub fn rewrite_terms(&self, mut rule: impl FnMut(&Term<'s>) -> Option<Value<'s>>) {
-        for term in self.instructions.iter().filter(|i| i.is_used()).filter_map(|&i| self.term(i)) {
+        for &instruction in self.instructions.iter().filter(|i| i.is_used()) {
+            let Some(term) = &self.term(instruction) else { continue };
             self.visit(term.value);
-            if let Some(new) = rule(&term) {
+            if let Some(new) = rule(term) {
                 self.replace(term.value, new);
             }
         }
@@ -72,7 +73,7 @@ impl<'s> Rewriter<'s> {
     pub fn replace(&self, old: Value<'s>, new: Value) {
         let name = old.name();
         old.set_name("");
-        if new.is_instruction() && new.name().is_empty() && !self.s.shader.is_call_of(new, Op::Load) {
+        if new.is_instruction() && !new.has_name() && !self.s.shader.is_call_of(new, Op::Load) {
             new.set_name(&name);
         }
         old.replace_uses_with(new);
@@ -168,18 +169,18 @@ impl<'s> Rewriter<'s> {
     }
 
     pub fn as_op(&self, op: Op, value: &Typed<'s>) -> Option<Term<'s>> {
-        self.term(value.value).filter(|term| term.op == op)
+        (self.s.shader.op(value.value) == Some(op)).then(|| self.term(value.value))?
     }
 
     /// `value` as a term that nothing else uses, so that rewriting it leaves no copy behind.
     pub fn sole(&self, value: &Typed<'s>) -> Option<Term<'s>> {
         let mut users = value.value.is_instruction().then(|| value.value.users())?;
         let user = users.next()?;
-        self.term(value.value).filter(|_| users.all(|other| other == user) && self.is_in_same_loop(value.value, user))
+        (users.all(|other| other == user) && self.is_in_same_loop(value.value, user)).then(|| self.term(value.value))?
     }
 
     pub fn only(&self, op: Op, value: &Typed<'s>) -> Option<Term<'s>> {
-        self.sole(value).filter(|term| term.op == op)
+        (self.s.shader.op(value.value) == Some(op)).then(|| self.sole(value))?
     }
 
     /// The terms that use `value`, if it is no constant.
@@ -194,7 +195,7 @@ impl<'s> Rewriter<'s> {
     }
 
     pub fn lane_constant(&self, value: Value, lane: u32) -> Option<f64> {
-        trace_lane(value, lane)?.0.as_float()
+        float_in_lane(value, lane)
     }
 
     /// The float constant in every lane that is defined.
@@ -202,8 +203,12 @@ impl<'s> Rewriter<'s> {
         if value.ty.is_matrix() {
             return Some(self.constant(value)?.uniform_value()?.float());
         }
-        let mut lanes =
-            (0..value.ty.lanes()).filter_map(|lane| trace_lane(value.value, lane)).map(|(lane, _)| lane.as_float());
+        let read = |lane: u32| {
+            let (source, lane) = trace_moves(value.value, lane)?;
+            let number = source.float_in(lane);
+            (number.is_some() || trace_lane(source, lane).is_some()).then_some(number)
+        };
+        let mut lanes = (0..value.ty.lanes()).filter_map(read);
         let first = lanes.next()??;
         lanes.all(|lane| lane == Some(first)).then_some(first)
     }

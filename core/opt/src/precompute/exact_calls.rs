@@ -1,7 +1,7 @@
 //! Inlines the functions that a position goes through. Whether one is inlined otherwise depends on how often the rest
 //! of the shader calls it, and the host can only have work that no call divides.
 
-use lunargoo_gla::{Attribute, Shader, Value, reachable};
+use lunargoo_gla::{Shader, Value, reachable};
 use lunargoo_lang::{Span, Storage};
 use rustc_hash::FxHashMap;
 
@@ -19,6 +19,7 @@ pub fn inline(shader: &Shader) -> (bool, Option<Span>) {
         shader.access(i).is_some_and(|it| it.variable.storage == Storage::Private && read.contains(&it.root))
     };
     let (mut sizes, mut growth, mut left) = (FxHashMap::<Value, usize>::default(), 0, None);
+    let mut chosen = Vec::new();
     for function in shader.functions_in_call_order().into_iter().filter(|&function| function != shader.main()) {
         let instructions = function.instructions();
         let inlined_size = |i: Value| i.called().and_then(|callee| sizes.get(&callee).copied());
@@ -35,12 +36,10 @@ pub fn inline(shader: &Shader) -> (bool, Option<Span>) {
             continue;
         }
         growth += added;
-        function.add_attribute(Attribute::Named("alwaysinline"));
+        chosen.push(function);
         sizes.insert(function, size);
     }
-    if !sizes.is_empty() {
-        shader.module().inline_marked();
-    }
+    shader.inline(&chosen);
     (!sizes.is_empty(), left)
 }
 

@@ -9,9 +9,10 @@ mod transfer;
 use std::cell::RefCell;
 
 pub use interval::{Nan, Range};
-use lunargoo_gla::{Cfg, Loop, Opcode, Shader, Value, trace_lane};
+use lunargoo_gla::{Cfg, Loop, Opcode, Shader, Value, trace_lane, trace_moves};
 use lunargoo_lang::{BuiltIn, Op};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{Term, trips};
 
@@ -48,12 +49,15 @@ impl<'s> Ranges<'s> {
     }
 
     fn follow(&self, value: Value<'s>, lane: u32, depth: u32) -> Range {
-        let unknown = Range::of_type(value.ty());
-        let is_followed = value.ty().is_float() || matches!(value.ty().int_bits(), Some(1 | 32));
-        let source = trace_lane(value, lane.min(value.ty().lanes() - 1)).filter(|_| is_followed);
+        let ty = value.ty();
+        let is_float = ty.is_float();
+        let unknown = if is_float { Range::ANY } else { Range::of_type(ty) };
+        let is_followed = is_float || matches!(ty.int_bits(), Some(1 | 32));
+        let source = trace_moves(value, if lane == 0 { 0 } else { lane.min(ty.lanes() - 1) }).filter(|_| is_followed);
         let Some((value, lane)) = source else { return unknown };
-        if let Some(number) = value.as_float().or(value.as_int().map(|bits| f64::from(bits as i32))) {
-            return Range::exactly(number);
+        if value.is_constant() {
+            let int = || Some(f64::from(trace_lane(value, lane)?.0.as_int()? as i32));
+            return value.float_in(lane).or_else(int).map_or(unknown, Range::exactly);
         }
         if let Some(&known) = self.known.borrow().get(&(value, lane)) {
             return known;
@@ -92,7 +96,8 @@ impl<'s> Ranges<'s> {
             true => self.follow(value, lane, depth),
             false => self.of_all(value, depth),
         };
-        let operands: Vec<Range> = term.operands.iter().map(|x| operand(x.value)).collect();
+        let mut operands = SmallVec::<[Range; 4]>::new();
+        term.operands.iter().for_each(|x| operands.push(operand(x.value)));
         Some(transfer::apply(&term, &operands))
     }
 

@@ -177,7 +177,7 @@ impl<'r> Reader<'r> {
     }
 
     pub fn read_root(&mut self) -> Option<(Tree<'r>, Type)> {
-        let term = self.r.term(self.root)?;
+        let term = self.r.s.shader.op(self.root).filter(|&op| self.opens(op)).and_then(|_| self.r.term(self.root))?;
         Some((self.open(&term)?, term.ty))
     }
 
@@ -191,16 +191,20 @@ impl<'r> Reader<'r> {
         }
     }
 
+    fn opens(&self, op: Op) -> bool {
+        match op {
+            Op::Multiply | Op::Negate | Op::Radians | Op::Degrees => true,
+            Op::Divide => self.freedom >= Freedom::Quotients,
+            Op::Add | Op::Subtract => self.freedom == Freedom::Sums,
+            _ => false,
+        }
+    }
+
     fn open(&mut self, term: &Term<'r>) -> Option<Tree<'r>> {
         // Doubles must divide exactly, and lowp cannot hold a reciprocal.
         let is_invertible = term.ty.scalar() == Some(Scalar::Float) && self.r.precision() > Precision::Low;
-        let is_opened = match term.op {
-            Op::Multiply | Op::Negate => true,
-            Op::Radians | Op::Degrees => is_invertible,
-            Op::Divide => is_invertible && self.freedom >= Freedom::Quotients,
-            Op::Add | Op::Subtract => self.freedom == Freedom::Sums,
-            _ => false,
-        };
+        let is_opened =
+            self.opens(term.op) && (is_invertible || !matches!(term.op, Op::Radians | Op::Degrees | Op::Divide));
         let has_room = self.opened.len() < MAX_OPERATIONS;
         if !is_opened || !has_room || !matches!(term.ty, Type::Vector(..)) || !self.may_move(term.value) {
             return None;

@@ -66,8 +66,8 @@ enum Lane<'c> {
 
 fn narrow<'c>(r: &Rewriter<'c>, instruction: Value<'c>, mask: u32, done: &mut Done<'c>) -> Option<Value<'c>> {
     let (b, width) = (r.b, instruction.ty().lanes());
-    let inputs = |lane: u32| -> Vec<_> {
-        instruction.operands().filter(|o| o.ty().is_vector()).map(|o| trace_lane(o, lane)).collect()
+    let computes_alike = |one: u32, other: u32| {
+        instruction.operands().all(|x| !x.ty().is_vector() || trace_lane(x, one) == trace_lane(x, other))
     };
     let work = LaneWork::of(r, instruction).unwrap_or_default();
     let mut earlier: Vec<Option<Lane>> =
@@ -78,7 +78,7 @@ fn narrow<'c>(r: &Rewriter<'c>, instruction: Value<'c>, mask: u32, done: &mut Do
         earlier.clear();
     }
     let mut kept: Vec<u32> = Vec::new();
-    let mut computed = |lane: u32| match kept.iter().position(|&earlier| inputs(earlier) == inputs(lane)) {
+    let mut computed = |lane: u32| match kept.iter().position(|&earlier| computes_alike(earlier, lane)) {
         Some(earlier) => Lane::Computed(earlier as u32),
         None => {
             kept.push(lane);
@@ -156,10 +156,13 @@ fn unchosen_lane(choice: Value<'_>, lane: u32) -> Option<Lane<'_>> {
 
 /// A lane in which both ends of a `mix` are the same.
 fn unmixed_lane<'c>(r: &Rewriter<'c>, mix: Value<'c>, lane: u32) -> Option<Lane<'c>> {
-    r.term(mix).filter(|term| term.op == Op::Mix && r.s.settings.level != Level::Size && r.fast_math.may_round(mix))?;
+    let is_plain_mix = r.s.shader.is_call_of(mix, Op::Mix) && !r.s.shader.is_exact(mix);
+    if !is_plain_mix || r.s.settings.level == Level::Size {
+        return None;
+    }
     let (source, from) = trace_lane(mix.operand(0), lane)?;
     let has_equal_ends = trace_lane(mix.operand(1), lane) == Some((source, from));
-    (has_equal_ends && r.is_mild_share(mix.operand(2))).then_some(Lane::Of(source, from))
+    (has_equal_ends && r.fast_math.may_round(mix) && r.is_mild_share(mix.operand(2))).then_some(Lane::Of(source, from))
 }
 
 /// The same operation on some lanes. Leaves the builder after it.

@@ -15,4 +15,4 @@ pub use ir::{
     Access, AccessKind, Behaviour, Builder, Callee, Memory, Native, Operand, Passing, Shader, Typed, float_in_lane,
     source_name, specialisation, trace_lane, trace_moves, verify,
 };
-pub use llvm::{Attribute, Block, FloatPredicate, IntPredicate, Memo, Opcode, Pass, Scope, Ty, Value, ValueId};
+pub use llvm::{Attribute, Block, FloatPredicate, IntPredicate, Memo, Opcode, Pass, Ty, Value, ValueId};

@@ -148,7 +148,8 @@ fn lower(module: &Module, entry: &Entry, output: Output) -> problem::Result<(Sha
     if dialect.revise(&shader, needs) {
         (shader, _, annotations) = lower_in(&dialect)?;
     }
-    Ok((finish(shader), annotations))
+    shader.record_static_use();
+    Ok((shader, annotations))
 }
 
 /// Reads the module that glslang made of the GLSL shader `source`. All code comes from the module. The header and the
@@ -160,11 +161,6 @@ pub fn read_as(words: &[u32], source: &Shader) -> Result<Shader> {
     let uses = Uses::find(&module, entry.function)?;
     let (shader, dialect) = (Shader::new(source.header.clone()), Dialect::of(source.header.clone()));
     code::lower(&Unit::new(&module, &entry, &uses, &shader, &dialect, Some(source)))?;
-    Ok(finish(shader))
-}
-
-fn finish(mut shader: Shader) -> Shader {
     shader.record_static_use();
-    shader.finish_scopes();
-    shader
+    Ok(shader)
 }

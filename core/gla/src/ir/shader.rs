@@ -86,11 +86,6 @@ impl Shader {
         self.module.function(MAIN).expect("a shader has an entry point")
     }
 
-    /// Must follow the last [`Module::add_scope`].
-    pub fn finish_scopes(&mut self) {
-        self.module.finish_scopes();
-    }
-
     pub fn target(&self) -> Target {
         let (mut names, mut structs) = (Vec::new(), FxHashSet::default());
         for (_, variable) in self.globals().into_iter().filter(|(_, variable)| variable.storage.is_interface()) {

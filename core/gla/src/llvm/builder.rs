@@ -11,9 +11,7 @@ use inkwell::llvm_sys::prelude::{LLVMBuilderRef, LLVMMetadataRef};
 use inkwell::values::AsValueRef;
 use lunargoo_lang::Span;
 
-use super::{
-    Block, FloatPredicate, Handle, IntPredicate, Module, NO_NAME, Opcode, Scope, Ty, Value, ValueId, ffi, ffi_edit,
-};
+use super::{Block, FloatPredicate, Handle, IntPredicate, Module, NO_NAME, Opcode, Ty, Value, ValueId, ffi, ffi_edit};
 
 #[derive(Clone, Copy)]
 enum Line {
@@ -86,7 +84,7 @@ impl<'c> Builder<'c> {
         Block::new(ffi!(LLVMGetInsertBlock(self.positioned()))).expect("the builder has a position")
     }
 
-    pub fn set_span(&self, span: Span, _: Scope) {
+    pub fn set_span(&self, span: Span) {
         self.line.set(Some(Line::At(span)));
     }
 

@@ -47,7 +47,7 @@ pub use inkwell::values::InstructionOpcode as Opcode;
 pub use inkwell::{FloatPredicate, IntPredicate};
 pub use memo::Memo;
 pub use metadata::{Metadata, Node};
-pub use module::{Attribute, Module, Scope};
+pub use module::{Attribute, Module};
 pub use passes::Pass;
 pub use ty::{Shape, Ty};
 pub use value::Value;

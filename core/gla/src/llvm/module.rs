@@ -34,9 +34,6 @@ pub struct Module {
     scopes: Cache<u32, LLVMMetadataRef>,
 }
 
-#[derive(Clone, Copy)]
-pub struct Scope<'c>(std::marker::PhantomData<&'c ()>);
-
 /// An attribute of a function or of one call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Attribute {
@@ -252,15 +249,5 @@ impl Module {
             let outer = file.as_debug_info_scope();
             lines.create_function(outer, "", None, file, 0, ty, true, true, 0, DIFlags::ZERO, true).as_mut_ptr()
         })
-    }
-
-    pub fn add_scope(&self, _: Value, _: u32) -> Scope<'_> {
-        Scope(std::marker::PhantomData)
-    }
-
-    /// Must follow the last [`Self::add_scope`].
-    pub fn finish_scopes(&mut self) {
-        // Dropping inkwell's builder finalises it.
-        self.lines.take();
     }
 }

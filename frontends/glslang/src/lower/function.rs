@@ -1,6 +1,6 @@
 //! Functions: their signatures, their local variables, and their prologues and epilogues.
 
-use lunargoo_gla::{Block, Builder, Cache, Operand, Scope, Shader, Value};
+use lunargoo_gla::{Block, Builder, Cache, Operand, Shader, Value};
 use lunargoo_lang::{Direction, Keyword, Parameter, Qualifiers, Result, Signature, Span, Storage, Type, Variable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -39,7 +39,6 @@ pub struct Lowering<'a> {
     pub unit: &'a Unit<'a>,
     pub b: Builder<'a>,
     pub function: Value<'a>,
-    scope: Scope<'a>,
     pub locals: FxHashMap<usize, Place<'a>>,
     /// The symbols that it assigns to, and whether ever at an index found at run time.
     written: FxHashMap<usize, bool>,
@@ -126,7 +125,6 @@ impl<'a> Unit<'a> {
             unit: self,
             b: Builder::new(self.shader),
             function: *function,
-            scope: self.shader.module().add_scope(*function, node.span.file),
             locals: FxHashMap::default(),
             written: self.written_symbols(node),
             unset: Unset::find(node, self.program),
@@ -183,7 +181,7 @@ impl<'a> Unit<'a> {
 impl<'c> Lowering<'c> {
     pub fn locate(&self, span: Span) {
         if span.line > 0 {
-            self.b.set_span(span, self.scope);
+            self.b.set_span(span);
         }
     }
 

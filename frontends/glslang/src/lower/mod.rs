@@ -37,7 +37,7 @@ pub fn lower_for(
     may_lower_precision: bool,
 ) -> Result<Shader> {
     header::check_subroutines(program, target)?;
-    let mut shader = Shader::new(header::header(program, stage, target, may_lower_precision));
+    let shader = Shader::new(header::header(program, stage, target, may_lower_precision));
     header::check_extensions(&shader.header)?;
     intrinsics::check_modes(program)?;
     if target.is_some_and(|target| target.api != Api::OpenGl) {
@@ -52,6 +52,5 @@ pub fn lower_for(
         unit.define(node, &initialisers)?;
     }
     shader.record_static_use();
-    shader.finish_scopes();
     Ok(shader)
 }

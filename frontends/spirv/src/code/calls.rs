@@ -89,14 +89,12 @@ impl<'a> Lowering<'a> {
     fn start(unit: &'a Unit<'a>, flow: &'a Flow<'a>, function: Value<'a>, epilogue: &str) -> Result<Self> {
         let (b, entry) = (Builder::new(unit.shader), Block::append_to(function, "entry"));
         b.move_to_end(entry);
-        // LLVM wants a line on every call in a function that has any, and lines in all that is inlined there.
+        // For what comes before the first line.
         let first = flow.instructions().map(|found| found.span).find(|span| span.line > 0).unwrap_or_default();
-        let scope = unit.shader.module().add_scope(function, first.file);
-        b.set_span(first, scope);
+        b.set_span(first);
         let epilogue = Block::append_to(function, epilogue);
         let frame = Frame { flow, items: FxHashMap::default(), node: 0, result: None, epilogue };
-        let mut lowering =
-            Self { unit, b, function, scope, frame, is_exact: false, whole_lookups: FxHashMap::default() };
+        let mut lowering = Self { unit, b, function, frame, is_exact: false, whole_lookups: FxHashMap::default() };
         lowering.frame.result = lowering.result_variable(flow)?;
         Ok(lowering)
     }

@@ -19,7 +19,7 @@ mod rays;
 mod remainders;
 mod subgroups;
 
-use lunargoo_gla::{Block, Builder, Operand, Scope, Value};
+use lunargoo_gla::{Block, Builder, Operand, Value};
 use lunargoo_lang::Type;
 use lunargoo_lang::ops::spirv::{INTEGER_DOTS, Instruction as Code};
 use places::Place;
@@ -68,7 +68,6 @@ struct Lowering<'a> {
     unit: &'a Unit<'a>,
     b: Builder<'a>,
     function: Value<'a>,
-    scope: Scope<'a>,
     frame: Frame<'a>,
     /// Whether the instruction at hand is `NoContraction`.
     is_exact: bool,
@@ -158,7 +157,7 @@ impl<'c> Lowering<'c> {
 
     fn locate(&mut self, instruction: &Instruction) {
         if instruction.span.line > 0 {
-            self.b.set_span(instruction.span, self.scope);
+            self.b.set_span(instruction.span);
         }
     }
 

@@ -45,9 +45,13 @@ impl<'w> Instruction<'w> {
     /// The string that starts at operand `index`, and the operands after it.
     pub fn string(&self, index: usize) -> Result<(String, &'w [u32])> {
         let words = self.from(index)?;
-        let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
-        let Some(rest) = words.get(bytes.len() / 4 + 1..) else { refuse!("a string has no end") };
-        Ok((String::from_utf8_lossy(&bytes).into_owned(), rest))
+        let Some(last) = words.iter().position(|word| word.to_le_bytes().contains(&0)) else {
+            refuse!("a string has no end")
+        };
+        let mut bytes = Vec::from_iter(words[..=last].iter().map(|word| word.to_le_bytes())).into_flattened();
+        bytes.truncate(bytes.iter().take_while(|&&byte| byte != 0).count());
+        let text = String::from_utf8(bytes).unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into_owned());
+        Ok((text, &words[last + 1..]))
     }
 
     /// An operand that is one of an enumeration's values.

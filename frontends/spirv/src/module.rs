@@ -59,7 +59,9 @@ impl<'w> Module<'w> {
     /// `file_index` gives the index that spans use for a file, from its place in [`Self::files`] and its name.
     pub fn parse(words: &'w [u32], file_index: fn(usize, &str) -> u32) -> Result<Self> {
         let (mut module, mut open, mut span) = (Self::default(), None, Span::default());
-        for mut instruction in binary::instructions(words)? {
+        let instructions = binary::instructions(words)?;
+        module.definitions.reserve(instructions.len());
+        for mut instruction in instructions {
             instruction.span = span;
             instruction.blame(|| {
                 match instruction.op {

@@ -7,9 +7,13 @@ use rustc_hash::FxHashMap;
 const MAX_LENGTH: usize = 256;
 
 /// The words that [`Target::reserves`] leaves out, since no GLSL source can have used them, and those of extensions.
-const KEYWORDS: &str = "const uniform in out inout void bool true false break continue do for while if else discard \
-    return struct main demote nonuniformEXT terminateInvocation row_major atomic_uint defined \
-    devicecoherent queuefamilycoherent workgroupcoherent subgroupcoherent shadercallcoherent nonprivate VULKAN";
+#[rustfmt::skip]
+const KEYWORDS: &[&str] = &[
+    "const", "uniform", "in", "out", "inout", "void", "bool", "true", "false", "break", "continue", "do", "for",
+    "while", "if", "else", "discard", "return", "struct", "main", "demote", "nonuniformEXT", "terminateInvocation",
+    "row_major", "atomic_uint", "defined", "devicecoherent", "queuefamilycoherent", "workgroupcoherent",
+    "subgroupcoherent", "shadercallcoherent", "nonprivate", "VULKAN",
+];
 
 /// Makes identifiers of names.
 pub struct Spelling {
@@ -28,7 +32,7 @@ impl Spelling {
         // glslang writes a function's parameters after its name.
         let name = name?.split('(').next()?;
         let Some(language) = &self.language else { return (!name.is_empty()).then(|| name.to_owned()) };
-        let mut spelled = String::new();
+        let mut spelled = String::with_capacity(name.len().min(MAX_LENGTH));
         for character in name.chars().take(MAX_LENGTH).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }) {
             // Two underscores in a row are reserved.
             if character != '_' || !spelled.ends_with('_') {
@@ -61,7 +65,7 @@ fn is_keyword(name: &str, language: &Target) -> bool {
             .filter_map(|bits| rest.strip_prefix(bits))
             .any(|shape| language.reserves(shape, false))
     });
-    is_sized_type || KEYWORDS.split(' ').any(|word| word == name) || language.reserves(name, false)
+    is_sized_type || KEYWORDS.contains(&name) || language.reserves(name, false)
 }
 
 /// Names that must differ from each other, each with the last suffix that was tried on it.

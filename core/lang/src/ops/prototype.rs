@@ -82,9 +82,15 @@ impl Prototype {
 
     /// Every way to fill in the generic words with one scalar type and one number of lanes.
     pub fn overloads(self) -> Vec<Overload> {
+        self.overloads_where(|_, _| true)
+    }
+
+    /// Only with the scalar types and numbers of lanes that pass `is_wanted`.
+    pub fn overloads_where(self, is_wanted: impl Fn(Scalar, u32) -> bool) -> Vec<Overload> {
         let (result, words) = self.words();
         let mut found = Vec::new();
-        for (scalar, lanes) in Scalar::iter().flat_map(|scalar| (1..=4).map(move |lanes| (scalar, lanes))) {
+        let all = Scalar::iter().flat_map(|scalar| (1..=4).map(move |lanes| (scalar, lanes)));
+        for (scalar, lanes) in all.filter(|&(scalar, lanes)| is_wanted(scalar, lanes)) {
             let list = |is_output: bool| -> Option<Vec<Type>> {
                 let chosen = words.clone().filter(|&word| word != "..." && word.starts_with("out ") == is_output);
                 chosen.map(|word| fill_in(word.trim_start_matches("out "), scalar, lanes)).collect()

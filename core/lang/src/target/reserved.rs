@@ -2,19 +2,27 @@
 
 use crate::{Op, Since, Type, Version};
 
-const KEYWORDS: &[(Since, &str)] = &[
+#[rustfmt::skip]
+const KEYWORDS: &[(Since, &[&str])] = &[
     (
         Since::ALWAYS,
-        "asm class union enum typedef template this goto inline noinline volatile public static extern external interface long \
-        short double half fixed unsigned input output hvec2 hvec3 hvec4 fvec2 fvec3 fvec4 sizeof cast namespace using switch default packed \
-        attribute varying lowp mediump highp precision invariant flat superp",
+        &[
+            "asm", "class", "union", "enum", "typedef", "template", "this", "goto", "inline", "noinline", "volatile",
+            "public", "static", "extern", "external", "interface", "long", "short", "double", "half", "fixed",
+            "unsigned", "input", "output", "hvec2", "hvec3", "hvec4", "fvec2", "fvec3", "fvec4", "sizeof", "cast",
+            "namespace", "using", "switch", "default", "packed", "attribute", "varying", "lowp", "mediump", "highp",
+            "precision", "invariant", "flat", "superp",
+        ],
     ),
-    (Since::both(120, 300), "centroid"),
-    (Since::both(130, 300), "case smooth noperspective layout common partition active filter"),
-    (Since::both(140, 300), "shared"),
-    (Since::both(150, 300), "patch sample subroutine coherent restrict readonly writeonly resource atomic_uint"),
-    (Since::both(400, 310), "precise"),
-    (Since::both(430, 310), "buffer"),
+    (Since::both(120, 300), &["centroid"]),
+    (Since::both(130, 300), &["case", "smooth", "noperspective", "layout", "common", "partition", "active", "filter"]),
+    (Since::both(140, 300), &["shared"]),
+    (
+        Since::both(150, 300),
+        &["patch", "sample", "subroutine", "coherent", "restrict", "readonly", "writeonly", "resource", "atomic_uint"],
+    ),
+    (Since::both(400, 310), &["precise"]),
+    (Since::both(430, 310), &["buffer"]),
 ];
 
 /// Whether a variable, member, type or function of that name would not compile.
@@ -26,8 +34,7 @@ pub(super) fn is_keyword(name: &str, version: Version) -> bool {
             && ty.lanes() <= 4
     };
     let has_new_types = version.has(Since::both(120, 300));
-    let is_listed =
-        KEYWORDS.iter().any(|(since, words)| version.has(*since) && words.split_whitespace().any(|word| word == name));
+    let is_listed = KEYWORDS.iter().any(|(since, words)| version.has(*since) && words.contains(&name));
     is_listed || is_handle || (has_new_types && Type::parse(name, &|_| None).is_some_and(is_number))
 }
 

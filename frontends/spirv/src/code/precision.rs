@@ -40,10 +40,15 @@ impl<'c> Lowering<'c> {
     /// For an instruction that only moves or compares its operands, and so gives the same at their own precision
     /// as at any higher one.
     pub fn enough_for(&self, instruction: &Instruction, operands: &[Operand]) -> Option<Precision> {
-        let needed = |operand: &Operand| match self.unit.shader.constant(operand.value, &operand.ty) {
+        /// A larger table is not looked through at each use.
+        const MAX_SCALARS: u64 = 64;
+        let literal = |operand: &Operand| {
+            (operand.ty.size() <= MAX_SCALARS).then(|| self.unit.shader.constant(operand.value, &operand.ty))?
+        };
+        let needed = |operand: &Operand| match literal(operand) {
             Some(constant) if fits_mediump(&constant) => None,
-            Some(_) => Some(Precision::High),
-            None => operand.precision.or(Some(Precision::High)),
+            _ if operand.value.is_constant() => Some(Precision::High),
+            _ => operand.precision.or(Some(Precision::High)),
         };
         let numbers = operands.iter().filter(|operand| operand.ty.takes_precision());
         let has_constant = numbers.clone().any(|operand| operand.value.is_constant());

@@ -34,7 +34,10 @@ impl<'c> Unit<'c> {
         self.module.declaration(id).is_ok_and(|found| match found.op {
             Op::SpecConstant | Op::SpecConstantTrue | Op::SpecConstantFalse => self.module.has(id, Decoration::SpecId),
             Op::SpecConstantComposite | Op::ConstantComposite => {
-                found.operands.iter().any(|&part| self.is_specialised(part))
+                let known = self.is_composite_specialised.borrow().get(&id).copied();
+                let answer = known.unwrap_or_else(|| found.operands.iter().any(|&part| self.is_specialised(part)));
+                self.is_composite_specialised.borrow_mut().insert(id, answer);
+                answer
             }
             op => op == Op::SpecConstantOp,
         })

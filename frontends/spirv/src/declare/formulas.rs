@@ -134,7 +134,7 @@ impl<'c> Unit<'c> {
             if result.is_integer() { result.is_signed() } else { inputs.first().is_none_or(Type::is_signed) };
         let signed = row.signedness(code).unwrap_or(by_types);
         let is_alike = |a: &Type, b: &Type| a.with_sign(true) == b.with_sign(true);
-        let overloads = self.overloads(op);
+        let overloads = self.overloads_for(op, inputs.iter().chain([result]));
         let fitting = overloads.iter().filter(|found| {
             let scalar = found.inputs.first().and_then(Type::scalar);
             is_alike(&found.result, result)

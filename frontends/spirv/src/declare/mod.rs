@@ -18,7 +18,7 @@ use std::rc::Rc;
 
 pub use lunargoo_gla::cached;
 use lunargoo_gla::{Cache, Callee, Shader, Typed, Value};
-use lunargoo_lang::{Op, Overload, Precision, Signature, Since, Storage, Type};
+use lunargoo_lang::{Op, Overload, Precision, Scalar, Signature, Since, Storage, Type};
 use rspirv::spirv::Decoration;
 pub use types::can_compare;
 pub use variables::Root;
@@ -66,8 +66,14 @@ pub struct Unit<'a> {
     named: Cache<(String, Storage), Value<'a>>,
     /// By the type that references lead to: the key of its block, and its variable once that is declared.
     referenced: RefCell<Vec<Referenced<'a>>>,
-    overloads: Cache<Op, Rc<[Overload]>>,
+    /// By sets of bits for the scalar types and the numbers of lanes that they were made for.
+    overloads: Cache<(Op, u32, u32), Rc<[Overload]>>,
+    is_composite_specialised: Cache<Id, bool>,
     budget: Cell<usize>,
+}
+
+fn bit_of(scalar: Scalar) -> u32 {
+    1 << scalar.with_sign(true) as u32
 }
 
 fn other_spellings(source: &Shader) -> Vec<Rc<Callee>> {
@@ -111,6 +117,7 @@ impl<'a> Unit<'a> {
             named: RefCell::default(),
             referenced: RefCell::default(),
             overloads: RefCell::default(),
+            is_composite_specialised: RefCell::default(),
             budget: Cell::new(4 * instructions + MAX_GROWTH),
         }
     }
@@ -129,7 +136,22 @@ impl<'a> Unit<'a> {
     }
 
     pub fn overloads(&self, op: Op) -> Rc<[Overload]> {
-        Rc::clone(self.overloads.borrow_mut().entry(op).or_insert_with(|| op.info().prototype.overloads().into()))
+        self.overloads_among(op, u32::MAX, u32::MAX)
+    }
+
+    /// At least those that are made of `types`, with either sign.
+    fn overloads_for<'t>(&self, op: Op, types: impl Iterator<Item = &'t Type>) -> Rc<[Overload]> {
+        let (scalars, lanes) = types.fold((0, 0), |(scalars, lanes), ty| match *ty {
+            Type::Vector(scalar, count) => (scalars | bit_of(scalar), lanes | 1 << count),
+            _ => (u32::MAX, u32::MAX),
+        });
+        self.overloads_among(op, scalars, lanes)
+    }
+
+    fn overloads_among(&self, op: Op, scalars: u32, lanes: u32) -> Rc<[Overload]> {
+        let is_wanted = |scalar: Scalar, count: u32| scalars & bit_of(scalar) != 0 && lanes & 1 << count != 0;
+        let make = || op.info().prototype.overloads_where(is_wanted).into();
+        Rc::clone(self.overloads.borrow_mut().entry((op, scalars, lanes)).or_insert_with(make))
     }
 
     /// The precision that the module gives an instruction, a variable or a member.

@@ -128,7 +128,7 @@ impl Printer<'_> {
                 let value = formula.or_else(|| initializer.as_ref().map(|value| self.constant(value).text));
                 let value =
                     value.or(is_zeroed.then(|| "{}".into())).map(|value| format!(" = {value}")).unwrap_or_default();
-                self.line(&format!("{}{value};", self.declaration(&qualifiers, storage, &ty, name)));
+                self.line(&[&self.declaration(&qualifiers, storage, &ty, name), &value, ";"].concat());
             }
         }
     }
@@ -179,7 +179,7 @@ impl Printer<'_> {
     }
 
     pub(crate) fn declaration(&self, qualifiers: &Qualifiers, storage: &str, ty: &Type, name: &str) -> String {
-        format!("{}{} {name}{}", self.qualifiers(qualifiers, storage, ty), self.names.of_type(ty), self.dimensions(ty))
+        [&self.qualifiers(qualifiers, storage, ty), &self.names.of_type(ty), " ", name, &self.dimensions(ty)].concat()
     }
 
     pub(crate) fn dimensions(&self, ty: &Type) -> String {

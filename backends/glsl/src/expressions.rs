@@ -56,15 +56,7 @@ impl Printed {
     }
 
     pub fn call(name: &str, arguments: &[String]) -> Self {
-        Self::new(format!("{name}({})", arguments.join(", ")), Binding::Postfix)
-    }
-
-    fn at_least(self, binding: Binding) -> String {
-        if self.binding >= binding { self.text } else { format!("({})", self.text) }
-    }
-
-    fn tighter_than(self, binding: Binding) -> String {
-        if self.binding > binding { self.text } else { format!("({})", self.text) }
+        Self::new([name, "(", &arguments.join(", "), ")"].concat(), Binding::Postfix)
     }
 }
 
@@ -79,89 +71,128 @@ fn is_list_of_lanes(column: &Expr) -> bool {
 
 impl Printer<'_> {
     pub(crate) fn text_of(&self, expr: &Expr) -> String {
-        self.expression(expr).text
+        let mut text = String::new();
+        self.write(expr, &mut text);
+        text
     }
 
-    fn expression(&self, expr: &Expr) -> Printed {
-        let whole = || self.expression(&expr.operands[0]).at_least(Binding::Postfix);
-        let arguments = || expr.operands.iter().map(|operand| self.text_of(operand)).collect::<Vec<_>>();
-        let name = |name: &Option<String>| name.clone().expect("what is used has a name");
-        let text = match &expr.kind {
-            Kind::Constant(constant) => return self.constant(constant),
-            Kind::Global(global) => name(&self.names.globals[*global]),
-            Kind::Local(local) => name(&self.names.locals[self.function][*local]),
+    /// Appends it to `text`.
+    pub(crate) fn write(&self, expr: &Expr, text: &mut String) -> Binding {
+        const NAMED: &str = "what is used has a name";
+        let operands = &expr.operands[..];
+        match &expr.kind {
+            Kind::Constant(constant) => {
+                let printed = self.constant(constant);
+                text.push_str(&printed.text);
+                return printed.binding;
+            }
+            Kind::Global(global) => text.push_str(self.names.globals[*global].as_ref().expect(NAMED)),
+            Kind::Local(local) => text.push_str(self.names.locals[self.function][*local].as_ref().expect(NAMED)),
             Kind::Member(index) => {
-                let Type::Struct(fields) = &expr.operands[0].ty else { unreachable!("only structs have members") };
-                let (whole, member) = (whole(), self.names.of_member(fields, *index as usize));
-                if whole.is_empty() { member.to_owned() } else { format!("{whole}.{member}") }
+                let Type::Struct(fields) = &operands[0].ty else { unreachable!("only structs have members") };
+                let start = text.len();
+                self.at_least(Binding::Postfix, &operands[0], text);
+                text.extend((text.len() > start).then_some('.'));
+                text.push_str(self.names.of_member(fields, *index as usize));
             }
-            Kind::Index if matches!(expr.operands[1].ty, Type::Reference(_)) => {
-                return self.expression(&expr.operands[1]);
+            Kind::Index if matches!(operands[1].ty, Type::Reference(_)) => return self.write(&operands[1], text),
+            Kind::Index => {
+                self.at_least(Binding::Postfix, &operands[0], text);
+                text.push('[');
+                self.write(&operands[1], text);
+                text.push(']');
             }
-            Kind::Index => format!("{}[{}]", whole(), self.text_of(&expr.operands[1])),
-            Kind::Swizzle(lanes) => format!(
-                "{}.{}",
-                whole(),
-                lanes.iter().map(|&lane| ['x', 'y', 'z', 'w'][lane as usize]).collect::<String>()
-            ),
-            Kind::Construct if expr.ty.is_matrix() && expr.operands.iter().all(is_list_of_lanes) => {
-                let entries = expr.operands.iter().flat_map(|column| &column.operands).map(|entry| self.text_of(entry));
-                return Printed::call(&self.constructor(&expr.ty), &entries.collect::<Vec<_>>());
+            Kind::Swizzle(lanes) => {
+                self.at_least(Binding::Postfix, &operands[0], text);
+                text.push('.');
+                text.extend(lanes.iter().map(|&lane| ['x', 'y', 'z', 'w'][lane as usize]));
             }
-            Kind::Construct | Kind::Op(Op::Combine, _) => {
-                return Printed::call(&self.constructor(&expr.ty), &arguments());
+            Kind::Construct if expr.ty.is_matrix() && operands.iter().all(is_list_of_lanes) => {
+                self.call(&self.constructor(&expr.ty), operands.iter().flat_map(|column| &column.operands), text)
             }
+            Kind::Construct | Kind::Op(Op::Combine, _) => self.call(&self.constructor(&expr.ty), operands, text),
             Kind::Call(function) if self.is_subroutine_type(*function) => {
-                let mut arguments = arguments();
-                return Printed::call(&arguments.pop().expect("the uniform comes last"), &arguments);
+                let (uniform, arguments) = operands.split_last().expect("the uniform comes last");
+                self.call(&self.text_of(uniform), arguments, text)
             }
-            Kind::Call(function) => return Printed::call(&self.names.functions[*function], &arguments()),
+            Kind::Call(function) => self.call(&self.names.functions[*function], operands, text),
             Kind::Op(Op::CooperativeLoad | Op::CooperativeStore, name) => {
-                let mut arguments = arguments();
-                let layout = expr.operands[4].as_index().and_then(|number| MATRIX_LAYOUTS.get(number as usize));
+                let mut arguments: Vec<String> = operands.iter().map(|operand| self.text_of(operand)).collect();
+                let layout = operands[4].as_index().and_then(|number| MATRIX_LAYOUTS.get(number as usize));
                 layout.inspect(|&&layout| arguments[4] = layout.into());
-                return Printed::call(name, &arguments);
+                text.push_str(&Printed::call(name, &arguments).text);
             }
-            Kind::Op(op, name) => {
-                return self.operation(*op, &expr.operands).unwrap_or_else(|| Printed::call(name, &arguments()));
-            }
-        };
-        Printed::new(text, Binding::Postfix)
+            Kind::Op(op, name) => return self.operation(*op, name, operands, text),
+        }
+        Binding::Postfix
+    }
+
+    fn at_least(&self, binding: Binding, expr: &Expr, text: &mut String) {
+        self.bracketed_unless(|own| own >= binding, expr, text);
+    }
+
+    fn tighter_than(&self, binding: Binding, expr: &Expr, text: &mut String) {
+        self.bracketed_unless(|own| own > binding, expr, text);
+    }
+
+    fn bracketed_unless(&self, holds: impl FnOnce(Binding) -> bool, expr: &Expr, text: &mut String) {
+        let start = text.len();
+        if !holds(self.write(expr, text)) {
+            text.insert(start, '(');
+            text.push(')');
+        }
+    }
+
+    fn call<'e>(&self, name: &str, arguments: impl IntoIterator<Item = &'e Expr>, text: &mut String) {
+        text.extend([name, "("]);
+        for (index, argument) in arguments.into_iter().enumerate() {
+            text.extend((index > 0).then_some(", "));
+            self.write(argument, text);
+        }
+        text.push(')');
     }
 
     pub(crate) fn constructor(&self, ty: &Type) -> String {
         self.names.of_type(ty) + &self.dimensions(ty)
     }
 
-    /// `None` for a function call.
-    fn operation(&self, op: Op, operands: &[Expr]) -> Option<Printed> {
-        let operand = |index: usize| self.expression(&operands[index]);
-        let (text, binding) = match op.info().glsl {
-            Glsl::Call => return None,
-            Glsl::Relation(_) if !operands[0].ty.is_scalar() => return None,
+    fn operation(&self, op: Op, name: &str, operands: &[Expr], text: &mut String) -> Binding {
+        match op.info().glsl {
+            Glsl::Call => self.call(name, operands, text),
+            Glsl::Relation(_) if !operands[0].ty.is_scalar() => self.call(name, operands, text),
             // `- -x` would read as a decrement.
             Glsl::Prefix(symbol) | Glsl::Relation(symbol) if operands.len() == 1 => {
-                (format!("{symbol}{}", operand(0).tighter_than(Binding::Prefix)), Binding::Prefix)
+                text.push_str(symbol);
+                self.tighter_than(Binding::Prefix, &operands[0], text);
+                return Binding::Prefix;
             }
             Glsl::Prefix(symbol) | Glsl::Infix(symbol) | Glsl::Relation(symbol) => {
                 let binding = Binding::of(symbol).expect("the table has only these operators");
-                (format!("{} {symbol} {}", operand(0).at_least(binding), operand(1).tighter_than(binding)), binding)
+                self.at_least(binding, &operands[0], text);
+                text.extend([" ", symbol, " "]);
+                self.tighter_than(binding, &operands[1], text);
+                return binding;
             }
             Glsl::Special => match op {
                 Op::Select => {
-                    let [condition, if_true] = [0, 1].map(|index| operand(index).tighter_than(Binding::Choice));
-                    (format!("{condition} ? {if_true} : {}", operand(2).text), Binding::Choice)
+                    for (operand, symbol) in operands.iter().zip([" ? ", " : "]) {
+                        self.tighter_than(Binding::Choice, operand, text);
+                        text.push_str(symbol);
+                    }
+                    self.write(&operands[2], text);
+                    return Binding::Choice;
                 }
-                Op::BFloatDot => {
-                    (format!("{}({}, {})", Op::Dot.info().name, operand(0).text, operand(1).text), Binding::Postfix)
+                Op::BFloatDot => self.call(Op::Dot.info().name, operands, text),
+                Op::ArrayLength | Op::CooperativeLength => {
+                    self.write(&operands[0], text);
+                    text.push_str(".length()");
                 }
-                Op::ArrayLength | Op::CooperativeLength => (format!("{}.length()", operand(0).text), Binding::Postfix),
                 Op::Discard | Op::Demote | Op::Terminate | Op::IgnoreIntersection | Op::TerminateRay => {
-                    (op.info().name.to_owned(), Binding::Postfix)
+                    text.push_str(op.info().name)
                 }
                 _ => unreachable!("`{}` is not in the tree", op.info().name),
             },
-        };
-        Some(Printed::new(text, binding))
+        }
+        Binding::Postfix
     }
 }

@@ -91,7 +91,7 @@ impl<'a> Printer<'a> {
             indent => wrap::lines(line, indent),
         };
         for (indent, line) in lines {
-            self.text.extend(std::iter::repeat_n(" ", indent).chain([line, "\n"]));
+            self.text.extend(std::iter::repeat_n("    ", indent / 4).chain([line, "\n"]));
         }
     }
 

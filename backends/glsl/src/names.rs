@@ -50,8 +50,14 @@ impl Scope<'_> {
     }
 
     fn reserve(&mut self, name: &str) -> String {
-        self.taken.entry(name.to_owned()).or_default();
+        self.avoid(name);
         name.to_owned()
+    }
+
+    fn avoid(&mut self, name: &str) {
+        if !self.taken.contains_key(name) {
+            self.taken.insert(name.to_owned(), 0);
+        }
     }
 
     fn fresh(&mut self, wanted: &str) -> String {
@@ -90,8 +96,8 @@ impl Names {
             expr.ty.note_structs(&mut other_structs);
             match &expr.kind {
                 Kind::Global(global) => _ = used_globals.insert(*global),
-                Kind::Op(Op::BFloatDot, _) => _ = scope.reserve(Op::Dot.info().name),
-                Kind::Op(op, name) if op.info().glsl != Glsl::Special => _ = scope.reserve(name),
+                Kind::Op(Op::BFloatDot, _) => scope.avoid(Op::Dot.info().name),
+                Kind::Op(op, name) if op.info().glsl != Glsl::Special => scope.avoid(name),
                 _ => {}
             }
         });

@@ -3,7 +3,7 @@
 use lunargoo_lang::{Direction, Glsl, Keyword, Mode, Op, Qualifiers};
 use lunargoo_tree::{Case, Expr, Kind, Loop, Stmt};
 
-use crate::Printer;
+use crate::{Printer, wrap};
 
 impl Printer<'_> {
     /// With the first `count` of its parameters.
@@ -48,7 +48,7 @@ impl Printer<'_> {
             Stmt::If(..) => self.conditional(statement),
             Stmt::Loop(found) => self.repeat(found, &self.attribute(statement)),
             Stmt::Switch(selector, cases, _) => self.switch(selector, cases, &self.attribute(statement)),
-            _ => self.line(&format!("{};", self.simple(statement))),
+            _ => self.line(&(self.simple(statement) + ";")),
         }
     }
 
@@ -68,7 +68,10 @@ impl Printer<'_> {
                 };
                 let declaration =
                     self.declaration(&qualifiers, "", &local.ty, &self.text_of(&Expr::local(*index, local)));
-                value.as_ref().map_or(declaration.clone(), |value| format!("{declaration} = {}", self.text_of(value)))
+                match value {
+                    Some(value) => self.given(declaration, value),
+                    None => declaration,
+                }
             }
             Stmt::Assign(target, value) => self.assignment(target, value),
             Stmt::Evaluate(value) => self.text_of(value),
@@ -80,11 +83,19 @@ impl Printer<'_> {
         }
     }
 
+    /// `text = value`.
+    fn given(&self, mut text: String, value: &Expr) -> String {
+        text.reserve(wrap::COLUMNS);
+        text.push_str(" = ");
+        self.write(value, &mut text);
+        text
+    }
+
     fn assignment(&self, target: &Expr, value: &Expr) -> String {
         let name = self.text_of(target);
         let Some((op, Glsl::Infix(symbol))) = value.op().map(|op| (op, op.info().glsl)).filter(|_| !value.ty.is_bool())
         else {
-            return format!("{name} = {}", self.text_of(value));
+            return self.given(name, value);
         };
         let is_target = |side: usize| {
             value.operands[side].ty == target.ty
@@ -94,7 +105,7 @@ impl Printer<'_> {
         let other = match op {
             _ if is_target(0) => &value.operands[1],
             Op::Add | Op::Multiply if is_target(1) => &value.operands[0],
-            _ => return format!("{name} = {}", self.text_of(value)),
+            _ => return self.given(name, value),
         };
         match &other.kind {
             Kind::Constant(step)

@@ -2,7 +2,7 @@
 
 use crate::expressions::Binding;
 
-const COLUMNS: usize = 120;
+pub const COLUMNS: usize = 120;
 /// However deep a statement is nested, this much of it fits on a line.
 const MIN_ROOM: usize = 40;
 /// Twice that of a block, so that the rest of a condition stands apart from the body.
@@ -66,7 +66,7 @@ fn breaks(text: &str) -> Vec<Break> {
             b'[' => depth += 1,
             b')' | b']' => depth = depth.saturating_sub(1),
             b' ' => {
-                let seam = match text[offset..].split(' ').next().unwrap_or_default() {
+                let seam = match &text[offset..][..text[offset..].bytes().take_while(|&byte| byte != b' ').count()] {
                     "{" => continue,
                     _ if text[..index].ends_with(';') => Seam::AfterSemicolon,
                     _ if text[..index].ends_with(',') => Seam::AfterComma,

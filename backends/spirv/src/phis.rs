@@ -71,13 +71,11 @@ impl Writer<'_> {
                     _ => {}
                 }
                 let is_pair = |root: &&Expr| root.op().is_some_and(|op| op.info().spirv.form == Form::Pair);
-                let pairs = statement.expressions().into_iter().filter(is_pair);
+                let pairs = statement.expressions().filter(is_pair);
                 pairs.flat_map(outputs_of_pair).for_each(&mut note);
-                let texels =
-                    statement.expressions().into_iter().filter_map(|root| root.operands.get(sparse_texel(root)?));
+                let texels = statement.expressions().filter_map(|root| root.operands.get(sparse_texel(root)?));
                 texels.for_each(&mut note);
-                let loads =
-                    statement.expressions().into_iter().filter(|root| root.op() == Some(Operation::CooperativeLoad));
+                let loads = statement.expressions().filter(|root| root.op() == Some(Operation::CooperativeLoad));
                 loads.for_each(|load| note(&load.operands[0]));
             });
         }

@@ -91,9 +91,8 @@ fn set_flag(statement: &Stmt) -> Option<usize> {
 
 /// A flag goes unread where nothing turned out to stand between its jump and the target.
 fn drop_unread_flags(list: &mut Vec<Stmt>, is_unread: &dyn Fn(usize) -> bool) {
-    for mut statement in
-        std::mem::take(list).into_iter().filter(|statement| !set_flag(statement).is_some_and(is_unread))
-    {
+    let old = std::mem::replace(list, Vec::with_capacity(list.len()));
+    for mut statement in old.into_iter().filter(|statement| !set_flag(statement).is_some_and(is_unread)) {
         statement.lists_mut().into_iter().for_each(|inner| drop_unread_flags(inner, is_unread));
         match statement {
             Stmt::If(condition, then, otherwise, hint) if then.is_empty() => {

@@ -78,7 +78,7 @@ impl Flow {
             }
             // Its test comes after its start or its body.
             Stmt::Loop(_) => {}
-            _ => statement.expressions().into_iter().for_each(|value| self.read(value, &unset)),
+            _ => statement.expressions().for_each(|value| self.read(value, &unset)),
         }
         match statement {
             Stmt::If(_, then, otherwise, _) => {

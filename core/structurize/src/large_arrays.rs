@@ -17,8 +17,8 @@ const MAX_COMPARED_AT_ONCE: u64 = 256;
 
 impl Arrays<'_> {
     pub fn loop_over_large(&mut self, list: &mut Vec<Stmt>) {
-        for mut statement in std::mem::take(list) {
-            statement.expressions_mut().into_iter().for_each(|expr| self.hoist_comparisons(expr, list));
+        for mut statement in std::mem::replace(list, Vec::with_capacity(list.len())) {
+            statement.expressions_mut().for_each(|expr| self.hoist_comparisons(expr, list));
             match &mut statement {
                 Stmt::Assign(target, value) if value.kind == Kind::Construct && value.operands.is_empty() => {
                     let clear = |part: Expr, _| Stmt::Assign(part.clone(), Expr::constant(Constant::zero(part.ty)));

@@ -24,6 +24,7 @@ mod coalesce;
 mod control;
 mod dag;
 mod forwarding;
+mod hashes;
 mod idioms;
 mod initialise;
 mod large_arrays;

@@ -57,9 +57,9 @@ impl Settler<'_> {
 
     fn settle(&mut self, node: &Node) -> Shown {
         let declared = Shown { precision: node.precision, constants_need: None };
+        let Form::Expr(kind) = &node.form else { return declared };
         let is_number = |&id: &Id| self.dag.nodes[id].ty.takes_precision() && self.dag.nodes[id].ty.scalar().is_some();
         let sources: Vec<Id> = node.operands.iter().take(node.precision_sources).copied().filter(is_number).collect();
-        let Form::Expr(kind) = &node.form else { return declared };
         match kind {
             Kind::Constant(constant) => {
                 Shown { precision: None, constants_need: constant.scalars.iter().map(|&s| lowest_holding(s)).max() }

@@ -33,7 +33,7 @@ pub(super) fn declare(body: &mut Vec<Stmt>, locals: &[Local], parameter_count: u
 
 /// `declared_at` has the locals to declare before each statement, and whether later statements use them.
 fn insert_declarations(list: &mut Vec<Stmt>, path: &mut Path, declared_at: &mut BTreeMap<Path, Vec<(usize, bool)>>) {
-    for (index, mut statement) in std::mem::take(list).into_iter().enumerate() {
+    for (index, mut statement) in std::mem::replace(list, Vec::with_capacity(list.len())).into_iter().enumerate() {
         path.push(index);
         for (which, inner) in statement.lists_mut().into_iter().enumerate() {
             path.push(which);
@@ -56,13 +56,11 @@ fn find_homes(list: &[Stmt], path: &mut Path, homes: &mut [Option<Home>]) {
     for (index, statement) in list.iter().enumerate() {
         path.push(index);
         // Nothing can be declared in the start or step of a loop but its counter.
-        let (own, inner): (Vec<&Stmt>, Vec<(usize, &Vec<Stmt>)>) = match statement {
-            Stmt::Loop(found) => {
-                ([statement].into_iter().chain(&found.start).chain(&found.step).collect(), vec![(1, &found.body)])
-            }
-            _ => (vec![statement], statement.lists().into_iter().enumerate().collect()),
+        let (head, inner): ([&[Stmt]; 2], Vec<(usize, &Vec<Stmt>)>) = match statement {
+            Stmt::Loop(found) => ([&found.start, &found.step], vec![(1, &found.body)]),
+            _ => ([&[], &[]], statement.lists().into_iter().enumerate().collect()),
         };
-        for expression in own.into_iter().flat_map(Stmt::expressions) {
+        for expression in [statement].into_iter().chain(head.into_iter().flatten()).flat_map(Stmt::expressions) {
             expression.walk(&mut |expr| {
                 if let Kind::Local(local) = expr.kind {
                     homes[local]

@@ -62,7 +62,7 @@ impl Widener<'_> {
                     }
                 }
                 _ => {
-                    statement.expressions_mut().into_iter().for_each(|expr| self.read(expr));
+                    statement.expressions_mut().for_each(|expr| self.read(expr));
                     statement.lists_mut().into_iter().for_each(|inner| self.list(inner));
                 }
             }

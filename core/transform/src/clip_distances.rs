@@ -109,7 +109,7 @@ fn by_elements(list: &mut Vec<Stmt>, is_unsized: &dyn Fn(&Expr) -> bool) {
                 list.extend((0..to.ty.part_count()).map(|index| Stmt::Assign(to.part(index), from.part(index))));
             }
             _ => {
-                statement.expressions_mut().into_iter().for_each(|root| read(root, is_unsized));
+                statement.expressions_mut().for_each(|root| read(root, is_unsized));
                 list.push(statement);
             }
         }

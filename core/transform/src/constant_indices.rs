@@ -77,20 +77,20 @@ impl Arrays<'_> {
             match &mut statement {
                 // Its start and its step must stay single assignments.
                 Stmt::Loop(Loop { start, step, body, .. }) => {
-                    let roots = start.iter_mut().chain(step).flat_map(|own| own.expressions_mut().pop());
+                    let roots = start.iter_mut().chain(step).flat_map(|own| own.expressions_mut().next_back());
                     roots.into_iter().try_for_each(|root| self.value(root, 1))?;
                     self.list(body, 1)?;
                 }
                 other => other.lists_mut().into_iter().try_for_each(|inner| self.list(inner, 1))?,
             }
-            let element = statement.expressions().into_iter().find_map(|root| self.find(root));
+            let element = statement.expressions().find_map(|root| self.find(root));
             if let (Some(_), Stmt::Declare(local, value)) = (&element, &mut statement) {
                 let value = value.take().expect("the element is in it");
                 let variable = Expr::new(Kind::Local(*local), value.ty.clone(), value.precision, Vec::new());
                 list.push(std::mem::replace(&mut statement, Stmt::Assign(variable, value)));
             }
             let (Some(element), Stmt::Assign(..) | Stmt::Evaluate(_) | Stmt::Return(_)) = (element, &statement) else {
-                statement.expressions_mut().into_iter().try_for_each(|root| self.value(root, copies))?;
+                statement.expressions_mut().try_for_each(|root| self.value(root, copies))?;
                 list.push(statement);
                 continue;
             };

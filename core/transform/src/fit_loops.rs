@@ -163,7 +163,7 @@ fn continues(list: &[Stmt]) -> bool {
 }
 
 fn mentions(list: &[Stmt], local: usize) -> bool {
-    count(list, |statement| statement.expressions().iter().any(|expr| expr.mentions(&Kind::Local(local)))) > 0
+    count(list, |statement| statement.expressions().any(|expr| expr.mentions(&Kind::Local(local)))) > 0
 }
 
 /// At any depth.

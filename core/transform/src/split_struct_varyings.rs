@@ -77,7 +77,7 @@ fn by_members(list: &mut Vec<Stmt>, global: usize, locals: &mut Vec<Local>) {
                 assign_members(target, value, global, list);
             }
             _ => {
-                statement.expressions_mut().into_iter().for_each(|root| read_by_members(root, global));
+                statement.expressions_mut().for_each(|root| read_by_members(root, global));
                 list.push(statement);
             }
         }

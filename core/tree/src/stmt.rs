@@ -53,7 +53,7 @@ impl Stmt {
     /// That of its outermost expression that has one. The value of an assignment counts before its target.
     pub fn position(&self) -> Position {
         let mut found = if let Self::Loop(of) = self { of.position } else { Position::default() };
-        let mut level: Vec<&Expr> = self.expressions().into_iter().rev().collect();
+        let mut level: Vec<&Expr> = self.expressions().rev().collect();
         while found.0.line == 0 && !level.is_empty() {
             found = level.iter().map(|expr| expr.position).find(|own| own.0.line > 0).unwrap_or_default();
             level = level.iter().flat_map(|expr| &expr.operands).collect();
@@ -62,31 +62,33 @@ impl Stmt {
     }
 
     /// The expressions that belong to it, not to a statement within it.
-    pub fn expressions(&self) -> Vec<&Expr> {
-        match self {
-            Self::Assign(target, value) => vec![target, value],
-            Self::Evaluate(value) | Self::If(value, ..) | Self::Switch(value, ..) => vec![value],
+    pub fn expressions(&self) -> impl DoubleEndedIterator<Item = &Expr> {
+        let (first, second) = match self {
+            Self::Assign(target, value) => (Some(target), Some(value)),
+            Self::Evaluate(value) | Self::If(value, ..) | Self::Switch(value, ..) => (Some(value), None),
             Self::Declare(_, value) | Self::Return(value) | Self::Loop(Loop { test: value, .. }) => {
-                value.iter().collect()
+                (value.as_ref(), None)
             }
-            Self::Break | Self::Continue => Vec::new(),
-        }
+            Self::Break | Self::Continue => (None, None),
+        };
+        first.into_iter().chain(second)
     }
 
-    pub fn expressions_mut(&mut self) -> Vec<&mut Expr> {
-        match self {
-            Self::Assign(target, value) => vec![target, value],
-            Self::Evaluate(value) | Self::If(value, ..) | Self::Switch(value, ..) => vec![value],
+    pub fn expressions_mut(&mut self) -> impl DoubleEndedIterator<Item = &mut Expr> {
+        let (first, second) = match self {
+            Self::Assign(target, value) => (Some(target), Some(value)),
+            Self::Evaluate(value) | Self::If(value, ..) | Self::Switch(value, ..) => (Some(value), None),
             Self::Declare(_, value) | Self::Return(value) | Self::Loop(Loop { test: value, .. }) => {
-                value.iter_mut().collect()
+                (value.as_mut(), None)
             }
-            Self::Break | Self::Continue => Vec::new(),
-        }
+            Self::Break | Self::Continue => (None, None),
+        };
+        first.into_iter().chain(second)
     }
 
     /// Calls `rewrite` on each whole expression in it, at any depth.
     pub fn rewrite_roots(&mut self, rewrite: &mut impl FnMut(&mut Expr)) {
-        self.expressions_mut().into_iter().for_each(&mut *rewrite);
+        self.expressions_mut().for_each(&mut *rewrite);
         self.lists_mut().into_iter().flatten().for_each(|statement| statement.rewrite_roots(rewrite));
     }
 
@@ -116,7 +118,7 @@ impl Stmt {
 
     /// Calls `visit` on every expression in it, at any depth.
     pub fn walk_expressions<'s>(&'s self, visit: &mut impl FnMut(&'s Expr)) {
-        self.walk(&mut |statement| statement.expressions().into_iter().for_each(|expr| expr.walk(visit)));
+        self.walk(&mut |statement| statement.expressions().for_each(|expr| expr.walk(visit)));
     }
 }
 

@@ -148,7 +148,7 @@ impl Printer {
             Stmt::Return(value) => (format!("return{}", optional(" ", value)), Vec::new()),
         };
         let (indent, mut last) = ("    ".repeat(depth), 0);
-        statement.expressions().iter().for_each(|root| root.walk(&mut |own| last = own.position.0.line.max(last)));
+        statement.expressions().for_each(|root| root.walk(&mut |own| last = own.position.0.line.max(last)));
         let place = if last > 0 { format!("  ; line {last}") } else { String::new() };
         self.text += &format!("{indent}{line}{place}\n");
         for (label, list) in parts.into_iter().filter(|(label, list)| !list.is_empty() || label.starts_with("case")) {

@@ -58,7 +58,7 @@ impl Scope<'_> {
         if let Stmt::Loop(of) = statement {
             of.start.iter().try_for_each(|start| self.statement(start, Jumps::default()))?;
         }
-        statement.expressions().into_iter().try_for_each(|root| self.expr(root, true))?;
+        statement.expressions().try_for_each(|root| self.expr(root, true))?;
         match statement {
             Stmt::Declare(local, value) => {
                 ensure(self.is_in_scope.get(*local) == Some(&false), "a local is declared once")?;

@@ -114,7 +114,7 @@ impl StructureList<'_> {
                     self.statements(&found.step);
                 }
                 _ => {
-                    statement.expressions().into_iter().for_each(|expr| self.expression(expr));
+                    statement.expressions().for_each(|expr| self.expression(expr));
                     statement.lists().into_iter().for_each(|list| self.statements(list));
                 }
             }

@@ -9,6 +9,10 @@ use lunargoo_tree::Kind;
 use super::places::region_of;
 use super::{DagBuilder, End, Form, Id, Region};
 
+fn only_moves_lanes(user: Value) -> bool {
+    matches!(user.opcode(), Some(Opcode::ShuffleVector | Opcode::InsertElement | Opcode::ExtractElement))
+}
+
 impl<'c> DagBuilder<'c> {
     pub(super) fn instruction(&mut self, instruction: Value<'c>, cfg: &Cfg) {
         let shader = self.shader;
@@ -27,8 +31,11 @@ impl<'c> DagBuilder<'c> {
             }
             Opcode::Call => self.call(instruction),
             Opcode::Phi => self.add(Form::Phi, self.type_of(instruction), shader.precision(instruction), Vec::new()),
+            // Lanes are traced to where they came from, so the middle of a run needs no node.
+            Opcode::ShuffleVector | Opcode::InsertElement if instruction.users().all(only_moves_lanes) => return,
             Opcode::ShuffleVector | Opcode::InsertElement | Opcode::ExtractElement => {
-                self.lanes(instruction, &(0..instruction.ty().lanes()).collect::<Vec<_>>(), &self.type_of(instruction))
+                let ty = self.type_of(instruction);
+                self.lanes(instruction, &[0, 1, 2, 3][..ty.lanes() as usize], &ty)
             }
             Opcode::ExtractValue => {
                 let path = instruction.indices();

@@ -13,12 +13,15 @@ use lunargoo_gla::{Behaviour, Cfg, Opcode, Shader, Value, ValueId};
 use lunargoo_lang::{Capabilities, Constant, Direction, Literal, LoopHint, Op, Precision, Signature, Type};
 use lunargoo_opt::analysis::trips;
 use lunargoo_tree::{Kind, Local, Position};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::signs;
 use super::symbols::Symbols;
 
 pub(super) type Id = usize;
+
+/// In most shaders. Nodes are large, so their list is dear to move.
+const NODES_PER_INSTRUCTION: usize = 3;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Form {
@@ -133,9 +136,12 @@ pub(super) fn build(shader: &Shader, target: &Capabilities, function: Value, cfg
         Local::new(Some(p.name.clone()).filter(|n| !n.is_empty()), p.ty.clone(), p.qualifiers.precision)
     };
     let locals = signature.parameters.iter().map(local).collect();
-    let dag = Dag { signature, nodes: Vec::new(), blocks: cfg.nodes().map(|_| Block::default()).collect(), locals };
-    let signs = signs::choose(shader, function, &cfg.instructions());
-    let (ids, tuples, memory, position) = Default::default();
+    let instructions = cfg.instructions();
+    let nodes = Vec::with_capacity(NODES_PER_INSTRUCTION * instructions.len());
+    let dag = Dag { signature, nodes, blocks: cfg.nodes().map(|_| Block::default()).collect(), locals };
+    let signs = signs::choose(shader, function, &instructions);
+    let ids = FxHashMap::with_capacity_and_hasher(instructions.len(), FxBuildHasher);
+    let (tuples, memory, position) = Default::default();
     let mut b = DagBuilder { shader, target, symbols, dag, signs, ids, tuples, memory, block: 0, position };
 
     let parameters = &b.dag.signature.parameters;

@@ -116,7 +116,7 @@ impl Analysis<'_> {
             self.list(&of.start, is_divergent);
         }
         let is_reached_apart = varies;
-        statement.expressions().into_iter().for_each(|expr| varies |= self.expr(expr, is_reached_apart));
+        statement.expressions().for_each(|expr| varies |= self.expr(expr, is_reached_apart));
         let (mut jumps, mut is_inside_divergent) = (Jumps::default(), varies);
         for inner in statement.lists().into_iter().skip(usize::from(matches!(statement, Stmt::Loop(_)))) {
             let (own, ends_divergent) = self.list(inner, varies);

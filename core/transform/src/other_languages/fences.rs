@@ -148,5 +148,5 @@ impl Joiner {
 
 fn restated(statement: &Stmt, op: Op, operands: &[u32]) -> Stmt {
     let call = Expr::new(Kind::op(op), Type::Void, None, operands.iter().copied().map(Expr::index).collect());
-    Stmt::Evaluate(Expr { position: statement.expressions()[0].position, ..call })
+    Stmt::Evaluate(Expr { position: statement.expressions().next().expect("it is a call").position, ..call })
 }

@@ -183,7 +183,7 @@ impl Choices<'_> {
                 *statement = Stmt::Evaluate(self.call(statement.clone(), Type::Void, arguments));
                 continue;
             }
-            statement.expressions_mut().into_iter().for_each(|root| self.expr(root));
+            statement.expressions_mut().for_each(|root| self.expr(root));
             statement.lists_mut().into_iter().for_each(|inner| self.list(inner));
         }
     }

@@ -129,8 +129,17 @@ const PASSES: &[(&str, Run)] = {
 };
 
 /// The modules beside the passes, and the functions that the pipeline only asks.
-const NOT_PASSES: &[&str] =
-    &["fast_math", "file_tests", "rewriter", "settings", "uniformity::matters", "uniformity::may_matter"];
+const NOT_PASSES: &[&str] = &[
+    "oversized",
+    "oversized::run_llvm",
+    "peel",
+    "fast_math",
+    "file_tests",
+    "rewriter",
+    "settings",
+    "uniformity::matters",
+    "uniformity::may_matter",
+];
 
 #[test]
 fn every_pass_is_in_the_table() {

@@ -320,6 +320,12 @@ impl Node {
         rest.iter().for_each(visit);
     }
 
+    pub fn children(&self) -> Vec<&Self> {
+        let mut children = Vec::new();
+        self.for_each_child(|child| children.push(child));
+        children
+    }
+
     /// Calls `visit` on it and on everything in it.
     pub fn walk<'n>(&'n self, visit: &mut impl FnMut(&'n Self)) {
         visit(self);

@@ -73,8 +73,10 @@ impl<'t> Rules<'t> {
             Kind::Member(whole, index) => tree.declared(tree.members(whole.ty)[*index as usize].ty),
             // glslang puts values in the place of `const` variables. It gives literals a precision
             // too, and beside `vec2(x)` it is the consumer's rather than that of `x`.
-            Kind::Constant(_) => tree.declared(node.ty).filter(|_| tree.names_constants),
-            Kind::Index(table, _) if matches!(table.kind, Kind::Constant(_)) => tree.declared(table.ty),
+            Kind::Constant(_) | Kind::Table(_) => tree.declared(node.ty).filter(|_| tree.names_constants),
+            Kind::Index(table, _) if matches!(table.kind, Kind::Constant(_) | Kind::Table(_)) => {
+                tree.declared(table.ty)
+            }
             Kind::Call(name, _) => tree.declared(tree.function(name).0.ty),
             Kind::Length(_) => Some(Precision::High),
             Kind::BuiltIn { name, .. } => declared_result(name).or(highest),

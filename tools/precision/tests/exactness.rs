@@ -130,6 +130,7 @@ fn formula(tree: &Tree) -> String {
                 None => tree.program.symbols[*symbol].name.clone(),
             },
             Kind::Constant(values) => format!("{values:?}"),
+            Kind::Table(table) => format!("{:?}", tree.program.tables[*table]),
             Kind::Swizzle(_, lanes) => format!("{lanes:?}"),
             Kind::Operator(name, _) | Kind::BuiltIn { name, .. } => name.clone(),
             _ => String::new(),

@@ -172,9 +172,7 @@ impl<'c> Types<'c> {
             _ => return Ok(None),
         }
         let (mut operands, mut types) = (Vec::new(), Vec::new());
-        let mut children = Vec::new();
-        node.for_each_child(|child| children.push(child));
-        for child in children {
+        for child in node.children() {
             let Some(operand) = self.formula(child)? else { return Ok(None) };
             operands.push(operand);
             types.push(self.get(child.ty, child.span)?);

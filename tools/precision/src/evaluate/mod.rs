@@ -194,6 +194,7 @@ impl<'t> Evaluator<'t> {
         let value = match &node.kind {
             Kind::Symbol(symbol) => return Ok(self.variables[*symbol].clone()),
             Kind::Constant(values) => values.iter().copied().map(number).collect(),
+            Kind::Table(table) => self.tree.program.tables[*table].iter().copied().map(number).collect(),
             Kind::Index(whole, _) | Kind::Member(whole, _) | Kind::Swizzle(whole, _) => {
                 let (unknown, whole) = (unknown(), self.expression(whole)?);
                 self.part(node)?.map_or(unknown, |part| part.into_iter().map(|index| whole[index]).collect())

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use lunargoo_lang::{Result, Scalar, Type};
 use lunargoo_tree::{Expr, Kind};
-use naga::{Expression, Handle, Statement};
+use naga::{BinaryOperator, Block, Expression, Handle, Statement};
 
 use crate::layouts::Shape;
 use crate::values::{Home, Index, Place, Value};
@@ -118,6 +118,11 @@ impl Writer<'_> {
                 let rows = self.load(&Place { ty, shape: Shape::Parts(Rc::clone(shape)).into(), ..place.clone() })?;
                 self.math(&place.ty, naga::MathFunction::Transpose, &[rows])
             }
+            (_, ty) if is_long_array(ty) => {
+                let copy = self.variable(None, ty)?;
+                self.copy_elements(place, &copy)?;
+                self.load(&copy)
+            }
             _ => {
                 let parts: Result<Vec<Value>> = self.parts_of(place).iter().map(|part| self.load(part)).collect();
                 self.compose(&place.ty, &parts?)
@@ -129,6 +134,11 @@ impl Writer<'_> {
         let value = match *place.shape {
             Shape::Plain | Shape::Atomic => value.handle,
             Shape::Bool => self.convert(value, Scalar::Uint)?.handle,
+            _ if is_long_array(&place.ty) => {
+                let copy = self.variable(None, &place.ty)?;
+                self.store(&copy, value)?;
+                return self.copy_elements(&copy, place);
+            }
             _ => {
                 let mut pairs = self.parts_of(place).into_iter().zip(self.parts(value));
                 return pairs.try_for_each(|(place, value)| self.store(&place, &value));
@@ -137,4 +147,30 @@ impl Writer<'_> {
         self.push(Statement::Store { pointer: place.pointer, value });
         Ok(())
     }
+
+    fn copy_elements(&mut self, from: &Place, to: &Place) -> Result<()> {
+        let (counter, zero) = (self.variable(None, &Type::UINT)?, self.zero(&Type::UINT)?);
+        self.store(&counter, &zero)?;
+        let earlier_loads = std::mem::take(&mut self.body.loads);
+        let body = self.nested(|writer| {
+            let (index, length) = (writer.load(&counter)?, writer.number(&Type::UINT, from.ty.part_count().into())?);
+            let is_done = writer.binary(&Type::BOOL, BinaryOperator::GreaterEqual, &index, &length)?;
+            let accept = Block::from_vec(vec![Statement::Break]);
+            writer.push(Statement::If { condition: is_done.handle, accept, reject: Block::new() });
+            let [from, to] = [from, to].map(|whole| writer.part_of(whole, Index::Computed(index.handle)));
+            let (element, one) = (writer.load(&from)?, writer.number(&Type::UINT, 1.0)?);
+            writer.store(&to, &element)?;
+            let next = writer.arithmetic(BinaryOperator::Add, &index, &one)?;
+            writer.store(&counter, &next)
+        })?;
+        self.body.loads = earlier_loads;
+        self.push(Statement::Loop { body, continuing: Block::new(), break_if: None });
+        Ok(())
+    }
+}
+
+/// Too long to go element by element at each copy that changes its layout.
+fn is_long_array(ty: &Type) -> bool {
+    const MAX_SCALARS: u64 = 256;
+    matches!(ty, Type::Array(..)) && ty.size() > MAX_SCALARS
 }

@@ -87,6 +87,8 @@ impl Writer<'_> {
             let function = self.function(&next);
             self.module.sections.functions.push(function);
         }
+        self.body = Body { function: self.tree.functions.last(), ..Body::default() };
+        self.write_relayouts();
         self.body = Body::default();
         main
     }

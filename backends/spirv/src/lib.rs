@@ -28,6 +28,7 @@ mod operations;
 mod phis;
 mod places;
 mod rays;
+mod relayout;
 mod types;
 mod version;
 
@@ -72,6 +73,7 @@ fn write(tree: &Tree, target: &Target, keeps_names: bool) -> Result<Vec<u32>> {
         interface: Vec::new(),
         built_in_members: decorations::built_in_members(tree),
         instances: Vec::new(),
+        relayouts: Vec::new(),
         body: Default::default(),
         error: None,
     };
@@ -111,6 +113,7 @@ struct Writer<'p> {
     /// Those that a block of built-ins is written with.
     built_in_members: Vec<BuiltIn>,
     instances: Vec<functions::Instance>,
+    relayouts: Vec<relayout::Relayout>,
     /// Of the function that is being written.
     body: functions::Body<'p>,
     /// The first thing that SPIR-V could not say. Writing goes on, with undefined values.

@@ -146,7 +146,7 @@ impl Writer<'_> {
         if let Stored::LaidOut(rules) = place.stored {
             let offset = match &place.ty {
                 Type::Struct(_) => {
-                    let placed = self.tree.placed_members(&place.ty, rules)[index as usize];
+                    let placed = self.placed_member(&place.ty, rules, index);
                     place.stored = Stored::LaidOut(placed.rules);
                     placed.offset
                 }
@@ -186,7 +186,7 @@ impl Writer<'_> {
 
     /// Whether `place` is an aggregate that goes part by part, since its type is not that of a value.
     fn is_copied_by_part(&mut self, place: &Place) -> bool {
-        let is_by_part = place.is_laid_out() && place.ty.is_aggregate();
+        let is_by_part = place.is_laid_out() && place.ty.is_aggregate() && !self.is_copied_whole(place);
         if is_by_part && place.ty.part_count() == 0 {
             let token = if let Type::SpecialisedArray(_, length) = &place.ty { length } else { "buffer" };
             self.refuse(token, "SPIR-V cannot copy an array in a block unless its length is fixed".into());
@@ -207,9 +207,12 @@ impl Writer<'_> {
         // An image's coherence is that of its texels, and not of its handle.
         let operands = if place.ty.contains_opaque() { ids([self.pointer(place)]) } else { self.access(place, None) };
         let read = if place.is_fixed { Self::reuse } else { Self::emit };
-        let id = read(self, Op::Load, ty, place.is_relaxed, operands);
+        let mut id = read(self, Op::Load, ty, place.is_relaxed, operands);
+        if place.is_laid_out() && place.ty.is_aggregate() {
+            id = self.relayout(id, &place.ty, [place.stored, Stored::Plain]);
+        }
         let value = Value { id, ty: place.ty.clone(), is_relaxed: place.is_relaxed };
-        if place.is_laid_out() && place.ty.is_bool() {
+        if place.is_laid_out() && place.ty.is_bool() && !place.ty.is_aggregate() {
             return self.convert(&Value { ty: place.ty.with_scalar(Scalar::Uint), ..value }, Scalar::Bool, false);
         }
         value
@@ -224,8 +227,11 @@ impl Writer<'_> {
             }
             return;
         }
-        let is_bool = place.is_laid_out() && place.ty.is_bool();
-        let id = if is_bool { self.convert(value, Scalar::Uint, false).id } else { value.id };
+        let id = match place.is_laid_out() {
+            true if place.ty.is_aggregate() => self.relayout(value.id, &place.ty, [Stored::Plain, place.stored]),
+            true if place.ty.is_bool() => self.convert(value, Scalar::Uint, false).id,
+            _ => value.id,
+        };
         let operands = self.access(place, Some(id));
         self.push(Op::Store, operands);
     }

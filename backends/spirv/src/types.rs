@@ -25,6 +25,7 @@ pub struct Types {
     known: FxHashMap<(Type, Stored), Word>,
     /// By element, length and stride.
     arrays: FxHashMap<(Word, Option<Word>, Option<u32>), Word>,
+    placed: FxHashMap<(Type, Rules), Vec<layout::Placed>>,
     /// The pointer and the block, by the block's key.
     references: FxHashMap<Rc<str>, (Word, Option<Word>)>,
 }
@@ -96,6 +97,11 @@ impl Writer<'_> {
             stride.inspect(|&stride| self.module.number(Subject::Whole(id), Decoration::ArrayStride, stride));
             id
         })
+    }
+
+    pub fn placed_member(&mut self, whole: &Type, rules: Rules, index: u32) -> layout::Placed {
+        let members = self.types.placed.entry((whole.clone(), rules));
+        members.or_insert_with(|| self.tree.placed_members(whole, rules))[index as usize]
     }
 
     /// A new one each time, so that a block can take its variable's decorations.

@@ -7,6 +7,7 @@ use lunargoo_lang::{
     Storage, Struct, Type, Variable,
 };
 use lunargoo_tree::{Expr, Kind, Stmt, Tree, ends_in_jump};
+use rustc_hash::FxHashMap;
 
 pub fn with_layout(name: LayoutName) -> Qualifiers {
     Qualifiers { layout: vec![Layout::word(name)], ..Qualifiers::default() }
@@ -70,8 +71,23 @@ pub fn retype_all(tree: &mut Tree, retype: impl Fn(&mut Type)) {
 
 /// Each mention of the variable gets the type too.
 pub fn retype(tree: &mut Tree, global: usize, ty: Type) {
-    tree.globals[global].variable.ty = ty;
-    replace_global(tree, global, &tree.global(global));
+    retype_each(tree, [(global, ty)]);
+}
+
+/// As [`retype`], in one walk.
+pub fn retype_each(tree: &mut Tree, types: impl IntoIterator<Item = (usize, Type)>) {
+    let mut mentions = FxHashMap::default();
+    for (global, ty) in types {
+        tree.globals[global].variable.ty = ty;
+        mentions.insert(global, tree.global(global));
+    }
+    tree.rewrite_expressions(&mut |expr| {
+        if let Kind::Global(global) = expr.kind
+            && let Some(new) = mentions.get(&global)
+        {
+            expr.clone_from(new);
+        }
+    });
 }
 
 /// Puts `new` wherever the code names the variable.

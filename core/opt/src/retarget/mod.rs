@@ -10,6 +10,7 @@ use lunargoo_gla::{Builder, Callee, Cfg, Native, Opcode, Shader, Typed, Value};
 use lunargoo_lang::{
     Glsl, Needs, Op, Precision, PrecisionRule, Resource, Result, Since, Site, Span, Target, Type, feature,
 };
+use rustc_hash::FxHashSet;
 pub use sizes::fix_sizes;
 
 use crate::analysis::precision::Precisions;
@@ -93,17 +94,23 @@ pub fn check(shader: &Shader, needs: &mut Needs) -> Result<()> {
     let stage = shader.header.stage;
     let first_line = Site::Code(Span { line: 1, ..Span::default() });
     needs.require(stage.since(), &format!("a `{}` shader", <&str>::from(stage)), first_line)?;
+    let (mut callees, mut types) = (FxHashSet::default(), FxHashSet::default());
     for function in shader.functions_in_call_order() {
         for instruction in function.instructions() {
             let site = Site::Code(instruction.span());
             let is_dead = !instruction.is_used() && !shader.behaviour(instruction).writes;
             match (shader.callee(instruction), Native::of(instruction)) {
                 _ if is_dead || instruction.ty().is_pointer() => {}
-                (Some(callee), _) => check_call(shader, instruction, &callee, needs)?,
-                (_, Some(native)) => needs.require(native.op.info().since, &describe(native.op, ""), site)?,
+                (Some(callee), _) => check_call(shader, instruction, &callee, &mut callees, needs)?,
+                (_, Some(native)) if !needs.take(native.op.info().since) => {
+                    needs.require(native.op.info().since, &describe(native.op, ""), site)?
+                }
                 _ => {}
             }
-            if let Some(ty) = shader.glsl_type(instruction.ty()).filter(|ty| !is_dead && !ty.is_integer()) {
+            if !is_dead
+                && types.insert(instruction.ty())
+                && let Some(ty) = shader.glsl_type(instruction.ty()).filter(|ty| !ty.is_integer())
+            {
                 needs.require_type(&ty, site)?;
             }
         }
@@ -138,14 +145,7 @@ fn is_converted_input(shader: &Shader, value: Value, target: &Target) -> bool {
     }
 }
 
-fn check_call(shader: &Shader, call: Value, callee: &Callee, needs: &mut Needs<'_>) -> Result<()> {
-    let site = Site::Code(call.span());
-    let converted = if matches!(callee.op, Op::Convert | Op::At) { call.operand(0) } else { call };
-    if is_converted_input(shader, converted, needs.target)
-        && callee.result.scalar().is_some_and(|scalar| scalar.bits() <= 32)
-    {
-        return Ok(());
-    }
+fn check_callee(shader: &Shader, callee: &Callee, site: Site<'_>, needs: &mut Needs<'_>) -> Result<()> {
     callee
         .parameters
         .iter()
@@ -160,6 +160,27 @@ fn check_call(shader: &Shader, call: Value, callee: &Callee, needs: &mut Needs<'
         }
         Op::Unknown => needs.require_unknown(&callee.name, shader.header.version, site)?,
         _ => needs.require(textures::since(callee, shader.header.stage).unwrap_or(since(callee)), &what, site)?,
+    }
+    Ok(())
+}
+
+/// `checked` has the functions that earlier calls were of.
+fn check_call<'c>(
+    shader: &Shader,
+    call: Value<'c>,
+    callee: &Callee,
+    checked: &mut FxHashSet<Option<Value<'c>>>,
+    needs: &mut Needs<'_>,
+) -> Result<()> {
+    let site = Site::Code(call.span());
+    let converted = if matches!(callee.op, Op::Convert | Op::At) { call.operand(0) } else { call };
+    if is_converted_input(shader, converted, needs.target)
+        && callee.result.scalar().is_some_and(|scalar| scalar.bits() <= 32)
+    {
+        return Ok(());
+    }
+    if checked.insert(call.called()) {
+        check_callee(shader, callee, site, needs)?;
     }
     let is_shadow = callee.inputs().next().and_then(Type::image).is_some_and(|image| image.is_shadow);
     if callee.op == Op::TextureGatherOffset && !call.operand(2 + u32::from(is_shadow)).is_constant() {

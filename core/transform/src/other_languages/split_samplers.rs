@@ -12,7 +12,7 @@ use lunargoo_lang::{Handle, Image, LayoutName, Needs, Op, Remap, Result, Site, S
 use lunargoo_tree::{Expr, Kind, Tree};
 use rustc_hash::FxHashMap;
 
-use crate::edit::retype;
+use crate::edit::retype_each;
 use crate::origin::slot_of;
 use crate::{Transform, names};
 
@@ -58,14 +58,16 @@ fn split(tree: &mut Tree, needs: &mut Needs<'_>) {
         }
     });
     let mut pairs: FxHashMap<usize, (Type, Expr)> = FxHashMap::default();
+    let mut textures = Vec::new();
     for (index, is_filtered) in is_filtered.into_iter().enumerate() {
         let whole = tree.globals[index].variable.clone();
         let &Type::Opaque(Handle::Image(image @ Image { usage: Usage::Combined, .. })) = &whole.ty else { continue };
-        retype(tree, index, Type::Opaque(Handle::Image(Image { usage: Usage::Texture, ..image })));
+        textures.push((index, Type::Opaque(Handle::Image(Image { usage: Usage::Texture, ..image }))));
         if is_filtered {
             pairs.insert(index, (whole.ty.clone(), add_sampler(tree, whole, image.is_shadow, needs)));
         }
     }
+    retype_each(tree, textures);
     tree.rewrite_expressions(&mut |expr| {
         if filters(expr)
             && let Kind::Global(global) = expr.operands[0].kind
@@ -106,13 +108,15 @@ fn state_comparisons(tree: &mut Tree, needs: &Needs<'_>) -> Result<()> {
             }
         }
     }
+    let mut handles = Vec::new();
     for (global, is_shadow) in compares {
         let handle = match tree.globals[global].variable.ty {
             Type::Opaque(Handle::Image(image)) => Handle::Image(Image { is_shadow, ..image }),
             Type::Opaque(Handle::Sampler { .. }) => Handle::Sampler { is_shadow },
             _ => continue,
         };
-        retype(tree, global, Type::Opaque(handle));
+        handles.push((global, Type::Opaque(handle)));
     }
+    retype_each(tree, handles);
     Ok(())
 }

@@ -58,6 +58,40 @@ def uniforms(count: int) -> str:
     return shader((f"a = max(a * b, u{i});" for i in range(count)), (f"uniform vec4 u{i};" for i in range(count)))
 
 
+def short_loops(count: int) -> str:
+    """Each is unrolled."""
+    return shader(f"for (int i = 0; i < 4; i++) a = a * u + float(i + {i});" for i in range(count))
+
+
+def loop_exits(count: int) -> str:
+    jumps = (f"a = sin(a) + {i}.5; if (a.x > b.y) {'continue' if i % 2 else 'break'};" for i in range(count))
+    return shader(["for (int i = 0; i < n; i++) {", *jumps, "b += a; }"])
+
+
+def cases(count: int) -> str:
+    """Two in three fall through."""
+    listed = (f"case {i}: a = sin(a * {i}.5) + b; {'' if i % 3 else 'break;'}" for i in range(count))
+    return shader(["switch (n) {", *listed, "}"])
+
+
+def tests_of_one_value(count: int) -> str:
+    return shader(f"if (n == {i}) a = sin(a * {i}.5) + b;" for i in range(count))
+
+
+def long_lives(count: int) -> str:
+    """Each is alive across all the branches."""
+    declared = [f"vec4 t{i} = sin(v * {i}.5);" for i in range(count)]
+    changed = [f"if (a.x > {i}.0) {{ t{i} = cos(t{i} * a); a += t{i}; }}" for i in range(count)]
+    return shader([*declared, *changed, *(f"a = a * b + t{i};" for i in range(count))])
+
+
+def table_uses(count: int) -> str:
+    """The table grows too."""
+    table = f"const float table[] = float[]({', '.join(f'{i * 37 % 1001}.5' for i in range(count))});"
+    uses = ["a *= table[int(a.x)];", "own = table; own[n] = a.y; a *= own[int(a.x)];"]
+    return shader([f"float own[{count}];", *(uses[i % 2] for i in range(count))], [table])
+
+
 # With the size of the largest usual shader.
 SHAPES: dict[str, tuple[int, Callable[[int], str]]] = {
     "statements": (2000, statements),
@@ -68,4 +102,10 @@ SHAPES: dict[str, tuple[int, Callable[[int], str]]] = {
     "loop nests": (50, loop_nests),
     "locals": (500, local_variables),
     "uniforms": (400, uniforms),
+    "short loops": (100, short_loops),
+    "loop exits": (200, loop_exits),
+    "cases": (200, cases),
+    "tests": (200, tests_of_one_value),
+    "long lives": (100, long_lives),
+    "table uses": (300, table_uses),
 }

@@ -232,3 +232,7 @@ pub fn assert_line(text: &str, words: &str) {
     };
     assert!(text.lines().any(has_all), "no line has all of `{words}` in:\n{text}");
 }
+
+pub fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(|index| line(index) + "\n").collect()
+}

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::support::{FRAGMENT, Folder, Run, assert_has};
+use crate::support::{FRAGMENT, Folder, Run, assert_has, lines};
 
 /// 1 GiB, and the stack, which is mapped whole but hardly touched.
 const MEMORY_KIB: u32 = (1024 + 512) << 10;
@@ -18,10 +18,6 @@ fn capped(folder: &Folder, arguments: &str) -> Run {
 
 fn shader(globals: &str, body: &str) -> String {
     format!("#version 450\nuniform float u; uniform int n; out float o;\n{globals}\nvoid main() {{ {body} }}\n")
-}
-
-fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
-    (0..count).map(|index| line(index) + "\n").collect()
 }
 
 #[track_caller]

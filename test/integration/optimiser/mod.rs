@@ -4,6 +4,7 @@ mod algebra;
 mod branches;
 mod gpus;
 mod lanes;
+mod large;
 mod link;
 mod loops;
 mod matrices;

@@ -7,6 +7,7 @@ mod emulation;
 mod forms;
 mod handles;
 mod large_arrays;
+mod large_values;
 mod other_languages;
 mod programs;
 mod readable;

@@ -134,8 +134,12 @@ impl Access<'_> {
 }
 
 impl Shader {
+    #[inline]
     pub fn access<'c>(&self, call: Value<'c>) -> Option<Access<'c>> {
-        let callee = self.callee(call).filter(|callee| callee.takes_place())?;
+        self.read_access(call, self.callee(call).filter(|callee| callee.takes_place())?)
+    }
+
+    fn read_access<'c>(&self, call: Value<'c>, callee: Rc<Callee>) -> Option<Access<'c>> {
         let kind = match callee.op {
             Op::Load => AccessKind::Load,
             Op::Store => AccessKind::Store { value: call.operand(1), mask: call.operand(2).as_int()? as u32 },
@@ -144,7 +148,7 @@ impl Shader {
         let root = call.operand(0);
         let variable = self.variable(root)?;
         let memory = Memory::of(&variable, self.header.stage);
-        let path = call.operands().skip(callee.inputs().count()).collect();
+        let path = (callee.inputs().count() as u32..call.operand_count()).map(|index| call.operand(index)).collect();
         Some(Access { call, callee, kind, root, variable, memory, path })
     }
 

@@ -251,7 +251,7 @@ impl<'c> Builder<'c> {
         let value = self.shader.without_precision(value);
         let is_variable = self.shader.is_call_of(value, Op::Load) || value.is(Opcode::Load);
         if value.is_instruction() && !is_variable && !name.is_empty() && !value.has_name() {
-            value.set_name(&format!("{name}{NAME_END}"));
+            value.set_name(&[name, NAME_END].concat());
         }
     }
 

@@ -1,6 +1,6 @@
 //! A module of Top or Bottom IR, read and written in GLSL's terms.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use lunargoo_lang::ops::spirv::{Form, Level, Lookup};
@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Callee, Memory, Native, metadata};
 use crate::cache::{Cache, cached};
-use crate::llvm::{Attribute, Block, Module, Opcode, Ty, Value, ValueId};
+use crate::llvm::{Attribute, Block, Module, Node, Opcode, Ty, Value, ValueId};
 
 const MAIN: &str = "main";
 
@@ -36,6 +36,7 @@ pub(super) struct Caches {
     declarations: Cache<Callee, Value<'static>>,
     signatures: Cache<ValueId, Rc<Signature>>,
     precisions: Cache<ValueId, Precision>,
+    precision_nodes: [OnceCell<Node<'static>>; Precision::ALL.len()],
 }
 
 /// What an instruction does besides giving a value.
@@ -122,10 +123,10 @@ impl Shader {
             variable.block().filter(|_| variable.name.is_empty()).map_or(variable.name.as_str(), |block| &block.key);
         let initializer = initializer.map(|constant| self.llvm_constant(constant));
         let global = self.module.add_global(name, self.llvm_type(&variable.ty), initializer);
-        self.describe_variable(global, variable);
-        if let Some(list) = metadata::list_of(variable.storage) {
-            self.module.add_named_metadata(list, metadata::write_variable(variable));
-        }
+        let node = self.module.node(metadata::write_variable(variable));
+        global.attach(metadata::VARIABLE, node);
+        self.cache.globals.borrow_mut().insert(global.id(), Rc::new(variable.clone()));
+        metadata::list_of(variable.storage).inspect(|list| self.module.add_named_node(list, node));
         global
     }
 
@@ -142,10 +143,11 @@ impl Shader {
 
     /// Lists the interface variables that no code names. A front end calls it last.
     pub fn record_static_use(&self) {
-        for (_, variable) in
+        for (global, _) in
             self.globals().iter().filter(|(global, variable)| variable.storage.is_interface() && !global.is_used())
         {
-            self.module.add_named_metadata(metadata::NO_STATIC_USE, metadata::write_variable(variable));
+            let node = global.metadata(metadata::VARIABLE).expect("it is a variable");
+            self.module.add_named_node(metadata::NO_STATIC_USE, node);
         }
     }
 
@@ -188,9 +190,7 @@ impl Shader {
         function.set_metadata(metadata::FUNCTION, metadata::write_signature(signature));
         // `mustprogress` lets LLVM delete a loop that does nothing, once its markers are gone.
         // `nobuiltin` stops it from taking the shader's own `cos` or `ffs` for the C library's.
-        for name in ["nounwind", "convergent", "mustprogress", "nobuiltin"] {
-            function.add_attribute(Attribute::Named(name));
-        }
+        function.add_attributes(["nounwind", "convergent", "mustprogress", "nobuiltin"].map(Attribute::Named));
     }
 
     /// The shader's own functions, `main` among them.
@@ -332,7 +332,7 @@ impl Shader {
             }
             let ty = self.llvm_type(&callee.returned_type()).function(&inputs, callee.takes_place());
             let function = self.module.add_function(&name, ty);
-            attributes(self.effects(callee)).into_iter().for_each(|attribute| function.add_attribute(attribute));
+            function.add_attributes(attributes(self.effects(callee)));
             function
         });
         self.cache.declarations.borrow_mut().insert(callee.clone(), function.unbound());
@@ -401,12 +401,13 @@ impl Shader {
     }
 
     pub fn set_precision(&self, instruction: Value, precision: Precision) {
-        instruction.set_metadata(metadata::PRECISION, vec![metadata::word(precision)]);
+        let make = || self.module.node(vec![metadata::word(precision)]).unbound();
+        instruction.attach(metadata::PRECISION, *self.cache.precision_nodes[precision as usize].get_or_init(make));
     }
 }
 
 /// What LLVM is told. Nothing is `speculatable`, since our own cost model flattens branches.
-fn attributes(effects: Effects) -> Vec<Attribute> {
+fn attributes(effects: Effects) -> impl Iterator<Item = Attribute> {
     let memory = match effects {
         Effects::Pure | Effects::Fetch | Effects::Derivative | Effects::Marker => Some(Attribute::NO_MEMORY),
         Effects::Collective => Some(Attribute::READS_HIDDEN),
@@ -424,5 +425,5 @@ fn attributes(effects: Effects) -> Vec<Attribute> {
         ("willreturn", !matches!(effects, Effects::Marker | Effects::Kill | Effects::Finish | Effects::Anything)),
         ("noreturn", effects.ends_invocation()),
     ];
-    named.into_iter().filter(|(_, holds)| *holds).map(|(name, _)| Attribute::Named(name)).chain(memory).collect()
+    named.into_iter().filter(|(_, holds)| *holds).map(|(name, _)| Attribute::Named(name)).chain(memory)
 }

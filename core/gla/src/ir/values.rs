@@ -8,7 +8,7 @@ use super::Shader;
 use crate::llvm::{Opcode, Shape, Ty, Value};
 
 /// Ends a source name within a value's name, to which LLVM adds prefixes and suffixes.
-pub(super) const NAME_END: char = '$';
+pub(super) const NAME_END: &str = "$";
 
 /// The source variable that held `value`.
 pub fn source_name(value: Value) -> Option<String> {

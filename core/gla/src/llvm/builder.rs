@@ -1,17 +1,18 @@
 //! Makes LLVM's own instructions. Those on constants fold at once.
 
 use std::cell::Cell;
-use std::ptr;
 
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::debuginfo::{
-    LLVMDIBuilderCreateDebugLocation, LLVMInstructionGetDebugLoc, LLVMInstructionSetDebugLoc,
-};
+use inkwell::llvm_sys::debuginfo::{LLVMInstructionGetDebugLoc, LLVMInstructionSetDebugLoc};
 use inkwell::llvm_sys::prelude::{LLVMBuilderRef, LLVMMetadataRef};
 use inkwell::values::AsValueRef;
 use lunargoo_lang::Span;
 
 use super::{Block, FloatPredicate, Handle, IntPredicate, Module, NO_NAME, Opcode, Ty, Value, ValueId, ffi, ffi_edit};
+
+unsafe extern "C" {
+    fn lunargoo_new_location(scope: LLVMMetadataRef, line: u32, column: u32) -> LLVMMetadataRef;
+}
 
 #[derive(Clone, Copy)]
 enum Line {
@@ -51,8 +52,7 @@ impl<'c> Builder<'c> {
         let raw = self.positioned();
         let location = self.line.take().map(|line| match line {
             Line::At(Span { file, line, column }) => {
-                let (context, scope) = (self.module.context.raw(), self.module.scope_of(file));
-                ffi!(LLVMDIBuilderCreateDebugLocation(context, line, column, scope, ptr::null_mut()))
+                ffi!(lunargoo_new_location(self.module.scope_of(file), line, column))
             }
             Line::As(location) => location,
         });
@@ -266,7 +266,7 @@ impl<'c> Builder<'c> {
     }
 
     pub fn ret(&self, value: Option<Value>) {
-        ffi_edit!(LLVMBuildRet(self.raw(), value.map_or(ptr::null_mut(), |value| self.own(value))));
+        ffi_edit!(LLVMBuildRet(self.raw(), value.map_or(std::ptr::null_mut(), |value| self.own(value))));
     }
 
     pub fn unreachable(&self) {

@@ -18,7 +18,7 @@ pub enum Metadata<'c> {
 pub struct Node<'c>(pub(super) Value<'c>);
 
 impl<'c> Metadata<'c> {
-    pub(super) fn intern(&self, owner: impl Handle) -> LLVMMetadataRef {
+    fn intern(&self, owner: impl Handle) -> LLVMMetadataRef {
         let context = owner.context();
         match self {
             Self::Text(text) => ffi!(LLVMMDStringInContext2(context, text.as_ptr().cast(), text.len())),
@@ -44,6 +44,15 @@ impl<'c> Metadata<'c> {
 }
 
 impl<'c> Node<'c> {
+    pub(super) fn new(items: Vec<Metadata>, owner: impl Handle) -> Self {
+        Self(Value::of(ffi!(LLVMMetadataAsValue(owner.context(), Metadata::List(items).intern(owner)))))
+    }
+
+    /// As [`Value::unbound`].
+    pub(crate) fn unbound(self) -> Node<'static> {
+        Node(self.0.unbound())
+    }
+
     pub fn id(self) -> ValueId {
         self.0.id()
     }
@@ -78,12 +87,15 @@ impl<'c> Value<'c> {
     }
 
     pub fn set_metadata(self, kind: &str, items: Vec<Metadata>) {
-        let (context, kind) = self.metadata_kind(kind);
-        let node = Metadata::List(items).intern(self);
+        self.attach(kind, Node::new(items, self));
+    }
+
+    pub fn attach(self, kind: &str, node: Node) {
+        let (kind, node) = (self.metadata_kind(kind).1, node.0.raw_for(self));
         if self.is_instruction() {
-            ffi_edit!(LLVMSetMetadata(self.raw(), kind, LLVMMetadataAsValue(context, node)));
+            ffi_edit!(LLVMSetMetadata(self.raw(), kind, node));
         } else {
-            ffi_edit!(LLVMGlobalSetMetadata(self.raw(), kind, node));
+            ffi_edit!(LLVMGlobalSetMetadata(self.raw(), kind, LLVMValueAsMetadata(node)));
         }
     }
 

@@ -9,7 +9,7 @@ use inkwell::debug_info::{
     debug_metadata_version,
 };
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::prelude::{LLVMMetadataRef, LLVMModuleRef, LLVMValueRef};
+use inkwell::llvm_sys::prelude::{LLVMAttributeRef, LLVMMetadataRef, LLVMModuleRef, LLVMValueRef};
 use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMLinkage};
 use inkwell::module::FlagBehavior;
 use inkwell::types::AsTypeRef;
@@ -19,6 +19,7 @@ use super::{Builder, Handle, Metadata, Node, Ty, Value, ffi, ffi_edit};
 use crate::cache::Cache;
 
 unsafe extern "C" {
+    fn lunargoo_add_attributes(function: LLVMValueRef, attributes: *const LLVMAttributeRef, count: usize);
     fn lunargoo_next_definition(module: LLVMModuleRef, last: LLVMValueRef) -> LLVMValueRef;
 }
 
@@ -59,15 +60,24 @@ impl Attribute {
 }
 
 impl Value<'_> {
-    pub fn add_attribute(self, attribute: Attribute) {
+    fn attribute(self, attribute: Attribute) -> LLVMAttributeRef {
         let (kind, value) = attribute.parts();
-        let raw = ffi!(LLVMCreateEnumAttribute(self.context(), kind, value));
+        ffi!(LLVMCreateEnumAttribute(self.context(), kind, value))
+    }
+
+    pub fn add_attribute(self, attribute: Attribute) {
         if self.is_function() {
-            ffi!(LLVMAddAttributeAtIndex(self.raw(), LLVMAttributeFunctionIndex, raw));
+            self.add_attributes([attribute]);
         } else {
             assert!(self.called().is_some());
-            ffi!(LLVMAddCallSiteAttribute(self.raw(), LLVMAttributeFunctionIndex, raw));
+            ffi!(LLVMAddCallSiteAttribute(self.raw(), LLVMAttributeFunctionIndex, self.attribute(attribute)));
         }
+    }
+
+    pub fn add_attributes(self, attributes: impl IntoIterator<Item = Attribute>) {
+        assert!(self.is_function());
+        let raw = Vec::from_iter(attributes.into_iter().map(|attribute| self.attribute(attribute)));
+        ffi!(lunargoo_add_attributes(self.raw(), raw.as_ptr(), raw.len()));
     }
 
     pub fn remove_attribute(self, attribute: Attribute) {
@@ -232,10 +242,17 @@ impl Module {
         self.inner.get_global_metadata(name).into_iter().map(|node| Node(wrap(node))).collect()
     }
 
+    pub fn node(&self, items: Vec<Metadata>) -> Node<'_> {
+        Node::new(items, &self.context)
+    }
+
     pub fn add_named_metadata(&self, name: &str, items: Vec<Metadata>) {
-        let (context, name) = (self.context.raw(), c_string(name));
-        let node = ffi!(LLVMMetadataAsValue(context, Metadata::List(items).intern(&self.context)));
-        ffi!(LLVMAddNamedMetadataOperand(self.raw(), name.as_ptr(), node));
+        self.add_named_node(name, self.node(items));
+    }
+
+    pub fn add_named_node(&self, name: &str, node: Node) {
+        let name = c_string(name);
+        ffi!(LLVMAddNamedMetadataOperand(self.raw(), name.as_ptr(), node.0.raw_for(&self.context)));
     }
 
     /// What the source lines of a file belong to. The file is named by its index.

@@ -159,7 +159,8 @@ impl<'c> Value<'c> {
     /// Each operand that is this value, as its user and its index.
     pub fn uses(self) -> Vec<(Self, u32)> {
         let mut seen = FxHashSet::default();
-        let users = self.users().filter(|&user| seen.insert(user));
+        let has_one_use = self.has_one_use();
+        let users = self.users().filter(|&user| has_one_use || seen.insert(user));
         let operands = users.flat_map(|user| (0..user.operand_count()).map(move |index| (user, index)));
         operands.filter(|&(user, index)| user.operand(index) == self).collect()
     }

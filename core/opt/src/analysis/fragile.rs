@@ -136,8 +136,12 @@ impl<'s> Walk<'s> {
             let passed = if is_stepped { Need::Stepped } else { Need::Fragile };
             return operation.operands().for_each(|operand| self.raise(operand, passed));
         }
-        let ranges = &self.facts(operation).1;
-        let x: SmallVec<[Range; 4]> = operation.operands().map(|operand| ranges.of(operand)).collect();
+        let mut x = SmallVec::<[Range; 4]>::from_elem(Range::ANY, operation.operand_count() as usize);
+        // Ranges are dear. Only for a step do they decide between needs that are greater than this.
+        if need < Need::Sensitive || op == Op::SmoothStep {
+            let ranges = &self.facts(operation).1;
+            x.iter_mut().zip(operation.operands()).for_each(|(range, operand)| *range = ranges.of(operand));
+        }
         let passed = if need == Need::Magnified && can_cancel(operation, op, &x) { Need::Sensitive } else { need };
         for (index, operand) in operation.operands().enumerate() {
             self.raise(operand, passed.max(least_need(operation, op, &x, index)));

@@ -97,7 +97,7 @@ impl Precisions {
         if instruction.is(Opcode::ExtractValue) {
             return self.of_part(shader, instruction.operand(0), &instruction.indices());
         }
-        sources(shader, instruction).filter_map(|operand| self.of(operand)).max()
+        sources(shader, instruction).fold(None, |highest, operand| highest.max(self.of(operand)))
     }
 
     fn of_part(&self, shader: &Shader, whole: Value, path: &[u32]) -> Option<Precision> {

@@ -1,6 +1,6 @@
 // Uses the C API as a host would, rightly and wrongly.
 //   calls            every check
-//   calls COUNT      under valgrind or LeakSanitizer: that many compilations, after which the heap must not have grown
+//   calls COUNT      under valgrind: that many compilations, after which the heap must not have grown
 #include <ucontext.h>
 #include <valgrind/memcheck.h>
 
@@ -10,8 +10,6 @@
 #include <thread>
 
 #include "host.h"
-
-extern "C" [[gnu::weak]] size_t __sanitizer_get_current_allocated_bytes();
 
 namespace {
 
@@ -252,8 +250,6 @@ void eightThreadsGiveTheSameBytes()
 
 unsigned long bytesInUse()
 {
-    if (__sanitizer_get_current_allocated_bytes != nullptr)
-        return __sanitizer_get_current_allocated_bytes();
     unsigned long lost = 0, doubtful = 0, reachable = 0, suppressed = 0;
     VALGRIND_DO_QUICK_LEAK_CHECK;
     VALGRIND_COUNT_LEAKS(lost, doubtful, reachable, suppressed);

@@ -1,5 +1,7 @@
 //! The `lunargoo` command.
 
+#[allow(unsafe_code)]
+mod allocator;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[allow(unsafe_code)]
 mod assertions;

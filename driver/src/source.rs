@@ -73,7 +73,9 @@ pub fn decode(bytes: &[u8]) -> String {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     // The terminator of a C string, or DOS's end of file.
     let text = text.trim_end_matches(['\0', '\u{1A}']);
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() }
+    // With no early exit it is vectorised, and several times as fast as `contains`.
+    let has_returns = text.bytes().fold(false, |found, byte| found | (byte == b'\r'));
+    if has_returns { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() }
 }
 
 #[cfg(test)]

@@ -71,6 +71,13 @@ const TIntermAggregate* asFunction(const TIntermNode* node)
 
 } // namespace
 
+void Tree::setCallsAside()
+{
+    constexpr size_t maxSearchedCalls = 256;
+    if (callGraph.size() > maxSearchedCalls)
+        earlierCalls.splice(earlierCalls.begin(), callGraph);
+}
+
 void Tree::supposeStageLayouts()
 {
     if (language == EShLangVertex || language == EShLangFragment || language == EShLangCompute)

@@ -56,10 +56,9 @@ std::string redeclarationKey(const TString& name, const TType& type)
     return IsAnonymous(name) ? std::string(type.getTypeName().c_str()) + type.getStorageQualifierString() : name.c_str();
 }
 
-Context::Context(TSymbolTable& table, TIntermediate& tree, const Dialect& dialect, TInfoSink& log, EShMessages rules,
-                 Notes& notes)
+Context::Context(TSymbolTable& table, Tree& tree, const Dialect& dialect, TInfoSink& log, EShMessages rules, Notes& notes)
     : TParseContext(table, tree, false, dialect.version, dialect.profile, dialect.spirv(), dialect.stage, log, true, rules),
-      notes(notes)
+      tree(tree), notes(notes)
 {
     setExtensionCallback([this](int, const char* name, const char* behaviour) { noteExtension(name, behaviour); });
     // glslang obeys this pragma only when it makes SPIR-V.
@@ -94,6 +93,7 @@ bool Context::parse(Scanner& scanner, const std::vector<const TFunction*>& built
             uncallable.insert(function->getName().c_str());
     }
     scanner.parse();
+    tree.takeCallsBack();
     finish();
     return numErrors == 0;
 }

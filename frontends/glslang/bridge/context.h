@@ -5,6 +5,7 @@
 #include <set>
 
 #include "built_ins.h"
+#include "calls.h"
 #include "glslang/MachineIndependent/ParseHelper.h"
 #include "request.h"
 #include "scanner.h"
@@ -43,7 +44,7 @@ struct Abandoned {};
 
 class Context : public glslang::TParseContext {
 public:
-    Context(glslang::TSymbolTable&, glslang::TIntermediate&, const Dialect&, TInfoSink&, EShMessages, Notes&);
+    Context(glslang::TSymbolTable&, Tree&, const Dialect&, TInfoSink&, EShMessages, Notes&);
 
     // Learns of the unit's dialect.
     void adopt(const Unit&, Evaluate);
@@ -62,6 +63,8 @@ public:
     void checkDeprecated(const glslang::TSourceLoc&, int, int, const char*) override {}
     void makeEditable(glslang::TSymbol*&) override;
     void requireExtensions(const glslang::TSourceLoc&, int count, const char* const names[], const char* feature) override;
+
+    Tree& tree;
 
 protected:
     void trackLinkage(glslang::TSymbol&) override;

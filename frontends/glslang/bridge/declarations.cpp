@@ -41,10 +41,12 @@ std::string_view functionName(std::string_view statement)
 // The name that a constant, a uniform or a struct declares, or nothing for any other statement.
 std::string_view optionalName(std::string_view statement)
 {
-    statement.remove_prefix(std::min(statement.find_first_not_of(" \n"), statement.size()));
+    while (!statement.empty() && (statement[0] == ' ' || statement[0] == '\n'))
+        statement.remove_prefix(1);
     const std::string_view first = statement.substr(0, statement.find(' '));
-    const size_t end = statement.find_first_of("=[{;,");
-    if (end == statement.npos || (first != "const" && first != "uniform" && first != "struct"))
+    const auto endsName = [](char c) { return c == '=' || c == '[' || c == '{' || c == ';' || c == ','; };
+    const size_t end = size_t(std::find_if(statement.begin(), statement.end(), endsName) - statement.begin());
+    if (end == statement.size() || (first != "const" && first != "uniform" && first != "struct"))
         return {};
     return statement[end] == ',' || (statement[end] == '{' && first != "struct") ? std::string_view() : wordBefore(statement, end);
 }

@@ -72,7 +72,7 @@ private:
     {
         const Dialect& dialect = unit.dialect;
         hasVersion |= unit.statesVersion;
-        TIntermediate& tree = *units.emplace_back(std::make_unique<Tree>(stage, dialect.version, dialect.profile));
+        Tree& tree = *units.emplace_back(std::make_unique<Tree>(stage, dialect.version, dialect.profile));
         tree.setSource(EShSourceGlsl);
         tree.setEntryPointName("main");
         tree.setSpv(dialect.spirv());
@@ -231,7 +231,7 @@ extern "C" void lunargoo_predefined_macros(const bridge::Dialect* dialect, bridg
     bridge::Pool pool;
     bridge::UsePool use(pool);
     TSymbolTable table;
-    TIntermediate tree(dialect->stage, dialect->version, dialect->profile);
+    bridge::Tree tree(dialect->stage, dialect->version, dialect->profile);
     TInfoSink log;
     bridge::Notes notes;
     std::string text;

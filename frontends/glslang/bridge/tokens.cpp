@@ -40,6 +40,8 @@ void Tracker::endToken(int kind, std::string_view spelling, TSourceLoc& loc)
     watchForBlock(kind, spelling, loc);
     if (std::exchange(followsComma, kind == ',') && kind == PpAtomIdentifier && parentheses == 0)
         watchForDeclarator(spelling);
+    if (kind == ')')
+        context.tree.setCallsAside();
     parentheses += kind == '(';
     if (keepsDeclarations)
         keepDeclarations(context, parentheses > 0);

@@ -33,17 +33,20 @@ bool isCooperativeType(const TType& type)
     return type.isCoopMat() || type.isCoopVecOrLongVector() || type.isTensorARM();
 }
 
-// All that we write of `void`, a scalar, a vector or a matrix. Nearly every node has such a type.
-std::optional<uint64_t> plainKey(const TType& type)
+// All that tells two types apart if each is `void`, numbers or a struct, and no array. Nearly every node has such a type.
+using PlainType = std::pair<uint64_t, const TTypeList*>;
+
+std::optional<PlainType> plainType(const TType& type)
 {
     const TBasicType basic = type.getBasicType();
-    if ((basic != EbtVoid && !isScalar(basic)) || type.isArray() || isCooperativeType(type))
+    const bool isStruct = type.isStruct();
+    if ((basic != EbtVoid && !isScalar(basic) && !isStruct) || type.isArray() || isCooperativeType(type))
         return std::nullopt;
     const TQualifier& qualifier = type.getQualifier();
     uint64_t key = basic;
     for (int part : {type.getVectorSize(), type.getMatrixCols(), type.getMatrixRows(), int(qualifier.precision)})
         key = key << 8 | uint8_t(part);
-    return key << 1 | qualifier.isNonUniform();
+    return PlainType(key << 1 | qualifier.isNonUniform(), isStruct ? type.getStruct() : nullptr);
 }
 
 // The symbol of an operator, or of the operator in a compound assignment.
@@ -247,7 +250,7 @@ private:
     // A string literal has a type of its own, which holds its `text`.
     size_t typeIndex(const TType& type, const TString* text = nullptr)
     {
-        const std::optional<uint64_t> key = plainKey(type);
+        const std::optional<PlainType> key = plainType(type);
         if (!key)
             return describedTypeIndex(type, text);
         const auto [entry, isNew] = plainTypeIndices.try_emplace(*key);
@@ -616,7 +619,7 @@ private:
     List types, structs, instructions, tables;
     std::unordered_map<const TConstUnion*, size_t> tableIndices;
     std::unordered_map<std::string, size_t> typeIndices, instructionIndices;
-    std::unordered_map<uint64_t, size_t> plainTypeIndices;
+    std::map<PlainType, size_t> plainTypeIndices;
     std::unordered_map<const TTypeList*, size_t> structIndices;
 };
 

@@ -17,8 +17,8 @@ public:
     void number(uint64_t value)
     {
         for (; value >= 0x80; value >>= 7)
-            bytes.push_back(char(value | 0x80));
-        bytes.push_back(char(value));
+            put(char(value | 0x80));
+        put(char(value));
     }
 
     void signedNumber(int64_t value) { number((uint64_t(value) << 1) ^ uint64_t(value >> 63)); }
@@ -28,13 +28,13 @@ public:
         uint64_t bits;
         std::memcpy(&bits, &value, sizeof bits);
         for (int byte = 0; byte < 8; ++byte)
-            bytes.push_back(char(bits >> (8 * byte)));
+            put(char(bits >> (8 * byte)));
     }
 
     // A bool, or the tag of an Option. Returns it, so that the caller can write what follows.
     bool flag(bool value)
     {
-        bytes.push_back(char(value));
+        put(char(value));
         return value;
     }
 
@@ -68,6 +68,14 @@ public:
     std::string_view view() const { return {bytes.data(), bytes.size()}; }
 
 private:
+    void put(const char& byte)
+    {
+        constexpr size_t usualSize = 64;
+        if (bytes.capacity() == 0)
+            bytes.reserve(usualSize);
+        bytes.push_back(byte);
+    }
+
     std::vector<char> bytes;
 };
 

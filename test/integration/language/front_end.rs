@@ -88,6 +88,72 @@ fn a_name_ends_with_its_scope() {
 }
 
 #[test]
+fn the_name_of_a_struct_is_a_type_or_a_declarator_by_its_place() {
+    let globals = "struct S { float x; }; float f(float a, S s) { return a + s.x; }";
+    for body in [
+        "float a, S; S = 3.0; o = S;",
+        "float a[2], S = 3.0; o = S;",
+        "float a, b; S s = S(3.0); o = s.x;",
+        "float a, b = f(1.0, S(2.0)); o = b;",
+        "{ float a, S; } S s = S(3.0); o = s.x;",
+        "bool c = 1 < 2; float a, S; S = 3.0; o = S;",
+        "struct T { float S, y; } t = T(3.0, 0.0); S s = S(t.S); o = s.x;",
+    ] {
+        assert_eq!(result(globals, body), "o = 3.0;", "{body}");
+    }
+}
+
+#[test]
+fn an_extension_is_on_only_between_its_lines() {
+    let text = |first: &str, second: &str| {
+        format!(
+            "#version 330\n#extension {first}\n#extension {second}\nuniform double d;\nout float o;\n\
+             void main() {{ o = float(d); }}"
+        )
+    };
+    let [on, off] = ["enable", "disable"].map(|behaviour| format!("GL_ARB_gpu_shader_fp64 : {behaviour}"));
+    assert_has(&translated("", "a.frag", &text(&off, &on)), &["uniform double d;"]);
+    for last in [&off, "all : disable"] {
+        assert_has(&Folder::with(&[("a.frag", &text(&on, last))]).run("a.frag").exits(1).err, &["a.frag:4"]);
+    }
+}
+
+#[test]
+fn a_function_that_nothing_calls_is_checked_but_not_lowered() {
+    let text =
+        |body: &str| format!("#version 330\nout float o;\nvoid unused() {{ {body} }}\nvoid main() {{ o = 1.0; }}");
+    assert_lacks(&translated("--emit top", "a.frag", &text("o = 2.0;")), &["unused"]);
+    assert_has(&Folder::with(&[("a.frag", &text("o = vec2(2.0);"))]).run("a.frag").exits(1).err, &["a.frag:3"]);
+}
+
+#[test]
+fn a_long_constant_is_held_once_for_all_its_uses() {
+    let table = |name: &str, fraction: &str| {
+        let values: Vec<String> = (0..100).map(|index| format!("{index}.{fraction}")).collect();
+        format!("const float {name}[100] = float[]({});", values.join(", "))
+    };
+    let globals = table("a", "5") + &table("b", "25");
+    assert_eq!(result(&globals, "int i = 7; o = a[i] + b[i + 1] * a[i - 7];"), "o = 11.625;");
+    let count = |uses: usize| {
+        let body = "o += a[i];".repeat(uses);
+        let text = format!("#version 450\nout float o; uniform int i;\n{globals}\nvoid main() {{ {body} }}");
+        translated("--emit ast", "a.frag", &text).matches("99.5").count()
+    };
+    assert_eq!((count(1), count(20)), (2, 2));
+}
+
+#[test]
+fn every_call_of_a_long_function_is_followed() {
+    let shader = |first: &str| {
+        let functions: String = (1..1000).map(|index| format!("void f{index}() {{ o += 1.0; }}\n")).collect();
+        let calls: String = (0..1000).map(|index| format!("f{index}();")).collect();
+        format!("#version 450\nout float o;\n{first}\n{functions}void main() {{ o = 0.0; {calls} }}")
+    };
+    assert_has(&translated("", "a.frag", &shader("void f0() { o += 1.0; }")), &["o = 1000.0;"]);
+    assert_has(&Folder::with(&[("a.frag", &shader("void f0();"))]).run("a.frag").exits(1).err, &["`f0`"]);
+}
+
+#[test]
 fn constants_are_folded_in_floats() {
     let globals = "const float big = 16777216.0, sum = 0.1 + 0.2, third = 1.0 / 3.0; const double wide = 1.0 / 3.0;\n\
                    struct S { float a; double b; }; const S s = { 0.1 + 0.2, 0.1lf };";

@@ -21,6 +21,7 @@ struct Open<'t> {
 
 impl<'t> Structs<'t> {
     /// Reads one more token, and gives the size so far of the struct that it is in.
+    #[inline]
     pub fn read(&mut self, token: &'t str) -> usize {
         let previous = std::mem::replace(&mut self.previous, ["", token]);
         self.previous[0] = previous[1];

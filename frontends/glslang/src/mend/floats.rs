@@ -10,11 +10,9 @@
 //! That changes no `bool`. For any other type glslang keeps the operand, and reports an error that the bridge drops.
 //! The same hook [folds the calls](crate::constant_calls) that glslang would not, where a constant may be needed.
 
-use rustc_hash::FxHashMap;
-
 use super::Edits;
 use crate::constant_calls::is_unfolded;
-use crate::tokens::{Kind, Unit, Word};
+use crate::tokens::{Kind, Unit};
 
 /// What some tokens hold.
 #[derive(Clone, Copy, Default)]
@@ -70,8 +68,8 @@ impl Level {
 }
 
 pub fn round(unit: &Unit, edits: &mut Edits) {
-    // Each name that some scope has made a constant, and whether it may hold floats.
-    let mut constants: FxHashMap<Word, bool> = FxHashMap::default();
+    // For each word that some scope has made a constant, whether it may hold floats.
+    let mut constants: Vec<Option<bool>> = vec![None; unit.words.spellings().len()];
     // Within a statement that has had `const`, the same for what it declares.
     let mut declares: Option<bool> = None;
     let (mut level, mut outer) = (Level { needs_constants: true, ..Level::default() }, Vec::new());
@@ -79,31 +77,31 @@ pub fn round(unit: &Unit, edits: &mut Edits) {
     for (index, token) in unit.code.iter().enumerate() {
         let before = text;
         (text, after) = (after, unit.text(index + 1));
-        match (token.kind, text) {
+        match (token.kind, text.as_bytes()) {
             (Kind::Number, _) => {
                 keep_finite(unit, index, edits);
                 level.add(Contents { has_float: is_float(text), ..Contents::default() });
             }
-            (Kind::Name, "const") => declares = Some(!matches!(after, "int" | "uint" | "bool")),
-            (Kind::Name, "return") | (_, "=") if level.start.is_none() => level.start_value(Some(index + 1)),
+            (Kind::Name, b"const") => declares = Some(!matches!(after, "int" | "uint" | "bool")),
+            (Kind::Name, b"return") | (_, b"=") if level.start.is_none() => level.start_value(Some(index + 1)),
             (Kind::Name, _) if before == "." || matches!(text, "true" | "false") => {}
             (Kind::Name, _) => {
                 if let Some(has_float) = declares.filter(|_| matches!(after, "=" | "[")) {
-                    *constants.entry(token.word).or_default() |= has_float;
+                    *constants[token.word.index()].get_or_insert(false) |= has_float;
                 }
-                let (constant, is_call) = (constants.get(&token.word), after == "(");
+                let (constant, is_call) = (constants[token.word.index()], after == "(");
                 let is_measured = after == "." && unit.text(index + 2) == "length";
                 let is_float_type =
                     is_call && (text.starts_with("float") || text.starts_with("vec") || text.starts_with("mat"));
                 level.add(Contents {
                     has_variable: constant.is_none() && !is_call && !is_measured && !text.starts_with("gl_Max"),
-                    has_float: constant.copied().unwrap_or(is_float_type),
+                    has_float: constant.unwrap_or(is_float_type),
                     computes: is_call && !(is_float_type && holds_only_floats(unit, index + 2)),
                 });
             }
-            (_, "+" | "-") if matches!(before, "(" | "," | "=" | "{" | "return") => {}
-            (_, "+" | "-" | "*" | "/") => level.add(Contents { computes: true, ..Contents::default() }),
-            (_, "(" | "[" | "{") => {
+            (_, b"+" | b"-") if matches!(before, "(" | "," | "=" | "{" | "return") => {}
+            (_, b"+" | b"-" | b"*" | b"/") => level.add(Contents { computes: true, ..Contents::default() }),
+            (_, b"(" | b"[" | b"{") => {
                 let is_list = match text {
                     "(" => before == "]" || (index > 0 && unit.is_name(index - 1) && !is_statement_keyword(before)),
                     "{" => level.start == Some(index),
@@ -116,7 +114,7 @@ pub fn round(unit: &Unit, edits: &mut Edits) {
                 let inner = Level { is_list, start, needs_constants, unfolded, ..Level::default() };
                 outer.push(std::mem::replace(&mut level, inner));
             }
-            (_, ")" | "]" | "}") => {
+            (_, b")" | b"]" | b"}") => {
                 level.end_value(index, edits);
                 if let Some(name) = level.unfolded.filter(|_| !level.whole.has_variable) {
                     hook(name, index + 1, edits);
@@ -127,16 +125,16 @@ pub fn round(unit: &Unit, edits: &mut Edits) {
                 level.add(Contents { has_variable, computes: inner.computes && text == ")", ..inner });
             }
             // In `c ? a, b : d` it parts no arguments.
-            (_, ",") if level.questions > 0 => {}
-            (_, "," | ";") => {
+            (_, b",") if level.questions > 0 => {}
+            (_, b"," | b";") => {
                 level.end_value(index, edits);
                 level.start_value(level.is_list.then_some(index + 1));
                 declares = declares.filter(|_| text == ",");
             }
-            (_, "?") => level.questions += 1,
-            (_, ":") if level.questions > 0 => level.questions -= 1,
+            (_, b"?") => level.questions += 1,
+            (_, b":") if level.questions > 0 => level.questions -= 1,
             // It belongs to a `?` before the value, as in `c ? x = 1.0 : 2.0`.
-            (_, ":") => level.start_value(None),
+            (_, b":") => level.start_value(None),
             _ => {}
         }
     }
@@ -144,11 +142,10 @@ pub fn round(unit: &Unit, edits: &mut Edits) {
 
 /// Whether the arguments from `start` on are all plain literals, as in most tables. They need no more rounding.
 fn holds_only_floats(unit: &Unit, start: usize) -> bool {
-    let is_plain = |index: &usize| match unit.text(*index) {
-        "," | "-" => true,
-        text => {
-            text.starts_with(|first: char| first.is_ascii_digit()) && text.contains('.') && !text.contains(['l', 'L'])
-        }
+    let is_plain = |index: &usize| match unit.text(*index).as_bytes() {
+        b"," | b"-" => true,
+        [b'0'..=b'9', rest @ ..] => rest.contains(&b'.') && !rest.iter().any(|byte| matches!(byte, b'l' | b'L')),
+        _ => false,
     };
     (start..).find(|index| !is_plain(index)).is_some_and(|index| unit.text(index) == ")")
 }
@@ -158,7 +155,8 @@ fn is_statement_keyword(word: &str) -> bool {
 }
 
 fn is_float(number: &str) -> bool {
-    number.contains(['.', 'e', 'E']) && !number.contains(['x', 'X'])
+    number.bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E'))
+        && !number.bytes().any(|byte| matches!(byte, b'x' | b'X'))
 }
 
 /// In ES, glslang makes an infinity of each literal from 2^127 on, though floats go to twice that.

@@ -54,11 +54,11 @@ pub fn to_disguise(units: &[Unit]) -> FxHashMap<&str, Uses> {
         for (index, token) in unit.code.iter().enumerate() {
             let text = unit.words.spelling(token.word);
             if token.kind != Kind::Name {
-                match text {
-                    "(" => parentheses += 1,
-                    ")" => parentheses = parentheses.saturating_sub(1),
-                    "{" => braces += 1,
-                    "}" => braces = braces.saturating_sub(1),
+                match text.as_bytes() {
+                    b"(" => parentheses += 1,
+                    b")" => parentheses = parentheses.saturating_sub(1),
+                    b"{" => braces += 1,
+                    b"}" => braces = braces.saturating_sub(1),
                     _ => {}
                 }
                 continue;

@@ -35,12 +35,14 @@ impl Preprocessor<'_> {
     /// `definitions` has a line `#define NAME NUMBER` for each.
     pub(super) fn predefine(&mut self, definitions: &str) {
         let lines = definitions.lines().filter_map(|line| line.strip_prefix("#define "));
-        let given = lines.map(|line| line.trim_end().split_once(' ').expect("each has a value"));
+        let given = lines.map(|line| line.trim_ascii_end().rsplit_once(' ').expect("each has a value"));
         let draw_buffers = (self.version.number == 100).then_some(("GL_EXT_draw_buffers", "1"));
+        let mut ones = Vec::new();
         for (name, value) in given.chain(draw_buffers).chain([("GL_EXT_shader_framebuffer_fetch", "1")]) {
             let name = self.words.add(name);
-            self.define_number(name, value);
+            if value == "1" { ones.push(name) } else { self.define_number(&[name], value) }
         }
+        self.define_number(&ones, "1");
     }
 
     pub(super) fn keep_macros(&mut self) {
@@ -82,7 +84,7 @@ impl Preprocessor<'_> {
     fn provide(&mut self, extension: Word, is_required: bool) {
         self.device.required.extend(is_required.then_some(extension));
         if !self.device.chosen.contains(&extension) && self.words.spelling(extension).starts_with("GL_") {
-            self.define_number(extension, "1");
+            self.define_number(&[extension], "1");
         }
     }
 
@@ -117,7 +119,7 @@ impl Preprocessor<'_> {
         }
         let holds = self.ask(Question::Defined(self.text(name).to_owned()), is_defined, name);
         if holds && self.text(name).starts_with("GL_") {
-            self.define_number(name.word, "1");
+            self.define_number(&[name.word], "1");
         }
         holds
     }

@@ -29,6 +29,7 @@ impl Preprocessor<'_> {
     }
 
     /// Obeys the line whose `#` has just been read.
+    #[inline(never)]
     pub(super) fn directive(&mut self) -> Result<()> {
         let Some(lexeme) = self.current.lexer.next_in_line() else { return Ok(()) };
         let name = self.token(&lexeme);

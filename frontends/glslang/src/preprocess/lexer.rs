@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use lunargoo_lang::Span;
-use memchr::{memchr, memchr_iter, memchr3, memmem};
+use memchr::{memchr, memchr_iter, memchr2_iter, memchr3, memmem, memrchr};
 
 use crate::tokens::Kind;
 
@@ -127,6 +127,20 @@ impl Lexer {
             self.start_line(self.at);
         }
         has_more
+    }
+
+    /// From the start of a line, passes the whole lines that have no `#`, no `/*` and no continuation.
+    pub fn skip_plain_lines(&mut self) {
+        self.span();
+        let end = self.joins.get(self.joins_passed).copied().unwrap_or(self.text.len());
+        let rest = &self.text.as_bytes()[self.at..end];
+        let stop = memchr2_iter(b'#', b'/', rest).find(|&at| matches!(rest[at..], [b'#', ..] | [b'/', b'*', ..]));
+        let plain = &rest[..stop.unwrap_or(rest.len())];
+        if let Some(last_end) = memrchr(b'\n', plain) {
+            self.line = self.line.wrapping_add(memchr_iter(b'\n', plain).count() as u32);
+            self.at += last_end + 1;
+            self.line_start = self.at;
+        }
     }
 
     /// It makes no tokens, since only a comment or a string can change where the line ends.

@@ -88,10 +88,12 @@ impl Definition {
 }
 
 impl Preprocessor<'_> {
-    pub(super) fn define_number(&mut self, name: Word, value: &str) {
+    /// Gives each of them the same value.
+    pub(super) fn define_number(&mut self, names: &[Word], value: &str) {
         let token = self.words.token(value, Kind::Number, Span::default());
         let body = vec![Part { token, parameter: None, is_pasted: false, is_quoted: false }];
-        self.macros.entry(name).definition = Some(Rc::new(Definition { parameters: None, body }));
+        let definition = Rc::new(Definition { parameters: None, body });
+        names.iter().for_each(|&name| self.macros.entry(name).definition = Some(Rc::clone(&definition)));
     }
 
     pub(super) fn define(&mut self, directive: Token) -> Result<()> {
@@ -192,37 +194,56 @@ impl Preprocessor<'_> {
         if expanded.len() > MAX_EXPRESSION_TOKENS { Err(long_expression(directive.span)) } else { Ok(expanded) }
     }
 
+    #[inline(always)]
     pub(super) fn next_expanded(&mut self) -> Result<Option<Token>> {
         loop {
-            let Some(token) = self.next_unexpanded()? else { return Ok(None) };
-            if token.kind != Kind::Name || token.is_final {
+            let next = if self.macros.pending.is_empty() { self.next_in_files() } else { self.next_unexpanded() };
+            let Some(token) = next? else { return Ok(None) };
+            if token.kind != Kind::Name || token.is_final || self.is_plain(token) {
                 return Ok(Some(token));
             }
-            if self.macros.is_in_directive {
-                if self.text(token) == "defined" {
-                    return self.answer_defined(token).map(Some);
-                }
-                if self.is_open(token) {
-                    return Ok(Some(Token { is_final: true, ..token }));
-                }
-                self.note_test(token);
+            if let Some(token) = self.expand(token)? {
+                return Ok(Some(token));
             }
-            let Some(definition) = self.macros.definition(token.word).cloned() else {
-                self.check_use(token)?;
-                return Ok(Some(self.built_in_value(token).unwrap_or(token)));
-            };
-            if self.macros.pending.iter().all(|pending| pending.origin == Origin::Lookahead) {
-                self.macros.outermost = Some((token, self.spent.tokens));
-            }
-            let arguments = match definition.parameters {
-                Some(_) if !self.takes_parenthesis()? => return Ok(Some(token)),
-                Some(count) => self.arguments(token, count)?,
-                None => Vec::new(),
-            };
-            let tokens = self.substitute(token, &definition, &arguments)?;
-            self.push(tokens, Origin::Macro(token.word))?;
-            self.macros.entry(token.word).is_expanding = true;
         }
+    }
+
+    /// Whether a name stands for itself, as nearly all do.
+    fn is_plain(&self, name: Token) -> bool {
+        !(self.macros.is_in_directive
+            || self.macros.has(name.word)
+            || self.is_kept(name)
+            || self.text(name).starts_with("__"))
+    }
+
+    /// The token that a name comes to, or `None` if its expansion is to be read instead.
+    #[inline(never)]
+    fn expand(&mut self, name: Token) -> Result<Option<Token>> {
+        if self.macros.is_in_directive {
+            if self.text(name) == "defined" {
+                return self.answer_defined(name).map(Some);
+            }
+            if self.is_open(name) {
+                return Ok(Some(Token { is_final: true, ..name }));
+            }
+            self.note_test(name);
+        }
+        let Some(definition) = self.macros.definition(name.word).cloned() else {
+            self.check_use(name)?;
+            return Ok(Some(self.built_in_value(name).unwrap_or(name)));
+        };
+        if self.macros.pending.iter().all(|pending| pending.origin == Origin::Lookahead) {
+            self.macros.outermost = Some((name, self.spent.tokens));
+        }
+        let arguments = match definition.parameters {
+            Some(_) if !self.takes_parenthesis()? => return Ok(Some(name)),
+            Some(count) => self.arguments(name, count)?,
+            None => Vec::new(),
+        };
+        let tokens = self.substitute(name, &definition, &arguments)?;
+        self.push(tokens, Origin::Macro(name.word))?;
+        self.macros.entry(name.word).is_expanding = true;
+        Ok(None)
     }
 
     fn next_unexpanded(&mut self) -> Result<Option<Token>> {

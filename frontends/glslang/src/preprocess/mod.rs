@@ -113,7 +113,7 @@ pub fn run(
             macros: Macros::default(),
             device: Device::default(),
             words: Words::default(),
-            code: Vec::new(),
+            code: Vec::with_capacity(text.len() / 16),
             directives: Vec::new(),
         };
         let offered = dialect::offered_extensions(version).filter(|_| !rules.is_vulkan);
@@ -157,33 +157,43 @@ impl Preprocessor<'_> {
 
     /// Refuses what glslang would take for the start of a directive or run on from, and what it would describe badly.
     fn check_code(&self, token: Token) -> Result<()> {
-        match (token.kind, self.text(token)) {
-            (Kind::Symbol, "#" | "##") => Err(self.error(token, "a directive must be the first thing on its line")),
-            (Kind::Symbol, text) if !text.is_ascii() => Err(self.error(token, "")),
-            (Kind::String, text) if !is_closed(text) => Err(self.error(token, "the string does not end on its line")),
+        let text = self.text(token);
+        match (token.kind, text.as_bytes()) {
+            (Kind::Symbol, [b'#', ..]) => Err(self.error(token, "a directive must be the first thing on its line")),
+            (Kind::Symbol, [first, ..]) if !first.is_ascii() => Err(self.error(token, "")),
+            (Kind::String, _) if !is_closed(text) => Err(self.error(token, "the string does not end on its line")),
             _ => Ok(()),
         }
     }
 
     /// Of a token that glslang will be given.
+    #[inline]
     fn count(&mut self, token: Token) -> Result<()> {
         self.spent.tokens += 1;
         self.spent.token_bytes += self.text(token).len();
+        let is_too_long = self.spent.tokens > MAX_TOKENS || self.spent.token_bytes > 2 * MAX_BYTES;
+        if is_too_long { Err(self.too_long(token)) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn too_long(&self, last: Token) -> Diagnostic {
         let limit = if self.spent.tokens > MAX_TOKENS {
             format!("{MAX_TOKENS} tokens")
-        } else if self.spent.token_bytes > 2 * MAX_BYTES {
-            format!("{} MiB", (2 * MAX_BYTES) >> 20)
         } else {
-            return Ok(());
+            format!("{} MiB", (2 * MAX_BYTES) >> 20)
         };
-        let of_shader = || Diagnostic::error(token.span, format!("the shader is longer than the limit of {limit}"));
-        Err(self.blame_expansion(&limit).unwrap_or_else(of_shader))
+        let of_shader = || Diagnostic::error(last.span, format!("the shader is longer than the limit of {limit}"));
+        self.blame_expansion(&limit).unwrap_or_else(of_shader)
     }
 
     /// The next token of the text that no `#if` leaves out. It obeys the directives on the way.
+    #[inline(always)]
     fn next_in_files(&mut self) -> Result<Option<Token>> {
         loop {
             let is_first = std::mem::take(&mut self.current.is_at_line_start);
+            if is_first && self.is_skipping() {
+                self.current.lexer.skip_plain_lines();
+            }
             self.note_comments();
             let next = self.current.lexer.next_in_line();
             self.note_comments();
@@ -224,6 +234,7 @@ impl Preprocessor<'_> {
         self.words.spelling(token.word)
     }
 
+    #[cold]
     fn error(&self, token: Token, message: &str) -> Diagnostic {
         let text = self.text(token);
         // Whatever was expected, such a character is the cause.

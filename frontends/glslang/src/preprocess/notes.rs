@@ -28,6 +28,7 @@ impl Preprocessor<'_> {
         }
     }
 
+    #[cold]
     fn keep_comments(&mut self) {
         let (comments, is_active) = (self.current.lexer.take_comments(), !self.is_skipping());
         for (text, continues) in comments.into_iter().filter(|_| is_active) {

@@ -53,6 +53,21 @@ fn conditions_choose_one_branch() {
 }
 
 #[test]
+fn lines_that_are_left_out_keep_their_comments_and_their_count() {
+    for skipped in [
+        "a\nb\nc\nd",
+        "a \\\nb \\\n#endif\nd",
+        "a /* b\n#endif\n*/ c\nd",
+        "a // b \\\n#endif\nc / d\ne # endif",
+        "a \"/*\" b\n\"\\\" /*\n'\"\nc",
+        "\n/* a */ #if 1\n#else\n  #  endif",
+    ] {
+        assert_eq!(outcome(&format!("#if 0\n{skipped}\n#endif\n__LINE__")), "7", "{skipped}");
+    }
+    assert_eq!(outcome("#if 0\na\nb /*/\n#endif"), "3: the comment never ends");
+}
+
+#[test]
 fn a_mistake_has_its_line() {
     for (text, expected) in [
         ("\n#if 1\n", "2: this conditional has no `#endif`"),
@@ -85,6 +100,7 @@ fn an_extension_that_must_be_there_has_its_macro() {
     assert_eq!(outcome(&format!("{test}#extension GL_X_y : require\n{test}")), "yes yes");
     assert_eq!(outcome(&format!("#if 1\n#extension GL_X_y : require\n#endif\n{test}")), "yes");
     assert_eq!(outcome(&format!("#if 0\n#extension GL_X_y : require\n#endif\n{test}")), "");
+    assert_eq!(outcome(&format!("// require\n{test}#extension GL_X_y : req\\\nuire // required")), "yes");
     assert_eq!(outcome(&format!("#extension GL_X_y : enable\n{test}")), "");
     assert!(unit("#undef GL_X_y\n", &format!("#extension GL_X_y : require\n{test}")).unwrap().code.is_empty());
 }

@@ -202,7 +202,7 @@ pub(crate) fn of_node(tree: &Tree, rules: &Rules<'_>, node: &Node) -> Option<Ope
 
 fn is_literal_node(node: &Node) -> bool {
     match &node.kind {
-        Kind::Constant(_) => true,
+        Kind::Constant(_) | Kind::Table(_) => true,
         Kind::Operator(..) | Kind::Construct(_) | Kind::BuiltIn { .. } | Kind::Swizzle(..) | Kind::Index(..) => {
             let children = node.children();
             !children.is_empty() && children.into_iter().all(is_literal_node)

@@ -152,7 +152,7 @@ impl<'s> Walk<'s> {
         let (shader, function) = (self.shader, instruction.block().function());
         self.functions.entry(function).or_insert_with(|| {
             let cfg = Cfg::new(function);
-            let ranges = Ranges::new(shader, &cfg);
+            let ranges = Ranges::for_bounds(shader, &cfg);
             (cfg, ranges)
         })
     }

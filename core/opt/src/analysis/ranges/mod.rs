@@ -13,6 +13,7 @@ use lunargoo_gla::{Cfg, Loop, Opcode, Shader, Value, trace_lane, trace_moves};
 use lunargoo_lang::{BuiltIn, Op};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use transfer::Bearing;
 
 use super::{Term, trips};
 
@@ -22,16 +23,23 @@ const MAX_DEPTH: u32 = 24;
 pub struct Ranges<'s> {
     shader: &'s Shader,
     known: RefCell<FxHashMap<(Value<'s>, u32), Range>>,
+    /// Operands that have less are not followed, and may be anything.
+    least_bearing: Bearing,
 }
 
 impl<'s> Ranges<'s> {
     pub fn new(shader: &'s Shader, cfg: &Cfg<'s>) -> Self {
-        let ranges = Self { shader, known: RefCell::default() };
+        let ranges = Self { shader, known: RefCell::default(), least_bearing: Bearing::Doubts };
         for of in &cfg.loops {
             let counted = ranges.of_counter(cfg, of).map(|(phi, range)| ((phi, 0), range));
             ranges.known.borrow_mut().extend(counted);
         }
         ranges
+    }
+
+    /// For one who reads only the bounds, which is far less work. It says of more values that they can be NaN.
+    pub fn for_bounds(shader: &'s Shader, cfg: &Cfg<'s>) -> Self {
+        Self { least_bearing: Bearing::Bounds, ..Self::new(shader, cfg) }
     }
 
     /// Over all lanes.
@@ -92,7 +100,9 @@ impl<'s> Ranges<'s> {
             return Some(Range::between(0.0, 1.0));
         }
         let Some(term) = Term::of(self.shader, value) else { return Some(Range::ANY.doubtful()) };
+        let is_followed = transfer::bearing(term.op) >= self.least_bearing;
         let operand = |value: Value<'s>| match term.op.info().per_lane {
+            _ if !is_followed => Range::ANY.doubtful(),
             true => self.follow(value, lane, depth),
             false => self.of_all(value, depth),
         };

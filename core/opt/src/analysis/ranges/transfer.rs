@@ -9,6 +9,26 @@ use crate::analysis::Term;
 const SLACK: f64 = 1.01;
 const INFINITY: f64 = f64::INFINITY;
 
+/// What the ranges of an operation's operands say of its result.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Bearing {
+    Nothing,
+    /// Whether it can be NaN or have a pole.
+    Doubts,
+    Bounds,
+}
+
+pub(super) fn bearing(op: Op) -> Bearing {
+    use Op::*;
+    match op {
+        MatrixProduct => Bearing::Nothing,
+        _ if matches!(op.info().effects, Effects::Fetch | Effects::Derivative) => Bearing::Nothing,
+        Sin | Cos | Atan | Fract | Step | SmoothStep | InverseSqrt | Length | Distance | Normalize | Cross
+        | Reflect => Bearing::Doubts,
+        _ => Bearing::Bounds,
+    }
+}
+
 pub(super) fn apply(term: &Term, x: &[Range]) -> Range {
     let is_square = matches!(&term.operands[..], [a, b] if a.value == b.value);
     match term.op {

@@ -56,7 +56,7 @@ fn find_homes(list: &[Stmt], path: &mut Path, homes: &mut [Option<Home>]) {
     for (index, statement) in list.iter().enumerate() {
         path.push(index);
         // Nothing can be declared in the start or step of a loop but its counter.
-        let (head, inner): ([&[Stmt]; 2], Vec<(usize, &Vec<Stmt>)>) = match statement {
+        let (head, inner): ([&[Stmt]; 2], Vec<_>) = match statement {
             Stmt::Loop(found) => ([&found.start, &found.step], vec![(1, &found.body)]),
             _ => ([&[], &[]], statement.lists().into_iter().enumerate().collect()),
         };

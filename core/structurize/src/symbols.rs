@@ -74,7 +74,7 @@ impl Symbols {
     pub fn is_repeated(&mut self, shader: &Shader, constant: Value) -> bool {
         let mentions = self.mentions.get_or_insert_with(|| {
             let mut mentions = FxHashMap::default();
-            let operands = shader.instructions().into_iter().flat_map(Value::operands);
+            let operands = shader.instructions().flat_map(Value::operands);
             for operand in operands.filter(|operand| operand.ty().is_struct_or_array() && operand.is_constant()) {
                 *mentions.entry(operand.id()).or_default() += 1;
             }

@@ -75,3 +75,43 @@ fn give_back_depths(stack: &mut DefaultStack) -> bool {
 fn give_back_depths(_: &mut DefaultStack) -> bool {
     false
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::hint::black_box;
+    use std::{fs, panic};
+
+    use super::*;
+
+    fn address() -> usize {
+        let local = 0_u8;
+        std::ptr::from_ref(black_box(&local)).addr()
+    }
+
+    fn resident_mebibytes() -> usize {
+        let status = fs::read_to_string("/proc/self/status").unwrap();
+        let line = status.lines().find(|line| line.starts_with("RssAnon:")).unwrap();
+        line.split_whitespace().nth(1).unwrap().parse::<usize>().unwrap() >> 10
+    }
+
+    fn resident_below(mebibytes: usize) -> usize {
+        let frame = [1_u8; 1 << 20];
+        black_box(&frame);
+        black_box(if mebibytes == 1 { resident_mebibytes() } else { resident_below(mebibytes - 1) })
+    }
+
+    /// One test, since the stacks are the process's.
+    #[test]
+    fn a_stack_is_used_again_and_its_depths_are_given_back() {
+        let (outer, inner) = run(|| (address(), run(address).unwrap())).unwrap();
+        assert!(outer.abs_diff(inner) < 1 << 20 && outer.abs_diff(address()) > 1 << 20);
+        assert_eq!(idle().len(), 1);
+
+        let deepest = run(|| resident_below(128)).unwrap();
+        assert!(resident_mebibytes() + 64 < deepest);
+        assert_eq!(idle().len(), 1);
+
+        assert!(panic::catch_unwind(|| run(|| panic::resume_unwind(Box::new(())))).is_err());
+        assert!(!IS_ON_ONE.get());
+    }
+}

@@ -47,8 +47,8 @@ fn any_number_of_loops_are_unrolled() {
 
 #[test]
 fn a_long_run_of_exits_from_a_trip_is_not_nested() {
-    let exit = |at: usize| ["continue", "continue", "break"][at % 3];
-    let exits = lines(120, |at| format!("h = h * 5u + {at}u; if (h % 97u == 0u) {};", exit(at)));
+    let exit = |at: usize| ["continue", "break", "break"][at % 3];
+    let exits = lines(400, |at| format!("h = h * 5u + {at}u; if (h % 397u == 0u) {};", exit(at)));
     let output = verified(&format!(
         "uint h = u.x; for (int i = 0; i < (n.x & 3) + 2; i++) {{ {exits} h ^= u.y; }} o = vec4(h & 255u) / 255.0;"
     ));

@@ -5,6 +5,7 @@
 //! | `instcombine` | the phis of a block, as it compares each with every other | It sees most of them as loads. |
 //! | `instcombine` | the tests or extracts of one value, as it looks at all for each | Likewise for their operand. |
 //! | any on loops | the loops, as each preheader that it adds moves the dominator tree below it down | We add those first. |
+//! | `simplifycfg` | the edges into a block, as it hashes them all for each empty block that it skips | We skip those first. |
 //! | `sccp` | a struct's size, as it tracks each member of each copy | It is left to the other folders. |
 //!
 //! The loads are values again as soon as `instcombine` has run, so no other pass sees them. A function of any usual size
@@ -40,6 +41,7 @@ fn run_alone(s: &Session, function: Value, pass: Pass) {
     match pass {
         Pass::InstCombine => has_slots = hide_phis(s, function) | hide_busy_values(s, function),
         Pass::DeleteLoops | Pass::Unroll => add_preheaders(s, function),
+        Pass::SimplifyCfg => skip_empty_blocks(s, function),
         Pass::Sccp if tracked_members(s, function) > MAX_TRACKED_MEMBERS => return,
         _ => {}
     }
@@ -113,6 +115,28 @@ fn add_preheaders(s: &Session, function: Value) {
             s.b.jump(header);
             preheader.take_edges_of(entry);
             entry.set_successor(index, preheader);
+        }
+    }
+}
+
+/// Those that stand between a branch and a block with many ways in, as a `break` does. They are left unreachable.
+fn skip_empty_blocks(s: &Session, function: Value) {
+    let cfg = Cfg::new(function);
+    for merge in cfg.nodes().filter(|&node| cfg.predecessors[node].len() > MAX_SHOWN && !cfg.is_header(node)) {
+        for &node in &cfg.predecessors[merge] {
+            let (&[from], &[_]) = (&cfg.predecessors[node][..], &cfg.successors[node][..]) else { continue };
+            if cfg.successors[from].len() != 2 {
+                continue;
+            }
+            let (from, empty, merge) = (cfg.blocks[from], cfg.blocks[node], cfg.blocks[merge]);
+            let (jump, sides) = (empty.terminator(), from.successors());
+            if jump.previous().is_none() && !sides.contains(&merge) {
+                from.set_successor(usize::from(sides[1] == empty), merge);
+                from.take_edges_of(empty);
+                s.b.move_before(jump);
+                s.b.unreachable();
+                jump.erase();
+            }
         }
     }
 }

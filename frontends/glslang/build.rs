@@ -17,8 +17,6 @@ fn main() {
     build.files(files.iter().filter(|path| path.extension().is_some_and(|suffix| suffix == "cpp")));
     // glslang-sys leaves out the default limits and the reader of `.conf` files.
     build.file(native.join("glslang/glslang/ResourceLimits/ResourceLimits.cpp"));
-    // The parser copies 368 bytes twice at each step. GCC would use `rep movsq` for that, which is slow to start.
-    build.flag_if_supported("-mstringop-strategy=libcall");
     build.warnings(false).compile("lunargoo_bridge");
 }
 

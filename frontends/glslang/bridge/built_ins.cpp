@@ -19,12 +19,6 @@ namespace {
 // Each takes up to a few megabytes.
 constexpr size_t maxKeptDialects = 16;
 
-class BuiltInContext : public TParseContext {
-public:
-    using TParseContext::finish;
-    using TParseContext::TParseContext;
-};
-
 bool parseLevel(const std::string& text, const Dialect& dialect, EShLanguage stage, TSymbolTable& table)
 {
     table.push();
@@ -33,16 +27,13 @@ bool parseLevel(const std::string& text, const Dialect& dialect, EShLanguage sta
     TInfoSink log;
     TIntermediate unused(stage, dialect.version, dialect.profile);
     unused.setSource(EShSourceGlsl);
-    BuiltInContext context(table, unused, true, dialect.version, dialect.profile, dialect.spirv(), stage, log, true);
+    TParseContext context(table, unused, true, dialect.version, dialect.profile, dialect.spirv(), stage, log, true);
     TShader::ForbidIncluder includer;
     Characters characters(text);
     TPpContext preprocessor(context, "", includer);
-    preprocessor.setInput(characters, false);
     context.setPpContext(&preprocessor);
-    Scanner scanner(context, characters);
-    scanner.parse();
-    context.finish();
-    return context.getNumErrors() == 0;
+    Scanner scanner(context);
+    return context.parseShaderStrings(preprocessor, characters);
 }
 
 struct FetchedVariable {

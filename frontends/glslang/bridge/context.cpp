@@ -11,6 +11,8 @@
 
 using namespace glslang;
 
+int yyparse(TParseContext*);
+
 namespace bridge {
 
 void writeSpan(Wire& wire, const TSourceLoc& loc)
@@ -86,13 +88,14 @@ void Context::adopt(const Unit& unit, Evaluate evaluateCall)
     }
 }
 
-bool Context::parse(Scanner& scanner, const std::vector<const TFunction*>& builtIns)
+bool Context::parse(TInputScanner& input, const std::vector<const TFunction*>& builtIns)
 {
     for (const TFunction* function : builtIns) {
         if (function->getBuiltInOp() == EOpNull)
             uncallable.insert(function->getName().c_str());
     }
-    scanner.parse();
+    setScanner(&input);
+    yyparse(this);
     tree.takeCallsBack();
     finish();
     return numErrors == 0;

@@ -49,7 +49,7 @@ public:
     // Learns of the unit's dialect.
     void adopt(const Unit&, Evaluate);
     // Reads from the preprocessor that has been set. False after an error.
-    bool parse(Scanner&, const std::vector<const glslang::TFunction*>& builtIns);
+    bool parse(glslang::TInputScanner&, const std::vector<const glslang::TFunction*>& builtIns);
     void checkBlockName(const glslang::TSourceLoc&, const glslang::TString&);
     void noteRequalified(const Words&);
     [[noreturn]] void abandon(const glslang::TSourceLoc&, std::string_view token, std::string_view text);

@@ -99,13 +99,13 @@ private:
         Context context(table, tree, unit.grammar, log, request.isRelaxed ? EShMsgRelaxedErrors : EShMsgDefault, notes);
         Tracker tracker(unit, characters, context, request.task == Task::Tree);
         Preprocessor preprocessor(context, characters, tracker);
-        Scanner scanner(context, characters, &tracker);
+        Scanner scanner(context);
         context.setLimits(limits);
         context.adopt(unit, request.evaluate);
         reading = &characters;
         table.push();
         try {
-            if (!context.parse(scanner, functions))
+            if (!context.parse(characters, functions))
                 return false;
         } catch (const Abandoned&) {
             return false;

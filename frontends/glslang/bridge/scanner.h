@@ -1,5 +1,4 @@
-// Gives the parser its tokens. Names and punctuation are read here. Their way through glslang's preprocessor takes
-// as long as parsing them does, and nothing happens to them on it.
+// glslang's readers of characters and of tokens, with their state laid open.
 #pragma once
 
 #include <string_view>
@@ -8,11 +7,7 @@
 #include "glslang/MachineIndependent/Scan.h"
 #include "glslang/MachineIndependent/ScanContext.h"
 
-union YYSTYPE;
-
 namespace bridge {
-
-class Tracker;
 
 // A text that both we and glslang's preprocessor read from.
 class Characters : public glslang::TInputScanner {
@@ -45,27 +40,13 @@ private:
 
 class Scanner : public glslang::TScanContext {
 public:
-    // The context's preprocessor must read the same characters.
-    Scanner(glslang::TParseContext&, Characters&, Tracker* = nullptr);
-
-    // Runs the parser on all of them.
-    void parse();
-    int next(YYSTYPE&);
+    explicit Scanner(glslang::TParseContext& context) : TScanContext(context) { context.setScanContext(this); }
 
     // glslang takes a type of a later version, such as `uint` in 1.10, for a name that is being declared. It does not
     // look it up, and the parser gets the last symbol that it did. So Context tells it when a word is no type after all.
     void sawNoType() { afterType = false; }
     // In `float a = v.x, S;` it has lost track by the comma, and would take a struct's name for the type.
     void expectDeclarator() { afterType = true; }
-
-private:
-    void take(int kind, std::string_view spelling, YYSTYPE&);
-    void follow(char punctuation);
-
-    glslang::TParseContext& context;
-    Characters& characters;
-    Tracker* const tracker;
-    char name[glslang::MaxTokenLength + 1];
 };
 
 } // namespace bridge

@@ -5,6 +5,7 @@
 
 #include "locals.h"
 #include "rounding.h"
+#include "words.h"
 
 using namespace glslang;
 
@@ -87,7 +88,7 @@ public:
         characters.passSpaces();
         // Inside an `#if`, glslang lets every version have the suffixes of literals.
         owner.ifdepth = tracker.startToken().isConditional;
-        const int kind = tStringInput::scan(token);
+        const int kind = scanName(*token) ? PpAtomIdentifier : tStringInput::scan(token);
         owner.ifdepth = 0;
         if (kind == PpAtomConstFloat || kind == PpAtomConstFloat16)
             token->dval = rounded(token->dval, kind == PpAtomConstFloat ? EbtFloat : EbtFloat16);
@@ -96,6 +97,21 @@ public:
     }
 
 private:
+    // glslang would take a name one character at a time, and look for a line's end after each.
+    bool scanName(TPpToken& token)
+    {
+        const std::string_view rest = characters.rest();
+        const size_t length = size_t(std::find_if_not(rest.begin(), rest.end(), isWordPart) - rest.begin());
+        if (length == 0 || (rest[0] >= '0' && rest[0] <= '9') || length > MaxTokenLength || length == rest.size())
+            return false;
+        token.clear();
+        token.name[rest.copy(token.name, length)] = '\0';
+        token.loc = characters.location();
+        ++token.loc.column;
+        characters.pass(length);
+        return true;
+    }
+
     Preprocessor& owner;
     Characters& characters;
     Tracker& tracker;

@@ -129,7 +129,9 @@ TExtensionBehavior Context::getExtensionBehavior(const char* name)
     if (!relaxedErrors() && !extensionTurnedOn(name))
         return EBhDisable;
     declareExtensions();
-    return TParseContext::getExtensionBehavior(name);
+    // We show none of those warnings, and for `precise` glslang would write one with a location that it has not set.
+    const TExtensionBehavior behaviour = TParseContext::getExtensionBehavior(name);
+    return behaviour == EBhWarn ? EBhEnable : behaviour;
 }
 
 bool Context::extensionTurnedOn(const char* name)

@@ -1,6 +1,6 @@
 //! What the author of a bad shader is told.
 
-use crate::support::{BAD, FRAGMENT, Folder, assert_has, assert_lacks, lunargoo};
+use crate::support::{BAD, FRAGMENT, Folder, assert_has, assert_lacks, golden_shaders, golden_source, lunargoo};
 
 #[test]
 fn an_error_gives_file_line_and_text_and_no_output() {
@@ -82,6 +82,19 @@ fn what_glslang_cannot_handle_stops_no_other_shader() {
         &messages,
         &["`texelProjFetch`: this function is not supported", "a.frag:3:", "b.frag:3:", "1 translated, 2 failed"],
     );
+}
+
+/// glslang would follow a pointer that an earlier shader has left on the stack.
+#[test]
+fn precise_under_an_extension_that_warns_is_taken_after_any_shader() {
+    let precise = "#version 150\n#extension GL_ARB_gpu_shader5 : warn\nin vec4 p; precise out vec4 x;\nvoid main() { x = p * p; }";
+    let folder = Folder::with(&[]);
+    for (index, name) in golden_shaders().into_iter().filter(|name| name.ends_with(".vert")).take(24).enumerate() {
+        folder.write(&format!("in/{index}-a.vert"), golden_source(&name));
+        folder.write(&format!("in/{index}-b.vert"), precise);
+    }
+    assert_lacks(&folder.run("batch -w -O0 -j 1 in --out-dir out").err, &["-b.vert"]);
+    assert_has(&folder.read("out/0-b.vert"), &["precise"]);
 }
 
 #[test]

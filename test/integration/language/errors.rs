@@ -1,6 +1,6 @@
 //! What the author of a bad shader is told.
 
-use crate::support::{BAD, FRAGMENT, Folder, assert_has, assert_lacks, golden_shaders, golden_source, lunargoo};
+use crate::support::{BAD, FRAGMENT, Folder, assert_has, assert_lacks, lunargoo};
 
 #[test]
 fn an_error_gives_file_line_and_text_and_no_output() {
@@ -84,17 +84,14 @@ fn what_glslang_cannot_handle_stops_no_other_shader() {
     );
 }
 
-/// glslang would follow a pointer that an earlier shader has left on the stack.
+/// glslang would follow whatever pointer an earlier shader had left on the stack, which only valgrind always sees.
 #[test]
-fn precise_under_an_extension_that_warns_is_taken_after_any_shader() {
-    let precise = "#version 150\n#extension GL_ARB_gpu_shader5 : warn\nin vec4 p; precise out vec4 x;\nvoid main() { x = p * p; }";
-    let folder = Folder::with(&[]);
-    for (index, name) in golden_shaders().into_iter().filter(|name| name.ends_with(".vert")).take(24).enumerate() {
-        folder.write(&format!("in/{index}-a.vert"), golden_source(&name));
-        folder.write(&format!("in/{index}-b.vert"), precise);
-    }
-    assert_lacks(&folder.run("batch -w -O0 -j 1 in --out-dir out").err, &["-b.vert"]);
-    assert_has(&folder.read("out/0-b.vert"), &["precise"]);
+fn precise_under_an_extension_that_warns_reads_nothing_unset() {
+    let shader = "#version 150\n#extension GL_ARB_gpu_shader5 : warn\nprecise out vec4 x;\nvoid main() {}";
+    let folder = Folder::with(&[("a.vert", shader)]);
+    let run = folder.shell("valgrind --quiet --read-inline-info=no lunargoo --emit preprocessed a.vert").exits(0);
+    assert_has(&run.out, &["precise"]);
+    assert_lacks(&run.err, &["glslang::"]);
 }
 
 #[test]

@@ -123,6 +123,7 @@ const PASSES: &[(&str, Run)] = {
         ("uniformity::mark", Each(uniformity::mark)),
         ("unroll::choose", Each(unroll::choose)),
         ("unroll::choose_single_trips", Each(unroll::choose_single_trips)),
+        ("unroll::restore_counters", Each(unroll::restore_counters)),
         ("unroll::tidy", Each(unroll::tidy)),
         ("vectorise", Each(vectorise::run)),
     ]

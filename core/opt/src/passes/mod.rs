@@ -211,6 +211,7 @@ fn polish(s: &Session) -> Result<()> {
             | s.each_if(O::Coalesce, "vectorise", vectorise::run)?
             | s.each("late_algebra", late_algebra::run)?,
     );
+    s.each("unroll::restore_counters", unroll::restore_counters)?;
     s.each_if(O::Sink, "sink", sink::run)?;
     s.each("sink_work", sink_work::run).map(drop)
 }

@@ -47,6 +47,23 @@ pub(super) fn choose_single_trips(s: &Session, function: Value) -> bool {
     mark(s, &cfg, cfg.loops.iter().map(bound_of).collect())
 }
 
+/// LLVM makes a flag of a counter that only goes from 0 to 1. A driver would then not see the bound, and llvmpipe runs
+/// such a loop wrongly.
+pub(super) fn restore_counters(s: &Session, function: Value) -> bool {
+    let cfg = Cfg::new(function);
+    let flagged = |of: &Loop| {
+        let header = cfg.blocks[of.header];
+        let is_flag =
+            |value: Value| value.is_phi() && value.block() == header && value.operands().all(Value::is_constant);
+        let is_test = |test: Value| is_flag(test) || test.operands().any(is_flag);
+        let bound = header.phis().into_iter().any(is_flag).then(|| trips::bound(s.shader, &cfg, of, 1))??;
+        is_test(bound.branch.operand(0)).then_some(bound)
+    };
+    let bounds: Vec<_> = cfg.loops.iter().filter_map(|of| Some((of, flagged(of)?))).collect();
+    bounds.iter().for_each(|(of, bound)| count_plainly(s, &cfg, of, bound));
+    !bounds.is_empty()
+}
+
 /// LLVM leaves a phi for each value that outlives a loop, markers among them. At `-O0` nothing else would drop those.
 pub(super) fn tidy(_: &Session, function: Value) -> bool {
     function.remove_unreachable_blocks();
